@@ -23,6 +23,8 @@
     <module>native</module>
     <module>host/library</module>
     <module>host/report</module>
+    <module>host/nd4j</module>
+    <module>host/spark</module>
     <module>host/cli</module>
     <module>verification</module>
     <module>bench</module>
@@ -68,6 +70,16 @@
       <dependency>
         <groupId>dev.jointly</groupId>
         <artifactId>jointly-report</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.jointly</groupId>
+        <artifactId>jointly-nd4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.jointly</groupId>
+        <artifactId>jointly-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,6 +14,10 @@
   <artifactId>jointly-bench</artifactId>
   <name>Jointly benchmarks</name>
 
+  <properties>
+    <module.name>dev.jointly.bench</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>

@@ -13,4 +13,8 @@
 
   <artifactId>jointly-kernels</artifactId>
   <name>Jointly kernels</name>
+
+  <properties>
+    <module.name>dev.jointly.kernels</module.name>
+  </properties>
 </project>

@@ -15,6 +15,7 @@
   <name>Jointly CUDA backend</name>
 
   <properties>
+    <module.name>dev.jointly.cuda</module.name>
     <jcuda.version>12.6.0</jcuda.version>
   </properties>
 

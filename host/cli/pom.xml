@@ -14,6 +14,10 @@
   <artifactId>jointly-cli</artifactId>
   <name>Jointly command line</name>
 
+  <properties>
+    <module.name>dev.jointly.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>

@@ -14,6 +14,10 @@
   <artifactId>jointly</artifactId>
   <name>Jointly library</name>
 
+  <properties>
+    <module.name>dev.jointly</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>

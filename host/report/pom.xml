@@ -14,6 +14,10 @@
   <artifactId>jointly-report</artifactId>
   <name>Jointly reports</name>
 
+  <properties>
+    <module.name>dev.jointly.report</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>

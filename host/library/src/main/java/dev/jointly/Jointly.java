@@ -12,10 +12,12 @@ import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Scans;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.plan.Work;
+import dev.jointly.schedule.Cluster;
 import dev.jointly.variable.Variables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Checks models and computes their joints. Thread-safe. Keep one open for many calls: it holds the
@@ -34,14 +36,19 @@ public final class Jointly implements AutoCloseable {
   private final Settings settings;
   private final Runner runner;
 
-  private Jointly(Settings settings) {
+  private Jointly(Settings settings, Optional<Cluster> cluster) {
     this.settings = settings;
-    this.runner = new Runner(settings);
+    this.runner = new Runner(settings, cluster);
   }
 
   /** Opens one. Threads and memory are taken only when work needs them. */
   public static Jointly open(Settings settings) {
-    return new Jointly(settings);
+    return new Jointly(settings, Optional.empty());
+  }
+
+  /** Opens one whose {@code spark} backend is this cluster, which stays open afterwards. */
+  public static Jointly open(Settings settings, Cluster cluster) {
+    return new Jointly(settings, Optional.of(cluster));
   }
 
   /** The settings that it was opened with. */

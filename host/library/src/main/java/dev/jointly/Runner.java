@@ -3,9 +3,11 @@ package dev.jointly;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.integral.Summer;
 import dev.jointly.plan.Goal;
+import dev.jointly.schedule.Cluster;
 import dev.jointly.schedule.Engine;
 import dev.jointly.schedule.Plan;
 import dev.jointly.schedule.Scheduler;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
@@ -18,7 +20,7 @@ final class Runner {
   private int calls;
   private boolean closed;
 
-  Runner(Settings settings) {
+  Runner(Settings settings, Optional<Cluster> cluster) {
     this.settings = settings;
     scheduler = new Scheduler(settings.backend(), settings.threads(), settings.oneOff());
     engine = new Engine(scheduler, settings.maxMemory(), Units.seconds(settings.maxTime()));

@@ -46,8 +46,9 @@ enum Option {
       "1e-9",
       "The largest gap that is no conflict: absolute for tables, relative for coefficients."),
   ACCURACY("--accuracy", "1e-9", "The error allowed in log Z, apart from rounding."),
+  CHECKPOINT("--checkpoint", "FILE", "Save progress here, and resume from it after a stop."),
   JSON("--json", "", "Print one JSON object."),
-  BACKEND("--backend", "NAME", "auto (the default: the cheapest), scalar, simd or cuda."),
+  BACKEND("--backend", "NAME", "auto (the default: the cheapest), scalar, simd, cuda or spark."),
   THREADS("--threads", "N", "How many threads to use. Default: all processors."),
   MAX_MEMORY("--max-memory", "512m", "Slice the work to fit. Default: half of the memory."),
   MAX_TIME("--max-time", "2h", "Refuse work that is predicted to take longer. Default: 10m."),
@@ -58,7 +59,8 @@ enum Option {
       List.of(GIVEN, ORDER, EVIDENCE, TOLERANCE, ACCURACY, ASSUME_PROPER);
 
   /** What every command takes. */
-  static final List<Option> COMMON = List.of(JSON, BACKEND, THREADS, MAX_MEMORY, MAX_TIME, CONFIG);
+  static final List<Option> COMMON =
+      List.of(JSON, BACKEND, THREADS, MAX_MEMORY, MAX_TIME, CHECKPOINT, CONFIG);
 
   private final String flag;
   private final String label;

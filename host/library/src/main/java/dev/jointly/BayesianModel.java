@@ -1,0 +1,11 @@
+package dev.jointly;
+
+import dev.jointly.mcmc.Problem;
+
+/** A joint model with its data and priors. Immutable. */
+public abstract class BayesianModel {
+  BayesianModel() {}
+
+  /** Checks the data against the model. */
+  abstract Problem problem();
+}
