@@ -19,14 +19,14 @@ import jdk.incubator.vector.VectorOperators;
  */
 final class Entrywise {
   /** The leading 32 bits of log 2, whose products with exponents are exact, and the rest. */
-  private static final double LN2_HIGH = 0x1.62e42feep-1;
+  static final double LN2_HIGH = 0x1.62e42feep-1;
 
-  private static final double LN2_LOW = 0x1.a39ef35793c76p-33;
+  static final double LN2_LOW = 0x1.a39ef35793c76p-33;
 
   /** Adding this rounds to an integer, and leaves that integer in the low bits. */
-  private static final double ROUNDER = 0x1.8p52;
+  static final double ROUNDER = 0x1.8p52;
 
-  private static final int MANTISSA_BITS = 52;
+  static final int MANTISSA_BITS = 52;
   private static final long SQRT_HALF = Double.doubleToRawLongBits(Math.sqrt(0.5));
 
   private Entrywise() {}
