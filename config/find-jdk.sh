@@ -1,9 +1,10 @@
-# Defines find_jdk, which sets $jdk to the folder of a JDK 25 or later.
+# Defines find_jdk, which sets $jdk to the folder of a JDK 25 or later. With the argument
+# `java`, a runtime that has no compiler will do.
 # shellcheck shell=sh disable=SC2034
 
 # Reads the JDK's release file, since starting a JVM to ask would double the start-up time.
 is_jdk() {
-  [ -x "$1/bin/javac" ] && [ -r "$1/release" ] || return 1
+  [ -x "$1/bin/$tool" ] && [ -r "$1/release" ] || return 1
   while IFS='=".-+' read -r key _ major _; do
     if [ "$key" = JAVA_VERSION ]; then
       [ "$major" -ge 25 ] 2>/dev/null && jdk=$1
@@ -13,7 +14,9 @@ is_jdk() {
   return 1
 }
 
+# shellcheck disable=SC2120
 find_jdk() {
+  tool=${1:-javac}
   is_jdk "${JAVA_HOME:-/nonexistent}" && return
   if java=$(command -v java) && java=$(readlink -f -- "$java" 2>/dev/null); then
     is_jdk "${java%/bin/java}" && return
