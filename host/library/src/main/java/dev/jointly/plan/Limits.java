@@ -6,8 +6,33 @@ package dev.jointly.plan;
  * @param maxBytes the memory cap
  * @param device whether it is for a device, whose steps should be few and large
  * @param wideRange whether to keep to {@link Method#ELIMINATION}, which is right for any weights
+ * @param shared whether it is for a cluster, which can only share out whole slices
  */
-public record Limits(long maxBytes, boolean device, boolean wideRange) {
+public record Limits(long maxBytes, boolean device, boolean wideRange, boolean shared) {
+  /** A slice that costs no more than this many seconds is small enough to share out. */
+  private static final double SHORT_SLICE = 0.25;
+
+  /** The same limits, for any weights. */
+  public Limits widened() {
+    return new Limits(maxBytes, device, true, shared);
+  }
+
+  /**
+   * What programs are compared by. On a cluster, each halving of a long slice is worth 7% more
+   * work. The cluster's size plays no part, so that it cannot change an answer's bits.
+   */
+  double price(Program program) {
+    double cost = program.work().cost();
+    return wantsMoreSlices(program)
+        ? cost * StrictMath.pow(cost / program.slices() / SHORT_SLICE, 0.1)
+        : cost;
+  }
+
+  /** Whether a program's slices are too long to keep a cluster busy. */
+  boolean wantsMoreSlices(Program program) {
+    return shared && program.work().cost() > SHORT_SLICE * program.slices();
+  }
+
   /**
    * A three-group slice this large repays building its tables, and is still quick to cancel. On the
    * processor, tables that are not stored in blocks are slow unless they stay in the last cache.

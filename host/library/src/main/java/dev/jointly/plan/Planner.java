@@ -81,7 +81,7 @@ public final class Planner {
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
   private boolean offer(Program program) {
     boolean fits = program.bytes() <= maxBytes && program.slices() <= MOST_SLICES;
-    if (fits && (best == null || program.work().cost() < best.work().cost())) {
+    if (fits && (best == null || limits.price(program) < limits.price(best))) {
       best = program;
     }
     return fits;
@@ -171,10 +171,11 @@ public final class Planner {
       for (int v = 0; v < graph.count(); v++) {
         heaviest = buckets.burden[v] > buckets.burden[heaviest] ? v : heaviest;
       }
-      double cost = program.work().cost();
-      boolean gaining = cost < previous && program.entries() > Work.CACHED && !limits.device();
+      double cost = limits.price(program);
+      boolean large = program.entries() > Work.CACHED && !limits.device();
+      boolean gaining = cost < previous && (large || limits.wantsMoreSlices(program));
       previous = cost;
-      boolean goOn = offer(program) ? gaining : best == null || cost < best.work().cost();
+      boolean goOn = offer(program) ? gaining : best == null || cost < limits.price(best);
       if (!goOn || buckets.burden[heaviest] == 0) {
         return;
       }

@@ -25,7 +25,7 @@ final class Plans {
 
   /** The plan for the processor comes first, and shows whether a device is worth one of its own. */
   Plan plan(FactorGraph graph, Goal goal) {
-    Limits limits = new Limits(room(graph, goal), false, false);
+    Limits limits = new Limits(room(graph, goal), false, false, false);
     Reduction reduction = Reduction.of(graph);
     List<Goal> goals = new ArrayList<>();
     for (Piece piece : reduction.pieces()) {
@@ -35,7 +35,8 @@ final class Plans {
     Choice choice = scheduler.choose(Program.work(programs));
     Backend backend = choice.backend();
     if (backend.isDevice()) {
-      Limits onDevice = new Limits(Math.min(limits.maxBytes(), backend.capacity()), true, false);
+      Limits onDevice =
+          new Limits(Math.min(limits.maxBytes(), backend.capacity()), true, false, false);
       try {
         List<Program> own = programs(reduction, goals, onDevice);
         choice = scheduler.choose(Program.work(programs), Program.work(own));
@@ -53,7 +54,7 @@ final class Plans {
 
   /** The same sum on the processor, after a device has failed. */
   Plan instead(Plan failed, String reason) {
-    Limits limits = new Limits(room(failed.graph(), failed.goal()), false, false);
+    Limits limits = new Limits(room(failed.graph(), failed.goal()), false, false, false);
     List<Program> programs = programs(failed.reduction(), failed.goals(), limits);
     Choice choice =
         scheduler.chooseWithout(failed.choice().backend(), reason, Program.work(programs));
@@ -70,9 +71,7 @@ final class Plans {
   /** The program for a piece whose weights have proved too far apart for the planned one. */
   Program wideRange(Plan plan, int piece) {
     return cache.program(
-        plan.reduction().pieces().get(piece),
-        plan.goals().get(piece),
-        new Limits(plan.limits().maxBytes(), plan.limits().device(), true));
+        plan.reduction().pieces().get(piece), plan.goals().get(piece), plan.limits().widened());
   }
 
   private List<Program> programs(Reduction reduction, List<Goal> goals, Limits limits) {
