@@ -8,6 +8,7 @@ import dev.jointly.fit.NetworkFit;
 import dev.jointly.integral.CheckedJoint;
 import dev.jointly.integral.Integral;
 import dev.jointly.integral.Summer;
+import dev.jointly.mcmc.Calibration;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Scans;
 import dev.jointly.oddsratio.Compatibility;
@@ -156,6 +157,38 @@ public final class Jointly implements AutoCloseable {
         };
     return new FamilyFit(family.specification(), check(family), data.table())
         .exact(members, summer, start);
+  }
+
+  /** Draws from a model's posterior, until every ESS is at least 1,000 and R̂ at most 1.01. */
+  public Posterior fit(BayesianModel model) {
+    return fit(model, McmcOptions.defaults());
+  }
+
+  /**
+   * Draws from a model's posterior. The same options give the same bits on any number of threads.
+   *
+   * @throws NotConvergedException if a limit stops the chains early; it holds their draws
+   * @throws dev.jointly.error.NoAnswerException if a limit leaves no room for any draws
+   */
+  public Posterior fit(BayesianModel model, McmcOptions options) {
+    return new Bayes(settings, runner).fit(model, options);
+  }
+
+  /**
+   * Fits a model by maximum likelihood, without its priors.
+   *
+   * @throws dev.jointly.error.NoJointException if there is no finite estimate
+   */
+  public MaximumLikelihood maximise(BayesianModel model) {
+    return new Bayes(settings, runner).maximise(model);
+  }
+
+  /**
+   * Tests a model's sampler: draws parameters from the prior and responses given them, fits these,
+   * and sees where the truth falls among the draws. The covariates and the design are kept.
+   */
+  public Calibration calibrate(BayesianModel model, int replications, McmcOptions options) {
+    return new Bayes(settings, runner).calibrate(model, replications, options);
   }
 
   private Summer summer() {

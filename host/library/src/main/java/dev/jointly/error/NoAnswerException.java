@@ -1,7 +1,7 @@
 package dev.jointly.error;
 
 /** The question stays open: it is undecided, past a limit, or its backend cannot run. */
-public final class NoAnswerException extends JointlyException {
+public non-sealed class NoAnswerException extends JointlyException {
   private static final long serialVersionUID = 1L;
 
   /** Creates the failure with its whole message. */

@@ -1,0 +1,82 @@
+package dev.jointly;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.mcmc.Calibration;
+import dev.jointly.mcmc.Calibrator;
+import dev.jointly.mcmc.Crew;
+import dev.jointly.mcmc.Problem;
+import dev.jointly.mcmc.Sampling;
+import dev.jointly.plan.Work;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** Runs the Bayesian models within the limits of some settings. */
+final class Bayes {
+  private final Settings settings;
+  private final boolean vectors;
+
+  Bayes(Settings settings, Runner runner) {
+    runner.requireOpen();
+    if (!List.of("auto", "scalar", "simd").contains(settings.backend())) {
+      throw new NoAnswerException(
+          "the %s backend cannot run the Bayesian models; use auto, scalar or simd"
+              .formatted(settings.backend()));
+    }
+    if (settings.backend().equals("simd")) {
+      // A named backend runs or fails.
+      runner.withScheduler(scheduler -> scheduler.choose(Work.NONE));
+    }
+    this.settings = settings;
+    vectors = !settings.backend().equals("scalar");
+  }
+
+  Posterior fit(BayesianModel model, McmcOptions options) {
+    try (Crew crew = crew(options.progress())) {
+      Problem problem = model.problem();
+      Sampling.Result result =
+          sampling(options, Sampling.PATIENCE)
+              .run(
+                  problem.target(new Problem.Means(vectors, crew::pulseWithinLimit)),
+                  new SplittableRandom(options.seed()),
+                  crew);
+      Posterior posterior = new Posterior(problem, result, crew.seconds());
+      if (result.limit().isPresent()) {
+        throw new NotConvergedException(
+            "%sthe chains stopped at %s draws each, since %s"
+                .formatted(
+                    result.shortfall().map(worst -> "not converged: " + worst + "; ").orElse(""),
+                    posterior.drawsPerChain(),
+                    result.limit().get()),
+            posterior);
+      }
+      return posterior;
+    }
+  }
+
+  MaximumLikelihood maximise(BayesianModel model) {
+    try (Crew crew = crew(ProgressListener.NONE)) {
+      Problem problem = model.problem();
+      Problem.Maximum maximum = problem.maximise(new Problem.Means(vectors, crew::timedPulse));
+      return new MaximumLikelihood(problem, maximum, crew.seconds());
+    }
+  }
+
+  Calibration calibrate(BayesianModel model, int replications, McmcOptions options) {
+    try (Crew crew = crew(options.progress())) {
+      return new Calibrator(model.problem(), sampling(options, Calibrator.PATIENCE), vectors, crew)
+          .run(replications, options.seed());
+    }
+  }
+
+  private static Sampling sampling(McmcOptions options, int patience) {
+    return new Sampling(options.chains(), options.ess(), options.draws(), patience);
+  }
+
+  private Crew crew(ProgressListener listener) {
+    return new Crew(
+        settings.threads(),
+        Units.seconds(settings.maxTime()),
+        settings.maxMemory(),
+        listener.equals(ProgressListener.NONE) ? _ -> {} : new Pace(listener, 0, System::nanoTime));
+  }
+}
