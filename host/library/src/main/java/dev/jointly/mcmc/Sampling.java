@@ -28,7 +28,7 @@ public record Sampling(int chains, int ess, OptionalInt draws, int patience) {
   private static final int USUAL_ESS = 1000;
   private static final int SUSPECTS = 2;
   private static final int SUMMARISERS = 4;
-  private static final int MOST_DRAWS = 1 << 29;
+  private static final int MOST_DRAWS = 1 << 28;
 
   /** The least of many noisy estimates is below any few of them, so those must clear the bar. */
   private static final double MARGIN = 1.15;

@@ -6,14 +6,14 @@ import dev.jointly.text.Words;
 /** Summarises one quantity after another, each from a single sort. It belongs to one thread. */
 final class Summariser {
   /** Its scratch, its ranks and a Fourier transform, for each draw of one quantity. */
-  static final int BYTES_A_DRAW = 64;
+  static final int BYTES_A_DRAW = 72;
 
   private final Traces traces;
   private final Ranks ranks;
   private final int length;
   private final int[] starts;
   private final double[] values;
-  private final long[] keys;
+  private final Sorter sorter;
   private final double[] sorted;
   private final int[] places;
   private final double[] folded;
@@ -30,7 +30,7 @@ final class Summariser {
     }
     int count = traces.chains() * length;
     values = new double[count];
-    keys = new long[count];
+    sorter = new Sorter(count);
     sorted = new double[count];
     places = new int[count];
     folded = new double[count];
@@ -46,19 +46,16 @@ final class Summariser {
     int count = values.length;
     traces.copy(quantity, values);
     double mean = Sums.of(values, 0, count) / count;
-    if (!Double.isFinite(mean)) {
+    double sd = Math.sqrt(Sums.ofSquares(values, 0, count, mean) / (count - 1));
+    if (!Double.isFinite(sd)) {
       throw new NoAnswerException(
           "the draws of %s are not all finite; the posterior may be improper, so try firmer priors"
               .formatted(Words.quote(traces.names().get(quantity))));
     }
-    Ranks.order(values, keys, places);
-    for (int i = 0; i < count; i++) {
-      sorted[i] = values[places[i]];
-    }
+    sorter.sort(values, sorted, places);
     if (sorted[0] == sorted[count - 1]) {
       return new Summary(sorted[0], 0, sorted[0], sorted[0], count, 1);
     }
-    double sd = Math.sqrt(Sums.ofSquares(values, 0, count, mean) / (count - 1));
     double q05 = quantile(0.05);
     double q95 = quantile(0.95);
     double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
