@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ public final class Posterior {
   private final Sampling.Result result;
   private final Traces traces;
   private final Map<String, Summary> parameters = new LinkedHashMap<>();
+  private final Map<String, Integer> places = new HashMap<>();
   private final double seconds;
 
   Posterior(Problem problem, Sampling.Result result, double seconds) {
@@ -30,6 +32,7 @@ public final class Posterior {
     traces = result.traces();
     for (int i = 0; i < traces.names().size(); i++) {
       parameters.put(traces.names().get(i), result.summaries().get(i));
+      places.put(traces.names().get(i), i);
     }
   }
 
@@ -127,8 +130,8 @@ public final class Posterior {
   }
 
   private int place(String name) {
-    int place = traces.names().indexOf(name);
-    if (place < 0) {
+    Integer place = places.get(name);
+    if (place == null) {
       throw Words.unknown("parameter", name, traces.names());
     }
     return place;

@@ -2,21 +2,18 @@ package dev.jointly.cli;
 
 import dev.jointly.Jointly;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Model.PositionalParamSpec;
 
-/** Every command: its help, its flags, and what answers it. */
+/** Every command: its help, and what answers it. */
 enum Command {
   CHECK("Say whether a joint exists, and where conditionals conflict.", "examples/conflict.yaml"),
   LOGZ("Compute the log normalising constant.", "examples/field.yaml"),
   MARGINALS("Compute each variable's distribution.", "examples/symptoms.yaml --given age=40"),
-  DENSITY("Compute the log probability of points.", "examples/commute.yaml --at points.csv"),
+  DENSITY(
+      "Compute the log probability of points.",
+      "examples/commute.yaml --at examples/commute-points.csv"),
   GRID(
       "Write the joint margin of some variables.",
       "examples/network.yaml --over north,east -o grid.csv"),
@@ -37,7 +34,8 @@ enum Command {
       "examples/items-family.yaml examples/items.csv"),
   PLAN("Show how a sum would be done, and its cost.", "examples/field.yaml --marginals"),
   BACKENDS("List the backends, and measure their speed.", "--threads 1"),
-  VERIFY("Test each usable backend against the scalar reference.", "--json");
+  VERIFY("Test each usable backend against the scalar reference.", "--json"),
+  COMPLETION("Print a script that completes commands and flags.", "bash");
 
   private final String summary;
   private final String example;
@@ -49,6 +47,15 @@ enum Command {
 
   String word() {
     return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  String summary() {
+    return summary;
+  }
+
+  /** A line that runs as it is from the root of the repository. */
+  String example() {
+    return "jointly " + word() + " " + example;
   }
 
   /** Whether it repeats its sums, so that warming up the fastest backend pays. */
@@ -73,123 +80,15 @@ enum Command {
       case PLAN -> PlanCommand.run(arguments, jointly);
       case BACKENDS -> MachineCommands.backends(jointly);
       case VERIFY -> MachineCommands.verify(jointly);
+      case COMPLETION -> CompletionCommand.run(files);
     };
   }
 
   CommandSpec spec() {
-    CommandSpec spec = withHelp("jointly " + word(), summary);
-    spec.usageMessage().footerHeading("%nExample:%n").footer("  " + spec.name() + " " + example);
-    List<Option> options = new ArrayList<>(ownOptions());
-    for (Input input : inputs()) {
-      spec.addPositional(
-          PositionalParamSpec.builder()
-              .index(String.valueOf(spec.positionalParameters().size()))
-              .required(true)
-              .paramLabel(input.label)
-              .type(String.class)
-              .description(input.description)
-              .build());
-    }
-    options.addAll(Option.COMMON);
-    options.forEach(option -> spec.addOption(option.spec()));
-    return spec;
+    return Syntax.of(this);
   }
 
-  private List<Option> ownOptions() {
-    return switch (this) {
-      case CHECK -> List.of(Option.GIVEN, Option.EVIDENCE, Option.TOLERANCE, Option.REPORT);
-      case LOGZ -> withJoint(Option.ESTIMATE, Option.SEED);
-      case SAMPLE ->
-          withJoint(Option.OUTPUT, Option.DRAWS, Option.SEED, Option.FILL, Option.ESTIMATE);
-      case MARGINALS -> withJoint(Option.REPORT, Option.ESTIMATE, Option.SEED);
-      case DENSITY -> withJoint(Option.AT);
-      case GRID -> withJoint(Option.OVER, Option.OUTPUT, Option.POINTS);
-      case PLAN -> withJoint(Option.MARGINALS);
-      case REPAIR ->
-          List.of(
-              Option.OUTPUT, Option.ORDER, Option.NEAREST, Option.BASE, Option.DATA, Option.REPORT);
-      case GIBBS -> List.of(Option.OUTPUT, Option.ORDER, Option.GIVEN);
-      case IMPORT -> List.of(Option.OUTPUT, Option.DATA);
-      case FIT_JOINT -> List.of(Option.START, Option.MODEL_OUTPUT, Option.REPORT);
-      case FIT_NETWORK ->
-          List.of(
-              Option.EXCLUDE,
-              Option.GRAPH,
-              Option.RIDGE,
-              Option.LASSO,
-              Option.METHOD,
-              Option.MODEL_OUTPUT,
-              Option.REPORT);
-      case FIT_LATTICE ->
-          List.of(
-              Option.ROW,
-              Option.COL,
-              Option.VALUE,
-              Option.COVARIATES,
-              Option.MASK,
-              Option.BOUNDARY,
-              Option.METHOD,
-              Option.MODEL_OUTPUT,
-              Option.REPORT);
-      case BACKENDS, VERIFY -> List.of();
-    };
-  }
-
-  private record Input(String label, String description) {}
-
-  private List<Input> inputs() {
-    Input model = new Input("MODEL", "A model file: YAML, JSON or UAI.");
-    Input data = new Input("DATA.csv", "A header, and a row for each case.");
-    return switch (this) {
-      case BACKENDS, VERIFY -> List.of();
-      case IMPORT -> List.of(new Input("TABLE.csv", "A table of fitted regressions."));
-      case FIT_NETWORK -> List.of(data);
-      case FIT_JOINT -> List.of(model, data);
-      case FIT_LATTICE ->
-          List.of(new Input("DATA.csv", "A grid with no header, or a row for each site."));
-      default -> List.of(model);
-    };
-  }
-
-  private static List<Option> withJoint(Option... own) {
-    return Stream.concat(Arrays.stream(own), Option.JOINT.stream()).toList();
-  }
-
-  /** The program without a command. */
   static CommandSpec overview() {
-    CommandSpec spec =
-        withHelp(
-            "jointly",
-            "Check whether conditionally specified models have a joint distribution, and compute"
-                + " it.");
-    List<String> lines = new ArrayList<>();
-    for (Command command : values()) {
-      lines.add("  %-13s%s".formatted(command.word(), command.summary));
-    }
-    lines.add("%nRun 'jointly COMMAND --help' for a command's flags and an example.");
-    lines.add("Exit status: 0 done, 1 no joint or finite estimate, 2 bad input, 3 no answer.");
-    spec.usageMessage()
-        .customSynopsis("jointly COMMAND [MODEL] [OPTIONS]")
-        .footerHeading("%nCommands:%n")
-        .footer(lines.toArray(String[]::new));
-    return spec;
-  }
-
-  private static CommandSpec withHelp(String name, String description) {
-    CommandSpec spec = CommandSpec.create().name(name);
-    spec.parser().expandAtFiles(false).separator("=");
-    spec.usageMessage()
-        .description(description)
-        .abbreviateSynopsis(true)
-        .sortOptions(false)
-        .longOptionsMaxWidth(24)
-        .optionListHeading("%n");
-    return spec.addOption(
-            OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build())
-        .addOption(
-            OptionSpec.builder("-V", "--version")
-                .versionHelp(true)
-                .description("Show the version.")
-                .build());
+    return Syntax.overview();
   }
 }

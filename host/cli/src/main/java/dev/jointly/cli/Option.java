@@ -1,5 +1,9 @@
 package dev.jointly.cli;
 
+import dev.jointly.FitMethod;
+import dev.jointly.Settings;
+import dev.jointly.model.Boundary;
+import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -76,6 +80,20 @@ enum Option {
     return flag;
   }
 
+  /** The words that it takes, if they are few. */
+  List<String> choices() {
+    return switch (this) {
+      case BACKEND -> Settings.BACKENDS;
+      case METHOD -> words(FitMethod.values());
+      case BOUNDARY -> words(Boundary.values());
+      default -> List.of();
+    };
+  }
+
+  private static List<String> words(Enum<?>[] constants) {
+    return Arrays.stream(constants).map(Json::word).toList();
+  }
+
   OptionSpec spec() {
     OptionSpec.Builder spec =
         (switch (this) {
@@ -85,6 +103,9 @@ enum Option {
             })
             .description(description)
             .required(this == AT || this == OVER || this == OUTPUT);
+    if (!choices().isEmpty()) {
+      spec.completionCandidates(choices());
+    }
     if (this == GIVEN
         || this == BASE
         || this == ORDER

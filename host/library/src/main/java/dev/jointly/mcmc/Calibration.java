@@ -1,5 +1,6 @@
 package dev.jointly.mcmc;
 
+import dev.jointly.text.Words;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,5 +51,14 @@ public record Calibration(
   /** Whether the ranks are as even as a right sampler's would be. */
   public boolean calibrated() {
     return p >= FALSE_ALARM;
+  }
+
+  /** The grounds of the verdict, as a sentence. */
+  public String reason() {
+    String chance = p < 1e-300 ? "below 1e-300" : "= " + Words.number(p, 2);
+    return calibrated()
+        ? "In %s simulated data sets, the truth fell among the draws as chance would have it (p %s, and %s would fail)."
+            .formatted(replications, chance, "less than " + Words.number(FALSE_ALARM))
+        : "In %s simulated data sets, %s (p %s).".formatted(replications, finding, chance);
   }
 }

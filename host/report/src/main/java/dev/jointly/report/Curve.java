@@ -52,22 +52,10 @@ final class Curve {
       Svg.path(canvas, "area", steps + "V" + BASE + "H" + Svg.length(x.place(places.number(0))));
     }
     Svg.path(canvas, stems ? "stems" : "line", steps);
-    ticks(canvas, x, whole);
+    Plot.ticks(canvas, x, whole ? 1 : 0, BASE);
     if (stride > 1) {
       plot.appendChild(Html.note("One value in " + stride + " is drawn.").addClass("left-out"));
     }
     return plot;
-  }
-
-  private static void ticks(Element canvas, Axis x, boolean whole) {
-    List<Double> ticks = x.ticks(7, whole ? 1 : 0);
-    int letters = ticks.stream().mapToInt(tick -> x.label(tick).length() + 2).sum();
-    // Long labels would run into each other.
-    int stride = Math.max(1, Math.ceilDiv(6 * letters, (int) (x.to() - x.from())));
-    for (int i = stride / 2; i < ticks.size(); i += stride) {
-      double place = x.place(ticks.get(i));
-      Svg.path(canvas, "tick", "M" + Svg.point(place, BASE) + "v4");
-      Svg.text(canvas, "x", place, BASE + 16, x.label(ticks.get(i)));
-    }
   }
 }

@@ -53,23 +53,20 @@ public final class FitReport {
   }
 
   private static Element estimates(Fit fit) {
-    Element section = Html.section("Estimates");
     List<String> headings =
         List.of("Parameter", "Estimate", "Standard error", "Pseudo-likelihood", "Standard error");
-    Element body =
-        Html.table(section, "numbers", Html.first(headings, fit.pseudo().isEmpty() ? 3 : 5));
-    List<String> shown = Html.first(List.copyOf(fit.parameters().keySet()), MOST_ROWS);
-    for (String name : shown) {
-      Element row = body.appendElement("tr");
-      row.appendElement("td").text(name);
-      Stream.concat(Stream.of(fit.parameter(name)), Stream.ofNullable(fit.pseudo().get(name)))
-          .flatMapToDouble(value -> DoubleStream.of(value.estimate(), value.se()))
-          .forEach(x ->
-              row.appendElement("td")
-                  .addClass("number")
-                  .text(Double.isNaN(x) ? "" : Html.number(x)));
-    }
-    Html.leftOut(section, shown.size(), fit.parameters().size(), "parameters");
-    return section;
+    return Html.numbers(
+        "Estimates",
+        Html.first(headings, fit.pseudo().isEmpty() ? 3 : 5),
+        List.copyOf(fit.parameters().keySet()),
+        MOST_ROWS,
+        name ->
+            Stream.concat(Stream.of(fit.parameter(name)), Stream.ofNullable(fit.pseudo().get(name)))
+                .flatMap(FitReport::cells));
+  }
+
+  static Stream<String> cells(Fit.Estimate value) {
+    return DoubleStream.of(value.estimate(), value.se())
+        .mapToObj(x -> Double.isNaN(x) ? "" : Html.number(x));
   }
 }

@@ -6,6 +6,8 @@ import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jsoup.nodes.Element;
 
 /**
@@ -32,6 +34,35 @@ final class Html {
     Element row = table.addClass(kind).appendElement("thead").appendElement("tr");
     headings.forEach(heading -> row.appendElement("th").attr("scope", "col").text(heading));
     return table.appendElement("tbody");
+  }
+
+  /** A section with a row of numbers for each of the first so many parameters. */
+  static Element numbers(
+      String heading,
+      List<String> headings,
+      List<String> names,
+      int most,
+      Function<String, Stream<String>> cells) {
+    Element section = section(heading);
+    Element body = table(section, "numbers", headings);
+    for (String name : first(names, most)) {
+      Element row = body.appendElement("tr");
+      row.appendElement("td").text(name);
+      cells.apply(name).forEach(cell -> row.appendElement("td").addClass("number").text(cell));
+    }
+    leftOut(section, Math.min(most, names.size()), names.size(), "parameters");
+    return section;
+  }
+
+  static Element verdict(String heading, boolean good, String text) {
+    Element verdict =
+        section(heading).addClass("verdict").addClass(good ? "compatible" : "incompatible");
+    verdict.appendElement("p").text(text);
+    return verdict;
+  }
+
+  static Element cards() {
+    return new Element("div").addClass("cards");
   }
 
   static Element card(String heading) {
