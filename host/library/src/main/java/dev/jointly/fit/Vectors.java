@@ -4,10 +4,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /** Arithmetic on vectors of parameters. */
-final class Vectors {
+public final class Vectors {
   private Vectors() {}
 
-  static double dot(double[] a, double[] b) {
+  /** The sum of products, over the length of {@code a}. */
+  public static double dot(double[] a, double[] b) {
     double sum = 0;
     for (int k = 0; k < a.length; k++) {
       sum += a[k] * b[k];
@@ -16,7 +17,7 @@ final class Vectors {
   }
 
   /** Adds {@code times · b} to {@code a}, and returns {@code a}. */
-  static double[] add(double[] a, double times, double[] b) {
+  public static double[] add(double[] a, double times, double[] b) {
     for (int k = 0; k < a.length; k++) {
       a[k] += times * b[k];
     }
@@ -32,11 +33,13 @@ final class Vectors {
     }
   }
 
-  static double[] times(double[][] matrix, double[] vector) {
+  /** A matrix times a vector. */
+  public static double[] times(double[][] matrix, double[] vector) {
     return Arrays.stream(matrix).mapToDouble(row -> dot(row, vector)).toArray();
   }
 
-  static double[] unit(int length, int k) {
+  /** 1 at k, and 0 elsewhere. */
+  public static double[] unit(int length, int k) {
     double[] unit = new double[length];
     unit[k] = 1;
     return unit;
@@ -51,7 +54,8 @@ final class Vectors {
     return copy;
   }
 
-  static double largest(double[] a) {
+  /** The largest absolute value. */
+  public static double largest(double[] a) {
     double largest = 0;
     for (double value : a) {
       largest = Math.max(largest, Math.abs(value));

@@ -1,0 +1,92 @@
+package dev.jointly.antedependence;
+
+import dev.jointly.error.BadInputException;
+import dev.jointly.text.Numbers;
+import dev.jointly.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** The prior of one of the three regressions of an antedependence model. Immutable. */
+public final class Prior {
+  private static final Prior FLAT = new Prior((regression, _) -> Belief.flat(regression.size()));
+
+  private final BiFunction<Regression, String, Belief> belief;
+
+  private Prior(BiFunction<Regression, String, Belief> belief) {
+    this.belief = belief;
+  }
+
+  /** The flat prior. */
+  public static Prior flat() {
+    return FLAT;
+  }
+
+  /**
+   * A normal prior on the scale of the regression's own values, whatever the units of its terms.
+   * Their average is normal about {@code centre} with this {@code sd}. So, about 0, is the
+   * coefficient of each further term, once the terms are orthogonal and have a mean square of 1.
+   */
+  public static Prior around(double centre, double sd) {
+    if (!Double.isFinite(centre) || !(sd > 1e-150 && sd < 1e150)) {
+      throw new BadInputException(
+          "a prior needs a finite centre and an sd from 1e-150 to 1e150, not %s and %s"
+              .formatted(Words.number(centre), Words.number(sd)));
+    }
+    return new Prior((regression, _) -> Belief.round(regression.level(centre), sd));
+  }
+
+  /** A normal prior for the coefficients, in the order and the units in which they are reported. */
+  public static Prior normal(double[] mean, double[][] covariance) {
+    double[] centre = mean.clone();
+    double[][] matrix = Stream.of(covariance).map(double[]::clone).toArray(double[][]::new);
+    int n = centre.length;
+    if (matrix.length != n
+        || Stream.concat(Stream.of(matrix), Stream.of(centre))
+            .anyMatch(row -> row.length != n || !DoubleStream.of(row).allMatch(Double::isFinite))) {
+      throw new BadInputException(
+          "a prior with %s needs a %s x %s covariance, and only finite numbers"
+              .formatted(Words.count(n, "mean"), n, n));
+    }
+    return new Prior((regression, what) -> Belief.of(centre, matrix, regression, what));
+  }
+
+  /**
+   * The priors of the mean, the log variance and φ from text such as {@code
+   * mean=250:100,log_variance=4:2,phi=0:0.5}, which gives each one's centre and sd for {@link
+   * #around}. One that is left out is flat, and {@code flat} leaves out all three.
+   */
+  public static List<Prior> parse(String text) {
+    List<Prior> priors = new ArrayList<>(Collections.nCopies(Panel.PARTS, FLAT));
+    for (String item : text.strip().equals("flat") ? new String[0] : text.split(",", -1)) {
+      List<String> words = Arrays.stream(item.split("[=:]", -1)).map(String::strip).toList();
+      if (words.size() != 3) {
+        throw new BadInputException(
+            "priors are flat, or a list of NAME=CENTRE:SD such as"
+                + " mean=250:100,log_variance=4:2,phi=0:0.5, not "
+                + Words.quote(item));
+      }
+      int part = Quantities.CURVES.indexOf(words.getFirst());
+      if (part < 0) {
+        throw Words.unknown("prior", words.getFirst(), Quantities.CURVES);
+      }
+      if (!priors.get(part).isFlat()) {
+        throw new BadInputException("the prior of %s is given twice".formatted(words.getFirst()));
+      }
+      priors.set(part, around(Numbers.parse(words.get(1)), Numbers.parse(words.get(2))));
+    }
+    return List.copyOf(priors);
+  }
+
+  private boolean isFlat() {
+    return equals(FLAT);
+  }
+
+  Belief on(Regression regression, String what) {
+    return belief.apply(regression, what);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.jointly.antedependence;
+
+import static dev.jointly.antedependence.Panel.MEAN;
+import static dev.jointly.antedependence.Panel.PHI;
+import static dev.jointly.antedependence.Panel.VARIANCE;
+
+import dev.jointly.error.NoJointException;
+import dev.jointly.fit.Vectors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
+
+/** Refuses flat priors under which the posterior has a mode, and yet no finite integral. */
+record Propriety(State state, Mode mode) {
+  /** A plateau this far below the mode is out of any chain's reach. */
+  private static final double DEPTH = 12;
+
+  /** How far a log mean falls on the way to a plateau. */
+  private static final double FALL = 40;
+
+  void require() {
+    if (state.beliefs[PHI].isFlat()) {
+      requireTwoResiduals();
+    }
+    if (state.beliefs[MEAN].isFlat() && state.likelihood.logLink()) {
+      requireMeansAboveZero();
+    }
+  }
+
+  /**
+   * If some direction of λ multiplies one residual r alone, then integrating it out leaves 1/|r|,
+   * whose integral over β diverges. Its column of V then points the same way for every β.
+   */
+  private void requireTwoResiduals() {
+    Panel panel = state.likelihood.panel();
+    Regression phi = panel.part(PHI);
+    double[] residuals =
+        panel.residuals(panel.slice(mode.theta(), MEAN), state.likelihood.logLink());
+    double[] shift =
+        panel.part(MEAN).fitted(new SplittableRandom(1).doubles(state.size(MEAN), 1, 2).toArray());
+    for (int pair : phi.outliers(phi.size())) {
+      state.likelihood.pulse().run();
+      double[] weights = phi.fitted(phi.row(pair));
+      double[] first = lagged(weights, residuals);
+      double[] second = lagged(weights, shift);
+      double square = Vectors.dot(second, second);
+      double[] rest = Vectors.add(first.clone(), -Vectors.dot(first, second) / square, second);
+      if (Vectors.largest(rest) < 1e-9 * Vectors.largest(first)) {
+        int row = 0;
+        while (Math.abs(second[row]) < Vectors.largest(second) / 2) {
+          row++;
+        }
+        throw new NoJointException(
+            ("the posterior is improper: a coefficient of phi rests on a single residual, which"
+                 + " comes before %s; lower the degree of phi, or give it a normal prior")
+                .formatted(panel.labels.place().apply(row)));
+      }
+    }
+  }
+
+  private double[] lagged(double[] weights, double[] values) {
+    Panel panel = state.likelihood.panel();
+    double[] sums = new double[values.length];
+    for (int s = 0, row = 0; s < panel.layout.subjects(); s++) {
+      for (int j = 0; j < panel.layout.length(s); j++) {
+        sums[row++] = panel.lagged(s, j, weights, values);
+      }
+    }
+    return sums;
+  }
+
+  /**
+   * As log means fall without end, the likelihood levels off at that of means of 0. The directions
+   * tried lower all the means, or all but those at which some term is greatest or least.
+   */
+  private void requireMeansAboveZero() {
+    Panel panel = state.likelihood.panel();
+    Regression mean = panel.part(MEAN);
+    List<double[]> directions = new ArrayList<>(List.of(mean.level(-1)));
+    for (int k = 0; k < 2 * mean.size(); k++) {
+      double[] term = new double[mean.size()];
+      term[k / 2] = k % 2 == 0 ? 1 : -1;
+      double[] direction = mean.withCoefficients(term);
+      double[] values = mean.fitted(direction);
+      double top = DoubleStream.of(values).max().orElseThrow();
+      if (top - DoubleStream.of(values).min().orElseThrow() > 1e-9 * Math.abs(top)) {
+        directions.add(Vectors.add(direction, 1, mean.level(-top)));
+      }
+    }
+    Climber climber = new Climber(state);
+    for (double[] direction : directions) {
+      state.likelihood.pulse().run();
+      double[] falls = mean.fitted(direction);
+      double deepest = Vectors.largest(falls);
+      state.set(mode.theta());
+      state.set(MEAN, Vectors.add(state.values(MEAN).clone(), FALL / deepest, direction));
+      for (int round = 0; round < 8; round++) {
+        climber.step(round % 2 == 0 ? PHI : VARIANCE);
+      }
+      if (deepest > 1e-9 && state.height() > mode.height() - DEPTH) {
+        int row = 0;
+        while (Math.abs(falls[row]) < deepest) {
+          row++;
+        }
+        throw new NoJointException(
+            ("the posterior is improper: the data cannot tell the mean from 0 for %s, so its log"
+                 + " has no lower bound; use the identity link, or give the mean a normal prior")
+                .formatted(panel.labels.place().apply(row)));
+      }
+    }
+  }
+}

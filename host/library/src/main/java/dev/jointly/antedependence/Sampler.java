@@ -1,0 +1,128 @@
+package dev.jointly.antedependence;
+
+import static dev.jointly.antedependence.Panel.MEAN;
+import static dev.jointly.antedependence.Panel.PARTS;
+import static dev.jointly.antedependence.Panel.PHI;
+import static dev.jointly.antedependence.Panel.VARIANCE;
+
+import dev.jointly.mcmc.Chain;
+import dev.jointly.mcmc.Target;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * Chains that update β, λ and γ in turn.
+ *
+ * @param modes those with any real share of the posterior, from the largest share down
+ */
+record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) implements Target {
+  private static final int WARM_UP = 100;
+  private static final int[] ORDER = {MEAN, PHI, VARIANCE};
+
+  /** A mode with less than e⁻¹² of the largest one's mass is left to the ordinary steps. */
+  private static final double NEGLIGIBLE = 12;
+
+  private static final int MOST_MODES = 4;
+
+  /** One iteration in so many has the steps that guard against sticking. */
+  private static final int GUARD_PERIOD = 8;
+
+  /** The shortest of those steps is e⁻⁷ of Fisher's. */
+  private static final double SHORTEST = 7;
+
+  /** Finds the modes, and checks that there is a posterior. */
+  static Sampler of(Supplier<State> states, Quantities quantities) {
+    State state = states.get();
+    List<Mode> modes = Search.modes(state);
+    new Propriety(state, modes.getFirst()).require();
+    double most = modes.stream().mapToDouble(Mode::logMass).max().orElseThrow();
+    return new Sampler(
+        states,
+        quantities,
+        modes.stream()
+            .filter(mode -> mode.logMass() > most - NEGLIGIBLE)
+            .sorted(Comparator.comparingDouble(mode -> -mode.logMass()))
+            .limit(MOST_MODES)
+            .toList());
+  }
+
+  @Override
+  public List<String> names() {
+    return quantities.names();
+  }
+
+  @Override
+  public int warmUp() {
+    return WARM_UP;
+  }
+
+  @Override
+  public Chain start(RandomGenerator random) {
+    return new Walk(random);
+  }
+
+  private final class Walk implements Chain {
+    private final State state = states.get();
+    private final RandomGenerator random;
+    private final Update[] updates = new Update[PARTS];
+    private final int[] rejections = new int[PARTS];
+    private final int[] periods = {1, 1, 1};
+    private int iteration;
+
+    /** Starts about a standard error from the mode, so that R̂ has chains to compare. */
+    Walk(RandomGenerator random) {
+      this.random = random;
+      Arrays.setAll(updates, part -> new Update(state, part, random));
+      Mode mode = modes.getFirst();
+      double[] white = new double[mode.theta().length];
+      double scale = 1;
+      do {
+        for (int k = 0; k < white.length; k++) {
+          white[k] = scale * random.nextGaussian();
+        }
+        state.set(mode.colour(white));
+        scale /= 2;
+      } while (!(state.height() > mode.height() - 2.0 * white.length));
+    }
+
+    @Override
+    public void advance(double[] draw) {
+      iteration++;
+      for (int part : ORDER) {
+        Update update = updates[part];
+        rejections[part] += update.take(1) ? 0 : 1;
+        // Fisher's step overshoots from a variance that is far too small, and is then rejected.
+        if (!update.isGibbs() && iteration % periods[part] == 0) {
+          update.take(Math.exp(-SHORTEST * random.nextDouble() * random.nextDouble()));
+        }
+      }
+      if (modes.size() > 1 && iteration % 2 == 0) {
+        jump();
+      }
+      for (int part = 0; part < PARTS; part++) {
+        quantities.report(part, state.values(part), draw);
+      }
+    }
+
+    /** Proposes the point that lies about one mode as this one lies about another. */
+    private void jump() {
+      int first = random.nextInt(modes.size());
+      Mode source = modes.get(first);
+      Mode goal = modes.get((first + 1 + random.nextInt(modes.size() - 1)) % modes.size());
+      double[] theta = state.theta();
+      double here = state.height() - source.root().logDeterminant();
+      state.set(goal.colour(source.whiten(theta)));
+      if (!(state.height() - goal.root().logDeterminant() - here > -random.nextExponential())) {
+        state.set(theta);
+      }
+    }
+
+    @Override
+    public void endWarmUp() {
+      Arrays.setAll(periods, part -> 2 * rejections[part] > iteration ? 1 : GUARD_PERIOD);
+    }
+  }
+}
