@@ -1,0 +1,118 @@
+package dev.jointly.probit;
+
+import dev.jointly.error.BadInputException;
+import dev.jointly.fit.Vectors;
+import dev.jointly.kernels.DensePass;
+import dev.jointly.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
+
+/** The factors QR of columns that come one by one, and the name of one that adds nothing new. */
+final class GramSchmidt {
+  /** A column is collinear if the earlier ones leave less than this share of its spread. */
+  static final double COLLINEAR = 1e-6;
+
+  /** An outcome may be much more closely determined by the covariates than that. */
+  private static final double DETERMINED = 1e-11;
+
+  private final DensePass dense;
+  private final List<String> labels = new ArrayList<>();
+  private final List<double[][]> columns = new ArrayList<>();
+  private final DMatrixRMaj upper;
+
+  /** Starts with the intercept. */
+  GramSchmidt(int rows, int room, DensePass dense) {
+    this.dense = dense;
+    upper = new DMatrixRMaj(room, room);
+    double[] constant = new double[rows];
+    Arrays.fill(constant, 1 / Math.sqrt(rows));
+    labels.add("the intercept");
+    columns.add(Blocks.cut(constant));
+    upper.set(0, 0, Math.sqrt(rows));
+  }
+
+  /** Adds a standardised covariate. */
+  void addCovariate(Covariate covariate, double[] values) {
+    double[] parts = add(covariate.label(), values);
+    if (!(parts[parts.length - 1] > COLLINEAR * Math.sqrt(values.length))) {
+      throw new BadInputException(
+          "the covariate %s is collinear with %s; %s"
+              .formatted(
+                  covariate.label(), partners(), SampleReader.exclusion(covariate.column())));
+    }
+  }
+
+  /** Adds a standardised outcome, after the design's columns. */
+  void addOutcome(String name, double[] values, int width) {
+    double[] parts = add(name, values);
+    double[] beyondDesign = Arrays.copyOfRange(parts, width, parts.length);
+    double least =
+        Math.max(
+            DETERMINED * Math.sqrt(values.length),
+            COLLINEAR * Math.sqrt(Vectors.dot(beyondDesign, beyondDesign)));
+    if (!(parts[parts.length - 1] > least)) {
+      throw new BadInputException(
+          "the outcome %s is collinear with %s, so it has no variance of its own; leave out one of these columns"
+              .formatted(name, partners()));
+    }
+  }
+
+  /** The first columns of Q. */
+  Blocks orthonormal(int width) {
+    return Blocks.of(columns.subList(0, width), dense);
+  }
+
+  /** The leading square of R. */
+  DMatrixRMaj triangle(int width) {
+    return CommonOps_DDRM.extract(upper, 0, width, 0, width);
+  }
+
+  /** Returns the new column of R. */
+  private double[] add(String label, double[] values) {
+    int at = columns.size();
+    double[][] column = Blocks.cut(values);
+    Blocks earlier = orthonormal(at);
+    double[] fit = earlier.project(column);
+    double length = length(column);
+    if (length * length < Vectors.dot(fit, fit)) {
+      // Much has cancelled, so what is left is not yet orthogonal. Twice is enough.
+      Vectors.add(fit, 1, earlier.project(column));
+      length = length(column);
+    }
+    for (double[] block : column) {
+      for (int r = 0; r < block.length; r++) {
+        block[r] /= length;
+      }
+    }
+    double[] parts = Arrays.copyOf(fit, at + 1);
+    parts[at] = length;
+    for (int i = 0; i <= at; i++) {
+      upper.set(i, at, parts[i]);
+    }
+    labels.add(label);
+    columns.add(column);
+    return parts;
+  }
+
+  private double length(double[][] column) {
+    return Math.sqrt(Blocks.of(List.<double[][]>of(column), dense).dots(column)[0]);
+  }
+
+  /** The columns that the last one is made of. */
+  private String partners() {
+    int last = columns.size() - 1;
+    double[] weights = IntStream.range(0, last).mapToDouble(i -> upper.get(i, last)).toArray();
+    TriangularSolver_DDRM.solveU(triangle(last).data, weights, last);
+    double least = 1e-4 * Vectors.largest(weights);
+    return Words.list(
+        IntStream.range(0, last)
+            .filter(i -> Math.abs(weights[i]) >= least)
+            .mapToObj(labels::get)
+            .toList());
+  }
+}
