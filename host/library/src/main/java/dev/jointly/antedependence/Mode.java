@@ -13,23 +13,21 @@ record Mode(double[] theta, double height, Root root) {
     return height - root.logDeterminant();
   }
 
-  /** A point's place in standard errors from here. */
-  double[] whiten(double[] point) {
-    double[] white = Vectors.add(point.clone(), -1, theta);
-    root.whiten(white);
-    return white;
+  /** Replaces a point by its place in standard errors from here. */
+  void whiten(double[] point) {
+    root.whiten(Vectors.add(point, -1, theta));
   }
 
-  /** The point at such a place. */
-  double[] colour(double[] white) {
-    double[] point = white.clone();
-    root.colour(point);
-    return Vectors.add(point, 1, theta);
+  /** Replaces such a place by its point. */
+  void colour(double[] place) {
+    root.colour(place);
+    Vectors.add(place, 1, theta);
   }
 
   /** Whether a point is within half a standard error. */
   boolean holds(double[] point) {
-    double[] white = whiten(point);
+    double[] white = point.clone();
+    whiten(white);
     return Vectors.dot(white, white) < 0.25;
   }
 }

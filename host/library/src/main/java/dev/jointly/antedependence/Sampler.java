@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /**
- * Chains that update β, λ and γ in turn.
+ * Chains that update β, λ and γ in turn, and then try a {@link Leap} of all three.
  *
  * @param modes those with any real share of the posterior, from the largest share down
  */
@@ -70,12 +70,16 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
     private final Update[] updates = new Update[PARTS];
     private final int[] rejections = new int[PARTS];
     private final int[] periods = {1, 1, 1};
+    private final Leap leap;
+    private boolean leaping = true;
+    private int landings;
     private int iteration;
 
     /** Starts about a standard error from the mode, so that R̂ has chains to compare. */
     Walk(RandomGenerator random) {
       this.random = random;
       Arrays.setAll(updates, part -> new Update(state, part, random));
+      leap = new Leap(state, modes, random);
       Mode mode = modes.getFirst();
       double[] white = new double[mode.theta().length];
       double scale = 1;
@@ -83,7 +87,8 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
         for (int k = 0; k < white.length; k++) {
           white[k] = scale * random.nextGaussian();
         }
-        state.set(mode.colour(white));
+        mode.colour(white);
+        state.set(white);
         scale /= 2;
       } while (!(state.height() > mode.height() - 2.0 * white.length));
     }
@@ -99,30 +104,18 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
           update.take(Math.exp(-SHORTEST * random.nextDouble() * random.nextDouble()));
         }
       }
-      if (modes.size() > 1 && iteration % 2 == 0) {
-        jump();
+      if (leaping) {
+        landings += leap.take() ? 1 : 0;
       }
       for (int part = 0; part < PARTS; part++) {
         quantities.report(part, state.values(part), draw);
       }
     }
 
-    /** Proposes the point that lies about one mode as this one lies about another. */
-    private void jump() {
-      int first = random.nextInt(modes.size());
-      Mode source = modes.get(first);
-      Mode goal = modes.get((first + 1 + random.nextInt(modes.size() - 1)) % modes.size());
-      double[] theta = state.theta();
-      double here = state.height() - source.root().logDeterminant();
-      state.set(goal.colour(source.whiten(theta)));
-      if (!(state.height() - goal.root().logDeterminant() - here > -random.nextExponential())) {
-        state.set(theta);
-      }
-    }
-
     @Override
     public void endWarmUp() {
       Arrays.setAll(periods, part -> 2 * rejections[part] > iteration ? 1 : GUARD_PERIOD);
+      leaping = modes.size() > 1 || landings > iteration / 10;
     }
   }
 }

@@ -24,17 +24,48 @@ final class SimdDensePass implements DensePass {
   /** A Gram matrix reads each column many times, so it takes as many rows as stay in the cache. */
   private static final int BLOCK = 512;
 
+  /** Where a thread stores vectors, to add up their lanes. */
+  private static final ThreadLocal<double[]> LANES =
+      ThreadLocal.withInitial(() -> new double[8 * COUNT]);
+
   @Override
   public void times(double[][] columns, int rows, double[] v, double[] out) {
     int whole = rows & -COUNT;
-    Arrays.fill(out, 0, rows, 0);
-    for (int c = 0; c < columns.length; c += 4) {
+    if (columns.length == 0) {
+      Arrays.fill(out, 0, rows, 0);
+      return;
+    }
+    setFive(columns, whole, v, out);
+    for (int c = 5; c < columns.length; c += 4) {
       addFour(columns, c, whole, v, out);
     }
     for (int r = whole; r < rows; r++) {
+      out[r] = 0;
       for (int c = 0; c < columns.length; c++) {
         out[r] += v[c] * columns[c][r];
       }
+    }
+  }
+
+  /** The first pass need not read the output, and so has a load to spare for a fifth column. */
+  private static void setFive(double[][] columns, int rows, double[] v, double[] out) {
+    int last = columns.length - 1;
+    double[] x0 = columns[0];
+    double[] x1 = columns[Math.min(1, last)];
+    double[] x2 = columns[Math.min(2, last)];
+    double[] x3 = columns[Math.min(3, last)];
+    double[] x4 = columns[Math.min(4, last)];
+    DoubleVector v0 = broadcast(SPECIES, v[0]);
+    DoubleVector v1 = broadcast(SPECIES, last < 1 ? 0 : v[1]);
+    DoubleVector v2 = broadcast(SPECIES, last < 2 ? 0 : v[2]);
+    DoubleVector v3 = broadcast(SPECIES, last < 3 ? 0 : v[3]);
+    DoubleVector v4 = broadcast(SPECIES, last < 4 ? 0 : v[4]);
+    for (int r = 0; r < rows; r += COUNT) {
+      DoubleVector sum = fromArray(SPECIES, x0, r).mul(v0);
+      sum = fromArray(SPECIES, x1, r).fma(v1, sum);
+      sum = fromArray(SPECIES, x2, r).fma(v2, sum);
+      sum = fromArray(SPECIES, x3, r).fma(v3, sum);
+      fromArray(SPECIES, x4, r).fma(v4, sum).intoArray(out, r);
     }
   }
 
@@ -59,7 +90,7 @@ final class SimdDensePass implements DensePass {
   @Override
   public void addDots(double[][] columns, int rows, double[] u, double[] sums) {
     int whole = rows & -COUNT;
-    double[] lanes = new double[4 * COUNT];
+    double[] lanes = LANES.get();
     for (int c = 0; c < columns.length; c += 4) {
       fourDots(columns, c, whole, u, lanes);
       for (int k = c; k < Math.min(c + 4, columns.length); k++) {
@@ -99,7 +130,7 @@ final class SimdDensePass implements DensePass {
   public void addGram(double[][] columns, int rows, double[] weights, double[] sums) {
     int n = columns.length;
     int whole = rows & -COUNT;
-    double[] lanes = new double[8 * COUNT];
+    double[] lanes = LANES.get();
     for (int from = 0; from < whole; from += BLOCK) {
       for (int i = 0; i < n; i += 2) {
         for (int j = 0; j <= i; j += 4) {
