@@ -19,6 +19,11 @@ public interface DensePass {
   /** Adds X′·diag(weights)·X to {@code sums}, which holds both triangles, row by row. */
   void addGram(double[][] columns, int rows, double[] weights, double[] sums);
 
+  /**
+   * Adds factors[r]·x[r − lag] to each out[r] from r = lag on: one diagonal of a banded product.
+   */
+  void addLagged(double[] factors, double[] x, int lag, int rows, double[] out);
+
   /** Sets each entry of {@code out}, which may be {@code x}, to exp(factor·x). */
   void exp(double[] x, int rows, double factor, double[] out);
 }

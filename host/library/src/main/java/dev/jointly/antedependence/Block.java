@@ -21,14 +21,15 @@ interface Block {
   /** Sets column c + 1 of {@code out} to Σ a_l·W_l·∂μ/∂β_c. */
   void slopes(double[] beta, double[] a, double[][] out, Scratch scratch);
 
-  /** Adds Σ u·∂²v/∂β∂β′ over the rows to a matrix. */
+  /** Adds Σ u·∂²v/∂β∂β′ over the rows to a matrix, where a_0 is 1. */
   default void addBend(double[] beta, double[] a, double[] u, double[] sums, Scratch scratch) {}
 
   /**
    * One thread's room to work in.
    *
-   * @param factors one longer than β
-   * @param rows as long as any block, as is {@code more}
+   * @param b one longer than β
+   * @param lambda as long as λ
+   * @param rows as long as any block, as is each of the {@code columns}, one for each of β
    */
-  record Scratch(double[] factors, double[] rows, double[] more) {}
+  record Scratch(double[] b, double[] lambda, double[] rows, double[][] columns) {}
 }

@@ -102,6 +102,9 @@ record Climber(State state) {
   }
 
   private boolean hasCollapsed() {
+    if (!Double.isFinite(state.height())) {
+      return true;
+    }
     double most = Math.exp(COLLAPSE - 2 * Math.log(state.likelihood.spread()));
     for (int b = 0; b < state.likelihood.blocks().length; b++) {
       for (double weight : state.weights(b)) {

@@ -17,6 +17,7 @@ record Curvature(double[] gradient, double[] information) {
   static Curvature of(State state) {
     int n = state.likelihood.panel().offset(PARTS);
     Curvature curvature = new Curvature(new double[n], new double[n * n]);
+    state.height();
     curvature.addLikelihood(state);
     for (int part = 0, at = 0; part < PARTS; at += state.size(part++)) {
       int size = state.size(part);

@@ -32,7 +32,7 @@ record LinearBlock(
 
   @Override
   public void lags(double[] beta, double[][] out, Scratch scratch) {
-    double[] b = scratch.factors();
+    double[] b = scratch.b();
     b[0] = 1;
     for (int c = 0; c < beta.length; c++) {
       b[c + 1] = origin[c] - beta[c];

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /** The subjects' responses and their three regressions, checked and in a fixed order. */
 public final class Panel {
@@ -35,6 +36,10 @@ public final class Panel {
 
     int length(int subject) {
       return starts[subject + 1] - starts[subject];
+    }
+
+    IntStream rows(int subject) {
+      return IntStream.range(starts[subject], starts[subject + 1]);
     }
 
     int subjectOf(int row) {

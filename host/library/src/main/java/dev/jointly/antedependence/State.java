@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** A value of β, γ and λ, with the innovations and weights that it gives. For one thread. */
+/**
+ * A value of β, γ and λ, with the innovations and weights that it gives. For one thread. A change
+ * reaches a block only when the next pass does, so that each block is fetched once for both.
+ */
 class State {
   private static final double LOG_TWO_PI = Math.log(2 * Math.PI);
 
@@ -26,12 +29,11 @@ class State {
   /** (1, −λ). */
   private final double[] a;
 
-  /** By block: the columns [r, V], the columns [v, V] on the same V, and 1/σ² now and before. */
+  /** By block: the columns [r, V], the columns [v, V] on the same V, and 1/σ². */
   private final double[][][] lags;
 
   private final double[][][] innovations;
-  private double[][] weights;
-  private double[][] earlierWeights;
+  private final double[][] weights;
 
   /** The columns [v, T·∂μ/∂β] of one block. */
   private final double[][] slopes;
@@ -40,6 +42,12 @@ class State {
   private final double[][] grams = new double[PARTS][];
   private final double[][][] zAndOnes;
   private final double[] sums;
+
+  /** Which parts have changed since the last pass. */
+  private final boolean[] moved = {true, true, true};
+
+  /** Σv²/σ², or NaN until a pass has found it. */
+  private double squares = Double.NaN;
 
   State(Likelihood likelihood, List<Belief> beliefs) {
     this.likelihood = likelihood;
@@ -55,7 +63,6 @@ class State {
     lags = new double[blocks.length][][];
     innovations = new double[blocks.length][][];
     weights = new double[blocks.length][];
-    earlierWeights = new double[blocks.length][];
     zAndOnes = new double[blocks.length][][];
     sums = new double[size(VARIANCE) + 1];
     int longest = Stream.of(blocks).mapToInt(Block::rows).max().orElseThrow();
@@ -67,13 +74,16 @@ class State {
       innovations[b] = lags[b].clone();
       innovations[b][0] = new double[rows];
       weights[b] = new double[rows];
-      earlierWeights[b] = new double[rows];
       zAndOnes[b] = Arrays.copyOf(blocks[b].z(), sums.length);
       zAndOnes[b][sums.length - 1] = ones;
     }
     slopes = new double[size(MEAN) + 1][longest];
     scratch =
-        new Block.Scratch(new double[slopes.length], new double[longest], new double[longest]);
+        new Block.Scratch(
+            new double[slopes.length],
+            new double[size(PHI)],
+            new double[longest],
+            new double[size(MEAN)][longest]);
   }
 
   int size(int part) {
@@ -92,63 +102,48 @@ class State {
 
   void set(double[] theta) {
     for (int part = 0, at = 0; part < PARTS; at += size(part++)) {
-      System.arraycopy(theta, at, values[part], 0, size(part));
+      set(part, theta, at);
     }
-    reweigh();
-    innovate(true);
   }
 
   void set(int part, double[] coefficients) {
-    System.arraycopy(coefficients, 0, values[part], 0, size(part));
-    if (part == VARIANCE) {
-      reweigh();
-    } else {
-      innovate(part == MEAN);
-    }
+    set(part, coefficients, 0);
   }
 
-  /** Takes back the last change of a part, which was from these coefficients. */
-  void restore(int part, double[] coefficients) {
-    if (part == VARIANCE) {
-      System.arraycopy(coefficients, 0, values[part], 0, size(part));
-      swapWeights();
-    } else {
-      set(part, coefficients);
-    }
-  }
-
-  private void swapWeights() {
-    double[][] spare = earlierWeights;
-    earlierWeights = weights;
-    weights = spare;
-  }
-
-  private void reweigh() {
-    swapWeights();
-    for (int b = 0; b < blocks.length; b++) {
-      pass.times(blocks[b].z(), weights[b].length, values[VARIANCE], weights[b]);
-      pass.exp(weights[b], weights[b].length, -1, weights[b]);
-    }
-  }
-
-  private void innovate(boolean meanMoved) {
-    for (int l = 1; l < a.length; l++) {
+  private void set(int part, double[] source, int at) {
+    System.arraycopy(source, at, values[part], 0, size(part));
+    for (int l = 1; part == PHI && l < a.length; l++) {
       a[l] = -values[PHI][l - 1];
     }
-    for (int b = 0; b < blocks.length; b++) {
-      if (meanMoved) {
-        blocks[b].lags(values[MEAN], lags[b], scratch);
-      }
-      pass.times(lags[b], weights[b].length, a, innovations[b][0]);
+    moved[part] = true;
+    squares = Double.NaN;
+  }
+
+  /** Brings a block up to date. Every pass calls this for each block, and then {@link #passed}. */
+  private void refresh(int b) {
+    int rows = weights[b].length;
+    if (moved[VARIANCE]) {
+      pass.times(blocks[b].z(), rows, values[VARIANCE], weights[b]);
+      pass.exp(weights[b], rows, -1, weights[b]);
     }
+    if (moved[MEAN]) {
+      blocks[b].lags(values[MEAN], lags[b], scratch);
+    }
+    if (moved[MEAN] || moved[PHI]) {
+      pass.times(lags[b], rows, a, innovations[b][0]);
+    }
+  }
+
+  private void passed(double sumOfSquares) {
+    squares = sumOfSquares;
+    Arrays.fill(moved, false);
   }
 
   /** The log-likelihood, plus the log priors up to a constant. */
   double height() {
-    return height(sumSquares());
-  }
-
-  private double height(double squares) {
+    if (Double.isNaN(squares)) {
+      sumSquares();
+    }
     double height =
         -(squares
                 + Vectors.dot(likelihood.zSums(), values[VARIANCE])
@@ -160,19 +155,20 @@ class State {
     return height;
   }
 
-  /** Sets {@code sums} to [Z, 1]′·v²/σ², and returns the last of them. */
-  private double sumSquares() {
+  /** Sets {@code sums} to [Z, 1]′·v²/σ². */
+  private void sumSquares() {
     Arrays.fill(sums, 0);
-    double[] squares = scratch.rows();
+    double[] u = scratch.rows();
     for (int b = 0; b < blocks.length; b++) {
+      refresh(b);
       double[] v = innovations[b][0];
       double[] weight = weights[b];
       for (int r = 0; r < v.length; r++) {
-        squares[r] = weight[r] * v[r] * v[r];
+        u[r] = weight[r] * v[r] * v[r];
       }
-      pass.addDots(zAndOnes[b], v.length, squares, sums);
+      pass.addDots(zAndOnes[b], v.length, u, sums);
     }
-    return sums[sums.length - 1];
+    passed(sums[sums.length - 1]);
   }
 
   /**
@@ -180,27 +176,30 @@ class State {
    * λ, and for β under the identity link, these define the normal full conditional.
    */
   double equations(int part, double[] score, double[] information) {
-    double squares =
-        part == VARIANCE ? scoring(score, information) : leastSquares(part, score, information);
+    if (part == VARIANCE) {
+      scoring(score, information);
+    } else {
+      leastSquares(part, score, information);
+    }
     beliefs[part].addTo(values[part], score, information);
-    return height(squares);
+    return height();
   }
 
   /** The score is ½Z′(v²/σ² − 1), and the information ½Z′Z, which is diagonal in this basis. */
-  private double scoring(double[] score, double[] information) {
-    double squares = sumSquares();
+  private void scoring(double[] score, double[] information) {
+    sumSquares();
     Arrays.fill(information, 0);
     for (int k = 0; k < score.length; k++) {
       score[k] = (sums[k] - likelihood.zSums()[k]) / 2;
       information[k * score.length + k] = likelihood.panel().y.length / 2.0;
     }
-    return squares;
   }
 
-  private double leastSquares(int part, double[] score, double[] information) {
+  private void leastSquares(int part, double[] score, double[] information) {
     double[] gram = grams[part];
     Arrays.fill(gram, 0);
     for (int b = 0; b < blocks.length; b++) {
+      refresh(b);
       pass.addGram(
           part == MEAN ? slopes(b, a) : innovations[b], weights[b].length, weights[b], gram);
     }
@@ -209,7 +208,7 @@ class State {
       score[k] = gram[k + 1];
       System.arraycopy(gram, (k + 1) * (n + 1) + 1, information, k * n, n);
     }
-    return gram[0];
+    passed(gram[0]);
   }
 
   /** A block's columns [v, Σ factor_l·W_l·∂μ/∂β], which the next call overwrites. */
@@ -223,7 +222,7 @@ class State {
     return a;
   }
 
-  /** A block's columns [v, V]. */
+  /** A block's columns [v, V]. Like the weights, they are as the last {@link #height} left them. */
   double[][] innovations(int b) {
     return innovations[b];
   }

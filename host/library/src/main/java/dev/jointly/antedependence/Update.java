@@ -78,7 +78,7 @@ final class Update {
     if (there - here + (forward - backward) / 2 > -random.nextExponential()) {
       return true;
     }
-    state.restore(part, from);
+    state.set(part, from);
     return false;
   }
 

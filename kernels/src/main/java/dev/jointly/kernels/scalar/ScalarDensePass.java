@@ -47,6 +47,13 @@ public final class ScalarDensePass implements DensePass {
   }
 
   @Override
+  public void addLagged(double[] factors, double[] x, int lag, int rows, double[] out) {
+    for (int r = lag; r < rows; r++) {
+      out[r] += factors[r] * x[r - lag];
+    }
+  }
+
+  @Override
   public void exp(double[] x, int rows, double factor, double[] out) {
     for (int r = 0; r < rows; r++) {
       out[r] = Math.exp(Math.clamp(factor * x[r], -REACH, REACH));

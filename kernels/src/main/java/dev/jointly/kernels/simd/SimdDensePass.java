@@ -208,6 +208,19 @@ final class SimdDensePass implements DensePass {
   }
 
   @Override
+  public void addLagged(double[] factors, double[] x, int lag, int rows, double[] out) {
+    int r = lag;
+    for (; r <= rows - COUNT; r += COUNT) {
+      fromArray(SPECIES, factors, r)
+          .fma(fromArray(SPECIES, x, r - lag), fromArray(SPECIES, out, r))
+          .intoArray(out, r);
+    }
+    for (; r < rows; r++) {
+      out[r] += factors[r] * x[r - lag];
+    }
+  }
+
+  @Override
   public void exp(double[] x, int rows, double factor, double[] out) {
     int whole = rows & -COUNT;
     wholeExp(x, whole, factor, out);

@@ -36,6 +36,7 @@ class DensePassTest {
     pass.addDots(columns, rows, u, dots);
     pass.addGram(columns, rows, u, gram);
     pass.exp(powers, rows, -2, powers);
+    pass.addLagged(powers, u, width, rows, product);
     return Stream.of(product, dots, gram, powers).flatMapToDouble(Arrays::stream).toArray();
   }
 
@@ -50,6 +51,8 @@ class DensePassTest {
     SCALAR.addDots(columns, 2, u, dots);
     SCALAR.addGram(columns, 2, u, gram);
     assertThat(product).containsExactly(23, 34, 7);
+    SCALAR.addLagged(u, columns[1], 1, 2, product);
+    assertThat(product).containsExactly(23, 52, 7);
     assertThat(dots).containsExactly(18, 40);
     assertThat(gram).containsExactly(30, 64, 64, 142);
   }
