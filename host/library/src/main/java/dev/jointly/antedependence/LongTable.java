@@ -183,7 +183,7 @@ public record LongTable(
           "no value of the column %s has two rows, so there are no lags to fit phi to"
               .formatted(id));
     }
-    Room.require(pairs * (degrees.get(PHI) + 4.0), "the " + pairs + " pairs of a subject's rows");
+    Room.require(3.0 * pairs, "the " + pairs + " pairs of a subject's rows");
     double[] lags = new double[(int) pairs];
     int pair = 0;
     for (int[] same : schedules) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Refuses flat priors under which the posterior has a mode, and yet no finite integral. */
 record Propriety(State state, Mode mode) {
@@ -30,13 +31,25 @@ record Propriety(State state, Mode mode) {
 
   /**
    * If some direction of λ multiplies one residual r alone, then integrating it out leaves 1/|r|,
-   * whose integral over β diverges. Its column of V then points the same way for every β.
+   * whose integral over β diverges. Either one row of V has a leverage of 1, or rows with equal
+   * residuals give a column that points the same way for every β.
    */
   private void requireTwoResiduals() {
     Panel panel = state.likelihood.panel();
     Regression phi = panel.part(PHI);
     double[] residuals =
         panel.residuals(panel.slice(mode.theta(), MEAN), state.likelihood.logLink());
+    GramSchmidt lags = new GramSchmidt(state.likelihood.pass(), residuals.length, 0);
+    Stream.of(phi.columns()).forEach(column -> lags.add(lagged(column, residuals)));
+    for (int row = 0; row < residuals.length; row++) {
+      double leverage = 0;
+      for (double[] unit : lags.units()) {
+        leverage += unit[row] * unit[row];
+      }
+      if (leverage > 1 - 1e-12) {
+        throw singleResidual(row);
+      }
+    }
     double[] shift =
         panel.part(MEAN).fitted(new SplittableRandom(1).doubles(state.size(MEAN), 1, 2).toArray());
     for (int pair : phi.outliers(phi.size())) {
@@ -51,12 +64,16 @@ record Propriety(State state, Mode mode) {
         while (Math.abs(second[row]) < Vectors.largest(second) / 2) {
           row++;
         }
-        throw new NoJointException(
-            ("the posterior is improper: a coefficient of phi rests on a single residual, which"
-                 + " comes before %s; lower the degree of phi, or give it a normal prior")
-                .formatted(panel.labels.place().apply(row)));
+        throw singleResidual(row);
       }
     }
+  }
+
+  private NoJointException singleResidual(int row) {
+    return new NoJointException(
+        ("the posterior is improper: a coefficient of phi rests on a single value, that of the"
+                + " residuals before %s; lower the degree of phi, or give it a normal prior")
+            .formatted(state.likelihood.panel().labels.place().apply(row)));
   }
 
   private double[] lagged(double[] weights, double[] values) {
@@ -105,7 +122,7 @@ record Propriety(State state, Mode mode) {
         }
         throw new NoJointException(
             ("the posterior is improper: the data cannot tell the mean from 0 for %s, so its log"
-                 + " has no lower bound; use the identity link, or give the mean a normal prior")
+                    + " has no lower bound; use the identity link, or give the mean a normal prior")
                 .formatted(panel.labels.place().apply(row)));
       }
     }
