@@ -2,6 +2,8 @@ package dev.jointly.design;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.expression.ExpressionParser;
+import dev.jointly.text.Names;
+import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,8 +19,8 @@ final class Brackets {
     int depth = 0;
     for (int at = start; at < text.length(); at++) {
       char c = text.charAt(at);
-      if ("`'\"".indexOf(c) >= 0) {
-        at = text.indexOf(c, at + 1);
+      if (Names.isQuote(c)) {
+        at = Names.endOfQuote(text, at) - 1;
         if (at < 0) {
           break;
         }
@@ -49,25 +51,20 @@ final class Brackets {
     return parts;
   }
 
-  /** The place after the name that begins at {@code start}, which may be in backticks. */
-  static int endOfName(String text, int start) {
-    if (text.startsWith("`", start)) {
-      return skip(text, start);
+  /** The text without the spaces that are outside quotes. */
+  static String withoutSpaces(String text) {
+    StringBuilder kept = new StringBuilder();
+    for (int at = 0, end; at < text.length(); at = end) {
+      end = Names.isQuote(text.charAt(at)) ? skip(text, at) : at + 1;
+      if (!Words.isSpace(text.charAt(at))) {
+        kept.append(text, at, end);
+      }
     }
-    int at = start;
-    while (at < text.length()
-        && (Character.isLetterOrDigit(text.charAt(at)) || "_.".indexOf(text.charAt(at)) >= 0)) {
-      at++;
-    }
-    return at;
+    return kept.toString();
   }
 
-  /** Text without the quotes or backticks around it, if it has any. */
-  static String unquoted(String text) {
-    boolean quoted =
-        text.length() > 1
-            && "`'\"".indexOf(text.charAt(0)) >= 0
-            && text.indexOf(text.charAt(0), 1) == text.length() - 1;
-    return quoted ? text.substring(1, text.length() - 1) : text;
+  /** The place after the name that begins at {@code start}, which may be in backticks. */
+  static int endOfName(String text, int start) {
+    return text.startsWith("`", start) ? skip(text, start) : Names.end(text, start);
   }
 }

@@ -7,12 +7,17 @@ import dev.jointly.expression.Expression.Indicator;
 import dev.jointly.expression.Expression.Value;
 import dev.jointly.expression.ExpressionParser;
 import dev.jointly.expression.Rewrite;
+import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -24,6 +29,7 @@ import java.util.stream.IntStream;
 public record Design(List<Column> columns, List<Expression> offsets) {
   private static final int MOST_COLUMNS = 100_000;
   private static final int HIGHEST_DEGREE = 20;
+  private static final int HIGHEST_ORDER = 64;
 
   /** A function that gets a free coefficient, named as R would; the intercept is named 1. */
   public record Column(String name, Expression value) {}
@@ -39,8 +45,9 @@ public record Design(List<Column> columns, List<Expression> offsets) {
       columns.add(new Column("1", new Constant(1)));
     }
     boolean needsIntercept = !formula.intercept();
-    for (int t = 0; t < formula.terms().size(); t++) {
-      List<String> term = formula.terms().get(t);
+    Map<String, Coding> codings = new HashMap<>();
+    Set<List<String>> margins = new HashSet<>();
+    for (List<String> term : formula.terms()) {
       Optional<Spelling.Call> offset =
           Spelling.Call.of(term.getFirst()).filter(call -> call.function().equals("offset"));
       if (term.size() == 1 && offset.isPresent()) {
@@ -48,9 +55,13 @@ public record Design(List<Column> columns, List<Expression> offsets) {
         continue;
       }
       List<Column> product = List.of(new Column("", new Constant(1)));
+      if (term.size() > HIGHEST_ORDER) {
+        throw new NoAnswerException("a term may have at most " + HIGHEST_ORDER + " factors");
+      }
       for (String label : term) {
-        Coding coding = coding(label, variables);
-        boolean contrasts = coding.hasLevels() && !needsIntercept && hasMargin(formula, t, label);
+        Coding coding = codings.computeIfAbsent(label, _ -> coding(label, variables));
+        boolean contrasts =
+            hasMargin(term, label, margins) && coding.hasLevels() && !needsIntercept;
         needsIntercept &= !coding.hasLevels();
         product =
             times(
@@ -59,16 +70,21 @@ public record Design(List<Column> columns, List<Expression> offsets) {
                 columns.size());
       }
       columns.addAll(product);
+      margins.add(term);
     }
     return new Design(columns, offsets);
   }
 
-  /** R's rule: contrasts suffice if the term without this factor lies within an earlier term. */
-  private static boolean hasMargin(ModelFormula formula, int term, String label) {
-    List<String> rest = new ArrayList<>(formula.terms().get(term));
+  /**
+   * R's rule: contrasts suffice if the term without this factor lies within an earlier term. Terms
+   * come in order of size, so such a term has just the rest, or one factor more.
+   *
+   * @param margins the earlier terms, and each of them without one factor; it gains this rest
+   */
+  private static boolean hasMargin(List<String> term, String label, Set<List<String>> margins) {
+    List<String> rest = new ArrayList<>(term);
     rest.remove(label);
-    return rest.isEmpty()
-        || formula.terms().subList(0, term).stream().anyMatch(earlier -> earlier.containsAll(rest));
+    return rest.isEmpty() || !margins.add(rest);
   }
 
   private static List<Column> times(List<Column> left, List<Column> right, int before) {
@@ -88,7 +104,7 @@ public record Design(List<Column> columns, List<Expression> offsets) {
   private static Coding coding(String label, Variables variables) {
     Optional<Spelling.Call> found = Spelling.Call.of(label);
     if (found.isEmpty()) {
-      int v = variables.indexOf(Brackets.unquoted(label));
+      int v = variables.indexOf(Names.unquoted(label));
       Variable variable = variables.get(v);
       return variable.isFinite() && !variable.levels().isNumeric()
           ? levels(v, variable)
@@ -98,7 +114,7 @@ public record Design(List<Column> columns, List<Expression> offsets) {
     Spelling.Call call = found.get();
     String first = call.arguments().getFirst();
     if (Spelling.FACTORS.contains(call.function())) {
-      int v = variables.indexOf(Brackets.unquoted(first));
+      int v = variables.indexOf(Names.unquoted(first));
       return levels(v, variables.get(v));
     }
     if (call.function().equals("poly") && call.arguments().size() > 1) {

@@ -4,9 +4,11 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.expression.ExpressionParser;
 import dev.jointly.expression.ExpressionWriter;
+import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
-import java.util.BitSet;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,10 +23,15 @@ import java.util.Set;
  */
 public record ModelFormula(String response, boolean intercept, List<List<String>> terms) {
   private static final int MOST_TERMS = 100_000;
+  private static final int MOST_WORK = 10_000_000;
 
   /** Parses a formula, in which a dot stands for all these names but the response. */
   public static ModelFormula parse(String text, List<String> names) {
     try {
+      if (text.length() > ExpressionParser.LONGEST) {
+        throw new BadInputException(
+            "a formula may have at most " + ExpressionParser.LONGEST + " characters");
+      }
       List<String> sides = Brackets.split(text, '~');
       if (sides.size() != 2 || sides.getFirst().isEmpty()) {
         throw new BadInputException("a formula has the form response ~ terms");
@@ -36,13 +43,15 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
                 + response
                 + " as a variable of its own");
       }
-      return new Parser(sides.getLast(), Brackets.unquoted(response), names).formula();
+      return new Parser(sides.getLast(), Names.unquoted(response), names).formula();
     } catch (BadInputException e) {
       throw new BadInputException("in " + Words.quote(text) + ": " + e.getMessage());
     }
   }
 
-  /** Recursive descent. A term is a set of factors, which are numbered as they first appear. */
+  /**
+   * Recursive descent. A term is a sorted list of factors, which are numbered as they first appear.
+   */
   private static final class Parser {
     final String text;
     final String response;
@@ -50,6 +59,7 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
     final Map<String, Integer> factors = new LinkedHashMap<>();
     int at;
     int depth;
+    long work;
     boolean intercept = true;
     boolean subtracting;
 
@@ -60,7 +70,7 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
     }
 
     ModelFormula formula() {
-      Set<BitSet> terms = sum();
+      Set<List<Integer>> terms = sum();
       if (at < text.length()) {
         throw expected("+, -, *, :, / or ^");
       }
@@ -69,77 +79,79 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
           response,
           intercept,
           terms.stream()
-              .sorted(Comparator.comparingInt(BitSet::cardinality))
-              .map(term -> term.stream().mapToObj(labels::get).toList())
+              .sorted(Comparator.comparingInt(List::size))
+              .map(term -> term.stream().map(labels::get).toList())
               .toList());
     }
 
-    Set<BitSet> sum() {
-      Set<BitSet> terms = new LinkedHashSet<>();
+    Set<List<Integer>> sum() {
+      Set<List<Integer>> terms = new LinkedHashSet<>();
       take("+");
       do {
         boolean minus = take("-");
         subtracting ^= minus;
-        Set<BitSet> next = product();
+        Set<List<Integer>> next = product();
         subtracting ^= minus;
         if (minus) {
-          terms.removeAll(next);
+          next.forEach(terms::remove);
         } else {
           terms.addAll(next);
+          requireFew(terms);
         }
       } while (take("+") || text.startsWith("-", at));
       return terms;
     }
 
-    Set<BitSet> product() {
-      Set<BitSet> terms = nesting();
+    Set<List<Integer>> product() {
+      Set<List<Integer>> terms = nesting();
       for (boolean cross = take("*"); cross || take("/"); cross = take("*")) {
-        Set<BitSet> right = nesting();
-        Set<BitSet> both = interact(cross ? terms : union(terms), right);
+        Set<List<Integer>> right = nesting();
+        Set<List<Integer>> both = interact(cross ? terms : union(terms), right);
         terms.addAll(cross ? right : Set.of());
         terms.addAll(both);
+        requireFew(terms);
       }
       return terms;
     }
 
-    Set<BitSet> nesting() {
-      Set<BitSet> terms = interaction();
+    Set<List<Integer>> nesting() {
+      Set<List<Integer>> terms = interaction();
       while (take("%in%")) {
         terms = interact(terms, union(interaction()));
       }
       return terms;
     }
 
-    Set<BitSet> interaction() {
-      Set<BitSet> terms = power();
+    Set<List<Integer>> interaction() {
+      Set<List<Integer>> terms = power();
       while (take(":")) {
         terms = interact(terms, power());
       }
       return terms;
     }
 
-    Set<BitSet> power() {
-      Set<BitSet> base = atom();
+    Set<List<Integer>> power() {
+      Set<List<Integer>> base = atom();
       if (!take("^") && !take("**")) {
         return base;
       }
       int start = skipSpace();
       at = Numbers.endOfDecimal(text, start);
       int order = Numbers.whole(text.substring(start, at), "a power", 1, Integer.MAX_VALUE);
-      Set<BitSet> terms = base;
+      Set<List<Integer>> terms = base;
       for (int k = 1; k < Math.min(order, base.size()); k++) {
         terms = interact(base, terms);
       }
       return terms;
     }
 
-    Set<BitSet> atom() {
+    Set<List<Integer>> atom() {
       if (take("(")) {
         if (++depth > ExpressionParser.DEEPEST) {
           throw new BadInputException(
               "brackets are nested more than " + ExpressionParser.DEEPEST + " deep");
         }
-        Set<BitSet> inner = sum();
+        Set<List<Integer>> inner = sum();
         depth--;
         if (!take(")")) {
           throw expected("')'");
@@ -153,7 +165,7 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
       }
       at = text.startsWith("(", at) ? Brackets.skip(text, at) : at;
       String label = text.substring(start, at);
-      Set<BitSet> terms = new LinkedHashSet<>();
+      Set<List<Integer>> terms = new LinkedHashSet<>();
       if (label.equals("0") || label.equals("1")) {
         intercept = label.equals("1") != subtracting;
       } else if (label.equals(".")) {
@@ -161,40 +173,58 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
             .filter(name -> !name.equals(response))
             .forEach(name -> terms.add(single(ExpressionWriter.spelled(name))));
       } else if (label.endsWith(")")) {
-        terms.add(single(label.replaceAll("\\s+(?=[^`'\"]*$)", "")));
+        terms.add(single(Brackets.withoutSpaces(label)));
       } else {
-        terms.add(single(ExpressionWriter.spelled(Brackets.unquoted(label))));
+        terms.add(single(ExpressionWriter.spelled(Names.unquoted(label))));
       }
       return terms;
     }
 
-    BitSet single(String label) {
-      factors.putIfAbsent(label, factors.size());
-      BitSet term = new BitSet();
-      term.set(factors.getOrDefault(label, 0));
-      return term;
+    List<Integer> single(String label) {
+      spend(1);
+      return List.of(factors.computeIfAbsent(label, _ -> factors.size()));
     }
 
-    static Set<BitSet> union(Set<BitSet> terms) {
-      BitSet all = new BitSet();
-      terms.forEach(all::or);
-      return Set.of(all);
+    Set<List<Integer>> union(Set<List<Integer>> terms) {
+      spend(terms.stream().mapToLong(List::size).sum());
+      return Set.of(terms.stream().flatMap(List::stream).distinct().sorted().toList());
     }
 
-    static Set<BitSet> interact(Set<BitSet> left, Set<BitSet> right) {
-      if ((long) left.size() * right.size() > MOST_TERMS
-          || left.size() + right.size() > MOST_TERMS / 2) {
-        throw new NoAnswerException("a formula may expand to at most " + MOST_TERMS + " terms");
-      }
-      Set<BitSet> terms = new LinkedHashSet<>();
-      for (BitSet first : left) {
-        for (BitSet second : right) {
-          BitSet both = (BitSet) first.clone();
-          both.or(second);
-          terms.add(both);
+    Set<List<Integer>> interact(Set<List<Integer>> left, Set<List<Integer>> right) {
+      Set<List<Integer>> terms = new LinkedHashSet<>();
+      for (List<Integer> first : left) {
+        for (List<Integer> second : right) {
+          terms.add(merged(first, second));
+          requireFew(terms);
         }
       }
       return terms;
+    }
+
+    List<Integer> merged(List<Integer> first, List<Integer> second) {
+      spend(first.size() + second.size());
+      List<Integer> both = new ArrayList<>(first);
+      for (Integer factor : second) {
+        int place = Collections.binarySearch(both, factor);
+        if (place < 0) {
+          both.add(-place - 1, factor);
+        }
+      }
+      return both;
+    }
+
+    static void requireFew(Set<List<Integer>> terms) {
+      if (terms.size() > MOST_TERMS) {
+        throw new NoAnswerException("a formula may expand to at most " + MOST_TERMS + " terms");
+      }
+    }
+
+    void spend(long factorsHandled) {
+      work += factorsHandled;
+      if (work > MOST_WORK) {
+        throw new NoAnswerException(
+            "multiplying a formula out may handle at most " + MOST_WORK + " factors");
+      }
     }
 
     boolean take(String symbol) {
@@ -204,7 +234,7 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
     }
 
     int skipSpace() {
-      while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
+      while (at < text.length() && Words.isSpace(text.charAt(at))) {
         at++;
       }
       return at;

@@ -2,6 +2,7 @@ package dev.jointly.design;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.expression.ExpressionWriter;
+import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +75,7 @@ final class Spelling {
         formula.append(
             call
                 ? call(Call.of(part).orElseThrow(), rename)
-                : ExpressionWriter.spelled(rename.apply(Brackets.unquoted(part))));
+                : ExpressionWriter.spelled(rename.apply(Names.unquoted(part))));
       } else {
         boolean power = text.startsWith("**", at);
         end =
@@ -95,7 +96,7 @@ final class Spelling {
               + " + I(x^2), or columns of your own");
     }
     if (function.equals("Q")) {
-      return ExpressionWriter.spelled(rename.apply(Brackets.unquoted(arguments.getFirst())));
+      return ExpressionWriter.spelled(rename.apply(Names.unquoted(arguments.getFirst())));
     }
     if (function.equals("power") && arguments.size() == 2) {
       return "((%s)^(%s))"

@@ -1,6 +1,7 @@
 package dev.jointly.design;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Range;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 
 /** Reads the names that R and statsmodels give to coefficients. */
 public final class TermNames {
+  private static final int LONGEST = 1000;
   private static final Set<String> INTERCEPTS = Set.of("(intercept)", "intercept", "const", "1");
   private static final String OTHER_CONTRASTS =
       "only treatment contrasts can be rebuilt; refit with an unordered factor, as in factor(x,"
@@ -56,7 +58,7 @@ public final class TermNames {
           "the response %s is not a variable; make it a column of the data, and use that name in every regression"
               .formatted(Words.quote(text)));
     }
-    String name = Brackets.unquoted(call.map(factor -> factor.arguments().getFirst()).orElse(text));
+    String name = Names.unquoted(call.map(factor -> factor.arguments().getFirst()).orElse(text));
     int open = name.indexOf('[');
     return open > 0 && name.endsWith("]")
         ? new Level(name.substring(0, open), name.substring(open + 1, name.length() - 1))
@@ -65,6 +67,9 @@ public final class TermNames {
 
   /** The factors of a term. The intercept has none. */
   public List<Part> parts(String written) {
+    if (written.length() > LONGEST) {
+      throw new BadInputException("a term's name may have at most " + LONGEST + " characters");
+    }
     String term =
         written.contains("::") ? written.replaceAll("[\\w.]+::(?=[\\w.]+\\()", "") : written;
     if (INTERCEPTS.contains(term.toLowerCase(Locale.ROOT)) && variable(term).isEmpty()) {
@@ -92,14 +97,14 @@ public final class TermNames {
 
   /** A known variable, or one with a level pasted on as R does. */
   private Optional<Part> named(String text) {
-    Optional<String> variable = variable(Brackets.unquoted(text));
+    Optional<String> variable = variable(Names.unquoted(text));
     if (variable.isPresent()) {
       return Optional.of(new Bare(variable.get()));
     }
     List<Level> readings = new ArrayList<>();
     for (int cut = 1; cut < text.length() && !columns.isEmpty(); cut++) {
       String level = text.substring(cut);
-      variable(Brackets.unquoted(text.substring(0, cut)))
+      variable(Names.unquoted(text.substring(0, cut)))
           .flatMap(name -> listed(name, level))
           .ifPresent(readings::add);
     }
@@ -129,10 +134,10 @@ public final class TermNames {
                 .filter(c -> c.function().equals("Q") || Spelling.FACTORS.contains(c.function()))
                 .map(c -> c.arguments().getFirst())
                 .orElse(arguments.getFirst());
-        return level(require(Brackets.unquoted(inner)), rest);
+        return level(require(Names.unquoted(inner)), rest);
       }
       if (call.get().function().equals("Q")) {
-        return new Bare(require(Brackets.unquoted(arguments.getFirst())));
+        return new Bare(require(Names.unquoted(arguments.getFirst())));
       }
       Set<String> used = new LinkedHashSet<>();
       String formula =
@@ -151,7 +156,7 @@ public final class TermNames {
       return new Computed(formula, List.copyOf(used));
     }
     int end = Brackets.endOfName(text, 0);
-    String name = Brackets.unquoted(text.substring(0, end));
+    String name = Names.unquoted(text.substring(0, end));
     if (end > 0 && text.startsWith("[", end) && text.endsWith("]")) {
       return level(require(name), text.substring(end));
     }
@@ -187,12 +192,16 @@ public final class TermNames {
     if (!columns.isEmpty()) {
       throw Words.unknown("level of " + variable, level, columns.getOrDefault(variable, List.of()));
     }
-    return new Level(
-        variable, Numbers.isDecimal(level) ? Range.REAL.text(Numbers.parse(level)) : level);
+    return new Level(variable, plain(level));
+  }
+
+  /** A number in one spelling, and other text as it is. */
+  private static String plain(String level) {
+    return Double.isNaN(Numbers.orNaN(level)) ? level : Range.REAL.text(Numbers.parse(level));
   }
 
   private Optional<Level> listed(String variable, String level) {
-    String number = Numbers.isDecimal(level) ? Range.REAL.text(Numbers.parse(level)) : level;
+    String number = plain(level);
     String truth = level.matches("(?i)true|false") ? level : "";
     List<String> values = columns.getOrDefault(variable, List.of());
     return (values.contains(level)

@@ -8,8 +8,10 @@ import dev.jointly.expression.Expression.Power;
 import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
+import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
+import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
@@ -32,6 +34,9 @@ public final class ExpressionParser {
   /** How deeply brackets, signs and powers may nest. */
   public static final int DEEPEST = 100;
 
+  /** The most characters of a formula. */
+  public static final int LONGEST = 1 << 24;
+
   private static final List<String> FUNCTIONS =
       Arrays.stream(MathFunction.values()).map(MathFunction::word).toList();
   private static final String BRACKET_COMPARISON =
@@ -41,6 +46,7 @@ public final class ExpressionParser {
   private final Variables variables;
   private int at;
   private int depth;
+  private int comparedLevels;
 
   private ExpressionParser(String text, Variables variables) {
     this.text = text;
@@ -49,6 +55,9 @@ public final class ExpressionParser {
 
   /** Parses a formula over these variables; bad input names the character at fault. */
   public static Expression parse(String text, Variables variables) {
+    if (text.length() > LONGEST) {
+      throw new BadInputException("a formula may have at most " + LONGEST + " characters");
+    }
     ExpressionParser parser = new ExpressionParser(text, variables);
     try {
       Expression expression = parser.whole();
@@ -107,6 +116,11 @@ public final class ExpressionParser {
 
   private Expression sameLevel(int left, int right) {
     List<String> names = variables.get(left).levelNames();
+    comparedLevels += names.size();
+    if (comparedLevels > Levels.MOST) {
+      throw new BadInputException(
+          "comparisons of two variables may cover " + Levels.MOST + " levels in one formula");
+    }
     List<Expression> matches = new ArrayList<>();
     for (int level = 0; level < names.size(); level++) {
       int other = variables.get(right).levels().indexOf(names.get(level));
@@ -216,7 +230,7 @@ public final class ExpressionParser {
 
   private boolean atName() {
     return at < text.length()
-        && (Character.isLetter(text.charAt(at)) || "_`".indexOf(text.charAt(at)) >= 0);
+        && (Character.isLetter(text.codePointAt(at)) || "_`".indexOf(text.charAt(at)) >= 0);
   }
 
   private String name() {
@@ -224,20 +238,17 @@ public final class ExpressionParser {
       return quoted();
     }
     int start = at;
-    while (at < text.length()
-        && (Character.isLetterOrDigit(text.charAt(at)) || "_.".indexOf(text.charAt(at)) >= 0)) {
-      at++;
-    }
+    at = Names.end(text, start);
     return text.substring(start, at);
   }
 
   private String quoted() {
-    int end = text.indexOf(text.charAt(at), at + 1);
+    int end = Names.endOfQuote(text, at);
     if (end < 0) {
       throw new BadInputException("the opening " + text.charAt(at) + " is never closed");
     }
-    String inner = text.substring(at + 1, end);
-    at = end + 1;
+    String inner = Names.unquoted(text.substring(at, end));
+    at = end;
     return inner;
   }
 
@@ -248,7 +259,7 @@ public final class ExpressionParser {
   }
 
   private int skipSpace() {
-    while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
+    while (at < text.length() && Words.isSpace(text.charAt(at))) {
       at++;
     }
     return at;

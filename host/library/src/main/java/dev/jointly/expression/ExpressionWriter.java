@@ -8,7 +8,9 @@ import dev.jointly.expression.Expression.Power;
 import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
+import dev.jointly.text.Names;
 import dev.jointly.variable.Levels;
+import dev.jointly.variable.Range;
 import dev.jointly.variable.Variables;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -37,7 +39,7 @@ public final class ExpressionWriter {
 
   /** A name, in backticks if it needs them. */
   public static String spelled(String name) {
-    return PLAIN_NAME.matcher(name).matches() ? name : "`" + name + "`";
+    return PLAIN_NAME.matcher(name).matches() ? name : Names.quoted(name, "`");
   }
 
   /** A number, to within two units in its last place. */
@@ -113,10 +115,12 @@ public final class ExpressionWriter {
 
   private String level(int variable, double coordinate) {
     if (!(variables.get(variable).domain() instanceof Levels levels)) {
-      return number(coordinate);
+      return Range.REAL.text(coordinate);
     }
     String name = levels.text(coordinate);
     String quote = name.contains("'") ? "\"" : "'";
-    return levels.isNumeric() ? number(levels.number((int) coordinate)) : quote + name + quote;
+    return levels.isNumeric()
+        ? Range.REAL.text(levels.number((int) coordinate))
+        : Names.quoted(name, quote);
   }
 }

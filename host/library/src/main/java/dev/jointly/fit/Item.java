@@ -18,9 +18,6 @@ import java.util.stream.IntStream;
  * @param levels each row's level, or {@link Pairwise#MISSING}
  */
 record Item(String name, List<String> values, double[] numbers, int[] levels) {
-  /** Fewer rows than this may all differ by chance. */
-  private static final int FEWEST_IDENTIFIERS = 8;
-
   /** The most values of one column. */
   private static final int MOST_VALUES = 2000;
 
@@ -33,12 +30,10 @@ record Item(String name, List<String> values, double[] numbers, int[] levels) {
     if (present.length == 0) {
       throw new BadInputException("the column %s is empty; %s".formatted(name, advice));
     }
-    if (present.length >= FEWEST_IDENTIFIERS
-        && distinct.length == present.length
-        && (!column.isNumeric() || DoubleStream.of(distinct).allMatch(x -> x == Math.rint(x)))) {
+    Optional<String> evidence = Identifiers.evidence(column, present, distinct);
+    if (evidence.isPresent()) {
       throw new BadInputException(
-          "the column %s looks like an identifier, since no two rows have the same value; %s"
-              .formatted(name, advice));
+          "the column %s looks like an identifier, %s; %s".formatted(name, evidence.get(), advice));
     }
     if (distinct.length > 2 && !column.isNumeric()) {
       throw new BadInputException(

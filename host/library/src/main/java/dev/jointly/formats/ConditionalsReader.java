@@ -10,6 +10,7 @@ import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,11 +45,14 @@ final class ConditionalsReader {
 
   private Specification model(Node.Mapping root) {
     Node conditionals = root.get("conditionals");
+    Map<String, Node> trials = fixedTrials(conditionals);
     for (Node.Entry entry : root.get("variables").mapping().entries().values()) {
       String name = entry.key().text();
       Domain declared = domain(entry.value());
       Domain domain =
-          declared.equals(Range.COUNT) ? bounded(name, conditionals).orElse(declared) : declared;
+          declared.equals(Range.COUNT) && trials.get(name) instanceof Node most
+              ? upTo(most)
+              : declared;
       Places.within(entry.value().place(), () -> model.variable(name, domain));
     }
     if (root.has("covariates")) {
@@ -96,21 +100,23 @@ final class ConditionalsReader {
   }
 
   /** A count is finite after all if its conditional is binomial with a fixed number of trials. */
-  private static Optional<Domain> bounded(String name, Node conditionals) {
+  private static Map<String, Node> fixedTrials(Node conditionals) {
+    Map<String, Node> fixed = new HashMap<>();
     for (Node node : conditionals.list()) {
       Node.Mapping conditional = node.mapping();
-      if (conditional.find("of").map(Node::names).equals(Optional.of(List.of(name)))
-          && conditional.find("trials").orElse(node) instanceof Node.Scalar trials
-          && Numbers.isDecimal(trials.value())) {
-        return Optional.of(
-            Places.within(
-                trials.place(),
-                () ->
-                    Levels.numbered(
-                        1 + Numbers.whole(trials.value(), "trials", 0, Levels.MOST - 1))));
+      if (conditional.find("trials").orElse(node) instanceof Node.Scalar trials
+          && Numbers.isDecimal(trials.value())
+          && conditional.get("of").names().size() == 1) {
+        fixed.putIfAbsent(conditional.get("of").names().getFirst(), trials);
       }
     }
-    return Optional.empty();
+    return fixed;
+  }
+
+  private static Domain upTo(Node trials) {
+    return Places.within(
+        trials.place(),
+        () -> Levels.numbered(1 + Numbers.whole(trials.text(), "trials", 0, Levels.MOST - 1)));
   }
 
   private ModelBuilder<Specification> conditional(Node.Mapping node) {

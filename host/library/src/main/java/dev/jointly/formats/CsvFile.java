@@ -3,52 +3,67 @@ package dev.jointly.formats;
 import com.univocity.parsers.common.TextParsingException;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
+import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
-import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Variable;
-import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The rows of a delimited file, one at a time. Blank rows are skipped. */
+/** The rows of a delimited file, one at a time. The file is never held whole. */
 final class CsvFile {
-  private static final int MOST_COLUMNS = 1 << 17;
-  private static final int MOST_TITLE_LINES = 100;
+  static final long MOST_BYTES = 4L << 30;
+  static final int MOST_COLUMNS = 1 << 17;
+  static final int LONGEST_CELL = 1 << 16;
+  private static final int HEAD = 1 << 18;
 
-  /** Spreadsheets take a cell that starts with one of these for a formula. */
-  private static final String FORMULA_STARTS = "=+-@";
+  /** A row that follows the file's own. A quote that is left open swallows it. */
+  private static final String END = "\uFFFF";
 
+  private final Path file;
   private final CsvParser parser;
-  private final char separator;
-  private final int length;
+  private final CsvLayout layout;
+  private final DecimalMarks marks;
+  private final long size;
   private long line = 1;
-  private int headerLength;
+  private long rows;
+  private long emptyRow;
+  private boolean ended;
 
-  private CsvFile(String text) {
-    separator = separator(text);
-    length = text.length();
+  private CsvFile(Path file, TextFile text, List<String> names) {
+    this.file = file;
+    size = text.size();
+    StringBuilder head = new StringBuilder();
+    for (String part = text.next();
+        !part.isEmpty();
+        part = head.length() < HEAD ? text.next() : "") {
+      head.append(part);
+    }
+    layout = CsvLayout.of(head.toString(), names);
+    marks = new DecimalMarks(layout.separator());
     CsvParserSettings settings = new CsvParserSettings();
-    settings.getFormat().setDelimiter(separator);
+    settings.getFormat().setDelimiter(layout.separator());
     settings.getFormat().setLineSeparator("\n");
-    settings.setMaxColumns(MOST_COLUMNS);
-    settings.setNullValue("");
+    settings.setMaxColumns((int) Math.min(size + 2, MOST_COLUMNS));
+    settings.setMaxCharsPerColumn((int) Math.min(size + 4, LONGEST_CELL));
     settings.setEmptyValue("");
     settings.trimQuotedValues(true);
+    settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.RAISE_ERROR);
     settings.setCommentProcessingEnabled(false);
     settings.setReadInputOnSeparateThread(false);
-    settings.setInputBufferSize(1 << 16);
+    settings.setInputBufferSize(1 << 14);
     parser = new CsvParser(settings);
-    parser.beginParsing(new StringReader(text));
+    long skipped = head.chars().limit(layout.start()).filter(c -> c == '\n').count();
+    parser.beginParsing(
+        text.reader(
+            "\n".repeat((int) skipped) + head.substring(layout.start()), "\n" + END + "\n"));
   }
 
   /** Runs a reader over a file, and puts the line of the latest row before any failure. */
@@ -56,75 +71,82 @@ final class CsvFile {
     return read(file, List.of(), reader);
   }
 
-  /** The same, but skips any title above the first line that has all these lower-case words. */
-  static <T> T read(Path file, List<String> header, Function<CsvFile, T> reader) {
-    String text = TextFile.read(file).replace("\r\n", "\n").replace('\r', '\n') + "\n";
-    CsvFile csv = new CsvFile(header.isEmpty() ? text : withoutTitle(text, header));
-    try {
-      return reader.apply(csv);
-    } catch (TextParsingException e) {
-      throw Places.bad(
-          file + ":" + (e.getLineIndex() + 1),
-          "a quote is never closed, a cell has over 4096 characters, or a row has over %s cells"
-              .formatted(MOST_COLUMNS));
-    } catch (JointlyException e) {
-      throw Places.at(csv.line > 0 ? file + ":" + csv.line : file, e);
-    }
-  }
-
-  private static String withoutTitle(String text, List<String> header) {
-    for (int start = 0, line = 0; start < text.length() && line < MOST_TITLE_LINES; line++) {
-      int end = text.indexOf('\n', start);
-      String[] cells =
-          text.substring(start, end)
-              .toLowerCase(Locale.ROOT)
-              .replaceAll("[\" ]", "")
-              .split("[,;\\t]", -1);
-      if (Arrays.asList(cells).containsAll(header)) {
-        return "\n".repeat(line) + text.substring(start);
-      }
-      start = end + 1;
-    }
-    return text;
-  }
-
   /**
-   * A semicolon or a tab in the first line, outside quotes, is the separator. Counting characters
-   * instead, as the library's detection does, misreads decimal commas.
+   * The same, for a file whose header is the first line with all these names in any letter case.
    */
-  private static char separator(String text) {
-    String first = text.lines().filter(line -> !line.isBlank()).findFirst().orElse("");
-    String unquoted = first.strip().replaceAll("\"[^\"]*\"", "");
-    if (unquoted.indexOf(';') >= 0) {
-      return ';';
-    }
-    return (unquoted.indexOf(',') < 0 && first.indexOf('\t') >= 0) || hasBareTab(unquoted)
-        ? '\t'
-        : ',';
-  }
-
-  /** Whether a tab stands between two cells, and is not padding beside a comma. */
-  private static boolean hasBareTab(String line) {
-    return line.replaceAll("\\s*,\\s*", ",").indexOf('\t') >= 0;
-  }
-
-  /** The next row that is not blank, or empty at the end. Later failures then name no line. */
-  Optional<String[]> next() {
-    for (String[] row = parser.parseNext(); row != null; row = parser.parseNext()) {
-      line = parser.getContext().currentLine();
-      for (String cell : row) {
-        if (!cell.isEmpty()) {
-          return Optional.of(row);
-        }
+  static <T> T read(Path file, List<String> names, Function<CsvFile, T> reader) {
+    try (TextFile text = new TextFile(file, MOST_BYTES)) {
+      CsvFile csv = new CsvFile(file, text, names);
+      try {
+        return reader.apply(csv);
+      } catch (JointlyException e) {
+        throw Places.at(csv.ended ? file : file + ":" + csv.line, e);
       }
     }
-    line = 0;
+  }
+
+  /** The next row, even one of empty cells. After the last, failures name no line. */
+  Optional<String[]> nextWithEmpty() {
+    while (!ended) {
+      String[] row = parse();
+      if (row.length == 1 && END.equals(row[0])) {
+        ended = true;
+        marks.requireNoDoubt(file);
+      } else if (row.length > 1 || (row.length == 1 && row[0] != null)) {
+        line = parser.getContext().currentLine();
+        return Optional.of(tidied(row));
+      }
+    }
     return Optional.empty();
   }
 
-  /** The first row. */
-  String[] first() {
-    return next().orElseThrow(() -> new BadInputException("the file is empty"));
+  private String[] parse() {
+    try {
+      String[] row = parser.parseNext();
+      if (row == null || (row.length > 0 && ("" + row[row.length - 1]).endsWith("\n" + END))) {
+        throw badRow("a quote is never closed");
+      }
+      return row;
+    } catch (TextParsingException e) {
+      if (e.getCause() instanceof JointlyException failure) {
+        throw failure;
+      }
+      throw badRow(
+          String.valueOf(e.getMessage()).contains("Unescaped quote")
+              ? "a quoted cell goes on after its closing quote; double any quote inside it"
+              : "a quote is never closed, a cell has over %s characters, or a row has over %s cells"
+                  .formatted(LONGEST_CELL, MOST_COLUMNS));
+    }
+  }
+
+  private BadInputException badRow(String cause) {
+    return Places.bad(file + ":" + (rows == 0 ? line : line + 1), cause);
+  }
+
+  /** The parser gives null for nothing between two separators. */
+  private String[] tidied(String[] row) {
+    int length = 0;
+    for (String cell : row) {
+      if (cell != null || layout.separator() != ' ') {
+        row[length++] = cell == null ? "" : Words.trimmed(cell);
+      }
+    }
+    return length == row.length ? row : Arrays.copyOf(row, length);
+  }
+
+  /** The next row that has any value. A header with no corner gets an empty one. */
+  Optional<String[]> next() {
+    long passed = 0;
+    for (Optional<String[]> row = nextWithEmpty(); row.isPresent(); row = nextWithEmpty()) {
+      if (Cells.filledLength(row.get()) > 0) {
+        emptyRow = emptyRow == 0 && rows > 0 ? passed : emptyRow;
+        return rows++ == 0 && layout.cornerLeftOut()
+            ? Optional.of(Stream.concat(Stream.of(""), Stream.of(row.get())).toArray(String[]::new))
+            : row;
+      }
+      passed = row.get().length > 1 ? line : passed;
+    }
+    return Optional.empty();
   }
 
   /** The next row, with {@code width} cells. Empty cells beyond them are dropped. */
@@ -132,49 +154,49 @@ final class CsvFile {
     return next().map(row -> fitted(row, width));
   }
 
-  /** Visits the remaining rows, each with {@code width} cells, without unnamed last columns. */
-  void forEach(int width, Consumer<String[]> visitor) {
+  /** The first row. */
+  String[] first() {
+    return next()
+        .orElseThrow(() ->
+            new BadInputException(
+                Files.isRegularFile(file)
+                    ? "the file is empty"
+                    : "the pipe is empty, or has to be read twice; save it as a file"));
+  }
+
+  /** The first row, as a header in which these names may have any letter case. */
+  Header header(List<String> wanted) {
+    return Header.of(first(), wanted);
+  }
+
+  /** Visits the remaining rows, each with a cell for every column of the header. */
+  void forEach(Header header, Consumer<String[]> visitor) {
     for (Optional<String[]> row = next(); row.isPresent(); row = next()) {
-      visitor.accept(
-          row.get().length == headerLength
-              ? Arrays.copyOf(row.get(), width)
-              : fitted(row.get(), width));
+      visitor.accept(header.fitted(row.get()));
     }
   }
 
   static String[] fitted(String[] row, int width) {
-    if (row.length < width || filledLength(row) > width) {
+    if (row.length < width || Cells.filledLength(row) > width) {
       throw new BadInputException(
-          "this row has %s, but those above it have %s%s"
+          "this row has %s, but those above it have %s; %s"
               .formatted(
                   Words.count(row.length, "cell"),
                   width,
-                  width == 1 ? "; remove any title above the table" : ""));
+                  row.length < width
+                      ? "write NA for a missing value, and remove any notes from the table"
+                      : "look for a title, a column with no name, or decimal commas"));
     }
     return row.length == width ? row : Arrays.copyOf(row, width);
   }
 
-  /** The length of a row without its trailing empty cells. */
-  static int filledLength(String[] row) {
-    int length = row.length;
-    while (length > 0 && row[length - 1].isEmpty()) {
-      length--;
-    }
-    return length;
+  CsvLayout layout() {
+    return layout;
   }
 
-  /** The file's length in characters, which bounds how many rows it can have. */
-  int length() {
-    return length;
-  }
-
-  /** A cell with its decimal comma as a point, where the comma is not the separator. */
-  String withPoint(String cell) {
-    if (separator == ',' || cell.indexOf(',') < 0) {
-      return cell;
-    }
-    String pointed = cell.replace(',', '.');
-    return Numbers.isDecimal(pointed) ? pointed : cell;
+  /** The file's size, which bounds how many rows it can have. */
+  long size() {
+    return size;
   }
 
   /** The line of the latest row. */
@@ -182,66 +204,40 @@ final class CsvFile {
     return line;
   }
 
-  static boolean isMissing(String cell) {
-    return cell.isEmpty() || cell.equals("NA");
+  /** The line of a row of empty cells that was passed over between two others, or else 0. */
+  long emptyRow() {
+    return emptyRow;
+  }
+
+  /** A cell with its decimal comma as a point, where the comma is not the separator. */
+  String withPoint(String cell) {
+    return marks.withPoint(cell, line);
+  }
+
+  /** The same, for a cell of data, whose column has one format throughout. */
+  String withPoint(String[] row, int column) {
+    marks.inColumn(column, row[column], line);
+    return withPoint(row[column]);
+  }
+
+  /** Whether a cell gives a variable no value. A level may be named NA. */
+  static boolean isMissing(String cell, Variable variable) {
+    return Cells.isMissing(cell) && !(variable.isFinite() && variable.levels().indexOf(cell) >= 0);
   }
 
   /** The coordinate of the value that a cell gives a variable. */
   double coordinate(String cell, Variable variable) {
-    if (variable.isFinite() && variable.levels().indexOf(cell) >= 0) {
-      return variable.coordinate(cell);
-    }
-    if (isMissing(cell)) {
+    if (isMissing(cell, variable)) {
       throw new BadInputException("the value of " + variable.name() + " is missing");
     }
-    return variable.coordinate(withPoint(unguarded(cell)));
-  }
-
-  /**
-   * Reads the header. A cell that differs from just one of the wanted names, and only in letter
-   * case, is taken for that name.
-   */
-  List<String> header(List<String> wanted) {
-    String[] top = first();
-    headerLength = top.length;
-    Set<String> exact = new HashSet<>(wanted);
-    Set<String> seen = new HashSet<>();
-    List<String> header = new ArrayList<>();
-    for (String cell : Arrays.copyOf(top, filledLength(top))) {
-      List<String> matches =
-          exact.contains(cell)
-              ? List.of(cell)
-              : wanted.stream().filter(unguarded(cell)::equalsIgnoreCase).toList();
-      String name = matches.size() == 1 ? matches.getFirst() : cell;
-      if (exact.contains(name) && !seen.add(name)) {
-        throw new BadInputException("two columns are named " + Words.quote(name));
+    String value = Cells.unguarded(cell);
+    if (variable.isFinite() && !variable.levels().isNumeric()) {
+      for (String spelling : List.of(value, cell)) {
+        if (variable.levels().indexOf(spelling) >= 0) {
+          return variable.coordinate(spelling);
+        }
       }
-      header.add(name);
     }
-    return header;
-  }
-
-  /** The place of a column that must be there. */
-  static int column(List<String> header, String name) {
-    int column = header.indexOf(name);
-    if (column < 0) {
-      throw new BadInputException(
-          "no column is named %s; the header has %s"
-              .formatted(
-                  Words.quote(name), Words.list(header.stream().map(Words::quote).toList())));
-    }
-    return column;
-  }
-
-  /** A name with an apostrophe before it, if a spreadsheet would otherwise run it as a formula. */
-  static String guarded(String name) {
-    boolean risky = FORMULA_STARTS.indexOf(name.strip().charAt(0)) >= 0 && !Numbers.isDecimal(name);
-    return risky ? "'" + name : name;
-  }
-
-  private static String unguarded(String cell) {
-    boolean isGuarded =
-        cell.length() > 1 && cell.charAt(0) == '\'' && FORMULA_STARTS.indexOf(cell.charAt(1)) >= 0;
-    return isGuarded ? cell.substring(1) : cell;
+    return variable.coordinate(withPoint(value));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.univocity.parsers.csv.CsvWriter;
 import com.univocity.parsers.csv.CsvWriterSettings;
+import dev.jointly.text.Words;
 import dev.jointly.variable.Variable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,6 +14,8 @@ import java.util.function.DoubleFunction;
 
 /** Writes rows of cells that were encoded beforehand, since most cells come again and again. */
 final class CsvOutput {
+  static final byte[] MISSING = "NA".getBytes(UTF_8);
+
   private final OutputStream out;
   private final CsvWriter quoter;
   private byte[] buffer = new byte[1 << 16];
@@ -22,15 +25,15 @@ final class CsvOutput {
     this.out = out;
     CsvWriterSettings settings = new CsvWriterSettings();
     settings.setQuoteEscapingEnabled(true);
-    settings.setQuotationTriggers(';', '\t', '\r', '#');
+    settings.setQuotationTriggers(';', '\t', '\r', '#', ' ');
     quoter = new CsvWriter(settings);
   }
 
   /** A cell that stays text in a spreadsheet, unless it is a number. */
   byte[] text(String text) {
-    return text.isBlank()
+    return Words.trimmed(text).isEmpty()
         ? new byte[0]
-        : quoter.writeRowToString(List.of(CsvFile.guarded(text))).getBytes(UTF_8);
+        : quoter.writeRowToString(List.of(Cells.guarded(text))).getBytes(UTF_8);
   }
 
   /** Encodes a variable's values, from their coordinates. */

@@ -6,11 +6,9 @@ import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -42,14 +40,15 @@ public record DataFile(Path file, List<Column> columns) {
     Optional<String> text = Optional.empty();
 
     void add(String cell, CsvFile csv) {
-      String pointed = csv.withPoint(cell);
-      if (Numbers.isDecimal(pointed)) {
-        numbers.accept(Numbers.parse(pointed));
+
+      double number = Numbers.orNaN(cell);
+      if (!Double.isNaN(number)) {
+        numbers.accept(number);
       } else if (text.isEmpty()) {
         text = Optional.of(Words.quote(cell) + " on line " + csv.line());
       }
       if (counts.size() <= MOST_LEVELS) {
-        counts.merge(pointed, 1, Integer::sum);
+        counts.merge(Cells.unguarded(cell), 1, Integer::sum);
       }
     }
 
@@ -57,8 +56,7 @@ public record DataFile(Path file, List<Column> columns) {
       Set<String> values = counts.keySet();
       Stream<String> sorted =
           text.isPresent()
-              ? values.stream()
-                  .sorted(String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.reverseOrder()))
+              ? values.stream().sorted(Cells.WORD_ORDER)
               : values.stream().map(Numbers::parse).distinct().sorted().map(Range.REAL::text);
       return new Column(
           name, values.size() > MOST_LEVELS ? List.of() : sorted.toList(), counts, text, numbers);
@@ -67,29 +65,27 @@ public record DataFile(Path file, List<Column> columns) {
 
   /** Reads a file whose header has these names among others, in any letter case. */
   public static DataFile read(Path file, List<String> names) {
-    List<String> words =
-        names.stream().map(name -> name.toLowerCase(Locale.ROOT).replace(" ", "")).toList();
     return CsvFile.read(
         file,
-        words,
+        names,
         csv -> {
-          List<String> header = csv.header(names);
-          names.forEach(name -> CsvFile.column(header, name));
-          List<Tally> tallies = header.stream().map(_ -> new Tally()).toList();
+          Header header = csv.header(names);
+          names.forEach(header::column);
+          List<Tally> tallies = header.names().stream().map(_ -> new Tally()).toList();
+          int[] named = header.named();
           csv.forEach(
-              header.size(),
+              header,
               row -> {
-                for (int i = 0; i < row.length; i++) {
-                  if (!CsvFile.isMissing(row[i])) {
-                    tallies.get(i).add(row[i], csv);
+                for (int i : named) {
+                  if (!Cells.isMissing(row[i])) {
+                    tallies.get(i).add(csv.withPoint(row, i), csv);
                   }
                 }
               });
           return new DataFile(
               file,
-              IntStream.range(0, header.size())
-                  .filter(i -> !header.get(i).isEmpty())
-                  .mapToObj(i -> tallies.get(i).column(header.get(i)))
+              IntStream.of(named)
+                  .mapToObj(i -> tallies.get(i).column(header.names().get(i)))
                   .toList());
         });
   }

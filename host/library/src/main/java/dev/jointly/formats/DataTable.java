@@ -1,20 +1,16 @@
 package dev.jointly.formats;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Range;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -40,12 +36,15 @@ public record DataTable(
 
     /** The values that occur, in sorted order. */
     public double[] distinct() {
-      return DoubleStream.of(cells)
-          .filter(x -> !Double.isNaN(x))
-          .map(x -> x + 0.0)
-          .distinct()
-          .sorted()
-          .toArray();
+      double[] sorted = cells.clone();
+      Arrays.sort(sorted);
+      int count = 0;
+      for (double x : sorted) {
+        if (!Double.isNaN(x) && (count == 0 || x != sorted[count - 1])) {
+          sorted[count++] = x + 0.0;
+        }
+      }
+      return Arrays.copyOf(sorted, count);
     }
 
     /** What a cell's value is called. */
@@ -71,64 +70,7 @@ public record DataTable(
 
   /** Reads a file whose header has these names among others, in any letter case. */
   public static DataTable read(Path file, List<String> names) {
-    // The summary decides which columns are numbers, and sorts the values of the others.
-    DataFile summary = DataFile.read(file, names);
-    return CsvFile.read(
-        file,
-        names.stream().map(name -> name.toLowerCase(Locale.ROOT).replace(" ", "")).toList(),
-        csv -> {
-          List<String> header = csv.header(names);
-          int[] named =
-              IntStream.range(0, header.size()).filter(i -> !header.get(i).isEmpty()).toArray();
-          List<Cells> cells = summary.columns().stream().map(Cells::new).toList();
-          List<Long> lines = new ArrayList<>();
-          csv.forEach(
-              header.size(),
-              row -> {
-                lines.add(csv.line());
-                for (int c = 0; c < named.length; c++) {
-                  cells.get(c).add(csv.withPoint(row[named[c]]));
-                }
-              });
-          return new DataTable(
-              cells.stream().map(Cells::column).toList(),
-              lines.size(),
-              r -> file + ":" + lines.get(r),
-              named.length == header.size()
-                  ? List.of()
-                  : List.of("Columns with no name, such as row names, are left out."));
-        });
-  }
-
-  private static final class Cells {
-    final DataFile.Column summary;
-    final Map<String, Integer> words = new LinkedHashMap<>();
-    final DoubleStream.Builder values = DoubleStream.builder();
-
-    Cells(DataFile.Column summary) {
-      this.summary = summary;
-      if (summary.text().isPresent()) {
-        summary.values().forEach(word -> words.put(word, words.size()));
-      }
-    }
-
-    void add(String cell) {
-      if (CsvFile.isMissing(cell)) {
-        values.add(Double.NaN);
-      } else if (summary.text().isPresent()) {
-        values.add(words.computeIfAbsent(cell, _ -> words.size()));
-      } else {
-        values.add(Numbers.parse(cell));
-      }
-    }
-
-    Column column() {
-      return new Column(
-          summary.name(),
-          values.build().toArray(),
-          List.copyOf(words.keySet()),
-          summary.text().orElse(""));
-    }
+    return DataColumns.read(file, names);
   }
 
   /** From rows of numbers, with NaN for a missing value. */

@@ -5,20 +5,28 @@ import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads a GAL neighbour list, as GeoDa, PySAL and spdep write it. */
-final class GalFile {
-  private GalFile() {}
+/**
+ * A GAL neighbour list, as GeoDa, PySAL and spdep write it.
+ *
+ * @param regions their identifiers, in the order of their records
+ * @param neighbours for each region, indices into {@code regions}
+ */
+record GalFile(List<String> regions, int[][] neighbours) {
+  /** Whether the regions have just these names, in any order. */
+  boolean isNamed(List<String> names) {
+    return new HashSet<>(names).equals(new HashSet<>(regions));
+  }
 
-  /** Each region's neighbours. Regions are numbered from 0 in the order of their records. */
-  static int[][] read(Path file) {
+  static GalFile read(Path file) {
     Tokens tokens = new Tokens(file, TextFile.read(file));
-    Map<String, Integer> regions = new HashMap<>();
+    Map<String, Integer> regions = new LinkedHashMap<>();
     List<Set<String>> lists = tokens.parse(() -> records(tokens, regions));
     int[][] neighbours = new int[lists.size()][];
     for (int region = 0; region < neighbours.length; region++) {
@@ -35,7 +43,7 @@ final class GalFile {
         neighbours[region][filled++] = index;
       }
     }
-    return neighbours;
+    return new GalFile(List.copyOf(regions.keySet()), neighbours);
   }
 
   private static List<Set<String>> records(Tokens tokens, Map<String, Integer> regions) {

@@ -1,52 +1,81 @@
 package dev.jointly.formats;
 
+import dev.jointly.error.BadInputException;
+import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Reads which columns of some data are joined: an edge list, an adjacency matrix or a GAL file. */
 public final class GraphFile {
+  /** What igraph, networkx, melt, as.data.frame and stack call the column of weights. */
+  private static final Pattern WEIGHT = Pattern.compile("(?i)w|weights?|value|freq|0");
+
   private GraphFile() {}
 
   /** The edges, as pairs of names. Rows and regions without names are in the columns' order. */
   public static List<List<String>> read(Path file, List<String> columns) {
     if (file.toString().toLowerCase(Locale.ROOT).endsWith(".gal")) {
-      return edges(file, GalFile.read(file), columns, columns);
+      GalFile graph = GalFile.read(file);
+      List<String> names = graph.isNamed(columns) ? graph.regions() : columns;
+      return edges(file, graph.neighbours(), names, names);
     }
     Optional<List<List<String>>> listed =
         NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, csv -> list(csv, columns));
     return listed.orElseGet(() -> adjacency(file, columns));
   }
 
-  /** Two columns of names, under a header or not, after any row names and before any weights. */
+  /**
+   * Two columns of names, under a header or not, after any row names and before any weights. A pair
+   * whose weight is 0 is no edge.
+   */
   private static Optional<List<List<String>>> list(CsvFile csv, List<String> columns) {
     String[] top = csv.first();
     int skip = top[0].isEmpty() ? 1 : 0;
-    if (top.length < skip + 2) {
+    int width = Cells.filledLength(top) - skip;
+    // Where the columns are named 0, 1, …, a matrix's entries look like names.
+    if (width < 2
+        || (width > 2 && width == columns.size() && Stream.of(top).noneMatch(Cells::isName))) {
       return Optional.empty();
     }
-    List<List<String>> edges = new ArrayList<>();
-    Predicate<String> isName = cell -> columns.contains(cell) || cell.matches(".*\\p{L}.*");
-    if (skip == 0 && (columns.contains(top[0]) || columns.contains(top[1]))) {
-      edges.add(List.of(top[0], top[1]));
+    Set<String> known = new HashSet<>(columns);
+    boolean hasHeader =
+        skip == 1 || Stream.of(top[0], top[1]).map(Cells::unguarded).noneMatch(known::contains);
+    if (hasHeader && skip == 0 && !Cells.isName(top[1])) {
+      return Optional.empty();
     }
-    for (Optional<String[]> row = csv.next(); row.isPresent(); row = csv.next()) {
-      String cell = row.get().length < skip + 2 ? "" : row.get()[skip + 1];
-      if (!isName.test(cell) || cell.matches("(?i)true|false|na|[-+.0-9]+e[-+]?[0-9]+")) {
+    boolean weighted = width > 2 && (!hasHeader || WEIGHT.matcher(top[skip + 2]).matches());
+    List<List<String>> edges = new ArrayList<>();
+    for (Optional<String[]> next = hasHeader ? csv.next() : Optional.of(top);
+        next.isPresent();
+        next = csv.next()) {
+      String[] row = next.get();
+      String second = row.length < skip + 2 ? "" : Cells.unguarded(row[skip + 1]);
+      if (!known.contains(second) && !Cells.isName(second)) {
+        if (edges.size() > 1) {
+          throw new BadInputException(
+              "an edge is two names, but the second is " + Words.quote(second));
+        }
         return Optional.empty();
       }
-      edges.add(List.of(row.get()[skip], cell));
+      String weight = weighted && row.length > skip + 2 ? csv.withPoint(row[skip + 2]) : "";
+      if (Numbers.orNaN(weight) != 0 && !weight.equalsIgnoreCase("false")) {
+        edges.add(List.of(Cells.unguarded(row[skip]), second));
+      }
     }
     return Optional.of(edges);
   }
 
   private static List<List<String>> adjacency(Path file, List<String> columns) {
-    Matrix matrix = SiteGrid.matrix(file);
+    Matrix matrix = SiteGrid.withSoundNames(Matrix.read(file));
     if (matrix.width() != matrix.rows().size()
         || matrix.rows().stream()
             .anyMatch(r -> DoubleStream.of(r.values()).anyMatch(Double::isNaN))) {
@@ -56,8 +85,8 @@ public final class GraphFile {
               + matrix.describeShape());
     }
     List<String> across =
-        Matrix.areCounters(matrix.columnNames()) ? List.of() : matrix.columnNames();
-    List<String> down = Matrix.areCounters(matrix.rowNames()) ? across : matrix.rowNames();
+        Cells.areCounters(matrix.columnNames()) ? List.of() : matrix.columnNames();
+    List<String> down = Cells.areCounters(matrix.rowNames()) ? across : matrix.rowNames();
     return edges(
         file,
         matrix.rows().stream().map(Matrix.Row::columns).toArray(int[][]::new),

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -46,11 +45,10 @@ public record IncompleteFile(
     double at(int copy, int row, int variable);
   }
 
-  private static final Pattern EMPTY_CELLS = Pattern.compile("[,;\" \\t]*[,;\"\\t][ ]*");
-
   /** Reads a file that has a column for each variable that is not given. */
   public static IncompleteFile read(Path file, Variables variables, Given given) {
-    DataFile data = DataFile.read(file, List.of());
+    List<String> free = variables.names(given.free());
+    DataFile data = DataFile.read(file, free);
     List<Variable> written = new ArrayList<>(variables.list());
     Map<String, String> codings = new LinkedHashMap<>();
     for (int v = 0; v < written.size(); v++) {
@@ -62,43 +60,39 @@ public record IncompleteFile(
         codings.put(variable.name(), values.getLast());
       }
     }
-    List<String> lines = TextFile.read(file).lines().toList();
     return CsvFile.read(
         file,
+        free,
         csv -> {
-          List<String> header = csv.header(written.stream().map(Variable::name).toList());
-          if (header.contains(".imp") || header.contains(".id")) {
+          Header header = csv.header(written.stream().map(Variable::name).toList());
+          if (header.find(".imp") >= 0 || header.find(".id") >= 0) {
             throw new BadInputException(
                 "the columns .imp and .id are added to the answer, so the data must not have them");
           }
-          int[] sources = new int[header.size()];
+          int[] sources = new int[header.names().size()];
           Arrays.fill(sources, -1);
           for (int v = 0; v < written.size(); v++) {
-            if (!given.fixes(v) || header.contains(written.get(v).name())) {
-              sources[CsvFile.column(header, written.get(v).name())] = v;
+            if (header.find(written.get(v).name()) >= 0) {
+              sources[header.column(written.get(v).name())] = v;
             }
           }
           IncompleteFile read =
-              new IncompleteFile(file, header, sources, written, codings, new ArrayList<>());
-          read.readRows(csv, lines, given);
+              new IncompleteFile(
+                  file, header.names(), sources, written, codings, new ArrayList<>());
+          read.readRows(csv, given);
           return read;
         });
   }
 
-  /** The parser passes over a row of empty cells, which here is a row to fill in whole. */
-  private void readRows(CsvFile csv, List<String> lines, Given given) {
+  /** A row of empty cells is a row to fill in whole. */
+  private void readRows(CsvFile csv, Given given) {
     String[] empty = new String[header.size()];
     Arrays.fill(empty, "");
-    for (boolean more = true; more; ) {
-      int before = (int) csv.line();
-      Optional<String[]> cells = csv.next(header.size());
-      more = cells.isPresent();
-      for (int line = before + 1; line <= (more ? csv.line() - 1 : lines.size()); line++) {
-        if (EMPTY_CELLS.matcher(lines.get(line - 1)).matches()) {
-          rows.add(new Row(line, empty, given.point()));
-        }
-      }
-      cells.ifPresent(own -> rows.add(row(csv, own, given)));
+    for (Optional<String[]> row = csv.nextWithEmpty(); row.isPresent(); row = csv.nextWithEmpty()) {
+      rows.add(
+          Cells.filledLength(row.get()) == 0
+              ? new Row(csv.line(), empty, given.point())
+              : row(csv, CsvFile.fitted(row.get(), header.size()), given));
     }
     if (rows.isEmpty()) {
       throw new BadInputException("no rows follow the header");
@@ -111,8 +105,7 @@ public record IncompleteFile(
       int v = sources[column];
       if (v < 0) {
         cells[column] = csv.withPoint(cells[column]);
-      } else if (!CsvFile.isMissing(cells[column])
-          || (written.get(v).isFinite() && written.get(v).levels().indexOf(cells[column]) >= 0)) {
+      } else if (!CsvFile.isMissing(cells[column], written.get(v))) {
         Variable variable = written.get(v);
         point[v] = csv.coordinate(cells[column], variable);
         if (given.fixes(v) && point[v] != given.point()[v]) {
@@ -145,7 +138,7 @@ public record IncompleteFile(
               .forEach(name -> csv.cell(csv.text(name)));
           csv.endRow();
           List<DoubleFunction<byte[]>> encoders = written.stream().map(csv::encoder).toList();
-          byte[] missing = csv.text("NA");
+          byte[] missing = CsvOutput.MISSING;
           for (int copy = 0; copy <= copies; copy++) {
             for (int r = 0; r < rows.size(); r++) {
               Row row = rows.get(r);
@@ -154,7 +147,8 @@ public record IncompleteFile(
               for (int column = 0; column < sources.length; column++) {
                 int v = sources[column];
                 if (v < 0) {
-                  csv.cell(row.cells[column].isEmpty() ? missing : csv.text(row.cells[column]));
+                  String cell = row.cells[column];
+                  csv.cell(Cells.isMissing(cell) ? missing : csv.text(Cells.unguarded(cell)));
                 } else if (!Double.isNaN(row.point[v])) {
                   csv.cell(encoders.get(v).apply(row.point[v]));
                 } else {

@@ -7,8 +7,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A vector or matrix from a model file, a CSV file or a .npy file. Zeros are not stored, and a
@@ -36,17 +37,17 @@ record Matrix(
       return new Row(Arrays.copyOf(columns, count), Arrays.copyOf(values, count));
     }
 
-    Row withoutLast() {
+    Row withoutLast(int count) {
       return new Row(
-          Arrays.copyOf(columns, columns.length - 1), Arrays.copyOf(values, values.length - 1));
+          Arrays.copyOf(columns, columns.length - count),
+          Arrays.copyOf(values, values.length - count));
     }
   }
 
   /** Reads a list, a list of lists, or {@code {file: …}}. A flat list is one column. */
   static Matrix read(Node node) {
     if (node instanceof Node.Mapping) {
-      Path file = node.file();
-      return NpyFile.isNamedSo(file) ? npy(file) : CsvFile.read(file, csv -> csv(file, csv));
+      return read(node.file());
     }
     List<Row> rows = new ArrayList<>();
     int width = 0;
@@ -61,6 +62,10 @@ record Matrix(
       rows.add(Row.of(cells.stream().mapToDouble(Node::number).toArray()));
     }
     return new Matrix(node.place(), rows, width, List.of(), List.of());
+  }
+
+  static Matrix read(Path file) {
+    return NpyFile.isNamedSo(file) ? npy(file) : CsvFile.read(file, csv -> csv(file, csv));
   }
 
   /** All the entries, once their number is known to be modest. */
@@ -82,19 +87,28 @@ record Matrix(
             rows.size(),
             width,
             columnNames.isEmpty()
-                ? ""
+                ? startsByCounting()
+                    ? ", with a first row that may be pandas' header (write it with header=False)"
+                    : ""
                 : ", after a header that starts " + Words.quote(columnNames.getFirst()),
             rowNames.isEmpty()
                 ? ""
                 : ", with row names that start " + Words.quote(rowNames.getFirst()));
   }
 
+  private boolean startsByCounting() {
+    return rows.size() > 1
+        && Arrays.equals(
+            rows.getFirst().values(), IntStream.range(1, width).asDoubleStream().toArray())
+        && IntStream.of(rows.getFirst().columns()).allMatch(column -> column > 0);
+  }
+
   private static Matrix npy(Path file) {
-    NpyFile array = NpyFile.read(file);
-    int[] shape = array.shape();
+    int[] shape = NpyFile.shape(file);
     if (shape.length < 1 || shape.length > 2) {
       throw Places.bad(file, "expected 1 or 2 axes, but the shape is " + Arrays.toString(shape));
     }
+    NpyFile array = NpyFile.read(file);
     int width = array.values().length / shape[0];
     List<Row> rows = new ArrayList<>();
     for (int start = 0; start < array.values().length; start += width) {
@@ -103,59 +117,66 @@ record Matrix(
     return new Matrix(file, rows, width, List.of(), List.of());
   }
 
-  private static Matrix csv(Path file, CsvFile csv) {
+  static Matrix csv(Path file, CsvFile csv) {
     String[] top = csv.first();
-    boolean hasHeader = isHeader(top, csv);
+    boolean hasHeader = isHeader(top);
     String[] first =
         hasHeader
             ? csv.next().orElseThrow(() -> new BadInputException("no numbers follow the header"))
             : top;
-    if (hasHeader && first.length > 1 && isHeader(first, csv) && !first[0].isEmpty()) {
+    if (hasHeader && first.length > 1 && isHeader(first) && !first[0].isEmpty()) {
       throw new BadInputException(
-          "expected numbers; only one row of names may come before them, and no title, but this row starts with %s and %s"
+          "expected numbers; only one row of names may come before them, but this row starts with %s and %s"
               .formatted(Words.quote(first[0]), Words.quote(first[1])));
     }
-    int named = CsvFile.filledLength(top);
+    int named = Cells.filledLength(top);
     // R's write.table leaves the corner out of the header; write.csv and pandas leave it empty.
     boolean cornerLeftOut =
-        hasHeader && !top[0].isEmpty() && CsvFile.filledLength(first) == named + 1;
+        hasHeader && !top[0].isEmpty() && Cells.filledLength(first) == named + 1;
+    if (cornerLeftOut
+        && named == 1
+        && csv.layout().separator() == ','
+        && (first[0] + "," + first[1]).matches("-?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")) {
+      throw new BadInputException(
+          "'%s,%s' may be one number with a decimal comma, or two cells; use decimal points"
+              .formatted(first[0], first[1]));
+    }
     int cells = hasHeader ? named + (cornerLeftOut ? 1 : 0) : first.length;
     boolean hasRowNames =
-        cells > 1 && (cornerLeftOut || (hasHeader && top[0].isEmpty()) || isName(first[0], csv));
+        cells > 1 && (cornerLeftOut || (hasHeader && top[0].isEmpty()) || Cells.isName(first[0]));
     int skip = hasRowNames ? 1 : 0;
     List<String> rowNames = new ArrayList<>();
     List<Row> rows = new ArrayList<>();
     double[] dense = new double[cells - skip];
-    boolean trailingSeparators = !hasHeader;
+    int filled = hasHeader ? cells : 0;
     Optional<String[]> next = Optional.of(CsvFile.fitted(first, cells));
     for (; next.isPresent(); next = csv.next(cells)) {
       String[] row = next.get();
       if (hasRowNames) {
-        rowNames.add(row[0]);
+        rowNames.add(Cells.unguarded(row[0]));
       }
       for (int column = skip; column < cells; column++) {
         dense[column - skip] = value(row[column], column, csv);
       }
-      trailingSeparators &= row[cells - 1].isEmpty();
+      filled = Math.max(filled, Cells.filledLength(row));
       rows.add(Row.of(dense));
     }
-    if (trailingSeparators) {
-      rows.replaceAll(Row::withoutLast);
-    }
-    int width = dense.length - (trailingSeparators ? 1 : 0);
+    // Columns that are empty throughout, after the last value, are only trailing separators.
+    int unused = cells - filled;
+    rows.replaceAll(row -> unused == 0 ? row : row.withoutLast(unused));
+    int width = dense.length - unused;
     List<String> columnNames =
-        hasHeader ? Arrays.asList(top).subList(named - dense.length, named) : List.of();
+        hasHeader
+            ? Stream.of(top).limit(named).skip(named - dense.length).map(Cells::unguarded).toList()
+            : List.of();
     return new Matrix(file, rows, width, rowNames, columnNames);
   }
 
   /** A header has no numbers, unless it has the empty corner that pandas writes before 0, 1, …. */
-  private static boolean isHeader(String[] row, CsvFile csv) {
-    boolean allNames = true;
-    List<String> labels = Arrays.asList(row).subList(1, CsvFile.filledLength(row));
-    for (String cell : labels) {
-      allNames &= isName(cell, csv);
-    }
-    return row[0].isEmpty() ? allNames || areWhole(labels) : allNames && isName(row[0], csv);
+  private static boolean isHeader(String[] row) {
+    List<String> labels = Arrays.asList(row).subList(1, Cells.filledLength(row));
+    boolean allNames = labels.stream().allMatch(Cells::isName);
+    return row[0].isEmpty() ? allNames || areWhole(labels) : allNames && Cells.isName(row[0]);
   }
 
   private static boolean areWhole(List<String> labels) {
@@ -163,34 +184,17 @@ record Matrix(
         && labels.stream().distinct().count() == labels.size();
   }
 
-  /** Whether labels only count the rows, as R's 1, 2, … and pandas' 0, 1, … do. */
-  static boolean areCounters(List<String> labels) {
-    int start = !labels.isEmpty() && labels.getFirst().equals("0") ? 0 : 1;
-    for (int i = 0; i < labels.size(); i++) {
-      if (!labels.get(i).equals(Integer.toString(start + i))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean isName(String cell, CsvFile csv) {
-    return !CsvFile.isMissing(cell)
-        && !csv.withPoint(cell).toLowerCase(Locale.ROOT).matches("true|false|nan|[-+]?inf")
-        && !Numbers.isDecimal(csv.withPoint(cell).replaceFirst("/.*", ""));
-  }
-
   private static double value(String cell, int column, CsvFile csv) {
-    if (cell.equals("0") || cell.equalsIgnoreCase("false")) {
-      return 0;
+    String pointed = csv.withPoint(cell);
+    double number = Numbers.orNaN(pointed);
+    if (!Double.isNaN(number) || Cells.isMissing(cell)) {
+      return number;
     }
-    if (cell.equalsIgnoreCase("true")) {
-      return 1;
+    if (cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false")) {
+      return cell.equalsIgnoreCase("true") ? 1 : 0;
     }
     try {
-      return CsvFile.isMissing(cell) || cell.equalsIgnoreCase("nan")
-          ? Double.NaN
-          : Numbers.parse(csv.withPoint(cell));
+      return Numbers.parse(pointed);
     } catch (BadInputException e) {
       throw new BadInputException("column " + (column + 1) + ": " + e.getMessage());
     }

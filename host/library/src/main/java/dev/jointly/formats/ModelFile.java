@@ -28,7 +28,10 @@ public final class ModelFile {
         || UaiFile.startsLikeUai(file, text)) {
       return UaiFile.parse(file, text);
     }
-    Node.Mapping root = YamlFile.parse(file, text).mapping();
+    Node.Mapping root =
+        YamlFile.parse(file, text)
+            .orElseThrow(() -> Places.bad(file, "the file is empty"))
+            .mapping();
     root.allow(KEYS);
     String form = root.oneOf("conditionals", "network", "lattice");
     if (!form.equals("conditionals")) {

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -74,14 +75,20 @@ final class NetworkReader {
 
   private Specification fromGraph() {
     Node.Mapping graph = form.get("graph").mapping();
-    int[][] neighbours = GalFile.read(graph.file("style"));
+    GalFile file = GalFile.read(graph.file("style"));
+    int[][] neighbours = file.neighbours();
     String style = graph.get("style").choice("style", List.of("binary", "row"));
     double beta = form.get("beta").number();
     requireNameCount(neighbours.length);
     NetworkBuilder<Specification> builder = builder(neighbours.length);
+    int[] places =
+        file.isNamed(names)
+            ? align(file.regions(), neighbours.length, graph.place())
+            : IntStream.range(0, neighbours.length).toArray();
     for (int j = 0; j < neighbours.length; j++) {
       for (int k : neighbours[j]) {
-        builder.slope(j, k, style.equals("row") ? beta / neighbours[j].length : beta);
+        builder.slope(
+            places[j], places[k], style.equals("row") ? beta / neighbours[j].length : beta);
       }
     }
     return builder.build();
@@ -136,7 +143,7 @@ final class NetworkReader {
   }
 
   private boolean isUnlabelled(List<String> labels) {
-    return Matrix.areCounters(labels) && !new HashSet<>(names).equals(new HashSet<>(labels));
+    return Cells.areCounters(labels) && !new HashSet<>(names).equals(new HashSet<>(labels));
   }
 
   /**
@@ -148,10 +155,11 @@ final class NetworkReader {
     if (labels.isEmpty() || isUnlabelled(labels)) {
       return positions;
     }
-    if (new HashSet<>(labels).size() < size) {
-      String repeated =
-          labels.stream().filter(l -> Collections.frequency(labels, l) > 1).findFirst().orElse("");
-      throw Places.bad(place, "the name " + Words.quote(repeated) + " is used twice");
+    Set<String> seen = new HashSet<>();
+    for (String label : labels) {
+      if (!seen.add(label)) {
+        throw Places.bad(place, "the name " + Words.quote(label) + " is used twice");
+      }
     }
     if (names.isEmpty()) {
       names = labels;

@@ -36,16 +36,15 @@ import java.util.stream.IntStream;
 record NpyFile(int[] shape, double[] values, double relativeError) {
   private static final String MAGIC = "\u0093NUMPY";
   private static final int LONGEST_HEADER = 1 << 16;
+  private static final int MOST_AXES = 1024;
   private static final int FEWEST_BYTES_MAPPED = 1 << 20;
   private static final int CHUNK_BYTES = 1 << 18;
-  private static final List<String> TYPES = List.of("f8", "f4", "i8", "i4", "i1", "u1", "b1");
+  private static final List<String> TYPES =
+      List.of("f8", "f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "b1");
 
   static boolean isNamedSo(Path file) {
     return file.toString().toLowerCase(Locale.ROOT).endsWith(".npy");
   }
-
-  /** An array of doubles that stays in its file, until nothing refers to it any more. */
-  record Mapped(int[] shape, MemorySegment entries) {}
 
   /** What a file says of its array, whose data fill the last {@code bytes} of it. */
   private record Header(String type, int[] shape, boolean fortranOrder, long bytes) {}
@@ -58,8 +57,15 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     return open(file, (header, data) -> copy(header, Channels.newInputStream(data)));
   }
 
-  /** The array, if it is large and laid out as this machine lays out doubles. */
-  static Optional<Mapped> map(Path file) {
+  static int[] shape(Path file) {
+    return open(file, (header, _) -> header.shape());
+  }
+
+  /**
+   * The entries, if they are many and laid out as this machine lays out doubles. They stay in the
+   * file, until nothing refers to them any more.
+   */
+  static Optional<MemorySegment> map(Path file) {
     String doubles = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? "<f8" : ">f8";
     return open(
         file,
@@ -69,13 +75,11 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
                     && header.bytes() >= FEWEST_BYTES_MAPPED
                     && data.position() % Double.BYTES == 0
                 ? Optional.of(
-                    new Mapped(
-                        header.shape(),
-                        data.map(
-                            FileChannel.MapMode.READ_ONLY,
-                            data.position(),
-                            header.bytes(),
-                            Arena.ofAuto())))
+                    data.map(
+                        FileChannel.MapMode.READ_ONLY,
+                        data.position(),
+                        header.bytes(),
+                        Arena.ofAuto()))
                 : Optional.empty());
   }
 
@@ -93,14 +97,22 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     if (!new String(in.readNBytes(MAGIC.length()), ISO_8859_1).equals(MAGIC)) {
       throw new BadInputException("this is not a .npy file, as numpy.save writes them");
     }
-    boolean firstVersion = bytes(in, 2).get() == 1;
+    int version = bytes(in, 2).get();
+    if (version < 1 || version > 3) {
+      throw new BadInputException(
+          "the format's version is " + version + ", and only 1 to 3 are known");
+    }
+    boolean firstVersion = version == 1;
     int length = firstVersion ? bytes(in, 2).getChar() : bytes(in, 4).getInt();
     if (length < 0 || length > LONGEST_HEADER) {
-      throw new BadInputException("the header is damaged");
+      throw new BadInputException(
+          "the header is damaged, or has over " + LONGEST_HEADER + " bytes");
     }
     String header = new String(bytes(in, length).array(), ISO_8859_1);
     String type = field(header, "descr", "['\"]([^'\"]*)");
-    if (type.length() != 3 || !TYPES.contains(type.substring(1))) {
+    if (type.length() != 3
+        || "<>|=".indexOf(type.charAt(0)) < 0
+        || !TYPES.contains(type.substring(1))) {
       throw new BadInputException(
           "the array's type is " + Words.quote(type) + "; save it as float64 or float32");
     }
@@ -109,6 +121,9 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
             .filter(word -> !word.isEmpty())
             .mapToInt(word -> Numbers.whole(word, "an axis", 1, ConditionalTable.MOST_CELLS))
             .toArray();
+    if (shape.length > MOST_AXES) {
+      throw new BadInputException("an array may have " + MOST_AXES + " axes");
+    }
     int[] axes = IntStream.range(0, shape.length).toArray();
     double cells = Tables.cells(axes, shape);
     int width = type.charAt(2) - '0';
@@ -135,27 +150,50 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
           Tables.restrict(new Factor(reversed, values), axes, new int[axes.length], shape)
               .logValues();
     }
-    return new NpyFile(shape, values, header.type().endsWith("f4") ? Math.ulp(1f) / 2 : 0);
+    double rounding =
+        switch (header.type().substring(1)) {
+          case "f4" -> 0x1p-24;
+          case "f2" -> 0x1p-11;
+          default -> 0;
+        };
+    return new NpyFile(shape, values, rounding);
   }
 
   private static double[] data(InputStream in, String type, int cells) throws IOException {
     int width = type.charAt(2) - '0';
-    boolean floating = type.charAt(1) == 'f';
+    char kind = type.charAt(1);
     double[] values = new double[cells];
     for (int done = 0; done < cells; ) {
       int count = Math.min(cells - done, CHUNK_BYTES / width);
       ByteBuffer chunk = bytes(in, count * width);
       chunk.order(type.charAt(0) == '>' ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
       for (int end = done + count; done < end; done++) {
-        values[done] =
-            switch (width) {
-              case 8 -> floating ? chunk.getDouble() : (double) chunk.getLong();
-              case 4 -> floating ? (double) chunk.getFloat() : (double) chunk.getInt();
-              default -> type.charAt(1) == 'u' ? Byte.toUnsignedInt(chunk.get()) : chunk.get();
-            };
+        values[done] = kind == 'f' ? floating(chunk, width) : whole(chunk, width, kind);
       }
     }
     return values;
+  }
+
+  private static double floating(ByteBuffer chunk, int width) {
+    return switch (width) {
+      case 8 -> chunk.getDouble();
+      case 4 -> chunk.getFloat();
+      default -> Float.float16ToFloat(chunk.getShort());
+    };
+  }
+
+  private static double whole(ByteBuffer chunk, int width, char kind) {
+    long signed =
+        switch (width) {
+          case 8 -> chunk.getLong();
+          case 4 -> chunk.getInt();
+          case 2 -> chunk.getShort();
+          default -> chunk.get();
+        };
+    if (kind == 'b') {
+      return signed == 0 ? 0 : 1;
+    }
+    return (double) signed + (kind == 'u' && signed < 0 ? Math.scalb(1.0, 8 * width) : 0);
   }
 
   private static ByteBuffer bytes(InputStream in, int count) throws IOException {

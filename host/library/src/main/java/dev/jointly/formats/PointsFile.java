@@ -7,7 +7,6 @@ import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Reads points from a CSV file whose header names variables and whose cells are their values. */
 public final class PointsFile {
@@ -18,39 +17,42 @@ public final class PointsFile {
    * that one for a given variable must hold its given value.
    */
   public static double[][] read(Path file, Variables variables, Given given) {
-    return CsvFile.read(file, csv -> states(csv, variables, given));
+    List<String> free = variables.names(given.free());
+    return CsvFile.read(file, free, csv -> states(csv, variables, given));
   }
 
   private static double[][] states(CsvFile csv, Variables variables, Given given) {
-
     List<Variable> all = List.copyOf(variables.list());
-    List<String> header = csv.header(all.stream().map(Variable::name).toList());
+    Header header = csv.header(all.stream().map(Variable::name).toList());
     int[] columns = new int[all.size()];
     for (int v = 0; v < columns.length; v++) {
       String name = all.get(v).name();
-      columns[v] = given.fixes(v) ? header.indexOf(name) : CsvFile.column(header, name);
+      columns[v] = given.fixes(v) ? header.find(name) : header.column(name);
     }
-    int width = header.size();
     List<double[]> states = new ArrayList<>();
-    for (Optional<String[]> row = csv.next(width); row.isPresent(); row = csv.next(width)) {
-      double[] state = given.point().clone();
-      for (int v = 0; v < columns.length; v++) {
-        if (columns[v] < 0) {
-          continue;
-        }
-        String cell = row.get()[columns[v]];
-        double value = csv.coordinate(cell, all.get(v));
-        if (!given.fixes(v)) {
-          state[v] = value;
-        } else if (value != given.point()[v]) {
-          throw new BadInputException(
-              "%s is %s here, but the joint is given %s"
-                  .formatted(
-                      all.get(v).name(), cell, variables.describe(new int[] {v}, given.point())));
-        }
-      }
-      states.add(state);
-    }
+    csv.forEach(
+        header,
+        row -> {
+          double[] state = given.point().clone();
+          for (int v = 0; v < columns.length; v++) {
+            if (columns[v] < 0) {
+              continue;
+            }
+            String cell = row[columns[v]];
+            double value = csv.coordinate(cell, all.get(v));
+            if (!given.fixes(v)) {
+              state[v] = value;
+            } else if (value != given.point()[v]) {
+              throw new BadInputException(
+                  "%s is %s here, but the joint is given %s"
+                      .formatted(
+                          all.get(v).name(),
+                          cell,
+                          variables.describe(new int[] {v}, given.point())));
+            }
+          }
+          states.add(state);
+        });
     if (states.isEmpty()) {
       throw new BadInputException("no points follow the header");
     }

@@ -57,7 +57,7 @@ public final class RegressionTable {
 
   private final Path file;
   private final CsvFile csv;
-  private final List<String> header;
+  private final Header header;
   private final Optional<String> errorName;
   private final Map<String, Fit> fits = new LinkedHashMap<>();
 
@@ -65,8 +65,8 @@ public final class RegressionTable {
     this.file = file;
     this.csv = csv;
     header = csv.header(Stream.of(NEEDED, ERROR_NAMES, OPTIONAL).flatMap(List::stream).toList());
-    NEEDED.forEach(name -> CsvFile.column(header, name));
-    errorName = ERROR_NAMES.stream().filter(header::contains).findFirst();
+    NEEDED.forEach(header::column);
+    errorName = ERROR_NAMES.stream().filter(name -> header.find(name) >= 0).findFirst();
   }
 
   /** The regressions, in the order of their first rows. */
@@ -76,7 +76,7 @@ public final class RegressionTable {
   }
 
   private List<Fit> fits() {
-    csv.forEach(header.size(), this::add);
+    csv.forEach(header, this::add);
     if (fits.isEmpty()) {
       throw new BadInputException("the table has no rows");
     }
@@ -95,7 +95,7 @@ public final class RegressionTable {
     String response = text(row, "response");
     Kind kind = kind(text(row, "family"));
     String link = cell(row, "link");
-    if (!CsvFile.isMissing(link) && !link.equalsIgnoreCase(kind.link)) {
+    if (!Cells.isMissing(link) && !link.equalsIgnoreCase(kind.link)) {
       throw new BadInputException(
           "the link of %s is %s, but only the canonical link, %s, can be imported"
               .formatted(response, Words.quote(link), kind.link));
@@ -134,20 +134,20 @@ public final class RegressionTable {
   }
 
   private String cell(String[] row, String column) {
-    return header.contains(column) ? row[header.indexOf(column)] : "";
+    return header.find(column) < 0 ? "" : row[header.find(column)];
   }
 
   private String text(String[] row, String column) {
-    if (CsvFile.isMissing(cell(row, column))) {
+    if (Cells.isMissing(cell(row, column))) {
       throw new BadInputException("the " + column + " is missing");
     }
-    return cell(row, column);
+    return Cells.unguarded(cell(row, column));
   }
 
   private OptionalDouble number(String[] row, String column) {
     String cell = cell(row, column);
     try {
-      return CsvFile.isMissing(cell) || cell.equalsIgnoreCase("NaN")
+      return Cells.isMissing(cell)
           ? OptionalDouble.empty()
           : OptionalDouble.of(Numbers.parse(csv.withPoint(cell)));
     } catch (BadInputException e) {

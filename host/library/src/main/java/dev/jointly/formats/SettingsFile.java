@@ -2,7 +2,10 @@ package dev.jointly.formats;
 
 import dev.jointly.text.Words;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Reads a config file: YAML keys, each with a single value. */
 public final class SettingsFile {
@@ -15,11 +18,18 @@ public final class SettingsFile {
    */
   public static <S> S read(Path file, List<String> keys, S settings, Change<S> change) {
     S result = settings;
-    for (Node.Entry entry :
-        YamlFile.parse(file, TextFile.read(file)).mapping().entries().values()) {
+    Map<String, Node.Entry> entries =
+        YamlFile.parse(file, TextFile.read(file))
+            .map(root -> root.mapping().entries())
+            .orElse(Map.of());
+    Set<String> seen = new HashSet<>();
+    for (Node.Entry entry : entries.values()) {
       String key = entry.key().text().replace('_', '-');
       if (!keys.contains(key)) {
         throw Places.at(entry.key().place(), Words.unknown("key", entry.key().text(), keys));
+      }
+      if (!seen.add(key)) {
+        throw entry.key().bad("the key " + Words.quote(key) + " appears twice");
       }
       S before = result;
       result =

@@ -1,13 +1,12 @@
 package dev.jointly.formats;
 
+import dev.jointly.error.BadInputException;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -20,56 +19,91 @@ import java.util.stream.Stream;
  * @param words the sorted values of a grid of two words, such as N and Y, and otherwise empty
  */
 public record SiteGrid(double[][] cells, List<String> words) {
-  /** Reads a CSV or .npy file. A grid of numbers may have R's header and row names. */
+  /** Reads a CSV or .npy file, which may have R's header and row names. */
   public static SiteGrid read(Path file) {
     Optional<SiteGrid> words =
-        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, SiteGrid::ofWords);
-    return words.orElseGet(() -> new SiteGrid(matrix(file).dense(), List.of()));
+        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, csv -> ofWords(file, csv));
+    return words.orElseGet(() -> new SiteGrid(numbers(file), List.of()));
   }
 
-  private static Optional<SiteGrid> ofWords(CsvFile csv) {
+  private static Optional<SiteGrid> ofWords(Path file, CsvFile csv) {
     String[] first = csv.first();
-    Set<String> words =
-        new TreeSet<>(String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.reverseOrder()));
+    List<String> labels = Stream.of(first).limit(Cells.filledLength(first)).toList();
+    // Three different labels cannot be a row of two words.
+    boolean hasHeader =
+        labels.stream().filter(cell -> !Cells.isMissing(cell)).distinct().count() > 2;
+    int skip = hasHeader && first[0].isEmpty() ? 1 : 0;
+    int width = hasHeader ? labels.size() : first.length;
+    Set<String> words = new TreeSet<>(Cells.WORD_ORDER);
     List<String[]> rows = new ArrayList<>();
-    for (Optional<String[]> row = Optional.of(first); row.isPresent(); row = csv.next()) {
-      Stream.of(row.get()).filter(cell -> !CsvFile.isMissing(cell)).forEach(words::add);
+    int filled = 0;
+    for (Optional<String[]> row = hasHeader ? csv.next() : Optional.of(first);
+        row.isPresent();
+        row = csv.next()) {
+      Stream.of(row.get()).skip(skip).filter(cell -> !Cells.isMissing(cell)).forEach(words::add);
+      if (words.size() > 2 && words.stream().allMatch(Cells::isName) && !rows.isEmpty()) {
+        throw new BadInputException(
+            "a grid has two values, but this has %s; a missing value is NA or an empty cell"
+                .formatted(Words.list(words.stream().map(Words::quote).toList())));
+      }
       if (words.size() > 2 || words.stream().map(csv::withPoint).anyMatch(Numbers::isDecimal)) {
         return Optional.empty();
       }
-      rows.add(CsvFile.fitted(row.get(), first.length));
+      rows.add(CsvFile.fitted(row.get(), width));
+      filled = Math.max(filled, hasHeader ? width : Cells.filledLength(row.get()));
     }
+    if (hasHeader && (rows.isEmpty() || labels.stream().anyMatch(words::contains))) {
+      return Optional.empty();
+    }
+    requireNoEmptyRow(file, csv);
     List<String> sorted = List.copyOf(words);
     double[][] cells = new double[rows.size()][];
-    Arrays.setAll(
-        cells,
-        i ->
-            Stream.of(rows.get(i))
-                .mapToDouble(cell -> CsvFile.isMissing(cell) ? Double.NaN : sorted.indexOf(cell))
-                .toArray());
-    return Optional.of(new SiteGrid(cells, sorted));
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] =
+          Arrays.stream(rows.get(i), skip, filled)
+              .mapToDouble(cell -> Cells.isMissing(cell) ? Double.NaN : sorted.indexOf(cell))
+              .toArray();
+    }
+    return Optional.of(new SiteGrid(cells, sorted.stream().map(Cells::unguarded).toList()));
   }
 
   /** Reads a grid that must hold numbers, or else TRUE and FALSE. */
   public static double[][] numbers(Path file) {
-    return matrix(file).dense();
+    Matrix matrix =
+        NpyFile.isNamedSo(file)
+            ? Matrix.read(file)
+            : CsvFile.read(
+                file,
+                csv -> {
+                  Matrix read = Matrix.csv(file, csv);
+                  requireNoEmptyRow(file, csv);
+                  return read;
+                });
+    return withSoundNames(matrix).dense();
   }
 
-  /** Reads a file as a model's {@code {file: …}} would. */
-  static Matrix matrix(Path file) {
-    Node.Place place = new Node.Place(file, 1, 1);
-    Node name = new Node.Scalar(place, String.valueOf(file.getFileName()));
-    Matrix matrix =
-        Matrix.read(new Node.Mapping(place, Map.of("file", new Node.Entry(name, name))));
-    List<String> names = matrix.rowNames();
-    if (!names.isEmpty()
-        && !Numbers.isDecimal(names.getFirst())
-        && (names.stream().anyMatch(Numbers::isDecimal)
-            || Set.copyOf(names).size() < names.size())) {
+  /** Nothing states a grid's height, so a lost row would join the two beside it unnoticed. */
+  private static void requireNoEmptyRow(Path file, CsvFile csv) {
+    if (csv.emptyRow() > 0) {
       throw Places.bad(
-          file,
-          "the first row starts with %s, which is not a number; a missing value is NA or an empty cell"
-              .formatted(Words.quote(names.getFirst())));
+          file + ":" + csv.emptyRow(),
+          "every cell of this row is empty; write NA in them if its sites are missing, or else"
+              + " remove it");
+    }
+  }
+
+  /** Refuses row names that are rather a first column of values. */
+  static Matrix withSoundNames(Matrix matrix) {
+    List<String> names = matrix.rowNames();
+    if (Set.copyOf(names).size() < names.size()
+        || (matrix.columnNames().isEmpty() && names.stream().anyMatch(Numbers::isDecimal))) {
+      throw Places.bad(
+          matrix.place(),
+          Numbers.isDecimal(names.getFirst())
+              ? "the first row looks like a header, but the row names repeat; if its first site is"
+                    + " missing, write NA there"
+              : "the first row starts with %s, which is not a number; a missing value is NA or an empty cell"
+                  .formatted(Words.quote(names.getFirst())));
     }
     return matrix;
   }

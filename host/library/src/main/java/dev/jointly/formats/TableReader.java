@@ -6,6 +6,7 @@ import dev.jointly.model.Probabilities;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Variable;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,44 +32,57 @@ final class TableReader {
     }
     Path file = node.file();
     if (!NpyFile.isNamedSo(file)) {
-      return CsvFile.read(file, csv -> csv(csv, table));
+      return CsvFile.read(file, table.variables().names(table.axes()), csv -> csv(csv, table));
     }
-    Optional<NpyFile.Mapped> mapped = NpyFile.map(file);
+    table.requireShape(NpyFile.shape(file));
+    Optional<MemorySegment> mapped = NpyFile.map(file);
     if (mapped.isPresent()) {
-      table.requireShape(mapped.get().shape());
-      return new Probabilities(mapped.get().entries());
+      return new Probabilities(mapped.get());
     }
     NpyFile array = NpyFile.read(file);
-    table.requireShape(array.shape());
+
     return new Probabilities(array.values(), null, array.relativeError());
   }
 
   private static Probabilities inline(Node node, ConditionalTable table) {
-    List<Node> layer = List.of(node);
     List<Integer> shape = new ArrayList<>();
-    while (!layer.isEmpty() && layer.getFirst() instanceof Node.Sequence first) {
-      shape.add(first.items().size());
-      List<Node> below = new ArrayList<>();
-      for (Node list : layer) {
-        if (list.list().size() != first.items().size()) {
-          throw list.bad(
-              "this list has %s, but the first at its depth has %s"
-                  .formatted(Words.count(list.list().size(), "item"), first.items().size()));
-        }
-        below.addAll(list.list());
-      }
-      layer = below;
+    for (Node first = node; first instanceof Node.Sequence(_, List<Node> items); ) {
+      shape.add(items.size());
+      first = items.isEmpty() ? new Node.Scalar(node.place(), "") : items.getFirst();
     }
+    requireEven(node, shape);
     table.requireShape(shape.stream().mapToInt(Integer::intValue).toArray());
     TableReader reader = new TableReader(table);
-    for (int cell = 0; cell < layer.size(); cell++) {
-      try {
-        reader.set(cell, layer.get(cell).text());
-      } catch (BadInputException e) {
-        throw Places.at(layer.get(cell).place(), e);
-      }
-    }
+    reader.fill(node, shape.size(), 0);
     return reader.probabilities();
+  }
+
+  private static void requireEven(Node list, List<Integer> shape) {
+    if (!shape.isEmpty() && list.list().size() != shape.getFirst()) {
+      throw list.bad(
+          "this list has %s, but the first at its depth has %s"
+              .formatted(Words.count(list.list().size(), "item"), shape.getFirst()));
+    }
+    if (shape.size() > 1) {
+      List<Integer> inner = List.copyOf(shape.subList(1, shape.size()));
+      list.list().forEach(item -> requireEven(item, inner));
+    }
+  }
+
+  /** Sets the entries under the node that is {@code index}th among those of its depth. */
+  private void fill(Node node, int axes, int index) {
+    if (axes > 0) {
+      List<Node> items = node.list();
+      for (int i = 0; i < items.size(); i++) {
+        fill(items.get(i), axes - 1, index * items.size() + i);
+      }
+      return;
+    }
+    try {
+      set(index, node.text());
+    } catch (BadInputException e) {
+      throw Places.at(node.place(), e);
+    }
   }
 
   private static Probabilities csv(CsvFile csv, ConditionalTable table) {
@@ -76,28 +90,29 @@ final class TableReader {
     List<Variable> axes = Arrays.stream(table.axes()).mapToObj(table.variables()::get).toList();
     List<String> wanted = new ArrayList<>(table.variables().names(table.axes()));
     wanted.add(GridFile.probabilityColumn(axes));
-    List<String> header = csv.header(wanted);
-    int[] columns = axes.stream().mapToInt(axis -> CsvFile.column(header, axis.name())).toArray();
-    int chance = CsvFile.column(header, wanted.getLast());
-    if (table.cells() > csv.length()) {
+    Header header = csv.header(wanted);
+    int[] columns = axes.stream().mapToInt(axis -> header.column(axis.name())).toArray();
+    int chance = header.column(wanted.getLast());
+    if (table.cells() > csv.size()) {
       throw new BadInputException(
           "the file is too short for a table of " + table.cells() + " rows");
     }
     TableReader reader = new TableReader(table);
     BitSet seen = new BitSet();
-    int width = header.size();
-    for (Optional<String[]> row = csv.next(width); row.isPresent(); row = csv.next(width)) {
-      int cell = 0;
-      for (int axis = 0; axis < columns.length; axis++) {
-        int level = (int) csv.coordinate(row.get()[columns[axis]], axes.get(axis));
-        cell = cell * axes.get(axis).levelNames().size() + level;
-      }
-      if (seen.get(cell)) {
-        throw new BadInputException("this is a second row for " + table.describe(cell));
-      }
-      seen.set(cell);
-      reader.set(cell, csv.withPoint(row.get()[chance]));
-    }
+    csv.forEach(
+        header,
+        row -> {
+          int cell = 0;
+          for (int axis = 0; axis < columns.length; axis++) {
+            int level = (int) csv.coordinate(row[columns[axis]], axes.get(axis));
+            cell = cell * axes.get(axis).levelNames().size() + level;
+          }
+          if (seen.get(cell)) {
+            throw new BadInputException("this is a second row for " + table.describe(cell));
+          }
+          seen.set(cell);
+          reader.set(cell, csv.withPoint(row[chance]));
+        });
     if (seen.nextClearBit(0) < table.cells()) {
       throw new BadInputException("no row gives " + table.describe(seen.nextClearBit(0)));
     }

@@ -2,7 +2,6 @@ package dev.jointly.formats;
 
 import dev.jointly.text.Words;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -26,23 +25,33 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
  * large matrix small in memory, and bounds the nesting and what aliases expand to.
  */
 final class YamlFile {
+  private static final String MERGE = "<<";
   static final int DEEPEST = 64;
   static final int MOST_VALUES = 10_000_000;
 
-  private record Anchored(Node node, long values) {}
+  /** The parser copies what it holds at each refill, so a long value needs long refills. */
+  private static final int LONGEST_REFILL = 1 << 20;
+
+  private record Anchored(Node node, long values, long characters) {}
 
   private final Path file;
   private final Iterator<Event> events;
   private final Map<Anchor, Anchored> anchors = new HashMap<>();
   private long values;
+  private long characters;
 
   private YamlFile(Path file, Iterator<Event> events) {
     this.file = file;
     this.events = events;
   }
 
-  static Node parse(Path file, String text) {
-    LoadSettings settings = LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).build();
+  /** The file's one document, unless it has nothing but comments. */
+  static Optional<Node> parse(Path file, String text) {
+    LoadSettings settings =
+        LoadSettings.builder()
+            .setCodePointLimit(Integer.MAX_VALUE)
+            .setBufferSize(Math.clamp(text.length() / 32, 1024, LONGEST_REFILL))
+            .build();
     try {
       return new YamlFile(file, new Parse(settings).parseString(text).iterator()).document();
     } catch (MarkedYamlEngineException e) {
@@ -61,7 +70,7 @@ final class YamlFile {
     }
   }
 
-  private Node document() {
+  private Optional<Node> document() {
     Node root = null;
     while (events.hasNext()) {
       Event event = events.next();
@@ -76,10 +85,7 @@ final class YamlFile {
         root = node;
       }
     }
-    if (root == null) {
-      throw Places.bad(file, "the file is empty");
-    }
-    return root;
+    return Optional.ofNullable(root);
   }
 
   private Node node(NodeEvent event, int depth) {
@@ -92,31 +98,40 @@ final class YamlFile {
       if (anchored == null) {
         throw Places.bad(place, "the alias *" + alias.getAlias() + " has no anchor before it");
       }
-      count(anchored.values(), place);
+      count(anchored.values(), anchored.characters(), place);
       return anchored.node();
     }
-    long before = values;
-    count(1, place);
+    long valuesBefore = values;
+    long charactersBefore = characters;
+    count(1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0, place);
     Node node;
     if (event instanceof ScalarEvent scalar) {
-      node = new Node.Scalar(place, scalar.getValue().strip());
+      node = new Node.Scalar(place, Words.trimmed(scalar.getValue()));
     } else {
-      List<Node> children = new ArrayList<>();
+      Items children = new Items(file);
+      boolean merges = false;
       while (events.next() instanceof NodeEvent child) {
-        children.add(node(child, depth + 1));
+        merges |=
+            children.size() % 2 == 0
+                && child instanceof ScalarEvent key
+                && key.isPlain()
+                && key.getValue().equals(MERGE);
+        children.append(node(child, depth + 1));
       }
       node =
           event.getEventId() == Event.ID.SequenceStart
               ? new Node.Sequence(place, children)
-              : mapping(place, children);
+              : mapping(place, children, merges);
     }
     if (event.getAnchor().isPresent()) {
-      anchors.put(event.getAnchor().get(), new Anchored(node, values - before));
+      anchors.put(
+          event.getAnchor().get(),
+          new Anchored(node, values - valuesBefore, characters - charactersBefore));
     }
     return node;
   }
 
-  private static Node mapping(Node.Place place, List<Node> keysAndValues) {
+  private static Node mapping(Node.Place place, List<Node> keysAndValues, boolean merges) {
     Map<String, Node.Entry> entries = new LinkedHashMap<>();
     for (int i = 0; i < keysAndValues.size(); i += 2) {
       Node key = keysAndValues.get(i);
@@ -127,11 +142,22 @@ final class YamlFile {
                 .formatted(Words.quote(key.text()), earlier.key().place().line()));
       }
     }
+    // The merge key of YAML 1.1, which PyYAML and R read, lends another mapping's keys.
+    if (merges && entries.get(MERGE) instanceof Node.Entry(_, Node lent)) {
+      List<Node> sources = lent instanceof Node.Mapping ? List.of(lent) : lent.list();
+      entries.remove(MERGE);
+      sources.forEach(source -> source.mapping().entries().forEach(entries::putIfAbsent));
+    }
     return new Node.Mapping(place, entries);
   }
 
-  private void count(long more, Node.Place place) {
-    values += more;
+  private void count(long moreValues, long moreCharacters, Node.Place place) {
+    values += moreValues;
+    characters += moreCharacters;
+    if (characters > TextFile.MOST_BYTES) {
+      throw Places.bad(
+          place, "aliases repeat more than " + (TextFile.MOST_BYTES >> 20) + " MiB of text");
+    }
     if (values > MOST_VALUES) {
       throw Places.bad(
           place,

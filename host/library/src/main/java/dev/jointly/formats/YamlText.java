@@ -68,7 +68,7 @@ final class YamlText {
       case Double number -> scalar(number(number), ScalarStyle.PLAIN);
       case Number number -> scalar(number.toString(), ScalarStyle.PLAIN);
       case String text -> {
-        if (!text.equals(text.strip())) {
+        if (!text.equals(Words.trimmed(text))) {
           throw new BadInputException(
               "a model file cannot keep the spaces around " + Words.quote(text));
         }

@@ -48,12 +48,29 @@ public final class Numbers {
     if (denominator == 0) {
       throw new BadInputException(Words.quote(text) + " divides by zero");
     }
-    return inRange(numerator / denominator, numerator == 0, text);
+    double value = numerator / denominator;
+    if (Double.isInfinite(value) || (Math.abs(value) < Double.MIN_NORMAL && numerator != 0)) {
+      throw outOfRange(text);
+    }
+    return value;
+  }
+
+  /** The value of a plain decimal; NaN for other text, and outside the range of a double. */
+  public static double orNaN(String text) {
+    if (!isDecimal(text)) {
+      return Double.NaN;
+    }
+    double value = Decimals.value(text);
+    if (Math.abs(value) >= Double.MIN_NORMAL) {
+      return Double.isFinite(value) ? value : Double.NaN;
+    }
+    // A subnormal loses digits, unless it is a double that was written out.
+    return isZero(text) ? 0 : text.equalsIgnoreCase(Double.toString(value)) ? value : Double.NaN;
   }
 
   /** A whole number from {@code least} to {@code most}; {@code what} names it in a failure. */
   public static int whole(String text, String what, int least, int most) {
-    double value = isDecimal(text) ? Double.parseDouble(text) : Double.NaN;
+    double value = orNaN(text);
     if (value != Math.rint(value) || value < least || value > most) {
       throw new BadInputException(
           "%s must be a whole number from %s to %s, not %s"
@@ -71,7 +88,7 @@ public final class Numbers {
     if (text.charAt(0) == '-') {
       throw new BadInputException(Words.quote(text) + " is negative");
     }
-    double value = Double.parseDouble(text);
+    double value = Decimals.value(text);
     if (value >= Double.MIN_NORMAL && value <= Double.MAX_VALUE) {
       return Math.log(value);
     }
@@ -82,7 +99,10 @@ public final class Numbers {
 
   /** The place of a decimal's last written digit: 2 for {@code 0.25}, 4 for {@code 2.5e-3}. */
   public static int decimalPlaces(String text) {
-    return exact(text).scale();
+    int point = text.indexOf('.');
+    return text.indexOf('e') >= 0 || text.indexOf('E') >= 0
+        ? exact(text).scale()
+        : point < 0 ? 0 : text.length() - 1 - point;
   }
 
   /**
@@ -105,8 +125,12 @@ public final class Numbers {
   }
 
   private static double decimal(String part, String text) {
-    requireDecimal(part, text);
-    return isZero(part) ? 0 : inRange(Double.parseDouble(part), false, text);
+    double value = orNaN(part);
+    if (Double.isNaN(value)) {
+      requireDecimal(part, text);
+      throw outOfRange(text);
+    }
+    return value;
   }
 
   private static void requireDecimal(String part, String text) {
@@ -116,12 +140,9 @@ public final class Numbers {
     }
   }
 
-  private static double inRange(double value, boolean trulyZero, String text) {
-    if (Double.isInfinite(value) || (Math.abs(value) < Double.MIN_NORMAL && !trulyZero)) {
-      throw new BadInputException(
-          Words.quote(text) + " is outside the range of a double, about 1e-308 to 1e308");
-    }
-    return value;
+  private static BadInputException outOfRange(String text) {
+    return new BadInputException(
+        Words.quote(text) + " is outside the range of a double, about 1e-308 to 1e308");
   }
 
   private static boolean isZero(String decimal) {

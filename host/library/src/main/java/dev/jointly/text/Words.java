@@ -29,6 +29,24 @@ public final class Words {
     return quoted.append(text.length() > LONGEST_QUOTE ? "...'" : "'").toString();
   }
 
+  /** The text without the spaces around it, among them the unbroken and the invisible ones. */
+  public static String trimmed(String text) {
+    int start = 0;
+    int end = text.length();
+    while (start < end && isSpace(text.charAt(start))) {
+      start++;
+    }
+    while (start < end && isSpace(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
+  /** Whether a character is white space, an unbroken or zero-width space, or a byte-order mark. */
+  public static boolean isSpace(char c) {
+    return c < 0x80 ? c <= ' ' : Character.isSpaceChar(c) || c == '\u200B' || c == '\uFEFF';
+  }
+
   /** A number to six significant digits, with no trailing zeros. */
   public static String number(double value) {
     return number(value, 6);
