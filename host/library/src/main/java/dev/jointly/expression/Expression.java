@@ -3,9 +3,9 @@ package dev.jointly.expression;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** A real function of a model's variables, evaluated at a point: one coordinate per variable. */
 public sealed interface Expression {
@@ -19,21 +19,25 @@ public sealed interface Expression {
 
   /** The variables that it mentions, in ascending order. */
   default int[] variables() {
-    BitSet found = new BitSet();
+    // A bit for each of the model's variables would make a long model quadratic.
+    IntStream.Builder found = IntStream.builder();
     collect(this, found);
-    int[] variables = new int[found.cardinality()];
-    for (int i = 0, v = -1; i < variables.length; i++) {
-      v = found.nextSetBit(v + 1);
-      variables[i] = v;
+    int[] all = found.build().toArray();
+    Arrays.sort(all);
+    int count = 0;
+    for (int variable : all) {
+      if (count == 0 || variable != all[count - 1]) {
+        all[count++] = variable;
+      }
     }
-    return variables;
+    return Arrays.copyOf(all, count);
   }
 
-  private static void collect(Expression expression, BitSet found) {
+  private static void collect(Expression expression, IntStream.Builder found) {
     switch (expression) {
       case Constant _ -> {}
-      case Value value -> found.set(value.variable());
-      case Indicator indicator -> found.set(indicator.variable());
+      case Value value -> found.add(value.variable());
+      case Indicator indicator -> found.add(indicator.variable());
       case Sum sum -> sum.terms().forEach(term -> collect(term, found));
       case Product product -> product.factors().forEach(factor -> collect(factor, found));
       case Call call -> collect(call.argument(), found);
@@ -41,11 +45,7 @@ public sealed interface Expression {
         collect(power.base(), found);
         collect(power.exponent(), found);
       }
-      case Opaque opaque -> {
-        for (int variable : opaque.variables()) {
-          found.set(variable);
-        }
-      }
+      case Opaque opaque -> Arrays.stream(opaque.variables()).forEach(found);
     }
   }
 

@@ -55,8 +55,9 @@ final class Identifiers {
           "since its %s values share the rows more evenly than chance would"
               .formatted(counts.length));
     }
-    // A file may be sorted by a measurement, but only a label gathers its rows in no order.
-    boolean sorted = rises == 0 || rises == runs - 1;
+    // A file may be sorted by a measurement. A label's blocks come in no order, or count from 1.
+    boolean counting = present[0] == 1 && distinct[0] == 1 && distinct[distinct.length - 1] == runs;
+    boolean sorted = !counting && (rises == 0 || rises == runs - 1);
     return runs == counts.length && present.length >= 2 * runs && !sorted
         ? Optional.of("since each of its %s values has one block of rows".formatted(runs))
         : Optional.empty();

@@ -112,7 +112,7 @@ final class CsvFile {
         throw failure;
       }
       throw badRow(
-          String.valueOf(e.getMessage()).contains("Unescaped quote")
+          String.valueOf(e.getMessage()).contains("Unescaped quote character")
               ? "a quoted cell goes on after its closing quote; double any quote inside it"
               : "a quote is never closed, a cell has over %s characters, or a row has over %s cells"
                   .formatted(LONGEST_CELL, MOST_COLUMNS));

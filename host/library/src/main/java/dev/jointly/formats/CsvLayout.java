@@ -132,7 +132,9 @@ record CsvLayout(char separator, int start, boolean titled, boolean cornerLeftOu
     if (line.cells(line.separator()).size() > 1) {
       return line.separator();
     }
-    if (next.isSpacedValues(0) && line.cells(' ').size() == next.cells(' ').size()) {
+    if (next.isSpacedValues(0)
+        && !next.filled(' ').stream().allMatch(Cells::isName)
+        && line.cells(' ').size() == next.cells(' ').size()) {
       return ' ';
     }
     char below = next.isSpacedValues(0) || next.isSpacedValues(1) ? ' ' : next.separator();
@@ -158,7 +160,8 @@ record CsvLayout(char separator, int start, boolean titled, boolean cornerLeftOu
     boolean plain =
         (separator == '\t' || separator == ' ')
             && names.stream().allMatch(Cells::isName)
-            && (names.size() > 1 || !Cells.isName(rows.getFirst().getLast()));
+            && ((names.size() > 1 && separator == '\t')
+                || !Cells.isName(rows.getFirst().getLast()));
     return (quoted || plain)
         && rows.stream().allMatch(row -> row.size() == names.size() + 1 && !row.getLast().isEmpty())
         && rows.stream().map(List::getFirst).distinct().count() == rows.size();

@@ -68,6 +68,7 @@ final class DataColumns {
   /** Columns may be named by years or by counters, but hardly by fractions. */
   private static void requireNames(List<String> header, CsvFile csv) {
     if (header.stream().noneMatch(Cells::isName)
+        && header.stream().anyMatch(name -> Numbers.isDecimal(csv.withPoint(name)))
         && !Cells.areCounters(header)
         && (csv.layout().titled() || !header.stream().allMatch(name -> name.matches("[0-9]*")))) {
       throw new BadInputException(

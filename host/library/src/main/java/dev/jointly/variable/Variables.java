@@ -4,9 +4,11 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.text.Words;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -93,13 +95,12 @@ public final class Variables {
   /** The indices of these variables; bad input if one is unknown or repeated. */
   public int[] indicesOf(List<String> names) {
     int[] found = new int[names.size()];
-    boolean[] seen = new boolean[size()];
+    Set<Integer> seen = new HashSet<>();
     for (int i = 0; i < found.length; i++) {
       found[i] = indexOf(names.get(i));
-      if (seen[found[i]]) {
+      if (!seen.add(found[i])) {
         throw new BadInputException(names.get(i) + " is listed twice");
       }
-      seen[found[i]] = true;
     }
     return found;
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.jointly.Fuzz;
 import dev.jointly.Model;
 import dev.jointly.error.BadInputException;
 import dev.jointly.oddsratio.Assembly;
@@ -76,8 +77,8 @@ class DataFilesTest extends FileTestBase {
           0,1~1,x           | w.csv:2: column 2: 'x' is not a number
           0,NA~1,0          | w.csv: the slope of x1 on x2 is missing
           a,b~0,1~1,0.5     | w.csv: the slope of b on b is 0.5, but the diagonal must be 0
-          Slopes~a,b~0,1    | w.csv:2: expected numbers; only one row of names
-          a,b~n/a,?~1,0     | w.csv:2: expected numbers; only one row of names may come before them, and no title, but this row starts with 'n/a'
+          c,d~a,b~0,1       | w.csv:2: expected numbers; only one row of names
+          a,b~n/a,?~1,0     | w.csv:2: expected numbers; only one row of names may come before them, but this row starts with 'n/a'
           a,a~0,1~1,0       | w.csv: the name 'a' is used twice
           ,a,b~a,0,1~c,1,0  | w.csv: unknown variable 'c'
           ~                 | w.csv: the file is empty
@@ -225,7 +226,7 @@ class DataFilesTest extends FileTestBase {
     Random random = new Random(4);
     int refused = 0;
     for (int trial = 0; trial < 600; trial++) {
-      Files.writeString(folder.resolve(name), damaged(clean, damage, random), ISO_8859_1);
+      Files.writeString(folder.resolve(name), Fuzz.damaged(clean, damage, random), ISO_8859_1);
       try {
         assertThat(Model.read(model).variables()).hasSize(2);
       } catch (BadInputException e) {

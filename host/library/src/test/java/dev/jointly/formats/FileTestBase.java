@@ -4,7 +4,6 @@ import dev.jointly.Model;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,15 +22,5 @@ abstract class FileTestBase {
 
   Model read(String yaml) throws IOException {
     return Model.read(write("model.yaml", yaml));
-  }
-
-  /** The text with one or two places overwritten by characters of {@code damage}. */
-  static String damaged(String clean, String damage, Random random) {
-    StringBuilder text = new StringBuilder(clean);
-    for (int edits = 1 + random.nextInt(2); edits > 0; edits--) {
-      int at = random.nextInt(text.length());
-      text.replace(at, at + random.nextInt(3), "" + damage.charAt(random.nextInt(damage.length())));
-    }
-    return text.toString();
   }
 }

@@ -4,6 +4,7 @@ import static dev.jointly.BruteForce.assertWeights;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.jointly.Fuzz;
 import dev.jointly.Model;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
@@ -142,7 +143,7 @@ class ModelFileTest extends FileTestBase {
     int refused = 0;
     for (int trial = 0; trial < 1500; trial++) {
       try {
-        assertThat(read(damaged(MIXED, damage, random)).check().reason()).isNotBlank();
+        assertThat(read(Fuzz.damaged(MIXED, damage, random)).check().reason()).isNotBlank();
       } catch (JointlyException e) {
         assertThat(e).hasMessageContaining("model.yaml");
         refused++;
