@@ -101,7 +101,7 @@ public record SiteGrid(double[][] cells, List<String> words) {
           matrix.place(),
           Numbers.isDecimal(names.getFirst())
               ? "the first row looks like a header, but the row names repeat; if its first site is"
-                    + " missing, write NA there"
+                  + " missing, write NA there"
               : "the first row starts with %s, which is not a number; a missing value is NA or an empty cell"
                   .formatted(Words.quote(names.getFirst())));
     }

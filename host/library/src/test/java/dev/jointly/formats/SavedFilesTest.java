@@ -133,7 +133,7 @@ class SavedFilesTest extends FileTestBase {
     saved(",x~a,1~b,2~c,3");
     BruteForce.assertWeights(
         read("network: {family: bernoulli, intercepts: {file: saved.csv}, beta: 5, graph: {file:"
-                 + " g.gal, style: binary}}")
+                + " g.gal, style: binary}}")
             .assemble(),
         y -> y[0] + 2 * y[1] + 3 * y[2] + 5 * y[1] * y[2]);
   }
