@@ -28,6 +28,7 @@
     <module>host/cli</module>
     <module>verification</module>
     <module>bench</module>
+    <module>bench/nd4j</module>
   </modules>
 
   <properties>
@@ -37,6 +38,7 @@
     <junit.version>5.14.5</junit.version>
     <assertj.version>3.27.7</assertj.version>
     <jmh.version>1.37</jmh.version>
+    <nd4j.version>1.0.0-M2.1</nd4j.version>
     <build.folder>target</build.folder>
     <!-- `mvn validate -Dformat=fix` rewrites the sources instead of checking them. -->
     <format>check</format>

@@ -1,4 +1,5 @@
 # Defines build, which compiles the named modules into their target/bench folders, and sets $jdk.
+# Further arguments go to Maven.
 # shellcheck shell=bash disable=SC2154
 
 # shellcheck source=config/find-jdk.sh
@@ -8,7 +9,7 @@ find_jdk || exit 3
 build() {
   local log
   if ! log=$(cd "$root" && JAVA_HOME=$jdk mvn -B -q -Dquick -Dbuild.folder=target/bench -DskipTests \
-    -pl "$1" -am package 2>&1); then
+    -pl "$@" -am package 2>&1); then
     echo "$log" >&2
     exit 3
   fi

@@ -2,6 +2,7 @@ package dev.jointly;
 
 import dev.jointly.formats.DrawsFile;
 import dev.jointly.text.Words;
+import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -93,6 +94,17 @@ public final class Draws {
       throw Words.unknown("free variable", name, names);
     }
     return IntStream.range(0, count).mapToDouble(columns.get(names.indexOf(name))).toArray();
+  }
+
+  /**
+   * A variable's value in one draw, as a number: a numeric level's own value, and the index of a
+   * level that is a word. Both arguments count from 0.
+   */
+  public double value(int draw, int variable) {
+    double coordinate = coordinate(draw, variable);
+    return variables.get(variable).domain() instanceof Levels levels
+        ? levels.number((int) coordinate)
+        : coordinate;
   }
 
   /** One draw, counted from 0, as {@link Joint#logDensity(Map)} takes a point. */

@@ -15,6 +15,11 @@ import java.util.List;
  * @param logZ the normalising constant, from the same pass
  */
 public record Grid(List<Variable> axes, double[] probabilities, LogZ logZ) {
+  /** The length of each axis. */
+  public int[] shape() {
+    return axes.stream().mapToInt(axis -> axis.levelNames().size()).toArray();
+  }
+
   /** Writes a {@code .csv} or {@code .npy} file, which appears whole or not at all. */
   public void write(Path file) {
     GridFile.write(file, axes, probabilities);

@@ -6,6 +6,7 @@ import dev.jointly.formats.UaiFile;
 import dev.jointly.integral.CheckedJoint;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.LatticeBuilder;
+import dev.jointly.model.Loan;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.model.NetworkBuilder;
 import dev.jointly.model.Specification;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Model {
   private final Specification specification;
+  private final List<Loan> loans;
 
   // These are pure functions of the specification, so a race only repeats some work.
   private volatile @Nullable Compatibility verdict;
@@ -45,10 +47,17 @@ public final class Model {
 
   private Model(Specification specification) {
     this.specification = specification;
+    loans = Loan.of(specification);
   }
 
   Specification specification() {
+    requireIntact();
     return specification;
+  }
+
+  /** A remembered answer must not outlive the tables that it was found from. */
+  private void requireIntact() {
+    loans.forEach(Loan::requireIntact);
   }
 
   CheckedJoint checkedJoint(ConditionalSet set, JointOptions options) {
@@ -97,11 +106,12 @@ public final class Model {
 
   /** The same model with these levels in its reference point y⁰, and the defaults elsewhere. */
   public Model withReference(Map<String, String> levels) {
-    return new Model(specification.withReference(Given.of(specification.variables(), levels)));
+    return new Model(specification().withReference(Given.of(specification.variables(), levels)));
   }
 
   /** Whether a joint exists, at the default tolerance and for all values of the covariates. */
   public Compatibility check() {
+    requireIntact();
     Compatibility known = verdict;
     if (known == null) {
       known = Checker.check(specification, Compatibility.DEFAULT_TOLERANCE);
@@ -114,12 +124,12 @@ public final class Model {
   public Compatibility check(double tolerance) {
     return tolerance == Compatibility.DEFAULT_TOLERANCE
         ? check()
-        : Checker.check(specification, tolerance);
+        : Checker.check(specification(), tolerance);
   }
 
   /** As {@link #check(double)}, with some covariates or parameters set. */
   public Compatibility check(Map<String, String> given, double tolerance) {
-    return given.isEmpty() ? check(tolerance) : Checker.check(specification, given, tolerance);
+    return given.isEmpty() ? check(tolerance) : Checker.check(specification(), given, tolerance);
   }
 
   /** Each conditional's odds ratio function and its density at y⁰, in model order. */
@@ -129,7 +139,7 @@ public final class Model {
 
   /** As {@link #decompose()}, with a value for each covariate. */
   public List<Decomposition> decompose(Map<String, String> covariates) {
-    return Decomposition.of(specification, covariates);
+    return Decomposition.of(specification(), covariates);
   }
 
   /** The model's one joint, unnormalised: {@link #assemble(List, Map)} with neither argument. */
@@ -153,7 +163,7 @@ public final class Model {
 
   /** As {@link #assemble(List, Map)}, accepting conflicts within a tolerance. */
   public Assembly assemble(List<String> order, Map<String, String> given, double tolerance) {
-    if (specification instanceof ConditionalSet set && !set.isFinite()) {
+    if (specification() instanceof ConditionalSet set && !set.isFinite()) {
       throw new BadInputException("only a finite model has a factor graph; use Jointly.joint");
     }
     boolean plain =

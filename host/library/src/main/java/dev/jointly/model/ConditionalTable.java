@@ -7,6 +7,7 @@ import dev.jointly.variable.Variables;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -84,13 +85,16 @@ public final class ConditionalTable {
   Piece toPiece(Probabilities entries) {
     MemorySegment mapped = entries.mapped();
     if (mapped != null) {
-      return toPiece(new MappedTable(mapped, axes));
+      requireCells(mapped.byteSize() / Double.BYTES);
+      return toPiece(
+          new MappedTable(
+              mapped,
+              axes,
+              Optional.ofNullable(entries.lender())
+                  .map(lender -> new Loan(mapped, lender, Words.list(variables.names(block))))));
     }
     double[] values = entries.values();
-    if (values.length != cells()) {
-      throw new BadInputException(
-          "the table has %s entries, but needs %s".formatted(values.length, cells()));
-    }
+    requireCells(values.length);
     int size = (int) Tables.cells(block, variables.levels());
     double[] sums = blockSums(values, size);
     double[] errors = entries.halfUnits();
@@ -115,13 +119,23 @@ public final class ConditionalTable {
   /** A table with a zero or a fault takes the general road, which can say where it is. */
   private Piece toPiece(MappedTable mapped) {
     Supplier<Piece> copy =
-        () ->
-            toPiece(new Probabilities(mapped.entries().toArray(ValueLayout.JAVA_DOUBLE), null, 0));
+        () -> {
+          mapped.loan().ifPresent(Loan::requireIntact);
+          return toPiece(
+              new Probabilities(mapped.entries().toArray(ValueLayout.JAVA_DOUBLE), null, 0));
+        };
     int size = (int) Tables.cells(block, variables.levels());
     return Scans.suiting(mapped.entries().byteSize())
             .isStochastic(mapped.entries(), size, SUM_TOLERANCE - 1e-10)
         ? new Piece(Tables.varying(axes, variables.levels()), mapped, () -> copy.get().table())
         : copy.get();
+  }
+
+  private void requireCells(long found) {
+    if (found != cells()) {
+      throw new BadInputException(
+          "the table has %s entries, but needs %s".formatted(found, cells()));
+    }
   }
 
   private double[] blockSums(double[] values, int size) {

@@ -3,6 +3,7 @@ package dev.jointly.model;
 import dev.jointly.error.BadInputException;
 import dev.jointly.variable.Variables;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 
 /**
@@ -47,6 +48,11 @@ public final class LatticeBuilder<M> {
 
   /** Sets each site's intercept. */
   public LatticeBuilder<M> alpha(double[][] values) {
+    return alpha(List.of(values));
+  }
+
+  /** The same, from a list that may make each row when it is asked for. */
+  public LatticeBuilder<M> alpha(List<double[]> values) {
     return fill(alpha, values, "alpha");
   }
 
@@ -58,6 +64,11 @@ public final class LatticeBuilder<M> {
 
   /** Sets each site's coupling with the site above it. */
   public LatticeBuilder<M> beta1(double[][] values) {
+    return beta1(List.of(values));
+  }
+
+  /** The same, from a list that may make each row when it is asked for. */
+  public LatticeBuilder<M> beta1(List<double[]> values) {
     return fill(beta1, values, "beta1");
   }
 
@@ -69,6 +80,11 @@ public final class LatticeBuilder<M> {
 
   /** Sets each site's coupling with the site to its left. */
   public LatticeBuilder<M> beta2(double[][] values) {
+    return beta2(List.of(values));
+  }
+
+  /** The same, from a list that may make each row when it is asked for. */
+  public LatticeBuilder<M> beta2(List<double[]> values) {
     return fill(beta2, values, "beta2");
   }
 
@@ -168,10 +184,11 @@ public final class LatticeBuilder<M> {
     return "r" + (site / cols + 1) + "c" + (site % cols + 1);
   }
 
-  private LatticeBuilder<M> fill(double[] target, double[][] values, String key) {
+  private LatticeBuilder<M> fill(double[] target, List<double[]> values, String key) {
     for (int i = 0; i < rows; i++) {
-      requireShape(key, values.length, i < values.length ? values[i].length : 0);
-      System.arraycopy(values[i], 0, target, i * cols, cols);
+      double[] row = i < values.size() ? values.get(i) : new double[0];
+      requireShape(key, values.size(), row.length);
+      System.arraycopy(row, 0, target, i * cols, cols);
     }
     return this;
   }

@@ -74,11 +74,17 @@ public final class NetworkBuilder<M> {
 
   /** Adds a square matrix of slopes with a zero diagonal. Row j belongs to j's conditional. */
   public NetworkBuilder<M> coefficients(double[][] rows) {
-    requireOnePerVariable(rows.length, "row");
-    for (int j = 0; j < rows.length; j++) {
-      requireOnePerVariable(rows[j].length, "column");
-      for (int k = 0; k < rows.length; k++) {
-        slope(j, k, rows[j][k]);
+    return coefficients(List.of(rows));
+  }
+
+  /** The same, from a list that may make each row when it is asked for. */
+  public NetworkBuilder<M> coefficients(List<double[]> rows) {
+    requireOnePerVariable(rows.size(), "row");
+    for (int j = 0; j < rows.size(); j++) {
+      double[] row = rows.get(j);
+      requireOnePerVariable(row.length, "column");
+      for (int k = 0; k < row.length; k++) {
+        slope(j, k, row[k]);
       }
     }
     return this;

@@ -35,7 +35,9 @@ public final class Piece {
     this.table = table;
   }
 
-  /** Holds positive probabilities in a file, whose logs are taken only if someone asks for them. */
+  /**
+   * Holds positive probabilities off the heap, whose logs are taken only if someone asks for them.
+   */
   Piece(int[] scope, MappedTable mapped, Supplier<Factor> source) {
     this.scope = scope;
     this.source = source;
@@ -76,7 +78,7 @@ public final class Piece {
     return hasZero;
   }
 
-  /** The probabilities as their file has them, if it is mapped. */
+  /** The probabilities as their file or their lender has them, if they are read in place. */
   public Optional<MappedTable> mapped() {
     return Optional.ofNullable(mapped);
   }

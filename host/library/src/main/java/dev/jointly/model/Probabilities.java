@@ -1,6 +1,7 @@
 package dev.jointly.model;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,19 +12,29 @@ import org.jspecify.annotations.Nullable;
  * @param halfUnits half a unit in the last written decimal of each entry; null if not written
  * @param relativeError the rounding of the number format that held them, if not written
  * @param mapped doubles in a file, in place of the values; it must not change while they are in use
+ * @param lender if the mapped doubles are the caller's instead, whether they are still there
  */
 public record Probabilities(
     double[] values,
     double @Nullable [] halfUnits,
     double relativeError,
-    @Nullable MemorySegment mapped) {
+    @Nullable MemorySegment mapped,
+    @Nullable BooleanSupplier lender) {
   /** Entries on the heap. */
   public Probabilities(double[] values, double @Nullable [] halfUnits, double relativeError) {
-    this(values, halfUnits, relativeError, null);
+    this(values, halfUnits, relativeError, null, null);
   }
 
   /** Entries in a mapped file. */
   public Probabilities(MemorySegment mapped) {
-    this(new double[0], null, 0, mapped);
+    this(new double[0], null, 0, mapped, null);
+  }
+
+  /**
+   * Doubles in native memory, which the model reads in place. It refuses to answer once they have
+   * changed, their arena has closed, or {@code isHeld} is false.
+   */
+  public static Probabilities lent(MemorySegment entries, BooleanSupplier isHeld) {
+    return new Probabilities(new double[0], null, 0, entries, isHeld);
   }
 }
