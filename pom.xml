@@ -26,6 +26,7 @@
     <module>host/nd4j</module>
     <module>host/spark</module>
     <module>host/cli</module>
+    <module>archive</module>
     <module>verification</module>
     <module>bench</module>
     <module>bench/nd4j</module>
@@ -42,6 +43,14 @@
     <build.folder>target</build.folder>
     <!-- `mvn validate -Dformat=fix` rewrites the sources instead of checking them. -->
     <format>check</format>
+    <!-- A module that sets this is not installed, and gets no source or Javadoc jar. -->
+    <unpublished>false</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.source.skip>${unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
+    <!-- A jar gets a module descriptor if this is false, and otherwise only a module name. -->
+    <automatic.module>true</automatic.module>
+    <root.folder>${project.basedir}/../..</root.folder>
     <test.jvm>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx3g</test.jvm>
   </properties>
 
@@ -161,6 +170,21 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -256,6 +280,132 @@
         <build.folder>target/quick</build.folder>
       </properties>
     </profile>
+    <!-- What the core library's users are spared. It is the one module with this file. -->
+    <profile>
+      <id>core</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/dev/jointly/Jointly.java</exists>
+        </file>
+      </activation>
+      <properties>
+        <automatic.module>false</automatic.module>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.3</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <phase>verify</phase>
+                <configuration>
+                  <rules>
+                    <bannedDependencies>
+                      <message>The core library must pull in no CLI, plotting, CUDA, ND4J or Spark jar.</message>
+                      <excludes>
+                        <exclude>dev.jointly:jointly-*</exclude>
+                        <exclude>info.picocli</exclude>
+                        <exclude>org.jsoup</exclude>
+                        <exclude>org.jfree</exclude>
+                        <exclude>org.jcuda</exclude>
+                        <exclude>org.nd4j</exclude>
+                        <exclude>org.bytedeco</exclude>
+                        <exclude>org.apache.spark</exclude>
+                        <exclude>org.scala-lang</exclude>
+                      </excludes>
+                      <includes>
+                        <include>dev.jointly:jointly-kernels</include>
+                      </includes>
+                    </bannedDependencies>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Source jars, Javadoc jars and module descriptors. -->
+    <profile>
+      <id>publish</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <legacyMode>true</legacyMode>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <doclint>all,-missing</doclint>
+              <!-- Reading this one needs the vector module, whose warning cannot be turned off. -->
+              <excludePackageNames>dev.jointly.kernels.simd</excludePackageNames>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <use>false</use>
+              <additionalOptions>
+                <option>-Werror</option>
+                <option>--no-fonts</option>
+              </additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>describe</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <skip>${automatic.module}</skip>
+                  <executable>java</executable>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>${root.folder}/config/Describe.java</argument>
+                    <argument>${module.name}</argument>
+                    <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+                    <classpath/>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>lint</id>
       <activation>
@@ -326,11 +476,10 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.0</version>
-            <inherited>false</inherited>
             <executions>
               <execution>
                 <id>format</id>
+                <inherited>false</inherited>
                 <phase>validate</phase>
                 <goals>
                   <goal>exec</goal>

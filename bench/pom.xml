@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.jointly.bench</module.name>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -15,6 +15,8 @@
   <name>Jointly verification</name>
 
   <properties>
+    <module.name>dev.jointly.verification</module.name>
+    <unpublished>true</unpublished>
     <!-- CI sets this, so that a machine that cannot build the stand-in driver fails the build. -->
     <standin.required>false</standin.required>
   </properties>

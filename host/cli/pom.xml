@@ -16,6 +16,8 @@
 
   <properties>
     <module.name>dev.jointly.cli</module.name>
+    <!-- The command line has no Java API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>

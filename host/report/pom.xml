@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.jointly.report</module.name>
+    <automatic.module>false</automatic.module>
   </properties>
 
   <dependencies>

@@ -73,6 +73,30 @@ class ArchitectureTest {
   }
 
   @Test
+  void theCoreUsesNoOptionalModule() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.jointly.(cli|report|nd4j|spark)..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.jointly.(report|nd4j|spark)..", "org.(jsoup|jfree)..", "java.awt..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nd4jAndSparkStayInTheirAdapters() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.jointly.(nd4j|spark)..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.jointly.(nd4j|spark)..", "org.(nd4j|bytedeco)..", "org.apache.spark..", "scala..")
+        .check(PRODUCT);
+  }
+
+  @Test
   void theEngineKnowsNothingOfModelsOrFormats() {
     classes()
         .that()

@@ -1,0 +1,44 @@
+@echo off
+rem Runs Jointly from its archive. See docs/install.md.
+setlocal EnableExtensions DisableDelayedExpansion
+for %%d in ("%~dp0..\lib") do set "lib=%%~fd"
+
+set "jdk="
+if defined JAVA_HOME set "folder=%JAVA_HOME:"=%"
+if defined JAVA_HOME call :try
+for %%j in (java.exe) do set "java=%%~dp$PATH:j"
+if defined java set "folder=%java%.."
+if defined java call :try
+for %%v in ("Eclipse Adoptium" "Java" "Microsoft" "Zulu" "Amazon Corretto" "BellSoft") do (
+  set "parent=%ProgramFiles%\%%~v"
+  call :search
+)
+set "parent=%USERPROFILE%\.jdks"
+call :search
+if defined jdk goto run
+echo jointly: no JDK 25 or later was found; install one, or set JAVA_HOME to its folder 1>&2
+exit /b 3
+
+:run
+"%jdk%\bin\java.exe" "@%lib%\java.options" %JOINTLY_JAVA_OPTS% "-Djointly.home=%lib%" -jar "%lib%\jointly.jar" %*
+exit /b %ERRORLEVEL%
+
+:search
+if defined jdk exit /b
+if not exist "%parent%" exit /b
+for /f "delims=" %%d in ('dir /b /ad "%parent%"') do (
+  set "folder=%parent%\%%d"
+  call :try
+)
+exit /b
+
+rem Takes the folder if it is the first with Java 25 or later. It comes in a variable, since an
+rem argument of `call` would be expanded twice.
+:try
+if defined jdk exit /b
+if not exist "%folder%\bin\java.exe" exit /b
+if not exist "%folder%\release" exit /b
+set "version="
+for /f "usebackq tokens=1,2 delims==" %%a in ("%folder%\release") do if "%%a"=="JAVA_VERSION" set "version=%%~b"
+for /f "delims=.-+" %%m in ("%version%") do if %%m GEQ 25 set "jdk=%folder%"
+exit /b
