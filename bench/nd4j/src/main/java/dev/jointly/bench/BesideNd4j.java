@@ -51,8 +51,7 @@ public final class BesideNd4j implements Runnable {
         "Work",
         "Jointly",
         "ND4J",
-        "Speed-up",
-        "Gap in log Z");
+        "Speed-up");
     Settings settings = Settings.defaults().withThreads(threads).withBackend("simd");
     try (Jointly jointly = Jointly.open(settings)) {
       for (int nodes : small ? List.of(13) : List.of(28, 32, 36)) {
@@ -99,32 +98,33 @@ public final class BesideNd4j implements Runnable {
   /** Times the fastest of the peer's variants, each of which must agree with Jointly. */
   private static void row(
       Jointly jointly, String name, Supplier<Model> model, List<DoubleSupplier> variants) {
-    DoubleSupplier own = () -> jointly.joint(model.get()).logZ().value();
-    double logZ = own.getAsDouble();
-    for (DoubleSupplier variant : variants) {
-      double other = variant.getAsDouble();
-      if (!(Math.abs(other - logZ) < 1e-9)) {
-        throw new IllegalStateException(name + ": ND4J gave " + other + ", not " + logZ);
-      }
-    }
-    DoubleSupplier peer =
+    DoubleSupplier sum = () -> jointly.joint(model.get()).logZ().value();
+    double logZ = sum.getAsDouble();
+    Runnable own = agreeing(name, sum, logZ);
+    Runnable peer =
         variants.stream()
-            .map(variant -> Map.entry(variant, Timing.fastest(variant::getAsDouble, 1)))
+            .map(variant -> agreeing(name + " in ND4J", variant, logZ))
+            .map(variant -> Map.entry(variant, Timing.fastest(variant, 1.5)))
             .min(Comparator.comparing(Map.Entry::getValue))
             .orElseThrow()
             .getKey();
-    double ownSeconds = Timing.warm(own::getAsDouble);
-    double peerSeconds = Timing.warm(peer::getAsDouble);
+    double ownSeconds = Timing.warm(own);
+    double peerSeconds = Timing.warm(peer);
     for (int turn = 0; turn < TURNS; turn++) {
-      ownSeconds = Math.min(ownSeconds, Timing.fastest(own::getAsDouble, TURN_SECONDS));
-      peerSeconds = Math.min(peerSeconds, Timing.fastest(peer::getAsDouble, TURN_SECONDS));
+      ownSeconds = Math.min(ownSeconds, Timing.fastest(own, TURN_SECONDS));
+      peerSeconds = Math.min(peerSeconds, Timing.fastest(peer, TURN_SECONDS));
     }
-    Report.row(
-        name,
-        time(ownSeconds),
-        time(peerSeconds),
-        Report.ratio(peerSeconds / ownSeconds),
-        "%.0e".formatted(Math.abs(peer.getAsDouble() - logZ)));
+    Report.row(name, time(ownSeconds), time(peerSeconds), Report.ratio(peerSeconds / ownSeconds));
+  }
+
+  /** A ratio means nothing unless both sides computed the same thing. */
+  private static Runnable agreeing(String name, DoubleSupplier sum, double logZ) {
+    return () -> {
+      double found = sum.getAsDouble();
+      if (!(Math.abs(found - logZ) < 1e-9)) {
+        throw new IllegalStateException(name + " gave " + found + ", not " + logZ);
+      }
+    };
   }
 
   private static Object field(Workload workload, String key) {

@@ -24,7 +24,7 @@ final class Doubles {
   private final long[] strides;
   private final MemorySegment memory;
 
-  @SuppressWarnings("restricted")
+  @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
   private Doubles(INDArray array) {
     Nd4j.getAffinityManager().ensureLocation(array, Location.HOST);
     DataBuffer data = array.data();
