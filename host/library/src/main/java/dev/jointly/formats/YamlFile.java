@@ -1,5 +1,6 @@
 package dev.jointly.formats;
 
+import dev.jointly.error.BadInputException;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -47,6 +48,10 @@ final class YamlFile {
 
   /** The file's one document, unless it has nothing but comments. */
   static Optional<Node> parse(Path file, String text) {
+    // Parsing up to the limit takes seconds, and the commas of long lists give it away at once.
+    if (text.length() > MOST_VALUES && text.chars().filter(c -> c == ',').count() > MOST_VALUES) {
+      throw tooMany(file);
+    }
     LoadSettings settings =
         LoadSettings.builder()
             .setCodePointLimit(Integer.MAX_VALUE)
@@ -159,11 +164,15 @@ final class YamlFile {
           place, "aliases repeat more than " + (TextFile.MOST_BYTES >> 20) + " MiB of text");
     }
     if (values > MOST_VALUES) {
-      throw Places.bad(
-          place,
-          "the file has more than %s values, counting what aliases repeat; use {file: …} for tables"
-              .formatted(MOST_VALUES));
+      throw tooMany(place);
     }
+  }
+
+  private static BadInputException tooMany(Object place) {
+    return Places.bad(
+        place,
+        "the file has more than %s values, counting what aliases repeat; use {file: …} for tables"
+            .formatted(MOST_VALUES));
   }
 
   private static Node.Place place(Path file, Optional<Mark> mark) {

@@ -101,6 +101,7 @@ class LimitsTest extends FileTestBase {
     expect("nested more than 64", "yaml", "- ".repeat(1_000_000));
     expect("counting what aliases repeat", "yaml", doubling("0", 60));
     expect("aliases repeat more than 256 MiB", "yaml", doubling("x".repeat(100_000), 15));
+    expect("more than 10000000 values", "yaml", "[" + "0,".repeat(YamlFile.MOST_VALUES + 1) + "0]");
     expect("has no anchor before it", "yaml", "a: &a [*a]");
     for (String opening : List.of("(", "-", "2^", "exp(")) {
       expect(

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.jointly.BruteForce;
 import dev.jointly.Settings;
 import dev.jointly.error.BadInputException;
+import dev.jointly.variable.Given;
+import dev.jointly.variable.Variables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,6 +80,16 @@ class SavedFilesTest extends FileTestBase {
     assertThatThrownBy(() -> DataTable.read(file, List.of()))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aHeaderIsNeverLookedForAmongTheValues() throws IOException {
+    assertThat(DataTable.read(saved("# of pets,smoker~few,no~few,yes"), List.of()).rows())
+        .isEqualTo(2);
+    Variables numbered = Variables.binary(2, Integer::toString);
+    Path headless = saved("0,2~0,1~1,1");
+    assertThatThrownBy(() -> PointsFile.read(headless, numbered, Given.none(numbered)))
+        .hasMessageContaining("no column is named '1'");
   }
 
   @Test
