@@ -151,11 +151,20 @@ class SoakTest {
 
   @Test
   void leaksNoThreadMemoryOrFile(@TempDir Path folder) throws IOException, InterruptedException {
+    // Only the kernels need the optimising compiler, which would take most of the test's time.
+    Path directives =
+        Files.writeString(
+            folder.resolve("directives.json"),
+            "[{match: \"dev/jointly/kernels/*.*\", c2: {Exclude: false}}, {match: \"*.*\", c2:"
+                + " {Exclude: true}}]");
     List<String> counts =
         ChildJvm.run(
             SoakTest.class,
             folder,
             "-Xmx128m",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:CompilerDirectivesFile=" + directives,
+            "-XX:-DisplayVMOutput",
             "--add-modules=jdk.incubator.vector",
             "-XX:NativeMemoryTracking=summary",
             "-Dsoak.calls=" + CALLS);

@@ -50,9 +50,10 @@ final class ConditionalsReader {
       String name = entry.key().text();
       Domain declared = domain(entry.value());
       Domain domain =
-          declared.equals(Range.COUNT) && trials.get(name) instanceof Node most
-              ? upTo(most)
-              : declared;
+          Optional.ofNullable(trials.get(name))
+              .filter(_ -> declared.equals(Range.COUNT))
+              .map(ConditionalsReader::upTo)
+              .orElse(declared);
       Places.within(entry.value().place(), () -> model.variable(name, domain));
     }
     if (root.has("covariates")) {

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
 import java.util.random.RandomGenerator;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -131,9 +133,10 @@ class CsvFuzzTest extends FileTestBase {
 
   /** What a spreadsheet would run: a cell that starts like a formula, and is no number. */
   private static void assertInert(Path file) throws IOException {
-    String unquoted = Files.readString(file).replaceAll("(?s)\"(.)(?:[^\"]|\"\")*+\"", "$1");
-    assertThat(unquoted.split("[,\\n]", -1))
-        .noneMatch(cell -> cell.matches("(?s)[-+=@].*") && !cell.matches("-1|\\+2"));
+    Pattern cell = Pattern.compile("\"(?:[^\"]|\"\")*+\"|[^,\\n]+");
+    assertThat(cell.matcher(Files.readString(file)).results().map(MatchResult::group))
+        .isNotEmpty()
+        .noneMatch(text -> text.matches("(?s)\"?[-+=@].*") && !text.matches("-1|\\+2"));
   }
 
   @Test

@@ -169,7 +169,8 @@ class FilesFuzzTest extends FileTestBase {
           Fuzz.unlessRefused(() -> GalFile.read(file))
               .ifPresent(read ->
                   assertThat(records(read))
-                      .isEqualToIgnoringWhitespace(damaged.replaceAll("(?<=\\s)0+(?=\\d)", "")));
+                      .isEqualToIgnoringWhitespace(
+                          damaged.replaceAll("(?<=\\s)0+(?=\\d+(\\s|$))", "")));
         });
   }
 
