@@ -244,29 +244,38 @@ class FilesFuzzTest extends FileTestBase {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "variables: {y: [no, yes], k: count}\n"
-            + "reference: {y: yes}\n"
-            + "conditionals:\n"
-            + "- {of: y, given: [k], table: [[1/2, 1/2], [1/3, 2/3]]}\n"
-            + "- {of: k, family: binomial, trials: 1, logit: \"log(2)*(y == yes)\"}",
-        "variables: {x: real, u: {interval: [0, 1]}}\n"
-            + "parameters: [b]\n"
-            + "conditionals:\n"
-            + "- &n {of: x, family: normal, mean: b*u, sd: 1}\n"
-            + "- {<<: *n, of: u, mean: b*x}",
-        "variables: {x: real, g: [p, q]}\n"
-            + "covariates: {z: positive}\n"
-            + "conditionals:\n"
-            + "- {formula: x ~ g*log(z), family: normal}\n"
-            + "- {formula: g ~ x*log(z), family: bernoulli}",
-        "network:\n"
-            + "  family: normal\n"
-            + "  intercepts: [1, 2]\n"
-            + "  variances: 1\n"
-            + "  coefficients: [[0, 0.5], [0.5, 0]]\n"
-            + "  names: [a, b]",
-        "lattice: {family: bernoulli, rows: 2, cols: 2, alpha: [[1, 2], [3, 4]], beta1: 1, beta2:"
-            + " 2, boundary: torus, mask: [[1, 1], [0, 1]]}"
+        """
+        variables: {y: [no, yes], k: count}
+        reference: {y: yes}
+        conditionals:
+        - {of: y, given: [k], table: [[1/2, 1/2], [1/3, 2/3]]}
+        - {of: k, family: binomial, trials: 1, logit: "log(2)*(y == yes)"}
+        """,
+        """
+        variables: {x: real, u: {interval: [0, 1]}}
+        parameters: [b]
+        conditionals:
+        - &n {of: x, family: normal, mean: b*u, sd: 1}
+        - {<<: *n, of: u, mean: b*x}
+        """,
+        """
+        variables: {x: real, g: [p, q]}
+        covariates: {z: positive}
+        conditionals:
+        - {formula: x ~ g*log(z), family: normal}
+        - {formula: g ~ x*log(z), family: bernoulli}
+        """,
+        """
+        network:
+          family: normal
+          intercepts: [1, 2]
+          variances: 1
+          coefficients: [[0, 0.5], [0.5, 0]]
+          names: [a, b]
+        """,
+        """
+        lattice: {family: bernoulli, rows: 2, cols: 2, alpha: [[1, 2], [3, 4]], beta1: 1, beta2: 2, boundary: torus, mask: [[1, 1], [0, 1]]}
+        """
       })
   void aDamagedModelIsRefusedOrCheckedAlikeInAnySaving(String clean) throws IOException {
     assertThat(read(clean).check().verdict()).isEqualTo(Compatibility.Verdict.COMPATIBLE);
