@@ -12,6 +12,9 @@ import jdk.incubator.vector.VectorSpecies;
  *
  * <p>For the same reason, a vector that a loop carries is passed as an argument, as in {@code
  * x.add(sum)}. The compiler has forgotten its exact class, so {@code sum.add(x)} may stay a call.
+ *
+ * <p>Loops slice memory with an alignment of 1. The form without an alignment goes through a bridge
+ * method, which is no longer inlined once the JVM has mapped a file.
  */
 final class Lanes {
   /** At most a cache line, the padding that a table is sure to have. */

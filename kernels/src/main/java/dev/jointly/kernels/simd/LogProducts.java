@@ -5,7 +5,6 @@ import static dev.jointly.kernels.simd.Lanes.ORDER;
 import static dev.jointly.kernels.simd.Lanes.SPECIES;
 import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
-import dev.jointly.kernels.simd.ProductLayout.Offsets;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorShuffle;
@@ -23,34 +22,35 @@ final class LogProducts {
 
   private LogProducts() {}
 
-  static void block(MemorySegment memory, ProductLayout layout, Offsets at, long scratch) {
-    long length = (long) layout.outputs.length / 3 * BYTES;
-    long[] terms = layout.terms;
-    if (terms.length == 3 && layout.folds.isEmpty()) {
+  static void block(
+      MemorySegment memory, ProductLayout layout, long left, long right, long out, long scratch) {
+    long length = (long) layout.outputs().length / 3 * BYTES;
+    long[] terms = layout.terms();
+    if (terms.length == 3 && layout.lanes().folds.isEmpty()) {
       fill(memory, scratch + TOP, length, 0);
-      term(memory, layout, at.left(), at.right(), scratch);
-      store(memory, layout, scratch + TERM, scratch + TOP, at.out());
+      term(memory, layout, left, right, scratch);
+      store(memory, layout, scratch + TERM, scratch + TOP, out);
       return;
     }
     // A finite start keeps term − top a number where every term stands for zero.
     fill(memory, scratch + TOP, length, -Double.MAX_VALUE);
     fill(memory, scratch + SUM, length, 0);
     for (int t = 0; t < terms.length; t += 3) {
-      raiseTop(memory, layout, at.left() + terms[t], at.right() + terms[t + 1], scratch);
+      raiseTop(memory, layout, left + terms[t], right + terms[t + 1], scratch);
     }
-    if (!layout.folds.isEmpty()) {
+    if (!layout.lanes().folds.isEmpty()) {
       foldTop(memory, layout, scratch + TOP, length);
     }
     for (int t = 0; t < terms.length; t += 3) {
-      term(memory, layout, at.left() + terms[t], at.right() + terms[t + 1], scratch);
+      term(memory, layout, left + terms[t], right + terms[t + 1], scratch);
       Entrywise.exp(memory, scratch + TERM, scratch + TERM + length, 0, NEGLIGIBLE);
-      add(memory, layout, scratch, length, t < 3 * layout.overlapping);
+      add(memory, layout, scratch, length, t < 3 * layout.lanes().overlapping);
     }
-    if (!layout.folds.isEmpty()) {
+    if (!layout.lanes().folds.isEmpty()) {
       foldSum(memory, layout, scratch, length);
     }
     Entrywise.log(memory, scratch + SUM, scratch + SUM + length);
-    store(memory, layout, scratch + SUM, scratch + TOP, at.out());
+    store(memory, layout, scratch + SUM, scratch + TOP, out);
   }
 
   private static void fill(MemorySegment memory, long row, long length, double value) {
@@ -61,12 +61,12 @@ final class LogProducts {
 
   private static void raiseTop(
       MemorySegment memory, ProductLayout layout, long left, long right, long scratch) {
-    long[] outputs = layout.outputs;
+    long[] outputs = layout.outputs();
     long at = scratch + TOP;
     for (int o = 0; o < outputs.length; o += 3, at += BYTES) {
       DoubleVector l = fromMemorySegment(SPECIES, memory, left + outputs[o], ORDER);
       DoubleVector r = fromMemorySegment(SPECIES, memory, right + outputs[o + 1], ORDER);
-      DoubleVector term = l.rearrange(layout.spreadLeft).add(r.rearrange(layout.spreadRight));
+      DoubleVector term = l.add(r);
       DoubleVector top = fromMemorySegment(SPECIES, memory, at, ORDER);
       top.blend(term, top.lt(term)).intoMemorySegment(memory, at, ORDER);
     }
@@ -74,26 +74,24 @@ final class LogProducts {
 
   /** Gives each lane the largest of all the lanes that add into the same entry. */
   private static void foldTop(MemorySegment memory, ProductLayout layout, long row, long length) {
+    VectorShuffle<Double> spread = VectorShuffle.fromArray(SPECIES, layout.lanes().out, 0);
     for (long at = row; at < row + length; at += BYTES) {
       DoubleVector lanes = fromMemorySegment(SPECIES, memory, at, ORDER);
       DoubleVector top = DoubleVector.broadcast(SPECIES, -Double.MAX_VALUE);
-      for (int f = 0; f < layout.folds.size(); f++) {
-        top = lanes.rearrange(layout.folds.get(f)).max(top);
+      for (int f = 0; f < layout.lanes().folds.size(); f++) {
+        top = lanes.rearrange(layout.lanes().folds.get(f)).max(top);
       }
-      top.rearrange(layout.spreadOut).intoMemorySegment(memory, at, ORDER);
+      top.rearrange(spread).intoMemorySegment(memory, at, ORDER);
     }
   }
 
   private static void term(
       MemorySegment memory, ProductLayout layout, long left, long right, long scratch) {
-    long[] outputs = layout.outputs;
+    long[] outputs = layout.outputs();
     long at = scratch;
     for (int o = 0; o < outputs.length; o += 3, at += BYTES) {
       fromMemorySegment(SPECIES, memory, left + outputs[o], ORDER)
-          .rearrange(layout.spreadLeft)
-          .add(
-              fromMemorySegment(SPECIES, memory, right + outputs[o + 1], ORDER)
-                  .rearrange(layout.spreadRight))
+          .add(fromMemorySegment(SPECIES, memory, right + outputs[o + 1], ORDER))
           .sub(fromMemorySegment(SPECIES, memory, at + TOP, ORDER))
           .intoMemorySegment(memory, at + TERM, ORDER);
     }
@@ -103,7 +101,7 @@ final class LogProducts {
       MemorySegment memory, ProductLayout layout, long scratch, long length, boolean overlapping) {
     DoubleVector counts =
         overlapping
-            ? DoubleVector.fromArray(SPECIES, layout.fresh, 0)
+            ? DoubleVector.fromArray(SPECIES, layout.lanes().fresh, 0)
             : DoubleVector.broadcast(SPECIES, 1);
     for (long at = scratch; at < scratch + length; at += BYTES) {
       fromMemorySegment(SPECIES, memory, at + TERM, ORDER)
@@ -115,12 +113,12 @@ final class LogProducts {
   /** Moves both the sums and their tops from the lanes' order into the output's. */
   private static void foldSum(
       MemorySegment memory, ProductLayout layout, long scratch, long length) {
-    VectorShuffle<Double> first = layout.folds.getFirst();
+    VectorShuffle<Double> first = layout.lanes().folds.getFirst();
     for (long at = scratch; at < scratch + length; at += BYTES) {
       DoubleVector lanes = fromMemorySegment(SPECIES, memory, at + SUM, ORDER);
       DoubleVector sum = DoubleVector.zero(SPECIES);
-      for (int f = 0; f < layout.folds.size(); f++) {
-        sum = lanes.rearrange(layout.folds.get(f)).add(sum);
+      for (int f = 0; f < layout.lanes().folds.size(); f++) {
+        sum = lanes.rearrange(layout.lanes().folds.get(f)).add(sum);
       }
       sum.intoMemorySegment(memory, at + SUM, ORDER);
       fromMemorySegment(SPECIES, memory, at + TOP, ORDER)
@@ -131,12 +129,12 @@ final class LogProducts {
 
   private static void store(
       MemorySegment memory, ProductLayout layout, long logs, long tops, long out) {
-    long[] outputs = layout.outputs;
+    long[] outputs = layout.outputs();
     long at = 0;
     for (int o = 0; o < outputs.length; o += 3, at += BYTES) {
       fromMemorySegment(SPECIES, memory, logs + at, ORDER)
           .add(fromMemorySegment(SPECIES, memory, tops + at, ORDER))
-          .intoMemorySegment(memory, out + outputs[o + 2], ORDER, layout.stored);
+          .intoMemorySegment(memory, out + outputs[o + 2], ORDER);
     }
   }
 }

@@ -11,32 +11,37 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Cuts a sweep into passes, from the lowest axes up or from the highest down. Each small table
- * joins the first pass that mixes one of its axes, which is early enough. A transposed sweep runs
- * the same passes backwards.
+ * Cuts a sweep into passes. A small table must be applied before any of its axes is mixed, and may
+ * be applied sooner. Weighing nearly doubles a pass's cost, so a pass that weighs at all takes on
+ * the tables of as many of the next passes as it can. A transposed sweep runs the same passes
+ * backwards.
  */
 final class Passes {
   private final Sweep sweep;
   private final List<Pass> passes = new ArrayList<>();
-  private List<Weights> waiting;
+
+  /** A pass's table of weights has to be much quicker to build than the pass is to run. */
+  private final int mostControls;
 
   private Passes(Sweep sweep) {
     this.sweep = sweep;
-    this.waiting = sweep.weights();
+    mostControls = Math.clamp(sweep.axes() - 12, 2, Sweep.MAX_WEIGHT_AXES);
   }
 
+  /** The passes go up the axes within each block; the blocks' turns go up or down. */
   static List<Pass> of(Sweep sweep, boolean downwards) {
-    List<Long> chunks = new ArrayList<>();
+    List<Long> ascending = new ArrayList<>();
     long rest = sweep.mixed();
     do {
-      chunks.add((rest & LANE_MASK) | lowest(rest & ~LANE_MASK, RADIX_AXES));
-      rest &= ~chunks.getLast();
+      ascending.add((rest & LANE_MASK) | lowest(rest & ~LANE_MASK, RADIX_AXES));
+      rest &= ~ascending.getLast();
     } while (rest != 0);
-    Passes cut = new Passes(sweep);
-    int left = chunks.size();
-    for (long mixed : downwards ? chunks.reversed() : chunks) {
-      cut.add(--left == 0 ? -1 : mixed, mixed);
+    List<Long> chunks = new ArrayList<>();
+    for (Sweeper.Group<Long> group : Sweeper.group(ascending, chunk -> chunk, sweep.size() - 1)) {
+      chunks.addAll(downwards ? 0 : chunks.size(), group.members());
     }
+    Passes cut = new Passes(sweep);
+    cut.add(chunks);
     return sweep.weighFirst() ? cut.passes : cut.passes.reversed();
   }
 
@@ -45,18 +50,48 @@ final class Passes {
     return Long.expand((1L << count) - 1, mask);
   }
 
-  /** Adds the passes that apply all waiting tables with an axis in {@code due}, and then mix. */
-  private void add(long due, long mixed) {
-    List<Weights> later = new ArrayList<>();
+  private void add(List<Long> chunks) {
+    List<List<Weights>> due = new ArrayList<>();
+    chunks.forEach(_ -> due.add(new ArrayList<>()));
+    long[] involved = new long[chunks.size()];
+    for (Weights table : sweep.weights()) {
+      int k = 0;
+      while (k < chunks.size() - 1 && (table.axes() & chunks.get(k)) == 0) {
+        k++;
+      }
+      due.get(k).add(table);
+      involved[k] |= table.axes();
+    }
+    for (int k = 0; k < chunks.size(); k++) {
+      long mixed = chunks.get(k);
+      for (int next = k + 1; next < chunks.size() && !due.get(k).isEmpty(); next++) {
+        involved[k] |= involved[next];
+        if (Long.bitCount(involved[k] & ~(mixed | LANE_MASK)) > mostControls) {
+          break;
+        }
+        due.get(k).addAll(due.set(next, List.of()));
+      }
+    }
+    for (int k = 0, source = 0; k < chunks.size() && !Lanes.WIDE; k++) {
+      // Narrow shuffles are slow, so a later pass that does not weigh takes over one lane axis.
+      if (due.get(k).isEmpty() && (chunks.get(k) & LANE_MASK) == 0) {
+        long lane = Long.lowestOneBit(chunks.get(source) & LANE_MASK);
+        chunks.set(source, chunks.get(source) ^ lane);
+        chunks.set(k, chunks.get(k) | lane);
+      } else if ((chunks.get(k) & LANE_MASK) != 0) {
+        source = k;
+      }
+    }
+    for (int k = 0; k < chunks.size(); k++) {
+      add(due.get(k), chunks.get(k));
+    }
+  }
+
+  /** Adds the passes that apply some tables, and then mix. */
+  private void add(List<Weights> tables, long mixed) {
     List<Weights> taken = new ArrayList<>();
     long involved = 0;
-    // A pass's table of weights has to be much quicker to build than the pass is to run.
-    int mostControls = Math.clamp(sweep.axes() - 12, 2, Sweep.MAX_WEIGHT_AXES);
-    for (Weights weights : waiting) {
-      if ((weights.axes() & due) == 0 && weights.axes() != 0) {
-        later.add(weights);
-        continue;
-      }
+    for (Weights weights : tables) {
       long controls = (involved | weights.axes()) & ~(mixed | LANE_MASK);
       if (Long.bitCount(controls) > mostControls && (controls & ~involved) != 0 && involved != 0) {
         passes.add(pass(mixed, 0, taken, involved));
@@ -66,7 +101,6 @@ final class Passes {
       taken.add(weights);
       involved |= weights.axes();
     }
-    waiting = later;
     passes.add(pass(mixed, mixed, taken, involved));
   }
 
@@ -85,7 +119,8 @@ final class Passes {
       own[i] = ((i % COUNT) & (1 << (i / COUNT))) == 0 ? 1 : sweep.ratios()[i / COUNT];
     }
     long controls = involved & ~taken;
-    double[] weights = multiply(tables, axes, controls, involved);
+    double[] weights =
+        tables.isEmpty() ? new double[0] : multiply(tables, axes, controls, involved);
     return new Pass(
         mixed & LANE_MASK,
         axes,

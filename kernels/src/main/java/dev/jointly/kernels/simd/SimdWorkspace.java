@@ -47,10 +47,9 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void product(Product shape, Domain domain, long left, long right, long out) {
-    if (shape.terms() < FEWEST_TERMS) {
+    if (shape.terms() < FEWEST_TERMS
+        || !Products.run(crew, shape, domain, bytes(left), bytes(right), bytes(out))) {
       super.product(shape, domain, left, right, out);
-    } else {
-      Products.run(crew, shape, domain, bytes(left), bytes(right), bytes(out));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.jointly.kernels.simd;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * The sweep kernel: runs as many passes as it can on one cache-sized block before it moves to the
@@ -15,15 +16,15 @@ final class Sweeper {
   /** Every block holds the lowest axes, so that it is read in runs of a page. */
   private static final long PAGE = (1 << 9) - 1;
 
-  /** Passes that share a block, which is free in these axes. */
-  private record Group(List<Pass> passes, long free) {}
+  /** Passes, or their axes, that share a block, which is free in these axes. */
+  record Group<T>(List<T> members, long free) {}
 
   private Sweeper() {}
 
   static void run(Crew crew, List<Pass> passes, long size, long from, long to) {
     long all = size - 1;
     MemorySegment memory = crew.memory();
-    for (Group group : group(passes, all)) {
+    for (Group<Pass> group : group(passes, Pass::span, all)) {
       long fixed = all & ~group.free();
       long start = from;
       crew.run(
@@ -31,7 +32,7 @@ final class Sweeper {
           true,
           (worker, block) -> {
             long source = start;
-            for (Pass pass : group.passes()) {
+            for (Pass pass : group.members()) {
               pass.run(
                   memory,
                   source,
@@ -47,17 +48,18 @@ final class Sweeper {
   }
 
   /** Joins neighbouring passes while their axes fit in a block. */
-  private static List<Group> group(List<Pass> passes, long available) {
-    List<Group> groups = new ArrayList<>();
+  static <T> List<Group<T>> group(List<T> passes, ToLongFunction<T> span, long available) {
+    List<Group<T>> groups = new ArrayList<>();
     int first = 0;
     while (first < passes.size()) {
       long free = PAGE & available;
       int end = first;
-      while (end < passes.size() && Long.bitCount(free | passes.get(end).span()) <= BLOCK_AXES) {
-        free |= passes.get(end++).span();
+      while (end < passes.size()
+          && Long.bitCount(free | span.applyAsLong(passes.get(end))) <= BLOCK_AXES) {
+        free |= span.applyAsLong(passes.get(end++));
       }
       free |= Passes.lowest(available & ~free, BLOCK_AXES - Long.bitCount(free));
-      groups.add(new Group(passes.subList(first, end), free));
+      groups.add(new Group<>(passes.subList(first, end), free));
       first = end;
     }
     return groups;

@@ -146,8 +146,8 @@ final class Tile {
    */
   static long narrow(
       MemorySegment memory, double[] left, long panel, int depth, long out, long soon) {
-    MemorySegment right = memory.asSlice(panel, DEPTH * ROW_BYTES);
-    MemorySegment ahead = memory.asSlice(soon, DEPTH * 8L);
+    MemorySegment right = memory.asSlice(panel, DEPTH * ROW_BYTES, 1);
+    MemorySegment ahead = memory.asSlice(soon, DEPTH * 8L, 1);
     int steps = Math.min(depth, DEPTH);
     long seen = 0;
     DoubleVector s00 = DoubleVector.zero(SPECIES);

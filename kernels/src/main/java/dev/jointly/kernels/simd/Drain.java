@@ -1,0 +1,57 @@
+package dev.jointly.kernels.simd;
+
+import static dev.jointly.kernels.simd.Lanes.BYTES;
+import static dev.jointly.kernels.simd.Lanes.COUNT;
+import static dev.jointly.kernels.simd.Lanes.ORDER;
+import static dev.jointly.kernels.simd.Lanes.SPECIES;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a block's outputs from scratch to their table, where they do not fill their vectors. Masked
+ * stores are very slow, so whole vectors are stored in ascending order, and each covers the spare
+ * lanes of the one before. Only the end of a run goes entry by entry.
+ */
+final class Drain {
+  static final int MOST_VECTORS = 1024;
+
+  private final long widthBytes;
+
+  /** Where each vector goes, or the complement of that if it must not be stored whole. */
+  private final long[] places;
+
+  private Drain(int width, long[] places) {
+    widthBytes = (long) width * Double.BYTES;
+    this.places = places;
+    long end = 0;
+    long next = Long.MAX_VALUE;
+    for (int i = places.length - 1; i >= 0; i--) {
+      end = next > places[i] + widthBytes ? places[i] + widthBytes : end;
+      next = places[i];
+      places[i] = next + BYTES <= end ? next : ~next;
+    }
+  }
+
+  /** Points a block's loops, which are fastest first, into scratch if the outputs need a drain. */
+  static @Nullable Drain of(ProductLanes lanes, List<Loop> loops) {
+    return lanes.width == COUNT ? null : new Drain(lanes.width, Loop.pack(loops, Loop.OUT));
+  }
+
+  void run(MemorySegment memory, long from, long out) {
+    for (int i = 0; i < places.length; i++, from += BYTES) {
+      if (places[i] >= 0) {
+        fromMemorySegment(SPECIES, memory, from, ORDER)
+            .intoMemorySegment(memory, out + places[i], ORDER);
+      } else {
+        for (long at = 0; at < widthBytes; at += Double.BYTES) {
+          double entry = memory.get(JAVA_DOUBLE_UNALIGNED, from + at);
+          memory.set(JAVA_DOUBLE_UNALIGNED, out + ~places[i] + at, entry);
+        }
+      }
+    }
+  }
+}
