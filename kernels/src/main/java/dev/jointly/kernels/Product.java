@@ -36,6 +36,16 @@ public record Product(long[] sizes, int[] members) {
     return new Product(Arrays.copyOf(joinedSizes, count), Arrays.copyOf(joinedMembers, count));
   }
 
+  /** The same product, with its inputs in each other's places. */
+  public Product swapped() {
+    int[] swapped = new int[members.length];
+    for (int axis = 0; axis < swapped.length; axis++) {
+      swapped[axis] =
+          (members[axis] & OUT) | (has(LEFT, axis) ? RIGHT : 0) | (has(RIGHT, axis) ? LEFT : 0);
+    }
+    return new Product(sizes, swapped);
+  }
+
   /** Whether a table has an axis. */
   public boolean has(int table, int axis) {
     return (members[axis] & table) != 0;

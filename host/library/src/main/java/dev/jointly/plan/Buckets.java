@@ -23,9 +23,6 @@ final class Buckets {
 
   private final List<Node> roots = new ArrayList<>();
 
-  /** For each variable, the terms of the steps that it is in: what slicing on it would narrow. */
-  final double[] burden;
-
   /** Starts from the graph's factors, less their sliced axes. */
   Buckets(Structure structure, int[] order, int[] sliced) {
     this.structure = structure;
@@ -33,7 +30,7 @@ final class Buckets {
     this.sliced = sliced;
     rank = new int[order.length];
     holders = new int[order.length];
-    burden = new double[order.length];
+
     for (int r = 0; r < order.length; r++) {
       rank[order[r]] = r;
       waiting.add(new ArrayList<>(4));
@@ -93,9 +90,9 @@ final class Buckets {
       }
       int[] scope = new int[axes.length];
       int kept = 0;
-      double terms = structure.states(axes);
+
       for (int variable : axes) {
-        burden[variable] += terms;
+
         // A variable that no other table has is summed now, ahead of its turn.
         if (holders[variable] > 0 || rank[variable] >= count) {
           scope[kept++] = variable;
@@ -130,9 +127,7 @@ final class Buckets {
   Forest multiplyRemaining() {
     List<Node> remaining = remaining();
     int[] axes = union(remaining);
-    for (int variable : axes) {
-      burden[variable] += structure.states(axes);
-    }
+
     return finish(Method.ELIMINATION, new Merger(structure, axes).multiply(remaining, axes));
   }
 

@@ -2,13 +2,25 @@ package dev.jointly.plan;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Orders that move a single front across the graph. On lattice-like graphs they are far narrower
  * than greedy ones.
  */
 final class LineOrders {
+  private static final int SMOOTHINGS = 128;
+
+  /** What they cost for each variable. */
+  private static final double SMOOTHING_SECONDS = 1e-6;
+
+  /** Graphs that are larger or denser than this are no lattices within reach. */
+  private static final int MOST_SMOOTHED = 100_000;
+
+  private static final int MOST_DEGREE = 26;
+
   private final Neighbours graph;
 
   private LineOrders(Neighbours graph) {
@@ -17,7 +29,8 @@ final class LineOrders {
 
   /**
    * The variables as numbered, the same read down the columns of a grid, and breadth first from
-   * each end of the graph, turning either way.
+   * each end of the graph, turning either way; and, where the sum is long enough to repay it, the
+   * last of those smoothed.
    */
   static List<Order> of(Neighbours graph, boolean[] kept) {
     LineOrders lines = new LineOrders(graph);
@@ -37,7 +50,40 @@ final class LineOrders {
     for (int[] sequence : sequences) {
       orders.add(lines.measure(sequence, kept));
     }
+    double least = orders.stream().mapToDouble(Order::cost).min().orElseThrow();
+    if (least > 20 * SMOOTHING_SECONDS * graph.count() && graph.count() < MOST_SMOOTHED) {
+      orders.add(lines.measure(lines.smoothed(sequences.getLast()), kept));
+    }
     return orders;
+  }
+
+  /**
+   * The variables by their places in a sequence, averaged many times with their neighbours'. A
+   * breadth-first front crosses a three-dimensional lattice aslant, and this makes it square.
+   */
+  private int[] smoothed(int[] sequence) {
+    double[] places = new double[sequence.length];
+    double[] next = new double[sequence.length];
+    int degree = 0;
+    for (int r = 0; r < sequence.length; r++) {
+      places[sequence[r]] = r;
+      degree = Math.max(degree, graph.of[r].length);
+    }
+    for (int round = 0; round < SMOOTHINGS && degree <= MOST_DEGREE; round++) {
+      for (int v = 0; v < places.length; v++) {
+        double pull = 0;
+        for (int other : graph.of[v]) {
+          pull += places[other] - places[v];
+        }
+        next[v] = places[v] + pull / (degree + 1);
+      }
+      System.arraycopy(next, 0, places, 0, places.length);
+    }
+    return IntStream.of(sequence)
+        .boxed()
+        .sorted(Comparator.comparingDouble(v -> places[v]))
+        .mapToInt(Integer::intValue)
+        .toArray();
   }
 
   /** Whether the variables, as numbered, hold a square grid that is too wide for any order. */

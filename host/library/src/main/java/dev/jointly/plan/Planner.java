@@ -1,6 +1,5 @@
 package dev.jointly.plan;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class Planner {
   /** The search may cost this share of the best program so far, and at most so many seconds. */
   private static final double SEARCH_SHARE = 0.25;
+
+  /** Regrouping a tree usually saves more than half of its cost. */
+  private static final double REGROUP_SHARE = 0.75;
 
   private static final double MOST_SEARCH = 2;
   private static final double SECONDS_PER_EFFORT = 4e-9;
@@ -159,28 +161,22 @@ public final class Planner {
    * then for as long as keeping its tables in the caches gains more than repeating steps loses.
    */
   private void tryElimination(Order order) {
-    if (order.width() > Neighbours.MOST_BITS || order.cost() > 2 * bound()) {
+    if (order.width() > Neighbours.MOST_BITS || order.cost() > 8 * bound()) {
       return;
     }
-    double previous = Double.POSITIVE_INFINITY;
-    int[] sliced = {};
-    while (structure.states(sliced) <= MOST_SLICES) {
-      Buckets buckets = new Buckets(structure, order.variables(), sliced);
-      Program program = program(buckets.eliminate(order.bits().length).multiplyRemaining());
-      int heaviest = 0;
-      for (int v = 0; v < graph.count(); v++) {
-        heaviest = buckets.burden[v] > buckets.burden[heaviest] ? v : heaviest;
-      }
+    Buckets buckets = new Buckets(structure, order.variables(), new int[0]);
+    Tree tree = new Tree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
+    tree.regroup(REGROUP_SHARE, Math.min(REGROUP_SHARE * bound(), MOST_SEARCH));
+    for (double previous = Double.POSITIVE_INFINITY; ; ) {
+      Program program = program(tree.forest());
       double cost = limits.price(program);
       boolean large = program.entries() > Work.CACHED && !limits.device();
       boolean gaining = cost < previous && (large || limits.wantsMoreSlices(program));
       previous = cost;
       boolean goOn = offer(program) ? gaining : best == null || cost < limits.price(best);
-      if (!goOn || buckets.burden[heaviest] == 0) {
+      if (!goOn || program.slices() > MOST_SLICES || !tree.slice()) {
         return;
       }
-      sliced = Arrays.copyOf(sliced, sliced.length + 1);
-      sliced[sliced.length - 1] = heaviest;
     }
   }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 @SuppressWarnings("EnumOrdinal") // The counts are indexed by kernel, and never leave this class.
 public final class Work {
   /** Nothing to do. */
-  public static final Work NONE = new Work(new double[Kernel.values().length], 0);
+  public static final Work NONE = new Work(new double[Kernel.values().length], 0, 0);
 
   /** The speeds by which plans are compared. They are fixed, so a plan is the same everywhere. */
   private static final Rates PLANNING =
@@ -35,7 +35,11 @@ public final class Work {
   private final double[] operations;
   private final double steps;
 
-  Work(double[] operations, double steps) {
+  /** The terms that vector kernels do in registers, at about a third of the usual cost. */
+  private final double reused;
+
+  private Work(double[] operations, double steps, double reused) {
+    this.reused = reused;
     this.operations = operations;
     this.steps = steps;
   }
@@ -43,21 +47,14 @@ public final class Work {
   static Work of(Kernel kernel, double operations, double steps) {
     double[] counts = new double[NONE.operations.length];
     counts[kernel.ordinal()] = operations;
-    return new Work(counts, steps);
+    return new Work(counts, steps, 0);
   }
 
   /** The work of one step, whose output, if it has one, has this many entries. */
   static Work of(Step step, long entries) {
     return switch (step) {
       case Step.Load load -> of(Kernel.MAP, entries * (1 + load.factors().length / 2.0), 1);
-      case Step.Multiply multiply -> {
-        Product shape = multiply.shape();
-        double traffic =
-            traffic(shape.size(Product.LEFT))
-                + traffic(shape.size(Product.RIGHT))
-                + traffic(entries);
-        yield of(Kernel.PRODUCT, (double) shape.terms() + traffic, 1);
-      }
+      case Step.Multiply multiply -> of(multiply.shape());
       case Step.Split split -> {
         long terms = split.shape().rowSums().terms();
         yield of(Kernel.PRODUCT, (double) terms + 2 * traffic(terms), 1);
@@ -68,6 +65,17 @@ public final class Work {
       case Step.Narrow _, Step.Allot _, Step.Draw _, Step.Result _, Step.Belief _ ->
           of(Kernel.MAP, 0, 1);
     };
+  }
+
+  private static Work of(Product shape) {
+    double traffic = 0;
+    double entries = 0;
+    for (int table : new int[] {Product.LEFT, Product.RIGHT, Product.OUT}) {
+      traffic += traffic(shape.size(table));
+      entries += (double) shape.size(table);
+    }
+    Work work = of(Kernel.PRODUCT, (double) shape.terms() + traffic, 1);
+    return new Work(work.operations, 1, Math.max((double) shape.terms() - entries, 0));
   }
 
   /** Packing and the use of each product weigh most when the other sides are short. */
@@ -98,7 +106,7 @@ public final class Work {
     for (int k = 0; k < sum.length; k++) {
       sum[k] += other.operations[k];
     }
-    return new Work(sum, steps + other.steps);
+    return new Work(sum, steps + other.steps, reused + other.reused);
   }
 
   /** This work, repeated. */
@@ -107,7 +115,7 @@ public final class Work {
     for (int k = 0; k < product.length; k++) {
       product[k] *= count;
     }
-    return new Work(product, steps * count);
+    return new Work(product, steps * count, reused * count);
   }
 
   /** This work with its products done on logs. */
@@ -141,6 +149,6 @@ public final class Work {
 
   /** The planner's measure: seconds on one notional core. */
   public double cost() {
-    return seconds(PLANNING);
+    return seconds(PLANNING) - PLANNING.seconds(Kernel.PRODUCT, 0.65 * reused);
   }
 }

@@ -39,7 +39,10 @@ public final class KernelCases {
     int limit = 1 << random.nextInt(2, 19);
     return switch (kernel) {
       case PRODUCT ->
-          seed % 8 == 7 ? cases.margins() : cases.product(cases.shape(limit), Domain.LINEAR);
+          seed % 8 == 7
+              ? cases.margins()
+              : cases.product(
+                  seed % 2 == 0 ? cases.shape(limit) : cases.matrixLike(limit), Domain.LINEAR);
       case LOG_PRODUCT -> cases.product(cases.shape(limit / 2), Domain.LOG);
       case CONTRACT ->
           seed % 8 == 7
@@ -53,10 +56,15 @@ public final class KernelCases {
                       random.nextBoolean()),
                   random.nextBoolean());
       case SWEEP -> {
-        int axes = random.nextInt(1, 18);
+        int axes = random.nextInt(1, 19);
         int count = seed % 4 == 3 ? 3 : 1;
         yield cases.sweep(
-            Stream.generate(() -> cases.scattered(axes)).limit(count).toList(),
+            Stream.generate(() ->
+                    seed % 3 == 0
+                        ? cases.column(axes, random.nextBoolean())
+                        : cases.scattered(axes))
+                .limit(count)
+                .toList(),
             random.nextBoolean());
       }
       case MAP -> cases.map(random.nextInt(1, limit), random.nextInt(3));
@@ -78,7 +86,7 @@ public final class KernelCases {
       case PRODUCT -> cases.product(elimination, Domain.LINEAR);
       case LOG_PRODUCT -> cases.product(elimination, Domain.LOG);
       case CONTRACT -> cases.contract(new Contraction(side, side / 2, side, false, false), true);
-      case SWEEP -> cases.sweep(List.of(cases.column(18 + more)), false);
+      case SWEEP -> cases.sweep(List.of(cases.column(18 + more, true)), false);
       case MAP -> cases.roundTrip(1 << (16 + more));
       case EXTENT -> cases.extent(1 << (17 + more), Domain.LINEAR);
     };
@@ -104,6 +112,16 @@ public final class KernelCases {
     }
     Product shape = new Product(Arrays.copyOf(sizes, count), Arrays.copyOf(members, count));
     return random.nextBoolean() ? shape.joined() : shape;
+  }
+
+  /** A shape whose every axis is in two tables or more, as most of those in a plan are. */
+  private Product matrixLike(int limit) {
+    int[] kinds = {
+      LEFT | RIGHT, LEFT | OUT, RIGHT | OUT, LEFT | OUT, RIGHT | OUT, LEFT | RIGHT | OUT
+    };
+    Product shape = shape(limit);
+    Arrays.setAll(shape.members(), _ -> kinds[random.nextInt(kinds.length)]);
+    return shape;
   }
 
   /** Entries whose logs lie within {@code spread} of zero. */
@@ -202,12 +220,12 @@ public final class KernelCases {
   }
 
   /** A column of a lattice: a chain of pairs, and every axis mixed. */
-  private Sweep column(int axes) {
+  private Sweep column(int axes, boolean weighFirst) {
     List<Weights> weights = new ArrayList<>();
     for (int axis = 1; axis < axes; axis++) {
       weights.add(weights(3L << (axis - 1)));
     }
-    return new Sweep(axes, weights, (1L << axes) - 1, table(axes, Domain.LINEAR, 1), true);
+    return new Sweep(axes, weights, (1L << axes) - 1, table(axes, Domain.LINEAR, 1), weighFirst);
   }
 
   private Sweep scattered(int axes) {

@@ -9,6 +9,8 @@ import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorShuffle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +22,14 @@ final class Drain {
   static final int MOST_VECTORS = 1024;
 
   private final long widthBytes;
+  private final List<VectorShuffle<Double>> folds;
 
   /** Where each vector goes, or the complement of that if it must not be stored whole. */
   private final long[] places;
 
-  private Drain(int width, long[] places) {
+  private Drain(int width, List<VectorShuffle<Double>> folds, long[] places) {
     widthBytes = (long) width * Double.BYTES;
+    this.folds = folds;
     this.places = places;
     long end = 0;
     long next = Long.MAX_VALUE;
@@ -36,12 +40,36 @@ final class Drain {
     }
   }
 
-  /** Points a block's loops, which are fastest first, into scratch if the outputs need a drain. */
-  static @Nullable Drain of(ProductLanes lanes, List<Loop> loops) {
-    return lanes.width == COUNT ? null : new Drain(lanes.width, Loop.pack(loops, Loop.OUT));
+  /**
+   * Points a block's loops, which are fastest first, into scratch if the outputs need a drain.
+   *
+   * @param adding whether to add up the lanes that belong to one entry, too
+   */
+  static @Nullable Drain of(ProductLanes lanes, List<Loop> loops, boolean adding) {
+    return lanes.width == COUNT
+        ? null
+        : new Drain(lanes.width, adding ? lanes.folds : List.of(), Loop.pack(loops, Loop.OUT));
   }
 
   void run(MemorySegment memory, long from, long out) {
+    if (!folds.isEmpty()) {
+      fold(memory, from);
+    }
+    store(memory, from, out);
+  }
+
+  private void fold(MemorySegment memory, long from) {
+    for (long at = from; at < from + (long) places.length * BYTES; at += BYTES) {
+      DoubleVector lanes = fromMemorySegment(SPECIES, memory, at, ORDER);
+      DoubleVector sum = DoubleVector.zero(SPECIES);
+      for (int f = 0; f < folds.size(); f++) {
+        sum = lanes.rearrange(folds.get(f)).add(sum);
+      }
+      sum.intoMemorySegment(memory, at, ORDER);
+    }
+  }
+
+  private void store(MemorySegment memory, long from, long out) {
     for (int i = 0; i < places.length; i++, from += BYTES) {
       if (places[i] >= 0) {
         fromMemorySegment(SPECIES, memory, from, ORDER)

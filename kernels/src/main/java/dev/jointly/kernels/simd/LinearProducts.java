@@ -6,7 +6,6 @@ import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.DoubleVector;
-import jdk.incubator.vector.VectorShuffle;
 
 /** One block of a product of linear tables, from its lists of offsets. */
 final class LinearProducts {
@@ -72,23 +71,6 @@ final class LinearProducts {
           s2 = fresh.mul(s2);
           s3 = fresh.mul(s3);
         }
-      }
-      if (!lanes.folds.isEmpty()) {
-        DoubleVector f0 = DoubleVector.zero(SPECIES);
-        DoubleVector f1 = f0;
-        DoubleVector f2 = f0;
-        DoubleVector f3 = f0;
-        for (int f = 0; f < lanes.folds.size(); f++) {
-          VectorShuffle<Double> fold = lanes.folds.get(f);
-          f0 = s0.rearrange(fold).add(f0);
-          f1 = s1.rearrange(fold).add(f1);
-          f2 = s2.rearrange(fold).add(f2);
-          f3 = s3.rearrange(fold).add(f3);
-        }
-        s0 = f0;
-        s1 = f1;
-        s2 = f2;
-        s3 = f3;
       }
       s0.intoMemorySegment(memory, out + outputs[o + 2], ORDER);
       s1.intoMemorySegment(memory, out + outputs[o + 5], ORDER);

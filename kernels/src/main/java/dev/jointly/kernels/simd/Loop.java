@@ -23,6 +23,15 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
     return strides[table] * ((packed >> table & 1) != 0 ? index : Math.min(index * step, last));
   }
 
+  /** The fewest bytes that a step moves by in any table that it moves. */
+  long shortestStep() {
+    long shortest = Long.MAX_VALUE;
+    for (long stride : strides) {
+      shortest = stride == 0 ? shortest : Math.min(shortest, stride * step);
+    }
+    return shortest;
+  }
+
   boolean moves(int table) {
     return strides[table] != 0;
   }

@@ -19,22 +19,38 @@ import org.jspecify.annotations.Nullable;
  */
 final class Panel {
   /** The most vectors in a panel. Two panels and a few rows fit in a thread's scratch. */
-  static final int MOST_VECTORS = 4096;
+  static final int MOST_VECTORS = (256 << 10) / BYTES;
 
   static final long MOST_BYTES = (long) MOST_VECTORS * BYTES;
 
+  private static final long[] ONCE = {0};
+
   private final long[] sources;
+  private final long[] targets;
+  private final long[] starts;
+  private final long stride;
   private final boolean straight;
   private final @Nullable VectorShuffle<Double> spread;
+
+  /** A panel that holds these runs in order. */
+  Panel(int[] lanes, long[] sources) {
+    this(lanes, sources, inOrder(sources.length), ONCE, 0);
+  }
 
   /**
    * Lays a panel out.
    *
    * @param lanes the entry of a run that each lane holds
-   * @param sources where each vector's run starts
+   * @param sources where each run starts in the table
+   * @param targets where its vector goes in the panel
+   * @param starts the places in the table from which all that is repeated
+   * @param stride how far the targets move each time
    */
-  Panel(int[] lanes, long[] sources) {
+  Panel(int[] lanes, long[] sources, long[] targets, long[] starts, long stride) {
     this.sources = sources;
+    this.targets = targets;
+    this.starts = starts;
+    this.stride = stride;
     straight = isStraight(lanes);
     boolean single = lanes[lanes.length - 1] == 0;
     spread =
@@ -43,41 +59,59 @@ final class Panel {
             : VectorShuffle.fromArray(SPECIES, Arrays.copyOf(lanes, COUNT), 0);
   }
 
+  private static long[] inOrder(int count) {
+    long[] targets = new long[count];
+    for (int i = 0; i < count; i++) {
+      targets[i] = (long) i * BYTES;
+    }
+    return targets;
+  }
+
   /** Whether a plain load puts each entry in its lane. */
   static boolean isStraight(int[] lanes) {
     return lanes[lanes.length - 1] == lanes.length - 1;
   }
 
   void fill(MemorySegment memory, long from, long to) {
-    if (straight) {
-      copy(memory, sources, from, to);
-    } else if (spread == null) {
-      broadcast(memory, sources, from, to);
-    } else {
-      shuffle(memory, sources, spread, from, to);
+    for (long start : starts) {
+      if (straight) {
+        copy(memory, sources, targets, from + start, to);
+      } else if (spread == null) {
+        broadcast(memory, sources, targets, from + start, to);
+      } else {
+        shuffle(memory, sources, targets, spread, from + start, to);
+      }
+      to += stride;
     }
   }
 
-  private static void copy(MemorySegment memory, long[] sources, long from, long to) {
+  private static void copy(
+      MemorySegment memory, long[] sources, long[] targets, long from, long to) {
     for (int i = 0; i < sources.length; i++) {
       fromMemorySegment(SPECIES, memory, from + sources[i], ORDER)
-          .intoMemorySegment(memory, to + (long) i * BYTES, ORDER);
+          .intoMemorySegment(memory, to + targets[i], ORDER);
     }
   }
 
-  private static void broadcast(MemorySegment memory, long[] sources, long from, long to) {
+  private static void broadcast(
+      MemorySegment memory, long[] sources, long[] targets, long from, long to) {
     for (int i = 0; i < sources.length; i++) {
       DoubleVector.broadcast(SPECIES, memory.get(JAVA_DOUBLE_UNALIGNED, from + sources[i]))
-          .intoMemorySegment(memory, to + (long) i * BYTES, ORDER);
+          .intoMemorySegment(memory, to + targets[i], ORDER);
     }
   }
 
   private static void shuffle(
-      MemorySegment memory, long[] sources, VectorShuffle<Double> spread, long from, long to) {
+      MemorySegment memory,
+      long[] sources,
+      long[] targets,
+      VectorShuffle<Double> spread,
+      long from,
+      long to) {
     for (int i = 0; i < sources.length; i++) {
       fromMemorySegment(SPECIES, memory, from + sources[i], ORDER)
           .rearrange(spread)
-          .intoMemorySegment(memory, to + (long) i * BYTES, ORDER);
+          .intoMemorySegment(memory, to + targets[i], ORDER);
     }
   }
 }

@@ -47,7 +47,7 @@ record ProductLayout(
     }
     Panel left = pack(lanes.left, loops, Loop.LEFT);
     Panel right = pack(lanes.right, loops, Loop.RIGHT);
-    Drain drain = Drain.of(lanes, loops);
+    Drain drain = Drain.of(lanes, loops, domain == Domain.LINEAR);
     int summed = lanes.summed.size();
     return new ProductLayout(
         lanes,
@@ -73,7 +73,7 @@ record ProductLayout(
   public void run(MemorySegment memory, long left, long right, long out, long scratch) {
     if (domain == Domain.LOG) {
       LogProducts.block(memory, this, left, right, out, scratch);
-    } else if (terms.length <= 6 && lanes.folds.isEmpty()) {
+    } else if (terms.length <= 6 && lanes.overlapping == 0) {
       LinearProducts.shallow(memory, terms, outputs, left, right, out);
     } else {
       LinearProducts.deep(memory, this, left, right, out);

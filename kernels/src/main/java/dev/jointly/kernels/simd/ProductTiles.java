@@ -7,6 +7,7 @@ import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import jdk.incubator.vector.DoubleVector;
 import org.jspecify.annotations.Nullable;
@@ -14,22 +15,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * A block of a product in which each input has kept loops of its own, as in a matrix product. Tiles
  * of four rows by two columns stay in registers, and every entry of a tile is a vector of outputs.
- * The input with the more loops of its own gives the rows.
+ * The left input gives the rows.
  */
 final class ProductTiles implements ProductBlock {
   private static final int ROWS = 4;
   private static final int COLUMNS = 2;
 
-  /** A block writes runs of at least so many vectors, where the output's axes allow. */
-  private static final int RUN = 8;
+  /** A block takes runs of at least so many bytes from each table, where there is room. */
+  private static final long RUN = 128;
+
+  private static final int MOST_LAYERS = 16;
 
   private static final int LONGEST_SIDE = 64;
+  private static final int DEEPEST = 512;
 
   /** So many vectors stay in the first-level cache, beside a tile's columns. */
   private static final int USUAL_PANEL = 16384 / BYTES;
 
+  /** Fewer vectors of products in a layer do not repay the panels. */
+  private static final int FEWEST_PRODUCTS = 128;
+
   private final List<Loop> outer = new ArrayList<>();
-  private final boolean swapped;
+
   private final int depth;
   private final long[] rows;
   private final long[] columns;
@@ -37,6 +44,7 @@ final class ProductTiles implements ProductBlock {
   /** The offsets of the loops that both inputs have, or neither. */
   private final long[] layers;
 
+  private final ProductLanes lanes;
   private final Panel left;
   private final Panel right;
 
@@ -44,12 +52,19 @@ final class ProductTiles implements ProductBlock {
 
   static boolean suit(ProductLanes lanes) {
     long depth = Loop.count(lanes.summed);
-    if (!lanes.folds.isEmpty() || depth < 2 || depth * 2 * ROWS > Panel.MOST_VECTORS) {
+    if (depth < 2 || depth > DEEPEST) {
       return false;
     }
     long lefts = Loop.count(own(lanes.kept, Loop.LEFT));
     long rights = Loop.count(own(lanes.kept, Loop.RIGHT));
-    return Math.min(lefts, rights) >= COLUMNS && Math.max(lefts, rights) >= 8 * ROWS;
+    return Math.min(lefts, rights) >= COLUMNS
+        && Math.max(lefts, rights) >= 2 * ROWS
+        && lefts * rights * depth >= FEWEST_PRODUCTS;
+  }
+
+  /** Whether the inputs should change places, since the rows want the longer side. */
+  static boolean wantSwap(ProductLanes lanes) {
+    return Loop.count(own(lanes.kept, Loop.RIGHT)) > Loop.count(own(lanes.kept, Loop.LEFT));
   }
 
   /** The input that alone has a loop, or else the output. */
@@ -65,63 +80,63 @@ final class ProductTiles implements ProductBlock {
   }
 
   ProductTiles(ProductLanes lanes) {
-    swapped = Loop.count(own(lanes.kept, Loop.RIGHT)) > Loop.count(own(lanes.kept, Loop.LEFT));
-    int byRow = swapped ? Loop.RIGHT : Loop.LEFT;
-    int byColumn = swapped ? Loop.LEFT : Loop.RIGHT;
-    long[] terms = Loop.offsets(lanes.summed, 1);
+    this.lanes = lanes;
+    long[] terms = lanes.overlappingFirst(Loop.offsets(lanes.summed, 1));
     depth = terms.length / 3;
-    long[] room = room(lanes, byRow, byColumn);
+    long[] room = room();
     List<Loop> inner = new ArrayList<>();
     List<Loop> slower = new ArrayList<>();
     for (Loop loop : lanes.kept) {
       // The rows change first, so that a panel of columns serves many blocks.
       int owner = owner(loop);
-      room[owner] = loop.divide(room[owner], inner, owner == byRow ? outer : slower);
+      room[owner] = loop.divide(room[owner], inner, owner == Loop.LEFT ? outer : slower);
     }
     outer.addAll(slower);
-    drain = Drain.of(lanes, inner);
+    drain = Drain.of(lanes, inner, true);
     layers = Loop.offsets(own(inner, Loop.OUT), 1);
-    rows = Loop.offsets(own(inner, byRow), ROWS);
-    columns = Loop.offsets(own(inner, byColumn), COLUMNS);
-    long[] rowSources = sources(terms, rows, ROWS, byRow);
-    long[] columnSources = sources(terms, columns, COLUMNS, byColumn);
-    left = new Panel(lanes.left, swapped ? columnSources : rowSources);
-    right = new Panel(lanes.right, swapped ? rowSources : columnSources);
+    rows = Loop.offsets(own(inner, Loop.LEFT), ROWS);
+    columns = Loop.offsets(own(inner, Loop.RIGHT), COLUMNS);
+    left = panel(lanes.left, terms, rows, ROWS, Loop.LEFT);
+    right = panel(lanes.right, terms, columns, COLUMNS, Loop.RIGHT);
   }
 
   /** By owner, how many steps of the loops a block takes. */
-  private long[] room(ProductLanes lanes, int byRow, int byColumn) {
+  private long[] room() {
     long most = Panel.MOST_VECTORS / depth;
     long layered = 1;
-    long run = 1;
     for (Loop loop : lanes.kept) {
-      layered *= owner(loop) == Loop.OUT ? Math.min(loop.count(), Math.ceilDiv(RUN, run)) : 1;
-      run *= loop.count();
+      if (owner(loop) == Loop.OUT) {
+        layered *= Math.min(loop.count(), Math.ceilDiv(RUN, loop.shortestStep()));
+      }
     }
-    layered = Math.min(layered, Math.clamp(most / (4 * ROWS), 1, RUN));
+    layered = Math.min(layered, Math.min(most / (2 * ROWS), MOST_LAYERS));
     long side = Math.min(most / layered, LONGEST_SIDE) / ROWS * ROWS;
     long[] room = new long[3];
     room[Loop.OUT] = layered;
-    room[byRow] = Math.min(side, Math.max(USUAL_PANEL / depth / layered / ROWS, 8) * ROWS);
+    room[Loop.LEFT] = Math.min(side, Math.max(USUAL_PANEL / depth / layered / ROWS, 8) * ROWS);
     long outputs = lanes.width == Lanes.COUNT ? 4 * Drain.MOST_VECTORS : Drain.MOST_VECTORS;
-    room[byColumn] = Math.min(side, outputs / layered / room[byRow]);
+    room[Loop.RIGHT] = Math.min(side, outputs / layered / room[Loop.LEFT]);
     return room;
   }
 
-  /** A panel runs by layer, then by tile, then by term, and then across the tile. */
-  private long[] sources(long[] terms, long[] side, int across, int input) {
-    long[] sources = new long[layers.length / 3 * side.length / 3 * depth];
-    int filled = 0;
-    for (int layer = input; layer < layers.length; layer += 3) {
-      for (int tile = input; tile < side.length; tile += 3 * across) {
-        for (int term = input; term < terms.length; term += 3) {
-          for (int i = 0; i < across; i++) {
-            sources[filled++] = layers[layer] + terms[term] + side[tile + 3 * i];
-          }
-        }
+  /**
+   * A panel runs by layer, then by tile, then by term, and then across the tile. It is filled term
+   * by term, which is nearly the table's own order.
+   */
+  private Panel panel(int[] pattern, long[] terms, long[] side, int across, int input) {
+    int length = side.length / 3;
+    int count = layers.length / 3 * length;
+    long[] sources = new long[count];
+    long[] targets = new long[count];
+    for (int i = 0, filled = 0; i < length; i++) {
+      for (int layer = 0; 3 * layer < layers.length; layer++, filled++) {
+        sources[filled] = layers[3 * layer + input] + side[3 * i + input];
+        targets[filled] = ((long) (layer * length + i - i % across) * depth + i % across) * BYTES;
       }
     }
-    return sources;
+    long[] starts = new long[depth];
+    Arrays.setAll(starts, term -> terms[3 * term + input]);
+    return new Panel(pattern, sources, targets, starts, (long) across * BYTES);
   }
 
   @Override
@@ -151,11 +166,14 @@ final class ProductTiles implements ProductBlock {
 
   @Override
   public void run(MemorySegment memory, long left, long right, long out, long scratch) {
-    long rowPanel = swapped ? right : left;
-    long columnPanel = swapped ? left : right;
+    long rowPanel = left;
+    long columnPanel = right;
     for (int layer = 2; layer < layers.length; layer += 3) {
       long at = out + layers[layer];
       for (int column = 2; column < columns.length; column += 3 * COLUMNS) {
+        if (lanes.overlapping > 0) {
+          countOnce(memory, columnPanel);
+        }
         tiles(memory, rowPanel, columnPanel, at + columns[column], at + columns[column + 3]);
         columnPanel += (long) depth * COLUMNS * BYTES;
       }
@@ -163,12 +181,25 @@ final class ProductTiles implements ProductBlock {
     }
   }
 
+  /** Clears the lanes of the overlapping terms that other terms have too. */
+  private void countOnce(MemorySegment memory, long columnPanel) {
+    for (long at = 0; at < (long) lanes.overlapping * COLUMNS * BYTES; at += BYTES) {
+      fromMemorySegment(SPECIES, memory, columnPanel + at, ORDER)
+          .mul(DoubleVector.fromArray(SPECIES, lanes.fresh, 0))
+          .intoMemorySegment(memory, columnPanel + at, ORDER);
+    }
+  }
+
   /** All the tiles of two columns, whose outputs start at {@code first} and {@code second}. */
   private void tiles(
       MemorySegment memory, long rowPanel, long columnPanel, long first, long second) {
     long[] rows = this.rows;
-    long end = columnPanel + (long) depth * COLUMNS * BYTES;
+    // Slices of a fixed length, and a plain limit on the steps, spare the loop its bounds checks.
+    int steps = Math.min(depth, DEEPEST);
+    MemorySegment b = memory.asSlice(columnPanel, (long) DEEPEST * COLUMNS * BYTES, 1);
     for (int row = 2; row < rows.length; row += 3 * ROWS) {
+      MemorySegment a = memory.asSlice(rowPanel, (long) DEEPEST * ROWS * BYTES, 1);
+      rowPanel += (long) steps * ROWS * BYTES;
       DoubleVector s00 = DoubleVector.zero(SPECIES);
       DoubleVector s10 = s00;
       DoubleVector s20 = s00;
@@ -177,23 +208,21 @@ final class ProductTiles implements ProductBlock {
       DoubleVector s11 = s00;
       DoubleVector s21 = s00;
       DoubleVector s31 = s00;
-      // The step only seems to vary. A counted loop would be unrolled, and most here are short.
-      for (long at = columnPanel; at < end; at += COLUMNS * (long) BYTES + (at >> 62)) {
-        MemorySegment a = memory.asSlice(rowPanel, ROWS * (long) BYTES, 1);
-        MemorySegment b = memory.asSlice(at, COLUMNS * (long) BYTES, 1);
-        rowPanel += ROWS * (long) BYTES;
-        DoubleVector b0 = fromMemorySegment(SPECIES, b, 0, ORDER);
-        DoubleVector b1 = fromMemorySegment(SPECIES, b, BYTES, ORDER);
-        DoubleVector x = fromMemorySegment(SPECIES, a, 0, ORDER);
+      for (int k = 0; k < steps; k++) {
+        long column = (long) k * COLUMNS * BYTES;
+        long at = (long) k * ROWS * BYTES;
+        DoubleVector b0 = fromMemorySegment(SPECIES, b, column, ORDER);
+        DoubleVector b1 = fromMemorySegment(SPECIES, b, column + BYTES, ORDER);
+        DoubleVector x = fromMemorySegment(SPECIES, a, at, ORDER);
         s00 = x.fma(b0, s00);
         s01 = x.fma(b1, s01);
-        x = fromMemorySegment(SPECIES, a, BYTES, ORDER);
+        x = fromMemorySegment(SPECIES, a, at + BYTES, ORDER);
         s10 = x.fma(b0, s10);
         s11 = x.fma(b1, s11);
-        x = fromMemorySegment(SPECIES, a, 2L * BYTES, ORDER);
+        x = fromMemorySegment(SPECIES, a, at + 2L * BYTES, ORDER);
         s20 = x.fma(b0, s20);
         s21 = x.fma(b1, s21);
-        x = fromMemorySegment(SPECIES, a, 3L * BYTES, ORDER);
+        x = fromMemorySegment(SPECIES, a, at + 3L * BYTES, ORDER);
         s30 = x.fma(b0, s30);
         s31 = x.fma(b1, s31);
       }

@@ -20,10 +20,11 @@ final class Products {
     if (!ProductLayout.suits(lanes)) {
       return false;
     }
-    ProductBlock block =
-        domain == Domain.LINEAR && ProductTiles.suit(lanes)
-            ? new ProductTiles(lanes)
-            : ProductLayout.of(lanes, domain);
+    boolean tiled = domain == Domain.LINEAR && ProductTiles.suit(lanes);
+    if (tiled && ProductTiles.wantSwap(lanes)) {
+      return run(crew, shape.swapped(), domain, /* left= */ right, /* right= */ left, out);
+    }
+    ProductBlock block = tiled ? new ProductTiles(lanes) : ProductLayout.of(lanes, domain);
     long blocks = Loop.count(block.outer());
     long batch = Math.ceilDiv(BATCH, block.effort());
     crew.run(
