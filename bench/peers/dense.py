@@ -92,6 +92,12 @@ class _Network:
             return float(np.log(self._sum()))
 
 
+def _enumeration(h: Table, w: Table) -> Work:
+    """For a small network, the energy of every state from a list of them that is made once."""
+    x = _states(len(h))
+    return lambda: float(np.log(np.exp(np.einsum("si,si->s", 0.5 * (x @ w) + h, x)).sum()))
+
+
 def prepare(intercepts: ArrayLike, coefficients: ArrayLike, threads: int) -> Work:
     """Allocates the buffers, and picks the group size and the way to use the threads by trial.
 
@@ -106,6 +112,8 @@ def prepare(intercepts: ArrayLike, coefficients: ArrayLike, threads: int) -> Wor
         raise ValueError("the coefficients must be symmetric, with a zero diagonal")
     if n > MAX_NODES:
         raise ValueError(f"{n} nodes are over the limit of {MAX_NODES}")
+    if n <= 12:
+        return _enumeration(h, w)
     largest = min(n // 3, MAX_GROUP)
     if n > 36:  # Trials would take minutes, and large groups in shared-out slices win at 36.
         return _Network(h, w, largest, threads)

@@ -10,6 +10,8 @@ dependencies:
   - libopenblas=*=*pthreads*
   - numba=0.68
   - opt_einsum=3.4
+  - jax=0.10
+  - pyyaml=6
   - threadpoolctl=3.7
   - ruff=0.16
   - mypy=1.20

@@ -18,6 +18,7 @@ def configure(threads: int) -> None:
 
 def about() -> str:
     """Names the library versions, and the BLAS kernel that was in fact loaded."""
+    import jax
     import numba
     import numpy
     import opt_einsum
@@ -31,7 +32,7 @@ def about() -> str:
     blas = ", ".join(kernel.strip() for kernel in kernels) or "unknown BLAS"
     return (
         f"numpy {numpy.__version__} ({blas}), numba {numba.__version__}, "
-        f"opt_einsum {opt_einsum.__version__}"
+        f"opt_einsum {opt_einsum.__version__}, JAX {jax.__version__}"
     )
 
 

@@ -5,7 +5,7 @@ thread is busy once the answer is written, so the driver can time its own work b
 
     {"op": "dense", "intercepts": [..], "coefficients": [[..]]}
     {"op": "lattice", "rows": .., "cols": .., "alpha": .., "beta1": .., "beta2": ..}
-    {"op": "uai", "path": "..", "evidence": ".." or null, "order": [..]}
+    {"op": "uai", "path": "..", "evidence": ".." or null, "order": [..], "engine": ".."}
     {"op": "sobol", "couplings": [[..]]}
     {"op": "autoregression", "side": .., "beta": ..}
     {"op": "tables", "paths": [..]}
@@ -107,7 +107,10 @@ class Server:
 
                 evidence = request.get("evidence")
                 return uai.prepare(
-                    Path(request["path"]), Path(evidence) if evidence else None, request["order"]
+                    Path(request["path"]),
+                    Path(evidence) if evidence else None,
+                    request["order"],
+                    request["engine"],
                 )
             case other:
                 raise ValueError(f"unknown op {other!r}")

@@ -51,9 +51,9 @@ def inner_nodes(root: Node) -> list[Node]:
     return [node for node in reversed(nodes) if node.children]
 
 
-def anneal(root: Node, levels: Sequence[int], write_cost: float, sweeps: int, seed: int) -> None:
+def anneal(root: Node, levels: Sequence[int], write_cost: float, sweeps: int) -> None:
     """Rotates ((a b) c) into ((a c) b) at random, to lower products + write_cost * entries."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
 
     def cost(a: Scope, b: Scope, c: Scope, middle: Scope) -> float:
         products = _size(a | b, levels) + _size(middle | c, levels)
@@ -61,7 +61,7 @@ def anneal(root: Node, levels: Sequence[int], write_cost: float, sweeps: int, se
 
     nodes = inner_nodes(root)
     for sweep in range(sweeps):
-        coldness = 4 + 16 * sweep / sweeps
+        coldness = 3 + 12 * sweep / sweeps
         for node in nodes:
             side = rng.getrandbits(1)
             middle, c = node.children[side], node.children[1 - side]
@@ -88,9 +88,6 @@ def path(root: Node, count: int) -> list[tuple[int, ...]]:
     return steps or [(0,)]
 
 
-def totals(root: Node, levels: Sequence[int]) -> tuple[float, float, float]:
-    """The products formed, the entries written, and the entries of the largest table."""
-    nodes = inner_nodes(root)
-    written = [_size(node.scope, levels) for node in nodes]
-    products = sum(_size(n.children[0].scope | n.children[1].scope, levels) for n in nodes)
-    return products, sum(written), max(written, default=1)
+def largest(root: Node, levels: Sequence[int]) -> float:
+    """The entries of the largest table that the tree makes."""
+    return max((_size(node.scope, levels) for node in inner_nodes(root)), default=1)

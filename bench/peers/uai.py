@@ -1,22 +1,27 @@
-"""log Z of a UAI model by opt_einsum, along a given elimination order.
+"""log Z of a UAI model by tensor contraction: a searched tree under jax.jit, or opt_einsum.
 
-Only the contraction is timed. It works on plain doubles with no rescaling between steps, so an
-entry that underflows early and matters later is lost.
+Both work on plain doubles with no rescaling between steps, so an entry that underflows early and
+matters later is lost.
 """
 
-import itertools
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import opt_einsum
+from numpy.typing import NDArray
 
-from timing import Work
+import trees
+from timing import Work, fastest
 from uai_file import Factor, read_evidence, read_model
 
-MAX_BYTES = 4 << 30
+type Table = NDArray[np.float64]
+type Contraction = Callable[[list[Table]], Callable[[], float]]
+"""Takes the tables, and returns what sums their product."""
+
+MAX_ENTRIES = 1 << 27
+MOVES = 400_000
 
 
 def _restrict(factor: Factor, fixed: dict[int, int]) -> Factor:
@@ -24,50 +29,48 @@ def _restrict(factor: Factor, fixed: dict[int, int]) -> Factor:
     return Factor(tuple(v for v in factor.scope if v not in fixed), np.array(factor.table[index]))
 
 
-def _pairwise_path(
-    scopes: Sequence[Sequence[int]], levels: Sequence[int], order: Sequence[int]
-) -> tuple[list[tuple[int, ...]], int]:
-    """Returns the opt_einsum path for an elimination order, and an estimate of its peak bytes.
+def _compiled(
+    terms: str, shapes: list[tuple[int, ...]], path: list[tuple[int, ...]]
+) -> Contraction:
+    """Compiling is left out of the time, and the tables are already on the device."""
+    import jax
 
-    The tables that hold a variable are joined two at a time, the smallest product first.
-    opt_einsum sums a variable out as soon as no other table holds it.
-    """
-    live = [frozenset(scope) for scope in scopes]
-    holders = Counter(v for scope in live for v in scope)
-    path: list[tuple[int, ...]] = []
+    jax.config.update("jax_enable_x64", True)  # type: ignore[no-untyped-call]
+    expression = opt_einsum.contract_expression(terms, *shapes, optimize=path)
+    function = jax.jit(lambda *tables: expression(*tables, backend="jax"))
 
-    def size(scope: frozenset[int]) -> int:
-        return math.prod(levels[v] for v in scope)
+    def bind(tables: list[Table]) -> Callable[[], float]:
+        arrays = [jax.numpy.asarray(table) for table in tables]
+        return lambda: float(function(*arrays))
 
-    held = peak = sum(map(size, live))
-
-    def contract(*positions: int) -> None:
-        nonlocal held, peak
-        operands = [live.pop(i) for i in sorted(positions, reverse=True)]
-        holders.subtract(v for scope in operands for v in scope)
-        result = frozenset(v for scope in operands for v in scope if holders[v])
-        holders.update(result)
-        consumed = sum(map(size, operands))
-        # tensordot may copy both operands to transpose them.
-        peak = max(peak, held + consumed + size(result))
-        held += size(result) - consumed
-        live.append(result)
-        path.append(positions)
-
-    for variable in order:
-        while bucket := [i for i, scope in enumerate(live) if variable in scope]:
-            if len(bucket) == 1:
-                contract(*bucket)
-            else:
-                pairs = itertools.combinations(bucket, 2)
-                contract(*min(pairs, key=lambda pair: size(live[pair[0]] | live[pair[1]])))
-    while len(live) > 1:
-        contract(0, 1)
-    return path, 8 * peak
+    return bind
 
 
-def prepare(path: Path, evidence: Path | None, order: Sequence[int]) -> Work:
-    """Reads the files, applies the evidence, builds the expression and scales its tables.
+def _planned(terms: str, optimize: object) -> Contraction:
+    """Plans afresh on every call."""
+    return lambda tables: lambda: float(opt_einsum.contract(terms, *tables, optimize=optimize))
+
+
+def _candidates(
+    factors: list[Factor], levels: Sequence[int], order: Sequence[int], engine: str
+) -> list[Contraction]:
+    """The tree of the given order, and that tree annealed for JAX or opt_einsum's own for it."""
+    terms = ",".join("".join(map(opt_einsum.get_symbol, f.scope)) for f in factors) + "->"
+    shapes = [factor.table.shape for factor in factors]
+    tree = trees.from_order([frozenset(factor.scope) for factor in factors], levels, order)
+    if trees.largest(tree, levels) > MAX_ENTRIES:
+        raise ValueError(f"the order needs a table of more than {MAX_ENTRIES} entries")
+    given = trees.path(tree, len(factors))
+    if engine == "jax":
+        trees.anneal(tree, levels, write_cost=8, sweeps=MOVES // len(factors))
+        return [_compiled(terms, shapes, path) for path in (given, trees.path(tree, len(factors)))]
+    _, greedy = opt_einsum.contract_path(terms, *shapes, shapes=True, optimize="greedy")
+    fits = greedy.largest_intermediate <= MAX_ENTRIES
+    return [_planned(terms, optimize) for optimize in ([given, "greedy"] if fits else [given])]
+
+
+def prepare(path: Path, evidence: Path | None, order: Sequence[int], engine: str) -> Work:
+    """Reads the files, applies the evidence, scales the tables and picks the faster tree.
 
     The order must list every unobserved variable that has several levels and is in some table.
     It may list the others too.
@@ -92,28 +95,18 @@ def prepare(path: Path, evidence: Path | None, order: Sequence[int]) -> Work:
     if not factors:
         return lambda: offset
 
-    steps, peak = _pairwise_path([factor.scope for factor in factors], levels, order)
-    if peak > MAX_BYTES:
-        raise ValueError(
-            f"the order needs about 2^{math.log2(peak):.1f} bytes, "
-            f"over the limit of {MAX_BYTES >> 30} GiB"
-        )
-    terms = ",".join("".join(map(opt_einsum.get_symbol, factor.scope)) for factor in factors)
-    shapes = [factor.table.shape for factor in factors]
-    expression = opt_einsum.contract_expression(terms + "->", *shapes, optimize=steps)
-
-    def scaled(log_gain: float) -> Work:
+    def scaled(contraction: Contraction, log_gain: float) -> Work:
         """Scales every table to the same maximum, those maxima multiplying to exp(log_gain)."""
         top = np.exp(log_gain / len(factors))
-        tables = [factor.table / factor.table.max() * top for factor in factors]
-        return lambda: float(np.log(expression(*tables, backend="numpy"))) + offset - log_gain
+        total = contraction([factor.table / factor.table.max() * top for factor in factors])
+        return lambda: float(np.log(total())) + offset - log_gain
 
     # Doubles span about exp(-700) to exp(700), so gains 600 apart cannot step over the range.
+    candidates = _candidates(factors, levels, order, engine)
     gain = 0.0
     for _ in range(8):
-        work = scaled(gain)
-        log_sum = work() - offset + gain
+        log_sum = scaled(candidates[0], gain)() - offset + gain
         if abs(log_sum) < 600:
             break
         gain += 600 if log_sum < 0 else -600
-    return work
+    return fastest([scaled(candidate, gain) for candidate in candidates])

@@ -1,40 +1,41 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.count;
-import static dev.jointly.schedule.Amounts.time;
-
 import dev.jointly.Jointly;
 import dev.jointly.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Times Jointly beside its peers and the machine's limit, and prints the ratios. */
+/** Times Jointly beside its peers and the machine's limit, and prints a table of the gaps. */
 @Command(name = "bench/run compare", mixinStandardHelpOptions = true)
 public final class Compare implements Runnable {
-  private enum Table {
+  private enum Suite {
     DENSE,
     LATTICES,
+    GRAPHS,
     UAI,
-    LIMITS,
+    COMMANDS,
+    SCALING,
     INTEGRALS,
     IMPORT,
     TABLES,
     SAMPLING,
     FITS,
+    BAYES,
     AUTO,
     GPU
   }
 
-  @Parameters(description = "Any of: ${COMPLETION-CANDIDATES}. The default is all but GPU.")
-  private List<Table> tables = new ArrayList<>();
+  @Parameters(description = "Any of: ${COMPLETION-CANDIDATES}. The default is all up to BAYES.")
+  private List<Suite> suites = new ArrayList<>();
 
   @Option(names = "--threads", description = "For Jointly and the peers alike.")
   private int threads = Runtime.getRuntime().availableProcessors();
@@ -42,15 +43,33 @@ public final class Compare implements Runnable {
   @Option(names = "--python", description = "An interpreter with peers/environment.yml's packages.")
   private String python = "python3";
 
+  @Option(names = "--cmdstan", description = "CmdStan's folder. Without it, BAYES is left out.")
+  private @Nullable Path cmdstan;
+
   @Option(names = "--uai", description = "A folder of UAI files.")
   private @Nullable Path uai;
+
+  @Option(names = "--data", description = "A folder with cattle.csv and probit-large.csv.")
+  private @Nullable Path data;
+
+  @Option(names = "--seed", description = "For the models. The default is a fresh one.")
+  private long seed = new Random().nextInt(1_000_000);
+
+  @Option(names = "--only", description = "Time only the rows whose names match this pattern.")
+  private Pattern only = Pattern.compile("");
+
+  @Option(names = "--long", description = "Include the rows that take half a minute or more.")
+  private boolean thorough;
+
+  @Option(names = "--warm-only", description = "Time no whole processes.")
+  private boolean warmOnly;
 
   @Option(names = "--small", description = "Toy sizes for GPU and AUTO, to try the tables out.")
   private boolean small;
 
   private Compare() {}
 
-  /** Runs the tables named in the arguments. */
+  /** Runs the suites named in the arguments. */
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new Compare()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
@@ -58,91 +77,47 @@ public final class Compare implements Runnable {
 
   @Override
   public void run() {
-    Settings settings = Settings.defaults().withThreads(threads).withBackend("simd");
-    Path scripts = Path.of(System.getProperty("jointly.peers", "bench/peers"));
+    Settings settings = Settings.defaults().withThreads(threads);
+    Path scripts = Path.of(System.getProperty("jointly.peers", "bench/peers")).toAbsolutePath();
+    Path root = scripts.resolve("../..").normalize();
     List<Workload> files = uai == null ? List.of() : Workload.files(uai);
-    System.out.println("Java " + Runtime.version() + ", threads: " + threads);
+    List<String> launcher = warmOnly ? List.of() : List.of(root.resolve("jointly").toString());
+    Gaps gaps = new Gaps(launcher, List.of("--threads=" + threads), only);
+    System.out.println("Java " + Runtime.version() + ", threads: " + threads + ", seed: " + seed);
     try (Jointly jointly = Jointly.open(settings);
         Peer peer = new Peer(python, scripts, threads)) {
-      for (Table table : tables.isEmpty() ? EnumSet.range(Table.DENSE, Table.AUTO) : tables) {
-        switch (table) {
-          case DENSE -> dense(jointly, peer);
-          case LATTICES -> lattices(jointly, peer);
-          case UAI -> {
-            SideBySide rows = new SideBySide(jointly, peer, "UAI files, beside opt_einsum");
-            files.forEach(file -> rows.row(file, true));
-          }
-          case INTEGRALS -> Integrals.table(jointly, peer);
-          case SAMPLING -> Sampling.table(jointly, peer);
-          case TABLES -> TableChecks.table(jointly, peer);
-          case LIMITS -> limits(jointly);
-          case IMPORT -> Imports.table();
-          case FITS -> Fits.table(jointly, peer);
+      Bench bench = new Bench(jointly, peer, gaps, seed, thorough);
+      if (!suites.contains(Suite.GPU)) {
+        System.out.println(peer.about(false));
+        // The launcher may have to build first.
+        launcher.forEach(command -> Timing.process(List.of(command, "--version"), 0));
+      }
+      for (Suite suite : suites.isEmpty() ? EnumSet.range(Suite.DENSE, Suite.BAYES) : suites) {
+        switch (suite) {
+          case DENSE -> Sums.dense(bench);
+          case LATTICES -> Sums.lattices(bench);
+          case GRAPHS -> Graphs.seeded(bench);
+          case UAI -> Graphs.files(bench, files);
+          case COMMANDS -> Commands.suite(bench, root.resolve("examples"), python);
+          case SCALING -> Scaling.suite(bench);
+          case INTEGRALS -> Integrals.suite(bench);
+          case IMPORT -> Imports.suite(bench);
+          case TABLES -> TableChecks.suite(bench);
+          case SAMPLING -> Sampling.suite(bench);
+          case FITS -> Fits.suite(bench);
+          case BAYES -> bayes(settings);
           case AUTO -> Choices.table(settings, files, small);
           case GPU -> Cards.table(settings, peer, small);
         }
       }
+    } finally {
+      gaps.print();
     }
   }
 
-  private static void dense(Jointly jointly, Peer peer) {
-    SideBySide rows = new SideBySide(jointly, peer, "Dense networks, beside NumPy");
-    for (int nodes : new int[] {28, 32, 36}) {
-      rows.row(Workload.dense(nodes), true);
+  private void bayes(Settings settings) {
+    if (cmdstan != null) {
+      Posteriors.table(settings, cmdstan, data);
     }
-    rows.row(Workload.dense(32, 30), true);
-  }
-
-  private static void lattices(Jointly jointly, Peer peer) {
-    SideBySide rows =
-        new SideBySide(jointly, peer, "Lattices, beside numba on the homogeneous one");
-    rows.row(Workload.lattice(20, 100), true);
-    rows.row(Workload.perSite(20, 100, 0.3), false);
-    rows.row(Workload.shuffledFile(20, 100), false);
-    rows.row(Workload.perSite(20, 100, 30), false);
-    rows.row(Workload.lattice(14, 179), true);
-  }
-
-  private void limits(Jointly jointly) {
-    Report.table(
-        "Dense networks, beside the FMA peak", "Work", "Time", "States/s", "Peak", "Share");
-    for (int nodes : new int[] {32, 36}) {
-      Runnable logZ = logZ(jointly, nodes);
-      double seconds = Timing.warm(logZ);
-      double peak = 0;
-      for (int turn = 0; turn < 4; turn++) {
-        peak = Math.max(peak, Peak.measure(threads, seconds));
-        seconds = Math.min(seconds, Timing.fastest(logZ, 1));
-      }
-      double rate = Math.scalb(1 / seconds, nodes);
-      Report.row(
-          nodes + " nodes",
-          time(seconds),
-          count(rate / 1e9) + " G",
-          count(peak / 1e9) + " G",
-          Report.percent(rate / peak));
-    }
-    Report.table(
-        "A dense network of 40 nodes under a memory cap",
-        "Cap",
-        "Time",
-        "Share of the uncapped rate");
-    List<String> caps = List.of("8g", "256m", "16m");
-    double[] seconds = new double[caps.size()];
-    Arrays.fill(seconds, Double.POSITIVE_INFINITY);
-    for (int turn = 0; turn < 2 * caps.size(); turn++) {
-      int cap = turn % caps.size();
-      try (Jointly capped = Jointly.open(jointly.settings().withMaxMemory(caps.get(cap)))) {
-        seconds[cap] = Math.min(seconds[cap], Timing.fastest(logZ(capped, 40), 0));
-      }
-    }
-    for (int cap = 0; cap < caps.size(); cap++) {
-      Report.row(caps.get(cap), time(seconds[cap]), Report.percent(seconds[0] / seconds[cap]));
-    }
-  }
-
-  private static Runnable logZ(Jointly jointly, int nodes) {
-    Workload workload = Workload.dense(nodes);
-    return () -> jointly.joint(workload.model().get()).logZ();
   }
 }

@@ -1,69 +1,62 @@
 package dev.jointly.bench;
 
 import dev.jointly.Data;
-import dev.jointly.Jointly;
 import dev.jointly.Model;
 import dev.jointly.Sites;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.graph.Incidence;
-import dev.jointly.schedule.Amounts;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** The table of exact fits, beside one log Z of the same size and beside NumPy. */
+/** The suite of exact fits, beside one log Z of the same size and beside NumPy. */
 final class Fits {
   private static final int ROWS = 3000;
   private static final int SWEEPS = 30;
 
   private Fits() {}
 
-  static void table(Jointly jointly, Peer peer) {
-    Report.table(
-        "Exact fits with standard errors, beside NumPy (" + peer.about(false) + ")",
-        "Work",
-        "Jointly",
-        "Fit ÷ log Z",
-        "NumPy Newton fit",
-        "Speed-up");
-    network(jointly, 24, Optional.of(peer));
-    network(jointly, 32, Optional.empty());
+  static void suite(Bench bench) {
+    network(bench, 24);
+    if (bench.thorough()) {
+      network(bench, 32);
+    }
     Workload lattice = Workload.lattice(14, 179);
     double[] field = draws(lattice.model().get(), 1)[0];
     double[][] grid = new double[14][];
     Arrays.setAll(grid, i -> Arrays.copyOfRange(field, 179 * i, 179 * (i + 1)));
-    row(jointly, lattice, Timing.warm(() -> jointly.fitLattice(Sites.of(grid))), Double.NaN);
+    bench
+        .gaps()
+        .add(
+            new Job("fit " + lattice.name(), () -> bench.jointly().fitLattice(Sites.of(grid)))
+                .command("fit", "lattice", Workload.csv("", grid))
+                .within(150, "log Z", () -> Timing.warm(() -> bench.joint(lattice).logZ())));
   }
 
-  private static void network(Jointly jointly, int nodes, Optional<Peer> peer) {
-    Workload workload = Workload.dense(nodes);
+  private static void network(Bench bench, int nodes) {
+    Workload workload = Workload.dense(nodes, Workload.WEAK, bench.seed());
     double[][] rows = draws(workload.model().get(), ROWS);
-    Data data = Data.of(IntStream.range(0, nodes).mapToObj(v -> "x" + v).toList(), rows);
-    // A cold first run would pass for one so long that it needs no warming.
-    double logLikelihood = jointly.fitNetwork(data).likelihood().orElseThrow().logLikelihood();
-    double own = Timing.warm(() -> jointly.fitNetwork(data));
-    double other = Double.NaN;
-    if (peer.isPresent()) {
+    List<String> names = IntStream.range(0, nodes).mapToObj(v -> "x" + v).toList();
+    Data data = Data.of(names, rows);
+    Job job =
+        new Job("fit network, " + nodes + " items", () -> bench.jointly().fitNetwork(data))
+            .command("fit", "network", Workload.csv(String.join(",", names), rows));
+    if (nodes > 24) {
+      job.within(250, "log Z", () -> Timing.warm(() -> bench.joint(workload).logZ()));
+    } else {
       // The peer's one number is its log-likelihood here.
-      JsonNode prepared = peer.get().ask(Map.of("op", "fit", "rows", rows));
-      Peer.requireAgreement(workload.name(), prepared, logLikelihood);
-      other = prepared.has("error") ? other : peer.get().fastest(3);
+      JsonNode prepared = bench.peer().ask(Map.of("op", "fit", "rows", rows));
+      Peer.requireAgreement(
+          job.name,
+          prepared,
+          bench.jointly().fitNetwork(data).likelihood().orElseThrow().logLikelihood());
+      job.faster(10, "NumPy", bench.peer(), prepared);
     }
-    row(jointly, workload, own, other);
-  }
-
-  private static void row(Jointly jointly, Workload workload, double own, double other) {
-    double logZ = Timing.warm(() -> jointly.joint(workload.model().get()).logZ());
-    Report.row(
-        workload.name(),
-        Amounts.time(own),
-        Report.ratio(own / logZ),
-        Double.isNaN(other) ? "" : Amounts.time(other),
-        Double.isNaN(other) ? "" : Report.ratio(other / own));
+    bench.gaps().add(job);
   }
 
   /** Seeded data from Gibbs sweeps, which need only resemble the model. */

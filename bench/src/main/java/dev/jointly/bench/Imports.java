@@ -1,48 +1,34 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.time;
-
 import dev.jointly.Model;
 import dev.jointly.Regressions;
 import dev.jointly.oddsratio.Compatibility;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
-/** The table of how {@code import} and {@code check} scale with the number of terms. */
+/** The suite of how {@code import} and {@code check} scale with the number of terms. */
 final class Imports {
   private static final int REGRESSIONS = 300;
 
   private Imports() {}
 
-  static void table() {
-    Report.table(
-        "Import and check, 300 regressions", "Work", "30 terms each", "300 terms each", "Ratio");
-    try {
-      Path folder = Files.createTempDirectory("jointly-bench");
-      Path table = folder.resolve("table.csv");
-      Path model = folder.resolve("model.yaml");
-      try {
-        for (boolean agree : new boolean[] {true, false}) {
-          Files.writeString(table, regressions(30, agree));
-          double few = Timing.warm(() -> importAndCheck(table, model, agree));
-          Files.writeString(table, regressions(REGRESSIONS, agree));
-          double many = Timing.warm(() -> importAndCheck(table, model, agree));
-          Report.row(
-              agree ? "compatible" : "every term in conflict",
-              time(few),
-              time(many),
-              Report.ratio(many / few));
-        }
-      } finally {
-        for (Path file : List.of(table, model, folder)) {
-          Files.deleteIfExists(file);
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  static void suite(Bench bench) {
+    Path model = Workload.temporary(".yaml", "");
+    for (boolean agree : new boolean[] {true, false}) {
+      Path few = Workload.temporary(".csv", regressions(30, agree));
+      Path many = Workload.temporary(".csv", regressions(REGRESSIONS, agree));
+      bench
+          .gaps()
+          .add(
+              new Job(
+                      "import and check, 300 regressions of 300 terms"
+                          + (agree ? "" : ", all in conflict"),
+                      () -> importAndCheck(many, model, agree))
+                  .within(
+                      12,
+                      "30 terms",
+                      () ->
+                          Timing.fastest(
+                              () -> importAndCheck(few, model, agree), Gaps.TURN_SECONDS)));
     }
   }
 

@@ -1,108 +1,78 @@
 package dev.jointly.bench;
 
 import static dev.jointly.schedule.Amounts.count;
-import static dev.jointly.schedule.Amounts.time;
 
 import dev.jointly.JointOptions;
-import dev.jointly.Jointly;
 import dev.jointly.Model;
 import dev.jointly.linear.Cholesky;
-import dev.jointly.model.ModelBuilder;
 import dev.jointly.model.NetworkBuilder;
-import dev.jointly.variable.Levels;
-import dev.jointly.variable.Range;
+import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.StringJoiner;
-import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** The table of continuous and mixed models, each beside its yardstick. */
+/** The suite of continuous and mixed models, each beside its yardstick. */
 final class Integrals {
   private static final int SIDE = 100;
 
-  private final Jointly jointly;
-  private final Peer peer;
+  private Integrals() {}
 
-  private Integrals(Jointly jointly, Peer peer) {
-    this.jointly = jointly;
-    this.peer = peer;
-  }
-
-  static void table(Jointly jointly, Peer peer) {
-    Report.table(
-        "Continuous and mixed models (" + peer.about(false) + ")",
-        "Work",
-        "Error",
-        "log Z",
-        "With building and checking",
-        "Yardstick",
-        "Its time",
-        "Speed-up",
-        "With checking");
-    new Integrals(jointly, peer).rows();
-  }
-
-  private void rows() {
+  static void suite(Bench bench) {
+    Peer peer = bench.peer();
     double[][] six = couplings(6, 0.4, 6);
-    JsonNode estimate = peer.ask(Map.of("op", "sobol", "couplings", six));
-    double exact = jointly.joint(quartic(six)).logZ().value();
-    String sobol =
-        "Sobol, 2²⁰ points, on the six: error "
-            + count(Math.abs(estimate.path("log_z").asDouble(Double.NaN) - exact));
-    DoubleSupplier peerTime = () -> peer.fastest(0.5);
-    row("6 quartic variables, all coupled", () -> quartic(six), 1e-9, sobol, peerTime);
-    double[][] eight = couplings(8, 0.4, 8);
-    row("8 of them", () -> quartic(eight), 1e-7, "the same", peerTime);
-    double[][] chain = couplings(1000, 0.4, 1);
-    row("a chain of 1,000", () -> quartic(chain), 1e-9, "the same", peerTime);
-    double[][] weak = couplings(200, 0.02, 200);
-    row("the repaired model, 200 variables", () -> repaired(weak), 1e-9, "the same", peerTime);
+    JsonNode sobol = peer.ask(Map.of("op", "sobol", "couplings", six));
+    double exact = bench.jointly().joint(Model.read(quartic(six))).logZ().value();
+    String name =
+        "Sobol on the six, off by "
+            + count(Math.abs(sobol.path("log_z").asDouble(Double.NaN) - exact))
+            + ",";
+    Gaps gaps = bench.gaps();
+    gaps.add(
+        job(bench, "6 quartic variables, all coupled", quartic(six), 1e-9)
+            .faster(4, name, peer, sobol));
+    gaps.add(
+        job(bench, "8 quartic variables, to 1e-7", quartic(couplings(8, 0.4, 8)), 1e-7)
+            .faster(1, "that Sobol rule", peer, sobol));
+    gaps.add(
+        job(bench, "a chain of 1,000 quartic variables", quartic(couplings(1000, 0.4, 1)), 1e-9)
+            .faster(1, "that Sobol rule", peer, sobol));
+    gaps.add(
+        job(
+                bench,
+                "199 normal variables and a quartic one",
+                repaired(couplings(200, 0.02, 200)),
+                1e-9)
+            .faster(1, "that Sobol rule", peer, sobol));
     double[][] mixed = couplings(50, 0.05, 50);
     Model dense = Workload.dense(20).model().get();
-    row(
-        "20 binary and 30 normal variables, all coupled",
-        () -> model(mixed, v -> v < 20, v -> v < 20 ? "0" : "-y" + v + "^2/2"),
-        1e-9,
-        "a dense 20-node network and one Cholesky factorisation",
-        () ->
-            Timing.warm(() -> {
-              jointly.joint(dense).logZ();
-              factorise(mixed);
-            }));
+    Runnable parts =
+        () -> {
+          bench.jointly().joint(dense).logZ();
+          factorise(mixed);
+        };
+    Path file = model(mixed, v -> v < 20, v -> v < 20 ? "0" : "-y" + v + "^2/2");
+    gaps.add(
+        job(bench, "20 binary and 30 normal variables", file, 1e-9)
+            .within(5, "a 20-node network and one Cholesky factor", () -> Timing.warm(parts)));
     JsonNode field = peer.ask(Map.of("op", "autoregression", "side", SIDE, "beta", 0.24));
-    Peer.requireAgreement(
-        "the autoregression", field, jointly.joint(autoregression()).logZ().value());
-    row(
-        "autoregression on a 100×100 grid",
-        Integrals::autoregression,
-        1e-9,
-        "SciPy's sparse LU",
-        peerTime);
+    Model model = autoregression();
+    Peer.requireAgreement("the autoregression", field, bench.jointly().joint(model).logZ().value());
+    gaps.add(
+        new Job("autoregression on a 100×100 grid", () -> bench.jointly().joint(model).logZ())
+            .faster(1 / 3.0, "SciPy's sparse LU", peer, field));
   }
 
-  private void row(
-      String name, Supplier<Model> build, double accuracy, String yardstick, DoubleSupplier other) {
+  /** The call starts from a checked model, and the command from its file. */
+  private static Job job(Bench bench, String name, Path file, double accuracy) {
     JointOptions options = JointOptions.defaults().withAccuracy(accuracy);
-    Model model = build.get();
-    double whole = Timing.warm(() -> jointly.joint(build.get(), options).logZ());
-    double own = Timing.warm(() -> jointly.joint(model, options).logZ());
-    double theirs = other.getAsDouble();
-    Report.row(
-        name,
-        String.format(Locale.ROOT, "%.0e", jointly.joint(model, options).logZ().error()),
-        time(own),
-        time(whole),
-        yardstick,
-        time(theirs),
-        Report.ratio(theirs / own),
-        Report.ratio(theirs / whole));
+    Model model = Model.read(file);
+    return new Job(name, () -> bench.jointly().joint(model, options).logZ())
+        .command("logz", file, "--accuracy", accuracy);
   }
 
   /** A symmetric band matrix, with each variable's own slope on the diagonal. */
@@ -119,23 +89,24 @@ final class Integrals {
     return matrix;
   }
 
-  private static Model quartic(double[][] couplings) {
+  private static Path quartic(double[][] couplings) {
     return model(couplings, _ -> false, v -> "-y" + v + "^4/4");
   }
 
   /** One normal mean has a square in it, and the squared variable has a quartic tail. */
-  private static Model repaired(double[][] couplings) {
+  private static Path repaired(double[][] couplings) {
     return model(
         couplings,
         _ -> false,
         v -> (v == 1 ? "-y1^4/2" : "-y" + v + "^2/2") + (v < 2 ? " + 0.4*y0*y1^2" : ""));
   }
 
-  private static Model model(double[][] couplings, IntPredicate binary, IntFunction<String> own) {
-    ModelBuilder<Model> builder = Model.builder();
+  private static Path model(double[][] couplings, IntPredicate binary, IntFunction<String> own) {
+    StringBuilder text = new StringBuilder("variables:\n");
     for (int v = 0; v < couplings.length; v++) {
-      builder.variable("y" + v, binary.test(v) ? Levels.BINARY : Range.REAL);
+      text.append("  y%s: %s\n".formatted(v, binary.test(v) ? "binary" : "real"));
     }
+    text.append("conditionals:\n");
     for (int v = 0; v < couplings.length; v++) {
       StringJoiner slope = new StringJoiner(" + ", own.apply(v) + " + y" + v + "*(", ")");
       for (int u = 0; u < couplings.length; u++) {
@@ -143,9 +114,9 @@ final class Integrals {
           slope.add(couplings[v][u] + (u == v ? "" : "*y" + u));
         }
       }
-      builder.of("y" + v).logDensity(slope.toString());
+      text.append("  - {of: y%s, log_density: \"%s\"}\n".formatted(v, slope));
     }
-    return builder.build();
+    return Workload.temporary(".yaml", text.toString());
   }
 
   private static void factorise(double[][] couplings) {

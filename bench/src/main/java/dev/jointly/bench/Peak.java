@@ -1,11 +1,15 @@
 package dev.jointly.bench;
 
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The machine's limit: multiply-adds per second on registers alone. */
+/**
+ * The machine's limit: multiply-adds per second on registers alone, and bytes per second from
+ * memory.
+ */
 final class Peak {
   private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
   private static final int CHAINS = 12;
@@ -21,6 +25,29 @@ final class Peak {
     int calls = (int) (1024 * runSeconds / Timing.fastest(() -> run(threads, 1024), 1)) + 1;
     double seconds = Timing.fastest(() -> run(threads, calls), 1);
     return (double) threads * calls * ROUNDS * CHAINS * SPECIES.length() / seconds;
+  }
+
+  /** How fast all processors together read a table that no cache holds. */
+  static double bandwidth() {
+    int parts = 4 * Runtime.getRuntime().availableProcessors();
+    long[][] table = new long[parts][(1 << 26) / parts];
+    Arrays.stream(table).forEach(part -> Arrays.fill(part, 1));
+    Runnable reading =
+        () -> {
+          if (Arrays.stream(table).parallel().mapToLong(Peak::sum).sum()
+              != (long) parts * table[0].length) {
+            throw new AssertionError("the table changed");
+          }
+        };
+    return (double) Long.BYTES * parts * table[0].length / Timing.fastest(reading, 1);
+  }
+
+  private static long sum(long[] part) {
+    long sum = 0;
+    for (long value : part) {
+      sum += value;
+    }
+    return sum;
   }
 
   private static void run(int threads, int calls) {

@@ -1,7 +1,5 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.time;
-
 import dev.jointly.Jointly;
 import dev.jointly.Model;
 import dev.jointly.formats.GridFile;
@@ -18,7 +16,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** The tables of the check: on dense tables beside NumPy, and on ever larger tables with zeros. */
+/** The suite of the check: on dense tables beside NumPy, and on tables with zeros. */
 final class TableChecks {
   /** Not the default, so that the model does not answer from memory. */
   private static final double TOLERANCE = Math.nextUp(Compatibility.DEFAULT_TOLERANCE);
@@ -27,46 +25,34 @@ final class TableChecks {
 
   private TableChecks() {}
 
-  static void table(Jointly jointly, Peer peer) {
-    dense(jointly, peer);
-    Report.table("The check on three tables with zeros", "Cells of each", "Time", "For each cell");
-    for (int levels : new int[] {22, 46, 100, 215}) {
-      Model model = Model.read(write(3, levels, 0.3).model());
-      double seconds = Timing.warm(() -> check(jointly, model));
-      long cells = (long) levels * levels * levels;
-      Report.row(
-          String.valueOf(cells), time(seconds), Math.round(1e9 * seconds / (double) cells) + " ns");
-    }
-  }
-
-  private static void dense(Jointly jointly, Peer peer) {
+  static void suite(Bench bench) {
+    Jointly jointly = bench.jointly();
     Written files = write(6, 16, 0);
-    Model model = Model.read(files.model());
-    JsonNode prepared = peer.ask(Map.of("op", "tables", "paths", files.arrays()));
+    Model dense = Model.read(files.model());
+    JsonNode prepared = bench.peer().ask(Map.of("op", "tables", "paths", files.arrays()));
     // The peer's one number is its largest gap here.
     if (prepared.path("log_z").asDouble(0) > TOLERANCE) {
       throw new IllegalStateException("the peer finds a conflict: " + prepared);
     }
-    double own = Timing.warm(() -> check(jointly, model));
-    double withReading = Timing.warm(() -> check(jointly, Model.read(files.model())));
-    double other = Double.POSITIVE_INFINITY;
-    for (int turn = 0; turn < 3 && !prepared.has("error"); turn++) {
-      own = Math.min(own, Timing.fastest(() -> check(jointly, model), 0.5));
-      other = Math.min(other, peer.fastest(0.5));
-    }
-    Report.table(
-        "The check on dense tables, beside NumPy (" + peer.about(false) + ")",
-        "Work",
-        "Jointly",
-        "With mapping and validating",
-        "NumPy",
-        "Speed-up");
-    Report.row(
-        "six tables of 16⁶ cells",
-        time(own),
-        time(withReading),
-        prepared.has("error") ? prepared.path("error").asString() : time(other),
-        prepared.has("error") ? "" : Report.ratio(other / own));
+    bench
+        .gaps()
+        .add(
+            new Job("check, six tables of 16⁶ cells", () -> check(jointly, dense))
+                .command("check", files.model())
+                .bytes(6 * 0x1p24 * Double.BYTES)
+                .faster(5, "NumPy", bench.peer(), prepared));
+    Model few = Model.read(write(3, 46, 0.3).model());
+    Path file = write(3, 99, 0.3).model();
+    Model many = Model.read(file);
+    bench
+        .gaps()
+        .add(
+            new Job("check, three tables of 10⁶ cells with zeros", () -> check(jointly, many))
+                .command("check", file)
+                .within(
+                    12,
+                    "a tenth of it",
+                    () -> Timing.fastest(() -> check(jointly, few), Gaps.TURN_SECONDS)));
   }
 
   private static void check(Jointly jointly, Model model) {

@@ -1,5 +1,8 @@
 package dev.jointly.bench;
 
+import java.io.IOException;
+import java.util.List;
+
 /** Times work by its fastest run, which is the figure that a noisy machine disturbs least. */
 final class Timing {
   private Timing() {}
@@ -16,6 +19,25 @@ final class Timing {
       fastest = Math.min(fastest, now - before);
     } while ((double) (now - start) < seconds * 1e9);
     return (double) fastest / 1e9;
+  }
+
+  /** The fastest run of a command, of those that fit in about so many seconds. */
+  static double process(List<String> words, double seconds) {
+    ProcessBuilder command =
+        new ProcessBuilder(words)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    return fastest(
+        () -> {
+          try {
+            if (command.start().waitFor() != 0) {
+              throw new IllegalStateException("this failed: " + String.join(" ", words));
+            }
+          } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException("this did not run: " + String.join(" ", words), e);
+          }
+        },
+        seconds);
   }
 
   /** Repeats the work until the compiler has stopped making it faster; returns the fastest run. */

@@ -5,14 +5,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -21,15 +19,33 @@ import java.util.stream.Stream;
  * @param model builds the model anew where it comes from arrays, so that a timed call includes its
  *     check; a file is read once
  * @param request what asks a peer to prepare the same work, or work of the same size
+ * @param arguments what names the model on the command line
  */
-record Workload(String name, Supplier<Model> model, Map<String, Object> request) {
+record Workload(
+    String name, Supplier<Model> model, Map<String, Object> request, List<String> arguments) {
+  /** How far weak couplings go from zero. */
+  static final double WEAK = 0.3;
+
+  static final double STRONG = 30;
+
   private static final double ALPHA = -0.3;
   private static final double BETA1 = 0.4;
   private static final double BETA2 = 0.6;
 
+  /** A command on this model. */
+  Object[] command(String word, Object... flags) {
+    return Stream.of(Stream.of(word), arguments.stream(), Stream.of(flags))
+        .flatMap(part -> part)
+        .toArray();
+  }
+
+  static String strength(double spread) {
+    return spread > 1 ? ", couplings ±" + (int) spread : "";
+  }
+
   /** A binary network with every coupling drawn uniformly within ±{@code strength}. */
-  static Workload dense(int nodes, double strength) {
-    Random random = new Random(nodes);
+  static Workload dense(int nodes, double strength, long seed) {
+    Random random = new Random(seed + nodes);
     double[] intercepts = random.doubles(nodes, -strength, strength).toArray();
     double[][] slopes = new double[nodes][nodes];
     for (int i = 0; i < nodes; i++) {
@@ -39,16 +55,16 @@ record Workload(String name, Supplier<Model> model, Map<String, Object> request)
       }
     }
     return new Workload(
-        "dense network, "
-            + nodes
-            + " nodes"
-            + (strength > 1 ? ", couplings ±" + (int) strength : ""),
+        "dense, " + nodes + " nodes" + strength(strength),
         () -> Model.network(intercepts).coefficients(slopes).build(),
-        Map.of("op", "dense", "intercepts", intercepts, "coefficients", slopes));
+        Map.of("op", "dense", "intercepts", intercepts, "coefficients", slopes),
+        yaml(
+            "network: {family: bernoulli, intercepts: %s, coefficients: {file: %s}}"
+                .formatted(Arrays.toString(intercepts), csv("", slopes))));
   }
 
   static Workload dense(int nodes) {
-    return dense(nodes, 0.3);
+    return dense(nodes, WEAK, 0);
   }
 
   static Workload lattice(int rows, int cols) {
@@ -57,44 +73,51 @@ record Workload(String name, Supplier<Model> model, Map<String, Object> request)
         () -> Model.lattice(rows, cols).alpha(ALPHA).beta1(BETA1).beta2(BETA2).build(),
         Map.of(
             "op", "lattice", "rows", rows, "cols", cols, "alpha", ALPHA, "beta1", BETA1, "beta2",
-            BETA2));
+            BETA2),
+        latticeFile(rows, cols, ALPHA, BETA1, BETA2));
   }
 
   /** A lattice whose values differ from site to site by up to ±{@code spread}. */
-  static Workload perSite(int rows, int cols, double spread) {
-    Random random = new Random(rows);
+  static Workload perSite(int rows, int cols, double spread, long seed) {
+    Random random = new Random(seed + rows);
     double[][][] values = new double[3][rows][];
     double[] centres = {ALPHA, BETA1, BETA2};
+    String[] files = new String[3];
     for (int k = 0; k < centres.length; k++) {
       double centre = centres[k];
       Arrays.setAll(
           values[k], _ -> random.doubles(cols, centre - spread, centre + spread).toArray());
+      files[k] = "{file: " + csv("", values[k]) + "}";
     }
     Workload plain = lattice(rows, cols);
     return new Workload(
-        plain.name + ", per-site values" + (spread > 1 ? " ±" + (int) spread : ""),
+        plain.name + ", per-site values" + strength(spread),
         () -> Model.lattice(rows, cols).alpha(values[0]).beta1(values[1]).beta2(values[2]).build(),
-        plain.request);
+        plain.request,
+        latticeFile(rows, cols, files[0], files[1], files[2]));
   }
 
-  /** The per-site lattice as a UAI file, with its variables numbered at random. */
-  static Workload shuffledFile(int rows, int cols) {
-    var graph = perSite(rows, cols, 0.3).model.get().assemble().graph();
-    List<Integer> numbers = new ArrayList<>(IntStream.range(0, rows * cols).boxed().toList());
-    Collections.shuffle(numbers, new Random(cols));
-    StringBuilder text = new StringBuilder("MARKOV\n" + numbers.size() + "\n");
-    text.append("2 ".repeat(numbers.size())).append('\n').append(graph.factors().size());
-    for (var factor : graph.factors()) {
-      text.append('\n').append(factor.variables().length);
-      Arrays.stream(factor.variables()).forEach(v -> text.append(' ').append(numbers.get(v)));
+  private static List<String> latticeFile(
+      int rows, int cols, Object alpha, Object one, Object two) {
+    return yaml(
+        "lattice: {family: bernoulli, rows: %s, cols: %s, alpha: %s, beta1: %s, beta2: %s}"
+            .formatted(rows, cols, alpha, one, two));
+  }
+
+  private static List<String> yaml(String text) {
+    return List.of(temporary(".yaml", text).toString());
+  }
+
+  /** A file of numbers, after a header if that is not empty. */
+  static Path csv(String header, double[][] rows) {
+    StringBuilder text = new StringBuilder(header.isEmpty() ? "" : header + "\n");
+    for (double[] row : rows) {
+      StringJoiner line = new StringJoiner(",", "", "\n");
+      Arrays.stream(row)
+          .forEach(x -> line.add(x == (int) x ? String.valueOf((int) x) : String.valueOf(x)));
+      text.append(line);
     }
-    for (var factor : graph.factors()) {
-      text.append('\n').append(factor.logValues().length);
-      Arrays.stream(factor.logValues()).forEach(log -> text.append(' ').append(Math.exp(log)));
-    }
-    Model model = Model.read(temporary(".uai", text.toString()));
-    Workload plain = lattice(rows, cols);
-    return new Workload(plain.name + ", shuffled UAI file", () -> model, plain.request);
+    return temporary(".csv", text.toString());
   }
 
   /** Each UAI file in a folder, with the evidence file beside it if there is one. */
@@ -103,20 +126,24 @@ record Workload(String name, Supplier<Model> model, Map<String, Object> request)
       return files
           .filter(file -> file.toString().endsWith(".uai"))
           .sorted()
-          .map(Workload::file)
+          .map(file -> file(String.valueOf(file.getFileName()), file))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static Workload file(Path file) {
+  static Workload file(String name, Path file) {
     Path evidence = Path.of(file + ".evid");
-    Model model = Files.exists(evidence) ? Model.readUai(file, evidence) : Model.read(file);
+    boolean observed = Files.exists(evidence);
+    Model model = observed ? Model.readUai(file, evidence) : Model.read(file);
     return new Workload(
-        String.valueOf(file.getFileName()),
+        name,
         () -> model,
-        Map.of("op", "uai", "path", file.toAbsolutePath().toString()));
+        Map.of("op", "uai", "path", file.toAbsolutePath().toString()),
+        observed
+            ? List.of(file.toString(), "--evidence", evidence.toString())
+            : List.of(file.toString()));
   }
 
   /** A file that lasts as long as the process. */

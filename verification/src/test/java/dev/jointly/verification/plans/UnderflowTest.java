@@ -109,9 +109,9 @@ class UnderflowTest {
   @Test
   void slicesFarApartAddUpInAnyOrder() {
     Seeds.random(
-        8,
+        4,
         random -> {
-          Graphs graph = Graphs.binary(19).clique(random, 0.3, 0, 0, 19);
+          Graphs graph = Graphs.binary(21).clique(random, 0.3, 0, 0, 21);
           List<Integer> kept = List.of(11, 4);
           kept.forEach(v -> graph.field(v, (random.nextBoolean() ? 1 : -1) * strength(random)));
           trials.check(Enumeration.of(graph.build(), kept));

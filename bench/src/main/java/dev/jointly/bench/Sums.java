@@ -1,0 +1,106 @@
+package dev.jointly.bench;
+
+import static dev.jointly.bench.Workload.STRONG;
+import static dev.jointly.bench.Workload.WEAK;
+
+import dev.jointly.Jointly;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+
+/** The suites of dense models and of lattices. */
+final class Sums {
+  private Sums() {}
+
+  static void dense(Bench bench) {
+    int threads = bench.jointly().settings().threads();
+    network(bench, 10, 1, 0);
+    network(bench, 28, 2, 0);
+    double weak = network(bench, 32, 1, 0.75);
+    bench.strong(Workload.dense(32, STRONG, bench.seed()), weak);
+    bench.gaps().add(bench.marginals(Workload.dense(32, WEAK, bench.seed()), 3, weak));
+    weak = network(bench, 36, 1, 0.85);
+    bench.strong(Workload.dense(36, STRONG, bench.seed()), weak);
+    Shape five = Shape.complete("dense, 16 variables of 5 levels", Shape.equal(16, 5));
+    Random random = new Random(bench.seed());
+    int[] mixed = IntStream.generate(() -> random.nextInt(3, 8)).limit(14).toArray();
+    for (Shape shape :
+        List.of(
+            five,
+            Shape.complete("dense, 14 variables of 3 to 7 levels", mixed),
+            Shape.complete("dense, 33 nodes and 30 three-way terms", Shape.equal(33, 2))
+                .plus(30, 3, bench.seed()))) {
+      Job job = bench.logZ(shape.workload(WEAK, bench.seed())).operations(shape.states(), threads);
+      weak = bench.gaps().add(job.share(shape.equals(five) ? 0.85 : 0.75));
+      bench.strong(shape.workload(STRONG, bench.seed()), weak);
+    }
+    try (Jointly alone = Jointly.open(bench.jointly().settings().withThreads(1))) {
+      oneThread(bench, alone, Workload.dense(36, WEAK, bench.seed()), 0x1p36);
+      oneThread(bench, alone, five.workload(WEAK, bench.seed()), five.states());
+    }
+    if (bench.thorough()) {
+      double free = network(bench, 40, 0, 0.85);
+      Workload large = Workload.dense(40, WEAK, bench.seed());
+      try (Jointly capped = Jointly.open(bench.jointly().settings().withMaxMemory("256m"))) {
+        bench
+            .gaps()
+            .add(
+                new Job(
+                        large.name() + ", in 256 MB",
+                        () -> capped.joint(large.model().get()).logZ())
+                    .within(1 / 0.9, "no cap", () -> free));
+      }
+    }
+  }
+
+  /** Times a binary network beside NumPy, unless no speed-up is asked. */
+  private static double network(Bench bench, int nodes, double speedUp, double share) {
+    Workload workload = Workload.dense(nodes, WEAK, bench.seed());
+    Job job = bench.logZ(workload).share(share);
+    job.operations(Math.scalb(1.0, nodes), job.threads);
+    if (speedUp > 0 && bench.gaps().wants(job.name)) {
+      job.faster(speedUp, "NumPy", bench.peer(), agreed(bench, workload));
+    }
+    return bench.gaps().add(job);
+  }
+
+  private static void oneThread(Bench bench, Jointly alone, Workload workload, double states) {
+    bench
+        .gaps()
+        .add(
+            new Job(
+                    workload.name() + ", one thread",
+                    () -> alone.joint(workload.model().get()).logZ())
+                .operations(states, 1)
+                .share(0.85));
+  }
+
+  private static JsonNode agreed(Bench bench, Workload workload) {
+    JsonNode prepared = bench.peer().ask(workload.request());
+    Peer.requireAgreement(workload.name(), prepared, bench.joint(workload).logZ().value());
+    return prepared;
+  }
+
+  /** The peer always runs the homogeneous lattice. */
+  static void lattices(Bench bench) {
+    for (int[] size : new int[][] {{20, 100}, {16, 151}, {24, 49}}) {
+      Workload plain = Workload.lattice(size[0], size[1]);
+      JsonNode numba = agreed(bench, plain);
+      double seconds = bench.gaps().add(bench.logZ(plain).faster(3, "numba", bench.peer(), numba));
+      Workload perSite = Workload.perSite(size[0], size[1], WEAK, bench.seed());
+      double weak = bench.gaps().add(bench.logZ(perSite).faster(1.5, "numba", bench.peer(), numba));
+      if (size[0] == 20) {
+        Shape shape = Shape.lattice(plain.name() + ", shuffled UAI file", 2, size);
+        bench
+            .gaps()
+            .add(
+                bench
+                    .logZ(shape.workload(WEAK, bench.seed()))
+                    .faster(1.5, "numba", bench.peer(), numba));
+        bench.strong(Workload.perSite(size[0], size[1], STRONG, bench.seed()), weak);
+        bench.gaps().add(bench.marginals(plain, 4, seconds));
+      }
+    }
+  }
+}
