@@ -89,7 +89,15 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
 
   private Summed sum(Goal goal, Summer summer) {
     long start = System.nanoTime();
-    Engine.Answer answer = summer.run(summer.plan(assembly.graph(), goal));
+    return summed(summer.run(summer.plan(assembly.graph(), goal)), start);
+  }
+
+  /** Log Z from the answer to a plan of the graph, which was begun at this time. */
+  LogZ logZ(Engine.Answer answer, long start) {
+    return summed(answer, start).logZ;
+  }
+
+  private Summed summed(Engine.Answer answer, long start) {
     double value = answer.sums().logZ();
     if (value == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());

@@ -145,6 +145,14 @@ public final class Joint {
     return distribution.plan(Goal.MARGINALS, summer);
   }
 
+  Runner runner() {
+    return runner;
+  }
+
+  Distribution distribution() {
+    return distribution;
+  }
+
   private Distribution.Normalised normalised() {
     Distribution.Normalised normalised = known.get();
     if (normalised == null) {

@@ -3,10 +3,13 @@ package dev.jointly;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.integral.Summer;
 import dev.jointly.plan.Goal;
+import dev.jointly.resume.Heading;
+import dev.jointly.resume.Journal;
 import dev.jointly.schedule.Cluster;
 import dev.jointly.schedule.Engine;
 import dev.jointly.schedule.Plan;
 import dev.jointly.schedule.Scheduler;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.DoubleConsumer;
@@ -15,6 +18,8 @@ import java.util.function.Function;
 /** The engine behind a {@link Jointly} and its joints, kept open while any call is using it. */
 final class Runner {
   private final Scheduler scheduler;
+  private final Optional<Cluster> cluster;
+  private final Optional<Journal> journal;
   private final Engine engine;
   private final Settings settings;
   private int calls;
@@ -22,12 +27,29 @@ final class Runner {
 
   Runner(Settings settings, Optional<Cluster> cluster) {
     this.settings = settings;
+    this.cluster = settings.backend().equals(Cluster.BACKEND) ? cluster : Optional.empty();
+    journal = settings.checkpoint().map(checkpoint -> journal(checkpoint, settings));
     scheduler = new Scheduler(settings.backend(), settings.threads(), settings.oneOff());
-    engine = new Engine(scheduler, settings.maxMemory(), Units.seconds(settings.maxTime()));
+    engine =
+        new Engine(
+            scheduler,
+            settings.maxMemory(),
+            Units.seconds(settings.maxTime()),
+            this.cluster,
+            journal);
+  }
+
+  private static Journal journal(Checkpoint checkpoint, Settings settings) {
+    Heading heading =
+        Heading.of(
+            settings.backend(), settings.maxMemory(), checkpoint.question(), checkpoint.inputs());
+    return new Journal(checkpoint.file(), heading, System::nanoTime);
   }
 
   /** The engine, reporting to a listener. */
   Summer summer(ProgressListener listener) {
+    // A cluster that starts on demand does so now, and not within the seconds of a sum.
+    cluster.ifPresent(Cluster::obstacle);
     return new Summer() {
       @Override
       public Plan plan(FactorGraph graph, Goal goal) {
@@ -37,7 +59,7 @@ final class Runner {
 
       @Override
       public Engine.Answer run(Plan plan) {
-        return withScheduler(_ -> engine.run(plan, watcher(plan, listener)));
+        return withScheduler(_ -> engine.run(plan, watcher(plan.choice().predicted(), listener)));
       }
 
       @Override
@@ -50,6 +72,11 @@ final class Runner {
         return Units.seconds(settings.maxTime());
       }
     };
+  }
+
+  /** Runs plans for log Z together; the time limit has to allow for so many repeats of them. */
+  List<Engine.Answer> run(List<Plan> plans, double repeats, DoubleConsumer progress) {
+    return withScheduler(_ -> engine.run(plans, repeats, progress));
   }
 
   <T> T withScheduler(Function<Scheduler, T> work) {
@@ -75,17 +102,17 @@ final class Runner {
 
   synchronized void close() {
     if (!closed && calls == 0) {
-      scheduler.close();
+      release();
     }
     closed = true;
   }
 
   /** A step can last under a microsecond, so the clock is read only for a real listener. */
-  private DoubleConsumer watcher(Plan plan, ProgressListener listener) {
+  static DoubleConsumer watcher(double seconds, ProgressListener listener) {
     DoubleConsumer interruption = _ -> stopIfInterrupted();
     return listener.equals(ProgressListener.NONE)
         ? interruption
-        : interruption.andThen(new Pace(listener, plan.choice().predicted(), System::nanoTime));
+        : interruption.andThen(new Pace(listener, seconds, System::nanoTime));
   }
 
   private synchronized void enter() {
@@ -96,7 +123,13 @@ final class Runner {
   private synchronized void leave() {
     calls--;
     if (closed && calls == 0) {
-      scheduler.close();
+      release();
+    }
+  }
+
+  private void release() {
+    try (scheduler) {
+      journal.ifPresent(Journal::flush);
     }
   }
 }

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.jointly.error.BadInputException;
 import dev.jointly.formats.SettingsFile;
 import dev.jointly.schedule.Amounts;
+import dev.jointly.schedule.Cluster;
 import dev.jointly.schedule.Scheduler;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
@@ -26,12 +27,18 @@ import java.util.Optional;
  * @param maxTime work that is predicted to take longer is refused before it starts
  * @param oneOff whether the process ends after one call, so that a backend's warm-up counts against
  *     it
+ * @param checkpoint where exact sums are saved as they go, and resumed from
  */
 public record Settings(
-    String backend, int threads, long maxMemory, Duration maxTime, boolean oneOff) {
+    String backend,
+    int threads,
+    long maxMemory,
+    Duration maxTime,
+    boolean oneOff,
+    Optional<Checkpoint> checkpoint) {
   /** The names that select a backend. */
   public static final List<String> BACKENDS =
-      List.of(Scheduler.AUTO, "scalar", "simd", "cuda", "spark");
+      List.of(Scheduler.AUTO, "scalar", "simd", "cuda", Cluster.BACKEND);
 
   /** The settings that can be written as text, named as their flags are. */
   public static final List<String> KEYS = List.of("backend", "threads", "max-memory", "max-time");
@@ -44,6 +51,11 @@ public record Settings(
   private static final class Machine {
     static final long BYTES =
         ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+  }
+
+  /** Settings with no checkpoint. */
+  public Settings(String backend, int threads, long maxMemory, Duration maxTime, boolean oneOff) {
+    this(backend, threads, maxMemory, maxTime, oneOff, Optional.empty());
   }
 
   /** Checks each value. */
@@ -103,17 +115,17 @@ public record Settings(
 
   /** These settings with another backend. */
   public Settings withBackend(String name) {
-    return new Settings(name, threads, maxMemory, maxTime, oneOff);
+    return new Settings(name, threads, maxMemory, maxTime, oneOff, checkpoint);
   }
 
   /** These settings with another number of threads. */
   public Settings withThreads(int count) {
-    return new Settings(backend, count, maxMemory, maxTime, oneOff);
+    return new Settings(backend, count, maxMemory, maxTime, oneOff, checkpoint);
   }
 
   /** These settings with another memory cap, in bytes. */
   public Settings withMaxMemory(long bytes) {
-    return new Settings(backend, threads, bytes, maxTime, oneOff);
+    return new Settings(backend, threads, bytes, maxTime, oneOff, checkpoint);
   }
 
   /** These settings with a memory cap such as {@code 512m} or {@code 1.5g}, in powers of 1024. */
@@ -123,7 +135,7 @@ public record Settings(
 
   /** These settings with another limit on predicted time. */
   public Settings withMaxTime(Duration time) {
-    return new Settings(backend, threads, maxMemory, time, oneOff);
+    return new Settings(backend, threads, maxMemory, time, oneOff, checkpoint);
   }
 
   /** These settings with a limit such as {@code 90s}, {@code 10m} or {@code 2h}. */
@@ -133,7 +145,17 @@ public record Settings(
 
   /** These settings for a process that ends after one call, or for one that does not. */
   public Settings withOneOff(boolean once) {
-    return new Settings(backend, threads, maxMemory, maxTime, once);
+    return new Settings(backend, threads, maxMemory, maxTime, once, checkpoint);
+  }
+
+  /** These settings for a run that is saved in a file, and resumed from it if it exists. */
+  public Settings withCheckpoint(Path file) {
+    return withCheckpoint(new Checkpoint(file));
+  }
+
+  /** As {@link #withCheckpoint(Path)}, with more to know the run by. */
+  public Settings withCheckpoint(Checkpoint saved) {
+    return new Settings(backend, threads, maxMemory, maxTime, oneOff, Optional.of(saved));
   }
 
   /** These settings with one of the {@link #KEYS} set from text. */

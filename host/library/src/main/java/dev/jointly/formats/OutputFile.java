@@ -2,13 +2,13 @@ package dev.jointly.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.jointly.error.BadInputException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes files that appear whole or not at all. */
 public final class OutputFile {
@@ -45,21 +45,42 @@ public final class OutputFile {
 
   /** Writes a draft beside the file, and then moves it into place. */
   public static void write(Path file, Content content) {
+    write(file, content, StandardOpenOption.CREATE_NEW);
+  }
+
+  /** As {@link #write(Path, Content)}, and the file is whole even after a power cut. */
+  public static void writeDurably(Path file, Content content) {
+    write(file, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+  }
+
+  private static void write(Path file, Content content, OpenOption... options) {
     requireWritable(file);
-    Path draft =
-        file.resolveSibling(
-            ".jointly-%016x.part".formatted(ThreadLocalRandom.current().nextLong()));
-    try {
-      try {
-        try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW)) {
-          content.writeTo(out);
-        }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(draft);
+    try (Draft draft = new Draft(file)) {
+      try (OutputStream out = draft.open(options)) {
+        content.writeTo(out);
       }
+      draft.publish();
     } catch (IOException e) {
-      throw Places.unusable(file, e);
+      throw failure(file, e);
     }
+  }
+
+  /** The error for a file that could not be used. */
+  public static BadInputException failure(Path file, IOException cause) {
+    return Places.unusable(file, cause);
+  }
+
+  /** Deletes the drafts of a file that a killed process left behind. */
+  public static void deleteDrafts(Path file) {
+    try {
+      Draft.deleteAll(file);
+    } catch (IOException e) {
+      throw failure(file, e);
+    }
+  }
+
+  /** For a process that is about to end: deletes every draft, and lets no other begin. */
+  public static void abandonAll() {
+    Draft.abandonAll();
   }
 }

@@ -3,74 +3,161 @@ package dev.jointly.run;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.kernels.Blocks;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.plan.Goal;
 import dev.jointly.plan.Program;
 import dev.jointly.plan.Step;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
-import java.util.Optional;
+import java.util.List;
 import java.util.function.DoubleConsumer;
 
-/** One run of a program on one graph: every step of every slice. */
+/**
+ * One run of a job over a range of its slices.
+ *
+ * <p>A run <em>rests</em> after each slice, and now and then within a long one. At a rest its whole
+ * state can be saved. The rests depend only on the program, so saving never changes the bits.
+ */
 public final class Run {
-  private final FactorGraph graph;
+  /** Rests within a slice are at least this far apart, in the planner's seconds. */
+  private static final double BETWEEN_RESTS = 0.01;
+
+  /** They also come after whole multiples of this many steps, which a sweep takes together. */
+  private static final int TOGETHER = 8;
+
+  private final Job job;
   private final Program program;
   private final Workspace workspace;
   private final int[] state;
   private final Table[] tables;
+  private final LiveTables live;
   private final Leaves leaves;
   private final Arithmetic arithmetic;
   private final Rounds rounds;
+  private final Subtotal subtotal;
   private final Tally tally;
   private final Drawer drawer;
+  private long slice;
 
-  /** Prepares a run in a workspace that has the program's entries. */
-  public Run(FactorGraph graph, Program program, Goal goal, Workspace workspace) {
-    this(graph, program, goal, workspace, Urn.empty());
-  }
+  /** The steps of the current slice that were done by the latest rest. */
+  private int rested;
 
-  /** Prepares a run whose draws go into an urn. */
-  public Run(FactorGraph graph, Program program, Goal goal, Workspace workspace, Urn urn) {
-    this.graph = graph;
-    this.program = program;
+  /**
+   * Prepares a run in a workspace that has the program's entries.
+   *
+   * @param first the slice to start from
+   * @param subtotal what the slices are added to
+   */
+  public Run(Job job, Workspace workspace, long first, Subtotal subtotal) {
+    this.job = job;
     this.workspace = workspace;
+    this.subtotal = subtotal;
+    FactorGraph graph = job.graph();
+    program = job.program();
+    slice = first;
     state = new int[graph.levels().length];
+    Slices.seek(state, program.sliced(), graph.levels(), first);
     tables = new Table[program.sizes().length];
     for (int t = 0; t < tables.length; t++) {
       tables[t] = new Table(workspace, program.starts()[t], program.sizes()[t]);
     }
+    live = new LiveTables(program.steps(), tables, workspace);
     leaves = new Leaves(graph, state);
     arithmetic = new Arithmetic(workspace);
     rounds = new Rounds(graph, leaves, workspace);
-    tally = new Tally(graph.levels(), state, program, goal);
-    drawer = new Drawer(graph.levels(), urn, workspace);
+    tally = new Tally(job, state, subtotal);
+    drawer = new Drawer(graph.levels(), job.urn(), workspace);
   }
 
   /**
-   * Runs to the end.
+   * Adds the slices before {@code end} to the subtotal, unless the method gives up.
    *
-   * @param progress told the share done after each step; it may throw to cancel
-   * @return the sums, or nothing if the weights are too far apart for the program's method
+   * @param progress told the share of all the job's slices that is done, after each step; it may
+   *     throw to cancel
+   * @param atRest called at each rest
    */
-  public Optional<Sums> finish(DoubleConsumer progress) {
-    long slice = 0;
-    double rounding = 0;
-    do {
-      for (int i = 0; i < program.steps().size(); i++) {
-        Step step = program.steps().get(i);
-        if (step instanceof Step.Allot
-            && !drawer.allot(tally.sliceLog(), program.sliced(), state)) {
-          break;
-        }
-        if (!perform(step)) {
-          return Optional.empty();
-        }
-        progress.accept(((double) slice + program.progress()[i]) / program.slices());
+  public void sumTo(long end, DoubleConsumer progress, Runnable atRest) {
+    double apart = BETWEEN_RESTS / job.sliceCost();
+    while (slice < end) {
+      if (finishSlice(apart, progress, atRest)) {
+        tally.mayRound(arithmetic.takeRounding());
+        tally.endSlice();
+        Slices.advance(state, program.sliced(), program.sliced().length, job.graph().levels());
+        slice++;
+      } else {
+        subtotal.giveUp();
+        slice = end;
       }
-      tally.endSlice();
-      rounding = Math.max(rounding, arithmetic.takeRounding());
-      slice++;
-    } while (Slices.advance(state, program.sliced(), program.sliced().length, graph.levels()));
-    return tally.finish(rounding);
+      rested = 0;
+      atRest.run();
+    }
+  }
+
+  private boolean finishSlice(double apart, DoubleConsumer progress, Runnable atRest) {
+    double[] done = program.progress();
+    double due = (rested == 0 ? 0 : done[rested - 1]) + apart;
+    for (int i = rested; i < done.length; i++) {
+      Step step = program.steps().get(i);
+      if (step instanceof Step.Allot && !drawer.allot(tally.sliceLog(), program.sliced(), state)) {
+        break;
+      }
+      if (!perform(step)) {
+        return false;
+      }
+      progress.accept(((double) slice + done[i]) / program.slices());
+      if (done[i] >= due && (i + 1 - rested) % TOGETHER == 0 && i + 1 < done.length) {
+        rounds.flush();
+        live.settle(rested, i + 1);
+        tally.mayRound(arithmetic.takeRounding());
+        rested = i + 1;
+        due = done[i] + apart;
+        atRest.run();
+      }
+    }
+    return true;
+  }
+
+  /** The finished slices, which can be asked for at any time, and after a failure too. */
+  public Standing standing() {
+    return Standing.of(job, slice, subtotal);
+  }
+
+  /** At a rest, the share of the current slice that is done. */
+  public double partway() {
+    return rested == 0 ? 0 : program.progress()[rested - 1];
+  }
+
+  /** At a rest, about how many bytes {@link #save} would write. */
+  public long liveBytes() {
+    return rested == 0 ? 0 : live.bytes(rested);
+  }
+
+  /** At a rest, writes the state of the current slice, which only the same program can use. */
+  public void save(DataOutput out) throws IOException {
+    out.writeInt(rested);
+    tally.save(out);
+    live.save(rested, out);
+  }
+
+  /**
+   * The code that gives a saved slice its meaning. If any of it changes, the slice starts again.
+   */
+  public static List<Class<?>> authors() {
+    return List.of(
+        Run.class,
+        LiveTables.class,
+        Tally.class,
+        Table.class,
+        Leaves.class,
+        Arithmetic.class,
+        Rounds.class);
+  }
+
+  /** Takes the first slice up where a {@link #save} left it. */
+  public void restore(DataInput in) throws IOException {
+    rested = in.readInt();
+    tally.restore(in);
+    live.restore(rested, in);
   }
 
   private boolean perform(Step step) {

@@ -4,6 +4,23 @@ package dev.jointly.run;
 final class Slices {
   private Slices() {}
 
+  /** How many states the variables have. */
+  static long count(int[] variables, int[] levels) {
+    long count = 1;
+    for (int variable : variables) {
+      count *= levels[variable];
+    }
+    return count;
+  }
+
+  /** Puts the variables in the state that this many advances from zero would reach. */
+  static void seek(int[] state, int[] variables, int[] levels, long index) {
+    for (int axis = variables.length - 1; axis >= 0; axis--) {
+      state[variables[axis]] = (int) (index % levels[variables[axis]]);
+      index /= levels[variables[axis]];
+    }
+  }
+
   /**
    * Moves the first {@code count} variables to their next state, the last of them fastest. After
    * the final state, puts them back at zero and returns false.

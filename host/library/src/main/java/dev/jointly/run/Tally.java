@@ -2,51 +2,47 @@ package dev.jointly.run;
 
 import dev.jointly.graph.Total;
 import dev.jointly.kernels.Domain;
-import dev.jointly.plan.Goal;
 import dev.jointly.plan.Program;
 import dev.jointly.plan.Step;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
-import java.util.Optional;
 
-/** Collects what each slice hands over, and adds the slices up in the order in which they come. */
+/** Collects what a slice hands over, and adds it to a subtotal when the slice ends. */
 final class Tally {
-  /** Mass may be dropped if it is this far below Z: far less than Z's last bit. */
-  private static final double NEGLIGIBLE = -45;
+  private static final Total ONE = new Total(1, 0);
 
   private final int[] levels;
   private final int[] state;
   private final Program program;
   private final int[] kept;
+  private final Subtotal subtotal;
 
-  /** The sums over finished slices are in units of exp(unit). */
-  private double unit = Double.NEGATIVE_INFINITY;
-
-  private Total sum = Total.ZERO;
-  private final double[][] marginals;
-  private final double[] margin;
-  private double worstLoss = Double.NEGATIVE_INFINITY;
-
-  /** The current slice: the log of its three-group sum, and of all its other factors. */
+  /** The log of the slice's three-group sum, and of all its other factors. */
   private double narrowed;
 
   private Total rest = Total.ZERO;
   private double loss = Double.NEGATIVE_INFINITY;
+  private double rounding;
   private final double[][] beliefs;
   private int[] resultVariables = {};
   private double[] result = {1};
 
-  Tally(int[] levels, int[] state, Program program, Goal goal) {
-    this.levels = levels;
+  Tally(Job job, int[] state, Subtotal subtotal) {
     this.state = state;
-    this.program = program;
-    kept = goal.kept().stream().mapToInt(Integer::intValue).toArray();
-    marginals = new double[goal.marginals() ? levels.length : 0][];
-    beliefs = new double[marginals.length][];
-    for (int v = 0; v < marginals.length; v++) {
-      marginals[v] = new double[levels[v]];
+    this.subtotal = subtotal;
+    levels = job.graph().levels();
+    program = job.program();
+    kept = job.goal().kept().stream().mapToInt(Integer::intValue).toArray();
+    beliefs = new double[subtotal.marginals.length][];
+    for (int v = 0; v < beliefs.length; v++) {
       beliefs[v] = new double[levels[v]];
     }
-    margin = new double[Arrays.stream(kept).map(v -> levels[v]).reduce(1, Math::multiplyExact)];
+  }
+
+  void mayRound(double relativeError) {
+    rounding += relativeError;
   }
 
   void mayLose(double logMass) {
@@ -100,14 +96,8 @@ final class Tally {
       entries[i] = table.domain == Domain.LOG ? StrictMath.exp(entries[i] - top) : entries[i] / top;
       total = total.plus(entries[i]);
     }
-    scale(entries, 1 / total.value());
+    Subtotal.scale(entries, 1 / total.value());
     return table.logOf(top) + StrictMath.log(total.value());
-  }
-
-  private static void scale(double[] values, double factor) {
-    for (int i = 0; i < values.length; i++) {
-      values[i] *= factor;
-    }
   }
 
   /** The log of the current slice's sum, once its results are in. */
@@ -117,64 +107,58 @@ final class Tally {
 
   void endSlice() {
     double log = sliceLog();
-    worstLoss = Math.max(worstLoss, loss + rest.value());
-    if (log > unit) {
-      // The headroom makes this rare, whatever order the slices come in.
-      double next = unit == Double.NEGATIVE_INFINITY || log > unit + 600 ? log : log + 30;
-      rescale(StrictMath.exp(unit - next));
-      unit = next;
+    if (loss != Double.NEGATIVE_INFINITY) {
+      loss += rest.value() + StrictMath.log(program.slices());
     }
+    subtotal.note(loss, rounding);
     if (log != Double.NEGATIVE_INFINITY) {
-      add(StrictMath.exp(log - unit));
+      add(log);
     }
     narrowed = 0;
     rest = Total.ZERO;
     loss = Double.NEGATIVE_INFINITY;
+    rounding = 0;
   }
 
-  private void rescale(double factor) {
-    sum = new Total(sum.high() * factor, sum.low() * factor);
-    for (double[] marginal : marginals) {
-      scale(marginal, factor);
-    }
-    scale(margin, factor);
-  }
-
-  private void add(double weight) {
-    sum = sum.plus(weight);
-    if (marginals.length > 0) {
+  private void add(double log) {
+    if (beliefs.length > 0) {
       for (int variable : program.sliced()) {
         Arrays.fill(beliefs[variable], 0);
         beliefs[variable][state[variable]] = 1;
       }
+      program.twins().forEach((variable, twin) -> beliefs[variable] = beliefs[twin]);
     }
-    for (int v = 0; v < marginals.length; v++) {
-      for (int level = 0; level < levels[v]; level++) {
-        marginals[v][level] += weight * beliefs[v][level];
-      }
-    }
+    double weight = subtotal.add(log, ONE, beliefs);
     for (double share : result) {
       int index = 0;
       for (int variable : kept) {
         index = index * levels[variable] + state[variable];
       }
-      margin[index] += weight * share;
+      subtotal.margin[index] += weight * share;
       Slices.advance(state, resultVariables, resultVariables.length, levels);
     }
   }
 
-  /** The totals, or nothing if the mass that may have been dropped could show in them. */
-  Optional<Sums> finish(double rounding) {
-    double logZ = unit + StrictMath.log(sum.value());
-    if (worstLoss + StrictMath.log(program.slices()) > logZ + NEGLIGIBLE) {
-      return Optional.empty();
+  /** Writes what the slice has handed over so far. */
+  void save(DataOutput out) throws IOException {
+    Arrayed.write(out, narrowed, rest.high(), rest.low(), loss, rounding);
+    for (double[] belief : beliefs) {
+      Arrayed.write(out, belief);
     }
-    if (logZ != Double.NEGATIVE_INFINITY) {
-      rescale(1 / sum.value());
+    Arrayed.write(out, resultVariables);
+    Arrayed.write(out, result);
+  }
+
+  void restore(DataInput in) throws IOException {
+    double[] logs = Arrayed.doubles(in);
+    narrowed = logs[0];
+    rest = new Total(logs[1], logs[2]);
+    loss = logs[3];
+    rounding = logs[4];
+    for (int v = 0; v < beliefs.length; v++) {
+      beliefs[v] = Arrayed.doubles(in);
     }
-    if (marginals.length > 0) {
-      program.twins().forEach((variable, twin) -> marginals[variable] = marginals[twin]);
-    }
-    return Optional.of(new Sums(logZ, marginals, margin, rounding));
+    resultVariables = Arrayed.ints(in);
+    result = Arrayed.doubles(in);
   }
 }

@@ -4,13 +4,15 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.kernels.BackendException;
-import dev.jointly.kernels.Workspace;
 import dev.jointly.plan.Goal;
 import dev.jointly.plan.Program;
 import dev.jointly.plan.Work;
-import dev.jointly.run.Run;
+import dev.jointly.resume.Bookmark;
+import dev.jointly.resume.Journal;
+import dev.jointly.run.Box;
+import dev.jointly.run.Job;
+import dev.jointly.run.Subtotal;
 import dev.jointly.run.Sums;
-import dev.jointly.run.Urn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,24 +34,37 @@ public final class Engine {
   static final String OR_ESTIMATE = "; logz, marginals and sample can also --estimate";
 
   private final Plans plans;
+  private final Optional<Journal> journal;
   private final long maxBytes;
   private final double maxSeconds;
 
   /** Runs on the scheduler's backends, within a memory cap and a limit on predicted time. */
   public Engine(Scheduler scheduler, long maxBytes, double maxSeconds) {
-    this.plans = new Plans(scheduler, maxBytes);
+    this(scheduler, maxBytes, maxSeconds, Optional.empty(), Optional.empty());
+  }
+
+  /** The same, but on a cluster if there is one, and saving its work if there is a journal. */
+  public Engine(
+      Scheduler scheduler,
+      long maxBytes,
+      double maxSeconds,
+      Optional<Cluster> cluster,
+      Optional<Journal> journal) {
+    this.plans = new Plans(scheduler, cluster, maxBytes);
+    this.journal = journal;
     this.maxBytes = maxBytes;
     this.maxSeconds = maxSeconds;
   }
 
   /**
-   * Plans a graph and chooses its backend.
+   * Plans a graph and chooses its backend. The predicted times leave out what the journal holds.
    *
    * @throws NoAnswerException if no plan fits in the memory cap, or the backend asked for cannot
    *     run
    */
   public Plan plan(FactorGraph graph, Goal goal) {
-    return plans.plan(graph, goal);
+    Plan plan = plans.plan(graph, goal);
+    return journal.isEmpty() ? plan : plan.withShareLeft(shareLeft(plan.jobs(Urns.of(plan))));
   }
 
   /**
@@ -61,17 +76,11 @@ public final class Engine {
    */
   public Answer run(Plan plan, DoubleConsumer progress) {
     Urns urns = Urns.of(plan);
-    double error = Rounding.error(plan);
-    if (!Double.isFinite(error)) {
-      throw new BadInputException("the model's log weights add up to more than a double can hold");
-    }
+    double error = error(plan);
+    admit(plan, plan.work(), plan.choice().predicted() + urns.seconds(plan), "");
+    journal.ifPresent(own -> own.begin(plan.graph(), plan.goal()));
     try {
-      Sums sums = Combination.of(plan, sumPieces(plan, urns, progress));
-      return new Answer(
-          sums,
-          error + sums.rounding() + Math.ulp(sums.logZ()),
-          plan.choice().backend().name(),
-          sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : urns.levels(plan));
+      return answer(plan, urns, error, sum(plan, plan.jobs(urns), progress), progress);
     } catch (BackendException e) {
       return run(
           plans.instead(plan, String.valueOf(e.getMessage())).drawing(plan.count(), plan.seed()),
@@ -79,52 +88,107 @@ public final class Engine {
     }
   }
 
-  private List<Sums> sumPieces(Plan plan, Urns urns, DoubleConsumer progress) {
-    Work total = plan.work();
-    admit(plan, total, plan.choice().predicted() + urns.seconds(plan), "");
-    List<Sums> parts = new ArrayList<>();
-    double done = 0;
-    for (int p = 0; p < plan.programs().size(); p++) {
-      Program program = plan.programs().get(p);
-      double before = done;
-      double share = program.work().cost() / total.cost();
-      DoubleConsumer own = fraction -> progress.accept(before + share * fraction);
-      Urn urn = urns.of(plan, p);
-      Optional<Sums> sums = sum(plan, p, program, urn, own);
-      if (sums.isEmpty()) {
-        program = plans.wideRange(plan, p);
-        Work work = program.work().inLogs();
-        admit(
-            plan,
-            work,
-            work.seconds(plan.choice().backend().rates()),
-            "the weights are so far apart that they must be summed as logs, and ");
-        sums = sum(plan, p, program, urn, own);
+  /**
+   * Runs some plans for log Z. A cluster gets them all at once.
+   *
+   * @param repeats how many times this much work the time limit has to allow for
+   */
+  public List<Answer> run(List<Plan> all, double repeats, DoubleConsumer progress) {
+    Plan first = all.getFirst();
+    double[] errors = all.stream().mapToDouble(Engine::error).toArray();
+    List<Job> jobs = all.stream().flatMap(plan -> plan.jobs(Urns.of(plan)).stream()).toList();
+    List<Program> programs = jobs.stream().map(Job::program).toList();
+    double seconds =
+        first.choice().backend() instanceof ClusterBackend cluster
+            ? cluster.choose(programs).predicted() * shareLeft(jobs)
+            : all.stream().mapToDouble(plan -> plan.choice().predicted()).sum();
+    admit(first, Program.work(programs).times(repeats), seconds * repeats, "");
+    List<Answer> answers = new ArrayList<>();
+    if (!first.limits().shared()) {
+      for (Plan plan : all) {
+        answers.add(run(plan, own -> progress.accept((answers.size() + own) / all.size())));
       }
-      parts.add(sums.orElseThrow());
-      done += share;
+      return answers;
     }
-    return parts;
+    journal.ifPresent(own -> own.begin(first.graph(), first.goal()));
+    List<Errand> errands = sum(first, jobs, progress);
+    int from = 0;
+    for (Plan plan : all) {
+      List<Errand> own = errands.subList(from, from + plan.programs().size());
+      answers.add(answer(plan, Urns.of(plan), errors[answers.size()], own, progress));
+      from += own.size();
+    }
+    return answers;
   }
 
-  private static Optional<Sums> sum(
-      Plan plan, int piece, Program program, Urn urn, DoubleConsumer progress) {
-    FactorGraph graph = plan.reduction().pieces().get(piece).graph();
-    try (Workspace workspace = open(plan, program)) {
-      return new Run(graph, program, plan.goals().get(piece), workspace, urn).finish(progress);
+  /** Adds a range of slices to a subtotal as a few whole sums, which are planned afresh. */
+  void addByOwnPlans(
+      Job job, int[] sliced, long from, long to, Subtotal subtotal, DoubleConsumer progress) {
+    for (long at = from; at < to; ) {
+      Box box = Box.at(job.graph(), sliced, at, to);
+      double before = (double) at;
+      DoubleConsumer own =
+          fraction -> progress.accept((before + fraction * (double) box.slices()) / (double) to);
+      subtotal.add(run(plan(box.graph(), job.goal()), own).sums());
+      at += box.slices();
     }
   }
 
-  private static Workspace open(Plan plan, Program program) {
-    try {
-      return plan.choice().backend().open(program.entries(), plan.limits().maxBytes());
-    } catch (OutOfMemoryError e) {
-      String reason =
-          "there is no memory for the "
-              + Amounts.bytes((double) program.bytes())
-              + " that the plan needs; lower --max-memory, and the work is sliced to fit";
-      throw plan.limits().device() ? new BackendException(reason) : new NoAnswerException(reason);
+  private static double error(Plan plan) {
+    double error = Rounding.error(plan);
+    if (!Double.isFinite(error)) {
+      throw new BadInputException("the model's log weights add up to more than a double can hold");
     }
+    return error;
+  }
+
+  private List<Errand> sum(Plan plan, List<Job> jobs, DoubleConsumer progress) {
+    List<Errand> errands = new ArrayList<>();
+    for (Job job : jobs) {
+      errands.add(new Errand(job, journal.isEmpty() ? Bookmark.NONE : journal.get().bookmark(job)));
+      errands.getLast().finishForeign(this, progress);
+    }
+    Dispatch.run(plan, errands, progress);
+    return errands;
+  }
+
+  private Answer answer(
+      Plan plan, Urns urns, double error, List<Errand> errands, DoubleConsumer progress) {
+    List<Sums> parts = new ArrayList<>();
+    for (Errand errand : errands) {
+      Optional<Sums> part = errand.subtotal.finish();
+      if (part.isEmpty()) {
+        part = sumAsLogs(plan, errand.job.with(plans.wideRange(plan, parts.size())), progress);
+      }
+      parts.add(part.orElseThrow());
+    }
+    Sums sums = Combination.of(plan, parts);
+    return new Answer(
+        sums,
+        error + sums.rounding() + Math.ulp(sums.logZ()),
+        plan.choice().backend().name(),
+        sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : urns.levels(plan));
+  }
+
+  private Optional<Sums> sumAsLogs(Plan plan, Job job, DoubleConsumer progress) {
+    Work work = job.program().work().inLogs();
+    admit(
+        plan,
+        work,
+        work.seconds(plan.choice().backend().rates()) * shareLeft(List.of(job)),
+        "the weights are so far apart that they must be summed as logs, and ");
+    return sum(plan, List.of(job), progress).getFirst().subtotal.finish();
+  }
+
+  private double shareLeft(List<Job> jobs) {
+    double total = 0;
+    double done = 0;
+    for (Job job : jobs) {
+      double cost = job.program().work().cost();
+      total += cost;
+      done += journal.isEmpty() ? 0 : cost * journal.get().done(job);
+    }
+    return done == 0 ? 1 : 1 - done / total;
   }
 
   private void admit(Plan plan, Work work, double seconds, String preface) {

@@ -6,6 +6,8 @@ import dev.jointly.plan.Goal;
 import dev.jointly.plan.Limits;
 import dev.jointly.plan.Program;
 import dev.jointly.plan.Work;
+import dev.jointly.run.Job;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -44,6 +46,22 @@ public record Plan(
   /** The same plan for {@link Goal#DRAWS}, set to make so many draws from a seed. */
   public Plan drawing(int draws, long from) {
     return new Plan(graph, goal, reduction, goals, programs, limits, choice, draws, from);
+  }
+
+  /** The same plan, when only this share of its predicted time is still to come. */
+  Plan withShareLeft(double share) {
+    return new Plan(
+        graph, goal, reduction, goals, programs, limits, choice.times(share), count, seed);
+  }
+
+  /** The job of each piece. */
+  List<Job> jobs(Urns urns) {
+    List<Job> jobs = new ArrayList<>(programs.size());
+    for (int p = 0; p < programs.size(); p++) {
+      FactorGraph piece = reduction.pieces().get(p).graph();
+      jobs.add(new Job(piece, programs.get(p), goals.get(p), urns.of(this, p)));
+    }
+    return jobs;
   }
 
   /** The work of all the programs. */

@@ -11,28 +11,38 @@ import dev.jointly.plan.Program;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Plans whole graphs under one memory cap, each for the backend that will run it. Thread-safe. */
 final class Plans {
   private final Scheduler scheduler;
+  private final Optional<Cluster> cluster;
   private final long maxBytes;
   private final ProgramCache cache = new ProgramCache();
 
-  Plans(Scheduler scheduler, long maxBytes) {
+  Plans(Scheduler scheduler, Optional<Cluster> cluster, long maxBytes) {
+    this.cluster = cluster;
     this.scheduler = scheduler;
     this.maxBytes = maxBytes;
   }
 
   /** The plan for the processor comes first, and shows whether a device is worth one of its own. */
   Plan plan(FactorGraph graph, Goal goal) {
-    Limits limits = new Limits(room(graph, goal), false, false, false);
+    if (cluster.isPresent() && goal.draws()) {
+      throw new NoAnswerException(
+          Scheduler.cannotRun(Cluster.BACKEND, "it makes no draws; name another backend"));
+    }
+    Limits limits = new Limits(room(graph, goal), false, false, cluster.isPresent());
     Reduction reduction = Reduction.of(graph);
     List<Goal> goals = new ArrayList<>();
     for (Piece piece : reduction.pieces()) {
       goals.add(local(goal, piece));
     }
     List<Program> programs = programs(reduction, goals, limits);
-    Choice choice = scheduler.choose(Program.work(programs));
+    Choice choice =
+        cluster.isPresent()
+            ? new ClusterBackend(cluster.get()).choose(programs)
+            : scheduler.choose(Program.work(programs));
     Backend backend = choice.backend();
     if (backend.isDevice()) {
       Limits onDevice =

@@ -28,6 +28,8 @@ public final class Scheduler implements AutoCloseable {
   /** The name that leaves the choice to the prices. */
   public static final String AUTO = "auto";
 
+  static final String BY_NAME = "it was asked for by name";
+
   /** Work that is shorter than this does not repay looking rates up. */
   private static final double WORTH_RECALLING = 0.02;
 
@@ -113,9 +115,7 @@ public final class Scheduler implements AutoCloseable {
       Backend best = wanted.equals(AUTO) ? cheapest(open, prices) : named();
       if (examined.contains(best)) {
         return new Choice(
-            best,
-            Collections.unmodifiableMap(prices),
-            wanted.equals(AUTO) ? reason : "it was asked for by name");
+            best, Collections.unmodifiableMap(prices), wanted.equals(AUTO) ? reason : BY_NAME);
       }
       examined.add(best);
       Optional<String> obstacle = best.obstacle();
@@ -150,7 +150,12 @@ public final class Scheduler implements AutoCloseable {
         return backend;
       }
     }
-    throw new NoAnswerException(cannotRun(wanted, "it is not installed"));
+    throw new NoAnswerException(
+        cannotRun(
+            wanted,
+            wanted.equals(Cluster.BACKEND)
+                ? "it has no kernels of its own, and only sums on a cluster given to Jointly.open"
+                : "it is not installed"));
   }
 
   /**
@@ -169,7 +174,7 @@ public final class Scheduler implements AutoCloseable {
     return "it has the lowest predicted time, since " + reason;
   }
 
-  private static String cannotRun(String name, String obstacle) {
+  static String cannotRun(String name, String obstacle) {
     return "the " + name + " backend cannot run: " + obstacle;
   }
 
