@@ -2,20 +2,25 @@ package dev.jointly.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.jointly.Checkpoint;
 import dev.jointly.Jointly;
 import dev.jointly.ProgressListener;
+import dev.jointly.Settings;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.text.Words;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.ParameterException;
@@ -28,6 +33,7 @@ final class Cli {
   private final PrintWriter err;
   private final Map<String, String> environment;
   private final boolean terminal;
+  private volatile Optional<Path> checkpoint = Optional.empty();
 
   /** Writes UTF-8 to the streams, and a progress bar to {@code err} if that is a terminal. */
   Cli(OutputStream out, OutputStream err, Map<String, String> environment, boolean terminal) {
@@ -35,6 +41,11 @@ final class Cli {
     this.err = new PrintWriter(err, true, UTF_8);
     this.environment = environment;
     this.terminal = terminal;
+  }
+
+  /** The file in which the command that is running saves its work. Any thread may ask. */
+  Optional<Path> checkpoint() {
+    return checkpoint;
   }
 
   Status run(String... words) {
@@ -107,13 +118,20 @@ final class Cli {
     ProgressBar bar = new ProgressBar(err, System::nanoTime);
     Arguments arguments = new Arguments(parsed, terminal ? bar : ProgressListener.NONE);
     Reports.requireWritable(arguments);
+    List<String> files =
+        parsed.matchedPositionals().stream().<String>map(file -> file.getValue()).toList();
+    Settings settings = arguments.settings(environment).withOneOff(!command.repeats());
+    if (arguments.has(Option.CHECKPOINT)) {
+      settings = settings.withCheckpoint(Checkpoints.of(command, arguments, files));
+    }
+    checkpoint = settings.checkpoint().map(Checkpoint::file);
     Reply reply;
     try (bar;
-        Jointly jointly =
-            Jointly.open(arguments.settings(environment).withOneOff(!command.repeats()))) {
-      List<String> files =
-          parsed.matchedPositionals().stream().<String>map(file -> file.getValue()).toList();
+        Jointly jointly = Jointly.open(settings, new Spark(environment, settings.threads()))) {
       reply = command.run(arguments, jointly, files);
+    }
+    if (checkpoint.isPresent() && !Files.exists(checkpoint.get())) {
+      err.println("jointly: this needed no sum, so there is no checkpoint");
     }
     if (arguments.has(Option.JSON)) {
       Json.write(out, reply.json());

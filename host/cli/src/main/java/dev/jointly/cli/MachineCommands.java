@@ -3,8 +3,11 @@ package dev.jointly.cli;
 import dev.jointly.BackendReport;
 import dev.jointly.Jointly;
 import dev.jointly.Verification;
+import dev.jointly.error.NoAnswerException;
 import dev.jointly.schedule.Amounts;
+import dev.jointly.schedule.Cluster;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -13,7 +16,8 @@ final class MachineCommands {
   private MachineCommands() {}
 
   static Reply backends(Jointly jointly) {
-    List<BackendReport> backends = jointly.backends();
+    List<BackendReport> backends = new ArrayList<>(jointly.backends());
+    backends.add(new Spark(System.getenv(), jointly.settings().threads()).report());
     return new Reply(
         Status.DONE,
         out -> backends.forEach(backend -> print(backend, out)),
@@ -21,6 +25,11 @@ final class MachineCommands {
   }
 
   static Reply verify(Jointly jointly) {
+    if (jointly.settings().backend().equals(Cluster.BACKEND)) {
+      throw new NoAnswerException(
+          "the spark backend cannot run verify, since it has no kernels of its own; run verify"
+              + " without it on the executors' machines");
+    }
     Verification result = jointly.verify();
     return new Reply(
         result.passed() ? Status.DONE : Status.NO_ANSWER,

@@ -2,8 +2,10 @@ package dev.jointly.cli;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import jdk.internal.module.Modules;
 
@@ -30,12 +32,30 @@ public final class Main {
       Modules.loadModule(VECTOR_MODULE);
     }
     // Java cannot tell whether standard error is a terminal, so the launcher says.
-    Cli cli =
-        new Cli(
-            new FileOutputStream(FileDescriptor.out),
-            new FileOutputStream(FileDescriptor.err),
-            System.getenv(),
-            Boolean.getBoolean("jointly.terminal"));
-    System.exit(cli.run(args).code());
+    boolean terminal = Boolean.getBoolean("jointly.terminal");
+    OutputStream out = new FileOutputStream(FileDescriptor.out);
+    OutputStream err = new FileOutputStream(FileDescriptor.err);
+    Stop stop = new Stop();
+    Cli cli = new Cli(stop.muting(out), stop.muting(err), System.getenv(), terminal);
+    Status status = stop.guard(cli, args, err, terminal);
+    // After a signal, the status is the signal's.
+    if (!stop.signalled()) {
+      System.exit(status.code());
+    }
+  }
+
+  /** Does what the {@code --add-opens} and {@code -D} among some JVM options would have done. */
+  static void applyOptions(List<String> options) {
+    for (String option : options) {
+      String[] parts = option.split("[=/]", -1);
+      if (parts[0].equals("--add-opens")) {
+        ModuleLayer.boot()
+            .findModule(parts[1])
+            .filter(module -> module.getPackages().contains(parts[2]))
+            .ifPresent(module -> Modules.addOpensToAllUnnamed(module, parts[2]));
+      } else if (option.startsWith("-D") && parts.length == 2) {
+        System.getProperties().putIfAbsent(parts[0].substring(2), parts[1]);
+      }
+    }
   }
 }
