@@ -32,6 +32,19 @@ enum Command {
   FIT_JOINT(
       "Fit a family's parameters under its constraints.",
       "examples/items-family.yaml examples/items.csv"),
+  FIT_ANTEDEPENDENCE(
+      "Fit the mean and covariance of repeated measurements.",
+      "examples/growth.csv --id plant --time week --response height --degrees 2,1,2 --covariates"
+          + " fed --report growth.html"),
+  FIT_LATENT_PROBIT(
+      "Fit binary and continuous outcomes together.",
+      "examples/clinic.csv --binary referred --continuous pressure,pulse --save-draws draws.csv"),
+  CALIBRATE_ANTEDEPENDENCE(
+      "Test the antedependence sampler on simulated data.",
+      "--replications 50 --report calibration.html"),
+  CALIBRATE_LATENT_PROBIT(
+      "Test the latent probit sampler on simulated data.",
+      "--replications 50 --report calibration.html"),
   PLAN("Show how a sum would be done, and its cost.", "examples/field.yaml --marginals"),
   BACKENDS("List the backends, and measure their speed.", "--threads 1"),
   VERIFY("Test each usable backend against the scalar reference.", "--json"),
@@ -46,7 +59,7 @@ enum Command {
   }
 
   String word() {
-    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return name().toLowerCase(Locale.ROOT).replaceFirst("_", " ").replace('_', '-');
   }
 
   String summary() {
@@ -77,6 +90,23 @@ enum Command {
       case FIT_NETWORK -> FitCommand.network(arguments, jointly);
       case FIT_LATTICE -> FitCommand.lattice(arguments, jointly);
       case FIT_JOINT -> FitCommand.joint(arguments, jointly, Path.of(files.getLast()));
+      case FIT_ANTEDEPENDENCE ->
+          BayesCommand.run(
+              arguments, jointly, () -> BayesianModels.antedependence(arguments, true));
+      case FIT_LATENT_PROBIT ->
+          BayesCommand.run(arguments, jointly, () -> BayesianModels.latentProbit(arguments, true));
+      case CALIBRATE_ANTEDEPENDENCE ->
+          CalibrateCommand.run(
+              arguments,
+              jointly,
+              "antedependence",
+              () -> BayesianModels.antedependence(arguments, !files.isEmpty()));
+      case CALIBRATE_LATENT_PROBIT ->
+          CalibrateCommand.run(
+              arguments,
+              jointly,
+              "latent probit",
+              () -> BayesianModels.latentProbit(arguments, !files.isEmpty()));
       case PLAN -> PlanCommand.run(arguments, jointly);
       case BACKENDS -> MachineCommands.backends(jointly);
       case VERIFY -> MachineCommands.verify(jointly);

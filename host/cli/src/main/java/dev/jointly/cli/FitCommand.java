@@ -8,10 +8,8 @@ import dev.jointly.NetworkOptions;
 import dev.jointly.Sites;
 import dev.jointly.error.BadInputException;
 import dev.jointly.fit.Fit;
-import dev.jointly.formats.OutputFile;
 import dev.jointly.model.Boundary;
 import dev.jointly.report.FitReport;
-import dev.jointly.text.Words;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +38,7 @@ final class FitCommand {
             options = options.withGraph(arguments.path(Option.GRAPH), data);
           }
           return jointly.fitNetwork(
-              data, options, choice(arguments, Option.METHOD, FitMethod.EXACT));
+              data, options, Option.METHOD.choice(arguments, FitMethod.EXACT));
         });
   }
 
@@ -50,8 +48,7 @@ final class FitCommand {
         arguments.file(),
         "site",
         () ->
-            jointly.fitLattice(
-                sites(arguments), choice(arguments, Option.METHOD, FitMethod.EXACT)));
+            jointly.fitLattice(sites(arguments), Option.METHOD.choice(arguments, FitMethod.EXACT)));
   }
 
   static Reply joint(Arguments arguments, Jointly jointly, Path file) {
@@ -95,36 +92,13 @@ final class FitCommand {
       sites = parts.length == 1 ? sites : sites.withCovariate(parts[0], Path.of(parts[1]));
     }
     sites = arguments.has(Option.MASK) ? sites.withMask(arguments.path(Option.MASK)) : sites;
-    return sites.withBoundary(choice(arguments, Option.BOUNDARY, Boundary.ZERO));
-  }
-
-  private static <E extends Enum<E>> E choice(Arguments arguments, Option option, E usual) {
-    if (!arguments.has(option)) {
-      return usual;
-    }
-    List<E> all = List.of(usual.getDeclaringClass().getEnumConstants());
-    List<String> words = all.stream().map(Json::word).toList();
-    if (!words.contains(arguments.text(option))) {
-      throw Words.unknown("value of " + option.flag(), arguments.text(option), words);
-    }
-    return all.get(words.indexOf(arguments.text(option)));
+    return sites.withBoundary(Option.BOUNDARY.choice(arguments, Boundary.ZERO));
   }
 
   private static Reply answer(Arguments arguments, Path data, String unit, Supplier<Fit> work) {
     Optional<Path> output =
         Optional.of(Option.MODEL_OUTPUT).filter(arguments::has).map(arguments::path);
-    output.ifPresent(OutputFile::requireWritable);
-    Reports.requireWritable(arguments);
-    for (Option option : List.of(Option.MODEL_OUTPUT, Option.REPORT)) {
-      if (arguments.has(option)
-          && arguments
-              .path(option)
-              .toAbsolutePath()
-              .normalize()
-              .equals(data.toAbsolutePath().normalize())) {
-        throw new BadInputException(option.flag() + " would replace the data; name another file");
-      }
-    }
+    Outputs.requireWritable(arguments, data);
     Fit fit = work.get();
     output.ifPresent(fit::write);
     if (arguments.has(Option.REPORT)) {
@@ -168,7 +142,7 @@ final class FitCommand {
         .put("notes", fit.notes());
   }
 
-  private static void estimates(Json json, String key, Map<String, Fit.Estimate> estimates) {
+  static void estimates(Json json, String key, Map<String, Fit.Estimate> estimates) {
     json.putObject(
         key,
         _ ->

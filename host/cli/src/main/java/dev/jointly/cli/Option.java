@@ -3,8 +3,11 @@ package dev.jointly.cli;
 import dev.jointly.FitMethod;
 import dev.jointly.Settings;
 import dev.jointly.model.Boundary;
+import dev.jointly.text.Numbers;
+import dev.jointly.text.Words;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** Every flag. They are declared as data, since reading annotations would slow each start. */
@@ -38,6 +41,48 @@ enum Option {
   BOUNDARY("--boundary", "NAME", "zero (the default), one, cylinder or torus."),
   START("--start", "a=1,b=0.5", "Start the fit from these values of free parameters."),
   MODEL_OUTPUT("--output", "MODEL.yaml", "Also write the fitted model."),
+  ID("--id", "COLUMN", "The column that names each subject."),
+  TIME("--time", "COLUMN", "The column of each measurement's time."),
+  RESPONSE("--response", "COLUMN", "The column of the measurements."),
+  DEGREES(
+      "--degrees",
+      "3,2,2",
+      "The degrees of the mean and the log variance in time, and of phi in the lag."),
+  MEAN_COVARIATES("--covariates", "a,b", "Further terms of the mean."),
+  VARIANCE_COVARIATES("--variance-covariates", "a,b", "Further terms of the log variance."),
+  LINK("--link", "NAME", "The mean's link: identity (the default) or log."),
+  NORMAL_PRIORS(
+      "--priors",
+      "LIST",
+      "Normal priors as NAME=CENTRE:SD, as in mean=250:100,log_variance=4:2,phi=0:0.5. One that is"
+          + " left out is flat."),
+  BINARY(
+      "--binary",
+      "y1,y2",
+      "The two-valued outcomes. Columns that are not outcomes are covariates."),
+  CONTINUOUS("--continuous", "y3,y4", "The continuous outcomes."),
+  PRIORS(
+      "--priors",
+      "NAME",
+      "standardised (the default) puts the priors on standardised data, and unit on the data as"
+          + " they are."),
+  LATENT("--latent", "FILE.csv", "Also write the posterior mean of each latent value."),
+  INFERENCE("--method", "NAME", "bayes (the default), or ml for maximum likelihood."),
+  CHAINS("--chains", "N", "How many chains to run. Default: 4."),
+  ESS(
+      "--ess",
+      "N",
+      "Go on until every ESS is at least this, and R-hat at most 1.01. Default: 1000."),
+  CHAIN_DRAWS("--draws", "N", "Keep so many draws in each chain, converged or not."),
+  SAVE_DRAWS(
+      "--save-draws", "FILE.csv", "Also write the draws, as R's package posterior reads them."),
+  REPLICATIONS("--replications", "N", "How many data sets to simulate and fit. Default: 200."),
+  SUBJECTS("--subjects", "N", "Without data: how many subjects. Default: 30."),
+  OCCASIONS("--occasions", "N", "Without data: how many occasions. Default: 6."),
+  ROWS("--rows", "N", "Without data: how many rows. Default: 100."),
+  PREDICTORS("--predictors", "N", "Without data: how many covariates. Default: 2."),
+  OUTCOMES(
+      "--outcomes", "1,2", "Without data: how many binary and continuous outcomes. Default: 1,2."),
   MARGINALS("--marginals", "", "Plan all the marginals, and not log Z alone."),
   GIVEN("--given", "a=1,b=low", "Condition on these values, or set covariates."),
   ORDER(
@@ -86,8 +131,31 @@ enum Option {
       case BACKEND -> Settings.BACKENDS;
       case METHOD -> words(FitMethod.values());
       case BOUNDARY -> words(Boundary.values());
+      case LINK -> List.of("identity", "log");
+      case PRIORS -> List.of("standardised", "unit");
+      case INFERENCE -> List.of("bayes", "ml");
       default -> List.of();
     };
+  }
+
+  /** The one of its {@link #choices} that was given, or else the first. */
+  String choice(Arguments arguments) {
+    String word = arguments.has(this) ? arguments.text(this) : choices().getFirst();
+    if (!choices().contains(word)) {
+      throw Words.unknown("value of " + flag, word, choices());
+    }
+    return word;
+  }
+
+  <E extends Enum<E>> E choice(Arguments arguments, E usual) {
+    return arguments.has(this)
+        ? Enum.valueOf(usual.getDeclaringClass(), choice(arguments).toUpperCase(Locale.ROOT))
+        : usual;
+  }
+
+  /** The whole number that was given, or else the usual one. */
+  int whole(Arguments arguments, int usual, int least, int most) {
+    return arguments.has(this) ? Numbers.whole(arguments.text(this), flag, least, most) : usual;
   }
 
   private static List<String> words(Enum<?>[] constants) {
@@ -98,7 +166,7 @@ enum Option {
     OptionSpec.Builder spec =
         (switch (this) {
               case OUTPUT, MODEL_OUTPUT -> OptionSpec.builder("-o", flag);
-              case DRAWS -> OptionSpec.builder("-n", flag);
+              case DRAWS, CHAIN_DRAWS -> OptionSpec.builder("-n", flag);
               default -> OptionSpec.builder(flag);
             })
             .description(description)
@@ -111,7 +179,11 @@ enum Option {
         || this == ORDER
         || this == OVER
         || this == EXCLUDE
-        || this == COVARIATES) {
+        || this == COVARIATES
+        || this == MEAN_COVARIATES
+        || this == VARIANCE_COVARIATES
+        || this == BINARY
+        || this == CONTINUOUS) {
       return spec.paramLabel(label).type(String[].class).build();
     }
     return (label.isEmpty() ? spec.type(boolean.class) : spec.paramLabel(label).type(String.class))

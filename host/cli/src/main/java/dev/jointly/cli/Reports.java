@@ -36,7 +36,7 @@ final class Reports {
             arguments.path(Option.OUTPUT),
             arguments.path(Option.DATA),
             arguments.path(Option.EVIDENCE))) {
-      if (page.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize())) {
+      if (Outputs.same(page, other)) {
         throw new BadInputException("--report would replace " + other + "; name another file");
       }
     }

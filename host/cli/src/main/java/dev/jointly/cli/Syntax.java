@@ -11,6 +11,20 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 /** The files and flags that each command takes, as a parser and as help. */
 final class Syntax {
   private static final int WIDTH = 75;
+  private static final List<Option> ANTEDEPENDENCE =
+      List.of(
+          Option.ID,
+          Option.TIME,
+          Option.RESPONSE,
+          Option.DEGREES,
+          Option.MEAN_COVARIATES,
+          Option.VARIANCE_COVARIATES,
+          Option.LINK,
+          Option.NORMAL_PRIORS);
+  private static final List<Option> LATENT_PROBIT =
+      List.of(Option.BINARY, Option.CONTINUOUS, Option.EXCLUDE, Option.PRIORS);
+  private static final List<Option> CHAINS =
+      List.of(Option.REPORT, Option.SEED, Option.CHAINS, Option.ESS, Option.CHAIN_DRAWS);
 
   private Syntax() {}
 
@@ -29,9 +43,11 @@ final class Syntax {
               .build());
     }
     ownOptions(command).forEach(option -> spec.addOption(option.spec()));
-    Option.COMMON.stream()
-        .filter(option -> offers(command, option))
-        .forEach(option -> spec.addOption(option.spec()));
+    for (Option option : command == Command.COMPLETION ? List.of(Option.JSON) : Option.COMMON) {
+      // Hidden and not absent, so that its refusal can give the reason.
+      boolean hidden = option == Option.CHECKPOINT && !resumes(command);
+      spec.addOption(hidden ? option.spec().toBuilder().hidden(true).build() : option.spec());
+    }
     return spec;
   }
 
@@ -50,11 +66,10 @@ final class Syntax {
     return lines.toArray(String[]::new);
   }
 
-  private static boolean offers(Command command, Option common) {
+  private static boolean resumes(Command command) {
     return switch (command) {
-      case COMPLETION -> common == Option.JSON;
-      case CHECK, IMPORT, PLAN, BACKENDS, VERIFY -> common != Option.CHECKPOINT;
-      default -> true;
+      case LOGZ, MARGINALS, DENSITY, GRID, FIT_NETWORK, FIT_LATTICE, FIT_JOINT -> true;
+      default -> false;
     };
   }
 
@@ -94,6 +109,20 @@ final class Syntax {
               Option.METHOD,
               Option.MODEL_OUTPUT,
               Option.REPORT);
+      case FIT_ANTEDEPENDENCE ->
+          bayesian(ANTEDEPENDENCE, Option.INFERENCE, Option.SAVE_DRAWS, Option.MODEL_OUTPUT);
+      case FIT_LATENT_PROBIT ->
+          bayesian(
+              LATENT_PROBIT,
+              Option.INFERENCE,
+              Option.LATENT,
+              Option.SAVE_DRAWS,
+              Option.MODEL_OUTPUT);
+      case CALIBRATE_ANTEDEPENDENCE ->
+          bayesian(ANTEDEPENDENCE, Option.SUBJECTS, Option.OCCASIONS, Option.REPLICATIONS);
+      case CALIBRATE_LATENT_PROBIT ->
+          bayesian(
+              LATENT_PROBIT, Option.ROWS, Option.PREDICTORS, Option.OUTCOMES, Option.REPLICATIONS);
       case BACKENDS, VERIFY, COMPLETION -> List.of();
     };
   }
@@ -111,12 +140,22 @@ final class Syntax {
       case BACKENDS, VERIFY -> List.of();
       case COMPLETION -> List.of(new Input("SHELL", "bash or zsh, which share one script.", false));
       case IMPORT -> List.of(new Input("TABLE.csv", "A table of fitted regressions."));
-      case FIT_NETWORK -> List.of(data);
+      case FIT_NETWORK, FIT_LATENT_PROBIT -> List.of(data);
+      case FIT_ANTEDEPENDENCE ->
+          List.of(new Input("DATA.csv", "A header, and a row for each measurement."));
+      case CALIBRATE_ANTEDEPENDENCE, CALIBRATE_LATENT_PROBIT ->
+          List.of(
+              new Input(
+                  "DATA.csv", "Keep the design of these data. Default: simulate one.", false));
       case FIT_JOINT -> List.of(model, data);
       case FIT_LATTICE ->
           List.of(new Input("DATA.csv", "A grid with no header, or a row for each site."));
       default -> List.of(model);
     };
+  }
+
+  private static List<Option> bayesian(List<Option> model, Option... own) {
+    return Stream.of(model, List.of(own), CHAINS).flatMap(List::stream).toList();
   }
 
   private static List<Option> withJoint(Option... own) {
@@ -132,7 +171,8 @@ final class Syntax {
                 + " it.");
     List<String> lines = new ArrayList<>();
     for (Command command : Command.values()) {
-      lines.add("  %-13s%s".formatted(command.word(), command.summary()));
+      String gap = command.word().length() < 13 ? "" : "%n" + " ".repeat(15);
+      lines.add("  %-13s%s%s".formatted(command.word(), gap, command.summary()));
     }
     lines.add("%nRun 'jointly COMMAND --help' for a command's flags and an example.");
     lines.add("Exit status: 0 done, 1 no joint or finite estimate, 2 bad input, 3 no answer.");

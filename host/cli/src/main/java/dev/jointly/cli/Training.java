@@ -32,6 +32,20 @@ final class Training {
     }
     cli.run("logz", examples.resolve("symptoms.yaml").toString(), "--given=age=40");
     cli.run("marginals", examples.resolve("conflict-square.yaml").toString(), "--order=heat");
+    String growth = examples.resolve("growth.csv").toString();
+    String clinic = examples.resolve("clinic.csv").toString();
+    for (String flag : List.of("--json", "--method=ml")) {
+      cli.run(
+          "fit",
+          "antedependence",
+          growth,
+          "--id=plant",
+          "--time=week",
+          "--response=height",
+          "--degrees=2,1,2",
+          flag);
+      cli.run("fit", "latent-probit", clinic, "--binary=referred", "--continuous=pressure", flag);
+    }
     cli.run("fit", "network", examples.resolve("items.csv").toString());
     cli.run(
         "fit", "lattice", examples.resolve("plots.csv").toString(), "--method=pseudo", "--json");

@@ -195,7 +195,7 @@ class CliTest {
   @ParameterizedTest
   @EnumSource
   void helpCoversEveryCommand(Command command) {
-    assertThat(run("--help").out).contains("  " + command.word() + " ");
+    assertThat(run("--help").out).containsPattern("  " + command.word() + "\\s");
     assertThat(run(command.word() + " --help").out).contains("Example:", "--json");
   }
 

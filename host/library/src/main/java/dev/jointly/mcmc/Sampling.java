@@ -166,7 +166,8 @@ public record Sampling(int chains, int ess, OptionalInt draws, int patience) {
 
   /** The longest chains that fit, whatever the number of threads. */
   private int room(int quantities, Crew crew) {
-    return (int) Math.min((double) crew.maxBytes() / bytesADraw(quantities), MOST_DRAWS / chains);
+    return (int)
+        Math.min((double) crew.maxBytes() / bytesADraw(quantities), (double) MOST_DRAWS / chains);
   }
 
   private double bytesADraw(int quantities) {

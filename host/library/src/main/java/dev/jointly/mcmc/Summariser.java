@@ -89,14 +89,18 @@ final class Summariser {
 
   /** The greatest distance from the median is at one end or the other of what is left. */
   private void fold(double median, int count) {
+    for (int i = 0; i < count; i++) {
+      sorted[i] = Math.abs(sorted[i] - median);
+    }
     int low = 0;
     int high = count - 1;
     for (int i = count - 1; i >= 0; i--) {
       // The sign as a number, since a branch on it would be mispredicted half of the time.
-      double lead = Math.abs(sorted[high] - median) - Math.abs(sorted[low] - median);
-      int isLow = (int) (Double.doubleToRawLongBits(lead) >>> 63);
+      long lead =
+          Double.doubleToRawLongBits(sorted[high]) - Double.doubleToRawLongBits(sorted[low]);
+      int isLow = (int) (lead >>> 63);
       int from = high + ((low - high) & -isLow);
-      folded[i] = Math.abs(sorted[from] - median);
+      folded[i] = sorted[from];
       foldedPlaces[i] = places[from];
       low += isLow;
       high -= 1 - isLow;

@@ -144,7 +144,7 @@ public final class BayesReport {
     List<Interval> shown = Html.first(others, MOST_ROWS).stream().map(interval).toList();
     Element section =
         Html.section("Intervals")
-            .appendChild(Html.note("Each dot is the %s.".formatted(what)))
+            .appendChild(Html.note("Each mark is the %s.".formatted(what)))
             .appendChild(Intervals.plots(shown));
     Html.leftOut(section, shown.size(), others.size(), "parameters");
     sections.add(section);

@@ -30,13 +30,18 @@ final class Intervals {
     intervals.forEach(
         each -> families.computeIfAbsent(family(each.name), _ -> new ArrayList<>()).add(each));
     Element cards = Html.cards();
-    families.forEach((family, members) -> {
-      int each = Math.ceilDiv(members.size(), Math.ceilDiv(members.size(), MOST_IN_A_CARD));
-      for (int from = 0; from < members.size(); from += each) {
-        List<Interval> rows = members.subList(from, Math.min(from + each, members.size()));
-        cards.appendChild(Html.card(family).appendChild(rows(family, members, rows)));
-      }
-    });
+    // Cards of a like height stand side by side.
+    families.entrySet().stream()
+        .sorted(Comparator.comparingInt(entry -> entry.getValue().size() / 8))
+        .forEach(entry -> {
+          String family = entry.getKey();
+          List<Interval> members = entry.getValue();
+          int each = Math.ceilDiv(members.size(), Math.ceilDiv(members.size(), MOST_IN_A_CARD));
+          for (int from = 0; from < members.size(); from += each) {
+            List<Interval> rows = members.subList(from, Math.min(from + each, members.size()));
+            cards.appendChild(Html.card(family).appendChild(rows(family, members, rows)));
+          }
+        });
     return cards;
   }
 
@@ -64,10 +69,10 @@ final class Intervals {
       if (Double.isFinite(row.high - row.low)) {
         spans.append("M" + Svg.point(x.place(row.low), y) + "H" + Svg.length(x.place(row.high)));
       }
-      middles.append("M" + Svg.point(x.place(row.middle), y) + "h0");
+      middles.append("M" + Svg.point(x.place(row.middle), y - 5) + "v10");
     }
-    Svg.path(canvas, "line", spans);
-    Svg.path(canvas, "dots", middles);
+    Svg.path(canvas, "spans", spans);
+    Svg.path(canvas, "middles", middles);
     Svg.path(canvas, "rule", "M" + Svg.point(x.from(), base) + "H" + Svg.length(x.to()));
     Plot.ticks(canvas, x, 0, base);
     return canvas;
