@@ -8,7 +8,7 @@ package dev.jointly.kernels;
  *
  * <p>A row has η = x′θ and a sign s, and its term is log Φ(sη). For a = |η|, Φ(−a) is exp(−a²/2)
  * times a polynomial in (a − 5)/(a + 5), over a + 5. The two factors' logs are added, so nothing
- * underflows. Each term is within 2e-15·(1 + its size). Each slope is within 2e-15·(1 + a²) of
+ * underflows. Each term is within 2e-15·(1 + its size). Each slope is within 2e-15·(1 + a²) times
  * itself, or else it is below 1e-260 and given as 0.
  */
 public interface ProbitPass {

@@ -32,11 +32,9 @@ final class Coefficients {
   private static void draw(
       State state, int[] some, double[] theta, double[] psi, double v, RandomGenerator random) {
     int size = some.length;
-    DMatrixRMaj root = Matrices.invertLower(Matrices.factor(Matrices.part(state.sigma, some)));
-    DMatrixRMaj inverse = CommonOps_DDRM.multTransA(root, root, null);
+    DMatrixRMaj inverse = Matrices.inverse(Matrices.factor(Matrices.part(state.sigma, some)));
     DMatrixRMaj prior = CommonOps_DDRM.identity(size);
-    DMatrixRMaj column = DMatrixRMaj.wrap(size, 1, theta);
-    CommonOps_DDRM.multAddTransB(v, column, column, prior);
+    Matrices.addOuter(prior, v, theta);
     DMatrixRMaj precision = new DMatrixRMaj(size, size);
     double[] linear = new double[size];
     for (int j = 0; j < state.basis.width(); j++) {

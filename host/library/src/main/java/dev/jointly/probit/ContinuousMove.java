@@ -37,14 +37,14 @@ record ContinuousMove(Hamiltonian hamiltonian) implements Move {
     @Override
     public double value(int term, double variance) {
       return term < directions.numCols
-          ? -Priors.scalePower(directions.numRows) * Math.log(variance) - Math.log1p(variance)
+          ? Priors.logVariance(variance, directions.numRows)
           : -shape * Math.log1p(variance) - penalty / (2 * (1 + variance));
     }
 
     @Override
     public double slope(int term, double variance) {
       return term < directions.numCols
-          ? -Priors.scalePower(directions.numRows) / variance - 1 / (1 + variance)
+          ? Priors.logVarianceSlope(variance, directions.numRows)
           : (penalty / (2 * (1 + variance)) - shape) / (1 + variance);
     }
   }

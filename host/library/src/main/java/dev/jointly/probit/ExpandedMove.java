@@ -41,21 +41,21 @@ record ExpandedMove(Hamiltonian hamiltonian) implements Move {
       implements CovarianceDensity.Terms {
     @Override
     public double value(int term, double variance) {
-      return -power(term) * Math.log(variance)
-          - (term < penalties.length ? penalties[term] / (2 * variance) : Math.log1p(variance));
+      return term < penalties.length
+          ? -power() * Math.log(variance) - penalties[term] / (2 * variance)
+          : Priors.logVariance(variance, directions.numRows);
     }
 
     @Override
     public double slope(int term, double variance) {
-      return -power(term) / variance
-          + (term < penalties.length
-              ? penalties[term] / (2 * variance * variance)
-              : -1 / (1 + variance));
+      return term < penalties.length
+          ? (penalties[term] / (2 * variance) - power()) / variance
+          : Priors.logVarianceSlope(variance, directions.numRows);
     }
 
-    private double power(int term) {
-      return Priors.scalePower(directions.numRows)
-          + (term < penalties.length ? (width + 1) / 2.0 : 0);
+    /** The coefficients' prior has 1/g for each, and the measure has one more. */
+    private double power() {
+      return Priors.scalePower(directions.numRows) + (width + 1) / 2.0;
     }
   }
 }

@@ -41,17 +41,18 @@ record JointFile(Sample sample, Map<String, Double> parameters) {
         IntStream.range(0, names.size())
             .mapToObj(k -> ExpressionWriter.write(mean(k, columns), variables))
             .toList();
-    double[][] covariance = new double[names.size()][names.size()];
-    for (int k = 0; k < names.size(); k++) {
-      for (int l = 0; l < names.size(); l++) {
-        covariance[k][l] = sd(k) * sd(l) * (k == l ? 1 : value(Parameters.rho(k, l)));
+    int size = names.size();
+    double[] covariance = new double[size * size];
+    for (int k = 0; k < size; k++) {
+      for (int l = 0; l < size; l++) {
+        covariance[k * size + l] = sd(k) * sd(l) * (k == l ? 1 : value(Parameters.rho(k, l)));
       }
     }
     Map<String, Object> conditional = new LinkedHashMap<>();
     conditional.put("of", names);
     conditional.put("family", "multinormal");
     conditional.put("mean", means);
-    conditional.put("covariance", covariance);
+    conditional.put("covariance", new ModelWriter.Table(new int[] {size, size}, covariance));
     new ModelWriter(comment(names), all, List.of(), Map.of(), List.of(conditional)).write(file);
   }
 

@@ -1,8 +1,10 @@
 package dev.jointly.probit;
 
+import dev.jointly.fit.Vectors;
 import dev.jointly.kernels.ProbitPass;
 import java.util.function.ObjIntConsumer;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * The log-likelihood of a probit regression. It belongs to one thread at a time.
@@ -10,6 +12,9 @@ import org.ejml.data.DMatrixRMaj;
  * @param signs by block and row
  */
 record Likelihood(Blocks columns, double[][] signs, ProbitPass pass, ProbitPass.Rows rows) {
+  /** So much misfit for each coefficient shows the walls. At 0 there is log 2 for each row. */
+  private static final double SOFT = 0.4;
+
   /** The log-likelihood and its gradient at some coefficients. */
   record Slope(double[] at, double value, double[] gradient) {}
 
@@ -42,5 +47,22 @@ record Likelihood(Blocks columns, double[][] signs, ProbitPass pass, ProbitPass.
           columns.dense().addGram(columns.cells()[b], signs[b].length, weights, sums.data);
         });
     return sums;
+  }
+
+  /**
+   * The information that sets the posterior's width. Where the signs are separated, the likelihood
+   * is flat inside a cone and has no curvature to show its walls. They show nearer the apex, where
+   * the cone is a smaller copy of itself.
+   */
+  DMatrixRMaj softInformation(double[] coefficients) {
+    double share = 1;
+    double[] nearer = coefficients;
+    while (-at(nearer).value() < SOFT * coefficients.length) {
+      share /= 2;
+      nearer = Vectors.add(new double[nearer.length], share, coefficients);
+    }
+    DMatrixRMaj information = information(nearer);
+    CommonOps_DDRM.scale(share * share, information);
+    return information;
   }
 }

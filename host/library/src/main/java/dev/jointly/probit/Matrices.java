@@ -7,7 +7,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
 import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
 import org.ejml.dense.row.decomposition.chol.CholeskyDecompositionInner_DDRM;
 
-/** Short forms of EJML's calls on small dense matrices. None changes its arguments. */
+/** Short forms of EJML's calls on small dense matrices. Only a void one changes an argument. */
 final class Matrices {
   private Matrices() {}
 
@@ -53,6 +53,27 @@ final class Matrices {
     DMatrixRMaj inverse = lower.copy();
     TriangularSolver_DDRM.invertLower(inverse.data, lower.numRows);
     return inverse;
+  }
+
+  /** (LL′)⁻¹. */
+  static DMatrixRMaj inverse(DMatrixRMaj lower) {
+    DMatrixRMaj root = invertLower(lower);
+    return CommonOps_DDRM.multTransA(root, root, null);
+  }
+
+  /** log |LL′|. */
+  static double logDeterminant(DMatrixRMaj lower) {
+    double sum = 0;
+    for (int i = 0; i < lower.numRows; i++) {
+      sum += 2 * Math.log(lower.get(i, i));
+    }
+    return sum;
+  }
+
+  /** Adds times·bb′ to A. */
+  static void addOuter(DMatrixRMaj a, double times, double[] b) {
+    DMatrixRMaj column = DMatrixRMaj.wrap(b.length, 1, b);
+    CommonOps_DDRM.multAddTransB(times, column, column, a);
   }
 
   /** Ab. */

@@ -18,6 +18,9 @@ final class Pilot {
   /** A posterior whose paths need more steps than this is far from normal. */
   private static final double AWKWARD = 5;
 
+  /** A posterior whose draws differ in size by more than this share is a cone. */
+  private static final double CONE = 0.12;
+
   /** Below this λ the prior ties a probit's coefficient to those of the continuous outcomes. */
   private static final double WEAK = 30;
 
@@ -33,12 +36,28 @@ final class Pilot {
   private final Runnable pulse;
   private final RandomGenerator random = new SplittableRandom(1);
   private final List<ProbitMove> probits = new ArrayList<>();
+  private final List<Move> shears = new ArrayList<>();
   private final Hamiltonian continuous = new Hamiltonian();
   private final Hamiltonian expanded = new Hamiltonian();
+
+  /** Whether the chains draw the latent values. */
+  private final boolean augmented;
+
+  private boolean radial;
 
   private Pilot(State state, Runnable pulse) {
     this.state = state;
     this.pulse = pulse;
+    Start.continuous(state, random, pulse);
+    for (int k = state.binary; k < state.outcomes() && state.outcomes() > state.binary + 1; k++) {
+      if (ShearMove.suits(state, k)) {
+        shears.add(new ShearMove(k));
+      }
+    }
+    augmented =
+        state.binary > 1
+            || !shears.isEmpty()
+            || Arrays.stream(state.basis.variances()).anyMatch(variance -> variance < WEAK);
   }
 
   static Tuned tune(State state, Runnable pulse) {
@@ -46,38 +65,53 @@ final class Pilot {
   }
 
   private Tuned tune() {
-    Start.continuous(state, random);
+
     for (int k = 0; k < state.binary; k++) {
       probits.add(new ProbitMove(state, k, pulse));
       if (state.binary > 1) {
         new LatentMove(k).apply(state, random);
       }
     }
-    boolean weak = Arrays.stream(state.basis.variances()).anyMatch(variance -> variance < WEAK);
-    List<Move> moves = moves(state.binary > 1 || weak);
-    run(moves, WINDOW, false);
+    run(WINDOW, false);
+    boolean awkward = augmented || isAwkward();
     probits.forEach(probit -> probit.reframe(state, false));
-    run(moves, WINDOW, false);
-    boolean awkward =
-        state.binary > 1 || weak || probits.stream().anyMatch(probit -> probit.steps() > AWKWARD);
+    run(WINDOW, false);
+    awkward |= isAwkward();
     if (awkward) {
-      moves = moves(true);
-      for (int window : LONG_WINDOWS) {
-        run(moves, window, true);
-        probits.forEach(probit -> probit.reframe(state, true));
-      }
-      run(moves, 2 * WINDOW, false);
+      tuneLonger();
     }
     probits.forEach(ProbitMove::freeze);
     continuous.freeze();
     expanded.freeze();
-    return new Tuned(state, moves, awkward ? 100 : 10);
+    return new Tuned(state, moves(), augmented || radial ? 100 : awkward ? 30 : 10);
+  }
+
+  private boolean isAwkward() {
+    return probits.stream().anyMatch(probit -> probit.steps() > AWKWARD || probit.spreads());
+  }
+
+  private void tuneLonger() {
+    radial = state.binary == 1;
+    for (int window : LONG_WINDOWS) {
+      run(window, true);
+      boolean settled = !isAwkward();
+      radial &= probits.getFirst().radialSpread() > CONE;
+      // Given other latent values a probit is narrower than its draws, so its frame is not widened.
+      probits.forEach(probit -> probit.reframe(state, state.binary == 1));
+      if (settled) {
+        break;
+      }
+    }
+    run(2 * WINDOW, false);
   }
 
   /** The collapsed sampler's moves, and perhaps a sweep of Albert and Chib's. */
-  private List<Move> moves(boolean augmented) {
+  private List<Move> moves() {
     List<Move> moves = new ArrayList<>();
     for (int k = 0; k < state.binary; k++) {
+      if (radial) {
+        moves.add(new RadialMove(k));
+      }
       moves.add(probits.get(k));
       if (state.binary == 1 && state.outcomes() > 1) {
         moves.add(new ContinuousMove(continuous));
@@ -86,13 +120,18 @@ final class Pilot {
         moves.add(new LatentMove(k));
       }
     }
+    if (state.binary > 1) {
+      moves.add(new PairMove());
+    }
     if (augmented) {
       moves.add(new ExpandedMove(expanded));
+      moves.addAll(shears);
     }
     return List.copyOf(moves);
   }
 
-  private void run(List<Move> moves, int iterations, boolean measuring) {
+  private void run(int iterations, boolean measuring) {
+    List<Move> moves = moves();
     for (int i = 1; i <= iterations; i++) {
       pulse.run();
       moves.forEach(move -> move.apply(state, random));

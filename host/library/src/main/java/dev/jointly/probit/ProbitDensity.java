@@ -53,14 +53,21 @@ final class ProbitDensity {
     probit.state().known = probit.state().binary == 1 ? value.likelihood : null;
   }
 
-  /** Minus the Hessian in u, with a Gauss–Newton form for the prior, so it is positive definite. */
-  DMatrixRMaj curvature(double[] u) {
+  /**
+   * Minus the Hessian in u, with a Gauss–Newton form for the prior, so it is positive definite.
+   *
+   * @param softly whether to take {@link Likelihood#softInformation}
+   */
+  DMatrixRMaj curvature(double[] u, boolean softly) {
     double[] coefficients = sheared(u, -1);
     int width = basis.width();
     double v = probit.variance(coefficients);
     double[] phi = probit.phi(coefficients);
     double[] pull = Matrices.times(probit.covariance(), probit.theta(coefficients));
-    DMatrixRMaj sum = probit.likelihood().information(coefficients);
+    DMatrixRMaj sum =
+        softly
+            ? probit.likelihood().softInformation(coefficients)
+            : probit.likelihood().information(coefficients);
     DMatrixRMaj jacobian = new DMatrixRMaj(width, u.length);
     DMatrixRMaj map = CommonOps_DDRM.identity(u.length);
     for (int j = 0; j < width; j++) {

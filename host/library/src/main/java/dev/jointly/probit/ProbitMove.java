@@ -2,6 +2,7 @@ package dev.jointly.probit;
 
 import dev.jointly.fit.Vectors;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.ejml.data.DMatrixRMaj;
@@ -40,7 +41,7 @@ final class ProbitMove implements Move {
     ProbitDensity.Value value = density.current();
     for (int step = 0; ; step++) {
       pulse.run();
-      DMatrixRMaj lower = Matrices.factor(density.curvature(value.u()));
+      DMatrixRMaj lower = Matrices.factor(density.curvature(value.u(), false));
       double[] direction = Matrices.solve(lower, value.gradient());
       if (Vectors.dot(direction, value.gradient()) < NEAR || step == NEWTON_STEPS) {
         frame = new Frame(value.u(), lower);
@@ -82,22 +83,39 @@ final class ProbitMove implements Move {
     return hamiltonian.steps();
   }
 
+  /** Whether the draws since the last framing have spread further than the frame expects. */
+  boolean spreads() {
+    return frame.widened(draws).isPresent();
+  }
+
+  /** The sd of the log of those draws' distance from 0. */
+  double radialSpread() {
+    Frame origin = new Frame(new double[frame.centre().length], frame.lower());
+    double[] logs =
+        draws.stream()
+            .map(origin::white)
+            .mapToDouble(z -> Math.log(Vectors.dot(z, z)) / 2)
+            .toArray();
+    double mean = Arrays.stream(logs).average().orElseThrow();
+    return Math.sqrt(
+        Arrays.stream(logs).map(log -> (log - mean) * (log - mean)).average().orElseThrow());
+  }
+
   /** Notes the curvature at the last draw. */
   void measure(State state) {
-    curvatures.add(density(state).curvature(draws.getLast()));
+    curvatures.add(density(state).curvature(draws.getLast(), true));
   }
 
   /** Centres on the draws since the last such call, and whitens by their mean curvature. */
   void reframe(State state, boolean widen) {
-    double[] centre = new double[frame.centre().length];
-    draws.forEach(draw -> Vectors.add(centre, 1.0 / draws.size(), draw));
+    double[] centre = Frame.mean(draws);
     if (curvatures.isEmpty()) {
-      curvatures.add(density(state).curvature(centre));
+      curvatures.add(density(state).curvature(centre, true));
     }
     DMatrixRMaj mean = new DMatrixRMaj(centre.length, centre.length);
     curvatures.forEach(one -> CommonOps_DDRM.addEquals(mean, 1.0 / curvatures.size(), one));
     frame = new Frame(centre, Matrices.factor(mean));
-    frame = widen ? frame.widened(draws) : frame;
+    frame = widen ? frame.widened(draws).orElse(frame) : frame;
     draws.clear();
     curvatures.clear();
   }
