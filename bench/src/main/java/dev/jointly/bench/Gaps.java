@@ -46,7 +46,7 @@ final class Gaps {
 
   /** Times a job and its yardsticks in turns, and returns the call's seconds. */
   double add(Job job) {
-    if (!wants(job.name)) {
+    if (!wants(job.name) || (job.wholeProcess && launcher.isEmpty())) {
       return Double.NaN;
     }
     double call = Timing.warm(job.call);
