@@ -90,7 +90,7 @@ final class Cli {
     if (!known.contains(name)) {
       throw Words.unknown("command", name, kinds.isEmpty() ? known : kinds);
     }
-    Command command = Command.valueOf(name.toUpperCase(Locale.ROOT).replace(' ', '_'));
+    Command command = Command.valueOf(name.toUpperCase(Locale.ROOT).replaceAll("[ -]", "_"));
     CommandLine parser = new CommandLine(command.spec());
     ParseResult parsed = parser.parseArgs(Arrays.copyOfRange(words, length, words.length));
     return helped(parser, parsed) ? Status.DONE : answer(command, parsed);
@@ -138,7 +138,8 @@ final class Cli {
     } else {
       reply.text().accept(out);
     }
-    return reply.status();
+    out.flush();
+    return reply.failure().map(reason -> fail(reply.status(), reason)).orElse(reply.status());
   }
 
   private static String usageMessage(ParameterException failure) {
