@@ -9,6 +9,7 @@ import dev.jointly.Posterior;
 import dev.jointly.mcmc.Summary;
 import dev.jointly.schedule.Amounts;
 import java.lang.management.ManagementFactory;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -57,9 +58,14 @@ final class Race {
     Report.row(
         work,
         Amounts.time(less.seconds) + " → " + Amounts.time(more.seconds),
-        Report.ratio(more.seconds / less.seconds),
+        growth(more.seconds / less.seconds),
         Amounts.bytes(less.bytes) + " → " + Amounts.bytes(more.bytes),
-        Report.ratio(more.bytes / less.bytes));
+        growth(more.bytes / less.bytes));
+  }
+
+  /** With a decimal, since 11.4 must not pass for 11. */
+  private static String growth(double ratio) {
+    return String.format(Locale.ROOT, "%.1f×", ratio);
   }
 
   /** A ratio means nothing unless both sides drew from the same posterior. */
