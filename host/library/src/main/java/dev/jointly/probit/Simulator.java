@@ -80,7 +80,7 @@ final class Simulator {
     double[][] rows = new double[outcomes][];
     for (int k = 0; k < outcomes; k++) {
       double[] row = normals(2 * Priors.LKJ + outcomes - 1, random);
-      double tau = k < binary ? 1 : Math.abs(random.nextGaussian() / random.nextGaussian());
+      double tau = k < binary ? 1 : Math.tan(Math.PI / 2 * (1 - random.nextDouble()));
       double factor = tau / Math.sqrt(Vectors.dot(row, row));
       rows[k] = Arrays.stream(row).map(x -> x * factor).toArray();
     }
