@@ -44,7 +44,13 @@ final class Calls {
     Model model = network(number, 4 + number % 7, 0.5);
     double slope = 0.1 + number % 97 / 200.0;
     return switch (number % KINDS) {
-      case 0 -> jointly.check(model).reason();
+      case 0 -> {
+        if (number % (5 * KINDS) > 0) {
+          yield jointly.check(model).reason();
+        }
+        McmcOptions options = McmcOptions.defaults().withSeed(number).withDraws(100);
+        yield jointly.fit(Toy.RIGHT.model(), options).parameters().toString();
+      }
       case 1 -> "" + jointly.joint(model).logZ().value();
       case 2 -> Arrays.toString(jointly.joint(model).marginals().of("x2").probabilities());
       case 3 -> Arrays.toString(jointly.joint(model).sample(20, number).column("x3"));

@@ -113,7 +113,7 @@ public final class ConditionalTable {
     Piece piece = new Piece(new Factor(axes, values), errors, entries.relativeError(), hasZero);
     return Arrays.equals(scope, axes)
         ? piece
-        : piece.restrict(scope, new int[variables.size()], variables.levels());
+        : piece.restrict(scope, variables.firstState(), variables.levels());
   }
 
   /** A table with a zero or a fault takes the general road, which can say where it is. */

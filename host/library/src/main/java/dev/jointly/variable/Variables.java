@@ -21,6 +21,7 @@ public final class Variables {
   private final List<Variable> all;
   private final int[] levels;
   private volatile @Nullable Map<String, Integer> indices;
+  private volatile int @Nullable [] firstState;
 
   private Variables(List<Variable> all, int[] levels) {
     this.all = all;
@@ -71,6 +72,16 @@ public final class Variables {
   /** Each one's count of levels, with 1 for a range. The array is shared and must not change. */
   public int[] levels() {
     return levels;
+  }
+
+  /** The state with each at its first level. The array is shared and must not change. */
+  public int[] firstState() {
+    int[] state = firstState;
+    if (state == null) {
+      state = new int[size()];
+      firstState = state;
+    }
+    return state;
   }
 
   /** The index of the variable with this name, or -1. */
