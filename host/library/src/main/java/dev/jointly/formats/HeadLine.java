@@ -1,5 +1,6 @@
 package dev.jointly.formats;
 
+import dev.jointly.text.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -50,7 +51,8 @@ record HeadLine(int start, String text) {
             separator == ' '
                 ? row.strip().split(" +", -1)
                 : row.split(separator == '|' ? "\\|" : String.valueOf(separator), -1))
-        .map(cell -> cell.replace("\"", "").strip())
+        .map(String::strip)
+        .map(cell -> cell.startsWith("\"") ? Names.unquoted(cell) : cell)
         .toList();
   }
 
