@@ -13,7 +13,7 @@ package dev.jointly.kernels;
  */
 public interface ProbitPass {
   /** The most rows of a block. */
-  int BLOCK = 256;
+  int BLOCK = 512;
 
   /** Past this value of sη the slope is 0, so that no product with it is subnormal. */
   double CERTAIN = 35;

@@ -59,7 +59,7 @@ class LatentProbitTest {
   @Test
   void rowOrderChangesNoBitAndLatentMeansFollowTheirRows() {
     for (int binary = 1; binary <= 2; binary++) {
-      Tables tables = Tables.simulate(300, 2, binary, 1);
+      Tables tables = Tables.simulate(600, 2, binary, 1);
       Tables reversed =
           new Tables(binary, 1, List.of(tables.rows()).reversed().toArray(double[][]::new));
       Posterior forth = JOINTLY.fit(tables.model().withLatentMeans(true), SHORT);
