@@ -5,6 +5,7 @@ import dev.jointly.Jointly;
 import dev.jointly.Model;
 import dev.jointly.Settings;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Locale;
 import org.apache.spark.api.java.JavaSparkContext;
 
@@ -12,7 +13,7 @@ import org.apache.spark.api.java.JavaSparkContext;
  * Times log Z of a dense network on {@code local[2]}, side by side with two threads in the process.
  */
 public final class Rate {
-  private static final int ROUNDS = 4;
+  private static final int ROUNDS = 2;
   private static final double TARGET = 0.85;
 
   private record Time(double wall, double cpu) {
@@ -23,7 +24,7 @@ public final class Rate {
 
   private Rate() {}
 
-  /** Takes the number of nodes. The fastest round counts, which leaves out the start of both. */
+  /** Takes the number of nodes. Both warm up on a smaller network, and the faster round counts. */
   public static void main(String[] args) {
     int nodes = Integer.parseInt(args[0]);
     Model model = Local.dense(nodes, 0.3);
@@ -33,6 +34,9 @@ public final class Rate {
     try (JavaSparkContext context = new JavaSparkContext(Local.conf("local[2]"));
         Jointly spark = SparkCluster.open(context, settings);
         Jointly process = Jointly.open(settings)) {
+      for (Jointly cold : List.of(process, spark, spark)) {
+        time(cold, Local.dense(nodes - 3, 0.3));
+      }
       for (int round = 0; round < ROUNDS; round++) {
         here = here.best(time(process, model));
         there = there.best(time(spark, model));
