@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Stop {
   /** How long a run may take to reach the end of a step and save itself. */
-  private static final long GRACE_MILLIS = 600;
+  private static final long GRACE_MILLIS = 400;
 
   private final Thread command = Thread.currentThread();
   private final CountDownLatch ended = new CountDownLatch(1);
