@@ -59,9 +59,11 @@ final class Stop {
       return;
     }
     signalled = true;
+    // Spark's threads fail in many ways as it is torn down around them.
+    System.setErr(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+    command.interrupt();
     Optional<Path> checkpoint = cli.checkpoint();
     if (checkpoint.isPresent()) {
-      command.interrupt();
       awaitEnd();
     }
     OutputFile.abandonAll();
