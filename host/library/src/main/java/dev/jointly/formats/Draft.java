@@ -2,11 +2,12 @@ package dev.jointly.formats;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +37,7 @@ final class Draft implements AutoCloseable {
     return ".jointly-%08x-".formatted(String.valueOf(file.getFileName()).hashCode());
   }
 
-  OutputStream open(OpenOption... options) throws IOException {
+  OutputStream open() throws IOException {
     synchronized (OPEN) {
       if (ending) {
         throw stopped();
@@ -47,16 +48,32 @@ final class Draft implements AutoCloseable {
         // Another shutdown hook wants this file written, and the process waits for it.
       }
       OPEN.add(this);
-      return Files.newOutputStream(path, options);
+      return Files.newOutputStream(path, StandardOpenOption.CREATE_NEW);
+    }
+  }
+
+  /** Not through a channel, which would refuse the interrupted thread that is saving its work. */
+  void sync() throws IOException {
+    RandomAccessFile written;
+    synchronized (OPEN) {
+      requireOpen();
+      written = new RandomAccessFile(path.toFile(), "rw");
+    }
+    try (written) {
+      written.getFD().sync();
     }
   }
 
   void publish() throws IOException {
     synchronized (OPEN) {
-      if (!OPEN.contains(this)) {
-        throw stopped();
-      }
+      requireOpen();
       Files.move(path, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
+  private void requireOpen() {
+    if (!OPEN.contains(this)) {
+      throw stopped();
     }
   }
 
@@ -76,10 +93,9 @@ final class Draft implements AutoCloseable {
 
   private void abandon() {
     synchronized (OPEN) {
+      OPEN.remove(this);
       try {
-        if (OPEN.remove(this)) {
-          Files.deleteIfExists(path);
-        }
+        Files.deleteIfExists(path);
       } catch (IOException _) {
         // Whatever stopped the draft from being finished is the failure to report.
       }

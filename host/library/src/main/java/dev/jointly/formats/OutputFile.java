@@ -6,9 +6,7 @@ import dev.jointly.error.BadInputException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 /** Writes files that appear whole or not at all. */
 public final class OutputFile {
@@ -45,19 +43,22 @@ public final class OutputFile {
 
   /** Writes a draft beside the file, and then moves it into place. */
   public static void write(Path file, Content content) {
-    write(file, content, StandardOpenOption.CREATE_NEW);
+    write(file, content, false);
   }
 
   /** As {@link #write(Path, Content)}, and the file is whole even after a power cut. */
   public static void writeDurably(Path file, Content content) {
-    write(file, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+    write(file, content, true);
   }
 
-  private static void write(Path file, Content content, OpenOption... options) {
+  private static void write(Path file, Content content, boolean durable) {
     requireWritable(file);
     try (Draft draft = new Draft(file)) {
-      try (OutputStream out = draft.open(options)) {
+      try (OutputStream out = draft.open()) {
         content.writeTo(out);
+      }
+      if (durable) {
+        draft.sync();
       }
       draft.publish();
     } catch (IOException e) {

@@ -32,6 +32,16 @@ final class Cadence {
         && since(saved) >= Math.max(interval, WORK_PER_SAVE * (double) bytes / BYTES_PER_SECOND);
   }
 
+  /** The clock's reading, for {@link #repaysTables}. */
+  long now() {
+    return clock.getAsLong();
+  }
+
+  /** Whether a slice that began then has lasted long enough to be saved, and not done again. */
+  boolean repaysTables(long began, long bytes) {
+    return since(began) >= Math.max(1, WORK_PER_SAVE * (double) bytes / BYTES_PER_SECOND);
+  }
+
   /** Times a save. */
   void time(Runnable save) {
     long start = clock.getAsLong();

@@ -19,6 +19,8 @@ final class Place implements Bookmark {
   /** As last counted, since counting takes a pass over the program. */
   private long liveBytes;
 
+  private long sliceBegan;
+
   Place(Journal journal, Entry entry, long slices) {
     this.journal = journal;
     this.entry = entry;
@@ -34,6 +36,7 @@ final class Place implements Bookmark {
   @Override
   public void restore(Run run) {
     synchronized (journal) {
+      sliceBegan = journal.cadence.now();
       if (entry.partway > 0 && entry.standing.next() == start.next()) {
         journal.restore(entry, run);
       }
@@ -43,14 +46,21 @@ final class Place implements Bookmark {
   @Override
   public void offer(Run run) {
     synchronized (journal) {
-      if (journal.cadence.due(run.partway() > 0 ? liveBytes : 0)) {
+      if (run.partway() == 0) {
+        sliceBegan = journal.cadence.now();
+        offer(run::standing);
+      } else if (tablesAreDue()) {
         liveBytes = run.liveBytes();
-        if (journal.cadence.due(liveBytes)) {
+        if (tablesAreDue()) {
           note(run.standing());
-          journal.save(run.partway() > 0 ? Map.of(entry, run) : Map.of());
+          journal.save(Map.of(entry, run));
         }
       }
     }
+  }
+
+  private boolean tablesAreDue() {
+    return journal.cadence.due(liveBytes) && journal.cadence.repaysTables(sliceBegan, liveBytes);
   }
 
   @Override
