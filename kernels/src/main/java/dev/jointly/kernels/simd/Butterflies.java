@@ -22,6 +22,27 @@ import jdk.incubator.vector.VectorShuffle;
 final class Butterflies {
   private Butterflies() {}
 
+  /** Only weighs, as {@link Visit} does. A lattice ends on this, and it is quick to compile. */
+  static void weigh(
+      Pass pass, MemorySegment memory, long from, long to, long walk, int first, int cycle) {
+    long[] corners = new long[1 << Pass.RADIX_AXES];
+    for (int corner = 1; corner < corners.length; corner++) {
+      long axis = pass.axes()[Integer.numberOfTrailingZeros(corner)];
+      corners[corner] = corners[corner & (corner - 1)] + axis * Double.BYTES;
+    }
+    double[] weights = pass.weights();
+    long mask = walk | Long.MIN_VALUE;
+    int turn = 0;
+    for (long step = 0; step >= 0; step = (step - mask) & mask) {
+      for (int corner = 0; corner < 1 << Pass.RADIX_AXES; corner++) {
+        fromMemorySegment(SPECIES, memory, from + step + corners[corner], ORDER)
+            .mul(fromArray(SPECIES, weights, first + turn + corner * COUNT))
+            .intoMemorySegment(memory, to + step + corners[corner], ORDER);
+      }
+      turn = (turn + Pass.CORNER_ENTRIES) & cycle;
+    }
+  }
+
   /** Mixes all three axes, in place. */
   static void mix(Pass pass, MemorySegment memory, long start, long walk) {
     long a = pass.axes()[0] * Double.BYTES;

@@ -35,6 +35,7 @@ record Pass(
   /** The loops that a pass can take. */
   private enum Form {
     ANY,
+    WEIGH,
     MIX,
     MIX_WITH_LANE,
     WEIGH_AND_MIX;
@@ -59,7 +60,7 @@ record Pass(
 
   /** Works on the block of entries that differ from {@code base} only in the {@code free} axes. */
   void run(MemorySegment memory, long from, long to, long base, long free, long scratch) {
-    Form form = from == to ? formInPlace() : Form.ANY;
+    Form form = form(from == to);
     if (!WIDE) {
       rehearse(form, memory, scratch, 1L << (Long.bitCount(free) - FEWEST_AXES));
     }
@@ -77,6 +78,7 @@ record Pass(
       switch (form) {
         case ANY -> Visit.run(this, memory, from + start, to + start, walk, first, cycle);
         case MIX_WITH_LANE -> Butterflies.mixWithLane(this, memory, to + start, walk);
+        case WEIGH -> Butterflies.weigh(this, memory, from + start, to + start, walk, first, cycle);
         case MIX -> Butterflies.mix(this, memory, to + start, walk);
         case WEIGH_AND_MIX -> Butterflies.weighAndMix(this, memory, to + start, walk, first, cycle);
       }
@@ -84,8 +86,11 @@ record Pass(
     } while (state != 0);
   }
 
-  private Form formInPlace() {
-    if (mixes < RADIX_AXES || Long.bitCount(lanes) > 1) {
+  private Form form(boolean inPlace) {
+    if (mixes == 0 && lanes == 0 && weights.length > 0 && !WIDE) {
+      return Form.WEIGH;
+    }
+    if (!inPlace || mixes < RADIX_AXES || Long.bitCount(lanes) > 1) {
       return Form.ANY;
     }
     boolean plain = lanes == 0 && weighFirst && !WIDE;
@@ -100,6 +105,7 @@ record Pass(
       switch (form) {
         case ANY -> Visit.run(i % 2 == 0 ? BUSY : IDLE, memory, scratch, scratch, 0, 0, 0);
         case MIX_WITH_LANE -> Butterflies.mixWithLane(BUSY, memory, scratch, 0);
+        case WEIGH -> Butterflies.weigh(BUSY, memory, scratch, scratch, 0, 0, 0);
         case MIX -> Butterflies.mix(BUSY, memory, scratch, 0);
         case WEIGH_AND_MIX -> Butterflies.weighAndMix(BUSY, memory, scratch, 0, 0, 0);
       }
