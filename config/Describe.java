@@ -10,6 +10,7 @@ import java.lang.classfile.constantpool.PoolEntry;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ModuleDesc;
 import java.lang.constant.PackageDesc;
+import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReference;
 import java.nio.file.FileSystem;
@@ -66,11 +67,23 @@ final class Describe {
     }
   }
 
+  /** The class path would hide this fault until a modular program ran into it. */
+  private void requireExported(ModuleDescriptor other, String name) {
+    Set<String> hidden = new TreeSet<>(other.packages());
+    hidden.retainAll(used);
+    other.exports().stream().filter(e -> !e.isQualified()).forEach(e -> hidden.remove(e.source()));
+    if (!other.isAutomatic() && !hidden.isEmpty()) {
+      throw new IllegalStateException(
+          name + " uses " + hidden + ", which " + other.name() + " does not export");
+    }
+  }
+
   private ModuleAttribute descriptor(String name, ModuleFinder others) {
     Set<String> required = new TreeSet<>(Set.of("java.base"));
     for (ModuleReference other : others.findAll()) {
       if (!Collections.disjoint(other.descriptor().packages(), used)) {
         required.add(other.descriptor().name());
+        requireExported(other.descriptor(), name);
       }
     }
     required.remove(name);

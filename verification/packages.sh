@@ -82,9 +82,8 @@ run_a_consumer() {
   answers 0 "Z = 5.0 on simd" "$jdk/bin/java" --add-modules jdk.incubator.vector \
     -cp "$classes:$jars/*" example.Consumer "some models"
   # Here the libraries and the vector module must resolve by themselves.
-  answers 0 "Z = 5.0 on simd" "$jdk/bin/java" -p "$classes:$jars" \
-    --add-exports org.snakeyaml.engine/org.snakeyaml.engine.v2.api.lowlevel=dev.jointly \
-    -m example/example.Consumer "some models"
+  answers 0 "Z = 5.0 on simd" "$jdk/bin/java" -p "$classes:$jars" -m example/example.Consumer \
+    "some models"
 }
 
 unpack_the_archives() {

@@ -1,11 +1,8 @@
 package dev.jointly;
 
-import dev.jointly.error.BadInputException;
 import dev.jointly.formats.DataTable;
-import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Rows of observations, with a name for each column. Immutable.
@@ -38,24 +35,7 @@ public final class Data {
 
   /** The same, from a list that may make each row when it is asked for. */
   public static Data of(List<String> names, List<double[]> rows) {
-    double[][] cells = new double[names.size()][rows.size()];
-    int r = 0;
-    for (double[] row : rows) {
-      for (int c = 0; c < Math.max(row.length, cells.length); c++) {
-        if (row.length != cells.length || Double.isInfinite(row[c])) {
-          throw new BadInputException(
-              "row %s must have %s, each finite or NaN"
-                  .formatted(r + 1, Words.count(names.size(), "value")));
-        }
-        cells[c][r] = row[c];
-      }
-      r++;
-    }
-    List<DataTable.Column> columns =
-        IntStream.range(0, cells.length)
-            .mapToObj(c -> new DataTable.Column(names.get(c), cells[c], List.of(), ""))
-            .toList();
-    return new Data(new DataTable(columns, rows.size(), row -> "row " + (row + 1), List.of()));
+    return new Data(DataTable.of(names, rows));
   }
 
   /** The columns' names, in order. */

@@ -4,14 +4,12 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Range;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * The cells of a data file, by column.
@@ -74,21 +72,25 @@ public record DataTable(
   }
 
   /** From rows of numbers, with NaN for a missing value. */
-  public static DataTable of(List<String> names, double[][] rows) {
-    for (int r = 0; r < rows.length; r++) {
-      if (rows[r].length != names.size() || DoubleStream.of(rows[r]).anyMatch(Double::isInfinite)) {
-        throw new BadInputException(
-            "row %s must have %s, each finite or NaN"
-                .formatted(r + 1, Words.count(names.size(), "value")));
+  public static DataTable of(List<String> names, List<double[]> rows) {
+    double[][] cells = new double[names.size()][rows.size()];
+    int r = 0;
+    for (double[] row : rows) {
+      for (int c = 0; c < Math.max(row.length, cells.length); c++) {
+        if (row.length != cells.length || Double.isInfinite(row[c])) {
+          throw new BadInputException(
+              "row %s must have %s, each finite or NaN"
+                  .formatted(r + 1, Words.count(names.size(), "value")));
+        }
+        cells[c][r] = row[c];
       }
+      r++;
     }
-    List<Column> columns = new ArrayList<>();
-    for (String name : names) {
-      int c = columns.size();
-      double[] cells = Stream.of(rows).mapToDouble(row -> row[c]).toArray();
-      columns.add(new Column(name, cells, List.of(), ""));
-    }
-    return new DataTable(columns, rows.length, r -> "row " + (r + 1), List.of());
+    List<Column> columns =
+        IntStream.range(0, cells.length)
+            .mapToObj(c -> new Column(names.get(c), cells[c], List.of(), ""))
+            .toList();
+    return new DataTable(columns, rows.size(), row -> "row " + (row + 1), List.of());
   }
 
   /** The columns' names, in order. */

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -20,6 +19,8 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /**
  * Builds nodes from the YAML parser's events. Taking events, not the library's own tree, keeps a
@@ -58,7 +59,9 @@ final class YamlFile {
             .setBufferSize(Math.clamp(text.length() / 32, 1024, LONGEST_REFILL))
             .build();
     try {
-      return new YamlFile(file, new Parse(settings).parseString(text).iterator()).document();
+      // The library's shortcut for this is in a package that its module does not export.
+      return new YamlFile(file, new ParserImpl(settings, new StreamReader(settings, text)))
+          .document();
     } catch (MarkedYamlEngineException e) {
       String context =
           e.getContextMark()

@@ -2,15 +2,17 @@ package dev.jointly.formats;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.text.Words;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.DumpSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Present;
+import org.snakeyaml.engine.v2.api.StreamDataWriter;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.emitter.Emitter;
 import org.snakeyaml.engine.v2.events.DocumentEndEvent;
 import org.snakeyaml.engine.v2.events.DocumentStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -44,9 +46,12 @@ final class YamlText {
       throw new BadInputException("a model file may have " + YamlFile.MOST_VALUES + " values");
     }
     DumpSettings settings = DumpSettings.builder().setWidth(WIDTH).build();
-
-    return new Present(settings).emitToString(text.events.iterator());
+    Output output = new Output();
+    text.events.forEach(new Emitter(settings, output)::emit);
+    return output.toString();
   }
+
+  private static final class Output extends StringWriter implements StreamDataWriter {}
 
   private void add(Object value, int depth) {
     switch (value) {

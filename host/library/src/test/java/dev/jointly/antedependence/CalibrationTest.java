@@ -26,7 +26,7 @@ class CalibrationTest {
   private static final int DRAWS = 60;
 
   private static AntedependenceProblem problem() {
-    DataTable table = DataTable.of(Cohort.COLUMNS, Cohort.of(12, false, false).rows());
+    DataTable table = DataTable.of(Cohort.COLUMNS, List.of(Cohort.of(12, false, false).rows()));
     return AntedependenceProblem.of(
         new LongTable(table, "id", "time", "y", List.of(1, 1, 1), List.of("dose"), List.of())
             .panel(),
