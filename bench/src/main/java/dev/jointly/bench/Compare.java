@@ -118,6 +118,7 @@ public final class Compare implements Runnable {
   private void bayes(Settings settings) {
     if (cmdstan != null) {
       Posteriors.table(settings, cmdstan, data);
+      ProbitPosteriors.table(settings, cmdstan, data);
     }
   }
 }

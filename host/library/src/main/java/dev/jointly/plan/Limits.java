@@ -38,7 +38,7 @@ public record Limits(long maxBytes, boolean device, boolean wideRange, boolean s
    * processor, tables that are not stored in blocks are slow unless they stay in the last cache.
    */
   double sliceStates(Goal goal) {
-    return device ? 0x1p38 : blocked(goal) ? 0x1p32 : 0x1p28;
+    return device ? 0x1p38 : blocked(goal) ? (shared ? 0x1p32 : 0x1p34) : 0x1p28;
   }
 
   /** Whether three-group tables are stored in blocks, which the backward pass cannot read. */

@@ -16,6 +16,7 @@ import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import dev.jointly.kernels.Contraction;
 import java.lang.foreign.MemorySegment;
+import jdk.incubator.vector.DoubleVector;
 
 /**
  * The contract kernel: packing and blocking around {@link Tile}.
@@ -215,9 +216,28 @@ final class Contractor {
     }
   }
 
-  /** The products are not needed again, so the unwanted totals go on top of them. */
+  /** The products are not needed again, so the lanes are added, in order, on top of them. */
   private double dot(long products, long weights, int count) {
-    long length = (long) count * Double.BYTES;
-    return RowDots.dot(memory, products, weights, length, products, products + ROWS * STRIP_BYTES);
+    DoubleVector even = DoubleVector.zero(SPECIES);
+    DoubleVector odd = even;
+    int pairs = count / (2 * COUNT);
+    for (int i = 0; i < pairs; i++) {
+      long at = i * 2L * BYTES;
+      even =
+          fromMemorySegment(SPECIES, memory, products + at, ORDER)
+              .fma(fromMemorySegment(SPECIES, memory, weights + at, ORDER), even);
+      odd =
+          fromMemorySegment(SPECIES, memory, products + at + BYTES, ORDER)
+              .fma(fromMemorySegment(SPECIES, memory, weights + at + BYTES, ORDER), odd);
+    }
+    double sum = 0;
+    for (long at = pairs * 2L * BYTES; at < (long) count * Double.BYTES; at += Double.BYTES) {
+      sum += memory.get(JAVA_DOUBLE, products + at) * memory.get(JAVA_DOUBLE, weights + at);
+    }
+    DoubleVector.zero(SPECIES).add(even).add(odd).intoMemorySegment(memory, products, ORDER);
+    for (long at = 0; at < BYTES; at += Double.BYTES) {
+      sum += memory.get(JAVA_DOUBLE, products + at);
+    }
+    return sum;
   }
 }

@@ -42,7 +42,7 @@ final class RowDots {
    * Adds the products of two rows into {@code totals}, and returns their sum. The lanes are added
    * through a vector of scratch, to fix their order.
    */
-  static double dot(
+  private static double dot(
       MemorySegment memory, long left, long right, long length, long totals, long scratch) {
     DoubleVector lanes = DoubleVector.zero(SPECIES);
     long whole = length & -BYTES;

@@ -26,9 +26,9 @@ final class Tile {
 
   /**
    * The columns in a strip of tiles, and the distance between the rows of the output. A strip's
-   * panels take half of a typical second-level cache.
+   * panels take 512 KB: a narrower one fits more caches, but packs the left rows twice as often.
    */
-  static final int STRIP = WIDE ? 256 : 128;
+  static final int STRIP = 256;
 
   static final long STRIP_BYTES = (long) STRIP * Double.BYTES;
 
