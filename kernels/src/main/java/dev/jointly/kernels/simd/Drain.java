@@ -52,10 +52,25 @@ final class Drain {
   }
 
   void run(MemorySegment memory, long from, long out) {
+    if (folds.size() == COUNT) {
+      addUp(memory, from, out);
+      return;
+    }
     if (!folds.isEmpty()) {
       fold(memory, from);
     }
     store(memory, from, out);
+  }
+
+  /** The commonest fold, of all the lanes into one entry, is quicker without shuffles. */
+  private void addUp(MemorySegment memory, long from, long out) {
+    for (int i = 0; i < places.length; i++) {
+      double sum = 0;
+      for (int lane = 0; lane < COUNT; lane++) {
+        sum += memory.get(JAVA_DOUBLE_UNALIGNED, from + (long) i * BYTES + lane * 8L);
+      }
+      memory.set(JAVA_DOUBLE_UNALIGNED, out + Math.max(places[i], ~places[i]), sum);
+    }
   }
 
   private void fold(MemorySegment memory, long from) {
