@@ -55,7 +55,7 @@ public final class Scheduler implements AutoCloseable {
    * @param oneOff whether the process ends after one call, so that warming a backend up counts
    */
   public Scheduler(String wanted, int threads, boolean oneOff) {
-    this(installed(threads), RateCache.ofUser(), wanted, oneOff);
+    this(installed(threads, oneOff), RateCache.ofUser(), wanted, oneOff);
   }
 
   /** Takes over some backends, of which the first can always run. */
@@ -66,9 +66,9 @@ public final class Scheduler implements AutoCloseable {
     this.oneOff = oneOff;
   }
 
-  private static List<Backend> installed(int threads) {
+  private static List<Backend> installed(int threads, boolean oneOff) {
     List<Backend> backends =
-        new ArrayList<>(List.of(new ScalarBackend(), new SimdBackend(threads)));
+        new ArrayList<>(List.of(new ScalarBackend(), new SimdBackend(threads, oneOff)));
     for (Backend backend : ServiceLoader.load(Backend.class, Backend.class.getClassLoader())) {
       backends.add(backend);
     }

@@ -9,6 +9,7 @@ import dev.jointly.kernels.cpu.Memory;
 import dev.jointly.kernels.cpu.Workers;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The Vector API backend. It can be created and asked about without the vector module. */
 public final class SimdBackend implements Backend {
@@ -25,11 +26,21 @@ public final class SimdBackend implements Backend {
   /** Vector code runs slowly until the optimising compiler has seen it. */
   private static final double WARM_UP_SECONDS = 0.3;
 
+  /** The reference goes through about so many entries in the time that one kernel takes to warm. */
+  private static final long PATIENCE = 1 << 26;
+
   private final Memory memory = new Memory();
   private final Workers workers;
+  private final AtomicLong patience;
 
   /** Allows this many threads to share a step. */
   public SimdBackend(int threads) {
+    this(threads, false);
+  }
+
+  /** The same, for a process that may end before its lesser kernels would repay compiling. */
+  public SimdBackend(int threads, boolean oneOff) {
+    patience = new AtomicLong(oneOff ? PATIENCE : 0);
     workers = new Workers(threads);
   }
 
@@ -66,7 +77,7 @@ public final class SimdBackend implements Backend {
   public Workspace open(long entries, long maxBytes) {
     long spare = maxBytes - Workspace.leastBytes(entries);
     int threads = Math.clamp(1 + spare / Workspace.SCRATCH_BYTES, 1, workers.threads());
-    return new SimdWorkspace(memory, entries, maxBytes, workers, threads);
+    return new SimdWorkspace(memory, entries, maxBytes, workers, threads, patience);
   }
 
   @Override

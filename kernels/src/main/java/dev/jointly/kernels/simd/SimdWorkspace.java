@@ -14,6 +14,7 @@ import dev.jointly.kernels.scalar.ScalarWorkspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Sends each call to its vector kernel, or to the reference where setting up would cost more. */
 final class SimdWorkspace extends ScalarWorkspace {
@@ -29,6 +30,9 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   private final Crew crew;
 
+  /** How many more entries the reference may rescale or measure, which gives the same bits. */
+  private final AtomicLong patience;
+
   /**
    * Sweeps go up and down the axes in turn, so that one starts on the blocks on which the last
    * ended. That halves the trips through memory, and the traffic between cores.
@@ -36,8 +40,15 @@ final class SimdWorkspace extends ScalarWorkspace {
   private boolean downwards;
 
   /** The scratch follows the tables, so that a load may run past the end of the last one. */
-  SimdWorkspace(Memory source, long entries, long maxBytes, Workers workers, int threads) {
+  SimdWorkspace(
+      Memory source,
+      long entries,
+      long maxBytes,
+      Workers workers,
+      int threads,
+      AtomicLong patience) {
     super(source, Workspace.padded(entries) + threads * (SCRATCH_BYTES / Double.BYTES), maxBytes);
+    this.patience = patience;
     crew = new Crew(memory, bytes(Workspace.padded(entries)), workers, threads);
   }
 
@@ -136,7 +147,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void affine(long table, long count, double factor, double addend) {
-    if (count < FEWEST_TERMS) {
+    if (count < FEWEST_TERMS || isPatient(count)) {
       super.affine(table, count, factor, addend);
     } else {
       inPieces(table, count, (at, end) -> Entrywise.affine(memory, at, end, factor, addend));
@@ -145,7 +156,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public Extent extent(long table, long count, Domain domain) {
-    long whole = count & -FEWEST_TERMS;
+    long whole = isPatient(count) ? 0 : count & -FEWEST_TERMS;
     Extent tail = super.extent(table + whole, count - whole, domain);
     Extent[] found = new Extent[crew.threads()];
     Arrays.fill(found, tail);
@@ -158,6 +169,10 @@ final class SimdWorkspace extends ScalarWorkspace {
           found[worker] = found[worker].union(Entrywise.extent(memory, at, end, domain.zero()));
         });
     return Arrays.stream(found).reduce(tail, Extent::union);
+  }
+
+  private boolean isPatient(long count) {
+    return patience.get() > 0 && patience.addAndGet(-count) >= 0;
   }
 
   private interface Piece {
