@@ -83,6 +83,29 @@
           </execution>
         </executions>
       </plugin>
+      <!-- It must come after the shading. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>modernise</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>${root.folder}/config/Modernise.java</argument>
+                <argument>${project.build.directory}/jointly.jar</argument>
+                <argument>picocli</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

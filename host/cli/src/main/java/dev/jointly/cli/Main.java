@@ -1,5 +1,6 @@
 package dev.jointly.cli;
 
+import dev.jointly.kernels.simd.VectorModule;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -26,11 +27,7 @@ public final class Main {
       // Exiting loads the logging classes, so it belongs in the training too.
       System.exit(0);
     }
-    // --add-modules would do the same, but prints a warning that no flag turns off.
-    if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty()
-        && ModuleFinder.ofSystem().find(VECTOR_MODULE).isPresent()) {
-      Modules.loadModule(VECTOR_MODULE);
-    }
+    VectorModule.loadWith(Main::loadVectorModule);
     // Java cannot tell whether standard error is a terminal, so the launcher says.
     boolean terminal = Boolean.getBoolean("jointly.terminal");
     OutputStream out = new FileOutputStream(FileDescriptor.out);
@@ -41,6 +38,14 @@ public final class Main {
     // After a signal, the status is the signal's.
     if (!stop.signalled()) {
       System.exit(status.code());
+    }
+  }
+
+  /** --add-modules would do the same, but prints a warning that no flag turns off. */
+  private static void loadVectorModule() {
+    if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty()
+        && ModuleFinder.ofSystem().find(VECTOR_MODULE).isPresent()) {
+      Modules.loadModule(VECTOR_MODULE);
     }
   }
 

@@ -13,6 +13,7 @@ final class VectorSupport {
   private VectorSupport() {}
 
   private static Optional<String> probe() {
+    VectorModule.load();
     try {
       Class.forName(
           "jdk.incubator.vector.DoubleVector", false, VectorSupport.class.getClassLoader());
