@@ -56,6 +56,10 @@ class ResumeTest {
         Arguments.of("grid", smaller, Goal.margin(List.of(9, 2)), TIGHT),
         Arguments.of("pieces", Graphs.both(smaller, dense), Goal.MARGINALS, TIGHT),
         Arguments.of("on logs", Graphs.dense(900, Graphs.levels(23, 2)), Goal.LOG_Z, TIGHT),
+        Arguments.of("sweep", Graphs.lattice(20, 121, 2), Goal.LOG_Z, ROOMY),
+        Arguments.of("sweep and back", Graphs.lattice(18, 150, 2), Goal.MARGINALS, ROOMY / 4),
+        Arguments.of(
+            "sliced sweep", Graphs.lattice(17, 41, 2), Goal.margin(List.of(3, 300, 600)), ROOMY),
         Arguments.of("elimination", Graphs.lattice(10, 100, 3), Goal.MARGINALS, ROOMY / 2));
   }
 

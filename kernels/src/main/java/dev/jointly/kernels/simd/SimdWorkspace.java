@@ -33,12 +33,6 @@ final class SimdWorkspace extends ScalarWorkspace {
   /** How many more entries the reference may rescale or measure, which gives the same bits. */
   private final AtomicLong patience;
 
-  /**
-   * Sweeps go up and down the axes in turn, so that one starts on the blocks on which the last
-   * ended. That halves the trips through memory, and the traffic between cores.
-   */
-  private boolean downwards;
-
   /** The scratch follows the tables, so that a load may run past the end of the last one. */
   SimdWorkspace(
       Memory source,
@@ -120,6 +114,9 @@ final class SimdWorkspace extends ScalarWorkspace {
       return;
     }
     List<Pass> passes = new ArrayList<>();
+    // Sweeps go up and down the axes in turn, so that one starts on the blocks on which the last
+    // ended. That halves the trips through memory, and the traffic between cores.
+    boolean downwards = false;
     for (Sweep sweep : sweeps) {
       downwards = !downwards;
       passes.addAll(Passes.of(sweep, downwards));
