@@ -45,7 +45,7 @@ record Tables(int binary, int continuous, double[][] rows) {
 
   ProbitProblem problem(boolean unitPriors) {
     return ProbitProblem.of(
-        DataTable.of(names(), rows),
+        DataTable.of(names(), List.of(rows)),
         outcomes(0, binary),
         outcomes(binary, binary + continuous),
         new ProbitProblem.Options(unitPriors, false));
