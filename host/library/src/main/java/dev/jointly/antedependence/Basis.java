@@ -3,6 +3,8 @@ package dev.jointly.antedependence;
 import dev.jointly.error.BadInputException;
 import dev.jointly.fit.Vectors;
 import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.linear.GramSchmidt;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -97,16 +99,22 @@ final class Basis {
     sources.add((power == 1 ? "" : "a power of ") + axis.name());
   }
 
+  static BadInputException constant(String name) {
+    return new BadInputException(
+        "the covariate %s is constant, and so collinear with the intercept; leave it out"
+            .formatted(name));
+  }
+
   private void add(Covariate covariate) {
     double first = covariate.values()[0];
     if (DoubleStream.of(covariate.values()).allMatch(value -> value == first)) {
-      throw Covariate.constant(covariate.column());
+      throw constant(covariate.column());
     }
     double average = covariate.average();
     double[] report = Vectors.unit(size + points.length, terms.size());
     report[0] = -average;
     double[] centred = DoubleStream.of(covariate.values()).map(value -> value - average).toArray();
-    add(covariate.term(), covariate.term(), centred, report);
+    add(covariate.label(), covariate.label(), centred, report);
   }
 
   private void add(String term, String source, double[] column, double[] report) {

@@ -12,8 +12,8 @@ import dev.jointly.expression.ExpressionWriter;
 import dev.jointly.expression.MathFunction;
 import dev.jointly.fit.Vectors;
 import dev.jointly.formats.ModelWriter;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
-import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
@@ -64,10 +64,7 @@ final class JointFile {
     for (Covariate covariate :
         panel.parts.stream().flatMap(p -> p.covariates().stream()).toList()) {
       String name = covariate.column();
-      List<String> levels = covariate.levels();
-      Variable variable =
-          new Variable(name, levels.isEmpty() ? Range.REAL : Levels.of(levels), true);
-      if (!all.computeIfAbsent(name, _ -> variable).covariate()) {
+      if (!all.computeIfAbsent(name, _ -> covariate.variable()).covariate()) {
         throw new BadInputException(
             "the fitted joint calls a response %s, as a covariate is called; rename the column"
                 .formatted(name));
@@ -157,11 +154,7 @@ final class JointFile {
   private List<Expression> effects(int part) {
     List<Expression> effects = new ArrayList<>();
     for (Covariate covariate : panel.part(part).covariates()) {
-      int v = variables.indexOf(covariate.column());
-      Expression value =
-          covariate.levels().isEmpty()
-              ? new Expression.Value(v, Range.REAL)
-              : new Expression.Indicator(v, covariate.level());
+      Expression value = covariate.expression(variables.indexOf(covariate.column()));
       effects.add(
           times(
               slope(part, effects.size()),

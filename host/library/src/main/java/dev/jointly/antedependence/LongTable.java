@@ -9,6 +9,7 @@ import dev.jointly.antedependence.Panel.Layout;
 import dev.jointly.error.BadInputException;
 import dev.jointly.fit.Vectors;
 import dev.jointly.formats.DataTable;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -200,9 +201,22 @@ public record LongTable(
   }
 
   private Regression regression(int part, Axis axis, List<String> names, int[] rows) {
-    List<Covariate> columns =
-        names.stream().flatMap(name -> Covariate.of(table, name, rows).stream()).toList();
+    List<Covariate> columns = names.stream().flatMap(name -> terms(name, rows).stream()).toList();
     return Basis.ofPolynomial(TITLES.get(part), axis, degrees.get(part), columns);
+  }
+
+  private List<Covariate> terms(String name, int[] rows) {
+    int levels = Covariate.levels(table, name).size();
+    if (levels == 1) {
+      throw Basis.constant(name);
+    }
+    if (levels > Basis.MOST_TERMS) {
+      throw new BadInputException(
+          "the covariate %s has %s different words, and a regression may have %s coefficients"
+              .formatted(name, levels, Basis.MOST_TERMS));
+    }
+    Room.require((double) rows.length * levels, "the levels of " + name);
+    return Covariate.of(table, name, rows);
   }
 
   private Map<String, String> ones() {

@@ -4,6 +4,7 @@ import static dev.jointly.antedependence.Panel.PHI;
 import static dev.jointly.antedependence.Panel.VARIANCE;
 
 import dev.jointly.kernels.DensePass;
+import dev.jointly.linear.GramSchmidt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

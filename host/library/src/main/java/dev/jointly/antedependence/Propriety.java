@@ -6,6 +6,7 @@ import static dev.jointly.antedependence.Panel.VARIANCE;
 
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Vectors;
+import dev.jointly.linear.GramSchmidt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

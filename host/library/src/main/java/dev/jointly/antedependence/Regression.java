@@ -1,6 +1,7 @@
 package dev.jointly.antedependence;
 
 import dev.jointly.fit.Vectors;
+import dev.jointly.mcmc.Covariate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;

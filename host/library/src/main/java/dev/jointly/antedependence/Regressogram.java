@@ -6,6 +6,8 @@ import static dev.jointly.antedependence.Panel.VARIANCE;
 
 import dev.jointly.fit.Vectors;
 import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.linear.GramSchmidt;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.mcmc.Problem;
 import java.util.Arrays;
 import java.util.List;

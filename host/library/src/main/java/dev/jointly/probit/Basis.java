@@ -5,6 +5,7 @@ import dev.jointly.kernels.DensePass;
 import dev.jointly.kernels.ProbitPass;
 import dev.jointly.kernels.simd.DensePasses;
 import dev.jointly.kernels.simd.ProbitPasses;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.mcmc.Problem;
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +32,7 @@ record Basis(Blocks columns, double[] variances, double[][] original, ProbitPass
     DensePass dense = DensePasses.of(means.vectors());
     List<Scale> scales =
         sample.covariates().stream().map(c -> Scale.of(c.column(), c.values())).toList();
-    GramSchmidt factors = new GramSchmidt(sample.rows(), width + sample.outcomes().size(), dense);
+    Columns factors = new Columns(sample.rows(), width + sample.outcomes().size(), dense);
     for (int j = 0; j < scales.size(); j++) {
       means.pulse().run();
       Covariate covariate = sample.covariates().get(j);
@@ -59,7 +60,7 @@ record Basis(Blocks columns, double[] variances, double[][] original, ProbitPass
     double[][] turn = Matrices.columns(svd.getU(null, false));
     DMatrixRMaj lower = CommonOps_DDRM.transpose(upper, null);
     return new Basis(
-        factors.orthonormal(width).times(turn),
+        factors.turned(turn),
         Arrays.stream(roots).map(root -> root * root).toArray(),
         Arrays.stream(turn)
             .map(column -> Scale.undone(scales, Matrices.backward(lower, column)))

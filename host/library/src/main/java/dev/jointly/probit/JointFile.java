@@ -3,8 +3,8 @@ package dev.jointly.probit;
 import dev.jointly.expression.Expression;
 import dev.jointly.expression.ExpressionWriter;
 import dev.jointly.formats.ModelWriter;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
-import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
@@ -25,16 +25,10 @@ record JointFile(Sample sample, Map<String, Double> parameters) {
     names.forEach(name -> all.add(new Variable(name, Range.REAL, false)));
     List<Expression> columns = new ArrayList<>();
     for (Covariate covariate : sample.covariates()) {
-      boolean numeric = covariate.levels().isEmpty();
       if (covariate.level() <= 1) {
-        all.add(
-            new Variable(
-                covariate.column(), numeric ? Range.REAL : Levels.of(covariate.levels()), true));
+        all.add(covariate.variable());
       }
-      columns.add(
-          numeric
-              ? new Expression.Value(all.size() - 1, Range.REAL)
-              : new Expression.Indicator(all.size() - 1, covariate.level()));
+      columns.add(covariate.expression(all.size() - 1));
     }
     Variables variables = Variables.of(all);
     List<String> means =

@@ -3,6 +3,7 @@ package dev.jointly.probit;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.formats.DataTable;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.mcmc.Problem;
 import dev.jointly.mcmc.Target;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.jointly.probit;
 
+import dev.jointly.mcmc.Covariate;
 import java.util.List;
 import java.util.Map;
 

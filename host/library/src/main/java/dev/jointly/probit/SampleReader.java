@@ -4,9 +4,8 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.formats.DataTable;
 import dev.jointly.formats.DataTable.Column;
-import dev.jointly.text.Numbers;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
-import dev.jointly.variable.Levels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -125,15 +124,14 @@ final class SampleReader {
       }
     }
     List<Column> others = table.without(outcomes).columns();
-    List<double[]> levels = others.stream().map(this::levels).toList();
-    requireSize(
-        table.rows(),
-        levels.stream().mapToInt(values -> Math.max(1, values.length - 1)).sum(),
-        outcomes.size());
+    requireSize(table.rows(), others.stream().mapToInt(this::terms).sum(), outcomes.size());
     List<String> notes = new ArrayList<>(table.notes());
     List<Covariate> covariates = new ArrayList<>();
-    for (int c = 0; c < others.size(); c++) {
-      addCovariates(others.get(c), levels.get(c), covariates, notes);
+    for (Column column : others) {
+      covariates.addAll(Covariate.of(table, column.name(), places));
+      if (!column.isNumeric()) {
+        notes.add(coding(column.name(), column.words()));
+      }
     }
     return new Sample(
         outcomes, responses, Collections.unmodifiableMap(ones), covariates, places, notes);
@@ -182,45 +180,23 @@ final class SampleReader {
     }
   }
 
-  /** The values of a covariate of text or of two values, and none for any other. */
-  private double[] levels(Column column) {
+  /** How many covariates a column makes. */
+  private int terms(Column column) {
     requireVarying(column, exclusion(column.name()));
-    if (column.isNumeric()) {
-      boolean two =
-          DoubleStream.of(column.cells()).map(x -> x + 0.0).distinct().limit(3).count() == 2;
-      return two ? column.distinct() : new double[0];
-    }
-    int words = column.words().size();
-    if (2 * column.words().stream().filter(Numbers::isDecimal).count() > words) {
-      // A stray word among numbers is a slip, and not a level.
-      table.numbers(column.name());
-    }
+    int words = Covariate.levels(table, column.name()).size();
     if (words > 2 && 2 * words > table.rows()) {
       throw new BadInputException(
           "the column %s looks like an identifier, with %s different words in %s rows; %s"
               .formatted(column.name(), words, table.rows(), exclusion(column.name())));
     }
-    return column.distinct();
+    return Math.max(1, words - 1);
   }
 
-  private void addCovariates(
-      Column column, double[] levels, List<Covariate> covariates, List<String> notes) {
-    List<String> names = DoubleStream.of(levels).mapToObj(column::text).toList();
-    double[] cells = sorted(column.cells());
-    if (levels.length == 0 || names.equals(Levels.BINARY.names())) {
-      covariates.add(Covariate.numeric(column.name(), cells));
-      return;
-    }
-    for (int level = 1; level < levels.length; level++) {
-      double value = levels[level];
-      double[] indicator = DoubleStream.of(cells).map(x -> x == value ? 1 : 0).toArray();
-      covariates.add(new Covariate(column.name(), names, level, indicator));
-    }
-    notes.add(
-        levels.length == 2
-            ? "In the covariate %s, %s counts as 1 and %s as 0."
-                .formatted(column.name(), names.get(1), names.get(0))
-            : "The covariate %s has an indicator for each value but %s."
-                .formatted(column.name(), names.get(0)));
+  private static String coding(String column, List<String> words) {
+    return words.size() == 2
+        ? "In the covariate %s, %s counts as 1 and %s as 0."
+            .formatted(column, words.get(1), words.get(0))
+        : "The covariate %s has an indicator for each value but %s."
+            .formatted(column, words.get(0));
   }
 }

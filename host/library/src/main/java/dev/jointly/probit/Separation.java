@@ -2,6 +2,7 @@ package dev.jointly.probit;
 
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Vectors;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.List;

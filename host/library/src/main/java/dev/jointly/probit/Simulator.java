@@ -1,6 +1,7 @@
 package dev.jointly.probit;
 
 import dev.jointly.fit.Vectors;
+import dev.jointly.mcmc.Covariate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -175,7 +175,7 @@ class LatentProbitTest {
     assertThat(fit.notes())
         .contains(
             "Outcomes k: 1 ill, 2 blood sugar.",
-            "Covariates j: 1 ill_latent, 2 sex=2, 3 site=b, 4 site=c.");
+            "Covariates j: 1 ill_latent, 2 sex, 3 site=b, 4 site=c.");
     fit.write(folder.resolve("m.yaml"));
     Model model = Model.read(folder.resolve("m.yaml"));
     assertThat(JOINTLY.check(model).verdict()).isEqualTo(Compatibility.Verdict.COMPATIBLE);
@@ -187,7 +187,7 @@ class LatentProbitTest {
       means[k - 1] =
           value.applyAsDouble("alpha[" + k + "]")
               + value.applyAsDouble("beta[" + k + ",1]") / 2
-              + value.applyAsDouble("beta[" + k + ",2]")
+              + value.applyAsDouble("beta[" + k + ",2]") * 2
               + value.applyAsDouble("beta[" + k + ",4]");
     }
     double tau = value.applyAsDouble("tau[2]");

@@ -1,11 +1,10 @@
-package dev.jointly.antedependence;
+package dev.jointly.linear;
 
-import dev.jointly.fit.Vectors;
 import dev.jointly.kernels.DensePass;
 import java.util.Arrays;
 
 /** A QR factorisation that grows by a column at a time, and leaves out columns that add nothing. */
-final class GramSchmidt {
+public final class GramSchmidt {
   private final DensePass pass;
   private final int rows;
   private final double tolerance;
@@ -13,7 +12,7 @@ final class GramSchmidt {
   private double[][] units = {};
 
   /** A column adds nothing if it keeps no more than {@code tolerance} of its length. */
-  GramSchmidt(DensePass pass, int rows, double tolerance) {
+  public GramSchmidt(DensePass pass, int rows, double tolerance) {
     this.pass = pass;
     this.rows = rows;
     this.tolerance = tolerance;
@@ -21,7 +20,7 @@ final class GramSchmidt {
   }
 
   /** The orthonormal columns so far. */
-  double[][] units() {
+  public double[][] units() {
     return units;
   }
 
@@ -29,7 +28,7 @@ final class GramSchmidt {
    * Takes over a column, and returns its coordinates along the units. The last of them is along a
    * new unit if the column adds one.
    */
-  double[] add(double[] column) {
+  public double[] add(double[] column) {
     double before = length(column);
     double[] coordinates = remove(column);
     double after = length(column);
@@ -47,19 +46,28 @@ final class GramSchmidt {
   }
 
   /** Takes from a column its parts along the units, and returns their coordinates. */
-  double[] remove(double[] column) {
+  public double[] remove(double[] column) {
     double[] coordinates = new double[units.length];
-    // The second round removes what rounding left of the first.
-    for (int round = 0; round < 2 && units.length > 0; round++) {
-      double[] overlaps = new double[units.length];
-      pass.addDots(units, rows, column, overlaps);
-      pass.times(units, rows, overlaps, projection);
-      for (int r = 0; r < rows; r++) {
-        column[r] -= projection[r];
-      }
-      Vectors.add(coordinates, 1, overlaps);
+    double before = length(column);
+    project(column, coordinates);
+    if (Math.sqrt(2) * length(column) < before) {
+      // Much has cancelled, so what is left is not yet orthogonal. Twice is enough.
+      project(column, coordinates);
     }
     return coordinates;
+  }
+
+  private void project(double[] column, double[] coordinates) {
+    if (units.length == 0) {
+      return;
+    }
+    double[] overlaps = new double[units.length];
+    pass.addDots(units, rows, column, overlaps);
+    pass.times(units, rows, overlaps, projection);
+    for (int r = 0; r < rows; r++) {
+      column[r] -= projection[r];
+    }
+    Arrays.setAll(coordinates, c -> coordinates[c] + overlaps[c]);
   }
 
   private double length(double[] column) {

@@ -3,37 +3,39 @@ package dev.jointly.probit;
 import dev.jointly.error.BadInputException;
 import dev.jointly.fit.Vectors;
 import dev.jointly.kernels.DensePass;
+import dev.jointly.linear.GramSchmidt;
+import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
 
 /** The factors QR of columns that come one by one, and the name of one that adds nothing new. */
-final class GramSchmidt {
+final class Columns {
   /** A column is collinear if the earlier ones leave less than this share of its spread. */
-  static final double COLLINEAR = 1e-6;
+  private static final double COLLINEAR = 1e-6;
 
   /** An outcome may be much more closely determined by the covariates than that. */
   private static final double DETERMINED = 1e-11;
 
   private final DensePass dense;
   private final List<String> labels = new ArrayList<>();
-  private final List<double[][]> columns = new ArrayList<>();
+  private final GramSchmidt factors;
   private final DMatrixRMaj upper;
 
   /** Starts with the intercept. */
-  GramSchmidt(int rows, int room, DensePass dense) {
+  Columns(int rows, int room, DensePass dense) {
     this.dense = dense;
     upper = new DMatrixRMaj(room, room);
+    factors = new GramSchmidt(dense, rows, 0);
     double[] constant = new double[rows];
-    Arrays.fill(constant, 1 / Math.sqrt(rows));
-    labels.add("the intercept");
-    columns.add(Blocks.cut(constant));
-    upper.set(0, 0, Math.sqrt(rows));
+    Arrays.fill(constant, 1);
+    add("the intercept", constant);
   }
 
   /** Adds a standardised covariate. */
@@ -62,9 +64,11 @@ final class GramSchmidt {
     }
   }
 
-  /** The first columns of Q. */
-  Blocks orthonormal(int width) {
-    return Blocks.of(columns.subList(0, width), dense);
+  /** The product of the first columns of Q with a square matrix, which is given by columns. */
+  Blocks turned(double[][] matrix) {
+    return Blocks.of(
+            Stream.of(factors.units()).limit(matrix.length).map(Blocks::cut).toList(), dense)
+        .times(matrix);
   }
 
   /** The leading square of R. */
@@ -74,38 +78,18 @@ final class GramSchmidt {
 
   /** Returns the new column of R. */
   private double[] add(String label, double[] values) {
-    int at = columns.size();
-    double[][] column = Blocks.cut(values);
-    Blocks earlier = orthonormal(at);
-    double[] fit = earlier.project(column);
-    double length = length(column);
-    if (length * length < Vectors.dot(fit, fit)) {
-      // Much has cancelled, so what is left is not yet orthogonal. Twice is enough.
-      Vectors.add(fit, 1, earlier.project(column));
-      length = length(column);
-    }
-    for (double[] block : column) {
-      for (int r = 0; r < block.length; r++) {
-        block[r] /= length;
-      }
-    }
-    double[] parts = Arrays.copyOf(fit, at + 1);
-    parts[at] = length;
+    int at = labels.size();
+    double[] parts = Arrays.copyOf(factors.add(values.clone()), at + 1);
     for (int i = 0; i <= at; i++) {
       upper.set(i, at, parts[i]);
     }
     labels.add(label);
-    columns.add(column);
     return parts;
-  }
-
-  private double length(double[][] column) {
-    return Math.sqrt(Blocks.of(List.<double[][]>of(column), dense).dots(column)[0]);
   }
 
   /** The columns that the last one is made of. */
   private String partners() {
-    int last = columns.size() - 1;
+    int last = labels.size() - 1;
     double[] weights = IntStream.range(0, last).mapToDouble(i -> upper.get(i, last)).toArray();
     TriangularSolver_DDRM.solveU(triangle(last).data, weights, last);
     double least = 1e-4 * Vectors.largest(weights);
