@@ -12,8 +12,13 @@ import java.util.SplittableRandom;
 
 /** Runs the Bayesian models within the limits of some settings. */
 final class Bayes {
+  /** Scalar passes do so many operations while a new process compiles the vector ones. */
+  private static final double COMPILING = 3e9;
+
+  /** A search for the maximum costs about as much as so many draws. */
+  private static final int SEARCH = 200;
+
   private final Settings settings;
-  private final boolean vectors;
 
   Bayes(Settings settings, Runner runner) {
     runner.requireOpen();
@@ -27,12 +32,12 @@ final class Bayes {
       runner.withScheduler(scheduler -> scheduler.choose(Work.NONE));
     }
     this.settings = settings;
-    vectors = !settings.backend().equals("scalar");
   }
 
   Posterior fit(BayesianModel model, McmcOptions options) {
     try (Crew crew = crew(options.progress())) {
       Problem problem = model.problem();
+      boolean vectors = vectors(problem, draws(options));
       Sampling.Result result =
           sampling(options, Sampling.PATIENCE)
               .run(
@@ -56,16 +61,34 @@ final class Bayes {
   MaximumLikelihood maximise(BayesianModel model) {
     try (Crew crew = crew(ProgressListener.NONE)) {
       Problem problem = model.problem();
-      Problem.Maximum maximum = problem.maximise(new Problem.Means(vectors, crew::timedPulse));
+      Problem.Maximum maximum =
+          problem.maximise(new Problem.Means(vectors(problem, SEARCH), crew::timedPulse));
       return new MaximumLikelihood(problem, maximum, crew.seconds());
     }
   }
 
   Calibration calibrate(BayesianModel model, int replications, McmcOptions options) {
     try (Crew crew = crew(options.progress())) {
-      return new Calibrator(model.problem(), sampling(options, Calibrator.PATIENCE), vectors, crew)
+      Problem problem = model.problem();
+      boolean vectors = vectors(problem, replications * draws(options));
+      return new Calibrator(problem, sampling(options, Calibrator.PATIENCE), vectors, crew)
           .run(replications, options.seed());
     }
+  }
+
+  private boolean vectors(Problem problem, double draws) {
+    return switch (settings.backend()) {
+      case "scalar" -> false;
+      case "simd" -> true;
+      default -> !settings.oneOff() || problem.operations() * draws > COMPILING;
+    };
+  }
+
+  /** Those of all chains in the first round, which is often the last. */
+  private static double draws(McmcOptions options) {
+    return options.draws().isPresent()
+        ? (double) options.chains() * options.draws().getAsInt()
+        : 2.0 * options.ess();
   }
 
   private static Sampling sampling(McmcOptions options, int patience) {

@@ -73,7 +73,7 @@ enum Command {
 
   /** Whether it repeats its sums, so that warming up the fastest backend pays. */
   boolean repeats() {
-    return word().startsWith("fit ");
+    return this == FIT_NETWORK || this == FIT_LATTICE || this == FIT_JOINT;
   }
 
   Reply run(Arguments arguments, Jointly jointly, List<String> files) {

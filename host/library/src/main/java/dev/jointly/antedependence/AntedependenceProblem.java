@@ -39,6 +39,12 @@ public final class AntedependenceProblem implements Problem {
             .toList());
   }
 
+  /** As if no rows were pooled. */
+  @Override
+  public double operations() {
+    return (logLink ? 100.0 : 25.0) * panel.y.length * panel.offset(Panel.PARTS);
+  }
+
   @Override
   public Target target(Means means) {
     Likelihood likelihood = likelihood(beliefs, means);

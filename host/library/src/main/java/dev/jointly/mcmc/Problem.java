@@ -36,6 +36,11 @@ public interface Problem {
       double[] sampleAt,
       double[] sample) {}
 
+  /** About how many scalar multiplications and additions one draw takes, or infinity if unknown. */
+  default double operations() {
+    return Double.POSITIVE_INFINITY;
+  }
+
   /** The posterior. Finding its mode is part of this call. */
   Target target(Means means);
 

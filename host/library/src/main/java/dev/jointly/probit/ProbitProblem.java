@@ -68,6 +68,12 @@ public final class ProbitProblem implements Problem {
         Simulator.draw(sample, priors, random).sample(), priors, options.latentMeans);
   }
 
+  /** Two passes for each binary outcome, in which log Φ costs as much as 50 columns. */
+  @Override
+  public double operations() {
+    return 2.0 * sample.binary() * sample.rows() * (50 + sample.width() + sample.outcomes().size());
+  }
+
   @Override
   public Target target(Means means) {
     State state = State.of(sample, priors, Basis.of(sample, priors, means));
