@@ -27,11 +27,19 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
 
   private static final int MOST_MODES = 4;
 
-  /** One iteration in so many has the steps that guard against sticking. */
+  /** One sweep in so many has the steps that guard against sticking. */
   private static final int GUARD_PERIOD = 8;
 
   /** The shortest of those steps is e⁻⁷ of Fisher's. */
   private static final double SHORTEST = 7;
+
+  /**
+   * Where leaps are nearly always accepted, one iteration in at most so many has the other steps.
+   */
+  private static final int LONGEST_PERIOD = 8;
+
+  /** Each leap that is rejected calls for about so many sweeps of those steps. */
+  private static final int SWEEPS_A_REJECTION = 5;
 
   /** Finds the modes, and checks that there is a posterior. */
   static Sampler of(Supplier<State> states, Quantities quantities) {
@@ -74,6 +82,8 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
     private boolean leaping = true;
     private int landings;
     private int iteration;
+    private int sweeps;
+    private int sweepPeriod = 1;
 
     /** Starts about a standard error from the mode, so that R̂ has chains to compare. */
     Walk(RandomGenerator random) {
@@ -95,14 +105,8 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
 
     @Override
     public void advance(double[] draw) {
-      iteration++;
-      for (int part : ORDER) {
-        Update update = updates[part];
-        rejections[part] += update.take(1) ? 0 : 1;
-        // Fisher's step overshoots from a variance that is far too small, and is then rejected.
-        if (!update.isGibbs() && iteration % periods[part] == 0) {
-          update.take(Math.exp(-SHORTEST * random.nextDouble() * random.nextDouble()));
-        }
+      if (iteration++ % sweepPeriod == 0) {
+        sweep();
       }
       if (leaping) {
         landings += leap.take() ? 1 : 0;
@@ -112,10 +116,24 @@ record Sampler(Supplier<State> states, Quantities quantities, List<Mode> modes) 
       }
     }
 
+    private void sweep() {
+      sweeps++;
+      for (int part : ORDER) {
+        Update update = updates[part];
+        rejections[part] += update.take(1) ? 0 : 1;
+        // Fisher's step overshoots from a variance that is far too small, and is then rejected.
+        if (!update.isGibbs() && sweeps % periods[part] == 0) {
+          update.take(Math.exp(-SHORTEST * random.nextDouble() * random.nextDouble()));
+        }
+      }
+    }
+
     @Override
     public void endWarmUp() {
       Arrays.setAll(periods, part -> 2 * rejections[part] > iteration ? 1 : GUARD_PERIOD);
       leaping = modes.size() > 1 || landings > iteration / 10;
+      int misses = iteration - landings + 1;
+      sweepPeriod = Math.clamp(iteration / (SWEEPS_A_REJECTION * misses), 1, LONGEST_PERIOD);
     }
   }
 }
