@@ -33,6 +33,8 @@ final class Posteriors {
   /** Stan does best on long chains, over which its warm-up is spread. */
   private static final int DRAWS = 10_000;
 
+  private static final String TUNING = "num_warmup=1000 algorithm=hmc metric=dense_e";
+
   private Posteriors() {}
 
   /**
@@ -98,7 +100,7 @@ final class Posteriors {
       start.put(COEFFICIENTS.get(part), coefficients);
     }
     double[][] toCurves = curves.toArray(double[][]::new);
-    return stan.sample(new Stan.Job(data, start, new double[0][], "num_warmup=1000"), CHAINS, DRAWS)
+    return stan.sample(new Stan.Job(data, start, TUNING), CHAINS, DRAWS)
         .map(names, draw -> Vectors.times(toCurves, draw));
   }
 

@@ -17,7 +17,6 @@ import java.util.Random;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of the latent probit: beside Stan, and on ten times the rows. */
@@ -29,8 +28,13 @@ final class ProbitPosteriors {
   private static final int CHAINS = 4;
   private static final int DRAWS = 1000;
 
-  /** With no window, Stan keeps the metric that it is given and tunes only its step. */
-  private static final String TUNING = "num_warmup=50 adapt init_buffer=0 window=0 term_buffer=50";
+  /**
+   * The program whitens itself, so nothing is left to adapt. Six fixed steps, which turn a normal
+   * most of the way round, gave the most bulk ESS: several times that of NUTS.
+   */
+  private static final String TUNING =
+      "num_warmup=10 adapt engaged=0 algorithm=hmc engine=static int_time=2.65 metric=unit_e"
+          + " stepsize=0.44";
 
   private ProbitPosteriors() {}
 
@@ -89,13 +93,14 @@ final class ProbitPosteriors {
             Stream.of(rows).map(row -> Arrays.copyOfRange(row, 1, K)).toList(),
             "X",
             Stream.of(rows).map(row -> Arrays.copyOfRange(row, K, row.length)).toList());
+    // Paths from the mode itself are mostly rejected, so the chains start at a typical point.
+    Random random = new Random(1);
     Map<String, ?> start =
         Map.of(
-            "z_probit", new double[width + K - 1],
-            "z_regression", new double[width][K - 1],
-            "z_covariance", new double[K * (K - 1) / 2]);
-    double[][] metric = CommonOps_DDRM.identity(K * width + K - 1 + K * (K - 1) / 2).get2DData();
-    Sample sample = stan.sample(new Stan.Job(data, start, metric, TUNING), CHAINS, DRAWS);
+            "z_probit", normals(width + K - 1, random),
+            "z_regression", Stream.generate(() -> normals(K - 1, random)).limit(width).toList(),
+            "z_covariance", normals(K * (K - 1) / 2, random));
+    Sample sample = stan.sample(new Stan.Job(data, start, TUNING), CHAINS, DRAWS);
     Map<String, ToDoubleFunction<double[]>> quantities = quantities(sample.names(), width);
     return sample.map(
         List.copyOf(quantities.keySet()),

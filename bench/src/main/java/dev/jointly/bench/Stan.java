@@ -34,11 +34,9 @@ final class Stan {
    * What each chain is given.
    *
    * @param start values of the parameters
-   * @param inverseMetric a dense one to start from, or no rows
    * @param arguments CmdStan's for {@code sample}, such as {@code num_warmup=150 adapt delta=0.8}
    */
-  record Job(
-      Map<String, ?> data, Map<String, ?> start, double[][] inverseMetric, String arguments) {}
+  record Job(Map<String, ?> data, Map<String, ?> start, String arguments) {}
 
   private final Path executable;
 
@@ -98,7 +96,6 @@ final class Stan {
       try {
         JSON.writeValue(folder.resolve("data.json"), job.data);
         JSON.writeValue(folder.resolve("start.json"), job.start);
-        JSON.writeValue(folder.resolve("metric.json"), Map.of("inv_metric", job.inverseMetric));
         List<Sample> each = new ArrayList<>();
         for (int chain = 1; chain <= chains; chain++) {
           each.add(chain(job, folder, chain, draws));
@@ -121,13 +118,9 @@ final class Stan {
 
   private Sample chain(Job job, Path folder, int chain, int draws) throws IOException {
     String arguments =
-        ("sample num_samples=%s %s algorithm=hmc metric=dense_e %s id=%s data file=data.json"
-                + " init=start.json random seed=1 output file=draws.csv refresh=0")
-            .formatted(
-                draws,
-                job.arguments,
-                job.inverseMetric.length == 0 ? "" : "metric_file=metric.json",
-                chain);
+        ("sample num_samples=%s %s id=%s data file=data.json init=start.json random seed=1"
+                + " output file=draws.csv refresh=0")
+            .formatted(draws, job.arguments, chain);
     List<String> command =
         new ArrayList<>(List.of("bash", "-c", TIMED, "bash", executable.toString()));
     command.addAll(List.of(arguments.split(" +", -1)));
