@@ -22,7 +22,7 @@ final class Race {
   private static final double AGREEMENT = 5;
 
   private static final double SECONDS = 4;
-  private static final int LEAST_CALLS = 3;
+  private static final int LEAST_CALLS = 8;
 
   private record Cost(Posterior posterior, double seconds, double bytes) {}
 
