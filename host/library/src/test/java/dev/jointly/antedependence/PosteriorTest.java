@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.Antedependence;
 import dev.jointly.Jointly;
+import dev.jointly.MaximumLikelihood;
 import dev.jointly.McmcOptions;
 import dev.jointly.Posterior;
 import dev.jointly.Settings;
@@ -43,6 +44,21 @@ class PosteriorTest {
     Cohort cohort = Cohort.of(10, ownTimes, log);
 
     assertAgreement(JOINTLY.fit(cohort.model(), OPTIONS), cohort::logLikelihood);
+  }
+
+  /** Here most iterations are a leap alone. */
+  @Test
+  void largeDataGiveTheNormalAtTheMaximum() {
+    Antedependence model = Cohort.of(5000, false, false).model();
+    MaximumLikelihood maximum = JOINTLY.maximise(model);
+    Posterior posterior = JOINTLY.fit(model, OPTIONS);
+
+    for (String name : Cohort.NAMES) {
+      double se = maximum.parameter(name).se();
+      assertThat(posterior.parameter(name).mean())
+          .isCloseTo(maximum.parameter(name).estimate(), within(0.1 * se));
+      assertThat(posterior.parameter(name).sd()).isCloseTo(se, within(0.05 * se));
+    }
   }
 
   @Test
