@@ -113,12 +113,9 @@ final class Doubles {
     return !array.isAttached();
   }
 
-  /**
-   * Keeps the memory until nothing refers to it. ND4J does not close a constant buffer, so no other
-   * thread can free it under a read either.
-   */
+  /** Keeps the memory until nothing refers to it. */
   void pin() {
-    Objects.requireNonNullElse(buffer.originalDataBuffer(), buffer).setConstant(true);
+    Pins.pin(Objects.requireNonNullElse(buffer.originalDataBuffer(), buffer));
   }
 
   MemorySegment memory() {

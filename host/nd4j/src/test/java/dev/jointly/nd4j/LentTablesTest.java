@@ -162,6 +162,23 @@ class LentTablesTest {
     assertThat(buffer.refersTo(null)).isTrue();
   }
 
+  @Test
+  void aLoopThatClosesItsArraysGetsTheirMemoryBack() throws InterruptedException {
+    WeakReference<DataBuffer> first = lendFromALargeStack();
+    for (int turn = 0; turn < 40 && !first.refersTo(null); turn++) {
+      lendFromALargeStack();
+      Thread.sleep(20);
+    }
+    assertThat(first.refersTo(null)).isTrue();
+  }
+
+  private static WeakReference<DataBuffer> lendFromALargeStack() {
+    try (INDArray stack = Nd4j.createUninitialized(DataType.DOUBLE, 1 << 21, 2, 2)) {
+      hasItsJoint(pair(stack.slice(0).assign(symmetric())));
+      return new WeakReference<>(stack.data());
+    }
+  }
+
   private static WeakReference<DataBuffer> lendAndForget(Model[] model) {
     INDArray table = symmetric();
     model[0] = pair(table);
