@@ -3,6 +3,9 @@ package dev.jointly;
 import dev.jointly.formats.DataTable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Rows of observations, with a name for each column. Immutable.
@@ -13,9 +16,11 @@ import java.util.List;
  */
 public final class Data {
   private final DataTable table;
+  private final Set<String> kept;
 
-  private Data(DataTable table) {
+  private Data(DataTable table, Set<String> kept) {
     this.table = table;
+    this.kept = kept;
   }
 
   /** Reads a CSV file with a header. An empty cell or {@code NA} is missing. */
@@ -25,7 +30,7 @@ public final class Data {
 
   /** The same, where the header has these names in any letter case, and may follow a title. */
   public static Data read(Path file, List<String> names) {
-    return new Data(DataTable.read(file, names));
+    return new Data(DataTable.read(file, names), Set.of());
   }
 
   /** From rows of numbers, with NaN for a missing value. */
@@ -35,7 +40,7 @@ public final class Data {
 
   /** The same, from a list that may make each row when it is asked for. */
   public static Data of(List<String> names, List<double[]> rows) {
-    return new Data(DataTable.of(names, rows));
+    return new Data(DataTable.of(names, rows), Set.of());
   }
 
   /** The columns' names, in order. */
@@ -45,7 +50,19 @@ public final class Data {
 
   /** Without some columns. */
   public Data without(List<String> names) {
-    return new Data(table.without(names));
+    return new Data(table.without(names), kept);
+  }
+
+  /** With some columns known to be measurements, however much they look like identifiers. */
+  public Data keeping(List<String> names) {
+    names.forEach(table::column);
+    return new Data(
+        table,
+        Stream.concat(kept.stream(), names.stream()).collect(Collectors.toUnmodifiableSet()));
+  }
+
+  Set<String> kept() {
+    return kept;
   }
 
   DataTable table() {

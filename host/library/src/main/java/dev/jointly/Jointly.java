@@ -116,7 +116,8 @@ public final class Jointly implements AutoCloseable {
    */
   public Fit fitNetwork(Data data, NetworkOptions options, FitMethod method) {
     NetworkFit fit =
-        new NetworkFit(data.table(), options.graph(), options.ridge(), options.lasso());
+        new NetworkFit(
+            data.table(), data.kept(), options.graph(), options.ridge(), options.lasso());
     return method == FitMethod.EXACT ? fit.exact(summer()) : fit.pseudo(summer());
   }
 

@@ -29,7 +29,10 @@ final class FitCommand {
         arguments.file(),
         "row",
         () -> {
-          Data data = Data.read(arguments.file()).without(arguments.names(Option.EXCLUDE));
+          Data data =
+              Data.read(arguments.file())
+                  .without(arguments.names(Option.EXCLUDE))
+                  .keeping(arguments.names(Option.KEEP));
           NetworkOptions options =
               NetworkOptions.defaults()
                   .withRidge(arguments.has(Option.RIDGE) ? arguments.number(Option.RIDGE) : 0)

@@ -29,6 +29,7 @@ enum Option {
   FILL("--fill", "DATA.csv", "Draw the empty cells of this file."),
   ESTIMATE("--estimate", "", "Allow a Monte Carlo answer, with a standard error."),
   EXCLUDE("--exclude", "a,b", "Leave these columns out."),
+  KEEP("--keep", "a,b", "Fit these columns even if they look like identifiers."),
   GRAPH("--graph", "FILE", "Fit only these edges: two columns of names, a matrix, or a GAL file."),
   RIDGE("--ridge", "WEIGHT", "Penalise half the sum of the edges' squared coefficients."),
   LASSO("--lasso", "WEIGHT", "Penalise the sum of the edges' absolute coefficients."),
@@ -179,6 +180,7 @@ enum Option {
         || this == ORDER
         || this == OVER
         || this == EXCLUDE
+        || this == KEEP
         || this == COVARIATES
         || this == MEAN_COVARIATES
         || this == VARIANCE_COVARIATES

@@ -92,6 +92,7 @@ final class Syntax {
       case FIT_NETWORK ->
           List.of(
               Option.EXCLUDE,
+              Option.KEEP,
               Option.GRAPH,
               Option.RIDGE,
               Option.LASSO,

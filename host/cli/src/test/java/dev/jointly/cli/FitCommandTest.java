@@ -62,6 +62,18 @@ class FitCommandTest {
   }
 
   @Test
+  void aBalancedDesignIsFittedOnceItsColumnIsKept() throws IOException {
+    StringBuilder rows = new StringBuilder("hour,awake\n");
+    for (int r = 0; r < 24 * 5; r++) {
+      rows.append(r % 24).append(r % 7 < 3 ? ",1\n" : ",0\n");
+    }
+    Files.writeString(folder.resolve("hours.csv"), rows);
+    assertThat(fit(2, "network ~hours.csv")).contains("--exclude hour", "--keep hour");
+    assertThat(fit(0, "network ~hours.csv --keep hour --json")).contains("hour:awake", "hour=23");
+    assertThat(fit(2, "network ~hours.csv --keep huor")).contains("'huor'");
+  }
+
+  @Test
   void mistakesAreNamed() {
     assertThat(fit(2, "--json")).contains("fit network");
     assertThat(fit(2, "network @items.csv --exclude tird")).contains("'tired'");

@@ -15,9 +15,10 @@ final class Identifiers {
   /** Rating scales, months and the doses of a balanced design have no more values than this. */
   private static final int LONGEST_SCALE = 12;
 
+  /** Not id2 or ID_2: a questionnaire numbers its items so. */
   private static final Pattern NAME =
       Pattern.compile(
-          "(?i:(.*[^\\p{L}])?id|id[^\\p{L}].*|[psu]id|(subj(ect)?|participant|patient|respondent|person|case|record|user|household|cluster)["
+          "(?i:(.*[^\\p{L}])?id|id[^\\p{L}\\p{N}]+\\p{L}.*|[psu]id|(subj(ect)?|participant|patient|respondent|person|case|record|user|household|cluster)["
               + " ._]?(id|no|nr|num|number|code)"
               + "|subj(ect)?|participant|respondent)|.*\\p{Ll}I[dD]");
 
@@ -37,7 +38,7 @@ final class Identifiers {
       return Optional.of("since no two rows have the same value");
     }
     if (distinct.length > 2 && NAME.matcher(column.name()).matches()) {
-      return Optional.of("by its name (rename it if it is a measurement)");
+      return Optional.of("by its name");
     }
     if (distinct.length <= LONGEST_SCALE || !column.isNumeric()) {
       return Optional.empty();

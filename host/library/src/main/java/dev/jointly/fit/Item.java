@@ -21,8 +21,12 @@ record Item(String name, List<String> values, double[] numbers, int[] levels) {
   /** The most values of one column. */
   private static final int MOST_VALUES = 2000;
 
-  /** Reads a column. One that is constant has a single level. */
-  static Item of(DataTable.Column column) {
+  /**
+   * Reads a column. One that is constant has a single level.
+   *
+   * @param kept whether it is known to be no identifier
+   */
+  static Item of(DataTable.Column column, boolean kept) {
     String name = column.name();
     double[] present = DoubleStream.of(column.cells()).filter(x -> !Double.isNaN(x)).toArray();
     double[] distinct = column.distinct();
@@ -30,10 +34,18 @@ record Item(String name, List<String> values, double[] numbers, int[] levels) {
     if (present.length == 0) {
       throw new BadInputException("the column %s is empty; %s".formatted(name, advice));
     }
-    Optional<String> evidence = Identifiers.evidence(column, present, distinct);
+    Optional<String> evidence =
+        kept ? Optional.empty() : Identifiers.evidence(column, present, distinct);
     if (evidence.isPresent()) {
       throw new BadInputException(
-          "the column %s looks like an identifier, %s; %s".formatted(name, evidence.get(), advice));
+          "the column %s looks like an identifier, %s; %s%s"
+              .formatted(
+                  name,
+                  evidence.get(),
+                  advice,
+                  column.isNumeric()
+                      ? ", or if it is a measurement, fit it with --keep " + name
+                      : ""));
     }
     if (distinct.length > 2 && !column.isNumeric()) {
       throw new BadInputException(

@@ -25,11 +25,15 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
   /** A dense network of 2,000 nodes. */
   private static final long MOST_EDGES = 2_000_000;
 
-  static NetworkData of(DataTable table, Optional<List<List<String>>> graph, boolean penalised) {
+  static NetworkData of(
+      DataTable table, Set<String> kept, Optional<List<List<String>>> graph, boolean penalised) {
     if (table.columns().isEmpty()) {
       throw new BadInputException("no column is left to fit");
     }
-    List<Item> items = twoValued(table.columns().stream().map(Item::of).toList(), penalised);
+    List<Item> items =
+        twoValued(
+            table.columns().stream().map(c -> Item.of(c, kept.contains(c.name()))).toList(),
+            penalised);
     List<String> names = items.stream().map(Item::name).toList();
     int[][] edges = graph.isPresent() ? edges(graph.get(), names) : allPairs(items.size());
     Pairwise model =

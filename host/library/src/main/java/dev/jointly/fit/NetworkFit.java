@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
@@ -37,13 +38,18 @@ public final class NetworkFit {
   /**
    * Prepares a fit.
    *
+   * @param kept the columns that are never taken for identifiers
    * @param graph the edges, as pairs of names; every pair if it is empty
    */
   public NetworkFit(
-      DataTable table, Optional<List<List<String>>> graph, double ridge, double lasso) {
+      DataTable table,
+      Set<String> kept,
+      Optional<List<List<String>>> graph,
+      double ridge,
+      double lasso) {
     this.ridge = ridge;
     this.lasso = lasso;
-    data = NetworkData.of(table, graph, ridge + lasso > 0);
+    data = NetworkData.of(table, kept, graph, ridge + lasso > 0);
     model = data.model();
     names = data.names();
     notes = new ArrayList<>(table.notes());

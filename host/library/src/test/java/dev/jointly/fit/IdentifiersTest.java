@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class IdentifiersTest {
   private static Item item(String name, IntStream cells) {
-    return Item.of(new DataTable.Column(name, cells.asDoubleStream().toArray(), List.of(), ""));
+    return Item.of(
+        new DataTable.Column(name, cells.asDoubleStream().toArray(), List.of(), ""), false);
   }
 
   private static void assertRefused(String name, IntStream cells) {
@@ -25,9 +26,15 @@ class IdentifiersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"id", "ID", "cow_id", "SubjectID", "patient no", "Participant"})
+  @ValueSource(strings = {"id", "ID", "cow_id", "id_cow", "SubjectID", "patient no", "Participant"})
   void anIdentifierIsKnownByItsName(String name) {
     assertRefused(name, IntStream.range(0, 30).map(r -> r / 10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id2", "ID_2", "ID.10", "day", "group"})
+  void aNumberedItemIsNoIdentifier(String name) {
+    assertThat(item(name, IntStream.range(0, 30).map(r -> r / 10)).values()).hasSize(3);
   }
 
   @Test
