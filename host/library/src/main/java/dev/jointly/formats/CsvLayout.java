@@ -1,5 +1,8 @@
 package dev.jointly.formats;
 
+import dev.jointly.error.BadInputException;
+import dev.jointly.text.Words;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -122,7 +125,7 @@ record CsvLayout(char separator, int start, boolean titled, boolean cornerLeftOu
       List<String> below = lines.get(first).cells(separator);
       if (separator == separators.apply(first)
           && lines.get(first - 1).cells(separator).size() == below.size()
-          && !(below.stream().allMatch(Cells::isName) && !recurs(lines, first, separator))) {
+          && holdsValues(lines, first, separator)) {
         return first - 1;
       }
     }
@@ -145,6 +148,24 @@ record CsvLayout(char separator, int start, boolean titled, boolean cornerLeftOu
       }
     }
     return first;
+  }
+
+  /** Whether the line under a comment of its own width is the first row, and not the header. */
+  private static boolean holdsValues(List<HeadLine> lines, int i, char separator) {
+    List<String> cells = lines.get(i).cells(separator);
+    List<String> below =
+        lines.subList(i + 1, lines.size()).stream()
+            .flatMap(line -> line.cells(separator).stream())
+            .toList();
+    if (!cells.stream().allMatch(Cells::isName) || !Collections.disjoint(cells, below)) {
+      return true;
+    }
+    if (cells.size() > 1 && below.stream().allMatch(Cells::isName)) {
+      throw new BadInputException(
+          "the header could be %s or the line below it; put a name that starts with # in quotes, or remove the comment"
+              .formatted(Words.quote(lines.get(i - 1).text())));
+    }
+    return false;
   }
 
   /** Whether a line's first cell comes again further down, as a value does and a label does not. */

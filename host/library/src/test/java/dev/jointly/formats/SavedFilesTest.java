@@ -86,6 +86,12 @@ class SavedFilesTest extends FileTestBase {
   void aHeaderIsNeverLookedForAmongTheValues() throws IOException {
     assertThat(DataTable.read(saved("# of pets,smoker~few,no~few,yes"), List.of()).rows())
         .isEqualTo(2);
+    assertThat(DataTable.read(saved("# kids,sex~none,m~some,f~many,m"), List.of()).rows())
+        .isEqualTo(3);
+    Path unclear = saved("# kids,sex~none,m~some,f");
+    assertThatThrownBy(() -> DataTable.read(unclear, List.of()))
+        .hasMessageContaining(String.valueOf(unclear.getFileName()))
+        .hasMessageContaining("the header could be");
     Variables numbered = Variables.binary(2, Integer::toString);
     Path headless = saved("0,2~0,1~1,1");
     assertThatThrownBy(() -> PointsFile.read(headless, numbered, Given.none(numbered)))
