@@ -21,6 +21,7 @@ type Contraction = Callable[[list[Table]], Callable[[], float]]
 """Takes the tables, and returns what sums their product."""
 
 MAX_ENTRIES = 1 << 27
+MAX_FLOPS = 2e9
 MOVES = 400_000
 
 
@@ -65,7 +66,7 @@ def _candidates(
         trees.anneal(tree, levels, write_cost=8, sweeps=MOVES // len(factors))
         return [_compiled(terms, shapes, path) for path in (given, trees.path(tree, len(factors)))]
     _, greedy = opt_einsum.contract_path(terms, *shapes, shapes=True, optimize="greedy")
-    fits = greedy.largest_intermediate <= MAX_ENTRIES
+    fits = greedy.largest_intermediate <= MAX_ENTRIES and greedy.opt_cost <= MAX_FLOPS
     return [_planned(terms, optimize) for optimize in ([given, "greedy"] if fits else [given])]
 
 

@@ -46,7 +46,7 @@ final class CsvFile {
         part = head.length() < HEAD ? text.next() : "") {
       head.append(part);
     }
-    layout = CsvLayout.of(head.toString(), names);
+    layout = Places.within(file, () -> CsvLayout.of(head.toString(), names));
     marks = new DecimalMarks(layout.separator());
     CsvParserSettings settings = new CsvParserSettings();
     settings.getFormat().setDelimiter(layout.separator());

@@ -5,16 +5,27 @@ package dev.jointly.plan;
  *
  * @param maxBytes the memory cap
  * @param device whether it is for a device, whose steps should be few and large
- * @param wideRange whether to keep to {@link Method#ELIMINATION}, which is right for any weights
+ * @param setbacks how many programs have found the weights too far apart
  * @param shared whether it is for a cluster, which can only share out whole slices
  */
-public record Limits(long maxBytes, boolean device, boolean wideRange, boolean shared) {
+public record Limits(long maxBytes, boolean device, int setbacks, boolean shared) {
+  /**
+   * The most states in a three-group slice after each setback. Smaller tables disagree less about
+   * where the mass is. After the last, only {@link Method#ELIMINATION} is left, which is right for
+   * any weights.
+   */
+  private static final double[] RETREATS = {0x1p30, 0x1p27, 0x1p24, 0x1p21};
+
   /** A slice that costs no more than this many seconds is small enough to share out. */
   private static final double SHORT_SLICE = 0.25;
 
-  /** The same limits, for any weights. */
-  public Limits widened() {
-    return new Limits(maxBytes, device, true, shared);
+  /** The same limits after one more setback. */
+  public Limits retreated() {
+    return new Limits(maxBytes, device, setbacks + 1, shared);
+  }
+
+  boolean allowsThreeGroups() {
+    return setbacks <= RETREATS.length;
   }
 
   /**
@@ -38,6 +49,9 @@ public record Limits(long maxBytes, boolean device, boolean wideRange, boolean s
    * processor, tables that are not stored in blocks are slow unless they stay in the last cache.
    */
   double sliceStates(Goal goal) {
+    if (setbacks > 0) {
+      return RETREATS[setbacks - 1];
+    }
     return device ? 0x1p38 : blocked(goal) ? (shared ? 0x1p32 : 0x1p34) : 0x1p28;
   }
 

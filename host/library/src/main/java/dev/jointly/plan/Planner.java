@@ -119,7 +119,7 @@ public final class Planner {
   /** Returns whether the graph is a lattice whose sweep fits, which no search would beat. */
   private boolean trySweeps(List<Order> lines, Order narrowest) {
     // A round sums a whole column at once, so each draw would have to read the whole table.
-    if (limits.wideRange() || goal.draws() || !Tracks.suit(structure, kept)) {
+    if (limits.setbacks() > 0 || goal.draws() || !Tracks.suit(structure, kept)) {
       return false;
     }
     int[] sliced = goal.kept().stream().mapToInt(Integer::intValue).toArray();
@@ -142,7 +142,7 @@ public final class Planner {
   }
 
   private void tryThreeGroups(Order order) {
-    if (limits.wideRange() || order.width() > Neighbours.MOST_BITS) {
+    if (!limits.allowsThreeGroups() || order.width() > Neighbours.MOST_BITS) {
       return;
     }
     for (int peeled : ThreeGroups.promising(graph, order, Math.min(bound(), order.cost()))) {

@@ -149,8 +149,14 @@ final class ThreeGroups {
                     .thenComparingInt(v -> -structure.levels[v]))
             .mapToInt(Integer::intValue)
             .toArray();
+    double states = structure.states(IntStream.of(core).filter(v -> !kept[v]).toArray());
     for (int v : turn) {
       group[v] = SLICED;
+      // Where some variables must be sliced, those in the most wide tables help the rest most.
+      if (!kept[v] && wideOf[v].length > 0 && states / structure.levels[v] >= mostStates) {
+        states /= structure.levels[v];
+        continue;
+      }
       if (kept[v] || sizes[0] * sizes[1] * sizes[2] * structure.levels[v] > mostStates) {
         continue;
       }

@@ -1,5 +1,6 @@
 package dev.jointly.run;
 
+import dev.jointly.graph.Climb;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.kernels.Blocks;
 import dev.jointly.kernels.Workspace;
@@ -25,6 +26,13 @@ public final class Run {
   /** They also come after whole multiples of this many steps, which a sweep takes together. */
   private static final int TOGETHER = 8;
 
+  private static final int MOST_CLIMBED = 64;
+  private static final double WORTH_CLIMBING = 0.02;
+
+  /** How far a loss has to be above the log weight that a climb finds. */
+  private static final double SLACK = 30;
+
+  private double logPeak = Double.NaN;
   private final Job job;
   private final Program program;
   private final Workspace workspace;
@@ -160,6 +168,22 @@ public final class Run {
     live.restore(rested, in);
   }
 
+  /**
+   * Whether a slice may lose so much that its product would be in vain. A climb comes near log Z on
+   * a small graph. Where it does not, a more careful program runs than was needed.
+   */
+  private boolean isHopeless(double logLoss) {
+    if (!Double.isFinite(logLoss)
+        || state.length > MOST_CLIMBED
+        || program.work().cost() < WORTH_CLIMBING) {
+      return false;
+    }
+    if (Double.isNaN(logPeak)) {
+      logPeak = job.graph().logWeight(new Climb(job.graph()).peak());
+    }
+    return Double.isFinite(logPeak) && logLoss > logPeak + SLACK;
+  }
+
   private boolean perform(Step step) {
     if (!(step instanceof Step.Advance)) {
       rounds.flush();
@@ -177,7 +201,9 @@ public final class Run {
               tables[s.columnSums()]);
       case Step.Narrow s -> {
         Table[] three = Arrays.stream(s.inputs()).mapToObj(t -> tables[t]).toArray(Table[]::new);
-        tally.mayLose(arithmetic.narrow(three, s.terms()));
+        double loss = arithmetic.narrow(three, s.terms());
+        tally.mayLose(loss);
+        return !isHopeless(tally.sliceLog() + loss);
       }
       case Step.Contract s ->
           arithmetic.contract(s.shape(), tables[s.left()], tables[s.right()], tables[s.out()]);

@@ -2,9 +2,12 @@ package dev.jointly.schedule;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.graph.Balanced;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.plan.Goal;
+import dev.jointly.plan.Limits;
+import dev.jointly.plan.Method;
 import dev.jointly.plan.Program;
 import dev.jointly.plan.Work;
 import dev.jointly.resume.Bookmark;
@@ -156,11 +159,9 @@ public final class Engine {
       Plan plan, Urns urns, double error, List<Errand> errands, DoubleConsumer progress) {
     List<Sums> parts = new ArrayList<>();
     for (Errand errand : errands) {
-      Optional<Sums> part = errand.subtotal.finish();
-      if (part.isEmpty()) {
-        part = sumAsLogs(plan, errand.job.with(plans.wideRange(plan, parts.size())), progress);
-      }
-      parts.add(part.orElseThrow());
+      int piece = parts.size();
+      parts.add(
+          errand.subtotal.finish().orElseGet(() -> retreat(plan, piece, errand.job, progress)));
     }
     Sums sums = Combination.of(plan, parts);
     return new Answer(
@@ -170,13 +171,38 @@ public final class Engine {
         sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : urns.levels(plan));
   }
 
-  private Optional<Sums> sumAsLogs(Plan plan, Job job, DoubleConsumer progress) {
-    Work work = job.program().work().inLogs();
+  /**
+   * Sums a piece whose weights have proved too far apart. Three groups get balanced factors, and
+   * then smaller slices; the last resort is an elimination, which may run on logs.
+   */
+  private Sums retreat(Plan plan, int piece, Job failed, DoubleConsumer progress) {
+    Balanced balanced = null;
+    double slices = 0;
+    for (Limits limits = plan.limits(); ; limits = limits.retreated()) {
+      Program program = plans.replan(plan, piece, limits);
+      if (program.method() == Method.ELIMINATION) {
+        return again(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();
+      }
+      if (program.method() == Method.THREE_GROUPS && program.slices() > slices) {
+        slices = program.slices();
+        balanced = balanced == null ? Balanced.of(failed.graph()) : balanced;
+        Job job = new Job(balanced.graph(), program, failed.goal(), failed.urn());
+        Optional<Sums> sums = again(plan, job, program.work(), progress);
+        if (sums.isPresent()) {
+          Sums own = sums.get();
+          return new Sums(
+              own.logZ(), own.marginals(), own.margin(), own.rounding() + balanced.rounding());
+        }
+      }
+    }
+  }
+
+  private Optional<Sums> again(Plan plan, Job job, Work work, DoubleConsumer progress) {
     admit(
         plan,
         work,
         work.seconds(plan.choice().backend().rates()) * shareLeft(List.of(job)),
-        "the weights are so far apart that they must be summed as logs, and ");
+        "the weights are so far apart that they must be summed again with more care, and ");
     return sum(plan, List.of(job), progress).getFirst().subtotal.finish();
   }
 

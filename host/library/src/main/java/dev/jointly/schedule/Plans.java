@@ -32,7 +32,7 @@ final class Plans {
       throw new NoAnswerException(
           Scheduler.cannotRun(Cluster.BACKEND, "it makes no draws; name another backend"));
     }
-    Limits limits = new Limits(room(graph, goal), false, false, cluster.isPresent());
+    Limits limits = new Limits(room(graph, goal), false, 0, cluster.isPresent());
     Reduction reduction = Reduction.of(graph);
     List<Goal> goals = new ArrayList<>();
     for (Piece piece : reduction.pieces()) {
@@ -45,8 +45,7 @@ final class Plans {
             : scheduler.choose(Program.work(programs));
     Backend backend = choice.backend();
     if (backend.isDevice()) {
-      Limits onDevice =
-          new Limits(Math.min(limits.maxBytes(), backend.capacity()), true, false, false);
+      Limits onDevice = new Limits(Math.min(limits.maxBytes(), backend.capacity()), true, 0, false);
       try {
         List<Program> own = programs(reduction, goals, onDevice);
         choice = scheduler.choose(Program.work(programs), Program.work(own));
@@ -64,7 +63,7 @@ final class Plans {
 
   /** The same sum on the processor, after a device has failed. */
   Plan instead(Plan failed, String reason) {
-    Limits limits = new Limits(room(failed.graph(), failed.goal()), false, false, false);
+    Limits limits = new Limits(room(failed.graph(), failed.goal()), false, 0, false);
     List<Program> programs = programs(failed.reduction(), failed.goals(), limits);
     Choice choice =
         scheduler.chooseWithout(failed.choice().backend(), reason, Program.work(programs));
@@ -79,9 +78,8 @@ final class Plans {
   }
 
   /** The program for a piece whose weights have proved too far apart for the planned one. */
-  Program wideRange(Plan plan, int piece) {
-    return cache.program(
-        plan.reduction().pieces().get(piece), plan.goals().get(piece), plan.limits().widened());
+  Program replan(Plan plan, int piece, Limits limits) {
+    return cache.program(plan.reduction().pieces().get(piece), plan.goals().get(piece), limits);
   }
 
   private List<Program> programs(Reduction reduction, List<Goal> goals, Limits limits) {

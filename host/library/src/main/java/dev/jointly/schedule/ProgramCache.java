@@ -29,7 +29,8 @@ final class ProgramCache {
           && goal.kept().equals(that.goal.kept())
           && limits.maxBytes() == that.limits.maxBytes()
           && limits.device() == that.limits.device()
-          && limits.wideRange() == that.limits.wideRange()
+          && limits.setbacks() == that.limits.setbacks()
+          && limits.shared() == that.limits.shared()
           && structure.equals(that.structure);
     }
 

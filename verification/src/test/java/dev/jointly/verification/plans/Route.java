@@ -23,7 +23,7 @@ enum Route {
   /** Variables are eliminated into the tables of a three-group product. */
   PEELED_CORE,
   PIECES,
-  /** A run gave up, and started again in the log domain. */
+  /** A run gave up, and started again with more care. */
   FALLBACK,
   IMPOSSIBLE;
 

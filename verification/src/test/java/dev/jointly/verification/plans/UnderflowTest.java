@@ -2,8 +2,14 @@ package dev.jointly.verification.plans;
 
 import static dev.jointly.verification.plans.Graphs.ZERO;
 import static dev.jointly.verification.plans.Graphs.strength;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jointly.graph.Balanced;
+import dev.jointly.graph.Factor;
+import dev.jointly.graph.FactorGraph;
 import dev.jointly.verification.Seeds;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AutoClose;
@@ -104,6 +110,39 @@ class UnderflowTest {
       trials.check(Enumeration.of(graph.bond(0, 10, -3 * depth).build(), List.of(18, 5)));
     }
     trials.assertTook(Route.THREE_GROUPS, Route.PEELED_CORE, Route.FALLBACK);
+  }
+
+  /** Every factor hides strong terms in one variable, which cancel across the three tables. */
+  @Test
+  void factorsThatPullApartAreBalanced() {
+    Seeds.random(
+        3,
+        random -> {
+          FactorGraph weak = Graphs.binary(20).clique(random, 0.3, 0, 0, 20).build();
+          List<Factor> factors = new ArrayList<>();
+          double[] undone = new double[20];
+          for (Factor factor : weak.factors()) {
+            double pull = random.nextDouble(-200, 200);
+            double[] logs = factor.logValues().clone();
+            for (int i = logs.length / 2; i < logs.length; i++) {
+              logs[i] += pull;
+            }
+            undone[factor.variables()[0]] -= pull;
+            factors.add(new Factor(factor.variables(), logs));
+          }
+          for (int v = 0; v < undone.length; v++) {
+            factors.add(new Factor(new int[] {v}, new double[] {0, undone[v]}));
+          }
+          FactorGraph graph = new FactorGraph(weak.levels(), factors, 0);
+          trials.check(Enumeration.of(graph, List.of(11, 4)));
+          FactorGraph balanced = Balanced.of(graph).graph();
+          assertThat(balanced.factors())
+              .allSatisfy(factor -> {
+                var logs = Arrays.stream(factor.logValues()).summaryStatistics();
+                assertThat(logs.getMax() - logs.getMin()).isLessThan(3);
+              });
+        });
+    trials.assertTook(Route.THREE_GROUPS, Route.FALLBACK);
   }
 
   @Test
