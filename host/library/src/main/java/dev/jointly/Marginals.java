@@ -65,10 +65,6 @@ public record Marginals(Map<String, Marginal> byName, LogZ logZ) {
 
   /** The distribution of a variable; bad input if it is unknown or given. */
   public Marginal of(String name) {
-    Marginal marginal = byName.get(name);
-    if (marginal == null) {
-      throw Words.unknown("free variable", name, List.copyOf(byName.keySet()));
-    }
-    return marginal;
+    return Words.lookUp("free variable", name, byName);
   }
 }

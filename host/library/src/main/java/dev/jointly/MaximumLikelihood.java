@@ -43,11 +43,7 @@ public final class MaximumLikelihood {
 
   /** The estimate of one quantity; bad input if there is none of this name. */
   public Fit.Estimate parameter(String name) {
-    Fit.Estimate estimate = parameters().get(name);
-    if (estimate == null) {
-      throw Words.unknown("parameter", name, List.copyOf(parameters().keySet()));
-    }
-    return estimate;
+    return Words.lookUp("parameter", name, parameters());
   }
 
   /** The time of the whole fit. */

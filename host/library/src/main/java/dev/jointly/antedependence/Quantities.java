@@ -125,14 +125,6 @@ final class Quantities {
   }
 
   private static double[] lookUp(List<String> wanted, Map<String, Double> values) {
-    return wanted.stream()
-        .mapToDouble(name -> {
-          Double value = values.get(name);
-          if (value == null) {
-            throw Words.unknown("parameter", name, List.copyOf(values.keySet()));
-          }
-          return value;
-        })
-        .toArray();
+    return wanted.stream().mapToDouble(name -> Words.lookUp("parameter", name, values)).toArray();
   }
 }

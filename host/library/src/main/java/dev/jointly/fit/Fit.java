@@ -88,11 +88,7 @@ public record Fit(
 
   /** The estimate of one parameter; bad input if there is none of this name. */
   public Estimate parameter(String name) {
-    Estimate estimate = parameters.get(name);
-    if (estimate == null) {
-      throw Words.unknown("parameter", name, List.copyOf(parameters.keySet()));
-    }
-    return estimate;
+    return Words.lookUp("parameter", name, parameters);
   }
 
   /** Writes the fitted model's file, whole or not at all. */

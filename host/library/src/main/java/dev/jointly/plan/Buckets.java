@@ -30,7 +30,6 @@ final class Buckets {
     this.sliced = sliced;
     rank = new int[order.length];
     holders = new int[order.length];
-
     for (int r = 0; r < order.length; r++) {
       rank[order[r]] = r;
       waiting.add(new ArrayList<>(4));
@@ -90,9 +89,7 @@ final class Buckets {
       }
       int[] scope = new int[axes.length];
       int kept = 0;
-
       for (int variable : axes) {
-
         // A variable that no other table has is summed now, ahead of its turn.
         if (holders[variable] > 0 || rank[variable] >= count) {
           scope[kept++] = variable;
@@ -127,7 +124,6 @@ final class Buckets {
   Forest multiplyRemaining() {
     List<Node> remaining = remaining();
     int[] axes = union(remaining);
-
     return finish(Method.ELIMINATION, new Merger(structure, axes).multiply(remaining, axes));
   }
 

@@ -91,10 +91,6 @@ record JointFile(Sample sample, Map<String, Double> parameters) {
   }
 
   private double value(String name) {
-    Double value = parameters.get(name);
-    if (value == null) {
-      throw Words.unknown("parameter", name, List.copyOf(parameters.keySet()));
-    }
-    return value;
+    return Words.lookUp("parameter", name, parameters);
   }
 }

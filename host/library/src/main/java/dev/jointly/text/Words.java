@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Phrases that many messages share. */
 public final class Words {
@@ -76,6 +77,15 @@ public final class Words {
     }
     String end = last == items.size() - 1 ? items.get(last) : (items.size() - last) + " more";
     return String.join(", ", items.subList(0, last)) + " and " + end;
+  }
+
+  /** The value under a name, or else the failure of {@link #unknown}. */
+  public static <T> T lookUp(String kind, String name, Map<String, T> known) {
+    T value = known.get(name);
+    if (value == null) {
+      throw unknown(kind, name, List.copyOf(known.keySet()));
+    }
+    return value;
   }
 
   /** The failure for a name that is not among {@code known}, which suggests the nearest one. */
