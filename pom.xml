@@ -6,7 +6,7 @@
 
   <groupId>dev.jointly</groupId>
   <artifactId>jointly-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Jointly</name>
   <description>Checks conditionally specified models and computes their joint distribution.</description>
