@@ -27,6 +27,9 @@ final class Units {
   }
 
   static Duration time(String text) {
+    if (Numbers.isInfinity(text)) {
+      return duration(Numbers.parseOrInfinity(text));
+    }
     double seconds =
         switch (unit(text)) {
           case "ms" -> 1e-3;

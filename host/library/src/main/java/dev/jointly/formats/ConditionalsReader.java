@@ -97,7 +97,12 @@ final class ConditionalsReader {
     if (ends.size() != 2) {
       throw mapping.bad("an interval has two ends, as in [0, 5]");
     }
-    return new Range(ends.get(0).number(), ends.get(1).number(), false);
+    Range range = Range.interval(end(ends.get(0)), end(ends.get(1)));
+    return range.low() == 0 && Double.isInfinite(range.high()) ? Range.POSITIVE : range;
+  }
+
+  private static double end(Node node) {
+    return Places.within(node.place(), () -> Numbers.parseOrInfinity(node.text()));
   }
 
   /** A count is finite after all if its conditional is binomial with a fixed number of trials. */
@@ -171,10 +176,13 @@ final class ConditionalsReader {
       node.get("standard_errors")
           .mapping()
           .entries()
-          .forEach((term, entry) ->
+          .forEach((term, entry) -> {
+            if (!entry.isNull()) {
               Places.within(
                   entry.key().place(),
-                  () -> builder.standardErrors(Map.of(term, entry.value().number()))));
+                  () -> builder.standardErrors(Map.of(term, entry.value().number())));
+            }
+          });
     }
     return builder;
   }
@@ -187,11 +195,11 @@ final class ConditionalsReader {
         () ->
             switch (key) {
               case "table" -> builder.table(table -> TableReader.read(value, table));
-              case "logit" -> builder.logit(value.text());
-              case "probit" -> builder.probit(value.text());
+              case "logit" -> builder.logit(value.formula());
+              case "probit" -> builder.probit(value.formula());
               case "p" -> builder.p(value.text());
               case "logits" -> builder.categorical(texts(value.mapping()));
-              case "log_rate" -> builder.poisson(value.text());
+              case "log_rate" -> builder.poisson(value.formula());
               case "rate" -> builder.exponential(value.text());
               default -> builder.logDensity(value.text());
             });
@@ -209,7 +217,7 @@ final class ConditionalsReader {
 
   private static Map<String, String> texts(Node.Mapping mapping) {
     Map<String, String> texts = new LinkedHashMap<>();
-    mapping.entries().forEach((key, entry) -> texts.put(key, entry.value().text()));
+    mapping.entries().forEach((key, entry) -> texts.put(key, entry.value().formula()));
     return texts;
   }
 }

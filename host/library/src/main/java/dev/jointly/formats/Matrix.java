@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -59,7 +60,7 @@ record Matrix(
                 .formatted(Words.count(cells.size(), "value"), width));
       }
       width = cells.size();
-      rows.add(Row.of(cells.stream().mapToDouble(Node::number).toArray()));
+      rows.add(Row.of(cells.stream().mapToDouble(Matrix::value).toArray()));
     }
     return new Matrix(node.place(), rows, width, List.of(), List.of());
   }
@@ -182,6 +183,16 @@ record Matrix(
   private static boolean areWhole(List<String> labels) {
     return labels.stream().allMatch(label -> label.matches("[0-9]+"))
         && labels.stream().distinct().count() == labels.size();
+  }
+
+  /** An entry in a model file. It may be missing or a truth value, as a cell of a CSV file may. */
+  private static double value(Node cell) {
+    return switch (cell.text().toLowerCase(Locale.ROOT)) {
+      case "null", "~", "na", "nan", ".nan", ".na", ".na.real", ".na.integer" -> Double.NaN;
+      case "true", "yes" -> 1;
+      case "false", "no" -> 0;
+      default -> cell.number();
+    };
   }
 
   private static double value(String cell, int column, CsvFile csv) {

@@ -7,6 +7,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -28,36 +29,56 @@ sealed interface Node {
   /** A list. */
   record Sequence(Place place, List<Node> items) implements Node {}
 
-  /** One key of a mapping, with its value. */
-  record Entry(Node key, Node value) {}
+  /**
+   * One key of a mapping, with its value.
+   *
+   * @param isNull whether the value is YAML's null: empty, {@code ~} or {@code null}, unquoted
+   */
+  record Entry(Node key, Node value, boolean isNull) {
+    /** The value's text, which is empty for a list or a mapping. */
+    String spelling() {
+      return value instanceof Scalar scalar ? scalar.value() : "";
+    }
+  }
 
-  /** Keys and their values, in file order. */
+  /** Keys and their values, in file order. A key that is null counts as left out. */
   record Mapping(Place place, Map<String, Entry> entries) implements Node {
-    /** Fails on any other key, and suggests the nearest of these. */
+    /**
+     * Fails on any other key, and suggests the nearest of these. That includes a key with nothing
+     * after it, as a stray comma makes.
+     */
     void allow(List<String> keys) {
       entries.forEach((key, entry) -> {
-        if (!keys.contains(key)) {
+        if (!keys.contains(key) && (!entry.isNull() || entry.spelling().isEmpty())) {
           throw Places.at(entry.key().place(), Words.unknown("key", key, keys));
         }
       });
     }
 
     boolean has(String key) {
-      return entries.containsKey(key);
+      return find(key).isPresent();
     }
 
     Optional<Node> find(String key) {
-      return Optional.ofNullable(entries.get(key)).map(Entry::value);
+      return Optional.ofNullable(entries.get(key))
+          .filter(entry -> !entry.isNull())
+          .map(Entry::value);
     }
 
+    /** A value that is needed, so that {@code null} can only be a name. */
     Node get(String key) {
-      return find(key).orElseThrow(() -> bad("the key '" + key + "' is missing"));
+      return Optional.ofNullable(entries.get(key))
+          .map(Entry::value)
+          .orElseThrow(() -> bad("the key '" + key + "' is missing"));
     }
 
     /** Which one of some alternative keys is present. */
     String oneOf(String... keys) {
       List<String> present = new ArrayList<>(List.of(keys));
       present.retainAll(entries.keySet());
+      if (present.stream().anyMatch(this::has)) {
+        present.removeIf(key -> !has(key));
+      }
       if (present.size() != 1) {
         throw bad(
             "exactly one of the keys %s is needed, but found %s"
@@ -92,6 +113,15 @@ sealed interface Node {
     return Places.within(place(), () -> Numbers.parse(text()));
   }
 
+  /** A formula, in which YAML's infinities are spelled as logs of 0. */
+  default String formula() {
+    return switch (text().toLowerCase(Locale.ROOT)) {
+      case "-.inf" -> "log(0)";
+      case ".inf", "+.inf" -> "-log(0)";
+      default -> text();
+    };
+  }
+
   default List<Node> list() {
     if (this instanceof Sequence sequence) {
       return sequence.items();
@@ -102,6 +132,10 @@ sealed interface Node {
   default Mapping mapping() {
     if (this instanceof Mapping mapping) {
       return mapping;
+    }
+    // R cannot tell an empty mapping from an empty list.
+    if (this instanceof Sequence sequence && sequence.items().isEmpty()) {
+      return new Mapping(place(), Map.of());
     }
     throw expected("keys with values");
   }

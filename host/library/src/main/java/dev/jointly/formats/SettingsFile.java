@@ -31,6 +31,9 @@ public final class SettingsFile {
       if (!seen.add(key)) {
         throw entry.key().bad("the key " + Words.quote(key) + " appears twice");
       }
+      if (entry.isNull()) {
+        continue;
+      }
       S before = result;
       result =
           Places.within(

@@ -3,12 +3,14 @@ package dev.jointly.formats;
 import dev.jointly.error.BadInputException;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -28,6 +30,7 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
  */
 final class YamlFile {
   private static final String MERGE = "<<";
+  private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
   static final int DEEPEST = 64;
   static final int MOST_VALUES = 10_000_000;
 
@@ -86,7 +89,7 @@ final class YamlFile {
         continue;
       }
       Node node = node(start, 0);
-      if (!(node instanceof Node.Scalar scalar && scalar.value().isEmpty())) {
+      if (!isNull(start)) {
         if (root != null) {
           throw node.bad("a second YAML document begins here, but a file holds one model");
         }
@@ -116,7 +119,9 @@ final class YamlFile {
     if (event instanceof ScalarEvent scalar) {
       node = new Node.Scalar(place, Words.trimmed(scalar.getValue()));
     } else {
+      boolean isMapping = event.getEventId() == Event.ID.MappingStart;
       Items children = new Items(file);
+      BitSet nulls = new BitSet();
       boolean merges = false;
       while (events.next() instanceof NodeEvent child) {
         merges |=
@@ -124,12 +129,11 @@ final class YamlFile {
                 && child instanceof ScalarEvent key
                 && key.isPlain()
                 && key.getValue().equals(MERGE);
+        nulls.set(children.size(), isMapping && isNull(child));
         children.append(node(child, depth + 1));
       }
       node =
-          event.getEventId() == Event.ID.SequenceStart
-              ? new Node.Sequence(place, children)
-              : mapping(place, children, merges);
+          isMapping ? mapping(place, children, nulls, merges) : new Node.Sequence(place, children);
     }
     if (event.getAnchor().isPresent()) {
       anchors.put(
@@ -139,11 +143,19 @@ final class YamlFile {
     return node;
   }
 
-  private static Node mapping(Node.Place place, List<Node> keysAndValues, boolean merges) {
+  private static boolean isNull(NodeEvent event) {
+    return event instanceof ScalarEvent scalar
+        && scalar.isPlain()
+        && NULLS.contains(scalar.getValue());
+  }
+
+  private static Node mapping(
+      Node.Place place, List<Node> keysAndValues, BitSet nulls, boolean merges) {
     Map<String, Node.Entry> entries = new LinkedHashMap<>();
     for (int i = 0; i < keysAndValues.size(); i += 2) {
       Node key = keysAndValues.get(i);
-      Node.Entry earlier = entries.put(key.text(), new Node.Entry(key, keysAndValues.get(i + 1)));
+      Node.Entry earlier =
+          entries.put(key.text(), new Node.Entry(key, keysAndValues.get(i + 1), nulls.get(i + 1)));
       if (earlier != null) {
         throw key.bad(
             "the key %s appears twice; it is also on line %s"
@@ -151,7 +163,7 @@ final class YamlFile {
       }
     }
     // The merge key of YAML 1.1, which PyYAML and R read, lends another mapping's keys.
-    if (merges && entries.get(MERGE) instanceof Node.Entry(_, Node lent)) {
+    if (merges && entries.get(MERGE) instanceof Node.Entry(_, Node lent, _)) {
       List<Node> sources = lent instanceof Node.Mapping ? List.of(lent) : lent.list();
       entries.remove(MERGE);
       sources.forEach(source -> source.mapping().entries().forEach(entries::putIfAbsent));

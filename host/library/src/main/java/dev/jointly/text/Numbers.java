@@ -55,6 +55,22 @@ public final class Numbers {
     return value;
   }
 
+  /** As {@link #parse}, or an infinity as YAML, JSON, R, Python or C writes it. */
+  public static double parseOrInfinity(String text) {
+    if (isInfinity(text)) {
+      return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+    return parse(text);
+  }
+
+  /** Whether the text is an infinity of either sign, such as {@code .inf} or {@code -Inf}. */
+  public static boolean isInfinity(String text) {
+    String word = text.substring(afterSign(text, 0));
+    return word.equalsIgnoreCase(".inf")
+        || word.equalsIgnoreCase("inf")
+        || word.equalsIgnoreCase("infinity");
+  }
+
   /** The value of a plain decimal; NaN for other text, and outside the range of a double. */
   public static double orNaN(String text) {
     if (!isDecimal(text)) {
