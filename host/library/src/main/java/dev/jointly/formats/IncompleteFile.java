@@ -55,7 +55,7 @@ public record IncompleteFile(
       Variable variable = written.get(v);
       List<String> values =
           data.find(variable.name()).map(DataFile.Column::values).orElse(List.of());
-      written.set(v, variable.writtenWith(values));
+      written.set(v, Places.within(file, () -> variable.writtenWith(values)));
       if (!written.get(v).equals(variable)) {
         codings.put(variable.name(), values.getLast());
       }

@@ -3,6 +3,7 @@ package dev.jointly.formats;
 import dev.jointly.error.BadInputException;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
+import dev.jointly.variable.BinaryCoding;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,6 +58,9 @@ public record SiteGrid(double[][] cells, List<String> words) {
     }
     requireNoEmptyRow(file, csv);
     List<String> sorted = List.copyOf(words);
+    if (sorted.size() == 2) {
+      BinaryCoding.require("the grid", sorted);
+    }
     double[][] cells = new double[rows.size()][];
     for (int i = 0; i < cells.length; i++) {
       cells[i] =

@@ -48,14 +48,20 @@ public record Variable(String name, Domain domain, Role role) {
     return levels().names();
   }
 
-  /** As data with these sorted values write it: a 0/1 variable may have any two others. */
+  /**
+   * As data with these sorted values write it: a 0/1 variable may have two others.
+   *
+   * @throws BadInputException if one of the two may rather mark a missing value
+   */
   public Variable writtenWith(List<String> values) {
-    return isFinite()
-            && levelNames().equals(Levels.BINARY.names())
-            && values.size() == 2
-            && !values.equals(levelNames())
-        ? new Variable(name, Levels.of(values), role)
-        : this;
+    if (!isFinite()
+        || !levelNames().equals(Levels.BINARY.names())
+        || values.size() != 2
+        || values.equals(levelNames())) {
+      return this;
+    }
+    BinaryCoding.requireRecoding(name, values);
+    return new Variable(name, Levels.of(values), role);
   }
 
   /** The coordinate of a written value: see {@link Domain}. */

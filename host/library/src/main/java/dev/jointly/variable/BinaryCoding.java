@@ -1,0 +1,60 @@
+package dev.jointly.variable;
+
+import dev.jointly.error.BadInputException;
+import dev.jointly.text.Numbers;
+import dev.jointly.text.Words;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Tells two values that stand for 0 and 1 from one value and a mark for a missing one. */
+public final class BinaryCoding {
+  private static final Pattern MISSING_WORD =
+      Pattern.compile(
+          "(?i)[-.?_*\u2013\u2014]+|#.*[!?]|[#(<]?(n[./]?a\\.?|nan|null|missing|unknown|blank)[)>]?|\\\\N");
+  private static final Pattern MISSING_CODE = Pattern.compile("-?9+|-1");
+
+  private BinaryCoding() {}
+
+  /**
+   * Fails unless a column's two sorted values can count as 0 and 1.
+   *
+   * @param name the column, for the message
+   */
+  public static void require(String name, List<String> values) {
+    if (values.getFirst().equalsIgnoreCase(values.getLast())) {
+      throw new BadInputException(
+          "%s has only %s and %s, which differ in letter case alone; spell each value one way"
+              .formatted(name, Words.quote(values.getFirst()), Words.quote(values.getLast())));
+    }
+    boolean hasNumber = values.stream().anyMatch(Numbers::isDecimal);
+    for (String value : values) {
+      // A word such as 1+ may stand beside a number.
+      if (MISSING_WORD.matcher(value).matches()
+          || (hasNumber && value.chars().noneMatch(Character::isDigit))) {
+        throw doubt(name, values, value);
+      }
+    }
+  }
+
+  /** The same, for a variable whose own levels are 0 and 1, so that a 9 beside one is a code. */
+  static void requireRecoding(String name, List<String> values) {
+    require(name, values);
+    if ((values.contains("0") || values.contains("1")) && !values.equals(List.of("-1", "1"))) {
+      for (String value : values) {
+        if (MISSING_CODE.matcher(value).matches()) {
+          throw doubt(name, values, value);
+        }
+      }
+    }
+  }
+
+  private static BadInputException doubt(String name, List<String> values, String mark) {
+    return new BadInputException(
+        "%s has only %s and %s, and %s may mark a missing value; write NA or an empty cell for that, or else code the two as 0 and 1"
+            .formatted(
+                name,
+                Words.quote(values.getFirst()),
+                Words.quote(values.getLast()),
+                Words.quote(mark)));
+  }
+}
