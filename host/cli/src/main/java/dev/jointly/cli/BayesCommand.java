@@ -32,7 +32,6 @@ final class BayesCommand {
   }
 
   static Reply run(Arguments arguments, Jointly jointly, Supplier<BayesianModel> model) {
-    Outputs.requireWritable(arguments, arguments.file());
     BayesCommand command = new BayesCommand(arguments);
     if (Option.INFERENCE.choice(arguments).equals("ml")) {
       BayesianModels.refuse(arguments, OF_CHAINS, "is for chains, and --method ml runs none");

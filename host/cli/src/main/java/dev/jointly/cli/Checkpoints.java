@@ -42,12 +42,6 @@ final class Checkpoints {
     if (arguments.text(Option.METHOD).equals("pseudo")) {
       throw useless("--method pseudo");
     }
-    for (Option output : OUTPUTS) {
-      if (arguments.has(output) && whole(arguments.path(output)).equals(whole(file))) {
-        throw new BadInputException(
-            output.flag() + " would replace the checkpoint; name another file");
-      }
-    }
     Stream<Path> flagged = INPUTS.stream().filter(arguments::has).map(arguments::path);
     List<Path> inputs = Stream.concat(files.stream().map(Path::of), flagged).toList();
     return new Checkpoint(file, question(command, arguments), inputs);
@@ -57,10 +51,6 @@ final class Checkpoints {
     return new BadInputException(
         "--checkpoint saves exact sums, so it cannot resume %s; it serves %s"
             .formatted(what, Words.list(SUMMING.stream().map(Command::word).toList())));
-  }
-
-  private static Path whole(Path file) {
-    return file.toAbsolutePath().normalize();
   }
 
   /**

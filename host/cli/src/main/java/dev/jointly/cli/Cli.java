@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
+import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -117,9 +119,17 @@ final class Cli {
   private Status answer(Command command, ParseResult parsed) {
     ProgressBar bar = new ProgressBar(err, System::nanoTime);
     Arguments arguments = new Arguments(parsed, terminal ? bar : ProgressListener.NONE);
-    Reports.requireWritable(arguments);
     List<String> files =
         parsed.matchedPositionals().stream().<String>map(file -> file.getValue()).toList();
+    Map<String, Path> inputs = new LinkedHashMap<>();
+    for (PositionalParamSpec file : parsed.matchedPositionals()) {
+      String noun = file.paramLabel().replace(".csv", "").toLowerCase(Locale.ROOT);
+      inputs.put("the " + noun, Path.of(file.<String>getValue()));
+    }
+    return Outputs.guarded(arguments, inputs, () -> answer(command, arguments, files, bar));
+  }
+
+  private Status answer(Command command, Arguments arguments, List<String> files, ProgressBar bar) {
     Settings settings = arguments.settings(environment).withOneOff(!command.repeats());
     if (arguments.has(Option.CHECKPOINT)) {
       settings = settings.withCheckpoint(Checkpoints.of(command, arguments, files));

@@ -1,47 +1,51 @@
 package dev.jointly.cli;
 
-import dev.jointly.error.BadInputException;
 import dev.jointly.formats.DrawsFile;
 import dev.jointly.formats.OutputFile;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.jointly.formats.OverwriteGuard;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** Checks the files that a command will write, before its work. */
 final class Outputs {
+  /** {@link Option#MODEL_OUTPUT} has the same flag as {@link Option#OUTPUT}. */
   private static final List<Option> WRITTEN =
-      List.of(Option.REPORT, Option.SAVE_DRAWS, Option.LATENT, Option.MODEL_OUTPUT);
+      List.of(Option.REPORT, Option.SAVE_DRAWS, Option.LATENT, Option.OUTPUT, Option.CHECKPOINT);
+
+  /** Readers report these too, but some only after a sum or a write. */
+  private static final List<Option> READ =
+      List.of(Option.AT, Option.DATA, Option.FILL, Option.EVIDENCE, Option.GRAPH, Option.MASK);
 
   private Outputs() {}
 
-  /** Fails if one could not be written, or would replace the data or another of them. */
-  static void requireWritable(Arguments arguments, Path data) {
-    List<Option> asked = WRITTEN.stream().filter(arguments::has).toList();
-    for (Option option : asked) {
+  /**
+   * Runs a command, unless an output could not be written, or would replace an input or another
+   * output.
+   *
+   * @param files the files among its words that are no flags, by what a message calls them
+   */
+  static <T> T guarded(Arguments arguments, Map<String, Path> files, Supplier<T> command) {
+    Map<String, Path> outputs = new LinkedHashMap<>();
+    for (Option option : WRITTEN.stream().filter(arguments::has).toList()) {
       Path file = arguments.path(option);
       if (option == Option.SAVE_DRAWS || option == Option.LATENT) {
         DrawsFile.requireWritable(file);
       }
       OutputFile.requireWritable(file);
-      if (same(file, data)) {
-        throw new BadInputException(option.flag() + " would replace the data; name another file");
-      }
-      for (Option earlier : asked.subList(0, asked.indexOf(option))) {
-        if (same(file, arguments.path(earlier))) {
-          throw new BadInputException(
-              "%s and %s name the same file".formatted(earlier.flag(), option.flag()));
-        }
-      }
+      outputs.put(option.flag(), file);
     }
+    Map<String, Path> inputs = new LinkedHashMap<>(files);
+    READ.stream()
+        .filter(arguments::has)
+        .forEach(option -> inputs.put("the file of " + option.flag(), arguments.path(option)));
+    return OverwriteGuard.run(outputs, inputs, command);
   }
 
-  /** Whether two paths lead to one file, which need not exist yet. */
-  static boolean same(Path first, Path second) {
-    try {
-      return Files.isSameFile(first, second);
-    } catch (IOException e) {
-      return first.toAbsolutePath().normalize().equals(second.toAbsolutePath().normalize());
-    }
+  /** Fails if an output would replace the data. */
+  static void requireWritable(Arguments arguments, Path data) {
+    OverwriteGuard.reading(data);
   }
 }

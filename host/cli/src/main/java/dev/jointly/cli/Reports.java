@@ -5,9 +5,7 @@ import dev.jointly.Jointly;
 import dev.jointly.Marginals;
 import dev.jointly.Model;
 import dev.jointly.Settings;
-import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
-import dev.jointly.formats.OutputFile;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.repair.Repair;
 import dev.jointly.report.Report;
@@ -22,25 +20,6 @@ final class Reports {
   private static final Duration QUICK = Duration.ofSeconds(5);
 
   private Reports() {}
-
-  /** Fails before the work if the page could not be written, or would replace another file. */
-  static void requireWritable(Arguments arguments) {
-    if (!arguments.has(Option.REPORT)) {
-      return;
-    }
-    Path page = arguments.path(Option.REPORT);
-    OutputFile.requireWritable(page);
-    for (Path other :
-        List.of(
-            arguments.file(),
-            arguments.path(Option.OUTPUT),
-            arguments.path(Option.DATA),
-            arguments.path(Option.EVIDENCE))) {
-      if (Outputs.same(page, other)) {
-        throw new BadInputException("--report would replace " + other + "; name another file");
-      }
-    }
-  }
 
   static void check(Arguments arguments, Compatibility result) {
     if (arguments.has(Option.REPORT)) {

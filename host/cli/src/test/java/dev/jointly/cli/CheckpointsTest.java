@@ -25,9 +25,9 @@ class CheckpointsTest {
           repair @conflict.yaml -o #a.yaml --checkpoint #run         | cannot resume repair
           logz @network.yaml --estimate --checkpoint #run            | cannot resume --estimate
           fit network @items.csv --method pseudo --checkpoint #run   | cannot resume --method pseudo
-          fit network @items.csv -o #a.yaml --checkpoint #./a.yaml   | would replace the checkpoint
+          fit network @items.csv -o #a.yaml --checkpoint #./a.yaml   | name the same file
           logz @network.yaml --checkpoint #missing/run               | its folder does not exist
-          logz @network.yaml --checkpoint @network.yaml              | this is not a checkpoint
+          logz @network.yaml --checkpoint @field.yaml              | this is not a checkpoint
           """)
   void refusesWhatItCannotSave(String line, String message) {
     Run run = Run.of(folder, line);

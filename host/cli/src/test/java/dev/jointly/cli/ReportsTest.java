@@ -1,13 +1,11 @@
 package dev.jointly.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.jointly.Jointly;
 import dev.jointly.ProgressListener;
 import dev.jointly.Repairer;
 import dev.jointly.Settings;
-import dev.jointly.error.BadInputException;
 import dev.jointly.repair.Repair;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,20 +41,6 @@ class ReportsTest {
     Repairer.write(repair, fixed);
     Reports.repair(arguments, repair, Settings.defaults());
     return page;
-  }
-
-  @Test
-  void aPageThatCannotBeWrittenOrWouldReplaceTheModelIsRefused(@TempDir Path folder) {
-    Path model = folder.resolve("model.yaml");
-    Arguments lost = parse(Command.CHECK, model, "--report", folder.resolve("no/page.html"));
-    Arguments same = parse(Command.CHECK, model, "--report", folder.resolve("./model.yaml"));
-
-    assertThatThrownBy(() -> Reports.requireWritable(lost))
-        .isInstanceOf(BadInputException.class)
-        .hasMessageContaining("folder does not exist");
-    assertThatThrownBy(() -> Reports.requireWritable(same))
-        .isInstanceOf(BadInputException.class)
-        .hasMessageContaining("would replace");
   }
 
   @Test

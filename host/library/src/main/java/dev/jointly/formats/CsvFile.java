@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The rows of a delimited file, one at a time. The file is never held whole. */
@@ -35,15 +36,17 @@ final class CsvFile {
   private long line = 1;
   private long rows;
   private long emptyRow;
+  private long emptyRows;
   private boolean ended;
 
   private CsvFile(Path file, TextFile text, List<String> names) {
     this.file = file;
     size = text.size();
     StringBuilder head = new StringBuilder();
-    for (String part = text.next();
+    Supplier<String> parts = new BackslashQuotes(text);
+    for (String part = parts.get();
         !part.isEmpty();
-        part = head.length() < HEAD ? text.next() : "") {
+        part = head.length() < HEAD ? parts.get() : "") {
       head.append(part);
     }
     layout = Places.within(file, () -> CsvLayout.of(head.toString(), names));
@@ -62,8 +65,8 @@ final class CsvFile {
     parser = new CsvParser(settings);
     long skipped = head.chars().limit(layout.start()).filter(c -> c == '\n').count();
     parser.beginParsing(
-        text.reader(
-            "\n".repeat((int) skipped) + head.substring(layout.start()), "\n" + END + "\n"));
+        TextFile.reader(
+            "\n".repeat((int) skipped) + head.substring(layout.start()), parts, "\n" + END + "\n"));
   }
 
   /** Runs a reader over a file, and puts the line of the latest row before any failure. */
@@ -144,6 +147,7 @@ final class CsvFile {
             ? Optional.of(Stream.concat(Stream.of(""), Stream.of(row.get())).toArray(String[]::new))
             : row;
       }
+      emptyRows += rows > 0 && row.get().length > 0 ? 1 : 0;
       passed = row.get().length > 1 ? line : passed;
     }
     return Optional.empty();
@@ -202,6 +206,14 @@ final class CsvFile {
   /** The line of the latest row. */
   long line() {
     return line;
+  }
+
+  /**
+   * The latest row's index among those below the header. As in R and pandas, a row of empty cells
+   * counts, and a blank line does not.
+   */
+  long index() {
+    return rows + emptyRows - 2;
   }
 
   /** The line of a row of empty cells that was passed over between two others, or else 0. */

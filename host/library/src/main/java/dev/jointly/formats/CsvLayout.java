@@ -54,7 +54,7 @@ record CsvLayout(char separator, int start, boolean titled, boolean cornerLeftOu
 
   /** Names hold spaces too, so only a row of values shows that spaces separate the cells. */
   private static char separator(List<HeadLine> lines, int i) {
-    HeadLine line = lines.get(i);
+    HeadLine line = lines.get(i).above(lines.subList(i + 1, lines.size()));
     HeadLine next = lines.get(Math.min(i + 1, lines.size() - 1));
     if (line.isSpacedValues(0)) {
       return ' ';

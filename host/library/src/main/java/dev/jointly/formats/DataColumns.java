@@ -46,23 +46,27 @@ final class DataColumns {
     int[] named = header.named();
     Filling[] columns = IntStream.of(named).mapToObj(Filling::new).toArray(Filling[]::new);
     IntStream.Builder lines = IntStream.builder();
+    IntStream.Builder indices = IntStream.builder();
     boolean[] leftOut = {named.length < header.names().size()};
     csv.forEach(
         header,
         row -> {
           lines.add((int) csv.line());
+          indices.add((int) csv.index());
           leftOut[0] |= Cells.filledLength(row) > header.names().size();
           for (Filling column : columns) {
             column.add(csv.withPoint(row, column.place), csv);
           }
         });
     int[] lineOf = lines.build().toArray();
+    int[] indexOf = indices.build().toArray();
     Path source = file;
     return new DataTable(
         Stream.of(columns).map(c -> c.column(header.names().get(c.place), lineOf.length)).toList(),
         lineOf.length,
         r -> source + ":" + lineOf[r],
-        leftOut[0] ? List.of("Columns with no name, such as row names, are left out.") : List.of());
+        leftOut[0] ? List.of("Columns with no name, such as row names, are left out.") : List.of(),
+        r -> indexOf[r]);
   }
 
   /** Columns may be named by years or by counters, but hardly by fractions. */

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -16,9 +17,14 @@ import java.util.stream.IntStream;
  *
  * @param place where a row came from, for messages
  * @param notes what was left out in reading
+ * @param index a row's index in its file, which counts the rows of empty cells too
  */
 public record DataTable(
-    List<Column> columns, int rows, IntFunction<String> place, List<String> notes) {
+    List<Column> columns,
+    int rows,
+    IntFunction<String> place,
+    List<String> notes,
+    IntUnaryOperator index) {
   /**
    * One column.
    *
@@ -64,6 +70,11 @@ public record DataTable(
     if (rows == 0) {
       throw new BadInputException("there are no rows of data");
     }
+  }
+
+  /** A table from which no row was left out. */
+  public DataTable(List<Column> columns, int rows, IntFunction<String> place, List<String> notes) {
+    this(columns, rows, place, notes, IntUnaryOperator.identity());
   }
 
   /** Reads a file whose header has these names among others, in any letter case. */
@@ -128,6 +139,7 @@ public record DataTable(
         columns.stream().filter(column -> !names.contains(column.name)).toList(),
         rows,
         place,
-        notes);
+        notes,
+        index);
   }
 }

@@ -4,10 +4,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -48,8 +51,20 @@ final class Draft implements AutoCloseable {
         // Another shutdown hook wants this file written, and the process waits for it.
       }
       OPEN.add(this);
+      if (replacesPosixFile()) {
+        // The older file may be private, so no one else may open its successor meanwhile.
+        Files.createFile(
+            path,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return Files.newOutputStream(path);
+      }
       return Files.newOutputStream(path, StandardOpenOption.CREATE_NEW);
     }
+  }
+
+  /** Whether it differs from the file that it would replace. */
+  boolean differs() throws IOException {
+    return Files.mismatch(path, file) >= 0;
   }
 
   /** Not through a channel, which would refuse the interrupted thread that is saving its work. */
@@ -64,10 +79,65 @@ final class Draft implements AutoCloseable {
     }
   }
 
-  void publish() throws IOException {
+  /**
+   * Puts it in the file's place. A rename would part the file from its other hard links, so such a
+   * file is overwritten, unless the change must be atomic even in a power cut.
+   */
+  void publish(boolean atomic) throws IOException {
     synchronized (OPEN) {
       requireOpen();
+      if (replacesPosixFile()) {
+        if (!atomic && Files.isWritable(file) && (int) Files.getAttribute(file, "unix:nlink") > 1) {
+          overwrite();
+          return;
+        }
+        copyPermissions();
+      }
       Files.move(path, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
+  private boolean replacesPosixFile() {
+    return Files.exists(file)
+        && file.getFileSystem().supportedFileAttributeViews().contains("unix");
+  }
+
+  private void copyPermissions() throws IOException {
+    PosixFileAttributes old = Files.readAttributes(file, PosixFileAttributes.class);
+    try {
+      Files.setPosixFilePermissions(path, old.permissions());
+      Files.setAttribute(path, "posix:group", old.group());
+      Files.setOwner(path, old.owner());
+    } catch (FileSystemException _) {
+      // Only root may give a file away, and some file systems keep none of these.
+    }
+  }
+
+  /** The part beyond the old end goes first, so that a full disk leaves the old contents whole. */
+  private void overwrite() throws IOException {
+    try (RandomAccessFile from = new RandomAccessFile(path.toFile(), "r");
+        RandomAccessFile to = new RandomAccessFile(file.toFile(), "rw")) {
+      long oldEnd = to.length();
+      try {
+        copy(from, to, oldEnd, from.length());
+      } catch (IOException e) {
+        to.setLength(oldEnd);
+        throw e;
+      }
+      copy(from, to, 0, Math.min(oldEnd, from.length()));
+      to.setLength(from.length());
+    }
+  }
+
+  private static void copy(RandomAccessFile from, RandomAccessFile to, long start, long end)
+      throws IOException {
+    byte[] buffer = new byte[1 << 16];
+    from.seek(start);
+    to.seek(start);
+    for (long at = start; at < end; at += buffer.length) {
+      int count = (int) Math.min(buffer.length, end - at);
+      from.readFully(buffer, 0, count);
+      to.write(buffer, 0, count);
     }
   }
 

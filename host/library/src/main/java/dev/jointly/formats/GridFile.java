@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 
@@ -18,7 +17,7 @@ public final class GridFile {
 
   /** Fails if a grid could not be written there, so that the caller can find out before working. */
   public static void requireWritable(Path file) {
-    if (!NpyFile.isNamedSo(file) && !file.toString().toLowerCase(Locale.ROOT).endsWith(".csv")) {
+    if (!NpyFile.isNamedSo(file) && !InputFile.extension(file).equals("csv")) {
       throw Places.bad(file, "a grid's file name must end in .csv or .npy");
     }
     OutputFile.requireWritable(file);

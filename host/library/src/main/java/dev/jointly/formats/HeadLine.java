@@ -61,6 +61,27 @@ record HeadLine(int start, String text) {
   }
 
   /**
+   * This line without its semicolons, if the lines below show that they are part of a name. pandas
+   * quotes only the separator that it uses.
+   */
+  HeadLine above(List<HeadLine> below) {
+    if (text.indexOf(';') < 0
+        || filled(';').size() < 2
+        || below.stream().allMatch(line -> line.text.indexOf(';') >= 0)) {
+      return this;
+    }
+    HeadLine named = new HeadLine(start, text.replace(';', '_'));
+    char other = named.separator();
+    int width = named.cells(other).size();
+    // The last line may be cut short.
+    List<HeadLine> whole = below.subList(0, Math.max(1, below.size() - 1));
+    return below.stream().allMatch(line -> line.text.indexOf(';') < 0)
+            || (width > 1 && whole.stream().allMatch(line -> line.cells(other).size() == width))
+        ? named
+        : this;
+  }
+
+  /**
    * A semicolon or a tab outside quotes, and otherwise a comma. Counting characters instead, as the
    * library's detection does, misreads decimal commas.
    */

@@ -15,12 +15,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,22 +37,23 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
   private static final int MOST_AXES = 1024;
   private static final int FEWEST_BYTES_MAPPED = 1 << 20;
   private static final int CHUNK_BYTES = 1 << 18;
+  private static final long MAX_BYTES = 2L << 30;
   private static final List<String> TYPES =
       List.of("f8", "f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "b1");
 
   static boolean isNamedSo(Path file) {
-    return file.toString().toLowerCase(Locale.ROOT).endsWith(".npy");
+    return InputFile.extension(file).equals("npy");
   }
 
-  /** What a file says of its array, whose data fill the last {@code bytes} of it. */
-  private record Header(String type, int[] shape, boolean fortranOrder, long bytes) {}
+  /** What a file says of its array, whose {@code bytes} of data begin at {@code offset}. */
+  private record Header(String type, int[] shape, boolean fortranOrder, long offset, long bytes) {}
 
   private interface Reader<T> {
-    T read(Header header, FileChannel data) throws IOException;
+    T read(Header header, InputStream data) throws IOException;
   }
 
   static NpyFile read(Path file) {
-    return open(file, (header, data) -> copy(header, Channels.newInputStream(data)));
+    return open(file, NpyFile::copy);
   }
 
   static int[] shape(Path file) {
@@ -69,23 +68,28 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     String doubles = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? "<f8" : ">f8";
     return open(
         file,
-        (header, data) ->
-            header.type().equals(doubles)
-                    && !header.fortranOrder()
-                    && header.bytes() >= FEWEST_BYTES_MAPPED
-                    && data.position() % Double.BYTES == 0
-                ? Optional.of(
-                    data.map(
-                        FileChannel.MapMode.READ_ONLY,
-                        data.position(),
-                        header.bytes(),
-                        Arena.ofAuto()))
-                : Optional.empty());
+        (header, _) -> {
+          if (InputFile.isGzip(file)
+              || !header.type().equals(doubles)
+              || header.fortranOrder()
+              || header.bytes() < FEWEST_BYTES_MAPPED
+              || header.offset() % Double.BYTES != 0) {
+            return Optional.empty();
+          }
+          try (FileChannel data = FileChannel.open(file)) {
+            return Optional.of(
+                data.map(
+                    FileChannel.MapMode.READ_ONLY,
+                    header.offset(),
+                    header.bytes(),
+                    Arena.ofAuto()));
+          }
+        });
   }
 
   private static <T> T open(Path file, Reader<T> reader) {
-    try (FileChannel channel = FileChannel.open(file)) {
-      return reader.read(header(Channels.newInputStream(channel), channel.size()), channel);
+    try (InputFile in = new InputFile(file, MAX_BYTES)) {
+      return reader.read(header(in, in.size(), InputFile.isGzip(file)), in);
     } catch (IOException e) {
       throw Places.unusable(file, e);
     } catch (BadInputException e) {
@@ -93,7 +97,8 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     }
   }
 
-  private static Header header(InputStream in, long size) throws IOException {
+  /** The size of a packed file is only an upper bound. */
+  private static Header header(InputStream in, long size, boolean packed) throws IOException {
     if (!new String(in.readNBytes(MAGIC.length()), ISO_8859_1).equals(MAGIC)) {
       throw new BadInputException("this is not a .npy file, as numpy.save writes them");
     }
@@ -127,23 +132,36 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     int[] axes = IntStream.range(0, shape.length).toArray();
     double cells = Tables.cells(axes, shape);
     int width = type.charAt(2) - '0';
-    long available = size - length - (firstVersion ? 10 : 12);
-    if (cells * width != available) {
+    long offset = length + (firstVersion ? 10L : 12L);
+    long available = size - offset;
+    if (packed ? cells * width > available : cells * width != available) {
       throw new BadInputException(
-          "the shape %s needs %s bytes of data, but the file has %s"
-              .formatted(Arrays.toString(shape), Words.number(cells * width), available));
+          "the shape %s needs %s bytes of data, but the file has %s%s"
+              .formatted(
+                  Arrays.toString(shape),
+                  Words.number(cells * width),
+                  packed ? "at most " : "",
+                  available));
     }
     if (cells > ConditionalTable.MOST_CELLS) {
       throw new BadInputException("an array may have " + ConditionalTable.MOST_CELLS + " cells");
     }
     return new Header(
-        type, shape, field(header, "fortran_order", "(True|False)").equals("True"), available);
+        type,
+        shape,
+        field(header, "fortran_order", "(True|False)").equals("True"),
+        offset,
+        (long) (cells * width));
   }
 
   private static NpyFile copy(Header header, InputStream in) throws IOException {
     int[] shape = header.shape();
     int[] axes = IntStream.range(0, shape.length).toArray();
     double[] values = data(in, header.type(), (int) Tables.cells(axes, shape));
+    if (in.read() >= 0) {
+      throw new BadInputException(
+          "the file goes on after the data of the shape " + Arrays.toString(shape));
+    }
     if (header.fortranOrder()) {
       int[] reversed = Arrays.stream(axes).map(axis -> axes.length - 1 - axis).toArray();
       values =

@@ -4,6 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
@@ -11,6 +12,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
+import java.util.zip.ZipException;
 
 /** Says where a failure happened. The innermost place wins, so a message names one file. */
 final class Places {
@@ -58,6 +60,8 @@ final class Places {
           case NoSuchFileException _ -> "no such file or folder";
           case AccessDeniedException _ -> "permission denied";
           case CharacterCodingException _ -> "this is not UTF-8 text; save it as UTF-8";
+          case ZipException _, EOFException _ when InputFile.isGzip(file) ->
+              "the name ends in .gz, but this is not a gzip file, or is damaged or truncated";
           case FileSystemException e when e.getReason() != null -> e.getReason();
           default -> String.valueOf(failure.getMessage());
         });

@@ -36,7 +36,7 @@ public final class ShortForm {
     // Named by its contents, so that an older model file never points at newer numbers.
     String name = "%s-%s-%08x.npy".formatted(file.getFileName(), key, Arrays.hashCode(values));
     int[] shape = {rows.length, rows[0].length};
-    OutputFile.write(file.resolveSibling(name), out -> NpyFile.write(out, shape, values));
+    OutputFile.writeBeside(file, name, out -> NpyFile.write(out, shape, values));
     return Map.of("file", name);
   }
 }

@@ -2,10 +2,11 @@ package dev.jointly.formats;
 
 import java.io.IOException;
 import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
@@ -16,23 +17,26 @@ final class TextFile implements AutoCloseable {
   /** The limit on a file that is held whole. */
   static final long MOST_BYTES = 256L << 20;
 
+  private static final Set<String> UNREAD =
+      Set.of(
+          "xls", "xlsx", "xlsm", "xlsb", "ods", "zip", "tar", "tgz", "bz2", "xz", "zst", "npz",
+          "rds", "rdata", "parquet", "sav", "dta");
+
   private final Path file;
   private final Reader reader;
-  private final long mostBytes;
   private final long size;
   private final char[] buffer = new char[1 << 14];
-  private long characters;
   private boolean afterReturn;
 
   TextFile(Path file, long mostBytes) {
     this.file = file;
-    this.mostBytes = mostBytes;
-    if (file.toString().matches("(?is).*\\.(xls[xmb]?|ods|zip|gz|npz|rds|rdata|parquet|sav|dta)")) {
+    if (UNREAD.contains(InputFile.extension(file))) {
       throw Places.bad(file, "this kind of file is not read; unpack it, or save it as CSV or .npy");
     }
     try {
-      size = Files.isRegularFile(file) ? requireSize(Files.size(file)) : mostBytes;
-      reader = new YamlUnicodeReader(Files.newInputStream(file));
+      InputFile bytes = new InputFile(file, mostBytes);
+      size = bytes.size();
+      reader = new YamlUnicodeReader(bytes);
     } catch (IOException e) {
       throw Places.unusable(file, e);
     }
@@ -57,8 +61,6 @@ final class TextFile implements AutoCloseable {
   String next() {
     try {
       for (int count = reader.read(buffer); count >= 0; count = reader.read(buffer)) {
-        // A pipe has no size to refuse beforehand.
-        characters = requireSize(characters + count);
         int start = afterReturn && buffer[0] == '\n' ? 1 : 0;
         afterReturn = buffer[count - 1] == '\r';
         String part = new String(buffer, start, count - start);
@@ -76,8 +78,8 @@ final class TextFile implements AutoCloseable {
     }
   }
 
-  /** The rest of the file, between two other texts. */
-  Reader reader(String before, String after) {
+  /** The parts of a text, up to the first empty one, between two other texts. */
+  static Reader reader(String before, Supplier<String> parts, String after) {
     return new Reader() {
       private String part = before;
       private String last = after;
@@ -86,7 +88,7 @@ final class TextFile implements AutoCloseable {
       @Override
       public int read(char[] target, int offset, int length) {
         if (at == part.length()) {
-          part = next();
+          part = parts.get();
           at = 0;
           if (part.isEmpty()) {
             part = last;
@@ -102,13 +104,6 @@ final class TextFile implements AutoCloseable {
       @Override
       public void close() {}
     };
-  }
-
-  private long requireSize(long bytes) {
-    if (bytes > mostBytes) {
-      throw Places.bad(file, "a file of this kind may have at most " + (mostBytes >> 20) + " MiB");
-    }
-    return bytes;
   }
 
   @Override
