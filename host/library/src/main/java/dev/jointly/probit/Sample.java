@@ -10,7 +10,7 @@ import java.util.Map;
  * @param outcomes their names, binary first
  * @param responses for each outcome its values, which are −1 and 1 for a binary one
  * @param ones for each binary outcome, the value that stands for a positive latent value
- * @param places where each row is in the file, from 0
+ * @param places where each row is in the file, from 0; rows of empty cells leave gaps
  */
 record Sample(
     List<String> outcomes,

@@ -6,6 +6,7 @@ import dev.jointly.formats.DataTable;
 import dev.jointly.formats.DataTable.Column;
 import dev.jointly.mcmc.Covariate;
 import dev.jointly.text.Words;
+import dev.jointly.variable.BinaryCoding;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -134,7 +135,12 @@ final class SampleReader {
       }
     }
     return new Sample(
-        outcomes, responses, Collections.unmodifiableMap(ones), covariates, places, notes);
+        outcomes,
+        responses,
+        Collections.unmodifiableMap(ones),
+        covariates,
+        IntStream.of(places).map(table.index()).toArray(),
+        notes);
   }
 
   private double[] sorted(double[] cells) {
@@ -168,6 +174,9 @@ final class SampleReader {
                   Words.quote(column.text(values[rarest])),
                   table.place(firsts[rarest])));
     }
+    BinaryCoding.require(
+        "the binary column " + column.name(),
+        DoubleStream.of(values).mapToObj(column::text).toList());
     return values[1];
   }
 

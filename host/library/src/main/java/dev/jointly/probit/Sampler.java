@@ -74,7 +74,14 @@ record Sampler(Sample sample, Priors priors, Pilot.Tuned tuned, boolean latent) 
 
     @Override
     public void endWarmUp() {
-      sums = new double[latent ? state.rows * state.binary : 0];
+      if (latent) {
+        int width = state.binary;
+        sums = new double[(Arrays.stream(sample.places()).max().orElseThrow() + 1) * width];
+        Arrays.fill(sums, Double.NaN);
+        for (int place : sample.places()) {
+          Arrays.fill(sums, place * width, (place + 1) * width, 0);
+        }
+      }
     }
 
     @Override
