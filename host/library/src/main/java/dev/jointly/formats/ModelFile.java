@@ -1,11 +1,12 @@
 package dev.jointly.formats;
 
+import dev.jointly.error.BadInputException;
 import dev.jointly.model.Specification;
 import dev.jointly.variable.Given;
+import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 
 /** Reads a model file in any of its forms. */
 public final class ModelFile {
@@ -24,15 +25,10 @@ public final class ModelFile {
   /** Reads YAML, JSON or UAI. A failure names the file, the place in it and the cause. */
   public static Specification read(Path file) {
     String text = TextFile.read(file);
-    if (file.toString().toLowerCase(Locale.ROOT).endsWith(".uai")
-        || UaiFile.startsLikeUai(file, text)) {
+    if (UaiFile.isUai(file, text)) {
       return UaiFile.parse(file, text);
     }
-    Node.Mapping root =
-        YamlFile.parse(file, text)
-            .orElseThrow(() -> Places.bad(file, "the file is empty"))
-            .mapping();
-    root.allow(KEYS);
+    Node.Mapping root = root(file, text);
     String form = root.oneOf("conditionals", "network", "lattice");
     if (!form.equals("conditionals")) {
       root.allow(List.of(form, "reference"));
@@ -51,13 +47,32 @@ public final class ModelFile {
         : model;
   }
 
+  private static Node.Mapping root(Path file, String text) {
+    try {
+      Node.Mapping root =
+          YamlFile.parse(file, text)
+              .orElseThrow(() -> Places.bad(file, "the file is empty"))
+              .mapping();
+      root.allow(KEYS);
+      return root;
+    } catch (BadInputException e) {
+      ForeignFormat.refuse(file, text);
+      throw e;
+    }
+  }
+
   private static Given reference(Node.Mapping levels, Variables variables) {
     Given reference = Given.none(variables);
     for (Node.Entry entry : levels.entries().values()) {
       int v = Places.within(entry.key().place(), () -> variables.indexOf(entry.key().text()));
       Node level = entry.value();
-      reference.point()[v] =
-          Places.within(level.place(), () -> variables.get(v).coordinate(level.text()));
+      Variable variable = variables.get(v);
+      // A level may be named null.
+      if (entry.isNull()
+          && !(variable.isFinite() && variable.levelNames().contains(entry.spelling()))) {
+        continue;
+      }
+      reference.point()[v] = Places.within(level.place(), () -> variable.coordinate(level.text()));
     }
     return reference;
   }

@@ -11,12 +11,24 @@ import java.util.function.Supplier;
 final class Tokens {
   private final Path file;
   private final String text;
+  private final boolean hasComments;
+  private int comments;
   private int at;
   private int wordStart;
 
   Tokens(Path file, String text) {
+    this(file, text, false);
+  }
+
+  private Tokens(Path file, String text, boolean hasComments) {
     this.file = file;
     this.text = text;
+    this.hasComments = hasComments;
+  }
+
+  /** The words of a file in which a comment runs from {@code #} to the end of its line. */
+  static Tokens withComments(Path file, String text) {
+    return new Tokens(file, text, true);
   }
 
   /** Runs a parser, and puts the line of the latest word before any failure. */
@@ -29,19 +41,61 @@ final class Tokens {
   }
 
   boolean hasNext() {
-    while (at < text.length() && text.charAt(at) <= ' ') {
-      at++;
+    while (at < text.length() && !isInWord(at)) {
+      if (text.charAt(at) == '#') {
+        comments++;
+        at = endOfLine();
+      } else {
+        at++;
+      }
     }
     return at < text.length();
   }
 
   /** Whether another word follows on the current line. */
   boolean lineGoesOn() {
+    int next = afterBlanks();
+    return next < text.length() && isInWord(next);
+  }
+
+  /** Whether the latest word is the first of its line. */
+  boolean beganLine() {
+    int before = wordStart - 1;
+    while (before >= 0 && isBlank(before)) {
+      before--;
+    }
+    return before < 0 || text.charAt(before) == '\n';
+  }
+
+  /** The comment that follows the latest word, with the spaces before it; or else nothing. */
+  String comment() {
+    return text.startsWith("#", afterBlanks()) ? text.substring(at, endOfLine()) : "";
+  }
+
+  /** How many comments have been passed. */
+  int comments() {
+    return comments;
+  }
+
+  private boolean isInWord(int index) {
+    return text.charAt(index) > ' ' && !(hasComments && text.charAt(index) == '#');
+  }
+
+  private boolean isBlank(int index) {
+    return text.charAt(index) == ' ' || text.charAt(index) == '\t';
+  }
+
+  private int afterBlanks() {
     int next = at;
-    while (next < text.length() && (text.charAt(next) == ' ' || text.charAt(next) == '\t')) {
+    while (next < text.length() && isBlank(next)) {
       next++;
     }
-    return next < text.length() && text.charAt(next) > ' ';
+    return next;
+  }
+
+  private int endOfLine() {
+    int end = text.indexOf('\n', at);
+    return end < 0 ? text.length() : end;
   }
 
   /** The next word; {@code what} names it if the file has ended. */
@@ -50,7 +104,7 @@ final class Tokens {
       throw truncated(what);
     }
     wordStart = at;
-    while (at < text.length() && text.charAt(at) > ' ') {
+    while (at < text.length() && isInWord(at)) {
       at++;
     }
     return text.substring(wordStart, at);

@@ -20,37 +20,54 @@ public final class UaiFile {
   /** Reads a model with its evidence. */
   public static FactorProduct read(Path file, Path evidence) {
     FactorProduct model = parse(file, TextFile.read(file));
-    String text = TextFile.read(evidence);
-    Given observed = evidence(evidence, text, model.variables());
+    Given observed = EvidenceFile.read(evidence, model.variables());
     return new FactorProduct(model.variables(), model.factors(), observed);
   }
 
-  static boolean startsLikeUai(Path file, String text) {
-    Tokens tokens = new Tokens(file, text);
-    return tokens.hasNext() && isKind(tokens.next("the kind"));
+  /** Whether a file's name or its first word says that it is a UAI model. */
+  static boolean isUai(Path file, String text) {
+    return InputFile.extension(file).equals("uai") || holdsLogs(file) || hasKind(file, text);
   }
 
   static FactorProduct parse(Path file, String text) {
-    Tokens tokens = new Tokens(file, text);
-    return tokens.parse(() -> model(tokens));
+    if (!hasKind(file, text)) {
+      ForeignFormat.refuse(file, text);
+    }
+    Tokens tokens = Tokens.withComments(file, text);
+    UaiTables written = tokens.parse(() -> tables(tokens, holdsLogs(file)));
+    List<Factor> factors = Places.within(file, () -> written.inStandardOrder(text));
+    Variables variables = Variables.numbered(written.levels(), Integer::toString);
+    return new FactorProduct(variables, factors, Given.none(variables));
+  }
+
+  /** Only the name tells toulbar2's LG format, whose entries are natural logs. */
+  private static boolean holdsLogs(Path file) {
+    return InputFile.extension(file).equals("lg");
+  }
+
+  private static boolean hasKind(Path file, String text) {
+    Tokens tokens = Tokens.withComments(file, text);
+    return tokens.hasNext() && isKind(tokens.next("the kind"));
   }
 
   private static boolean isKind(String word) {
     return word.equalsIgnoreCase("MARKOV") || word.equalsIgnoreCase("BAYES");
   }
 
-  private static FactorProduct model(Tokens tokens) {
+  private static UaiTables tables(Tokens tokens, boolean holdsLogs) {
     String kind = tokens.next("the word MARKOV or BAYES");
     if (!isKind(kind)) {
       throw new BadInputException(
           "a UAI model begins with MARKOV or BAYES, not " + Words.quote(kind));
     }
+    boolean bayes = kind.equalsIgnoreCase("BAYES");
     int[] levels = new int[tokens.count("variables")];
     for (int v = 0; v < levels.length; v++) {
       levels[v] = tokens.whole("a variable's number of levels", 1, Levels.MOST);
     }
     int[][] scopes = new int[tokens.count("tables")][];
     int[] latestTable = new int[levels.length];
+    List<String> notes = new ArrayList<>();
     for (int t = 0; t < scopes.length; t++) {
       scopes[t] = new int[tokens.count("variables of a table")];
       for (int axis = 0; axis < scopes[t].length; axis++) {
@@ -60,6 +77,9 @@ public final class UaiFile {
         }
         latestTable[v] = t + 1;
         scopes[t][axis] = v;
+      }
+      if (bayes) {
+        notes.add(tokens.comment());
       }
     }
     List<Factor> factors = new ArrayList<>();
@@ -71,57 +91,24 @@ public final class UaiFile {
             "%s declares %s entries, but its variables have %s states"
                 .formatted(table, logs.length, Words.number(Tables.cells(scope, levels))));
       }
+      if (!bayes) {
+        notes.add(tokens.comment());
+      }
       String end = "the end of " + table;
       for (int cell = 0; cell < logs.length; cell++) {
-        logs[cell] = Numbers.log(tokens.next(end));
+        logs[cell] = holdsLogs ? logEntry(tokens.next(end)) : Numbers.log(tokens.next(end));
       }
       factors.add(new Factor(scope, logs));
     }
     tokens.requireEnd("the last table");
-    Variables variables = Variables.numbered(levels, Integer::toString);
-    return new FactorProduct(variables, List.copyOf(factors), Given.none(variables));
+    return new UaiTables(bayes, levels, List.copyOf(factors), notes, tokens.comments());
   }
 
-  /**
-   * Evidence is a count and that many (variable, level) pairs: an odd number of words. The older
-   * layout puts the number of samples first, which for one sample makes it even.
-   */
-  private static Given evidence(Path file, String text, Variables variables) {
-    int words = 0;
-    for (Tokens counter = new Tokens(file, text); counter.hasNext(); counter.next("")) {
-      words++;
+  private static double logEntry(String word) {
+    double log = Numbers.parseOrInfinity(word);
+    if (log == Double.POSITIVE_INFINITY) {
+      throw new BadInputException(Words.quote(word) + " cannot be the log of an entry");
     }
-    Tokens tokens = new Tokens(file, text);
-    boolean inSamples = words % 2 == 0;
-    if (words == 0) {
-      throw Places.bad(file, "the file is empty; to say that nothing is observed, write 0");
-    }
-    return tokens.parse(() -> observations(tokens, inSamples, variables));
-  }
-
-  private static Given observations(Tokens tokens, boolean inSamples, Variables variables) {
-    if (inSamples && !tokens.next("the number of samples").equals("1")) {
-      throw new BadInputException(
-          "evidence is a count followed by that many pairs of variable and level; this file is"
-              + " truncated, or holds more than one sample");
-    }
-    boolean oneLine = inSamples && tokens.lineGoesOn();
-    int count = tokens.count("observations");
-    if (oneLine && count == 0) {
-      throw new BadInputException(
-          "variable 0 has no level; is the file truncated? To say that nothing is observed, write"
-              + " 0");
-    }
-    Given evidence = Given.none(variables);
-    for (int left = count; left > 0; left--) {
-      int v = tokens.whole("an observed variable", 0, variables.size() - 1);
-      int level = tokens.whole("the level of variable " + v, 0, variables.levels()[v] - 1);
-      if (evidence.fixes(v) && evidence.point()[v] != level) {
-        throw new BadInputException("variable " + v + " is observed at two different levels");
-      }
-      evidence.point()[v] = level;
-    }
-    tokens.requireEnd("the last observation; a file may hold only one sample");
-    return evidence;
+    return log;
   }
 }
