@@ -1,6 +1,7 @@
 package dev.jointly.formats;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.text.Numbers;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -29,6 +31,9 @@ public record ModelWriter(
     List<String> parameters,
     Map<String, ?> reference,
     List<? extends Map<String, ?>> conditionals) {
+
+  /** The keys that hold no formulas. */
+  private static final Set<String> VERBATIM = Set.of("of", "given", "marginal_over", "table");
 
   private static final int MOST_CELLS_INLINE = 1 << 14;
   private static final int MOST_CELLS_INLINE_IN_ALL = 1 << 20;
@@ -89,8 +94,7 @@ public record ModelWriter(
         };
     String text = Places.within(file, () -> text(placing));
     beside.forEach((name, table) ->
-        OutputFile.write(
-            file.resolveSibling(name), out -> NpyFile.write(out, table.shape, table.values)));
+        OutputFile.writeBeside(file, name, out -> NpyFile.write(out, table.shape, table.values)));
     OutputFile.write(file, text);
   }
 
@@ -105,16 +109,47 @@ public record ModelWriter(
       placed.add(new LinkedHashMap<>(conditional));
       placed
           .getLast()
-          .replaceAll((_, value) -> value instanceof Table t ? placing.apply(t) : value);
+          .replaceAll((key, value) ->
+              value instanceof Table t
+                  ? placing.apply(t)
+                  : VERBATIM.contains(key) ? value : withNumbers(value));
     }
     Map<String, Object> root = new LinkedHashMap<>();
     root.put("variables", declarations(Variable.Role.MODELLED));
     root.put("covariates", declarations(Variable.Role.COVARIATE));
     root.put("parameters", parameters);
-    root.put("reference", reference);
+    root.put("reference", referencePoint());
     root.values().removeIf(value -> value.equals(Map.of()) || value.equals(List.of()));
     root.put("conditionals", placed);
     return header() + YamlText.of(root);
+  }
+
+  private Map<String, Object> referencePoint() {
+    Map<String, Object> point = new LinkedHashMap<>(reference);
+    for (Variable variable : variables) {
+      if (point.containsKey(variable.name()) && takesNumbers(variable)) {
+        point.computeIfPresent(variable.name(), (_, value) -> withNumbers(value));
+      }
+    }
+    return point;
+  }
+
+  private static boolean takesNumbers(Variable variable) {
+    return !variable.isFinite() || variable.levelNames().stream().allMatch(YamlText::isNumber);
+  }
+
+  /** Formulas, with a number for each that is a constant. */
+  private static Object withNumbers(Object formulas) {
+    return switch (formulas) {
+      case String text when !Double.isNaN(Numbers.orNaN(text)) -> Numbers.parse(text);
+      case List<?> list -> list.stream().map(ModelWriter::withNumbers).toList();
+      case Map<?, ?> map -> {
+        Map<Object, Object> copy = new LinkedHashMap<>(map);
+        copy.replaceAll((_, value) -> withNumbers(value));
+        yield copy;
+      }
+      default -> formulas;
+    };
   }
 
   private String header() {
@@ -136,14 +171,18 @@ public record ModelWriter(
 
   private static Object type(Variable variable) {
     if (!(variable.domain() instanceof Range range)) {
-      return variable.levelNames().equals(Levels.BINARY.names()) ? "binary" : variable.levelNames();
+      List<String> levels = variable.levelNames();
+      if (levels.equals(Levels.BINARY.names())) {
+        return "binary";
+      }
+      return takesNumbers(variable) ? withNumbers(levels) : levels;
     }
     String name =
         Map.of(Range.REAL, "real", Range.POSITIVE, "positive", Range.COUNT, "count").get(range);
     if (name != null) {
       return name;
     }
-    if (range.whole() || Double.isInfinite(range.low()) || Double.isInfinite(range.high())) {
+    if (range.whole()) {
       throw new BadInputException("a model file has no type for the range of " + variable.name());
     }
     return Map.of("interval", List.of(range.low(), range.high()));

@@ -1,6 +1,7 @@
 package dev.jointly.formats;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.api.StreamDataWriter;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -26,10 +28,17 @@ import org.snakeyaml.engine.v2.events.SequenceStartEvent;
 import org.snakeyaml.engine.v2.events.StreamEndEvent;
 import org.snakeyaml.engine.v2.events.StreamStartEvent;
 
-/** Spells maps, lists, text and numbers as YAML that {@link YamlFile} reads back unchanged. */
+/**
+ * Spells maps, lists, text and numbers as YAML that {@link YamlFile} reads back unchanged, and so
+ * do readers of YAML 1.1, such as PyYAML and R's yaml.
+ */
 final class YamlText {
   private static final int WIDTH = 100;
   private static final int MOST_KEYS_ON_A_LINE = 1;
+
+  /** A word that no version of YAML takes for a number, a date, a truth value or null. */
+  private static final Pattern WORD =
+      Pattern.compile("(?!(?i:y|n|yes|no|on|off|true|false|null)$)[\\p{L}_][\\p{L}\\p{Nd}_.-]*");
 
   private final List<Event> events = new ArrayList<>();
 
@@ -72,16 +81,23 @@ final class YamlText {
       }
       case Double number -> scalar(number(number), ScalarStyle.PLAIN);
       case Number number -> scalar(number.toString(), ScalarStyle.PLAIN);
-      case String text -> {
-        if (!text.equals(Words.trimmed(text))) {
-          throw new BadInputException(
-              "a model file cannot keep the spaces around " + Words.quote(text));
-        }
-        boolean word = text.chars().allMatch(c -> Character.isLetterOrDigit(c) || isJoiner(c));
-        scalar(text, word ? ScalarStyle.PLAIN : quotes(text));
-      }
+      case String text -> text(text);
       default -> throw new IllegalArgumentException("YAML cannot hold " + value.getClass());
     }
+  }
+
+  private void text(String text) {
+    if (!text.equals(Words.trimmed(text))) {
+      throw new BadInputException(
+          "a model file cannot keep the spaces around " + Words.quote(text));
+    }
+    scalar(text, WORD.matcher(text).matches() ? ScalarStyle.PLAIN : quotes(text));
+  }
+
+  /** Whether the text is a number, spelled just as that number would be written. */
+  static boolean isNumber(String text) {
+    double value = Numbers.orNaN(text);
+    return !Double.isNaN(value) && number(value).equals(text);
   }
 
   /** Double quotes spare a formula's own single ones, but fold with backslashes. */
@@ -91,16 +107,15 @@ final class YamlText {
         : ScalarStyle.DOUBLE_QUOTED;
   }
 
-  private static boolean isJoiner(int c) {
-    return c == '_' || c == '.' || c == '-';
-  }
-
-  /** The shortest decimal that gives the same double back. */
+  /** The shortest decimal that gives the same double back. YAML 1.1 needs the exponent's sign. */
   private static String number(double value) {
-    if (!Double.isFinite(value)) {
-      throw new IllegalArgumentException("a model file cannot hold " + value);
+    if (Double.isNaN(value)) {
+      throw new IllegalArgumentException("a model file cannot hold NaN");
     }
-    String text = Double.toString(value == 0 ? 0 : value).replace('E', 'e');
+    if (Double.isInfinite(value)) {
+      return value > 0 ? ".inf" : "-.inf";
+    }
+    String text = Double.toString(value == 0 ? 0 : value).replace("E-", "e-").replace("E", "e+");
     return text.endsWith(".0") ? text.substring(0, text.length() - 2) : text;
   }
 
