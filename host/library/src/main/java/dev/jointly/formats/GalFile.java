@@ -5,26 +5,18 @@ import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * A GAL neighbour list, as GeoDa, PySAL and spdep write it.
- *
- * @param regions their identifiers, in the order of their records
- * @param neighbours for each region, indices into {@code regions}
- */
-record GalFile(List<String> regions, int[][] neighbours) {
-  /** Whether the regions have just these names, in any order. */
-  boolean isNamed(List<String> names) {
-    return new HashSet<>(names).equals(new HashSet<>(regions));
-  }
+/** Reads a GAL neighbour list, as GeoDa, PySAL and spdep write it. */
+final class GalFile {
+  private GalFile() {}
 
-  static GalFile read(Path file) {
+  /** The regions are in the order of their records. */
+  static Neighbours read(Path file) {
     Tokens tokens = new Tokens(file, TextFile.read(file));
     Map<String, Integer> regions = new LinkedHashMap<>();
     List<Set<String>> lists = tokens.parse(() -> records(tokens, regions));
@@ -43,18 +35,32 @@ record GalFile(List<String> regions, int[][] neighbours) {
         neighbours[region][filled++] = index;
       }
     }
-    return new GalFile(List.copyOf(regions.keySet()), neighbours);
+    return new Neighbours(List.copyOf(regions.keySet()), neighbours);
   }
 
-  private static List<Set<String>> records(Tokens tokens, Map<String, Integer> regions) {
-    // The header is the count alone, or 0, the count, and the names of a layer and a key.
+  /** The number of regions. A header is that alone, or 0, that, and a layer's and a key's names. */
+  static int header(Tokens tokens, int max) {
     String what = "the number of regions";
     String first = tokens.next(what);
     boolean longHeader = first.equals("0") && tokens.lineGoesOn();
-    int count = Numbers.whole(longHeader ? tokens.next(what) : first, what, 1, Integer.MAX_VALUE);
+    int count = Numbers.whole(longHeader ? tokens.next(what) : first, what, 1, max);
     while (longHeader && tokens.lineGoesOn()) {
       tokens.next("the end of the header");
     }
+    return count;
+  }
+
+  /** Adds a neighbour, which must be another region and new. */
+  static void add(String id, String neighbour, Set<String> neighbours) {
+    if (neighbour.equals(id) || !neighbours.add(neighbour)) {
+      throw new BadInputException(
+          "the region %s lists %s as a neighbour"
+              .formatted(id, neighbour.equals(id) ? "itself" : neighbour + " twice"));
+    }
+  }
+
+  private static List<Set<String>> records(Tokens tokens, Map<String, Integer> regions) {
+    int count = header(tokens, Integer.MAX_VALUE);
     List<Set<String>> lists = new ArrayList<>();
     while (lists.size() < count) {
       String id = tokens.next("record " + (lists.size() + 1) + " of " + count);
@@ -63,12 +69,7 @@ record GalFile(List<String> regions, int[][] neighbours) {
       }
       Set<String> neighbours = new LinkedHashSet<>();
       for (int left = tokens.count("neighbours of " + id); left > 0; left--) {
-        String neighbour = tokens.next("the last neighbour of " + id);
-        if (neighbour.equals(id) || !neighbours.add(neighbour)) {
-          throw new BadInputException(
-              "the region %s lists %s as a neighbour"
-                  .formatted(id, neighbour.equals(id) ? "itself" : neighbour + " twice"));
-        }
+        add(id, tokens.next("the last neighbour of " + id), neighbours);
       }
       lists.add(neighbours);
     }

@@ -7,14 +7,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads which columns of some data are joined: an edge list, an adjacency matrix or a GAL file. */
+/** Reads which columns of some data are joined: an edge list, an adjacency matrix, GAL or GWT. */
 public final class GraphFile {
   /** What igraph, networkx, melt, as.data.frame and stack call the column of weights. */
   private static final Pattern WEIGHT = Pattern.compile("(?i)w|weights?|value|freq|0");
@@ -23,10 +23,13 @@ public final class GraphFile {
 
   /** The edges, as pairs of names. Rows and regions without names are in the columns' order. */
   public static List<List<String>> read(Path file, List<String> columns) {
-    if (file.toString().toLowerCase(Locale.ROOT).endsWith(".gal")) {
-      GalFile graph = GalFile.read(file);
-      List<String> names = graph.isNamed(columns) ? graph.regions() : columns;
-      return edges(file, graph.neighbours(), names, names);
+    if (Neighbours.isNamedSo(file)) {
+      Neighbours graph = Neighbours.read(file, columns);
+      requireSize(file, graph.lists().length, columns);
+      int[] places =
+          Places.within(file, () -> new Labels(columns, false).ofRegions(graph.regions()));
+      List<String> names = IntStream.of(places).mapToObj(columns::get).toList();
+      return edges(file, graph.lists(), names, names);
     }
     Optional<List<List<String>>> listed =
         NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, csv -> list(csv, columns));
@@ -85,8 +88,8 @@ public final class GraphFile {
               + matrix.describeShape());
     }
     List<String> across =
-        Cells.areCounters(matrix.columnNames()) ? List.of() : matrix.columnNames();
-    List<String> down = Cells.areCounters(matrix.rowNames()) ? across : matrix.rowNames();
+        areNames(matrix.columnNames(), columns) ? matrix.columnNames() : List.of();
+    List<String> down = areNames(matrix.rowNames(), columns) ? matrix.rowNames() : across;
     return edges(
         file,
         matrix.rows().stream().map(Matrix.Row::columns).toArray(int[][]::new),
@@ -94,15 +97,23 @@ public final class GraphFile {
         across.isEmpty() ? (down.isEmpty() ? columns : down) : across);
   }
 
-  private static List<List<String>> edges(
-      Path file, int[][] neighbours, List<String> down, List<String> across) {
-    if (neighbours.length != down.size()) {
+  /** Labels that count are names only if the columns have just those. */
+  private static boolean areNames(List<String> labels, List<String> columns) {
+    return !Cells.areCounters(labels) || Set.copyOf(labels).equals(Set.copyOf(columns));
+  }
+
+  private static void requireSize(Path file, int nodes, List<String> columns) {
+    if (nodes != columns.size()) {
       throw Places.bad(
           file,
           "the graph has %s, but the data have %s"
-              .formatted(
-                  Words.count(neighbours.length, "node"), Words.count(down.size(), "column")));
+              .formatted(Words.count(nodes, "node"), Words.count(columns.size(), "column")));
     }
+  }
+
+  private static List<List<String>> edges(
+      Path file, int[][] neighbours, List<String> down, List<String> across) {
+    requireSize(file, neighbours.length, down);
     List<List<String>> edges = new ArrayList<>();
     for (int i = 0; i < neighbours.length; i++) {
       for (int j : neighbours[i]) {

@@ -3,16 +3,14 @@ package dev.jointly.formats;
 import dev.jointly.model.NetworkBuilder;
 import dev.jointly.model.Specification;
 import dev.jointly.text.Words;
+import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads the {@code network} form of a model file. */
 final class NetworkReader {
@@ -21,12 +19,16 @@ final class NetworkReader {
 
   private final Node.Mapping form;
 
-  /** The variables' names, once a key or a file has supplied them. */
-  private List<String> names;
+  /** The intercepts and variances that are lists or files, by key. */
+  private final Map<String, Matrix> vectors = new LinkedHashMap<>();
 
   private NetworkReader(Node.Mapping form) {
     this.form = form;
-    names = form.find("names").map(Node::names).orElse(List.of());
+    for (String key : List.of("intercepts", "variances")) {
+      form.find(key)
+          .filter(node -> !(node instanceof Node.Scalar))
+          .ifPresent(node -> vectors.put(key, Matrix.read(node)));
+    }
   }
 
   static Specification read(Node.Mapping form) {
@@ -51,15 +53,20 @@ final class NetworkReader {
       throw Places.bad(
           matrix.place(), "the coefficients must be square, but are " + matrix.describeShape());
     }
-    requireNameCount(size);
-    int[] columns = align(matrix.columnNames(), size, matrix.place());
+    List<String> names = names(size, List.of(matrix.columnNames(), matrix.rowNames()));
+    Labels labels = new Labels(names, form.has("names"));
+    int[] columns = Places.within(matrix.place(), () -> labels.ofRows(matrix.columnNames(), size));
     // Rows without names of their own are in the order of the columns.
+    boolean unlabelled =
+        matrix.rowNames().isEmpty()
+            || (Cells.areCounters(matrix.rowNames())
+                && Labels.permutation(matrix.rowNames(), names).isEmpty());
     int[] rows =
-        matrix.rowNames().equals(matrix.columnNames()) || isUnlabelled(matrix.rowNames())
+        unlabelled
             ? columns
-            : align(matrix.rowNames(), size, matrix.place());
+            : Places.within(matrix.place(), () -> labels.ofRows(matrix.rowNames(), size));
     int[] predictors = matrix.columnNames().isEmpty() ? rows : columns;
-    NetworkBuilder<Specification> builder = builder(size);
+    NetworkBuilder<Specification> builder = builder(size, names, labels);
     return Places.within(
         matrix.place(),
         () -> {
@@ -75,16 +82,20 @@ final class NetworkReader {
 
   private Specification fromGraph() {
     Node.Mapping graph = form.get("graph").mapping();
-    GalFile file = GalFile.read(graph.file("style"));
-    int[][] neighbours = file.neighbours();
+    Path file = graph.file("style");
+    List<String> known =
+        vectorLabels()
+            .filter(labels -> !labels.isEmpty())
+            .findFirst()
+            .orElse(form.find("names").map(Node::names).orElse(List.of()));
+    Neighbours map = Neighbours.read(file, known);
+    int[][] neighbours = map.lists();
     String style = graph.get("style").choice("style", List.of("binary", "row"));
     double beta = form.get("beta").number();
-    requireNameCount(neighbours.length);
-    NetworkBuilder<Specification> builder = builder(neighbours.length);
-    int[] places =
-        file.isNamed(names)
-            ? align(file.regions(), neighbours.length, graph.place())
-            : IntStream.range(0, neighbours.length).toArray();
+    List<String> names = names(neighbours.length, List.of());
+    Labels labels = new Labels(names, form.has("names"));
+    NetworkBuilder<Specification> builder = builder(neighbours.length, names, labels);
+    int[] places = Places.within(file, () -> labels.ofRegions(map.regions()));
     for (int j = 0; j < neighbours.length; j++) {
       for (int k : neighbours[j]) {
         builder.slope(
@@ -94,18 +105,35 @@ final class NetworkReader {
     return builder.build();
   }
 
-  private void requireNameCount(int size) {
-    if (form.has("names") && names.size() != size) {
+  /** The names that are given, or else the first labels that do more than count, or else none. */
+  private List<String> names(int size, List<List<String>> matrixLabels) {
+    if (!form.has("names")) {
+      return Stream.concat(matrixLabels.stream(), vectorLabels())
+          .filter(labels -> labels.size() == size && !Cells.areCounters(labels))
+          .findFirst()
+          .orElse(List.of());
+    }
+    List<String> names = form.get("names").names();
+    if (names.size() != size) {
       throw form.get("names")
           .bad(Words.count(names.size(), "name") + " for " + Words.count(size, "variable"));
     }
+    return names;
   }
 
-  private NetworkBuilder<Specification> builder(int size) {
+  private Stream<List<String>> vectorLabels() {
+    return vectors.values().stream().map(NetworkReader::labelsOf);
+  }
+
+  private static List<String> labelsOf(Matrix vector) {
+    return vector.width() == 1 ? vector.rowNames() : vector.columnNames();
+  }
+
+  private NetworkBuilder<Specification> builder(int size, List<String> names, Labels labels) {
     String family = form.get("family").text();
-    Vector intercepts = vector("intercept", size);
+    Vector intercepts = vector("intercept", size, labels);
     Optional<Vector> variances =
-        family.equals("normal") ? Optional.of(vector("variance", size)) : Optional.empty();
+        family.equals("normal") ? Optional.of(vector("variance", size, labels)) : Optional.empty();
     NetworkBuilder<Specification> builder =
         Places.within(
             intercepts.source, () -> new NetworkBuilder<>(intercepts.values, Function.identity()));
@@ -120,62 +148,25 @@ final class NetworkReader {
   private record Vector(double[] values, Object source) {}
 
   /** A number for each variable, under the noun's plural. */
-  private Vector vector(String noun, int size) {
+  private Vector vector(String noun, int size, Labels labels) {
     Node node = form.get(noun + "s");
     double[] each = new double[size];
-    if (node instanceof Node.Scalar) {
+    Matrix vector = vectors.get(noun + "s");
+    if (vector == null) {
       Arrays.fill(each, node.number());
       return new Vector(each, node.place());
     }
-    Matrix vector = Matrix.read(node);
     boolean isColumn = vector.width() == 1 && vector.rows().size() == size;
     if (!isColumn && (vector.rows().size() != 1 || vector.width() != size)) {
       throw Places.bad(
           vector.place(),
           "expected %s, but found %s".formatted(Words.count(size, noun), vector.describeShape()));
     }
-    int[] places = align(isColumn ? vector.rowNames() : vector.columnNames(), size, vector.place());
+    int[] places = Places.within(vector.place(), () -> labels.ofRows(labelsOf(vector), size));
     double[][] values = vector.dense();
     for (int i = 0; i < size; i++) {
       each[places[i]] = isColumn ? values[i][0] : values[0][i];
     }
     return new Vector(each, vector.place());
-  }
-
-  private boolean isUnlabelled(List<String> labels) {
-    return Cells.areCounters(labels) && !new HashSet<>(names).equals(new HashSet<>(labels));
-  }
-
-  /**
-   * The variable that each row or column belongs to. Labels that are the variables' names match by
-   * name. Counters, and labels that {@code names} replaces entirely, match by position.
-   */
-  private int[] align(List<String> labels, int size, Object place) {
-    int[] positions = IntStream.range(0, size).toArray();
-    if (labels.isEmpty() || isUnlabelled(labels)) {
-      return positions;
-    }
-    Set<String> seen = new HashSet<>();
-    for (String label : labels) {
-      if (!seen.add(label)) {
-        throw Places.bad(place, "the name " + Words.quote(label) + " is used twice");
-      }
-    }
-    if (names.isEmpty()) {
-      names = labels;
-    }
-    if (form.has("names") && Collections.disjoint(new HashSet<>(names), labels)) {
-      return positions;
-    }
-    Map<String, Integer> known = new HashMap<>();
-    names.forEach(name -> known.put(name, known.size()));
-    for (int i = 0; i < size; i++) {
-      Integer index = known.get(labels.get(i));
-      if (index == null) {
-        throw Places.at(place, Words.unknown("variable", labels.get(i), names));
-      }
-      positions[i] = index;
-    }
-    return positions;
   }
 }

@@ -125,15 +125,12 @@ class FilesFuzzTest extends FileTestBase {
         });
   }
 
-  private static String records(GalFile graph) {
+  private static String records(Neighbours graph) {
     StringBuilder text = new StringBuilder();
     for (int r = 0; r < graph.regions().size(); r++) {
-      text.append(graph.regions().get(r))
-          .append(' ')
-          .append(graph.neighbours()[r].length)
-          .append('\n');
+      text.append(graph.regions().get(r)).append(' ').append(graph.lists()[r].length).append('\n');
       text.append(
-          IntStream.of(graph.neighbours()[r])
+          IntStream.of(graph.lists()[r])
               .mapToObj(graph.regions()::get)
               .collect(Collectors.joining(" ", "", "\n")));
     }
@@ -162,7 +159,7 @@ class FilesFuzzTest extends FileTestBase {
                       .distinct()
                       .toArray());
           String header = Fuzz.pick(random, ids.size() + "\n", "0 " + ids.size() + " my map ID\n");
-          String body = records(new GalFile(ids, neighbours));
+          String body = records(new Neighbours(ids, neighbours));
           assertThat(records(GalFile.read(write("g.gal", header + body)))).isEqualTo(body);
           String damaged = Fuzz.damaged(body, " \n129r", random);
           Path file = write("g.gal", header + damaged);

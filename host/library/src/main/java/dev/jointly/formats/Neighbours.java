@@ -1,0 +1,28 @@
+package dev.jointly.formats;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The neighbour list of a map.
+ *
+ * @param regions their identifiers, in the order that holds where nothing is labelled
+ * @param lists for each region, indices into {@code regions}
+ */
+record Neighbours(List<String> regions, int[][] lists) {
+  /** Whether the name is that of a GAL or GWT file. */
+  static boolean isNamedSo(Path file) {
+    return List.of("gal", "gwt").contains(InputFile.extension(file));
+  }
+
+  /**
+   * Reads GWT if the name says so, and otherwise GAL.
+   *
+   * @param labels what other files call the regions, if anything
+   */
+  static Neighbours read(Path file, List<String> labels) {
+    return InputFile.extension(file).equals("gwt")
+        ? GwtFile.read(file, labels)
+        : GalFile.read(file);
+  }
+}
