@@ -216,9 +216,14 @@ final class CsvFile {
     return rows + emptyRows - 2;
   }
 
-  /** The line of a row of empty cells that was passed over between two others, or else 0. */
-  long emptyRow() {
-    return emptyRow;
+  /**
+   * Fails if a row of empty cells was passed over between two others, for readers to which a row's
+   * position matters.
+   */
+  void requireNoEmptyRow(String advice) {
+    if (emptyRow > 0) {
+      throw Places.bad(file + ":" + emptyRow, "every cell of this row is empty; " + advice);
+    }
   }
 
   /** A cell with its decimal comma as a point, where the comma is not the separator. */

@@ -53,6 +53,7 @@ public final class PointsFile {
           }
           states.add(state);
         });
+    csv.requireNoEmptyRow("remove it, since the answers follow the rows one for one");
     if (states.isEmpty()) {
       throw new BadInputException("no points follow the header");
     }

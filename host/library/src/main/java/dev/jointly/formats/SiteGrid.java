@@ -56,7 +56,7 @@ public record SiteGrid(double[][] cells, List<String> words) {
     if (hasHeader && (rows.isEmpty() || labels.stream().anyMatch(words::contains))) {
       return Optional.empty();
     }
-    requireNoEmptyRow(file, csv);
+    requireNoEmptyRow(csv);
     List<String> sorted = List.copyOf(words);
     if (sorted.size() == 2) {
       BinaryCoding.require("the grid", sorted);
@@ -80,20 +80,15 @@ public record SiteGrid(double[][] cells, List<String> words) {
                 file,
                 csv -> {
                   Matrix read = Matrix.csv(file, csv);
-                  requireNoEmptyRow(file, csv);
+                  requireNoEmptyRow(csv);
                   return read;
                 });
     return withSoundNames(matrix).dense();
   }
 
   /** Nothing states a grid's height, so a lost row would join the two beside it unnoticed. */
-  private static void requireNoEmptyRow(Path file, CsvFile csv) {
-    if (csv.emptyRow() > 0) {
-      throw Places.bad(
-          file + ":" + csv.emptyRow(),
-          "every cell of this row is empty; write NA in them if its sites are missing, or else"
-              + " remove it");
-    }
+  private static void requireNoEmptyRow(CsvFile csv) {
+    csv.requireNoEmptyRow("write NA in them if its sites are missing, or else remove it");
   }
 
   /** Refuses row names that are rather a first column of values. */

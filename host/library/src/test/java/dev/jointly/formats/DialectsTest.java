@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.jointly.BruteForce;
 import dev.jointly.Model;
 import dev.jointly.Settings;
+import dev.jointly.variable.Given;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
+import dev.jointly.variable.Variables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,6 +58,16 @@ class DialectsTest extends FileTestBase {
   void theRowsShowWhetherASemicolonIsPartOfAName(String lines, String names) throws IOException {
     DataTable table = table(lines.replace('~', '\n').replace('^', '\t'));
     assertThat(String.join(" + ", table.names())).isEqualTo(names);
+  }
+
+  @Test
+  void anEmptyRowMayNotShiftPoints() throws IOException {
+    Variables variables = Variables.numbered(new int[] {2, 2}, v -> "v" + v);
+    Given none = Given.none(variables);
+    assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n\n1,1\n,\n"), variables, none))
+        .isDeepEqualTo(new double[][] {{0, 1}, {1, 1}});
+    assertThatThrownBy(() -> PointsFile.read(write("p.csv", "v0,v1\n0,1\n,\n1,1"), variables, none))
+        .hasMessageContaining("p.csv:3: every cell of this row is empty");
   }
 
   @ParameterizedTest
