@@ -250,7 +250,6 @@
             <arg>-Xlint:all,-processing,-incubating</arg>
             <arg>-Werror</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
-            <arg>-J-XX:+UseSerialGC</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -368,7 +367,6 @@
               </additionalOptions>
               <additionalJOptions>
                 <option>-J-XX:TieredStopAtLevel=1</option>
-                <option>-J-XX:+UseSerialGC</option>
               </additionalJOptions>
             </configuration>
             <executions>

@@ -130,6 +130,11 @@ run_the_archive() {
   [[ -L $cache/lock || -f $cache/jar-time ]] || fail "the first run did not start on the cache"
   jointly --build-cache
 
+  # The cache was made with another collector, and Java's own status is never a verdict.
+  answers 0 1.609437912 env JOINTLY_JAVA_OPTS=-XX:+UseG1GC jointly logz "$models/commute.yaml"
+  answers 0 1.609437912 env JOINTLY_JAVA_OPTS=-Xshare:off jointly logz "$models/commute.yaml"
+  answers 3 "could not start" env JOINTLY_JAVA_OPTS=-Xmx1k sh -c 'jointly --version 2>&1'
+
   # This option makes the JVM fail unless it uses the cache.
   export JOINTLY_JAVA_OPTS=-XX:AOTMode=on
   answers 0 "fixed model.yaml" \

@@ -20,8 +20,33 @@ echo jointly: no JDK 25 or later was found; install one, or set JAVA_HOME to its
 exit /b 3
 
 :run
-"%jdk%\bin\java.exe" "@%lib%\java.options" %JOINTLY_JAVA_OPTS% "-Djointly.home=%lib%" -jar "%lib%\jointly.jar" %*
-exit /b %ERRORLEVEL%
+rem Java refuses to start with two collectors, so none is named if the user's options may name one.
+set "given=."
+if defined JAVA_TOOL_OPTIONS set "given=%given% %JAVA_TOOL_OPTIONS:"=%"
+if defined JDK_JAVA_OPTIONS set "given=%given% %JDK_JAVA_OPTIONS:"=%"
+if defined _JAVA_OPTIONS set "given=%given% %_JAVA_OPTIONS:"=%"
+if defined JOINTLY_JAVA_OPTS set "given=%given% %JOINTLY_JAVA_OPTS:"=%"
+set "rest=%given:+UseG1GC=%"
+set "rest=%rest:+UseParallelGC=%"
+set "rest=%rest:+UseZGC=%"
+set "rest=%rest:+UseShenandoahGC=%"
+set "rest=%rest:+UseEpsilonGC=%"
+set "rest=%rest:-UseSerialGC=%"
+set "rest=%rest:@=%"
+set "rest=%rest:XX:Flags=%"
+set "rest=%rest:VMOptionsFile=%"
+set "collector="
+if "%rest%"=="%given%" set "collector=-XX:+UseSerialGC"
+
+rem A JVM that cannot start exits with 1, so its status is translated; see Launcher.java.
+set "ERRORLEVEL="
+"%jdk%\bin\java.exe" "@%lib%\java.options" %collector% %JOINTLY_JAVA_OPTS% -Djointly.launcher=0 "-Djointly.home=%lib%" -jar "%lib%\jointly.jar" %*
+set "status=%ERRORLEVEL%"
+if %status% EQU 130 exit /b 130
+set /a "verdict=status - 64"
+if %status% GEQ 64 if %status% LEQ 67 exit /b %verdict%
+echo jointly: Java could not start, or ended with no answer ^(its status was %status%^) 1>&2
+exit /b 3
 
 :search
 if defined jdk exit /b

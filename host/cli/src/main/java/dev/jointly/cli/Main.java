@@ -4,19 +4,18 @@ import dev.jointly.kernels.simd.VectorModule;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
-import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
-import jdk.internal.module.Modules;
+import java.util.Optional;
 
 /** Sets the process up, and runs one command. */
 public final class Main {
-  private static final String VECTOR_MODULE = "jdk.incubator.vector";
-
   private Main() {}
 
-  /** Runs the command, and exits with its status. */
+  /**
+   * Runs the command, and exits with its status. After a success it returns instead, since a host
+   * such as YARN's application master takes any call of {@code System.exit} for a failure.
+   */
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
     System.setProperty("java.util.logging.SimpleFormatter.format", "jointly: %5$s%n");
@@ -27,40 +26,32 @@ public final class Main {
       // Exiting loads the logging classes, so it belongs in the training too.
       System.exit(0);
     }
-    VectorModule.loadWith(Main::loadVectorModule);
+    Optional<Launcher> launcher = Launcher.find();
+    launcher.ifPresent(Launcher::watch);
+    Stop stop = new Stop();
+    Status status = Status.NO_ANSWER;
+    try {
+      status = run(args, stop);
+    } catch (Throwable e) {
+      // Left to the JVM this would exit with 1, which says that no joint exists.
+      System.err.println("jointly: internal error; please report it with these lines");
+      e.printStackTrace(System.err);
+    } finally {
+      int code = launcher.isPresent() ? Launcher.encode(status) : status.code();
+      // After a signal, the status is the signal's.
+      if (code != 0 && !stop.signalled()) {
+        System.exit(code);
+      }
+    }
+  }
+
+  private static Status run(String[] args, Stop stop) {
+    VectorModule.loadWith(BootModules::loadVectorModule);
     // Java cannot tell whether standard error is a terminal, so the launcher says.
     boolean terminal = Boolean.getBoolean("jointly.terminal");
     OutputStream out = new FileOutputStream(FileDescriptor.out);
     OutputStream err = new FileOutputStream(FileDescriptor.err);
-    Stop stop = new Stop();
     Cli cli = new Cli(stop.muting(out), stop.muting(err), System.getenv(), terminal);
-    Status status = stop.guard(cli, args, err, terminal);
-    // After a signal, the status is the signal's.
-    if (!stop.signalled()) {
-      System.exit(status.code());
-    }
-  }
-
-  /** --add-modules would do the same, but prints a warning that no flag turns off. */
-  private static void loadVectorModule() {
-    if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty()
-        && ModuleFinder.ofSystem().find(VECTOR_MODULE).isPresent()) {
-      Modules.loadModule(VECTOR_MODULE);
-    }
-  }
-
-  /** Does what the {@code --add-opens} and {@code -D} among some JVM options would have done. */
-  static void applyOptions(List<String> options) {
-    for (String option : options) {
-      String[] parts = option.split("[=/]", -1);
-      if (parts[0].equals("--add-opens")) {
-        ModuleLayer.boot()
-            .findModule(parts[1])
-            .filter(module -> module.getPackages().contains(parts[2]))
-            .ifPresent(module -> Modules.addOpensToAllUnnamed(module, parts[2]));
-      } else if (option.startsWith("-D") && parts.length == 2) {
-        System.getProperties().putIfAbsent(parts[0].substring(2), parts[1]);
-      }
-    }
+    return stop.guard(cli, args, err, terminal);
   }
 }

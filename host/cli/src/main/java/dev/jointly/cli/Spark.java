@@ -79,7 +79,7 @@ final class Spark implements Cluster {
       started =
           guarded(() -> {
             if (!loader.equals(Spark.class.getClassLoader())) {
-              Main.applyOptions(options(loader));
+              BootModules.applyOptions(options(loader));
               // Spark finds its classes through this, on the threads that it starts too.
               Thread.currentThread().setContextClassLoader(loader);
             }

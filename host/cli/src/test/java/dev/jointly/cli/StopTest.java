@@ -1,6 +1,5 @@
 package dev.jointly.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real processes, and real signals. */
@@ -42,25 +42,44 @@ class StopTest {
   @Test
   void resumesAfterAKillWithTheSameBits() throws Exception {
     writeDense(32);
-    Process killed = start(SUM + " --checkpoint run");
+    Process killed = start(Jvm.BARE, SUM + " --checkpoint run");
     Path file = folder.resolve("run");
     await(killed, () -> Files.exists(file));
     long empty = Files.size(file);
     await(killed, () -> Files.size(file) > empty);
     killed.destroyForcibly().waitFor();
 
-    Process resumed = start(SUM + " --checkpoint run --threads 1");
+    Process resumed = start(Jvm.BARE, SUM + " --checkpoint run --threads 1");
     Run whole = Run.of(folder, SUM.replace("dense", "#dense"));
-    Run run = finish(resumed);
+    Run run = Jvm.finish(resumed);
     assertThat(run.err()).isEmpty();
     assertThat(run.json().get("log_z")).isEqualTo(whole.json().get("log_z"));
     assertThat(files()).containsExactlyInAnyOrder("dense.yaml", "run");
   }
 
   @Test
-  void aSignalSavesASumAndSaysHowToGoOn() throws Exception {
+  void killingTheLauncherEndsJava() throws Exception {
     writeDense(46);
-    Process process = start(SUM + " --checkpoint run --max-time 30d");
+    Process launcher = start(Jvm.LAUNCHED, SUM + " --checkpoint run --max-time 30d");
+    await(launcher, () -> files().contains("run"));
+    ProcessHandle java = launcher.children().findFirst().orElseThrow();
+    launcher.destroyForcibly().waitFor();
+    try {
+      // An orphan that nobody reaps counts as alive, but it has no command.
+      for (int tries = 0; tries < 6000 && java.info().command().isPresent(); tries++) {
+        Thread.sleep(10);
+      }
+      assertThat(java.info().command()).isEmpty();
+    } finally {
+      java.destroyForcibly();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSignalSavesASumAndSaysHowToGoOn(Jvm jvm) throws Exception {
+    writeDense(46);
+    Process process = start(jvm, SUM + " --checkpoint run --max-time 30d");
     await(process, () -> files().contains("run"));
     Run run = interrupt(process);
     assertThat(run.out()).isEmpty();
@@ -78,7 +97,7 @@ class StopTest {
   void aSignalWhileWritingLeavesTheOldFile(String command) throws Exception {
     writeDense(20);
     Path output = Files.writeString(folder.resolve("out.csv"), "old");
-    Process process = start(command + " -o out.csv");
+    Process process = start(Jvm.LAUNCHED, command + " -o out.csv");
     await(process, () -> files().size() > 2);
     Run run = interrupt(process);
     assertThat(run.out() + run.err()).isEmpty();
@@ -99,14 +118,8 @@ class StopTest {
             .formatted(Arrays.deepToString(slopes)));
   }
 
-  private Process start(String line) throws IOException {
-    List<String> words = new ArrayList<>();
-    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    words.add("--add-exports=java.base/jdk.internal.module=ALL-UNNAMED");
-    words.add("-XX:+UseSerialGC");
-    words.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-    words.addAll(List.of(line.split(" ", -1)));
-    started.add(new ProcessBuilder(words).directory(folder.toFile()).start());
+  private Process start(Jvm jvm, String line) throws IOException {
+    started.add(jvm.builder(Main.class, line).directory(folder.toFile()).start());
     return started.getLast();
   }
 
@@ -125,15 +138,9 @@ class StopTest {
             .anyMatch(line -> line.matches("SigIgn:.*[2367abef]"));
     int signal = ignored ? 15 : 2;
     new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()).start().waitFor();
-    Run run = finish(process);
+    Run run = Jvm.finish(process);
     assertThat(run.status()).isEqualTo(128 + signal);
     return run;
-  }
-
-  private static Run finish(Process process) throws Exception {
-    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-    String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
-    return new Run(process.waitFor(), out, err);
   }
 
   private List<String> files() throws IOException {

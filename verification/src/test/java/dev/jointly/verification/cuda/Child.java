@@ -27,7 +27,6 @@ record Child(int status, String output) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
-    command.add("--add-exports=java.base/jdk.internal.module=ALL-UNNAMED");
     command.add("-Djava.io.tmpdir=" + temporary);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), "dev.jointly.cli.Main"));
     command.addAll(List.of("logz", "../examples/commute.yaml", "--backend", backend));
