@@ -126,9 +126,12 @@ bool is_poison(const char* bytes, std::size_t size) {
 
 }  // namespace
 
+long long operations;
+
 std::string run_block(const Launch& launch, Dim index, bool backwards) {
   current = &launch;
   fault = nullptr;
+  operations = 0;
   block_index = index;
   block_size = launch.block;
   grid_size = launch.grid;

@@ -37,6 +37,9 @@ extern Dim thread_index, block_index, block_size, grid_size;
 // is the schedule most likely to show a missing barrier. Returns what went wrong, if anything did.
 std::string run_block(const Launch& launch, Dim index, bool backwards);
 
+// The operations on doubles of the block that is running or ran last, outside the tensor cores.
+extern long long operations;
+
 // The rest is for kernels.
 
 // Ends the block with a fault unless the condition holds.

@@ -7,8 +7,12 @@
 namespace standin {
 namespace {
 
+constexpr int kClockAttribute = 13;
+constexpr int kMultiprocessorsAttribute = 16;
+constexpr int kWatchdogAttribute = 17;
 constexpr int kMajorAttribute = 75;
 constexpr int kMinorAttribute = 76;
+constexpr int kDoubleRatioAttribute = 87;
 constexpr int kSharedOptInAttribute = 97;
 constexpr int kDynamicSharedAttribute = 8;
 constexpr unsigned kSharedBytesUnasked = 48 << 10;
@@ -93,10 +97,14 @@ DRIVER Status cuDeviceGetName(char* name, int length, int device) {
 
 DRIVER Status cuDeviceGetAttribute(int* value, int attribute, int device) {
   return for_card("cuDeviceGetAttribute", device, [&] {
-    *value = attribute == kMajorAttribute         ? setting("sm", 90) / 10
-             : attribute == kMinorAttribute       ? setting("sm", 90) % 10
-             : attribute == kSharedOptInAttribute ? most_shared_bytes()
-                                                  : -1;
+    *value = attribute == kMajorAttribute             ? setting("sm", 90) / 10
+             : attribute == kMinorAttribute           ? setting("sm", 90) % 10
+             : attribute == kSharedOptInAttribute     ? most_shared_bytes()
+             : attribute == kClockAttribute           ? speed().kilohertz
+             : attribute == kMultiprocessorsAttribute ? speed().multiprocessors
+             : attribute == kDoubleRatioAttribute     ? speed().double_ratio
+             : attribute == kWatchdogAttribute        ? speed().watchdog
+                                                      : -1;
     return *value >= 0 ? kSuccess : violation(kInvalidValue, "an attribute that is not modelled");
   });
 }

@@ -56,6 +56,11 @@ long long most_shared_bytes() {
   return 1024 * (sm < 70 ? 48 : sm < 80 ? 64 : sm == 80 ? 163 : sm == 90 || sm == 100 ? 227 : 99);
 }
 
+Speed speed() {
+  return {setting("multiprocessors", 132), setting("kilohertz", 1980000), setting("ratio", 2),
+          setting("watchdog", 0)};
+}
+
 Status violation(Status status, const std::string& what) {
   state().counts["violations"]++;
   std::fprintf(stderr, "stand-in driver: %s\n", what.c_str());
@@ -89,6 +94,7 @@ void drain(Stream& stream) {
       stream.front()();
     }
   }
+  state().busy_seconds = 0;
 }
 
 // Replaces the settings, in the form of JOINTLY_STANDIN, and starts the counts again.

@@ -27,6 +27,7 @@ enum Status {
   kUnsupportedPtxVersion = 222,
   kInvalidHandle = 400,
   kNotFound = 500,
+  kLaunchTimeout = 702,
   kLaunchFailed = 719,
   kUnknown = 999,
 };
@@ -55,6 +56,9 @@ struct State {
   // A fault in a kernel, which every call repeats until the context is destroyed.
   Status fault = kSuccess;
 
+  // The card's time for the launches since the host last waited.
+  double busy_seconds = 0;
+
   Pool device;
   Pool pinned;
   std::list<Module> modules;
@@ -65,6 +69,12 @@ State& state();
 long long setting(const std::string& name, long long otherwise);
 bool setting_is(const std::string& name, const std::string& value);
 long long most_shared_bytes();
+
+// In a cycle, a multiprocessor does 128 / double_ratio operations on doubles.
+struct Speed {
+  long long multiprocessors, kilohertz, double_ratio, watchdog;
+};
+Speed speed();
 
 // Reports a broken rule on standard error, and counts it.
 Status violation(Status status, const std::string& what);

@@ -54,13 +54,18 @@ std::string run_grid(const Launch& launch, bool backwards) {
   const long long blocks = static_cast<long long>(launch.grid.x) * launch.grid.y;
   const long long ends = setting("ends", blocks);
   std::string fault;
+  long long longest = 0;
   for (long long i = 0; i < blocks && fault.empty(); i++) {
     i = i == ends ? std::max(i, blocks - ends) : i;
     const long long block = backwards ? blocks - 1 - i : i;
     const Dim index = {static_cast<unsigned>(block % launch.grid.x),
                        static_cast<unsigned>(block / launch.grid.x), 0};
     fault = run_block(launch, index, backwards != (block % 2 == 1));
+    longest = std::max(longest, operations);
   }
+  const Speed card = speed();
+  const long long waves = (blocks + card.multiprocessors - 1) / card.multiprocessors;
+  state().busy_seconds += 1.0 * waves * longest * card.double_ratio / (128e3 * card.kilohertz);
   return fault;
 }
 
@@ -79,6 +84,9 @@ void run(const std::string& name, const Launch& launch) {
   }
   if (!fault.empty()) {
     state().fault = violation(kLaunchFailed, name + ": " + fault);
+  } else if (speed().watchdog && state().busy_seconds > setting("timeout", 2)) {
+    // As under Windows, all that was queued together is timed together.
+    state().fault = kLaunchTimeout;
   } else if (wrong) {
     spoil(before, launch.memory);
   }

@@ -35,6 +35,11 @@ inline double __ldg(const double* at) {
   return *at;
 }
 
+inline double counted(int operations, double result) {
+  standin::operations += operations;
+  return result;
+}
+
 inline double* shared_memory() { return reinterpret_cast<double*>(standin::shared_bytes().start); }
 
 inline void copy_async(double* to, const double* from, bool present) {
@@ -65,3 +70,10 @@ inline void mma_16x8x8(double (&upper)[2], double (&lower)[2], const double (&a)
 }
 
 }  // namespace
+
+// The arithmetic that the watchdog times. The polynomial of an exp or a log has about 20 steps.
+#define fma(a, b, c) counted(1, fma(a, b, c))
+#define fmin(a, b) counted(1, fmin(a, b))
+#define fmax(a, b) counted(1, fmax(a, b))
+#define exp(x) counted(20, exp(x))
+#define log(x) counted(20, log(x))

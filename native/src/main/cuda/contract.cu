@@ -13,15 +13,18 @@ constexpr int kRowParts = kWarpsAcross * kCell;
 static_assert(kSide * (kRowParts + 1) <= kStages * 2 * kSlabWords, "the parts reuse the stages");
 
 struct ContractArguments {
+  Piece piece;
   Index left;
   Index right;
   Index weights;  // negative if the matrix product itself is wanted
-  Index out;      // with weights, a vector of row sums for each strip; later launches add to it
+  Index out;      // with weights, a vector of row sums for each strip
   Index rows;     // the three lengths are below 2^31; only their products need 64 bits
   Index depth;
   Index columns;
   Index first_column;
   Index strips;  // how many strips of kSide columns this launch takes
+  Index steps;   // how much of the depth it takes, from `left` and `right` on
+  Index adds;    // whether the output holds the sums of earlier launches
 };
 
 INLINE int warp_row() { return threadIdx.x / kWarp / kWarpsAcross * kWarpRows; }
@@ -109,6 +112,7 @@ class Cursor {
   const int columns_;
 };
 
+template <bool Adds>
 INLINE void store(Tile& tile, const Window& window) {
   UNROLL
   for (int which = 0; which < 2; which++) {
@@ -118,7 +122,7 @@ INLINE void store(Tile& tile, const Window& window) {
       UNROLL
       for (int j = 0; j < kCellColumns; j++) {
         if (out.has(j)) {
-          *out.at(j) = tile.sum(i, j, which);
+          *out.at(j) = Adds ? *out.at(j) + tile.sum(i, j, which) : tile.sum(i, j, which);
         }
       }
     }
@@ -158,13 +162,13 @@ INLINE double weigh(Tile& tile, const Window& window) {
 template <bool LeftTransposed, bool RightTransposed>
 INLINE void contract(double* memory, const ContractArguments& args) {
   // Strips vary fastest, so the blocks that run together share their panels in the L2 cache.
-  const unsigned strip = blockIdx.x % static_cast<unsigned>(args.strips);
-  const unsigned m = blockIdx.x / static_cast<unsigned>(args.strips) * kSide;
+  const unsigned strip = args.piece.block() % static_cast<unsigned>(args.strips);
+  const unsigned m = args.piece.block() / static_cast<unsigned>(args.strips) * kSide;
   const unsigned n = args.first_column + strip * kSide;
   Tile tile;
-  multiply(tile, Panel<!LeftTransposed>(memory + args.left, args.rows, args.depth, m),
-           Panel<RightTransposed>(memory + args.right, args.columns, args.depth, n),
-           static_cast<int>((args.depth + kSlabDepth - 1) / kSlabDepth));
+  multiply(tile, Panel<!LeftTransposed>(memory + args.left, args.rows, args.depth, args.steps, m),
+           Panel<RightTransposed>(memory + args.right, args.columns, args.depth, args.steps, n),
+           static_cast<int>((args.steps + kSlabDepth - 1) / kSlabDepth));
   tile.find_places();
 
   const bool weighed = args.weights >= 0;
@@ -172,13 +176,13 @@ INLINE void contract(double* memory, const ContractArguments& args) {
                          args.columns, static_cast<int>(args.rows - m),
                          static_cast<int>(args.columns - n)};
   if (!weighed) {
-    store(tile, window);
+    args.adds != 0 ? store<true>(tile, window) : store<false>(tile, window);
     return;
   }
   const double sum = weigh(tile, window);
   if (static_cast<int>(threadIdx.x) < lesser(window.rows, int{kSide})) {
     double& total = memory[args.out + strip * args.rows + m + threadIdx.x];
-    total = args.first_column == 0 ? sum : total + sum;
+    total = args.adds != 0 ? total + sum : sum;
   }
 }
 

@@ -6,25 +6,33 @@ namespace {
 // Loads that each thread has in flight, which is what keeps the memory busy.
 constexpr int kBatch = 4;
 
-struct MapArguments {
+struct Share {
+  Piece piece;
+  Index blocks;  // in the whole grid
   Index table;
   Index count;
+};
+
+struct MapArguments {
+  Share share;
   double first;
   double second;
 };
 
 struct ExtentArguments {
-  Index table;
-  Index count;
+  Share share;
   Index out;
   double zero;
 };
 
 // Calls visit(index, entry) on this thread's share of a table.
 template <class Visit>
-INLINE void for_each_entry(const double* table, Index count, Visit visit) {
-  const Index stride = Index{gridDim.x} * kThreads * kBatch;
-  for (Index at = Index{blockIdx.x} * kThreads * kBatch + threadIdx.x; at < count; at += stride) {
+INLINE void for_each_entry(const double* memory, const Share& share, Visit visit) {
+  const double* table = memory + share.table;
+  const Index count = share.count;
+  const Index first = Index{share.piece.block()} * kThreads * kBatch + threadIdx.x;
+  const Index stride = share.blocks * kThreads * kBatch;
+  for (Index at = first; at < count; at += stride) {
     double entries[kBatch];
     UNROLL
     for (int i = 0; i < kBatch; i++) {
@@ -41,8 +49,8 @@ INLINE void for_each_entry(const double* table, Index count, Visit visit) {
 
 template <class Function>
 INLINE void map(double* memory, const MapArguments& args, Function function) {
-  double* table = memory + args.table;
-  for_each_entry(table, args.count, [&](Index at, double x) { table[at] = function(x); });
+  double* table = memory + args.share.table;
+  for_each_entry(memory, args.share, [&](Index at, double x) { table[at] = function(x); });
 }
 
 INLINE void join_extents_in_warp(double& least, double& greatest) {
@@ -73,7 +81,7 @@ KERNEL(kThreads, 4) map_affine(double* memory, MapArguments args) {
 KERNEL(kThreads, 4) extent(double* memory, ExtentArguments args) {
   double least = kInfinity;
   double greatest = args.zero;
-  for_each_entry(memory + args.table, args.count, [&](Index, double x) {
+  for_each_entry(memory, args.share, [&](Index, double x) {
     least = x == args.zero ? least : fmin(least, x);
     greatest = fmax(greatest, x);
   });
@@ -90,7 +98,8 @@ KERNEL(kThreads, 4) extent(double* memory, ExtentArguments args) {
     greatest = of_warps[threadIdx.x % kWarps + kWarps];
     join_extents_in_warp(least, greatest);
     if (threadIdx.x < 2) {
-      memory[args.out + 2 * blockIdx.x + threadIdx.x] = threadIdx.x == 0 ? least : greatest;
+      memory[args.out + 2 * args.share.piece.block() + threadIdx.x] =
+          threadIdx.x == 0 ? least : greatest;
     }
   }
 }

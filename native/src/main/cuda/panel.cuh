@@ -35,8 +35,9 @@ class Panel {
     return DepthFastest ? across * kPitch + k : k * kPitch + across;
   }
 
-  INLINE Panel(const double* matrix, int breadth, int depth, int first)
-      : stride_(DepthFastest ? depth : breadth),
+  // Takes `depth` steps from `matrix` on, in a matrix that is `whole_depth` deep.
+  INLINE Panel(const double* matrix, int breadth, int whole_depth, int depth, int first)
+      : stride_(DepthFastest ? whole_depth : breadth),
         next_(matrix + first * (DepthFastest ? stride() : 1) + line() * stride() + within()),
         breadth_(lesser(breadth - first, kSide)),
         depth_left_(depth) {}

@@ -35,13 +35,15 @@ struct Walk {
 };
 
 struct ProductArguments {
+  Piece piece;
   Index left;
   Index right;
   Index out;
   Index outputs;
   Index lane_bits;         // log2 of the threads that share one sum
   Index kept_per_block;    // at most kListedKept
-  Index summed_per_block;  // blockIdx.y numbers the parts of a sum, each with an output of its own
+  Index summed_per_block;  // layers number the parts of a sum, each with an output of its own
+  Index first_summed;      // a launch that starts further on adds to the outputs
   Walk kept;
   Walk summed;
   Axis axes[kMostAxes];
@@ -85,6 +87,7 @@ INLINE Stretch locate(const ProductArguments& args, const Walk& walk, Index inde
 
 struct LinearSum {
   static constexpr double kZero = 0;
+  static constexpr double kOne = 1;
   double sum = 0;
 
   INLINE void add(double left, double right) { sum = fma(left, right, sum); }
@@ -95,6 +98,7 @@ struct LinearSum {
 // Stands for sum * exp(top). Rescaling as the top rises reads each term once, for one exp.
 struct LogSum {
   static constexpr double kZero = -kInfinity;
+  static constexpr double kOne = 0;
   double top = kZero;
   double sum = 0;
 
@@ -158,10 +162,11 @@ INLINE void multiply(double* memory, const ProductArguments& args) {
   add_offsets(args, args.summed.first, args.summed.outer, lane, left, right);
 
   const int own = static_cast<int>(args.kept_per_block);
+  const Index first_kept = Index{args.piece.block()} * own;
   for (int i = threadIdx.x; i < kListedKept; i += blockDim.x) {
-    kept[i] = locate(args, args.kept, i < own ? Index{blockIdx.x} * own + i : args.kept.stretches);
+    kept[i] = locate(args, args.kept, i < own ? first_kept + i : args.kept.stretches);
   }
-  const Index begin = blockIdx.y * args.summed_per_block;
+  const Index begin = args.first_summed + args.piece.layer() * args.summed_per_block;
   const Index depth = lesser(args.summed_per_block, args.summed.stretches - begin);
 
   for (int k = 0; k < own; k += kTogether) {
@@ -184,8 +189,12 @@ INLINE void multiply(double* memory, const ProductArguments& args) {
         sums[i].join_partner(bits);
       }
       if (lane == 0 && static_cast<int>(slot) < kept[k + i].width) {
-        memory[args.out + blockIdx.y * args.outputs + kept[k + i].position + slot] =
-            sums[i].value();
+        double& out =
+            memory[args.out + args.piece.layer() * args.outputs + kept[k + i].position + slot];
+        if (args.first_summed != 0) {
+          sums[i].add(out, Sum::kOne);
+        }
+        out = sums[i].value();
       }
     }
   }

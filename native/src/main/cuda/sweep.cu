@@ -16,6 +16,7 @@ constexpr int kWeightAxes = 6;
 constexpr int kWeightsStride = 1 + (1 << kWeightAxes);
 
 struct SweepArguments {
+  Piece piece;
   Index from;
   Index to;
   Index weights;
@@ -156,7 +157,7 @@ INLINE void regroup(double (&x)[kHeld]) {
 
 KERNEL(kThreads, 3) sweep(double* memory, SweepArguments args) {
   // The block's number fills the bits of the index that the tile leaves free.
-  Index corner = blockIdx.x;
+  Index corner = args.piece.block();
   UNROLL
   for (int axis = 0; axis < kTileAxes; axis++) {
     corner += corner & -args.steps[axis];

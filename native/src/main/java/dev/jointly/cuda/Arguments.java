@@ -15,9 +15,15 @@ final class Arguments {
   private final ByteBuffer fields = ByteBuffer.allocateDirect(BYTES).order(ByteOrder.nativeOrder());
   final Pointer pointer = Pointer.to(fields);
 
+  /** Starts again, after the room for the struct's first member, which is its {@link #piece}. */
   Arguments clear() {
-    fields.clear();
+    fields.clear().position(2 * Long.BYTES);
     return this;
+  }
+
+  /** Says where in the whole grid the next launch starts. */
+  void piece(long firstBlock, long firstLayer) {
+    fields.putLong(0, firstBlock).putLong(Long.BYTES, firstLayer);
   }
 
   Arguments integers(long... values) {

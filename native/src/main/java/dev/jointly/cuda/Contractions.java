@@ -3,6 +3,7 @@ package dev.jointly.cuda;
 import static dev.jointly.cuda.Tile.SIDE;
 
 import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
 import java.util.ArrayList;
@@ -12,6 +13,12 @@ import java.util.List;
 final class Contractions {
   /** In place of the weights, asks for the matrix product itself. */
   static final long NO_WEIGHTS = -1;
+
+  /** The most steps of the depth in one launch. A block then takes 70 ms on the slowest card. */
+  private static final int MAX_STEPS = 1 << 13;
+
+  /** The steps that cost as much as a block's padding, and weighing or storing its sums. */
+  private static final int STEPS_TO_FINISH = 32;
 
   private final Products products;
   private final List<Routine> routines = new ArrayList<>();
@@ -28,6 +35,7 @@ final class Contractions {
   /**
    * A block takes one tile. With weights, each strip of tiles writes its row sums to the scratch,
    * so a launch has only as many strips as that can hold, and later launches add to the same sums.
+   * So do the launches among which a deep product's steps are shared.
    */
   void contract(Stream stream, Contraction shape, long left, long right, long weights, long out) {
     boolean weighed = weights != NO_WEIGHTS;
@@ -37,15 +45,27 @@ final class Contractions {
     int which = (shape.leftTransposed() ? 2 : 0) + (shape.rightTransposed() ? 1 : 0);
     for (long first = 0; first < all; first += strips) {
       long taken = Math.min(strips, all - first);
-      stream
-          .arguments()
-          .integers(left, right, weights, inParts ? stream.scratch() : out)
-          .integers(shape.rows(), shape.depth(), shape.columns(), first * SIDE, taken);
-      stream.launch(
-          routines.get(which), Math.ceilDiv(shape.rows(), SIDE) * taken, 1, Stream.THREADS);
+      for (long step = 0; step < shape.depth(); step += MAX_STEPS) {
+        long steps = Math.min(MAX_STEPS, shape.depth() - step);
+        stream
+            .arguments()
+            .integers(
+                left + step * shape.leftDepthStride(), right + step * shape.rightDepthStride())
+            .integers(weights, inParts ? stream.scratch() : out)
+            .integers(shape.rows(), shape.depth(), shape.columns(), first * SIDE, taken)
+            .integers(steps, first > 0 || step > 0 ? 1 : 0);
+        long blocks = Math.ceilDiv(shape.rows(), SIDE) * taken;
+        stream.launch(routines.get(which), blocks, 1, Stream.THREADS, cost(steps));
+      }
     }
     if (inParts) {
       products.addParts(stream, strips, shape.rows(), Domain.LINEAR, out);
     }
+  }
+
+  private static BlockCost cost(long steps) {
+    return new BlockCost(
+        (double) (steps + STEPS_TO_FINISH) * SIDE * SIDE,
+        2.0 * (steps + SIDE) * SIDE * Double.BYTES);
   }
 }

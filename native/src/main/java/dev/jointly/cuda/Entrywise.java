@@ -4,6 +4,7 @@ import static dev.jointly.cuda.Context.OLDEST_CARD;
 import static dev.jointly.cuda.Stream.THREADS;
 
 import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 
@@ -16,6 +17,9 @@ final class Entrywise {
 
   /** Fewer, since the host reads a result from each. */
   private static final int MOST_EXTENT_BLOCKS = 1 << 10;
+
+  /** For each entry: a comparison, a minimum and a maximum, which some cards do in two steps. */
+  private static final int EXTENT_OPERATIONS = 8;
 
   final Routine exp;
   final Routine log;
@@ -33,15 +37,21 @@ final class Entrywise {
     return Math.clamp(Math.ceilDiv(count, PER_BLOCK), 1, most);
   }
 
+  private static BlockCost cost(long count, int blocks, int operationsPerEntry) {
+    double entries = (double) count / blocks + PER_BLOCK;
+    return new BlockCost(entries * operationsPerEntry, entries * 2 * Double.BYTES);
+  }
+
   static void map(Stream stream, Routine map, long table, long count, double first, double second) {
-    stream.arguments().integers(table, count).reals(first, second);
-    stream.launch(map, blocks(count, MOST_MAP_BLOCKS), 1, THREADS);
+    int blocks = blocks(count, MOST_MAP_BLOCKS);
+    stream.arguments().integers(blocks, table, count).reals(first, second);
+    stream.launch(map, blocks, 1, THREADS, cost(count, blocks, LaunchBudget.TRANSCENDENTAL));
   }
 
   Extent extent(Stream stream, long table, long count, Domain domain) {
     int blocks = blocks(count, MOST_EXTENT_BLOCKS);
-    stream.arguments().integers(table, count, stream.scratch()).reals(domain.zero());
-    stream.launch(extent, blocks, 1, THREADS);
+    stream.arguments().integers(blocks, table, count, stream.scratch()).reals(domain.zero());
+    stream.launch(extent, blocks, 1, THREADS, cost(count, blocks, EXTENT_OPERATIONS));
     double[] ends = new double[2 * blocks];
     stream.read(stream.scratch(), ends, ends.length);
     Extent whole = new Extent(ends[0], ends[1]);

@@ -6,6 +6,7 @@ import static dev.jointly.kernels.Product.LEFT;
 import static dev.jointly.kernels.Product.OUT;
 
 import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Product;
@@ -30,6 +31,15 @@ final class Products {
   private static final int SHARE = 64;
 
   private static final int MOST_PARTS = 2048;
+
+  /** The most terms of one sum that a thread takes in a launch, which keeps every block short. */
+  private static final int MAX_SUMMED_PER_BLOCK = 1024;
+
+  /** Each input of a term may lie in a sector of memory of its own. */
+  private static final int BYTES_PER_TERM = 2 * 32;
+
+  /** The terms that cost as much as joining the lanes of a sum and storing it. */
+  private static final int TERMS_TO_FINISH = 8;
 
   private final Routine linear;
   private final Routine log;
@@ -62,26 +72,45 @@ final class Products {
 
     // Few outputs leave most of the card idle, so their sums are cut into parts.
     long room = outputs * lanes < BUSY_THREADS ? Math.min(mostParts, Stream.SCRATCH / outputs) : 1;
-    long summedPerBlock = Math.max(SHARE, Math.ceilDiv(summed.stretches(), room));
-    int parts = (int) Math.ceilDiv(summed.stretches(), summedPerBlock);
+    long summedPerBlock =
+        Math.clamp(Math.ceilDiv(summed.stretches(), room), SHARE, MAX_SUMMED_PER_BLOCK);
+    long parts = Math.min(room, Math.ceilDiv(summed.stretches(), summedPerBlock));
     long repaying = Math.ceilDiv(SHARE, summed.stretches() * TOGETHER) * TOGETHER;
     long keptPerBlock = Math.clamp(kept.stretches() / BUSY_BLOCKS, 1, repaying);
+    int threads = Math.ceilDiv((int) kept.width() * lanes, WARP) * WARP;
 
-    Arguments arguments = stream.arguments();
-    arguments.integers(left, right, parts > 1 ? stream.scratch() : out, outputs);
-    arguments.integers(Integer.numberOfTrailingZeros(lanes), keptPerBlock, summedPerBlock);
-    kept.describe(arguments, 0);
-    summed.describe(arguments, kept.axes().size());
-    kept.listAxes(arguments);
-    summed.listAxes(arguments);
-    stream.launch(
-        domain == Domain.LOG ? log : linear,
-        Math.ceilDiv(kept.stretches(), keptPerBlock),
-        parts,
-        Math.ceilDiv((int) kept.width() * lanes, WARP) * WARP);
+    // What the parts cannot take at once is added to them by further launches.
+    for (long first = 0; first < summed.stretches(); first += parts * summedPerBlock) {
+      long rest = summed.stretches() - first;
+      Arguments arguments = stream.arguments();
+      arguments.integers(left, right, parts > 1 ? stream.scratch() : out, outputs);
+      arguments.integers(Integer.numberOfTrailingZeros(lanes), keptPerBlock, summedPerBlock, first);
+      kept.describe(arguments, 0);
+      summed.describe(arguments, kept.axes().size());
+      kept.listAxes(arguments);
+      summed.listAxes(arguments);
+      stream.launch(
+          domain == Domain.LOG ? log : linear,
+          Math.ceilDiv(kept.stretches(), keptPerBlock),
+          (int) Math.min(parts, Math.ceilDiv(rest, summedPerBlock)),
+          threads,
+          cost(domain, threads, keptPerBlock, Math.min(rest, summedPerBlock)));
+    }
     if (parts > 1) {
       addParts(stream, parts, outputs, domain, out);
     }
+  }
+
+  /**
+   * A thread does the arithmetic of four outputs at a time, but loads only for those that it has.
+   */
+  private static BlockCost cost(Domain domain, int threads, long outputs, long depth) {
+    double operations =
+        (double) (depth + TERMS_TO_FINISH)
+            * (domain == Domain.LOG ? LaunchBudget.TRANSCENDENTAL : 1)
+            * (Math.ceilDiv(outputs, TOGETHER) * TOGETHER);
+    double bytes = (double) (depth * BYTES_PER_TERM + 2 * Double.BYTES) * outputs;
+    return new BlockCost(threads * operations, threads * bytes);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.jointly.cuda;
 
 import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Workspace;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -12,7 +13,7 @@ import jcuda.driver.JCudaDriver;
 
 /**
  * A CUDA stream with one block of the card's memory, for one caller at a time. Uploads and launches
- * are queued in order and return at once; only reading waits.
+ * are queued in order and return at once; only reading waits, and launching under a watchdog.
  */
 final class Stream implements AutoCloseable {
   /** The threads in a block of every kernel, or the most for a product. */
@@ -34,6 +35,9 @@ final class Stream implements AutoCloseable {
   private final Arguments arguments = new Arguments();
   private final CUdeviceptr memory = new CUdeviceptr();
   private int staged;
+
+  /** A bound on the time of the launches since the last wait. */
+  private double queuedSeconds;
 
   /** The size of the block, which is the tables and then the scratch; zero if there is none. */
   private long bytes;
@@ -115,9 +119,35 @@ final class Stream implements AutoCloseable {
     return arguments.clear();
   }
 
-  /** Queues a kernel on a grid of {@code blocks} by {@code layers}. */
-  void launch(Routine routine, long blocks, int layers, int threads) {
-    int width = Math.toIntExact(blocks);
+  /**
+   * Queues a kernel on a grid of {@code blocks} by {@code layers}, in as many pieces as the card's
+   * {@link LaunchBudget} calls for.
+   */
+  void launch(Routine routine, long blocks, int layers, int threads, BlockCost cost) {
+    int whole = Math.toIntExact(blocks);
+    long most = context.budget.maxBlocks(cost);
+    long width = Math.min(whole, most);
+    int height = Math.clamp(most / width, 1, layers);
+    for (int layer = 0; layer < layers; layer += height) {
+      for (long block = 0; block < whole; block += width) {
+        int across = (int) Math.min(width, whole - block);
+        int down = Math.min(height, layers - layer);
+        makeTimeFor(context.budget.seconds(cost, (long) across * down));
+        arguments.piece(block, layer);
+        launchPiece(routine, across, down, threads);
+      }
+    }
+  }
+
+  /** Windows hands the card several queued launches as one, and its watchdog times them as one. */
+  private void makeTimeFor(double seconds) {
+    if (context.budget.watchdog() && queuedSeconds + seconds > LaunchBudget.SECONDS) {
+      synchronize();
+    }
+    queuedSeconds += seconds;
+  }
+
+  private void launchPiece(Routine routine, int width, int layers, int threads) {
     Pointer parameters = Pointer.to(Pointer.to(memory), arguments.pointer);
     context.call(
         "launching " + routine.name(),
@@ -140,6 +170,7 @@ final class Stream implements AutoCloseable {
   void synchronize() {
     context.call("running the kernels", () -> JCudaDriver.cuStreamSynchronize(handle));
     staged = 0;
+    queuedSeconds = 0;
   }
 
   private void freeStaging() {

@@ -3,6 +3,7 @@ package dev.jointly.cuda;
 import static dev.jointly.kernels.Sweep.MAX_WEIGHT_AXES;
 
 import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Sweep.Weights;
 import java.util.ArrayList;
@@ -115,6 +116,10 @@ final class Sweeps {
         .integers(Long.compress(pass.mixed, tile))
         .integers(steps)
         .reals(ratios);
-    stream.launch(routine, Math.max(1, sweep.size() >> TILE_AXES), 1, Stream.THREADS);
+    // An entry takes one operation for each axis, and four for the look-up in each table.
+    double entries = 1 << TILE_AXES;
+    BlockCost cost =
+        new BlockCost(entries * (TILE_AXES + 1 + 4 * count), entries * 2 * Double.BYTES);
+    stream.launch(routine, Math.max(1, sweep.size() >> TILE_AXES), 1, Stream.THREADS, cost);
   }
 }
