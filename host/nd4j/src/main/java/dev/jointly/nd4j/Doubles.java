@@ -113,6 +113,16 @@ final class Doubles {
     return !array.isAttached();
   }
 
+  /** Whether no entry of a contiguous array is smaller, or NaN. */
+  boolean allAtLeast(double least) {
+    for (long i = 0; i < memory.byteSize() / Double.BYTES; i++) {
+      if (!(memory.getAtIndex(JAVA_DOUBLE, i) >= least)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Keeps the memory until nothing refers to it. */
   void pin() {
     Pins.pin(Objects.requireNonNullElse(buffer.originalDataBuffer(), buffer));

@@ -4,6 +4,7 @@ import dev.jointly.Data;
 import dev.jointly.Model;
 import dev.jointly.Sites;
 import dev.jointly.error.BadInputException;
+import dev.jointly.kernels.Scan;
 import dev.jointly.model.ConditionalTable;
 import dev.jointly.model.NetworkBuilder;
 import dev.jointly.model.Probabilities;
@@ -40,7 +41,7 @@ public final class FromNd4j {
    * <p>The model keeps contiguous doubles in C order and does not copy them. Closing such an array
    * then has no effect, and its memory goes when nothing refers to it. If its entries change, the
    * model's next use raises {@link BadInputException}. Any other array is copied, and so is one
-   * that has a zero or lies in a workspace.
+   * that has an entry below 1e-60, such as a zero, or lies in a workspace.
    */
   public static Function<ConditionalTable, Probabilities> table(INDArray probabilities) {
     return table -> {
@@ -49,7 +50,8 @@ public final class FromNd4j {
       if (probabilities.dataType() != DataType.DOUBLE) {
         return new Probabilities(entries.take(), null, rounding(probabilities.dataType()));
       }
-      if (!entries.canBeLent()) {
+      // The model copies a table that its scans cannot take, and the pin would outlast the copy.
+      if (!entries.canBeLent() || !entries.allAtLeast(Scan.LEAST)) {
         return new Probabilities(Doubles.copyOf(probabilities).take(), null, 0);
       }
       entries.pin();

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -125,6 +126,29 @@ class LentTablesTest {
     table.assign(7);
     table.close();
     hasItsJoint(model);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 1e-70})
+  void aTableWithAZeroIsCopiedAndCanBeClosed(double least) {
+    INDArray table = Nd4j.createFromArray(new double[][] {{0.5, 0.5}, {1, least}});
+    INDArray stack = Nd4j.stack(0, table, table);
+    List<Model> models = List.of(pair(table), pair(stack.slice(1)));
+    table.close();
+    stack.close();
+    assertThat(List.of(table, stack)).allMatch(INDArray::wasClosed);
+    for (Model model : models) {
+      assertThat(JOINTLY.joint(model).logZ().value()).isCloseTo(Math.log(3), within(1e-14));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {-0.25, Double.NaN})
+  void aTableWithAnImpossibleEntryCanBeClosed(double entry) {
+    INDArray table = symmetric().putScalar(1, 0, entry);
+    assertThatThrownBy(() -> pair(table)).hasMessageContaining("a probability is a number");
+    table.close();
+    assertThat(table.wasClosed()).isTrue();
   }
 
   @Test
