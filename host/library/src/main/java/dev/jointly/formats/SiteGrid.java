@@ -23,11 +23,11 @@ public record SiteGrid(double[][] cells, List<String> words) {
   /** Reads a CSV or .npy file, which may have R's header and row names. */
   public static SiteGrid read(Path file) {
     Optional<SiteGrid> words =
-        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, csv -> ofWords(file, csv));
+        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, SiteGrid::ofWords);
     return words.orElseGet(() -> new SiteGrid(numbers(file), List.of()));
   }
 
-  private static Optional<SiteGrid> ofWords(Path file, CsvFile csv) {
+  private static Optional<SiteGrid> ofWords(CsvFile csv) {
     String[] first = csv.first();
     List<String> labels = Stream.of(first).limit(Cells.filledLength(first)).toList();
     // Three different labels cannot be a row of two words.
