@@ -1,6 +1,7 @@
 package dev.jointly.algebra;
 
 import dev.jointly.expression.Bounds;
+import dev.jointly.expression.Expansion;
 import dev.jointly.expression.Expression;
 import dev.jointly.expression.Expression.Call;
 import dev.jointly.expression.Expression.Constant;
@@ -12,6 +13,7 @@ import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
 import dev.jointly.expression.MathFunction;
 import dev.jointly.expression.Rewrite;
+import dev.jointly.expression.Underflow;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
@@ -32,6 +34,7 @@ public final class Algebra {
   private static final int MOST_MIXED_CASES = 16;
 
   private static final int MOST_FINITE_CASES = 4096;
+  private static final int NO_HOST = -1;
 
   private final Variables variables;
   private final boolean keepsPowers;
@@ -117,7 +120,7 @@ public final class Algebra {
       }
     }
     Monomial free = monomial.only(atom -> !mentions(atom, isFixed));
-    Polynomial rest = Polynomial.of(new Term(free, term.coefficient(), term.size()).times(scale));
+    Polynomial rest = Polynomial.of(term.with(free).times(scale));
     return composite.isEmpty()
         ? rest
         : Products.open(
@@ -137,32 +140,41 @@ public final class Algebra {
 
   /** The normal form, except that powers of sums are not yet multiplied out, and so can cancel. */
   private Polynomial lazily(Expression expression) {
+    return lazily(expression, NO_HOST);
+  }
+
+  /** The same inside a function whose first variable is {@code host}. */
+  private Polynomial lazily(Expression expression, int host) {
     return switch (expression) {
       case Constant(double value) -> Polynomial.of(value);
       case Value(int v, Range _) -> functions.coordinate(v);
       case Value value -> tabulate(value, value.variable());
       case Indicator(int v, double _) when variables.get(v).isFinite() -> tabulate(expression, v);
+      case Sum sum when Expansion.cancels(sum, variables) -> byCases(sum, host);
       case Sum(List<Expression> terms) -> {
         Polynomial.Builder sum = new Polynomial.Builder();
         for (Expression term : terms) {
-          sum.add(lazily(term), 1);
+          sum.add(lazily(term, host), 1);
         }
         yield sum.build();
       }
       case Product(List<Expression> factors) -> {
         List<Polynomial> parts = new ArrayList<>(factors.size());
         for (Expression factor : factors) {
-          parts.add(lazily(factor));
+          parts.add(lazily(factor, host));
         }
         yield Products.multiply(parts);
       }
       case Power(Expression base, Expression exponent) -> {
         OptionalDouble power = lazily(exponent).constant();
-        yield power.isPresent() && Products.isNatural(power.getAsDouble()) && !isKept(base)
-            ? functions.power(lazily(base), () -> base, power.getAsDouble())
-            : byCases(expression);
+        yield power.isPresent()
+                && Products.isNatural(power.getAsDouble())
+                && !isKept(base)
+                && !(base instanceof Constant)
+            ? functions.power(lazily(base, host), () -> base, power.getAsDouble())
+            : byCases(expression, host);
       }
-      case Call _, Opaque _, Indicator _ -> byCases(expression);
+      case Call _, Opaque _, Indicator _ -> byCases(expression, host);
     };
   }
 
@@ -173,10 +185,10 @@ public final class Algebra {
   }
 
   /** Splits a function by the states of its finite variables, if they are few. */
-  private Polynomial byCases(Expression function) {
+  private Polynomial byCases(Expression function, int host) {
     int[] all = function.variables();
     if (all.length == 0) {
-      return Polynomial.of(function.at(new double[0]));
+      return constant(function, host);
     }
     int[] finite = Arrays.stream(all).filter(v -> variables.get(v).isFinite()).toArray();
     if (all.length == 1 && finite.length == 1) {
@@ -193,20 +205,41 @@ public final class Algebra {
     Polynomial.Builder sum = new Polynomial.Builder();
     for (int level = 0; level < levels; level++) {
       double at = level;
-      Polynomial there = lazily(Rewrite.fix(function, v -> v == first ? at : Double.NaN));
+      Polynomial there = lazily(Rewrite.fix(function, v -> v == first ? at : Double.NaN), host);
       sum.add(there.times(Polynomial.of(Term.indicator(first, level, levels))), 1);
     }
     return sum.build();
   }
 
+  /**
+   * A number past the range of a double. Inside a function it stays a power of e, which counts as a
+   * function of the host, since its log may matter. Elsewhere its sign is enough.
+   */
+  private static Polynomial constant(Expression formula, int host) {
+    double[] nowhere = {};
+    double value = Underflow.value(formula, nowhere);
+    OptionalDouble log = host == NO_HOST ? OptionalDouble.empty() : Underflow.log(formula, nowhere);
+    if (log.isEmpty()) {
+      return Polynomial.of(value);
+    }
+    Expression e = new Call(MathFunction.EXP, new Constant(1));
+    Atom atom = new Atom.Applied(MathFunction.EXP, Polynomial.of(1), e, new int[] {host}, "K");
+    return Polynomial.of(Term.of(Monomial.of(atom, log.getAsDouble()), Math.signum(value)));
+  }
+
   private Polynomial unsplit(Expression function, int[] scope) {
+    if (function instanceof Call(MathFunction outer, Power(Expression base, Constant(double k)))
+        && outer == MathFunction.SQRT
+        && k == 2) {
+      return lazily(new Call(MathFunction.ABS, base));
+    }
     if (function instanceof Call(MathFunction outer, Expression argument)) {
-      return functions.apply(outer, lazily(argument), () -> argument);
+      return functions.apply(outer, lazily(argument, scope[0]), () -> argument);
     }
     if (function instanceof Power(Expression base, Expression exponent)) {
       OptionalDouble power = lazily(exponent).constant();
       if (power.isPresent() && !isKept(base)) {
-        return functions.power(lazily(base), () -> base, power.getAsDouble());
+        return functions.power(lazily(base, scope[0]), () -> base, power.getAsDouble());
       }
       if (power.isEmpty() && Bounds.of(base, variables).low() > 0) {
         Expression log = new Call(MathFunction.LOG, base);
@@ -226,7 +259,7 @@ public final class Algebra {
     double[] point = new double[variable + 1];
     for (int level = 0; level < values.length; level++) {
       point[variable] = level;
-      values[level] = function.at(point);
+      values[level] = Underflow.value(function, point);
     }
     return Polynomial.of(Term.table(variable, values));
   }

@@ -6,6 +6,7 @@ import dev.jointly.expression.Expression.Call;
 import dev.jointly.expression.Expression.Constant;
 import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.MathFunction;
+import dev.jointly.expression.Underflow;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variables;
 import java.util.Arrays;
@@ -36,7 +37,8 @@ record Functions(Variables variables) {
     if (sum.terms().size() == 1
         && (exponent == Math.rint(exponent) || isPositive(sum.terms().getFirst()))) {
       Term term = sum.terms().getFirst();
-      double value = Math.pow(term.coefficient(), exponent);
+      double rounded = Math.pow(term.coefficient(), exponent);
+      double value = term.coefficient() == 0 ? rounded : Underflow.nonZero(rounded);
       double growth = term.coefficient() == 0 ? 1 : term.size() / Math.abs(term.coefficient());
       Term power = new Term(Monomial.ONE, value, Math.abs(value) * growth);
       for (int i = 0; i < term.monomial().size(); i++) {
@@ -153,7 +155,8 @@ record Functions(Variables variables) {
 
   private static double scale(Polynomial sum) {
     double first = Collections.min(sum.terms(), Comparator.comparing(Term::monomial)).coefficient();
-    return Double.isFinite(first) ? Math.abs(first) : 1;
+    // Dividing by a number that is further from 1 could overflow.
+    return Math.abs(Math.log10(Math.abs(first))) < 100 ? Math.abs(first) : 1;
   }
 
   private static Expression scaled(Supplier<Expression> source, double factor) {

@@ -54,6 +54,16 @@ public final class Monomial implements Comparable<Monomial> {
     return exponents[index];
   }
 
+  /** The exponent of an atom, which is 0 if the product lacks it. */
+  public double exponentOf(Atom atom) {
+    for (int i = 0; i < atoms.length; i++) {
+      if (atoms[i].compareTo(atom) == 0) {
+        return exponents[i];
+      }
+    }
+    return 0;
+  }
+
   /** The product of the atoms that pass a test. */
   public Monomial only(Predicate<Atom> test) {
     int count = 0;
@@ -186,5 +196,15 @@ public final class Monomial implements Comparable<Monomial> {
       key.append(Long.toHexString(rounded(exponents[i]))).append(']');
     }
     return key.toString();
+  }
+
+  /** Whether some atom calls Java code. */
+  public boolean hasCode() {
+    return Arrays.stream(atoms)
+        .anyMatch(atom ->
+            (atom instanceof Atom.Whole
+                    || atom instanceof Atom.Applied
+                    || atom instanceof Atom.Base)
+                && atom.expression().hasCode());
   }
 }

@@ -34,9 +34,7 @@ public final class Polynomial {
       if (place == null) {
         terms.add(term);
       } else {
-        Term old = terms.get(place);
-        double coefficient = old.coefficient() + term.coefficient();
-        terms.set(place, new Term(old.monomial(), coefficient, old.size() + term.size()));
+        terms.set(place, terms.get(place).plus(term));
       }
       return this;
     }

@@ -82,7 +82,7 @@ final class Products {
     Polynomial sum =
         atom instanceof Atom.Base base ? base.base() : ((Atom.Applied) atom).argument();
     Monomial others = term.monomial().only(other -> other.compareTo(atom) != 0);
-    Polynomial product = Polynomial.of(new Term(others, term.coefficient(), term.size()));
+    Polynomial product = Polynomial.of(term.with(others));
     Polynomial wantedPart = sum.only(part -> wanted.test(part.monomial()));
     for (int left = (int) term.monomial().exponent(index); left > 0; left--) {
       Polynomial.Builder next = new Polynomial.Builder();

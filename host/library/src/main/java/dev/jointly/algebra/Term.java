@@ -3,6 +3,7 @@ package dev.jointly.algebra;
 import dev.jointly.expression.Expression;
 import dev.jointly.expression.Expression.Constant;
 import dev.jointly.expression.Rewrite;
+import dev.jointly.expression.Underflow;
 import java.util.Arrays;
 import java.util.List;
 
@@ -10,10 +11,16 @@ import java.util.List;
  * A monomial with its coefficient, which may be 0 if it was written so or has cancelled.
  *
  * @param size the coefficient's size before any cancellation
+ * @param least the size of the smallest summand of the coefficient, which rounding may have lost
  */
-public record Term(Monomial monomial, double coefficient, double size) {
+public record Term(Monomial monomial, double coefficient, double size, double least) {
   /** What cancels to within this share of its size is rounding. */
   private static final double ROUNDING = 0x1p-48;
+
+  /** A term whose summands are not known. */
+  public Term(Monomial monomial, double coefficient, double size) {
+    this(monomial, coefficient, size, size);
+  }
 
   /** A number. */
   public static Term of(double value) {
@@ -40,7 +47,7 @@ public record Term(Monomial monomial, double coefficient, double size) {
     double[] scaled = new double[values.length];
     StringBuilder key = new StringBuilder("T");
     for (int level = 0; level < values.length; level++) {
-      scaled[level] = values[level] / scale;
+      scaled[level] = values[level] == 0 ? 0 : Underflow.nonZero(values[level] / scale);
       key.append(Long.toHexString(Monomial.rounded(scaled[level]))).append(',');
     }
     return of(Monomial.of(new Atom.Table(variable, scaled, key.toString()), 1), scale);
@@ -58,9 +65,32 @@ public record Term(Monomial monomial, double coefficient, double size) {
     return !Double.isFinite(coefficient) || Math.abs(coefficient) > ROUNDING * size;
   }
 
+  /**
+   * Whether some summand of the coefficient is so small beside the others that rounding blurs it.
+   */
+  public boolean hasLostSummand() {
+    return least > 0 && least < 1e-12 * size;
+  }
+
+  /** The same coefficient on another monomial. */
+  public Term with(Monomial other) {
+    return new Term(other, coefficient, size, least);
+  }
+
+  /** The sum of this and a term of the same monomial. */
+  Term plus(Term other) {
+    double smallest =
+        least == 0 || other.least == 0 ? least + other.least : Math.min(least, other.least);
+    return new Term(monomial, coefficient + other.coefficient, size + other.size, smallest);
+  }
+
   /** This times a number. */
   public Term times(double factor) {
-    return new Term(monomial, coefficient * factor, size * Math.abs(factor));
+    return new Term(
+        monomial,
+        Underflow.product(coefficient, factor),
+        Underflow.product(size, Math.abs(factor)),
+        least * Math.abs(factor));
   }
 
   /** The product of two terms. It is the number 0 if their tables exclude each other. */
@@ -68,8 +98,7 @@ public record Term(Monomial monomial, double coefficient, double size) {
     Monomial left = monomial;
     Monomial right = other.monomial;
     if (left.size() == 0 || right.size() == 0) {
-      return new Term(
-          left.size() == 0 ? right : left, coefficient * other.coefficient, size * other.size);
+      return product(other, left.size() == 0 ? right : left);
     }
     Atom[] atoms = new Atom[left.size() + right.size()];
     double[] exponents = new double[atoms.length];
@@ -79,8 +108,8 @@ public record Term(Monomial monomial, double coefficient, double size) {
       int order =
           i == left.size() ? 1 : j == right.size() ? -1 : order(left.atom(i), right.atom(j));
       Atom atom = order <= 0 ? left.atom(i) : right.atom(j);
-      double exponent =
-          (order <= 0 ? left.exponent(i++) : 0) + (order >= 0 ? right.exponent(j++) : 0);
+      double first = order <= 0 ? left.exponent(i++) : 0;
+      double exponent = first + (order >= 0 ? right.exponent(j++) : 0);
       if (order == 0 && atom instanceof Atom.Table table) {
         Term merged = multiply(table, (Atom.Table) right.atom(j - 1));
         if (merged.coefficient == 0) {
@@ -90,15 +119,22 @@ public record Term(Monomial monomial, double coefficient, double size) {
         exponent = merged.monomial.size();
         atom = exponent == 0 ? atom : merged.monomial.atom(0);
       }
-      if (exponent != 0) {
+      if (Math.abs(exponent) > ROUNDING * Math.abs(first)) {
         atoms[count] = atom;
         exponents[count++] = exponent;
       }
     }
+    Term product =
+        product(other, new Monomial(Arrays.copyOf(atoms, count), Arrays.copyOf(exponents, count)));
+    return scale == 1 ? product : product.times(scale);
+  }
+
+  private Term product(Term other, Monomial both) {
     return new Term(
-        new Monomial(Arrays.copyOf(atoms, count), Arrays.copyOf(exponents, count)),
-        coefficient * other.coefficient * scale,
-        size * other.size * Math.abs(scale));
+        both,
+        Underflow.product(coefficient, other.coefficient),
+        Underflow.product(size, other.size),
+        least * other.least);
   }
 
   private static int order(Atom a, Atom b) {
@@ -109,7 +145,11 @@ public record Term(Monomial monomial, double coefficient, double size) {
   private static Term multiply(Atom.Table a, Atom.Table b) {
     double[] values = new double[a.values().length];
     Arrays.setAll(
-        values, l -> a.values()[l] == 0 || b.values()[l] == 0 ? 0 : a.values()[l] * b.values()[l]);
+        values,
+        l ->
+            a.values()[l] == 0 || b.values()[l] == 0
+                ? 0
+                : Underflow.product(a.values()[l], b.values()[l]));
     return table(a.variable(), values);
   }
 

@@ -102,6 +102,22 @@ public final class Substitutions {
     return !assumed;
   }
 
+  /** A sum that equals this one at every solution, with what has been solved for put in. */
+  public Polynomial reduce(Polynomial sum) {
+    Polynomial reduced = sum;
+    for (Step step :
+        assumed || (long) steps.size() * sum.terms().size() > MOST_TERMS
+            ? List.<Step>of()
+            : steps) {
+      int v = step.parameter();
+      Atom atom = new Atom.Coordinate(v, (Range) algebra.variables().get(v).domain());
+      if (fits(reduced, atom, step.exponent(), step.value())) {
+        reduced = replaced(reduced, atom, step.exponent(), step.value());
+      }
+    }
+    return reduced;
+  }
+
   /** Moves a point onto the equations, as far as that succeeds; the caller must test the result. */
   public void solveFrom(double[] point) {
     Projections.solve(open.stream().mapToObj(sums::get).toList(), point);
@@ -193,13 +209,15 @@ public final class Substitutions {
 
   /** Whether each use of a parameter is a power of the value that multiplies out. */
   private boolean fits(Atom atom, double exponent, Polynomial value) {
-    for (int i : usesOf(atom.variable())) {
-      for (Term term : sums.get(i).terms()) {
-        double power = exponentOf(atom, term.monomial()) / exponent;
-        if (power != Math.rint(power)
-            || (value.terms().size() > 1 && (power < 0 || power > HIGHEST_POWER))) {
-          return false;
-        }
+    return usesOf(atom.variable()).stream().allMatch(i -> fits(sums.get(i), atom, exponent, value));
+  }
+
+  private static boolean fits(Polynomial sum, Atom atom, double exponent, Polynomial value) {
+    for (Term term : sum.terms()) {
+      double power = term.monomial().exponentOf(atom) / exponent;
+      if (power != Math.rint(power)
+          || (value.terms().size() > 1 && (power < 0 || power > HIGHEST_POWER))) {
+        return false;
       }
     }
     return true;
@@ -211,14 +229,18 @@ public final class Substitutions {
       markNonZero(value.terms().getFirst().monomial());
     }
     for (int i : usesOf(atom.variable())) {
-      Polynomial.Builder replaced = new Polynomial.Builder();
-      for (Term term : sums.get(i).terms()) {
-        Term rest = new Term(without(term.monomial(), atom), term.coefficient(), term.size());
-        double power = exponentOf(atom, term.monomial()) / exponent;
-        replaced.add(Polynomial.of(rest).times(algebra.power(value, power)), 1);
-      }
-      store(i, replaced.build());
+      store(i, replaced(sums.get(i), atom, exponent, value));
     }
+  }
+
+  private Polynomial replaced(Polynomial sum, Atom atom, double exponent, Polynomial value) {
+    Polynomial.Builder replaced = new Polynomial.Builder();
+    for (Term term : sum.terms()) {
+      Term rest = term.with(without(term.monomial(), atom));
+      double power = term.monomial().exponentOf(atom) / exponent;
+      replaced.add(Polynomial.of(rest).times(algebra.power(value, power)), 1);
+    }
+    return replaced.build();
   }
 
   private void store(int index, Polynomial sum) {
@@ -276,7 +298,7 @@ public final class Substitutions {
             .only(atom ->
                 !isPositive(atom)
                     && !(atom instanceof Atom.Exponential)
-                    && exponentOf(atom, product) % 2 != 0)
+                    && product.exponentOf(atom) % 2 != 0)
             .size()
         == 0;
   }
@@ -288,14 +310,5 @@ public final class Substitutions {
 
   private static Monomial without(Monomial product, Atom atom) {
     return product.only(other -> other.compareTo(atom) != 0);
-  }
-
-  private static double exponentOf(Atom atom, Monomial product) {
-    for (int i = 0; i < product.size(); i++) {
-      if (product.atom(i).compareTo(atom) == 0) {
-        return product.exponent(i);
-      }
-    }
-    return 0;
   }
 }

@@ -49,6 +49,18 @@ public sealed interface Expression {
     }
   }
 
+  /** Whether some part of it is Java code. */
+  default boolean hasCode() {
+    return switch (this) {
+      case Constant _, Value _, Indicator _ -> false;
+      case Sum sum -> sum.terms().stream().anyMatch(Expression::hasCode);
+      case Product product -> product.factors().stream().anyMatch(Expression::hasCode);
+      case Power power -> power.base().hasCode() || power.exponent().hasCode();
+      case Call call -> call.argument().hasCode();
+      case Opaque _ -> true;
+    };
+  }
+
   /** This with its sign changed. */
   default Expression negated() {
     return new Product(List.of(new Constant(-1), this));
@@ -118,15 +130,21 @@ public sealed interface Expression {
 
     @Override
     public double magnitude(double[] point) {
-      double product = 1;
+      // To first order, each factor's error is scaled by the values of the others.
+      double value = 1;
+      double inherited = 0;
       for (Expression factor : factors) {
         double size = factor.magnitude(point);
         if (size == 0) {
           return 0;
         }
-        product *= size;
+        boolean exact =
+            factor instanceof Constant || factor instanceof Value || factor instanceof Indicator;
+        double own = exact ? size : Math.abs(factor.at(point));
+        inherited = inherited * own + value * (size - own);
+        value *= own;
       }
-      return product;
+      return value + inherited;
     }
   }
 

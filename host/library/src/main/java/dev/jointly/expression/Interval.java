@@ -65,12 +65,19 @@ public record Interval(double low, double high) {
     if (!isDefined() || !other.isDefined()) {
       return UNDEFINED;
     }
-    return between(times(low, other.low), times(low, other.high))
-        .hull(between(times(high, other.low), times(high, other.high)));
+    return times(low, other.low)
+        .hull(times(low, other.high))
+        .hull(times(high, other.low))
+        .hull(times(high, other.high));
   }
 
-  private static double times(double a, double b) {
-    return a == 0 || b == 0 ? 0 : a * b;
+  private static Interval times(double a, double b) {
+    return a == 0 || b == 0 ? of(0) : nonZero(a * b);
+  }
+
+  /** Bounds on a number that is not 0, though it may have underflowed. */
+  static Interval nonZero(double rounded) {
+    return between(rounded + 0.0, Underflow.nonZero(rounded));
   }
 
   /** Bounds on a power. */
@@ -79,7 +86,8 @@ public record Interval(double low, double high) {
       return UNDEFINED;
     }
     if (low >= 0) {
-      return between(Math.pow(low + 0.0, exponent), Math.pow(high + 0.0, exponent));
+      Interval ends = between(Math.pow(low + 0.0, exponent), Math.pow(high + 0.0, exponent));
+      return ends.high == 0 && high > 0 ? nonZero(0) : ends;
     }
     Interval negative = between(Math.pow(low, exponent), Math.pow(Math.min(high, -0.0), exponent));
     return high <= 0 ? negative : negative.hull(new Interval(0, high).power(exponent));

@@ -28,6 +28,9 @@ public enum MathFunction {
   /** Bounds on its value, from bounds on its argument. */
   public Interval over(Interval x) {
     Interval ends = Interval.between(apply(x.low()), apply(x.high()));
+    if (this == EXP && ends.high() == 0 && Double.isFinite(x.high())) {
+      return Interval.nonZero(0);
+    }
     double turn = this == ABS ? 0 : this == LGAMMA ? LGAMMA_TURN : Double.NaN;
     return x.contains(turn) ? ends.hull(Interval.of(apply(turn))) : ends;
   }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 
 /** Puts values into formulas, moves their origin, and builds formulas with numbers folded. */
 public final class Rewrite {
@@ -36,6 +37,20 @@ public final class Rewrite {
    */
   public static Expression shift(Expression expression, IntToDoubleFunction origin) {
     return new Rewrite(_ -> Double.NaN, origin).apply(expression);
+  }
+
+  /**
+   * As {@link #fix}, but with no arithmetic done, so that equal parts stay equal to the last bit.
+   */
+  public static Expression substitute(Expression expression, IntToDoubleFunction coordinates) {
+    UnaryOperator<Expression> inner = part -> substitute(part, coordinates);
+    return switch (expression) {
+      case Sum sum -> new Sum(sum.terms().stream().map(inner).toList());
+      case Product product -> new Product(product.factors().stream().map(inner).toList());
+      case Power power -> new Power(inner.apply(power.base()), inner.apply(power.exponent()));
+      case Call call -> new Call(call.function(), inner.apply(call.argument()));
+      case Constant _, Value _, Indicator _, Opaque _ -> fix(expression, coordinates);
+    };
   }
 
   /** A sum, with inner sums opened and numbers added up. */
@@ -63,7 +78,8 @@ public final class Rewrite {
     double constant = 1;
     for (Expression factor : factors) {
       for (Expression part : factor instanceof Product inner ? inner.factors() : List.of(factor)) {
-        if (part instanceof Constant(double value)) {
+        if (part instanceof Constant(double value)
+            && (value == 0 || constant == 0 || constant * value != 0)) {
           constant *= value;
         } else {
           rest.add(part);
@@ -86,10 +102,30 @@ public final class Rewrite {
   }
 
   private static Expression folded(Expression whole, Expression argument) {
-    return argument instanceof Constant ? new Constant(whole.at(new double[0])) : whole;
+    double[] nowhere = {};
+    // A number past the range of a double stays a formula, whose log can still be taken.
+    boolean known =
+        argument instanceof Constant
+            || (whole instanceof Call call
+                && call.function() == MathFunction.LOG
+                && argument.variables().length == 0);
+    return known && Underflow.log(whole, nowhere).isEmpty()
+        ? new Constant(whole.at(nowhere))
+        : whole;
   }
 
   private Expression apply(Expression expression) {
+    Expression applied = rewritten(expression);
+    if ((expression instanceof Sum || expression instanceof Call)
+        && applied instanceof Constant(double value)
+        && value == 0) {
+      Expression unfolded = substitute(expression, fixed);
+      return Underflow.isRoundedToZero(unfolded) ? unfolded : applied;
+    }
+    return applied;
+  }
+
+  private Expression rewritten(Expression expression) {
     return switch (expression) {
       case Constant _ -> expression;
       case Value value -> value(value);

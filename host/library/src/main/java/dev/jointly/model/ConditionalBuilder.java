@@ -229,7 +229,8 @@ public final class ConditionalBuilder<M> {
     if (Arrays.stream(all).anyMatch(v -> model.declared(v).isIntegrated())) {
       pending.addAll(kernel);
     } else {
-      for (Expression monomial : Expansion.monomials(new Sum(kernel), isFinite)) {
+      for (Expression monomial :
+          Expansion.monomials(new Sum(kernel), v -> model.declared(v).domain())) {
         int[] scope = monomial.variables();
         if (Tables.shared(scope, block).length == 0) {
           continue;
