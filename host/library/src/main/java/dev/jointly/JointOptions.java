@@ -17,13 +17,15 @@ import java.util.Map;
  *     coefficients
  * @param accuracy the error allowed in log Z, apart from the rounding of a very large one
  * @param assumeProper whether to go on where the integral is not proved to be finite
+ * @param assumeCompatible whether to go on where no conflict is found and agreement is not proved
  */
 public record JointOptions(
     List<String> order,
     Map<String, String> given,
     double tolerance,
     double accuracy,
-    boolean assumeProper) {
+    boolean assumeProper,
+    boolean assumeCompatible) {
   /** Checks the accuracy, and takes copies. */
   public JointOptions {
     if (accuracy <= 0 || Double.isNaN(accuracy)) {
@@ -33,6 +35,16 @@ public record JointOptions(
     given = Collections.unmodifiableMap(new LinkedHashMap<>(given));
   }
 
+  /** Options that do not assume compatibility. */
+  public JointOptions(
+      List<String> order,
+      Map<String, String> given,
+      double tolerance,
+      double accuracy,
+      boolean assumeProper) {
+    this(order, given, tolerance, accuracy, assumeProper, false);
+  }
+
   /** The model's one joint, with nothing given, a tolerance of 1e-9 and an accuracy of 1e-9. */
   public static JointOptions defaults() {
     return new JointOptions(List.of(), Map.of(), Compatibility.DEFAULT_TOLERANCE, 1e-9, false);
@@ -40,26 +52,34 @@ public record JointOptions(
 
   /** These options with an order of trust. */
   public JointOptions withOrder(List<String> trusted) {
-    return new JointOptions(trusted, given, tolerance, accuracy, assumeProper);
+    return new JointOptions(trusted, given, tolerance, accuracy, assumeProper, assumeCompatible);
   }
 
   /** These options with given values. */
   public JointOptions withGiven(Map<String, String> values) {
-    return new JointOptions(order, values, tolerance, accuracy, assumeProper);
+    return new JointOptions(order, values, tolerance, accuracy, assumeProper, assumeCompatible);
   }
 
   /** These options with another tolerance. */
   public JointOptions withTolerance(double gap) {
-    return new JointOptions(order, given, gap, accuracy, assumeProper);
+    return new JointOptions(order, given, gap, accuracy, assumeProper, assumeCompatible);
   }
 
   /** These options with another accuracy. */
   public JointOptions withAccuracy(double error) {
-    return new JointOptions(order, given, tolerance, error, assumeProper);
+    return new JointOptions(order, given, tolerance, error, assumeProper, assumeCompatible);
   }
 
   /** These options, with or without trust in an integral that is not proved to be finite. */
   public JointOptions withAssumeProper(boolean assume) {
-    return new JointOptions(order, given, tolerance, accuracy, assume);
+    return new JointOptions(order, given, tolerance, accuracy, assume, assumeCompatible);
+  }
+
+  /**
+   * These options, with or without trust in conditionals that are not proved to agree, such as
+   * lambdas over numbers. A conflict that is found still counts.
+   */
+  public JointOptions withAssumeCompatible(boolean assume) {
+    return new JointOptions(order, given, tolerance, accuracy, assumeProper, assume);
   }
 }

@@ -11,6 +11,7 @@ import dev.jointly.integral.Summer;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Scans;
+import dev.jointly.oddsratio.Checker;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.plan.Work;
 import dev.jointly.schedule.Cluster;
@@ -145,18 +146,28 @@ public final class Jointly implements AutoCloseable {
    * @param start values of some free parameters to start from
    */
   public Fit fitJoint(Model family, Data data, Map<String, String> start) {
+    return fitJoint(family, data, start, JointOptions.defaults());
+  }
+
+  /**
+   * As {@link #fitJoint(Model, Data, Map)}, with the options' accuracy and assumptions for each
+   * member.
+   */
+  public Fit fitJoint(Model family, Data data, Map<String, String> start, JointOptions options) {
     Summer summer = summer();
     Variables variables = family.specification().variables();
     Members members =
         given -> {
           Map<String, String> values = variables.values(given.fixed(), given.point());
-          Distribution member = distribution(family, JointOptions.defaults().withGiven(values));
+          Distribution member =
+              distribution(family, options.withOrder(List.of()).withGiven(values));
           Distribution.Normalised normalised = member.normalise(summer);
           return new Members.Member(
               normalised.logZ().value(),
               point -> member.logKernel(point, summer) - normalised.logMass());
         };
-    return new FamilyFit(family.specification(), check(family), data.table())
+    Compatibility verdict = Checker.forFitting(family.specification(), options.assumeCompatible());
+    return new FamilyFit(family.specification(), verdict, data.table())
         .exact(members, summer, start);
   }
 

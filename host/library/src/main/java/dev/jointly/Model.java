@@ -66,7 +66,13 @@ public final class Model {
     if (known == null) {
       Given given = Given.of(set.variables(), options.given());
       known =
-          CheckedJoint.of(set, options.order(), given, options.tolerance(), options.assumeProper());
+          CheckedJoint.of(
+              set,
+              options.order(),
+              given,
+              options.tolerance(),
+              options.assumeCompatible(),
+              options.assumeProper());
       if (plain) {
         checked = known;
       }
@@ -129,7 +135,18 @@ public final class Model {
 
   /** As {@link #check(double)}, with some covariates or parameters set. */
   public Compatibility check(Map<String, String> given, double tolerance) {
-    return given.isEmpty() ? check(tolerance) : Checker.check(specification(), given, tolerance);
+    return check(JointOptions.defaults().withGiven(given).withTolerance(tolerance));
+  }
+
+  /**
+   * As {@link #check(Map, double)}, from the options' given values, tolerance and trust in
+   * compatibility.
+   */
+  public Compatibility check(JointOptions options) {
+    return options.given().isEmpty() && !options.assumeCompatible()
+        ? check(options.tolerance())
+        : Checker.check(
+            specification(), options.given(), options.tolerance(), options.assumeCompatible());
   }
 
   /** Each conditional's odds ratio function and its density at y⁰, in model order. */

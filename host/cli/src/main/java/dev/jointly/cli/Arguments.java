@@ -111,6 +111,7 @@ final class Arguments {
             .withOrder(names(Option.ORDER))
             .withGiven(pairs(Option.GIVEN))
             .withTolerance(tolerance())
+            .withAssumeCompatible(has(Option.ASSUME_COMPATIBLE))
             .withAssumeProper(has(Option.ASSUME_PROPER));
     if (has(Option.ACCURACY)) {
       options = options.withAccuracy(number(Option.ACCURACY));

@@ -15,8 +15,8 @@ final class CheckCommand {
 
   static Reply run(Arguments arguments, Jointly jointly) {
     Compatibility result =
-        arguments.has(Option.GIVEN)
-            ? arguments.model().check(arguments.pairs(Option.GIVEN), arguments.tolerance())
+        arguments.has(Option.GIVEN) || arguments.has(Option.ASSUME_COMPATIBLE)
+            ? arguments.model().check(arguments.jointOptions())
             : jointly.check(arguments.model(), arguments.tolerance());
     Reports.check(arguments, result);
     Status status =

@@ -24,6 +24,8 @@ enum Option {
   REPORT("--report", "OUT.html", "Also write a page with plots."),
   POINTS("--points", "100", "How many points a continuous axis of the grid has."),
   ASSUME_PROPER("--assume-proper", "", "Go on where the integral is not proved to be finite."),
+  ASSUME_COMPATIBLE(
+      "--assume-compatible", "", "Go on where no conflict is found, but agreement is not proved."),
   DRAWS("--draws", "N", "How many draws to make, or with --fill, how many completed copies."),
   SEED("--seed", "S", "The seed of the random numbers."),
   FILL("--fill", "DATA.csv", "Draw the empty cells of this file."),
@@ -106,7 +108,7 @@ enum Option {
 
   /** What picks a model's joint. */
   static final List<Option> JOINT =
-      List.of(GIVEN, ORDER, EVIDENCE, TOLERANCE, ACCURACY, ASSUME_PROPER);
+      List.of(GIVEN, ORDER, EVIDENCE, TOLERANCE, ACCURACY, ASSUME_COMPATIBLE, ASSUME_PROPER);
 
   /** What every command takes. */
   static final List<Option> COMMON =

@@ -75,7 +75,13 @@ final class Syntax {
 
   private static List<Option> ownOptions(Command command) {
     return switch (command) {
-      case CHECK -> List.of(Option.GIVEN, Option.EVIDENCE, Option.TOLERANCE, Option.REPORT);
+      case CHECK ->
+          List.of(
+              Option.GIVEN,
+              Option.EVIDENCE,
+              Option.TOLERANCE,
+              Option.ASSUME_COMPATIBLE,
+              Option.REPORT);
       case LOGZ -> withJoint(Option.ESTIMATE, Option.SEED);
       case SAMPLE ->
           withJoint(Option.OUTPUT, Option.DRAWS, Option.SEED, Option.FILL, Option.ESTIMATE);

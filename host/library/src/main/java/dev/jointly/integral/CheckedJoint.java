@@ -4,6 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.oddsratio.Expanded;
+import dev.jointly.oddsratio.KernelIntegral;
 import dev.jointly.oddsratio.LogKernel;
 import dev.jointly.oddsratio.Premises;
 import dev.jointly.oddsratio.SymbolicCheck;
@@ -34,6 +35,7 @@ public record CheckedJoint(
    * Checks a model and assembles its joint.
    *
    * @param trusted variables, most trusted first, to ask for Theorem 1's partially compatible joint
+   * @param assumeCompatible whether to go on where agreement is neither proved nor refuted
    * @param assumeProper whether to go on where the integral is not proved to be finite
    */
   public static CheckedJoint of(
@@ -41,6 +43,7 @@ public record CheckedJoint(
       List<String> trusted,
       Given given,
       double tolerance,
+      boolean assumeCompatible,
       boolean assumeProper) {
     Given setting = Premises.setting(set, given);
     Expanded model = Expanded.of(setting.fixed().length == 0 ? set : set.at(setting));
@@ -50,15 +53,18 @@ public record CheckedJoint(
     Arrays.setAll(reference, v -> given.fixes(v) ? given.point()[v] : point[v]);
     Optional<double[]> assembly = Optional.empty();
     if (trusted.isEmpty()) {
-      Premises.requireOneJoint(SymbolicCheck.oddsRatios(model, setting, tolerance));
+      Premises.requireOneJoint(
+          SymbolicCheck.oddsRatios(model, setting, tolerance, assumeCompatible));
     } else {
       Premises.requireOrderable(set, setting);
       Validity.require(model.set(), model.algebra(), model.terms());
       assembly = Optional.of(CentralPoint.of(model, setting));
     }
-    LogKernel kernel = LogKernel.of(model, order, assembly.orElse(point));
-    Propriety propriety =
-        Propriety.of(kernel.terms(), kernel.tables(), model.algebra(), setting.free());
+    KernelIntegral joint =
+        assembly
+            .map(at -> KernelIntegral.of(model, order, at, setting.free()))
+            .orElseGet(() -> KernelIntegral.of(model, setting.free()));
+    Propriety propriety = joint.integral();
     if (propriety.verdict() == Propriety.Verdict.IMPROPER) {
       throw new NoJointException(
           "No joint exists%s: the integral diverges, since %s. Run repair to add a tail that makes it finite."
@@ -69,7 +75,7 @@ public record CheckedJoint(
           "The integral is not proved to be finite: %s. Pass --assume-proper if you know that it is."
               .formatted(propriety.reason()));
     }
-    return new CheckedJoint(model, given, order, reference, assembly, kernel);
+    return new CheckedJoint(model, given, joint.order(), reference, assembly, joint.kernel());
   }
 
   /** The density with every variable measured from 0. */

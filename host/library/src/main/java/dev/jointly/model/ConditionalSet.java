@@ -78,4 +78,13 @@ public record ConditionalSet(Variables variables, List<Conditional> conditionals
             .toList(),
         new Given(point));
   }
+
+  /** The variables that are in some block, in ascending order. */
+  public int[] covered() {
+    return conditionals.stream()
+        .flatMapToInt(c -> Arrays.stream(c.block()))
+        .distinct()
+        .sorted()
+        .toArray();
+  }
 }

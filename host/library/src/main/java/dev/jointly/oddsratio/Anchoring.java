@@ -6,6 +6,8 @@ import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.expression.Expression;
 import dev.jointly.expression.Expression.Constant;
+import dev.jointly.expression.Expression.Product;
+import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
 import dev.jointly.expression.ExpressionWriter;
 import dev.jointly.expression.MathFunction;
@@ -75,7 +77,7 @@ public final class Anchoring {
   /** A term with each factor replaced by a sum, unless that would give too many terms. */
   private static List<Term> multiply(
       Term term, List<Monomial> factors, Function<Monomial, List<Term>> sums) {
-    List<Term> product = List.of(new Term(Monomial.ONE, term.coefficient(), term.size()));
+    List<Term> product = List.of(term.with(Monomial.ONE));
     for (Monomial factor : factors) {
       List<Term> parts = sums.apply(factor);
       if ((long) product.size() * parts.size() > MOST_TERMS) {
@@ -138,6 +140,22 @@ public final class Anchoring {
         factors(term).stream()
             .map(f -> Rewrite.sum(List.of(new Constant(-anchor(f)), f.expression())))
             .toList());
+  }
+
+  /** The same, with each anchor as a formula, so that it is rounded as the function is. */
+  Expression unfolded(Monomial term) {
+    if (!isAnchored(term)) {
+      return term.expression();
+    }
+    List<Expression> parts = new ArrayList<>();
+    for (Monomial factor : factors(term)) {
+      Expression f = factor.expression();
+      parts.add(
+          anchor(factor) == 0
+              ? f
+              : new Sum(List.of(f, Rewrite.substitute(f, v -> reference[v]).negated())));
+    }
+    return new Product(parts);
   }
 
   /** A term as a person would write it, without its anchors. */

@@ -31,14 +31,14 @@ public final class Checker {
     return switch (model) {
       case AutoLogistic network -> network(network, tolerance);
       case ConditionalSet set ->
-          SymbolicCheck.run(Expanded.of(set), Given.none(set.variables()), tolerance);
+          SymbolicCheck.run(Expanded.of(set), Given.none(set.variables()), tolerance, false);
       case FactorProduct product -> product(product);
     };
   }
 
   /** The verdict with some covariates, parameters or variables that are in no block set. */
   public static Compatibility check(
-      Specification model, Map<String, String> given, double tolerance) {
+      Specification model, Map<String, String> given, double tolerance, boolean assumeCompatible) {
     Given setting = Given.of(model.variables(), given);
     for (int v : setting.fixed()) {
       if (!(model instanceof ConditionalSet set)
@@ -48,9 +48,26 @@ public final class Checker {
                 + model.variables().get(v).name());
       }
     }
-    return model instanceof ConditionalSet set && !given.isEmpty()
-        ? SymbolicCheck.run(Expanded.of(set.at(setting)), setting, tolerance)
+    return model instanceof ConditionalSet set
+        ? SymbolicCheck.run(
+            Expanded.of(given.isEmpty() ? set : set.at(setting)),
+            setting,
+            tolerance,
+            assumeCompatible)
         : check(model, tolerance);
+  }
+
+  /**
+   * The verdict on a family that is to be fitted. Each member is checked as it is reached, at the
+   * data's covariates, so it is enough that the odds ratios can agree.
+   */
+  public static Compatibility forFitting(Specification model, boolean assumeCompatible) {
+    double tolerance = Compatibility.DEFAULT_TOLERANCE;
+    Compatibility verdict = check(model, Map.of(), tolerance, assumeCompatible);
+    return verdict.verdict() == Verdict.UNDECIDED && model instanceof ConditionalSet set
+        ? SymbolicCheck.oddsRatios(
+            Expanded.of(set), Given.none(set.variables()), tolerance, assumeCompatible)
+        : verdict;
   }
 
   static void requireTolerance(double tolerance) {

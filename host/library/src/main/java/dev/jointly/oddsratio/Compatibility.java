@@ -47,7 +47,7 @@ public record Compatibility(
     SYMBOLIC,
     /** Tables or lambdas were compared at every value of their variables. */
     EXHAUSTIVE,
-    /** Numbers were tried at seeded points, so a conflict elsewhere could be missed. */
+    /** Numbers were tried at seeded points, which can show a conflict but not agreement. */
     SAMPLED
   }
 
@@ -93,9 +93,11 @@ public record Compatibility(
         conflicts,
         conflictCount,
         constraints,
-        constraints.isEmpty()
-            ? "The odds ratios agree, but " + why
-            : reason + " For each such member, " + why);
+        proof == Proof.SAMPLED
+            ? reason + " If they agree, " + why
+            : constraints.isEmpty()
+                ? "The odds ratios agree, but " + why
+                : reason + " For each such member, " + why);
   }
 
   static Compatibility compatible(boolean unique, Proof proof, String reason) {
@@ -104,6 +106,29 @@ public record Compatibility(
 
   static Compatibility oneJoint(Proof proof) {
     return compatible(true, proof, "The odds ratios agree, so exactly one joint exists.");
+  }
+
+  /** No conflict was found, but this clause says what is missing from a proof. */
+  static Compatibility unrefuted(String doubt) {
+    return compatible(true, Proof.SAMPLED, "No conflict was found, but " + doubt + ".");
+  }
+
+  /** The same verdict, which if it is an agreement now rests on an assumption. */
+  Compatibility doubting(Optional<String> doubt) {
+    return verdict != Verdict.COMPATIBLE || proof == Proof.SAMPLED || doubt.isEmpty()
+        ? this
+        : withProof(Proof.SAMPLED).withReason(unrefuted(doubt.get()).reason);
+  }
+
+  /** The final verdict: an agreement that was not proved stands only if it may be assumed. */
+  Compatibility concluded(boolean assume) {
+    if (verdict != Verdict.COMPATIBLE || proof != Proof.SAMPLED) {
+      return this;
+    }
+    return assume
+        ? withReason(reason + " The conditionals are assumed to be compatible.")
+        : undecided(
+            reason + " Pass --assume-compatible if you know that the conditionals are compatible.");
   }
 
   static Compatibility withoutConflicts(Verdict verdict, Proof proof, String reason) {

@@ -5,19 +5,23 @@ import dev.jointly.algebra.Monomial;
 import dev.jointly.expression.Expression.Opaque;
 import dev.jointly.oddsratio.Compatibility.Proof;
 import dev.jointly.oddsratio.PairTest.Difference;
-import dev.jointly.oddsratio.PairTest.Finding;
-import dev.jointly.oddsratio.PairTest.Silence;
 import dev.jointly.oddsratio.PairTest.Witness;
 import dev.jointly.oddsratio.SharedTerm.Claim;
+import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
  * Sorts terms whose coefficients disagree into true conflicts, and spellings of one function. Only
- * elementary terms are believed without a numerical witness.
+ * elementary terms are believed without a numerical witness, and only a proof shows that others
+ * agree.
  */
 final class Disputes {
   private final Anchoring anchoring;
@@ -31,8 +35,7 @@ final class Disputes {
   private final Map<Monomial, Witness> witnesses = new HashMap<>();
   private final List<Conflict> unnamed = new ArrayList<>();
   private long unnamedCount;
-  private boolean sampled;
-  private boolean untested;
+  private final Set<String> unproved = new LinkedHashSet<>();
 
   Disputes(Anchoring anchoring, TermWriter writer, PairTest test, double tolerance) {
     this.anchoring = anchoring;
@@ -53,12 +56,10 @@ final class Disputes {
             .toList();
     long count = standing.size() + unnamedCount;
     if (count == 0) {
-      return untested
-          ? Compatibility.withoutConflicts(
-              Compatibility.Verdict.UNDECIDED,
-              Proof.SAMPLED,
-              "The formulas differ, and have no finite value at the points where they were tested.")
-          : Compatibility.oneJoint(sampled ? Proof.SAMPLED : Proof.SYMBOLIC);
+      return unproved.isEmpty()
+          ? Compatibility.oneJoint(Proof.SYMBOLIC)
+          : Compatibility.unrefuted(
+              "the conditionals were not proved to agree on " + Words.list(List.copyOf(unproved)));
     }
     List<Conflict> conflicts = new ArrayList<>(writer.worst(standing, witnesses));
     conflicts.addAll(unnamed);
@@ -71,16 +72,26 @@ final class Disputes {
     return !anchoring.isElementary(term.monomial());
   }
 
-  private void settle(List<Difference> all) {
-    sampled = true;
+  private void settle(List<Difference> pair) {
+    List<Difference> all = test.unproved(pair, tolerance);
+    Set<Difference> left = new HashSet<>(all);
+    pair.stream().filter(d -> !left.contains(d)).forEach(this::dismiss);
     List<Difference> tested = all.stream().filter(d -> isInDoubt(d.term())).toList();
-    Finding finding = test.run(tested, tolerance);
-    if (finding != Silence.AGREED && tested.size() < all.size()) {
-      tested = all;
-      finding = test.run(all, tolerance);
+    if (tested.isEmpty()) {
+      return;
     }
-    untested |= finding == Silence.NO_VALUE;
-    if (finding instanceof Witness witness) {
+    Optional<Witness> found = test.witness(tested, tolerance);
+    if (found.isPresent() && tested.size() < all.size()) {
+      tested = all;
+      found = test.witness(all, tolerance);
+    }
+    if (found.isEmpty()) {
+      tested.stream()
+          .filter(d -> isInDoubt(d.term()))
+          .forEach(d -> unproved.add(name(d.term().monomial())));
+    }
+    if (found.isPresent()) {
+      Witness witness = found.get();
       if (tested.stream().noneMatch(d -> hasNoName(d.term().monomial()))) {
         tested.forEach(d -> witnesses.putIfAbsent(d.term().monomial(), witness));
         return;
@@ -88,7 +99,15 @@ final class Disputes {
       unnamedCount++;
       unnamed.add(writer.write(all.getFirst(), witness));
     }
-    tested.forEach(d -> settled.merge(d.term().monomial(), 1, Integer::sum));
+    tested.forEach(this::dismiss);
+  }
+
+  private void dismiss(Difference difference) {
+    settled.merge(difference.term().monomial(), 1, Integer::sum);
+  }
+
+  private String name(Monomial term) {
+    return term.hasCode() ? "their Java code" : Words.quote(anchoring.text(term));
   }
 
   /** Java code, or a product that was too long to multiply out, may hide any terms. */

@@ -68,12 +68,17 @@ final class FamilyCheck {
    * The verdict, as if every variable were in some block.
    *
    * @param check the check of a member of the family
+   * @param integrates whether that member must have a finite integral
    */
-  Compatibility run(Function<Given, SymbolicCheck> check) {
-    return model.wholeLogs().map(logs -> run(logs, check)).orElseGet(FormulaComparison::tooLarge);
+  Compatibility run(Function<Given, SymbolicCheck> check, boolean integrates) {
+    return model
+        .wholeLogs()
+        .map(logs -> run(logs, check, integrates))
+        .orElseGet(FormulaComparison::tooLarge);
   }
 
-  private Compatibility run(List<Polynomial> logs, Function<Given, SymbolicCheck> check) {
+  private Compatibility run(
+      List<Polynomial> logs, Function<Given, SymbolicCheck> check, boolean integrates) {
     List<SharedTerm> open =
         SharedTerm.of(model.set(), logs.stream().map(anchoring::of).toList()).stream()
             .filter(term -> !PairTest.differences(term, this::differ).isEmpty())
@@ -118,17 +123,38 @@ final class FamilyCheck {
     }
     List<Polynomial> coefficients =
         Stream.concat(written.stream().map(Written::coefficient), inner.all().stream()).toList();
-    Compatibility best = new Members(model, setting, solved, coefficients).best(check);
-    Proof proof =
-        numbers.proof() == Proof.SAMPLED || best.proof() == Proof.SAMPLED
-            ? Proof.SAMPLED
-            : Proof.SYMBOLIC;
+    Compatibility best = new Members(model, setting, solved, coefficients).best(check, integrates);
+    Optional<String> divergence =
+        best.verdict() != Verdict.COMPATIBLE
+                && integrates
+                && !model.set().isFinite()
+                && doubtful.isEmpty()
+                && SymbolicCheck.uncovered(model.set(), setting).length == 0
+            ? new FamilyIntegral(model, solved).diverges()
+            : Optional.empty();
+    if (divergence.isPresent()) {
+      return new Compatibility(
+          Verdict.IMPROPER,
+          Optional.empty(),
+          Proof.SYMBOLIC,
+          List.of(),
+          0,
+          constraints,
+          "No member of this family that has all its terms has a joint: where the odds ratios agree, the integral diverges: %s."
+              .formatted(divergence.get()));
+    }
+
+    Proof proof = best.proof() == Proof.SAMPLED ? Proof.SAMPLED : Proof.SYMBOLIC;
     if (best.verdict() == Verdict.COMPATIBLE) {
       String reason =
-          constraints.isEmpty()
-              ? "The odds ratios agree at all values of the parameters. "
-              : "The odds ratios agree under %s, and no term has to vanish. "
-                  .formatted(Words.count(constraints.size(), "constraint"));
+          proof == Proof.SAMPLED
+              ? "In one member of the family: "
+              : !doubtful.isEmpty() || numbers.proof() == Proof.SAMPLED
+                  ? "The odds ratios agree in some members, and no term has to vanish. "
+                  : constraints.isEmpty()
+                      ? "The odds ratios agree at all values of the parameters. "
+                      : "The odds ratios agree under %s, and no term has to vanish. "
+                          .formatted(Words.count(constraints.size(), "constraint"));
       return new Compatibility(
           Verdict.COMPATIBLE,
           Optional.of(true),

@@ -65,6 +65,9 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       Finding global = globally();
       return global.is(Verdict.INCOMPATIBLE) && !partial ? conflicting : global;
     }
+    if (ranking.isBlurred()) {
+      return Finding.of(Cancellation.undecided(proof));
+    }
     if (!partial && uncovered.length == 0) {
       return Finding.one(
           Compatibility.oneJoint(proof), () -> new OrderedKernel(levels, anchor).factors(all, 0));

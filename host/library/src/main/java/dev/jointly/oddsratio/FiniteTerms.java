@@ -82,7 +82,8 @@ final class FiniteTerms {
         // What has cancelled still counts towards the tolerance.
         Objects.requireNonNull(piece.errors())[cell] =
             Tabulator.ROUNDING * term.size()
-                + tolerance * (term.size() - Math.abs(term.coefficient()));
+                + Cancellation.allowance(
+                    tolerance, term.coefficient(), term.size() - Math.abs(term.coefficient()));
       }
     }
     pieces.addAll(byScope.values());

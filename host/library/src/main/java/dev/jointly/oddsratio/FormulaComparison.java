@@ -1,5 +1,6 @@
 package dev.jointly.oddsratio;
 
+import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.model.Conditional;
@@ -12,6 +13,7 @@ import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Theorem 1's equations for full, positive conditionals with formulas. If each term has one
@@ -24,6 +26,7 @@ final class FormulaComparison {
   private final double tolerance;
   private final Anchoring anchoring;
   private final Disputes disputes;
+  private final Cancellation cancellation;
 
   FormulaComparison(Expanded model, Given setting, double tolerance) {
     this.model = model;
@@ -32,8 +35,10 @@ final class FormulaComparison {
     this.tolerance = tolerance;
     double[] reference = model.reference();
     anchoring = new Anchoring(set.variables(), reference);
-    PairTest test = new PairTest(set, anchoring, new SamplePoints(set.variables(), reference));
-    disputes = new Disputes(anchoring, new TermWriter(model, anchoring, setting), test, tolerance);
+    SamplePoints samples = new SamplePoints(set.variables(), reference);
+    TermWriter writer = new TermWriter(model, anchoring, setting);
+    disputes = new Disputes(anchoring, writer, new PairTest(set, anchoring, samples), tolerance);
+    cancellation = new Cancellation(set, samples, writer, tolerance);
   }
 
   /** The verdict on the odds ratios, as if every variable were in some block. */
@@ -41,17 +46,46 @@ final class FormulaComparison {
     if (set.conditionals().stream().anyMatch(c -> !c.pieces().isEmpty())
         && set.conditionals().stream().allMatch(c -> c.deviations().isEmpty())) {
       List<Polynomial> anchored = model.terms().stream().map(anchoring::of).toList();
-      List<SharedTerm> disputed = disputed(anchored);
+      List<SharedTerm> shared = SharedTerm.of(set, anchored);
+      List<SharedTerm> disputed = disputed(shared);
       if (standApart(anchored, disputed)) {
         List<SharedTerm> numeric =
             disputed.stream().filter(t -> !FiniteTerms.isFinite(t.monomial())).toList();
-        return together(disputes.judge(numeric), tables(anchored));
+        return confirmed(together(disputes.judge(numeric), tables(anchored)), shared);
       }
     }
     return model
         .wholeLogs()
-        .map(logs -> disputes.judge(disputed(logs.stream().map(anchoring::of).toList())))
+        .map(logs -> SharedTerm.of(set, logs.stream().map(anchoring::of).toList()))
+        .map(shared -> confirmed(disputes.judge(disputed(shared)), shared))
         .orElseGet(FormulaComparison::tooLarge);
+  }
+
+  /**
+   * Whether the terms that vary with numeric covariates are proved to agree wherever they can
+   * occur.
+   *
+   * @param occurs whether a term may be other than 0 at a possible state
+   */
+  boolean agreeOnCovariates(Predicate<Monomial> occurs) {
+    List<SharedTerm> varying =
+        SharedTerm.of(set, model.terms().stream().map(anchoring::of).toList()).stream()
+            .filter(term -> term.monomial().mentions(v -> !set.variables().get(v).isFinite()))
+            .toList();
+    Compatibility result =
+        disputes.judge(
+            disputed(varying).stream().filter(term -> occurs.test(term.monomial())).toList());
+    return result.verdict() == Verdict.COMPATIBLE
+        && result.proof() != Proof.SAMPLED
+        && cancellation
+                .judge(
+                    varying.stream().filter(term -> !term.isDisputed(tolerance)).toList(), result)
+                .verdict()
+            == Verdict.COMPATIBLE;
+  }
+
+  private Compatibility confirmed(Compatibility result, List<SharedTerm> shared) {
+    return result.verdict() == Verdict.COMPATIBLE ? cancellation.judge(shared, result) : result;
   }
 
   static Compatibility tooLarge() {
@@ -62,8 +96,8 @@ final class FormulaComparison {
             .formatted(FiniteTerms.MOST_CELLS));
   }
 
-  private List<SharedTerm> disputed(List<Polynomial> anchored) {
-    return SharedTerm.of(set, anchored).stream().filter(t -> t.isDisputed(tolerance)).toList();
+  private List<SharedTerm> disputed(List<SharedTerm> shared) {
+    return shared.stream().filter(t -> t.isDisputed(tolerance)).toList();
   }
 
   /** Whether the terms over finite variables fit into tables, and no other term can hide one. */
@@ -71,7 +105,7 @@ final class FormulaComparison {
     int[] levels = set.variables().levels();
     return disputed.stream()
             .map(SharedTerm::monomial)
-            .allMatch(m -> anchoring.isAnchored(m) || !m.mentions(v -> levels[v] > 1))
+            .allMatch(m -> vanishesAtReference(m) || !m.mentions(v -> levels[v] > 1))
         && anchored.stream()
             .flatMap(sum -> sum.terms().stream())
             .map(Term::monomial)
@@ -79,6 +113,13 @@ final class FormulaComparison {
             .allMatch(m ->
                 anchoring.isAnchored(m)
                     && Tables.cells(m.variables(), levels) <= FiniteTerms.MOST_CELLS);
+  }
+
+  /** A covariate has no y⁰, so two spellings of a function of it may differ by a constant. */
+  private boolean vanishesAtReference(Monomial term) {
+    return anchoring.isAnchored(term)
+        && !term.only(atom -> !Anchoring.isElementary(atom))
+            .mentions(v -> set.variables().get(v).covariate());
   }
 
   private Compatibility tables(List<Polynomial> anchored) {
@@ -102,7 +143,9 @@ final class FormulaComparison {
         formulas.proof() == Proof.SYMBOLIC && set.isFinite() ? tables.proof() : formulas.proof();
     long count = formulas.conflictCount() + tables.conflictCount();
     if (count == 0) {
-      return (formulas.verdict() == Verdict.COMPATIBLE ? tables : formulas).withProof(proof);
+      boolean proved = formulas.proof() != Proof.SAMPLED;
+      return (proved || tables.verdict() != Verdict.COMPATIBLE ? tables : formulas)
+          .withProof(proof);
     }
     List<Conflict> conflicts = new ArrayList<>(formulas.conflicts());
     conflicts.addAll(tables.conflicts());

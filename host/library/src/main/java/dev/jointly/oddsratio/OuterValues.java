@@ -1,6 +1,12 @@
 package dev.jointly.oddsratio;
 
+import dev.jointly.algebra.Atom;
+import dev.jointly.algebra.Monomial;
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.expression.Expression;
+import dev.jointly.expression.Expression.Sum;
+import dev.jointly.expression.Landmarks;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.Compatibility.Proof;
@@ -13,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -23,44 +30,93 @@ final class OuterValues {
 
   private OuterValues() {}
 
-  /** The check of finite variables at seeded values of their numeric covariates. */
-  static Compatibility ofCovariates(ConditionalSet set, Given setting, double tolerance) {
+  /**
+   * The check of finite variables at values of their numeric covariates. One value speaks for all
+   * if the chain rule applies, or if the covariates only multiply the joint by a positive function.
+   */
+  static Compatibility ofCovariates(Expanded model, Zeros zeros, Given setting, double tolerance) {
+    ConditionalSet set = model.set();
     Variables variables = set.variables();
     int[] numeric =
         Arrays.stream(setting.free()).filter(v -> !variables.get(v).isFinite()).toArray();
     SamplePoints samples = new SamplePoints(variables, set.reference().point());
+    Expression all =
+        new Sum(set.conditionals().stream().flatMap(c -> c.pending().stream()).toList());
+    SplittableRandom random = new SplittableRandom(0);
+    double[] moved = new double[variables.size()];
     List<BadInputException> undefined = new ArrayList<>();
     Compatibility weakest = null;
-    for (int i = 0; i < COVARIATE_SAMPLES; i++) {
+    for (int i = 0; i < 2 * COVARIATE_SAMPLES; i++) {
+      samples.move(
+          moved, numeric, i % 2 == 0 ? SamplePoints.NEAR - 1 + i / 2 : i % SamplePoints.NEAR);
+      if (i % 2 == 1) {
+        samples.move(moved, Tables.without(all.variables(), numeric), i);
+        Landmarks.approach(all, numeric, variables, moved, random);
+      }
       Given point = new Given(setting.point().clone());
-      samples.move(point.point(), numeric, SamplePoints.NEAR - 1 + i);
-      ConditionalSet fixed;
+      Arrays.stream(numeric).forEach(v -> point.point()[v] = moved[v]);
+      FiniteCheck check;
       try {
-        fixed = set.at(point);
+        check = new FiniteCheck(set.at(point), variables, point, tolerance);
       } catch (BadInputException e) {
         undefined.add(e);
         continue;
       }
-      Compatibility result = new FiniteCheck(fixed, variables, point, tolerance).run();
+      Compatibility result = check.run();
       if (result.verdict() == Verdict.INCOMPATIBLE) {
         return result.withProof(Proof.SAMPLED);
       }
-      boolean weaker =
-          weakest == null
-              || (weakest.verdict() == Verdict.COMPATIBLE && !result.unique().orElse(false));
+      if (result.verdict() == Verdict.UNDECIDED) {
+        return result;
+      }
+      boolean weaker = weakest == null || !result.unique().orElse(false);
+      if (weakest == null && isTypical(check, model, zeros, setting)) {
+        return result.withReason(result.reason() + " That holds at all values of the covariates.");
+      }
       weakest = weaker ? result : weakest;
     }
     if (weakest == null) {
       throw undefined.getFirst();
     }
-    String note =
-        " This was tested at " + (COVARIATE_SAMPLES - undefined.size()) + " covariate values";
+    String doubt =
+        "only %s values of %s were tried"
+            .formatted(
+                2 * COVARIATE_SAMPLES - undefined.size(), Words.list(variables.names(numeric)));
     if (!undefined.isEmpty()) {
-      note +=
+      doubt +=
           "; the model is undefined at %s more: %s"
               .formatted(undefined.size(), undefined.getFirst().getMessage());
     }
-    return weakest.withProof(Proof.SAMPLED).withReason(weakest.reason() + note + ".");
+    return weakest.doubting(Optional.of(doubt + ". Set them with --given to check one value"));
+  }
+
+  /** Whether the check at one value of the covariates gives the verdict at all of them. */
+  private static boolean isTypical(FiniteCheck check, Expanded model, Zeros zeros, Given setting) {
+    ConditionalSet set = model.set();
+    if (set.conditionals().stream().anyMatch(c -> c.marginalOver().length > 0)) {
+      return ChainRule.decide(check, Proof.SYMBOLIC)
+          .filter(chain -> chain.isUnique() || zeros.areInTablesOnly())
+          .isPresent();
+    }
+    return zeros.areInTablesOnly()
+        && new FormulaComparison(model, setting, check.tolerance())
+            .agreeOnCovariates(term -> canOccur(term, set));
+  }
+
+  /** Whether the tables allow a state with the levels that a term indicates. */
+  private static boolean canOccur(Monomial term, ConditionalSet set) {
+    double[] point = Given.none(set.variables()).point().clone();
+    for (int i = 0; i < term.size(); i++) {
+      if (term.atom(i) instanceof Atom.Table(int v, double[] values, String _)) {
+        int[] active = IntStream.range(0, values.length).filter(l -> values[l] != 0).toArray();
+        point[v] = active.length == 1 ? active[0] : Double.NaN;
+      }
+    }
+    try {
+      return ReferencePoint.firstPossible(set, new Given(point)).isPresent();
+    } catch (NoAnswerException searchGaveUp) {
+      return true;
+    }
   }
 
   /**
@@ -97,6 +153,9 @@ final class OuterValues {
     }
     if (!working.isEmpty()) {
       Compatibility last = working.getLast();
+      Optional<Compatibility> unproved =
+          working.stream().filter(w -> w.proof() == Proof.SAMPLED).findFirst();
+
       String reason =
           "The conditionals have a joint at %s, but not at every value of %s. A joint exists that gives the values that fail probability 0."
               .formatted(where, Words.list(variables.names(finite)));
@@ -104,11 +163,17 @@ final class OuterValues {
       return new Compatibility(
           Verdict.COMPATIBLE,
           Optional.of(unique),
-          last.proof(),
+          unproved.orElse(last).proof(),
           List.of(),
           0,
           last.constraints(),
-          reason);
+          unproved
+              .map(w ->
+                  w.reason()
+                      + " If they agree, a joint exists at some values of "
+                      + Words.list(variables.names(finite))
+                      + ".")
+              .orElse(reason));
     }
     return refuted
         ? failure

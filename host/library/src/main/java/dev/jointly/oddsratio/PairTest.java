@@ -12,7 +12,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.ojalgo.matrix.decomposition.SingularValue;
@@ -29,72 +31,81 @@ final class PairTest {
   /** Far above what rounding leaves of a singular value of 0, in rows of size 1 at most. */
   private static final double INDEPENDENT = 1e-10;
 
-  private static final int[] SIGNS = {1, -1, -1, 1};
-
   /** A term, and the coefficients that the two conditionals give it. */
   record Difference(SharedTerm term, Claim first, Claim second) {}
 
-  /** What the points showed. */
-  sealed interface Finding {}
-
   /** The log odds ratios differ by {@code gap} at these values. */
-  record Witness(Map<String, String> at, double gap) implements Finding {}
-
-  /** No point told the conditionals apart. */
-  enum Silence implements Finding {
-    AGREED,
-    NO_VALUE
-  }
+  record Witness(Map<String, String> at, double gap) {}
 
   private final ConditionalSet set;
   private final Anchoring anchoring;
   private final SamplePoints samples;
-  private final double[] point;
+  private final WitnessSearch search;
   private final Map<Monomial, Expression> functions = new HashMap<>();
 
   PairTest(ConditionalSet set, Anchoring anchoring, SamplePoints samples) {
     this.set = set;
     this.anchoring = anchoring;
     this.samples = samples;
-    point = new double[set.variables().size()];
+    search = new WitnessSearch(set, samples);
   }
 
   /** Looks for a point at which the differences, all of one pair, do not cancel. */
-  Finding run(List<Difference> differences, double tolerance) {
+  Optional<Witness> witness(List<Difference> differences, double tolerance) {
     int[] scope = scope(differences);
-    // y⁰ is the fourth corner, unless a formula has no value there.
-    for (boolean fromReference : new boolean[] {true, false}) {
-      int valid = 0;
-      for (int sample = 0; sample < SamplePoints.COUNT; sample++) {
-        double gap = 0;
-        double allowed = Double.MIN_NORMAL;
-        double[][] mixed = mixed(differences, scope, sample, fromReference);
-        for (int i = 0; i < differences.size(); i++) {
-          Difference difference = differences.get(i);
-          double coefficient = difference.first().value() - difference.second().value();
-          double size = Math.max(difference.first().size(), difference.second().size());
-          gap += coefficient * mixed[0][i];
-          allowed += tolerance * size * Math.abs(mixed[0][i]) + ROUNDING * size * mixed[1][i];
-        }
-        valid += Double.isFinite(gap + allowed) ? 1 : 0;
-        if (Double.isFinite(gap) && Math.abs(gap) > allowed) {
-          samples.move(point, scope, sample);
-          return new Witness(set.variables().values(scope, point), Math.abs(gap));
-        }
-      }
-      if (valid >= SamplePoints.NEAR / 2) {
-        return Silence.AGREED;
-      }
+    return search.find(
+        differences.stream().map(d -> d.term().monomial()).toList(),
+        scope,
+        point -> {
+          // y⁰ is the fourth corner, unless a formula has no value there.
+          double gap = gap(differences, mixed(differences, point, samples::centre), tolerance);
+          if (Double.isNaN(gap)) {
+            gap =
+                gap(
+                    differences,
+                    mixed(differences, point, v -> samples.coordinate(v, 0)),
+                    tolerance);
+          }
+          return gap > 0
+              ? Optional.of(new Witness(set.variables().values(scope, point), gap))
+              : Optional.empty();
+        });
+  }
+
+  /** The gap if it is a conflict, NaN if it has no value, and otherwise 0. */
+  private static double gap(List<Difference> differences, double[][] mixed, double tolerance) {
+    double gap = 0;
+    double allowed = Double.MIN_NORMAL;
+    for (int i = 0; i < differences.size(); i++) {
+      Difference difference = differences.get(i);
+      double coefficient = difference.first().value() - difference.second().value();
+      double size = Math.max(difference.first().size(), difference.second().size());
+      gap += coefficient * mixed[0][i];
+      allowed += tolerance * size * Math.abs(mixed[0][i]) + ROUNDING * size * mixed[1][i];
     }
-    return Silence.NO_VALUE;
+    return !Double.isFinite(gap + allowed)
+        ? Double.NaN
+        : Math.abs(gap) > allowed ? Math.abs(gap) : 0;
+  }
+
+  /** The differences, all of one pair, that are not proved to be changes of spelling. */
+  List<Difference> unproved(List<Difference> differences, double tolerance) {
+    return new Spellings(set, anchoring, samples, tolerance).unproved(differences);
   }
 
   /** Whether no combination of the terms, all of one pair, cancels at every point. */
   boolean areIndependent(List<Difference> differences) {
     int[] scope = scope(differences);
     List<double[]> rows = new ArrayList<>();
+    double[] point = new double[set.variables().size()];
     for (int sample = 0; sample < SamplePoints.COUNT; sample++) {
-      double[][] mixed = mixed(differences, scope, sample, sample % 2 == 0);
+      samples.move(point, scope, sample);
+      int next = (sample + 1) % SamplePoints.NEAR;
+      double[][] mixed =
+          mixed(
+              differences,
+              point,
+              sample % 2 == 0 ? samples::centre : v -> samples.coordinate(v, next));
       double size = Arrays.stream(mixed[1]).sum();
       if (size > 0 && Double.isFinite(size + Arrays.stream(mixed[0]).sum())) {
         rows.add(Arrays.stream(mixed[0]).map(value -> value / size).toArray());
@@ -109,33 +120,29 @@ final class PairTest {
     return values.getSingularValues().doubleValue(differences.size() - 1) > INDEPENDENT;
   }
 
-  /** Each term's mixed difference at a sample, and then the size of what cancelled in it. */
+  /**
+   * Each term's mixed difference from a point to a corner, and the size of what cancelled in it.
+   */
   private double[][] mixed(
-      List<Difference> differences, int[] scope, int sample, boolean fromReference) {
+      List<Difference> differences, double[] point, IntToDoubleFunction corner) {
     Difference any = differences.getFirst();
+    int[] first = set.conditionals().get(any.first().conditional()).block();
+    int[] second = set.conditionals().get(any.second().conditional()).block();
     double[][] mixed = new double[2][differences.size()];
-    for (int corner = 0; corner < SIGNS.length; corner++) {
-      samples.move(point, scope, sample);
-      for (int side = 0; side < 2; side++) {
-        if ((corner >> side & 1) == 1) {
-          int[] block =
-              set.conditionals()
-                  .get((side == 0 ? any.first() : any.second()).conditional())
-                  .block();
-          if (fromReference) {
-            Arrays.stream(block).forEach(v -> point[v] = samples.centre(v));
-          } else {
-            samples.move(point, block, (sample + 1) % SamplePoints.NEAR);
+    OddsRatioGap.forEachCorner(
+        first,
+        second,
+        point,
+        corner,
+        sign -> {
+          for (int i = 0; i < differences.size(); i++) {
+            Expression function =
+                functions.computeIfAbsent(
+                    differences.get(i).term().monomial(), anchoring::function);
+            mixed[0][i] += sign * function.at(point);
+            mixed[1][i] += function.magnitude(point);
           }
-        }
-      }
-      for (int i = 0; i < differences.size(); i++) {
-        Expression function =
-            functions.computeIfAbsent(differences.get(i).term().monomial(), anchoring::function);
-        mixed[0][i] += SIGNS[corner] * function.at(point);
-        mixed[1][i] += function.magnitude(point);
-      }
-    }
+        });
     return mixed;
   }
 

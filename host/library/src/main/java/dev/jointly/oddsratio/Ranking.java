@@ -32,6 +32,7 @@ final class Ranking {
 
   private final PriorityQueue<Entry> mildestFirst = new PriorityQueue<>();
   private long count;
+  private boolean blurred;
 
   /** Counts a disagreement, and says whether it is bad enough to {@link #keep}. */
   boolean count(double gap, boolean structural) {
@@ -45,6 +46,15 @@ final class Ranking {
     if (mildestFirst.size() > Compatibility.MOST_LISTED) {
       mildestFirst.remove();
     }
+  }
+
+  /** Notes that rounding was too coarse for some term to be compared. */
+  void blur() {
+    blurred = true;
+  }
+
+  boolean isBlurred() {
+    return blurred;
   }
 
   long total() {

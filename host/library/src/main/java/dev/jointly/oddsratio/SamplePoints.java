@@ -37,8 +37,12 @@ final class SamplePoints {
   /** Moves some variables of a point to those of a sample. */
   void move(double[] point, int[] scope, int sample) {
     for (int v : scope) {
-      point[v] = columns.computeIfAbsent(v, this::column)[sample];
+      point[v] = coordinate(v, sample);
     }
+  }
+
+  double coordinate(int variable, int sample) {
+    return columns.computeIfAbsent(variable, this::column)[sample];
   }
 
   private double[] column(int variable) {

@@ -53,10 +53,16 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
       return sum.build();
     }
 
-    /** Whether two numbers differ by more than a share of their size before cancellation. */
+    /** Whether two numbers differ by more than the tolerance and rounding allow. */
     boolean differs(Claim other, double tolerance) {
+      double size = Math.max(size(), other.size());
       return Math.abs(value() - other.value())
-          > (tolerance + ROUNDING) * Math.max(size(), other.size());
+          > Cancellation.allowance(tolerance, value(), size) + ROUNDING * size + Double.MIN_NORMAL;
+    }
+
+    /** Whether so much has cancelled in a number that rounding could hide a gap. */
+    boolean isBlurred() {
+      return Cancellation.blurs(ROUNDING * size(), value());
     }
   }
 
@@ -83,7 +89,7 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
               .claims()
               .get(place)
               .parts()
-              .add(new Term(term.monomial().only(ofParameters), term.coefficient(), term.size()));
+              .add(term.with(term.monomial().only(ofParameters)));
         }
       }
     }

@@ -13,10 +13,8 @@ import dev.jointly.variable.Variables;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** The verdict on conditionals with formulas in numbers: variables, covariates or parameters. */
 public final class SymbolicCheck {
@@ -45,14 +43,16 @@ public final class SymbolicCheck {
    * Both halves of Theorem 1: the odds ratios agree, and the integral is finite.
    *
    * @param setting the values that {@link ConditionalSet#at} has put into the model already
+   * @param assume whether conditionals count as compatible if that is neither proved nor refuted
    */
-  public static Compatibility run(Expanded model, Given setting, double tolerance) {
-    return new SymbolicCheck(model, setting, tolerance, true).verdict();
+  public static Compatibility run(Expanded model, Given setting, double tolerance, boolean assume) {
+    return new SymbolicCheck(model, setting, tolerance, true).verdict().concluded(assume);
   }
 
   /** As {@link #run}, but with the integral taken to be finite. */
-  public static Compatibility oddsRatios(Expanded model, Given setting, double tolerance) {
-    return new SymbolicCheck(model, setting, tolerance, false).verdict();
+  public static Compatibility oddsRatios(
+      Expanded model, Given setting, double tolerance, boolean assume) {
+    return new SymbolicCheck(model, setting, tolerance, false).verdict().concluded(assume);
   }
 
   /** The modelled variables that can vary, and are neither in a block nor fixed. */
@@ -66,6 +66,7 @@ public final class SymbolicCheck {
         .toArray();
   }
 
+  /** An agreement that is {@code SAMPLED} is still to be {@link Compatibility#concluded}. */
   Compatibility verdict() {
     Checker.requireTolerance(tolerance);
     ConditionalSet set = model.set();
@@ -73,22 +74,27 @@ public final class SymbolicCheck {
       return new FiniteCheck(set, variables, setting, tolerance).run();
     }
 
-    Validity.require(set, model.algebra(), model.terms());
+    Optional<String> invalid = Validity.require(set, model.algebra(), model.terms());
+    return ratios(new Zeros(model)).doubting(invalid);
+  }
+
+  private Compatibility ratios(Zeros examined) {
+    ConditionalSet set = model.set();
     Expanded full = model.withoutPartials();
-    Optional<Zeros.Found> zeros = Zeros.in(model);
+    Optional<Zeros.Found> zeros = examined.found();
     boolean partial = full.terms().size() < model.terms().size();
     boolean family = model.hasParameters();
     boolean tabulates = set.isFinite() && !family;
     if (tabulates && (partial || zeros.isPresent())) {
-      return tabulated();
+      return tabulated(examined);
     }
     if (zeros.isPresent() && !zeros.get().narrows()) {
       return withZeros(zeros.get());
     }
     Compatibility ratios =
         family
-            ? new FamilyCheck(full, setting, tolerance).run(this::within)
-            : new FormulaComparison(full, setting, tolerance).run();
+            ? new FamilyCheck(full, setting, tolerance).run(this::within, integrates)
+            : new FormulaComparison(full, setting, tolerance).run().doubting(examined.doubt());
     int[] uncovered = uncovered(full.set(), setting);
     if (ratios.verdict() == Verdict.INCOMPATIBLE) {
       int[] involved = avoidable(ratios, uncovered);
@@ -99,7 +105,7 @@ public final class SymbolicCheck {
         return ratios;
       }
       if (tabulates) {
-        return tabulated();
+        return tabulated(examined);
       }
       Compatibility avoided = avoiding(ratios, involved);
       return partial && avoided.verdict() == Verdict.COMPATIBLE
@@ -117,10 +123,10 @@ public final class SymbolicCheck {
     return integrates ? integral(agreed) : agreed;
   }
 
-  private Compatibility tabulated() {
+  private Compatibility tabulated(Zeros zeros) {
     return model.set().isTabulated()
         ? new FiniteCheck(model.set(), variables, setting, tolerance).run()
-        : OuterValues.ofCovariates(model.set(), setting, tolerance);
+        : OuterValues.ofCovariates(model, zeros, setting, tolerance);
   }
 
   /** The check of the odds ratios of the full conditionals, with more values put in. */
@@ -181,37 +187,28 @@ public final class SymbolicCheck {
       return agreed;
     }
     int[] uncovered = uncovered(model.set(), setting);
-    int[] integrated =
-        model.set().conditionals().stream()
-            .flatMapToInt(c -> Arrays.stream(c.block()))
-            .distinct()
-            .sorted()
-            .toArray();
-    int[] order = LogKernel.order(model.set(), List.of());
-    LogKernel kernel = LogKernel.of(model, order, model.reference());
-    Propriety integral = Propriety.of(kernel.terms(), kernel.tables(), model.algebra(), integrated);
-    if (integral.verdict() == Propriety.Verdict.UNDECIDED
-        && agreed.proof() == Compatibility.Proof.SAMPLED) {
-      // The conditionals spell some terms differently, and the later spelling may be the plainer.
-      int[] reversed =
-          IntStream.range(0, order.length).map(k -> order[order.length - 1 - k]).toArray();
-      kernel = LogKernel.of(model, reversed, model.reference());
-      integral = Propriety.of(kernel.terms(), kernel.tables(), model.algebra(), integrated);
-    }
+    KernelIntegral judged = KernelIntegral.of(model, model.set().covered());
+    LogKernel kernel = judged.kernel();
+    Propriety integral = judged.integral();
+    boolean proved = agreed.proof() != Compatibility.Proof.SAMPLED;
     return switch (integral.verdict()) {
       case PROPER ->
           agreed.withReason(
               agreed.reason() + " The integral is finite: " + integral.reason() + ".");
       case UNDECIDED ->
           agreed.undecided(
-              "The odds ratios agree, but the integral was not proved to be finite: %s. --assume-proper accepts it."
-                  .formatted(integral.reason()));
+              "%s integral was not proved to be finite: %s. --assume-proper accepts it."
+                  .formatted(
+                      proved ? "The odds ratios agree, but the" : agreed.reason() + " The",
+                      integral.reason()));
       case IMPROPER -> {
         Compatibility improper =
             Compatibility.withoutConflicts(
                 Verdict.IMPROPER,
                 agreed.proof(),
-                "No joint exists: the odds ratios agree, but the integral diverges: "
+                (proved
+                        ? "No joint exists: the odds ratios agree, but the integral diverges: "
+                        : "No joint exists: even if the odds ratios agree, the integral diverges: ")
                     + integral.reason()
                     + ".");
         int[] involved =

@@ -174,7 +174,8 @@ final class TermComparison {
         blocksOfTables |= block;
         coefficients = ofTable(pieces);
       } else {
-        coefficients = ofFormula(pieces, block);
+        coefficients =
+            ofFormula(pieces, block, indexed.conditional().form() == Conditional.Form.FORMULA);
       }
       for (int cell = 0; cell < members.length; cell++) {
         if ((members[cell] & block) != 0) {
@@ -193,7 +194,7 @@ final class TermComparison {
     }
 
     /** Sums the pieces' coefficients, and notes the tolerance and the presence of each term. */
-    double[] ofFormula(List<Piece> pieces, int block) {
+    double[] ofFormula(List<Piece> pieces, int block, boolean written) {
       Factor sum = Tables.zeros(clique, levels);
       Factor size = Tables.zeros(clique, levels);
       Factor noise = Tables.zeros(clique, levels);
@@ -217,7 +218,13 @@ final class TermComparison {
       for (int cell = 0; cell < members.length; cell++) {
         if ((members[cell] & block) != 0) {
           double scale = size.logValues()[cell];
-          slack[cell] = Math.max(slack[cell], tolerance * scale + noise.logValues()[cell]);
+          double value = sum.logValues()[cell];
+          double error = noise.logValues()[cell];
+          slack[cell] =
+              Math.max(slack[cell], Cancellation.allowance(tolerance, value, scale) + error);
+          if (written && Integer.bitCount(members[cell]) > 1 && Cancellation.blurs(error, value)) {
+            ranking.blur();
+          }
           lacking[cell] |= scale == 0;
         }
       }

@@ -5,10 +5,14 @@ import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.expression.MathFunction;
 import dev.jointly.model.Conditional;
+import dev.jointly.model.ConditionalSet;
+import dev.jointly.model.Tables;
+import dev.jointly.tails.Positivity;
 import dev.jointly.variable.Range;
-import dev.jointly.variable.Variables;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Looks for states of probability 0, on which Theorem 1 is silent. */
 final class Zeros {
@@ -19,30 +23,72 @@ final class Zeros {
    */
   record Found(Conditional conditional, boolean narrows) {}
 
-  private Zeros() {}
+  private final Positivity positivity;
+  private final WitnessSearch search;
+  private final int[] covered;
+  private Optional<Found> found = Optional.empty();
+  private Optional<String> doubt = Optional.empty();
+  private boolean finiteFormulas = true;
 
-  /** Zeros of tables are certain to be found, and those of formulas if they are near y⁰. */
-  static Optional<Found> in(Expanded model) {
-    Variables variables = model.variables();
-    SamplePoints samples = new SamplePoints(variables, model.set().reference().point());
-    double[] point = new double[variables.size()];
-    Optional<Found> narrowing = Optional.empty();
+  /** Each formula is proved to have no zeros that have probability, or else searched for them. */
+  Zeros(Expanded model) {
+    ConditionalSet set = model.set();
+    covered = set.covered();
+    positivity = new Positivity(model.algebra());
+    search = new WitnessSearch(set, new SamplePoints(set.variables(), set.reference().point()));
     for (int c = 0; c < model.terms().size(); c++) {
-      Conditional conditional = model.set().conditionals().get(c);
+      Conditional conditional = set.conditionals().get(c);
       if (conditional.hasZero()) {
-        return Optional.of(new Found(conditional, false));
+        note(conditional, false);
       }
       for (Term term : model.terms().get(c).terms()) {
-        if (isInfinite(term) || (mayVanish(term.monomial()) && vanishes(term, samples, point))) {
-          int[] scope = term.monomial().variables();
-          if (scope.length > 1 || isInfinite(term)) {
-            return Optional.of(new Found(conditional, false));
-          }
-          narrowing = Optional.of(new Found(conditional, true));
-        }
+        examine(term, conditional);
       }
     }
-    return narrowing;
+  }
+
+  /** A zero that was found, if possible one that does more than narrow a range. */
+  Optional<Found> found() {
+    return found;
+  }
+
+  /** A clause on zeros that were not ruled out, and could split the joint or hide a conflict. */
+  Optional<String> doubt() {
+    return doubt;
+  }
+
+  /** Whether it is proved that only tables have zeros. */
+  boolean areInTablesOnly() {
+    return finiteFormulas;
+  }
+
+  private void note(Conditional conditional, boolean narrows) {
+    if (found.map(Found::narrows).orElse(true)) {
+      found = Optional.of(new Found(conditional, narrows));
+    }
+  }
+
+  private void examine(Term term, Conditional conditional) {
+    Monomial monomial = term.monomial();
+    if (isInfinite(term)) {
+      finiteFormulas = false;
+      note(conditional, false);
+    } else if (mayVanish(monomial) && !positivity.isFiniteAlmostEverywhere(monomial.expression())) {
+      finiteFormulas = false;
+      int[] scope = monomial.variables();
+      Predicate<double[]> isZero = point -> term.at(point) == Double.NEGATIVE_INFINITY;
+      // Further out, Java code may reach −∞ by overflow.
+      if (monomial.hasCode()
+          ? search.isNear(scope, isZero)
+          : search
+              .find(List.of(monomial), scope, point -> Optional.of(point).filter(isZero))
+              .isPresent()) {
+        note(conditional, scope.length == 1);
+      } else if (Arrays.stream(Tables.without(scope, conditional.block()))
+          .anyMatch(v -> Arrays.binarySearch(covered, v) >= 0)) {
+        doubt = Optional.of(conditional.origin() + " was not proved to be above 0 everywhere");
+      }
+    }
   }
 
   private static boolean isInfinite(Term term) {
@@ -65,17 +111,6 @@ final class Zeros {
               || (atom instanceof Atom.Applied applied
                   && (applied.function() == MathFunction.LOG
                       || applied.function() == MathFunction.LGAMMA))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean vanishes(Term term, SamplePoints samples, double[] point) {
-    int[] scope = term.monomial().variables();
-    for (int sample = 0; sample < SamplePoints.NEAR; sample++) {
-      samples.move(point, scope, sample);
-      if (term.at(point) == Double.NEGATIVE_INFINITY) {
         return true;
       }
     }

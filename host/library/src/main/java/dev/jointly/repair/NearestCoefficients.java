@@ -72,7 +72,8 @@ public final class NearestCoefficients {
       throw new NoAnswerException("a lambda over numbers has no coefficients to pool");
     }
     Optional<DataFile> columns = data.map(file -> DataFile.read(file, set.variables()));
-    if (SymbolicCheck.run(model, Given.none(set.variables()), Compatibility.DEFAULT_TOLERANCE)
+    if (SymbolicCheck.run(
+                model, Given.none(set.variables()), Compatibility.DEFAULT_TOLERANCE, false)
             .verdict()
         == Compatibility.Verdict.COMPATIBLE) {
       return new JointWriter(model)

@@ -105,7 +105,10 @@ public final class NearestTables {
             space.levels());
     return finish(
         "The conditionals of the joint that is nearest, in Kullback-Leibler divergence, to the"
-            + " originals.",
+            + (set.conditionals().stream().allMatch(c -> c.marginalOver().length == 0)
+                ? " originals."
+                : " originals among the joints around it; with partial conditionals, one elsewhere"
+                    + " may be nearer."),
         Arrays.stream(matching.logValues()).anyMatch(Double::isFinite)
             ? reference
             : Given.none(set.variables()));

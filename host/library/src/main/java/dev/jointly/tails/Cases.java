@@ -95,16 +95,6 @@ record Cases(Prover prover, Scope scope, Budget budget) {
         : answer;
   }
 
-  /**
-   * A covariate far out can round to a borderline case, as tanh(20) does to 1, that it never is.
-   */
-  private boolean survivesRounding(Polynomial sum, Component part) {
-    Polynomial.Builder moved = new Polynomial.Builder();
-    sum.terms()
-        .forEach(term -> moved.add(term.times(term.coefficient() > 0 ? 1 - 1e-9 : 1 + 1e-9)));
-    return prover.deeper().decide(moved.build(), part.live()).verdict() == Verdict.IMPROPER;
-  }
-
   /** One value of the numeric covariates at which the integral diverges is enough. */
   Optional<Propriety> atCovariates(Component part) {
     int[] covariates =
@@ -129,7 +119,8 @@ record Cases(Prover prover, Scope scope, Budget budget) {
               Math.abs(term.coefficient()) > Math.max(1e-100, 1e-9 * term.size())
                   && term.size() < 1e100)) {
         Propriety answer = prover.deeper().decide(there, part.live());
-        if (answer.verdict() == Verdict.IMPROPER && survivesRounding(there, part)) {
+        // A covariate far out can round to a borderline case, as tanh(20) does to 1.
+        if (answer.verdict() == Verdict.IMPROPER && prover.divergesClearly(there, part.live())) {
 
           return Optional.of(answer.after("with " + scope.describe(covariates, point) + ", "));
         }

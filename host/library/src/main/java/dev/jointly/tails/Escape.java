@@ -249,7 +249,10 @@ final class Escape {
   private Asymptotics path(Map<Integer, Series> moving, double[] base) {
     return new Asymptotics(v -> {
       Series coordinate = moving.get(v);
-      return coordinate != null ? coordinate : Series.of(search.around(v, base[v]), Scale.ONE);
+      // A parameter is some number, of which nothing is known.
+      return coordinate != null
+          ? coordinate
+          : Series.of(scope.isParameter(v) ? Interval.ALL : search.around(v, base[v]), Scale.ONE);
     });
   }
 
@@ -257,7 +260,10 @@ final class Escape {
   private Optional<String> witness(Set<End> ends, Polynomial local, double[] base) {
     Set<Integer> moving = ends.stream().map(End::variable).collect(Collectors.toSet());
     Polynomial rest = terms.only(term -> !term.monomial().mentions(moving::contains));
-    int[] held = Arrays.stream(local.variables()).filter(v -> !moving.contains(v)).toArray();
+    int[] held =
+        Arrays.stream(local.variables())
+            .filter(v -> !moving.contains(v) && !scope.isParameter(v))
+            .toArray();
     Map<Integer, Integer> levels = new HashMap<>();
     Arrays.stream(held).filter(scope::isFinite).forEach(v -> levels.put(v, (int) base[v]));
     if (!Double.isFinite(rest.at(base)) || !possible.test(levels)) {

@@ -50,6 +50,26 @@ final class Form {
     }
   }
 
+  /**
+   * Whether A may be positive definite although x′Ax ≤ 0 as computed. That is feared where x′Ax is
+   * 0 but for rounding, and x spans many orders of magnitude, as along an explosive autoregression.
+   */
+  boolean mayBeDefinite(double[] x) {
+    double value = 0;
+    double total = 0;
+    double[] shares = new double[size];
+    for (int t = 0; t < count; t++) {
+      double part = (rows[t] == columns[t] ? 1 : 2) * values[t] * x[rows[t]] * x[columns[t]];
+      value += part;
+      total += Math.abs(part);
+      shares[rows[t]] += rows[t] == columns[t] ? Math.abs(part) : 0;
+    }
+    double largest = Arrays.stream(shares).max().orElse(0);
+    boolean graded =
+        Arrays.stream(shares).anyMatch(share -> share < 1e-12 * largest && share > 1e-20 * largest);
+    return value > -Scale.ROUNDING * total && graded;
+  }
+
   Cholesky factor() {
     return Cholesky.of(size, rows, columns, Arrays.copyOf(values, count));
   }

@@ -91,8 +91,19 @@ record NormalBlock(
             && (!scaled
                 || (multiplier.size() > 0
                     && in.cardinality() > 1
-                    && Signs.inside(scope).isPositive(multiplier.expression())));
+                    && (Signs.inside(scope).isPositive(multiplier.expression())
+                        || isPrecision(multiplier, sum, in, scope))));
     return usable ? Optional.of(read(sum, in, multiplier)) : Optional.empty();
+  }
+
+  /** A function of parameters that multiplies −x² must be positive, for x to have a conditional. */
+  private static boolean isPrecision(Monomial multiplier, Polynomial sum, BitSet in, Scope scope) {
+    return !multiplier.mentions(v -> !scope.isParameter(v))
+        && sum.terms().stream()
+            .anyMatch(term ->
+                term.coefficient() < 0
+                    && degree(term.monomial(), in) == 2
+                    && term.monomial().size() == multiplier.size() + 1);
   }
 
   /**
@@ -170,6 +181,7 @@ record NormalBlock(
               first,
               Arrays.binarySearch(variables, inside.atom(inside.size() - 1).variable()),
               term.coefficient());
+
         } else {
           linear
               .computeIfAbsent(outside(term.monomial(), in), _ -> new ArrayList<>())
@@ -192,6 +204,9 @@ record NormalBlock(
       return Propriety.proper(matrix + " is positive definite");
     }
     double[] x = failed.get().failingDirection();
+    if (form.mayBeDefinite(x)) {
+      return Propriety.undecided(matrix + " is too ill-conditioned to be told from a singular one");
+    }
     double largest = Arrays.stream(x).reduce(0, (a, b) -> Math.abs(b) > Math.abs(a) ? b : a);
     List<String> direction =
         IntStream.range(0, x.length)

@@ -30,7 +30,11 @@ record Powers(double[] coefficients) {
               || (monomial.size() == 1
                   && monomial.atom(0) instanceof Atom.Coordinate(int v, Range _)
                   && v == variable);
-      if (!plain || power < 0 || power > HIGHEST || power != Math.rint(power)) {
+      if (!plain
+          || term.hasLostSummand()
+          || power < 0
+          || power > HIGHEST
+          || power != Math.rint(power)) {
         return Optional.empty();
       }
       coefficients[(int) power] = term.coefficient();

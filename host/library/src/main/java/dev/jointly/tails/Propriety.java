@@ -5,6 +5,7 @@ import dev.jointly.algebra.Polynomial;
 import dev.jointly.graph.Factor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Whether the integral of a density is finite, as proved or refuted from its terms.
@@ -33,6 +34,17 @@ public record Propriety(Verdict verdict, String reason) {
     Scope scope = Scope.of(algebra, integrated);
     return new Prover(scope, tables, new Budget(terms.terms().size()))
         .start(terms, scope.live(Arrays.stream(integrated).sorted().distinct().toArray()));
+  }
+
+  /**
+   * Why the integral of exp(terms + tables) diverges at all values of the parameters at which each
+   * conditional is a distribution, if that can be shown.
+   */
+  public static Optional<String> divergenceOfFamily(
+      Polynomial terms, List<Factor> tables, Algebra algebra, int[] integrated) {
+    Scope scope = Scope.of(algebra, integrated);
+    return new Prover(scope, tables, new Budget(terms.terms().size()))
+        .divergenceOfFamily(terms, scope.live(integrated));
   }
 
   static Propriety proper(String reason) {

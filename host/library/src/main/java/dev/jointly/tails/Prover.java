@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Searches for a proof. It first tries the two direct ones, {@link Absorption} and {@link Escape},
@@ -34,24 +34,57 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
     if (live.length == 0) {
       return Propriety.proper("every variable is finite");
     }
-    Predicate<Term> sampled =
-        term -> Lambdas.hasCode(term.monomial()) && !term.monomial().mentions(scope::isUnbounded);
-    boolean code = terms.terms().stream().anyMatch(term -> Lambdas.hasCode(term.monomial()));
-    if (code
-        && Arrays.stream(live).noneMatch(scope::isUnbounded)
-        && Lambdas.rise(terms.expression(), scope) < 0.99) {
-      return Propriety.proper("every range is bounded, and " + Lambdas.CAVEAT);
-    }
-    if (code && Lambdas.rise(terms.only(sampled).expression(), scope) < Lambdas.LEVEL) {
-      Propriety rest = decide(terms.only(sampled.negate()), live);
-      if (rest.verdict() == Verdict.PROPER) {
-        return Propriety.proper(rest.reason() + "; " + Lambdas.CAVEAT);
-      }
-    }
+    boolean code = terms.terms().stream().anyMatch(term -> term.monomial().hasCode());
     Propriety answer = decide(terms, live);
+    if (answer.verdict() == Verdict.IMPROPER
+        && terms.terms().stream().anyMatch(Term::hasLostSummand)
+        && !divergesClearly(terms, live)) {
+      return Propriety.undecided(
+          "the verdict turns on a term that is lost in rounding beside far larger ones");
+    }
     return code && !answer.isDecided()
-        ? Propriety.undecided("the tails of Java code cannot be read from its terms")
+        ? Propriety.undecided("the tails and poles of Java code cannot be read from its terms")
         : answer;
+  }
+
+  /** Whether the integral still diverges once each coefficient is a little lower. */
+  boolean divergesClearly(Polynomial sum, int[] live) {
+    Polynomial.Builder moved = new Polynomial.Builder();
+    sum.terms()
+        .forEach(term -> moved.add(term.times(term.coefficient() > 0 ? 1 - 1e-9 : 1 + 1e-9)));
+    return deeper().decide(moved.build(), live).verdict() == Verdict.IMPROPER;
+  }
+
+  /** Why the integral diverges at all values of the parameters, if that can be shown. */
+  Optional<String> divergenceOfFamily(Polynomial sum, int[] live) {
+    Polynomial terms =
+        sum.only(term -> term.isSignificant() && term.monomial().mentions(scope::isLive));
+    return Component.of(terms, live, scope).stream()
+        .map(this::divergenceOfFamily)
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  private Optional<String> divergenceOfFamily(Component part) {
+    Polynomial terms = part.terms();
+    Stream<Propriety> answers =
+        Arrays.stream(terms.variables()).noneMatch(scope::isParameter)
+            ? Stream.of(decide(part))
+            : Stream.of(false, true)
+                .flatMap(scaled -> NormalBlock.find(terms, part.live(), scope, scaled).stream())
+                .map(block -> block.verdict(scope));
+    return answers
+        .filter(answer -> answer.verdict() == Verdict.IMPROPER && states.allows(fixed))
+        .map(Propriety::reason)
+        .findFirst()
+        .or(() ->
+            new Escape(
+                    terms,
+                    new Absorption(terms, part.live(), scope),
+                    scope,
+                    budget.share(),
+                    this::allows)
+                .find(part.live()));
   }
 
   Propriety decide(Polynomial sum, int[] live) {

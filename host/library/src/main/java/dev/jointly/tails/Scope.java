@@ -7,6 +7,7 @@ import dev.jointly.expression.ExpressionWriter;
 import dev.jointly.expression.Interval;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Range;
+import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -40,6 +41,10 @@ record Scope(Algebra algebra, IntPredicate integrated) {
   /** Whether it is live and its range has an infinite end. */
   boolean isUnbounded(int variable) {
     return isLive(variable) && !range(variable).isBounded();
+  }
+
+  boolean isParameter(int variable) {
+    return variables().get(variable).role() == Variable.Role.PARAMETER;
   }
 
   boolean isContinuous(int variable) {

@@ -57,7 +57,7 @@ record Separated(
         Monomial factor =
             monomial.only(other -> Arrays.equals(scope.live(other.variables()), live));
         Interval bounds = scope.bounds(factor.expression());
-        if (Double.isFinite(bounds.high() - bounds.low()) || Lambdas.isBounded(factor, scope)) {
+        if (Double.isFinite(bounds.high() - bounds.low())) {
           steady.add(atom);
         }
       }

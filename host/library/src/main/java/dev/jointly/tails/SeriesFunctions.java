@@ -78,7 +78,7 @@ final class SeriesFunctions {
     Interval c = part.coefficient();
     if (!part.scale().grows()) {
       Interval value = MathFunction.EXP.over(c);
-      return value.high() == 0 ? Series.unknown() : Series.of(value, Scale.ONE);
+      return value.high() < Double.MIN_NORMAL ? Series.unknown() : Series.of(value, Scale.ONE);
     }
     int order = part.scale().versus(Scale.LOG);
     if (Double.isInfinite(c.high()) || (order < 0 && part.scale().versus(Scale.LOG_LOG) != 0)) {

@@ -27,7 +27,7 @@ record Shear(Scope scope) {
         || terms.terms().stream()
             .anyMatch(term ->
                 term.monomial().only(Atom.Whole.class::isInstance).size() > 0
-                    || Lambdas.hasCode(term.monomial()))) {
+                    || term.monomial().hasCode())) {
       return Optional.empty();
     }
     Expression y = new Value(variable, Range.REAL);

@@ -13,7 +13,9 @@ import dev.jointly.expression.Expression.Opaque;
 import dev.jointly.expression.Expression.Power;
 import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.Expression.Sum;
+import dev.jointly.expression.Landmarks;
 import dev.jointly.expression.MathFunction;
+import dev.jointly.expression.Underflow;
 import dev.jointly.graph.Factor;
 import dev.jointly.model.Conditional;
 import dev.jointly.model.ConditionalSet;
@@ -21,19 +23,21 @@ import dev.jointly.model.Family;
 import dev.jointly.model.Piece;
 import dev.jointly.tails.Singularities.Risk;
 import dev.jointly.text.Words;
-import dev.jointly.variable.Variable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /**
- * Refuses conditionals that are not distributions. Each refusal has a witness. What can be neither
- * proved nor refuted passes, and so does a fault at the very end of a continuous range.
+ * Refuses conditionals that are not distributions. Each refusal has a witness, and what is neither
+ * proved nor refuted is reported as a doubt. A fault on a set of measure 0 may pass.
  */
 public final class Validity {
   private static final int SEEDED_POINTS = 32;
   private static final int STARTS = 4;
+  private static final int AT_LANDMARKS = 64;
 
   /** A value this far below 0, as a share of its size before cancellation, is not rounding. */
   private static final double ROUNDING = 1e-12;
@@ -42,10 +46,13 @@ public final class Validity {
   private final Search search;
   private final double[] point;
   private final Budget budget;
+  private final Positivity positivity;
+  private Optional<String> doubt = Optional.empty();
 
   private Validity(Algebra algebra, int terms) {
     scope = new Scope(algebra, _ -> true);
     search = new Search(scope);
+    positivity = new Positivity(algebra);
     point = new double[algebra.variables().size()];
     budget = new Budget(terms);
   }
@@ -55,8 +62,10 @@ public final class Validity {
    * NaN, or a conditional whose own integral diverges.
    *
    * @param terms for each conditional, the terms that involve its block
+   * @return a clause on a rule that was neither proved nor found to be broken, if there is one
    */
-  public static void require(ConditionalSet set, Algebra algebra, List<Polynomial> terms) {
+  public static Optional<String> require(
+      ConditionalSet set, Algebra algebra, List<Polynomial> terms) {
     Validity validity =
         new Validity(algebra, terms.stream().mapToInt(sum -> sum.terms().size()).sum());
     for (int c = 0; c < terms.size(); c++) {
@@ -71,6 +80,7 @@ public final class Validity {
         validity.integrable(conditional, terms.get(c));
       }
     }
+    return validity.doubt;
   }
 
   private void family(Family family, String origin) {
@@ -80,10 +90,12 @@ public final class Validity {
       Optional<String> broken =
           switch (rule.limit()) {
             case NUMBER -> Optional.empty();
-            case POSITIVE -> isBelow(value, true) ? Optional.of("above 0") : Optional.empty();
+            case POSITIVE ->
+                isBelow(value, true, origin) ? Optional.of("above 0") : Optional.empty();
             case CHANCE ->
-                isBelow(value, false)
-                        || isBelow(new Sum(List.of(new Constant(1), value.negated())), false)
+                isBelow(value, false, origin)
+                        || isBelow(
+                            new Sum(List.of(new Constant(1), value.negated())), false, origin)
                     ? Optional.of("from 0 to 1")
                     : Optional.empty();
           };
@@ -106,12 +118,11 @@ public final class Validity {
   }
 
   private boolean hasParameter(int[] variables) {
-    return Arrays.stream(variables)
-        .anyMatch(v -> scope.variables().get(v).role() == Variable.Role.PARAMETER);
+    return Arrays.stream(variables).anyMatch(scope::isParameter);
   }
 
   /** Whether the point was moved to where a formula is below 0, or at 0 if that counts. */
-  private boolean isBelow(Expression x, boolean orZero) {
+  private boolean isBelow(Expression x, boolean orZero, String origin) {
     double low = scope.bounds(x).low();
     if (orZero ? low > 0 : low >= 0) {
       return false;
@@ -127,13 +138,45 @@ public final class Validity {
         start++) {
       for (double goal : new double[] {orZero ? Double.MIN_VALUE : 0, -1e-3}) {
         double least = search.descend(x::at, variables, point, 3, goal);
-        if (least < -ROUNDING * x.magnitude(point) || (orZero && least == 0 && isExact(x))) {
+        if (isFault(x, least, orZero)) {
           return true;
         }
       }
       search.scatter(variables, point, 20, random);
     }
+    if (atLandmarks(x, variables, () -> isFault(x, x.at(point), orZero))) {
+      return true;
+    }
+    if (!x.hasCode()
+        && (!positivity.isNonNegative(x) || (orZero && !positivity.isNonzeroAlmostEverywhere(x)))) {
+      doubt(origin, x, orZero ? "above 0" : "0 or more");
+    }
     return false;
+  }
+
+  private boolean isFault(Expression x, double value, boolean orZero) {
+    return value < -ROUNDING * x.magnitude(point) || (orZero && value == 0 && isExact(x));
+  }
+
+  /** Whether a test of the point holds at or beside one of a formula's own constants. */
+  private boolean atLandmarks(Expression x, int[] variables, BooleanSupplier test) {
+    SplittableRandom random = new SplittableRandom(0);
+    for (int trial = 0; trial < AT_LANDMARKS && budget.spend(variables.length); trial++) {
+      search.scatter(variables, point, 7, random);
+      Landmarks.approach(x, variables, scope.variables(), point, random);
+      if (test.getAsBoolean()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void doubt(String origin, Expression x, String rule) {
+    doubt =
+        doubt.or(() ->
+            Optional.of(
+                "%s needs %s to be %s, and that was not proved"
+                    .formatted(origin, Words.quote(scope.write(x)), rule)));
   }
 
   /** Whether no step of a formula is so far out at the point that it rounds to its limit. */
@@ -173,7 +216,9 @@ public final class Validity {
     int[] variables = formula.variables();
     for (Risk risk : risks) {
       search.centre(variables, point);
-      if (risk.signed() && isBelow(risk.argument(), false) && Double.isNaN(formula.at(point))) {
+      if (risk.signed()
+          && isBelow(risk.argument(), false, origin)
+          && Double.isNaN(formula.at(point))) {
         throw new BadInputException(
             "%s: its %s is NaN%s, where %s is negative"
                 .formatted(
@@ -196,6 +241,13 @@ public final class Validity {
         search.descend(at -> Math.abs(pole.at(at)), counts, point, 3, Double.MIN_VALUE);
         requireNumber(formula, subject, finite, origin);
       }
+      // The proof of a finite integral deals with the poles of a log density.
+      if (finite && !pole.hasCode() && !positivity.isNonzeroAlmostEverywhere(pole)) {
+        if (atLandmarks(pole, variables, () -> pole.at(point) == 0)) {
+          requireNumber(formula, subject, true, origin);
+        }
+        doubt(origin, pole, "other than 0");
+      }
     }
   }
 
@@ -216,6 +268,17 @@ public final class Validity {
     int[] block = Arrays.stream(conditional.block()).sorted().toArray();
     Scope own = new Scope(scope.algebra(), v -> Arrays.binarySearch(block, v) >= 0);
     int[] live = own.live(block);
+    if (Arrays.stream(live).anyMatch(own::isUnbounded)) {
+      // However small a part of a mixture is, it decides the tails.
+      Singularities.in(new Sum(conditional.pending())).stream()
+          .flatMap(risk -> weights(risk.argument()))
+          .filter(Underflow::isRoundedToZero)
+          .forEach(weight ->
+              doubt =
+                  Optional.of(
+                      "%s has %s, which rounds to 0 but may decide its tails"
+                          .formatted(conditional.origin(), Words.quote(scope.write(weight)))));
+    }
     if (live.length == 0 || isPlainlyIntegrable(terms, live) || hasParameter(terms.variables())) {
       return;
     }
@@ -225,6 +288,19 @@ public final class Validity {
       throw new BadInputException(
           conditional.origin() + " cannot be normalised: " + answer.reason());
     }
+  }
+
+  /** The parts of a formula's sums and products, and the numbers of each sum together. */
+  private static Stream<Expression> weights(Expression x) {
+    return switch (x) {
+      case Sum(List<Expression> terms) ->
+          Stream.concat(
+              Stream.of(
+                  new Sum(terms.stream().filter(term -> term.variables().length == 0).toList())),
+              terms.stream().flatMap(Validity::weights));
+      case Product product -> product.factors().stream().flatMap(Validity::weights);
+      default -> Stream.of(x);
+    };
   }
 
   /** A polynomial in one variable whose highest power is even, alone and negative. */

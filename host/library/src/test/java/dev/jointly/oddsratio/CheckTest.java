@@ -58,7 +58,7 @@ class CheckTest {
           b*(1 + t)^2                | a + 2*a*t + t*a*t       | COMPATIBLE   | SYMBOLIC
           b*tanh(t)                  | tanh(t)*a               | COMPATIBLE   | SYMBOLIC
           b*t                        | a*t^2                   | INCOMPATIBLE | SYMBOLIC
-          b*abs(t)                   | a*sqrt(t^2)             | COMPATIBLE   | SAMPLED
+          b*abs(t)                   | a*sqrt(t^2)             | COMPATIBLE   | SYMBOLIC
           b*abs(t)                   | a*t                     | INCOMPATIBLE | SYMBOLIC
           tanh(b*t)                  | a*tanh(t)               | COMPATIBLE   | SYMBOLIC
           tanh(b + t)                | a*tanh(t)               | INCOMPATIBLE | SYMBOLIC

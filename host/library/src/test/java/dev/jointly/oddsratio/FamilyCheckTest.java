@@ -70,7 +70,8 @@ class FamilyCheckTest {
           a*tanh(y)                      | b*x            | 0             | INCOMPATIBLE
           tanh(a)*y                      | 2*x            | 0             | UNDECIDED
           tanh(a*y)                      | b*x            | 0             | UNDECIDED
-          a*y*abs(z) + b*y*sqrt(z^2)     | 0              | 0             | UNDECIDED
+          a*y*abs(z) + b*y*sqrt(z^2)     | 0              | 0             | INCOMPATIBLE
+          a*y*tanh(z) + b*y*tanh(-z)     | 0              | 0             | UNDECIDED
           """)
   void decidesWhetherEveryTermCanStay(String x, String y, String z, Verdict verdict) {
     assertThat(normals(x, y, z).verdict()).isEqualTo(verdict);

@@ -31,7 +31,7 @@ class SymbolicCheckTest {
   }
 
   private static Compatibility ratios(ConditionalSet set) {
-    return SymbolicCheck.oddsRatios(Expanded.of(set), Given.none(set.variables()), 1e-9);
+    return SymbolicCheck.oddsRatios(Expanded.of(set), Given.none(set.variables()), 1e-9, false);
   }
 
   private static ConditionalSet pair(String ofX, String ofY) {
@@ -51,11 +51,11 @@ class SymbolicCheckTest {
           """
           -(x - 0.3*y)^2             | 0.6*x*y + log(1 + x^2)          | COMPATIBLE   | SYMBOLIC
           tanh(x*y)                  | tanh(y*x) + y                   | COMPATIBLE   | SYMBOLIC
-          x*abs(y)                   | x*sqrt(y^2)                     | COMPATIBLE   | SAMPLED
-          x*tanh(y)                  | -2*x/(1 + exp(2*y))             | COMPATIBLE   | SAMPLED
-          log((1 + x^2)*(1 + y^2))   | 0                               | COMPATIBLE   | SAMPLED
-          x*log(1 + exp(y))          | x*y + x*log(1 + exp(-y))        | COMPATIBLE   | SAMPLED
-          abs(x*y)                   | abs(x)*abs(y)                   | COMPATIBLE   | SAMPLED
+          x*abs(y)                   | x*sqrt(y^2)                     | COMPATIBLE   | SYMBOLIC
+          x*tanh(y)                  | -2*x/(1 + exp(2*y))             | COMPATIBLE   | SYMBOLIC
+          log((1 + x^2)*(1 + y^2))   | 0                               | COMPATIBLE   | SYMBOLIC
+          x*log(1 + exp(y))          | x*y + x*log(1 + exp(-y))        | COMPATIBLE   | SYMBOLIC
+          abs(x*y)                   | abs(x)*abs(y)                   | COMPATIBLE   | SYMBOLIC
           1e-12*x*y                  | 2e-12*x*y                       | INCOMPATIBLE | SYMBOLIC
           x*abs(y - 5000)            | -x*y                            | INCOMPATIBLE | SYMBOLIC
           x*tanh(y)                  | 1.0000001*x*tanh(y)             | INCOMPATIBLE | SYMBOLIC
@@ -70,7 +70,7 @@ class SymbolicCheckTest {
 
   @Test
   void aSpellingIsNotBlamedForAnotherTermsConflict() {
-    assertThat(ratios(pair("x*abs(y) + x*y", "x*sqrt(y^2) + 2*x*y")).conflicts())
+    assertThat(ratios(pair("x*tanh(y) + x*y", "-2*x/(1 + exp(2*y)) + 2*x*y")).conflicts())
         .extracting(conflict -> conflict.term().orElseThrow())
         .containsExactly("x*y");
   }
@@ -141,7 +141,7 @@ class SymbolicCheckTest {
                 .table(0.5, 0.5, 0.25, 0.75)
                 .build());
     assertThat(result.proof()).isEqualTo(error == 0 ? Proof.SAMPLED : Proof.EXHAUSTIVE);
-    assertThat(result.verdict()).isEqualTo(error == 0 ? Verdict.COMPATIBLE : Verdict.INCOMPATIBLE);
+    assertThat(result.verdict()).isEqualTo(error == 0 ? Verdict.UNDECIDED : Verdict.INCOMPATIBLE);
   }
 
   @Test
@@ -274,13 +274,13 @@ class SymbolicCheckTest {
             .of("y")
             .normal("b*x", "1")
             .build();
-    assertThat(Checker.check(family, Map.of("a", "0.5", "b", "0.5"), 1e-9).verdict())
+    assertThat(Checker.check(family, Map.of("a", "0.5", "b", "0.5"), 1e-9, false).verdict())
         .isEqualTo(Verdict.COMPATIBLE);
-    assertThat(Checker.check(family, Map.of("a", "0.5", "b", "0.4"), 1e-9).verdict())
+    assertThat(Checker.check(family, Map.of("a", "0.5", "b", "0.4"), 1e-9, false).verdict())
         .isEqualTo(Verdict.INCOMPATIBLE);
-    assertThat(Checker.check(family, Map.of("a", "2", "b", "2"), 1e-9).verdict())
+    assertThat(Checker.check(family, Map.of("a", "2", "b", "2"), 1e-9, false).verdict())
         .isEqualTo(Verdict.IMPROPER);
-    assertThat(Checker.check(family, Map.of("a", "0.5"), 1e-9).constraints())
+    assertThat(Checker.check(family, Map.of("a", "0.5"), 1e-9, false).constraints())
         .containsExactly("b = 0.5");
   }
 
@@ -296,7 +296,7 @@ class SymbolicCheckTest {
             .normal("0.7*d", "1")
             .build();
     assertThat(model.check().verdict()).isEqualTo(Verdict.COMPATIBLE);
-    assertThat(model.check().proof()).isEqualTo(Proof.SAMPLED);
+    assertThat(model.check().proof()).isEqualTo(Proof.SYMBOLIC);
   }
 
   /** Conditionals that are read off one random kernel, with blocks that may overlap. */

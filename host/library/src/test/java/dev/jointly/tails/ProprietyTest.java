@@ -7,9 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jointly.expression.Expression;
+import dev.jointly.expression.Expression.Call;
 import dev.jointly.expression.Expression.Opaque;
 import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.ExpressionParser;
+import dev.jointly.expression.MathFunction;
 import dev.jointly.graph.Factor;
 import dev.jointly.variable.Variables;
 import java.io.IOException;
@@ -152,6 +154,15 @@ class ProprietyTest {
         .contains("not positive definite");
   }
 
+  @Test
+  void aMatrixThatOnlyRoundingMakesSingularIsNotCalledImproper() {
+    // Both are sums of as many independent squares as there are variables.
+    assertThat(Kernels.decide("-1e16*(x - y)^2 - x^2").verdict()).isNotEqualTo(IMPROPER);
+    assertThat(Kernels.decide("-x0^2" + chain(" - (x# - 1.7*x@)^2", 60)).verdict())
+        .isNotEqualTo(IMPROPER);
+    assertThat(Kernels.decide("-1e16*(x - y)^2").verdict()).isEqualTo(IMPROPER);
+  }
+
   private static String chain(String link, int length) {
     return IntStream.rangeClosed(1, length)
         .mapToObj(i -> link.replace("#", "" + i).replace("@", "" + (i - 1)))
@@ -159,34 +170,18 @@ class ProprietyTest {
   }
 
   @Test
-  void javaCodeIsTrustedOnBoundedRangesOnly() {
+  void javaCodeIsTrustedOnlyInsideABoundedFunction() {
+    // No trial would find this pole, which is 1e-9 wide.
+    Expression spike =
+        new Opaque(
+            new int[] {0}, y -> Math.abs(y[0] - 0.3) < 1e-9 ? -Math.log(Math.abs(y[0] - 0.3)) : 0);
     Variables bounded = Kernels.variables("a");
-    Propriety smooth =
-        Kernels.decide(new Opaque(new int[] {0}, y -> -0.5 * Math.log(y[0])), bounded);
-    assertThat(smooth.verdict()).isEqualTo(PROPER);
-    assertThat(smooth.reason()).contains("seeded points");
-    assertThat(Kernels.decide(new Opaque(new int[] {0}, y -> -Math.log(y[0])), bounded).verdict())
-        .isEqualTo(UNDECIDED);
-    assertThat(
-            Kernels.decide(
-                    new Opaque(new int[] {0}, y -> -2 * Math.log(Math.abs(y[0] - 0.3))), bounded)
-                .verdict())
-        .isEqualTo(UNDECIDED);
-    assertThat(
-            Kernels.decide(new Opaque(new int[] {0}, y -> y[0] < 0.3 ? y[0] : -5), bounded)
-                .verdict())
+    assertThat(Kernels.decide(spike, bounded).verdict()).isEqualTo(UNDECIDED);
+    assertThat(Kernels.decide(new Call(MathFunction.TANH, spike), bounded).verdict())
         .isEqualTo(PROPER);
     Variables mixed = Kernels.variables("a x");
     Expression normal = ExpressionParser.parse("-x^2 + a*x", mixed);
-    assertThat(
-            Kernels.decide(
-                    new Sum(List.of(normal, new Opaque(new int[] {0}, y -> Math.sin(y[0])))), mixed)
-                .verdict())
-        .isEqualTo(PROPER);
-    assertThat(
-            Kernels.decide(
-                    new Sum(List.of(normal, new Opaque(new int[] {1}, y -> Math.sin(y[1])))), mixed)
-                .verdict())
+    assertThat(Kernels.decide(new Sum(List.of(normal, spike)), mixed).verdict())
         .isEqualTo(UNDECIDED);
   }
 }

@@ -1,6 +1,6 @@
 package dev.jointly.tails;
 
-import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.jointly.error.BadInputException;
@@ -10,13 +10,14 @@ import dev.jointly.model.ModelBuilder;
 import dev.jointly.model.Specification;
 import dev.jointly.oddsratio.Expanded;
 import dev.jointly.variable.Variable;
+import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ValidityTest {
   /** The conditional is that of the first variable named. */
-  private static void require(String of, String family, String formula) {
+  private static Optional<String> require(String of, String family, String formula) {
     ModelBuilder<Specification> model = new ModelBuilder<>(Function.identity());
     for (Variable variable : Kernels.variables(of + " " + formula).list()) {
       model.variable(variable.name(), variable.domain());
@@ -31,7 +32,7 @@ class ValidityTest {
       default -> conditional.logDensity(formula);
     }
     Expanded expanded = Expanded.of((ConditionalSet) model.build());
-    Validity.require(expanded.set(), expanded.algebra(), expanded.terms());
+    return Validity.require(expanded.set(), expanded.algebra(), expanded.terms());
   }
 
   @ParameterizedTest
@@ -41,6 +42,14 @@ class ValidityTest {
     "x, sd, abs(y), its sd is 0 at y=0",
     "x, sd, (y - 5.3)^2 - 0.01, at y=5.",
     "x, sd, n, at n=0",
+    "x, sd, 1 - 2*(n == 4321), at n=4321",
+    "d, p, 0.5 + 0.6*exp(-50*(x - 61)^2), must be from 0 to 1",
+    "x, density, log(exp(-750) + exp(-x^2)), cannot be normalised",
+    "x, density, log(0.5^2000 + exp(-x^2)), cannot be normalised",
+    "x, density, log(1/exp(750) + exp(-x^2)), cannot be normalised",
+    "x, density, log(1e-200*1e-200 + exp(-x^2)), cannot be normalised",
+    "x, density, exp(-750)*x^4 - x^2, cannot be normalised",
+    "x, density, (1e-100*x)^4 - x^2, cannot be normalised",
     "x, sd, 1 - d*e, d=1 and e=1",
     "p, rate, 3 - q, its rate is",
     "p, shape, a - 0.001, must be above 0",
@@ -70,7 +79,7 @@ class ValidityTest {
     "x, sd, exp(-y^2)",
     "x, sd, 1 - tanh(y)",
     "x, sd, sqrt(y^2 + y + 1)",
-    "x, sd, sqrt(1 + y^2) - y",
+    "x, sd, 1 + y^2 + z^2 - y*z",
     "x, sd, log(1 + exp(y))",
     "x, mean, log(p) + sqrt(y^2 - 2*y*z + z^2)",
     "x, mean, exp(y)/(1 + exp(y))",
@@ -82,6 +91,16 @@ class ValidityTest {
     "x, density, -x^2 + x*log(abs(x))"
   })
   void faultsOfRoundingOrAtABoundaryPass(String of, String family, String formula) {
-    assertThatNoException().isThrownBy(() -> require(of, family, formula));
+    assertThat(require(of, family, formula)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sd, sqrt(1 + y^2) - y, was not proved",
+    "density, log(1 - tanh(40) + exp(-x^2)), rounds to 0",
+    "density, log(log(1 + exp(-50)) + exp(-x^2)), rounds to 0"
+  })
+  void whatIsNeitherProvedNorRefutedIsADoubt(String family, String formula, String doubt) {
+    assertThat(require("x", family, formula).orElseThrow()).contains(doubt);
   }
 }

@@ -43,8 +43,8 @@ final class CheckSection {
               case EXHAUSTIVE ->
                   "The conditionals were compared at every value of their variables.";
               case SAMPLED ->
-                  "The conditionals were compared at sampled points only, so a conflict elsewhere"
-                      + " could be missed.";
+                  "The conditionals were compared at sampled points, which can show a conflict but"
+                      + " not agreement.";
             }));
   }
 
