@@ -1,5 +1,6 @@
 package dev.jointly;
 
+import dev.jointly.error.NoAnswerException;
 import dev.jointly.estimate.Population;
 import dev.jointly.integral.Summer;
 import dev.jointly.plan.Goal;
@@ -35,6 +36,16 @@ sealed interface Distribution
   double logKernel(double[] point, Summer summer);
 
   Draws sample(int count, long seed, Summer summer);
+
+  /** Whether {@link #particles} can be had. */
+  default boolean suitsParticles(Summer summer) {
+    try {
+      particles(false, summer);
+      return true;
+    } catch (NoAnswerException unsuitable) {
+      return false;
+    }
+  }
 
   /** The density, as particles explore it. */
   Population.Source particles(boolean vectors, Summer summer);

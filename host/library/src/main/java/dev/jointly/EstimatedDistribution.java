@@ -3,6 +3,7 @@ package dev.jointly;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.estimate.Annealing;
 import dev.jointly.estimate.GibbsDraws;
+import dev.jointly.estimate.ImpossibleStatesException;
 import dev.jointly.estimate.Population;
 import dev.jointly.estimate.Team;
 import dev.jointly.integral.Summer;
@@ -15,6 +16,21 @@ import java.util.OptionalDouble;
 record EstimatedDistribution(Distribution exact, Estimation estimation) implements Distribution {
 
   private record Estimated(Normalised normalised, double[][] margins) {}
+
+  /** How to end the refusal of an exact answer: with --estimate, unless that is known to refuse. */
+  static String advice(Distribution refused, Settings settings, Summer summer) {
+    if (refused instanceof EstimatedDistribution || !canStart(refused, summer)) {
+      return "";
+    }
+    return "; logz, marginals and sample can also --estimate"
+        + (Estimation.runsOn(settings.backend()) ? "" : ", with --backend auto")
+        + (settings.checkpoint().isEmpty() ? "" : ", without --checkpoint");
+  }
+
+  private static boolean canStart(Distribution exact, Summer summer) {
+    return Team.hasRoom(exact.given().free().length, summer.maxBytes())
+        && exact.suitsParticles(summer);
+  }
 
   @Override
   public Variables variables() {
@@ -41,7 +57,8 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   @Override
   public Grid grid(int[] kept, int points, Summer summer) {
     throw new NoAnswerException(
-        "a grid cannot be estimated; tabulate the draws of sample --estimate instead");
+        "a grid cannot be estimated"
+            + (canStart(exact, summer) ? "; tabulate the draws of sample --estimate instead" : ""));
   }
 
   @Override
@@ -51,8 +68,11 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
 
   @Override
   public Draws sample(int count, long seed, Summer summer) {
-    return Draws.ofValues(
-        free(), GibbsDraws.of(team(seed, summer), count), count, Draws.Method.GIBBS, Double.NaN);
+    try (Team team = team(seed, summer)) {
+      Population.Source source = source(Goal.DRAWS, summer);
+      return Draws.ofValues(
+          free(), GibbsDraws.of(team, source, count), count, Draws.Method.GIBBS, Double.NaN);
+    }
   }
 
   @Override
@@ -70,19 +90,38 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
     return exact.plan(goal, summer);
   }
 
+  private Population.Source source(Goal goal, Summer summer) {
+    try {
+      return particles(estimation.vectors(), summer);
+    } catch (ImpossibleStatesException e) {
+      throw new NoAnswerException(e.getMessage() + exactAdvice(goal, summer));
+    }
+  }
+
+  /** Points to the exact answer only if its plan is within the limits. */
+  private String exactAdvice(Goal goal, Summer summer) {
+    try {
+      return exact.plan(goal, summer).withinTimeLimit()
+          ? "; leave the flag out for the exact answer"
+          : "; the exact answer needs a greater --max-time, or some variables fixed with --given";
+    } catch (NoAnswerException refusal) {
+      return "; and " + refusal.getMessage();
+    }
+  }
+
   private Team team(long seed, Summer summer) {
     return new Team(
-        particles(estimation.vectors(), summer),
-        seed,
-        estimation.threads(),
-        summer.maxSeconds(),
-        summer.maxBytes());
+        given().free().length, seed, estimation.threads(), summer.maxSeconds(), summer.maxBytes());
   }
 
   private Estimated estimate(boolean margins, Summer summer) {
     long start = System.nanoTime();
-    Team team = team(estimation.seed(), summer);
-    Annealing.Estimate estimate = Annealing.of(team, estimation.error(), margins);
+    Population.Source source;
+    Annealing.Estimate estimate;
+    try (Team team = team(estimation.seed(), summer)) {
+      source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, summer);
+      estimate = Annealing.of(team, source, estimation.error(), margins);
+    }
     Normalised plain = normalised(estimate.logMass(), summer);
     LogZ logZ = plain.logZ();
     return new Estimated(
@@ -94,7 +133,7 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
                 logZ.logDenominator(),
                 logZ.reference(),
                 logZ.assembledAt(),
-                team.source().onVectors() ? "simd" : "scalar",
+                source.onVectors() ? "simd" : "scalar",
                 Units.secondsSince(start),
                 OptionalDouble.of(estimate.effectiveSize())),
             plain.logMass()),

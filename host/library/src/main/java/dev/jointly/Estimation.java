@@ -26,12 +26,18 @@ public record Estimation(long seed, int threads, boolean vectors, OptionalDouble
    * @throws NoAnswerException if they name a backend that is not on this processor
    */
   public static Estimation of(long seed, Settings settings) {
-    if (!List.of("auto", "scalar", "simd").contains(settings.backend())) {
+    if (!runsOn(settings.backend())) {
       throw new NoAnswerException(
-          "the " + settings.backend() + " backend cannot run --estimate; use auto, scalar or simd");
+          "the "
+              + settings.backend()
+              + " backend cannot run --estimate; only auto, scalar and simd can");
     }
     return new Estimation(
         seed, settings.threads(), !settings.backend().equals("scalar"), OptionalDouble.empty());
+  }
+
+  static boolean runsOn(String backend) {
+    return List.of("auto", "scalar", "simd").contains(backend);
   }
 
   /** The same, to a standard error. */

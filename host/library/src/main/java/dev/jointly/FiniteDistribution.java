@@ -2,6 +2,7 @@ package dev.jointly;
 
 import dev.jointly.estimate.FiniteSource;
 import dev.jointly.estimate.Population;
+import dev.jointly.graph.Factor;
 import dev.jointly.integral.Summer;
 import dev.jointly.oddsratio.Assembler;
 import dev.jointly.oddsratio.Assembly;
@@ -64,6 +65,11 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
       throw Assembler.impossible(variables(), given());
     }
     return Draws.ofLevels(free(), answer.draws(), count, Draws.Method.EXACT);
+  }
+
+  @Override
+  public boolean suitsParticles(Summer summer) {
+    return assembly.graph().factors().stream().noneMatch(Factor::hasZero);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.formats.PointsFile;
 import dev.jointly.integral.Summer;
 import dev.jointly.plan.Goal;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +59,8 @@ public final class Joint {
 
   /**
    * The same joint, for models past exact reach: log Z and marginals come from annealed importance
-   * sampling, and draws from Gibbs sampling. Models with impossible states are refused.
+   * sampling, and draws from Gibbs sampling. Models with impossible states are refused, and so are
+   * those with modes that a search finds and the particles cannot weigh.
    */
   public Joint estimated(Estimation estimation) {
     return new Joint(runner, new EstimatedDistribution(distribution, estimation));
@@ -65,12 +68,12 @@ public final class Joint {
 
   /** The normalising constant, computed on the first call and then reused. */
   public LogZ logZ() {
-    return normalised().logZ();
+    return advising(this::normalised).logZ();
   }
 
   /** The distribution of every free variable. */
   public Marginals marginals() {
-    return distribution.marginals(summer);
+    return advising(() -> distribution.marginals(summer));
   }
 
   /** The joint margin of some free variables, with its axes in the order named. */
@@ -123,7 +126,7 @@ public final class Joint {
     if (distribution.given().free().length == 0) {
       throw new BadInputException("every variable has a given value, so there is nothing to draw");
     }
-    return distribution.sample(count, seed, summer);
+    return advising(() -> distribution.sample(count, seed, summer));
   }
 
   static void requireDraws(int count) {
@@ -151,6 +154,16 @@ public final class Joint {
 
   Distribution distribution() {
     return distribution;
+  }
+
+  /** Asks a question that can also be estimated, and says so if its exact answer costs too much. */
+  private <T> T advising(Supplier<T> question) {
+    try {
+      return question.get();
+    } catch (TooCostlyException e) {
+      throw new TooCostlyException(
+          e.getMessage() + EstimatedDistribution.advice(distribution, runner.settings(), summer));
+    }
   }
 
   private Distribution.Normalised normalised() {

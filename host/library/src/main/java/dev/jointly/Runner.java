@@ -46,6 +46,10 @@ final class Runner {
     return new Journal(checkpoint.file(), heading, System::nanoTime);
   }
 
+  Settings settings() {
+    return settings;
+  }
+
   /** The engine, reporting to a listener. */
   Summer summer(ProgressListener listener) {
     // A cluster that starts on demand does so now, and not within the seconds of a sum.

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -19,8 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EstimationTest {
-  private static final Jointly JOINTLY =
-      Jointly.open(Settings.defaults().withBackend("scalar").withMaxTime(Duration.ofSeconds(2)));
+  private static final Jointly JOINTLY = Jointly.open(Settings.defaults().withBackend("scalar"));
 
   @TempDir Path folder;
 
@@ -109,10 +109,46 @@ class EstimationTest {
   }
 
   @Test
-  void chainsThatStayInTheirModesAndImpossibleStatesAreRefused() throws IOException {
-    Joint stuck = joint("MARKOV 2 2 2 1 2 0 1 4 1e9 1 1 1e9").estimated(estimation(1, 1));
-    assertThatThrownBy(() -> stuck.sample(10, 1)).hasMessageContaining("still remember");
-    Joint zeros = joint("MARKOV 2 2 2 1 2 0 1 4 1 0 0 1").estimated(estimation(1, 1));
-    assertThatThrownBy(zeros::logZ).hasMessageContaining("impossible states");
+  void chainsThatStayInTheirModesStillGiveEachItsWeight() throws IOException {
+    Joint stuck = joint("MARKOV 2 2 2 1 2 0 1 4 1e9 1 1 3e9");
+    String first = stuck.marginals().byName().keySet().iterator().next();
+    assertThat(
+            Arrays.stream(stuck.estimated(estimation(1, 1)).sample(4000, 1).column(first))
+                .average()
+                .orElseThrow())
+        .isCloseTo(0.75, within(0.03));
+  }
+
+  /** A complete graph of two-valued variables, in which one pair of levels has a given weight. */
+  private Model complete(int nodes, int weight) throws IOException {
+    StringBuilder text =
+        new StringBuilder("MARKOV " + nodes + " 2".repeat(nodes) + " " + nodes * (nodes - 1) / 2);
+    for (int i = 0; i < nodes; i++) {
+      for (int j = 0; j < i; j++) {
+        text.append(" 2 ").append(j).append(' ').append(i);
+      }
+    }
+    text.append(" 4 1 1 1 ")
+        .append(weight)
+        .append(" 4 9 8 8 9".repeat(nodes * (nodes - 1) / 2 - 1));
+    return Model.read(Files.writeString(folder.resolve("complete.uai"), text));
+  }
+
+  @Test
+  void refusalsAdviseOnlyARouteThatIsOpen() throws IOException {
+    Joint positive = JOINTLY.joint(complete(70, 2));
+    assertThatThrownBy(positive::logZ).hasMessageEndingWith("can also --estimate");
+    Joint large = JOINTLY.joint(complete(70, 0));
+    assertThatThrownBy(large::logZ).hasMessageNotContaining("--estimate");
+    assertThatThrownBy(large.estimated(estimation(1, 1))::logZ)
+        .hasMessageContainingAll("impossible states", "--given")
+        .hasMessageNotContaining("leave the flag out");
+    Joint small = JOINTLY.joint(complete(4, 0));
+    assertThatThrownBy(small.estimated(estimation(1, 1))::logZ)
+        .hasMessageContainingAll("impossible states", "leave the flag out");
+    List<String> axis = List.of(small.marginals().byName().keySet().iterator().next());
+    assertThatThrownBy(() -> small.estimated(estimation(1, 1)).grid(axis))
+        .hasMessage("a grid cannot be estimated");
+    assertThatThrownBy(() -> positive.grid(axis)).hasMessageNotContaining("--estimate");
   }
 }

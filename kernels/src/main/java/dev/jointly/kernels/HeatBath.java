@@ -1,5 +1,7 @@
 package dev.jointly.kernels;
 
+import java.util.Arrays;
+
 /**
  * One Gibbs sweep over 0/1 sites with pairwise terms, for a tile of particles. It runs on the
  * processor and on the Java heap, so it is no part of a {@link Backend}. Every implementation gives
@@ -22,17 +24,35 @@ public interface HeatBath {
   /** The bits of 1.0, which make 52 random bits a number from 1 to 2. */
   long ONE = 0x3ffL << 52;
 
-  /** For each site its prior log odds, its bias, its neighbours, and its slope on each of them. */
-  record Sites(double[] priors, double[] biases, int[][] neighbours, double[][] slopes) {}
+  /**
+   * For each site its bias, its neighbours, and its slope on each of them.
+   *
+   * @param priors by site, the log odds under each component of a mixture; the biases are net of
+   *     the first
+   */
+  record Sites(double[][] priors, double[] biases, int[][] neighbours, double[][] slopes) {
+    /** Writes each particle's prior at a site, scaled for the series. */
+    public void scaledPriors(int site, double beta, int[] components, double[] scaled) {
+      double[] own = priors[site];
+      if (own.length == 1) {
+        Arrays.fill(scaled, own[0] / (1 << SQUARINGS));
+        return;
+      }
+      for (int p = 0; p < TILE; p++) {
+        scaled[p] = (beta * own[0] + (1 - beta) * own[components[p]]) / (1 << SQUARINGS);
+      }
+    }
+  }
 
   /**
    * The particles, which a sweep changes in place.
    *
    * @param levels 0 or 1, by site and then by particle
+   * @param components the component of the mixture whose prior each particle has
    * @param energies gain each change in the log weight
    * @param older with {@code newer}, the state of Vigna's xorshift128+ for each particle
    */
-  record Tile(double[] levels, double[] energies, long[] older, long[] newer) {}
+  record Tile(double[] levels, int[] components, double[] energies, long[] older, long[] newer) {}
 
   /** Updates each site in turn. */
   void sweep(Sites sites, double beta, Tile tile);

@@ -1,136 +1,184 @@
 package dev.jointly.estimate;
 
-import dev.jointly.error.NoAnswerException;
 import dev.jointly.text.Words;
+import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * Neal's annealed importance sampling. Pilot runs choose the ladder, and fresh particles then give
- * the answer, so the choice does not bias it.
+ * Neal's annealed importance sampling. Pilot runs choose the base and the ladder, and fresh
+ * particles then give the answer, which stands if reverse annealing from the modes bears it out.
  */
 public final class Annealing {
   /**
    * An estimate.
    *
    * @param error the standard error of {@code logMass}
+   * @param effectiveSize the least among the independent parts
    * @param margins if wanted, each variable's probabilities, or its mean and standard deviation
    */
   public record Estimate(double logMass, double error, double effectiveSize, double[][] margins) {}
 
-  /** The variance of the log weights to aim for: about where the error costs least. */
-  private static final double VARIANCE = 0.7;
+  /**
+   * The particles of one part.
+   *
+   * @param heaviest the log weight of the heaviest reverse path
+   */
+  record Run(Mixture base, Ladder ladder, Weighted all, double heaviest) {}
 
-  /** Below this share of the particles, the effective size is too low to trust the error. */
-  private static final double COLLAPSED = 0.15;
+  /**
+   * When to stop.
+   *
+   * @param seconds the most to spend on reaching the error, of one core's predicted time
+   */
+  private record Aim(double error, double seconds) {}
 
-  private static final int FIRST_STEPS = 8;
-  private static final int MOST_STEPS = 1 << 22;
-  private static final int MOST_READINGS = 32;
+  private static final int MAX_READINGS = 32;
 
   /** With no error asked for, this one is sought for about so many seconds of one core. */
   private static final double USUAL_ERROR = 0.005;
 
   private static final double USUAL_SECONDS = 4;
 
-  private final Team team;
-  private final boolean margins;
-  private Ladder ladder = Ladder.first(FIRST_STEPS);
+  /** There are at least so many particles for each unit of the heaviest reverse path's weight. */
+  private static final double VISITS = 3;
 
-  private Annealing(Team team, boolean margins) {
+  /** Further searches take about this share of the forward particles' time. */
+  private static final double SEARCH_SHARE = 0.1;
+
+  private static final int MAX_SEARCHES = 16;
+
+  /** Once a mode has been missed, they get about this many sweeps in any case. */
+  private static final int RECHECK_SWEEPS = 2048;
+
+  private final Team team;
+  private final Tuning tuning;
+  private final int[] levels;
+  private final Aim aim;
+  private final boolean margins;
+
+  private Annealing(Team team, Population.Source source, Aim aim, boolean margins) {
     this.team = team;
+    this.aim = aim;
     this.margins = margins;
+    levels = source.levels();
+    tuning = new Tuning(team, source);
   }
 
   /**
    * Estimates the log of a density's integral.
    *
    * @param wanted the standard error to reach, if any is asked for
-   * @throws NoAnswerException if the weights collapse on every ladder that the time limit allows
+   * @throws dev.jointly.error.NoAnswerException if the weights collapse, or modes are missed, on
+   *     every ladder that the time limit allows
    */
-  public static Estimate of(Team team, OptionalDouble wanted, boolean margins) {
-    Weighted all = new Annealing(team, margins).run(wanted);
-    return new Estimate(
-        all.logMean(), all.error(), all.effectiveSize(), all.margins(team.source().levels()));
+  public static Estimate of(
+      Team team, Population.Source source, OptionalDouble wanted, boolean margins) {
+    List<Population.Part> parts = source.parts();
+    int count = source.levels().length;
+    double seconds =
+        wanted.isPresent()
+            ? Double.POSITIVE_INFINITY
+            : Math.min(USUAL_SECONDS, team.maxSeconds() / 4);
+    double logMass = 0;
+    double variance = 0;
+    double effectiveSize = Double.POSITIVE_INFINITY;
+    double[][] all = new double[margins ? count : 0][];
+    for (Population.Part part : parts) {
+      double share = parts.size() == 1 ? 1 : (double) part.variables().length / count;
+      Aim aim = new Aim(wanted.orElse(USUAL_ERROR) * Math.sqrt(share), seconds * share);
+      Run run = new Annealing(team, part.source(), aim, margins).run();
+      logMass += run.all.logMean();
+      variance += Math.pow(run.all.error(run.heaviest), 2);
+      effectiveSize = Math.min(effectiveSize, run.all.effectiveSize());
+      double[][] own = run.all.margins(part.source().levels());
+      for (int i = 0; i < own.length; i++) {
+        all[part.variables()[i]] = own[i];
+      }
+    }
+    return new Estimate(logMass, Math.sqrt(variance), effectiveSize, all);
   }
 
-  private Weighted run(OptionalDouble wanted) {
-    pilot();
+  /** A run that has passed its checks, with no more particles than they need. */
+  static Run checked(Team team, Population.Source source) {
+    return new Annealing(team, source, new Aim(0.02, 1), false).run();
+  }
+
+  private Run run() {
     while (true) {
-      admit(2);
+      tuning.admit(2);
       Weighted all = climb(2);
-      for (int more = further(all, wanted); more > 0 && isSound(all); more = further(all, wanted)) {
-        team.admit(
-            (double) more * ladder.steps(),
-            "a standard error of %s needs about %s"
-                .formatted(
-                    Words.number(wanted.orElse(USUAL_ERROR)),
-                    Words.count((long) more * Population.SIZE + all.particles(), "particle")),
-            " or --accuracy");
-        all = all.plus(climb(more), team.source().levels());
+      ReverseCheck check = tuning.check(1, all);
+      if (!tuning.accepts(all, check)) {
+        continue;
       }
-      if (isSound(all)) {
-        return all;
+      all = extended(all, check.heaviest());
+      int searches = searches(all);
+      if (searches > 0 && Tuning.isSound(all)) {
+        check = check.plus(tuning.check(searches, all));
       }
-      lengthen(4, new double[ladder.steps()]);
+      if (!tuning.accepts(all, check)) {
+        continue;
+      }
+      all = extended(all, check.heaviest());
+      if (Tuning.isSound(all)) {
+        return new Run(tuning.base(), tuning.ladder(), all, check.heaviest());
+      }
+      tuning.accepts(all, check);
     }
   }
 
-  private static boolean isSound(Weighted all) {
-    return all.effectiveSize() >= COLLAPSED * all.particles();
+  private int searches(Weighted all) {
+    Ladder ladder = tuning.ladder();
+    double sweeps = SEARCH_SHARE * all.particles() / Population.SIZE * ladder.steps();
+    double each = ReverseCheck.sweeps(ladder);
+    double least = tuning.isMultimodal() ? Math.clamp(RECHECK_SWEEPS / each, 1, 4) : 0;
+    return (int) Math.clamp(sweeps / each, least, MAX_SEARCHES);
+  }
+
+  /** Adds particles until the error is reached, or the weights collapse. */
+  private Weighted extended(Weighted first, double heaviest) {
+    Weighted all = first;
+    for (int more = further(all, heaviest);
+        more > 0 && Tuning.isSound(all);
+        more = further(all, heaviest)) {
+      team.admit(
+          tuning.base(),
+          more,
+          tuning.ladder().steps() + readings(),
+          "the estimate needs about "
+              + Words.count((long) more * Population.SIZE + all.particles(), "particle"),
+          Double.isFinite(aim.seconds) ? "" : " or --accuracy");
+      all = all.plus(climb(more), levels);
+    }
+    return all;
   }
 
   /** How many more populations the error needs. */
-  private int further(Weighted all, OptionalDouble wanted) {
-    double ratio = all.error() / wanted.orElse(USUAL_ERROR);
+  private int further(Weighted all, double heaviest) {
+    double sweeps = tuning.ladder().steps() + readings();
+    double affordable = aim.seconds / (sweeps * tuning.base().source().sweepSeconds());
+    double needed =
+        Math.max(
+            Math.ceil(VISITS * all.unseen(heaviest) / Population.SIZE),
+            Math.min(
+                Math.ceil(all.particlesFor(aim.error, heaviest) / Population.SIZE), affordable));
     int done = all.particles() / Population.SIZE;
-    double needed = ratio <= 1 ? 0 : Math.ceil(done * ratio * ratio);
-    if (wanted.isEmpty()) {
-      needed = Math.min(needed, USUAL_SECONDS / (ladder.steps() * team.source().sweepSeconds()));
-    }
     return (int) Math.min(needed - done, Integer.MAX_VALUE);
   }
 
-  /** Lengthens the ladder until the variance, which falls as 1/steps, is in sight of its aim. */
-  private void pilot() {
-    for (double excess = Double.POSITIVE_INFINITY; excess > 8; ) {
-      admit(1);
-      Ladder.Climb climb = team.run(1, (_, population) -> ladder.climb(population)).getFirst();
-      Weighted pilot = Weighted.of(climb.logWeights());
-      // A few particles of no weight inflate the variance, but cost the effective size little.
-      double variance =
-          isSound(pilot)
-              ? StrictMath.log(pilot.particles() / pilot.effectiveSize())
-              : Math.max(3 * VARIANCE, Math.pow(Ladder.spread(climb.logWeights()), 2));
-      excess = variance / VARIANCE;
-      lengthen(Math.clamp(excess, 1, 8), climb.spreads());
-    }
-  }
-
-  private void lengthen(double factor, double[] spreads) {
-    if (factor * ladder.steps() > MOST_STEPS) {
-      throw new NoAnswerException(
-          "the weights collapse even with "
-              + Words.count(ladder.steps(), "annealing step")
-              + ", so there is no estimate to trust");
-    }
-    ladder = ladder.respaced((int) Math.ceil(factor * ladder.steps()), spreads);
-  }
-
-  private void admit(int populations) {
-    team.admit(
-        (double) populations * ladder.steps(),
-        "the weights collapse with fewer than " + Words.count(ladder.steps(), "annealing step"),
-        "");
+  private int readings() {
+    return margins ? Math.min(tuning.ladder().steps(), MAX_READINGS) : 0;
   }
 
   private Weighted climb(int populations) {
-    int[] levels = team.source().levels();
-    int readings = margins ? Math.min(ladder.steps(), MOST_READINGS) : 0;
+    Ladder ladder = tuning.ladder();
     return team
         .run(
+            tuning.base(),
             populations,
-            (_, population) ->
-                Weighted.of(population, ladder.climb(population).logWeights(), levels, readings))
+            (_, particles) ->
+                Weighted.of(
+                    particles, ladder.climb(particles.drawn()).logWeights(), levels, readings()))
         .stream()
         .reduce((a, b) -> a.plus(b, levels))
         .orElseThrow();

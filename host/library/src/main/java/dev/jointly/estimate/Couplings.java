@@ -9,23 +9,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A two-valued model whose log(f/q) is a constant, a bias for each 1, and a slope for each pair of
- * them.
+ * A two-valued model whose log(f/q), for the first component q of its base, is a constant, a bias
+ * for each 1, and a slope for each pair of them.
+ *
+ * @param logPartitions for each component, the log of what divides the product of its odds
  */
-record Couplings(double constant, HeatBath.Sites sites, HeatBath bath)
-    implements Population.Source {
+record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, HeatBath bath) {
 
   static boolean suit(FactorGraph graph) {
     return Arrays.stream(graph.levels()).allMatch(count -> count == 2)
         && graph.factors().stream().allMatch(factor -> factor.variables().length <= 2);
   }
 
+  /** With the uniform distribution for a base. */
   static Couplings of(FactorGraph graph, boolean vectors) {
     int sites = graph.levels().length;
     double[] biases = new double[sites];
@@ -54,34 +54,43 @@ record Couplings(double constant, HeatBath.Sites sites, HeatBath bath)
     HeatBath bath =
         (vectors ? HeatBaths.onVectors() : Optional.<HeatBath>empty())
             .orElseGet(ScalarHeatBath::new);
-    double[] priors = MeanField.of(biases, neighbours, slopes);
-    double constant = graph.logWeight(new int[sites]);
-    for (int site = 0; site < sites; site++) {
-      biases[site] -= priors[site];
-      constant += StrictMath.log1p(StrictMath.exp(priors[site]));
+    double logStates = sites * StrictMath.log(2);
+    return new Couplings(
+        graph.logWeight(new int[sites]) + logStates,
+        new double[] {logStates},
+        new HeatBath.Sites(new double[sites][1], biases, neighbours, slopes),
+        bath);
+  }
+
+  /** The same model, from another base. */
+  Couplings from(List<Independent> base) {
+    double[] biases = sites.biases().clone();
+    double[][] priors = new double[biases.length][base.size()];
+    double[] partitions = new double[base.size()];
+    for (int site = 0; site < biases.length; site++) {
+      for (int k = 0; k < partitions.length; k++) {
+        double[] logs = base.get(k).logs()[site];
+        priors[site][k] = logs[1] - logs[0];
+        partitions[k] -= logs[0];
+      }
+      biases[site] += sites.priors()[site][0] - priors[site][0];
     }
-    return new Couplings(constant, new HeatBath.Sites(priors, biases, neighbours, slopes), bath);
+    return new Couplings(
+        constant - logPartitions[0] + partitions[0],
+        partitions,
+        new HeatBath.Sites(priors, biases, sites.neighbours(), sites.slopes()),
+        bath);
   }
 
-  @Override
-  public Population start(SplittableRandom random) {
-    return new Spins(this, random);
+  double sweepSeconds() {
+    double mixing = logPartitions.length == 1 ? 0 : 2e-9 + 5e-11 * logPartitions.length;
+    return Population.SIZE
+        * Arrays.stream(sites.neighbours())
+            .mapToDouble(own -> mixing + (onVectors() ? 1 : 5) * (2e-9 + 4e-11 * own.length))
+            .sum();
   }
 
-  @Override
-  public int[] levels() {
-    return IntStream.generate(() -> 2).limit(sites.biases().length).toArray();
-  }
-
-  @Override
-  public double sweepSeconds() {
-    return (onVectors() ? 1 : 5)
-        * Population.SIZE
-        * Arrays.stream(sites.neighbours()).mapToDouble(own -> 2e-9 + 4e-11 * own.length).sum();
-  }
-
-  @Override
-  public boolean onVectors() {
+  boolean onVectors() {
     return !(bath instanceof ScalarHeatBath);
   }
 }

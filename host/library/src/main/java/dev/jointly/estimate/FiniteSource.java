@@ -1,125 +1,174 @@
 package dev.jointly.estimate;
 
-import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
-import dev.jointly.graph.Incidence;
-import dev.jointly.graph.RunningSums;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Any finite graph without zeros, from the uniform distribution and by Gibbs updates. */
+/** A finite graph without zeros. Each component of its base has independent variables. */
 public final class FiniteSource implements Population.Source {
-  private final FactorGraph graph;
-  private final int[][] factorsOf;
+  /** Interactions that add up to no more than this make no barrier between modes. */
+  private static final double MILD = 2;
 
-  private FiniteSource(FactorGraph graph) {
-    this.graph = graph;
-    factorsOf =
-        Incidence.invert(
-            graph.levels().length,
-            graph.factors().stream().map(Factor::variables).toArray(int[][]::new));
+  /**
+   * What does not depend on the base.
+   *
+   * @param couplings from the uniform distribution, if the heat bath suits the graph
+   */
+  private record Target(
+      FactorGraph graph,
+      Conditionals conditionals,
+      Interactions interactions,
+      List<int[]> blocks,
+      Optional<Couplings> couplings) {}
+
+  private final Target target;
+  private final List<Independent> base;
+  private final Optional<Couplings> couplings;
+
+  private FiniteSource(Target target, List<Independent> base) {
+    this.target = target;
+    this.base = base;
+    couplings = target.couplings.map(own -> own.from(base));
   }
 
   /**
    * The fastest source for a graph.
    *
-   * @throws NoAnswerException if some state is impossible
+   * @throws ImpossibleStatesException if it has zeros
    */
   public static Population.Source of(FactorGraph graph, boolean vectors) {
-    requirePositive(graph.factors());
-    return Couplings.suit(graph) ? Couplings.of(graph, vectors) : new FiniteSource(graph);
+    ImpossibleStatesException.requireNone(graph.factors());
+    int[] levels = graph.levels();
+    Interactions interactions = new Interactions(graph);
+    Optional<Couplings> couplings =
+        Couplings.suit(graph) ? Optional.of(Couplings.of(graph, vectors)) : Optional.empty();
+    return new FiniteSource(
+        new Target(
+            graph,
+            Conditionals.of(graph),
+            interactions,
+            Communities.of(levels.length, interactions.scopes, interactions.strengths),
+            couplings),
+        List.of(
+            couplings
+                .map(own -> TemperedMeanField.of(own.sites()))
+                .orElseGet(() -> Independent.uniform(levels))));
   }
 
-  /** Refuses tables with zeros. */
-  public static void requirePositive(List<Factor> tables) {
-    if (tables.stream().anyMatch(Factor::hasZero)) {
-      throw new NoAnswerException(
-          "--estimate does not cover models with impossible states, since changing one variable at"
-              + " a time may never reach some of the possible ones; leave the flag out for the"
-              + " exact answer");
+  /** The connected components, whose modes would otherwise multiply. Mild ones share a part. */
+  @Override
+  public List<Population.Part> parts() {
+    int[] labels =
+        Communities.joined(levels().length, Conditionals.scopes(target.graph), _ -> true);
+    double[] totals = new double[labels.length];
+    for (int i = 0; i < target.interactions.scopes.length; i++) {
+      totals[labels[target.interactions.scopes[i][0]]] += target.interactions.strengths[i];
     }
-  }
-
-  /** Draws a level with the log weights times β. The array is overwritten. */
-  public static int level(double[] logs, double beta, SplittableRandom random) {
-    double top = Double.NEGATIVE_INFINITY;
-    for (double log : logs) {
-      top = Math.max(top, log);
+    int shared = Arrays.stream(labels).filter(root -> totals[root] <= MILD).findFirst().orElse(0);
+    Arrays.setAll(labels, v -> totals[labels[v]] <= MILD ? shared : labels[v]);
+    List<int[]> sets = Communities.sets(labels);
+    if (sets.size() <= 1) {
+      return Population.Source.super.parts();
     }
-    double sum = 0;
-    for (int level = 0; level < logs.length; level++) {
-      sum += StrictMath.exp(beta * (logs[level] - top));
-      logs[level] = sum;
+    int[] local = new int[labels.length];
+    int[] partOf = new int[labels.length];
+    List<List<Factor>> factors = new ArrayList<>();
+    for (int[] set : sets) {
+      for (int i = 0; i < set.length; i++) {
+        local[set[i]] = i;
+        partOf[set[i]] = factors.size();
+      }
+      factors.add(new ArrayList<>());
     }
-    return RunningSums.locate(logs, random.nextDouble());
+    for (Factor factor : target.graph.factors()) {
+      int[] scope = factor.variables();
+      factors
+          .get(scope.length == 0 ? 0 : partOf[scope[0]])
+          .add(new Factor(Arrays.stream(scope).map(v -> local[v]).toArray(), factor.logValues()));
+    }
+    List<Population.Part> parts = new ArrayList<>();
+    for (int[] set : sets) {
+      FactorGraph graph =
+          new FactorGraph(
+              Arrays.stream(set).map(v -> levels()[v]).toArray(),
+              factors.get(parts.size()),
+              parts.isEmpty() ? target.graph.logConstant() : 0);
+      parts.add(new Population.Part(of(graph, onVectors()), set));
+    }
+    return parts;
   }
 
   @Override
-  public Population start(SplittableRandom random) {
-    return new Particles(random);
+  public Population create(SplittableRandom random) {
+    return couplings.isPresent()
+        ? new Spins(couplings.get(), random)
+        : new TableParticles(target.conditionals, base, random);
+  }
+
+  @Override
+  public int components() {
+    return base.size();
+  }
+
+  @Override
+  public List<double[]> starts(List<double[]> typical, SplittableRandom random) {
+    Population uniform =
+        new FiniteSource(target, List.of(Independent.uniform(levels()))).create(random);
+    List<double[]> perturbed =
+        Perturbations.of(target.conditionals, target.interactions.totals(), typical, random);
+    return FiniteSearch.starts(uniform, levels(), target.interactions, perturbed, random);
+  }
+
+  @Override
+  public List<int[]> blocks() {
+    return target.blocks;
+  }
+
+  @Override
+  public Population.Source covering(List<double[]> states) {
+    return new FiniteSource(
+        target, Covering.extend(base, states, state -> meanField(state).fit(), Independent::logAt));
+  }
+
+  @Override
+  public Population.Bounds bounds(double[] state) {
+    MeanField field = meanField(state);
+    double logWeight =
+        target.graph.logWeight(Arrays.stream(state).mapToInt(level -> (int) level).toArray());
+    return new Population.Bounds(field.lowerBound(), logWeight - field.logAtStart(state));
+  }
+
+  private MeanField meanField(double[] state) {
+    return new MeanField(target.conditionals, state);
   }
 
   @Override
   public int[] levels() {
-    return graph.levels();
+    return target.graph.levels();
   }
 
   @Override
   public double sweepSeconds() {
-    return Population.SIZE
-        * IntStream.range(0, factorsOf.length)
-            .mapToDouble(v -> graph.levels()[v] * (2e-8 + 5e-9 * factorsOf[v].length))
-            .sum();
+    double own =
+        couplings.isPresent()
+            ? couplings.get().sweepSeconds()
+            : Population.SIZE
+                * IntStream.range(0, levels().length)
+                    .mapToDouble(v ->
+                        2e-8 * levels()[v]
+                            + 5e-9 * target.conditionals.factorsOf()[v].length
+                            + 1e-9 * base.size())
+                    .sum();
+    return own + Particles.overheadSeconds(base.size());
   }
 
-  private final class Particles implements Population {
-    private final int[][] states = new int[SIZE][];
-    private final double[] energies = new double[SIZE];
-    private final SplittableRandom random;
-
-    Particles(SplittableRandom random) {
-      this.random = random;
-      double logStates = Arrays.stream(levels()).mapToDouble(StrictMath::log).sum();
-      for (int p = 0; p < SIZE; p++) {
-        states[p] = Arrays.stream(levels()).map(random::nextInt).toArray();
-        energies[p] = graph.logWeight(states[p]) + logStates;
-      }
-    }
-
-    @Override
-    public double[] energies() {
-      return energies;
-    }
-
-    @Override
-    public void sweep(double beta) {
-      int[] levels = levels();
-      for (int v = 0; v < levels.length; v++) {
-        double[] logs = new double[levels[v]];
-        double[] sums = new double[levels[v]];
-        for (int p = 0; p < SIZE; p++) {
-          int[] state = states[p];
-          int before = state[v];
-          for (int level = 0; level < logs.length; level++) {
-            state[v] = level;
-            logs[level] = 0;
-            for (int factor : factorsOf[v]) {
-              logs[level] += graph.factors().get(factor).logValueAt(state, levels);
-            }
-            sums[level] = logs[level];
-          }
-          state[v] = level(sums, beta, random);
-          energies[p] += logs[state[v]] - logs[before];
-        }
-      }
-    }
-
-    @Override
-    public double[] read(int particle) {
-      return Arrays.stream(states[particle]).asDoubleStream().toArray();
-    }
+  @Override
+  public boolean onVectors() {
+    return couplings.filter(Couplings::onVectors).isPresent();
   }
 }

@@ -8,7 +8,7 @@ record Ladder(double[] betas) {
   /**
    * One population's climb.
    *
-   * @param spreads the standard deviation of the energies before each step
+   * @param spreads the standard deviation of what each step adds to the log weights
    */
   record Climb(double[] logWeights, double[] spreads) {}
 
@@ -22,20 +22,35 @@ record Ladder(double[] betas) {
     return betas.length - 1;
   }
 
-  Climb climb(Population population) {
+  /** Anneals particles from the base to the density. */
+  Climb climb(Particles particles) {
     double[] logWeights = new double[Population.SIZE];
     double[] spreads = new double[steps()];
     for (int k = 0; k < steps(); k++) {
-      double[] energies = population.energies();
-      double rise = betas[k + 1] - betas[k];
-      for (int p = 0; p < Population.SIZE; p++) {
-        logWeights[p] += rise * energies[p];
-      }
-      spreads[k] = spread(energies);
+      double[] gains = step(particles, k, logWeights);
+      spreads[k] = spread(gains);
       // A sweep at the top would change no weight.
-      Team.sweep(population, betas[k + 1], k + 1 < steps() ? 1 : 0);
+      particles.sweep(betas[k + 1], k + 1 < steps() ? 1 : 0);
     }
     return new Climb(logWeights, spreads);
+  }
+
+  /** Anneals the other way, and gives the log weight that a climb along each path would have. */
+  double[] descend(Particles particles) {
+    double[] logWeights = new double[Population.SIZE];
+    for (int k = steps() - 1; k >= 0; k--) {
+      step(particles, k, logWeights);
+      particles.sweep(betas[k], k > 0 ? 1 : 0);
+    }
+    return logWeights;
+  }
+
+  private double[] step(Particles particles, int k, double[] logWeights) {
+    double[] gains = particles.gains(betas[k], betas[k + 1]);
+    for (int p = 0; p < Population.SIZE; p++) {
+      logWeights[p] += gains[p];
+    }
+    return gains;
   }
 
   /** The standard deviation of the finite values; 0 if there are none. */
@@ -60,7 +75,7 @@ record Ladder(double[] betas) {
    */
   Ladder respaced(int steps, double[] spreads) {
     double[] lengths = new double[steps()];
-    Arrays.setAll(lengths, k -> Math.min(spreads[k] * (betas[k + 1] - betas[k]), 1e3));
+    Arrays.setAll(lengths, k -> Math.min(spreads[k], 1e3));
     double floor = 0.1 * Arrays.stream(lengths).average().orElseThrow() + 1e-9;
     Arrays.setAll(lengths, k -> lengths[k] + floor);
     double each = Arrays.stream(lengths).sum() / steps;

@@ -21,25 +21,25 @@ record Weighted(int particles, double unit, double sum, double squares, double[]
         new double[0][]);
   }
 
-  private static double[] weights(double[] logs, double unit) {
+  static double[] weights(double[] logs, double unit) {
     return Arrays.stream(logs)
         .map(log -> Double.isFinite(log) ? StrictMath.exp(log - unit) : 0)
         .toArray();
   }
 
   /** Takes the particles' state so many times, a sweep apart, which leaves their weights valid. */
-  static Weighted of(Population population, double[] logWeights, int[] levels, int readings) {
+  static Weighted of(Particles particles, double[] logWeights, int[] levels, int readings) {
     Weighted sums = of(logWeights);
     double[] weights = weights(logWeights, sums.unit);
     double[][] moments = new double[readings == 0 ? 0 : levels.length][];
     Arrays.setAll(moments, v -> new double[levels[v] == 0 ? 2 : levels[v]]);
     double seen = 0;
     for (int reading = 0; reading < readings; reading++) {
-      Team.sweep(population, 1, 1);
+      particles.sweep(1, 1);
       for (int p = 0; p < weights.length; p++) {
         if (weights[p] > 0) {
           seen += weights[p];
-          double[] point = population.read(p);
+          double[] point = particles.population.read(p);
           for (int v = 0; v < moments.length; v++) {
             if (levels[v] == 0) {
               blend(moments[v], point[v], 0, weights[p] / seen);
@@ -87,9 +87,30 @@ record Weighted(int particles, double unit, double sum, double squares, double[]
     return sum == 0 ? 0 : sum * sum / squares;
   }
 
-  /** The standard error of the log of the mean weight, by the delta method. */
-  double error() {
-    return Math.sqrt(Math.max(0, particles / effectiveSize() - 1) / (particles - 1));
+  /** The variance of one particle's weight, over its squared mean. */
+  double relativeVariance() {
+    return Math.max(0, particles / effectiveSize() - 1);
+  }
+
+  /** The greatest weight that a particle is known to be able to have, over the mean weight. */
+  double unseen(double heaviest) {
+    return StrictMath.exp(Math.max(0, heaviest - logMean()));
+  }
+
+  /**
+   * The standard error of the log of the mean weight, by the delta method. It allows for one more
+   * particle with the log weight of the heaviest reverse path, which chance may have left out.
+   */
+  double error(double heaviest) {
+    return StrictMath.hypot(
+        Math.sqrt(relativeVariance() / particles), unseen(heaviest) / particles);
+  }
+
+  /** How many particles give a standard error. */
+  double particlesFor(double error, double heaviest) {
+    double variance = relativeVariance();
+    return (variance + StrictMath.hypot(variance, 2 * error * unseen(heaviest)))
+        / (2 * error * error);
   }
 
   /** Each variable's probabilities, or its mean and standard deviation. */

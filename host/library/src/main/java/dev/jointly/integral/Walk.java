@@ -7,36 +7,41 @@ import dev.jointly.line.Scale;
 import dev.jointly.line.Spot;
 import dev.jointly.variable.Range;
 import java.util.DoubleSummaryStatistics;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 
 /**
- * How particles move along one axis. They live on a whole line u, where their base distribution is
- * normal. The map centre + unit·sinh(u) lets that base reach into heavy tails. Its value is then
- * mapped into the range of the axis's t, and rounded if that is a count.
+ * A base distribution for one axis, and how particles move under it. They live on a whole line z,
+ * which is mapped into the range of the axis's t, and rounded if that is a count. The base is z =
+ * centre + unit·sinh(u) for a normal u, which lets it reach into heavy tails.
  *
- * @param stride the standard deviation of a Metropolis step
+ * @param sd the standard deviation of u
+ * @param width about twice the standard deviation of the conditional of z
  */
-record Walk(Axis axis, Scale line, double centre, double unit, double sd, double stride) {
+record Walk(Axis axis, Scale line, double centre, double unit, double sd, double width) {
   /** The share of a normal distribution that lies one standard deviation below its mean. */
   private static final double SHOULDER = 0.1587;
 
   /** The base has the quantiles for this share within three standard deviations. */
   private static final double TAIL = 1e-4;
 
+  /** With this, z has a standard deviation of a little over a quarter of the unit. */
+  private static final double MIN_SD = 0.275;
+
   private static final int TRIES = 3;
 
-  /** A base that spans the axis's conditional at every mode. */
-  static Walk of(Axis axis, Modes modes) {
+  /** A base that spans the axis's conditional at some positions. */
+  static Walk of(Axis axis, List<Position> positions) {
     double half = axis.isCount() ? 0.5 : 0;
     Scale line =
         Scale.of(Range.interval(axis.scale().first() - half, axis.scale().last() + half), true);
     DoubleSummaryStatistics bulk = new DoubleSummaryStatistics();
     DoubleSummaryStatistics tails = new DoubleSummaryStatistics();
     double width = 0;
-    for (Modes.Mode mode : modes.high()) {
-      Quantiles quantiles = new Quantiles(mode.position().curve(axis));
+    for (Position position : positions) {
+      Quantiles quantiles = new Quantiles(position.curve(axis));
       DoubleUnaryOperator at =
           share -> line.locate(quantiles.at(share) + Math.copySign(0.7 * half, share - 0.5));
       double from = at.applyAsDouble(SHOULDER);
@@ -46,53 +51,102 @@ record Walk(Axis axis, Scale line, double centre, double unit, double sd, double
       width = Math.max(width, to - from);
     }
     double centre = bulk.getMin() / 2 + bulk.getMax() / 2;
-    double unit = 2 * (bulk.getMax() - bulk.getMin());
-    double reach = Math.max(tails.getMax() - centre, centre - tails.getMin()) / unit;
-    double sd = Math.max(0.275, Math.log(reach + Math.hypot(reach, 1)) / 3);
-    return new Walk(axis, line, centre, unit, sd, 1.2 * width / unit);
+    return new Walk(axis, line, centre, 2 * (bulk.getMax() - bulk.getMin()), MIN_SD, width)
+        .reaching(tails, 3);
   }
 
-  private Spot spot(double u) {
-    double grown = Math.exp(u);
-    Spot spot = line.at(centre + unit * (grown - 1 / grown) / 2);
-    return new Spot(
-        axis.scale().nearest(spot.value()),
-        Double.NaN,
-        Double.NaN,
-        spot.logSlope() + Math.log(unit * (grown + 1 / grown) / 2 * sd * Math.sqrt(2 * Math.PI)));
+  /** With tails heavy enough to have some values of z within so many standard deviations. */
+  Walk reaching(DoubleSummaryStatistics values, double deviations) {
+    double reach = Math.max(normal(values.getMax()), -normal(values.getMin()));
+    return new Walk(axis, line, centre, unit, Math.max(sd, reach / deviations), width);
   }
 
-  double place(double u) {
-    return spot(u).value();
+  /** With a bulk that is wide enough to hold some values of z as well. */
+  Walk spanning(DoubleSummaryStatistics values) {
+    double low = Math.min(values.getMin(), centre - unit / 2);
+    double high = Math.max(values.getMax(), centre + unit / 2);
+    return new Walk(axis, line, low / 2 + high / 2, high - low, sd, width);
   }
 
-  /** What turns the log density of t into log(f/q) of u. */
-  double correction(double u) {
-    return spot(u).logSlope() - logBase(u);
+  /** The t at z. */
+  double place(double z) {
+    return axis.scale().nearest(line.at(z).value());
   }
 
-  private double logBase(double u) {
+  /** The z of a t. For an end of the range, that at the edge of the bulk. */
+  double locate(double t) {
+    double z = line.locate(t);
+    return Double.isFinite(z) ? z : centre + Math.copySign(unit / 4, z);
+  }
+
+  /** What turns the log density of t into that of z. */
+  double logSlope(double z) {
+    return line.at(z).logSlope();
+  }
+
+  double draw(SplittableRandom random) {
+    return centre + unit * Math.sinh(sd * random.nextGaussian());
+  }
+
+  /** The base's log density of z. */
+  double logDensity(double z) {
+    double u = normal(z);
+    return logNormal(u) - Math.log(unit * Math.cosh(u) * sd * Math.sqrt(2 * Math.PI));
+  }
+
+  private double normal(double z) {
+    double size = Math.abs(z - centre) / unit;
+    double u =
+        size > 1e8
+            ? Math.log(2 * size)
+            : Math.log1p(size + size * size / (1 + Math.sqrt(1 + size * size)));
+    return Math.copySign(u, z - centre);
+  }
+
+  private double logNormal(double u) {
     return -u * u / (2 * sd * sd);
   }
 
-  private double energy(double u, Curve curve) {
-    Spot spot = spot(u);
-    return curve.at(spot.value()) + spot.logSlope() - logBase(u);
+  /** The log of the conditional over the base, up to a constant. */
+  private double energy(double z, double u, double cosh, Curve curve) {
+    Spot spot = line.at(z);
+    return curve.at(axis.scale().nearest(spot.value()))
+        + spot.logSlope()
+        + Math.log(cosh)
+        - logNormal(u);
   }
 
-  /** A few Metropolis steps on a conditional. The first proposes afresh from the base. */
+  /**
+   * A few Metropolis steps on a conditional. The first proposes afresh from the base, the second
+   * suits the conditional's width, and the third has a random scale, for other modes and other β.
+   */
   double move(double start, Curve curve, double beta, SplittableRandom random) {
-    double u = start;
-    double energy = energy(u, curve);
+    double z = start;
+    double u = normal(z);
+    double energy = energy(z, u, Math.cosh(u), curve);
+    double stride = 1.2 * width / unit;
     for (int step = 0; step < TRIES; step++) {
-      double next = step == 0 ? sd * random.nextGaussian() : u + stride * random.nextGaussian();
-      double there = energy(next, curve);
-      double gain = beta * (there - energy) + (step == 0 ? 0 : logBase(next) - logBase(u));
-      if (gain > -random.nextExponential()) {
+      double next =
+          switch (step) {
+            case 0 -> sd * random.nextGaussian();
+            case 1 -> u + stride * random.nextGaussian();
+            default ->
+                u
+                    + stride
+                        / 4
+                        * Math.pow(8 * Math.max(1, sd / stride), random.nextDouble())
+                        * random.nextGaussian();
+          };
+      double grown = Math.exp(next);
+      double moved = centre + unit * (grown - 1 / grown) / 2;
+      double there = energy(moved, next, (grown + 1 / grown) / 2, curve);
+      double gain = beta * (there - energy) + (step == 0 ? 0 : logNormal(next) - logNormal(u));
+      if (gain > -random.nextExponential() && Double.isFinite(there)) {
+        z = moved;
         u = next;
         energy = there;
       }
     }
-    return u;
+    return z;
   }
 }

@@ -1,36 +1,123 @@
 package dev.jointly.integral;
 
-import dev.jointly.estimate.FiniteSource;
+import dev.jointly.estimate.Categorical;
+import dev.jointly.estimate.Communities;
+import dev.jointly.estimate.Covering;
+import dev.jointly.estimate.ImpossibleStatesException;
 import dev.jointly.estimate.Population;
+import dev.jointly.graph.Factor;
+import dev.jointly.integral.WalkSpace.Component;
 import dev.jointly.variable.Variables;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Particles over what is left of a density once its normal blocks are integrated out. */
 final class Walkers implements Population.Source {
   private final Centring centring;
-  private final Integrand integrand;
-  private final List<Walk> walks;
-  private final int[] finite;
+  private final WalkSpace space;
+  private final List<int[]> blocks;
+  private final List<Component> base;
 
   Walkers(Centring centring) {
     this.centring = centring;
-    integrand = centring.reduced().integrand();
-    FiniteSource.requirePositive(integrand.tables);
-    Modes modes = centring.reduced().modes().copy();
-    walks = integrand.axes.stream().map(axis -> Walk.of(axis, modes)).toList();
-    finite = Arrays.stream(integrand.active).filter(v -> integrand.axis(v).isEmpty()).toArray();
+    ImpossibleStatesException.requireNone(centring.reduced().integrand().tables);
+    space = WalkSpace.of(centring.reduced());
+    blocks = communities(space);
+    base =
+        space.modes().size() == 1
+            ? List.of(space.broad())
+            : extend(
+                List.of(space.broad()),
+                space.modes().stream().map(space::state).toList(),
+                space::about);
+  }
+
+  private Walkers(Walkers other, List<Component> base) {
+    centring = other.centring;
+    space = other.space;
+    blocks = other.blocks;
+    this.base = base;
+  }
+
+  private static List<int[]> communities(WalkSpace space) {
+    Integrand integrand = space.integrand();
+    int[] coordinate = new int[integrand.variables.size()];
+    int count = 0;
+    for (int v : space.finite()) {
+      coordinate[v] = count++;
+    }
+    for (Walk walk : space.walks()) {
+      coordinate[walk.axis().variable()] = count++;
+    }
+    int[][] scopes =
+        Stream.concat(
+                integrand.parts.stream().map(Integrand.Part::scope),
+                integrand.tables.stream().map(Factor::variables))
+            .filter(scope -> scope.length > 1)
+            .map(scope -> Arrays.stream(scope).map(v -> coordinate[v]).toArray())
+            .toArray(int[][]::new);
+    return Communities.of(count, scopes, Arrays.stream(scopes).mapToDouble(_ -> 1).toArray());
   }
 
   @Override
-  public Population start(SplittableRandom random) {
+  public Population create(SplittableRandom random) {
     return new Particles(random);
   }
 
   @Override
+  public int components() {
+    return base.size();
+  }
+
+  @Override
+  public List<double[]> starts(List<double[]> typical, SplittableRandom random) {
+    return new WalkSearch(space, random).starts(typical);
+  }
+
+  @Override
+  public List<int[]> blocks() {
+    return blocks;
+  }
+
+  /**
+   * A wider base for a ridge comes first, and one with heavier tails. Only if those add nothing do
+   * the states get components of their own.
+   */
+  @Override
+  public Population.Source covering(List<double[]> states) {
+    List<Component> wider = base;
+    for (Component broad :
+        List.of(stretched(states, Walk::spanning), stretched(states, (w, z) -> w.reaching(z, 2)))) {
+      wider = extend(wider, states, _ -> broad);
+    }
+    return new Walkers(
+        this, wider.size() > base.size() ? wider : extend(base, states, space::about));
+  }
+
+  private static List<Component> extend(
+      List<Component> components, List<double[]> states, Function<double[], Component> fit) {
+    return Covering.extend(components, states, fit, Component::logDensity);
+  }
+
+  private Component stretched(
+      List<double[]> states, BiFunction<Walk, DoubleSummaryStatistics, Walk> stretch) {
+    List<Walk> walks = new ArrayList<>();
+    for (Walk walk : space.walks()) {
+      int at = space.finite().length + walks.size();
+      walks.add(stretch.apply(walk, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
+    }
+    return new Component(base.getFirst().levels(), walks);
+  }
+
+  @Override
   public int[] levels() {
-    Variables variables = integrand.variables;
+    Variables variables = space.integrand().variables;
     return Arrays.stream(centring.density().free())
         .map(v -> variables.get(v).isFinite() ? variables.levels()[v] : 0)
         .toArray();
@@ -38,66 +125,101 @@ final class Walkers implements Population.Source {
 
   @Override
   public double sweepSeconds() {
+    Integrand integrand = space.integrand();
     return Population.SIZE
         * (1e-7
             + Arrays.stream(integrand.active)
-                .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size())
+                .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size() + 6e-8 * base.size())
                 .sum());
   }
 
   private final class Particles implements Population {
     private final Position[] positions = new Position[SIZE];
-    private final double[][] lines = new double[SIZE][walks.size()];
-    private final double[] energies = new double[SIZE];
+    private final double[][] states = new double[SIZE][];
+    private final double[][] energies = new double[base.size()][SIZE];
     private final SplittableRandom random;
 
     Particles(SplittableRandom random) {
       this.random = random;
-      for (int p = 0; p < SIZE; p++) {
-        positions[p] = centring.reduced().modes().best().position().copy();
-        for (int v : finite) {
-          positions[p].set(v, random.nextInt(integrand.variables.levels()[v]));
-        }
-        for (int i = 0; i < walks.size(); i++) {
-          put(p, i, walks.get(i).sd() * random.nextGaussian());
-        }
-        measure(p);
-      }
-    }
-
-    private void put(int particle, int walk, double u) {
-      lines[particle][walk] = u;
-      positions[particle].set(walks.get(walk).axis().variable(), walks.get(walk).place(u));
-    }
-
-    private void measure(int particle) {
-      double energy = positions[particle].height();
-      for (int v : finite) {
-        energy += Math.log(integrand.variables.levels()[v]);
-      }
-      for (int i = 0; i < walks.size(); i++) {
-        energy += walks.get(i).correction(lines[particle][i]);
-      }
-      energies[particle] = energy;
     }
 
     @Override
-    public double[] energies() {
+    public void draw(int[] components) {
+      place(Arrays.stream(components).mapToObj(k -> base.get(k).draw(random)).toList());
+    }
+
+    @Override
+    public void place(List<double[]> places) {
+      for (int p = 0; p < SIZE; p++) {
+        put(p, places.get(p).clone());
+      }
+    }
+
+    private void put(int particle, double[] state) {
+      states[particle] = state;
+      positions[particle] = space.position(state);
+      measure(particle);
+    }
+
+    private void measure(int particle) {
+      double logDensity = space.logDensity(states[particle], positions[particle]);
+      for (int k = 0; k < energies.length; k++) {
+        energies[k][particle] = logDensity - base.get(k).logDensity(states[particle]);
+      }
+    }
+
+    @Override
+    public double[] state(int particle) {
+      return states[particle].clone();
+    }
+
+    @Override
+    public double[][] energies() {
       return energies;
     }
 
     @Override
-    public void sweep(double beta) {
+    public void sweep(double beta, int[] components) {
+      int[] finite = space.finite();
       for (int p = 0; p < SIZE; p++) {
+        Component component = base.get(components[p]);
+        Position position = positions[p];
+        double[] state = states[p];
+        int at = 0;
         for (int v : finite) {
-          positions[p].set(v, FiniteSource.level(positions[p].levels(v), beta, random));
+          state[at] =
+              Categorical.draw(component.levels().temper(at, position.levels(v), beta), random);
+          position.set(v, state[at++]);
         }
-        for (int i = 0; i < walks.size(); i++) {
-          Walk walk = walks.get(i);
-          put(p, i, walk.move(lines[p][i], positions[p].curve(walk.axis()), beta, random));
+        for (Walk walk : component.walks()) {
+          state[at] = walk.move(state[at], position.curve(walk.axis()), beta, random);
+          position.set(walk.axis().variable(), walk.place(state[at++]));
         }
         measure(p);
+        if (beta == 1 && base.size() > 1) {
+          jump(p);
+        }
       }
+    }
+
+    /**
+     * A Metropolis step that proposes a whole state from any component, and so can change modes.
+     */
+    private void jump(int particle) {
+      double[] state = states[particle];
+      Position position = positions[particle];
+      double before = logRatio(particle);
+      put(particle, base.get(random.nextInt(base.size())).draw(random));
+      if (!(logRatio(particle) - before > -random.nextExponential())) {
+        states[particle] = state;
+        positions[particle] = position;
+        measure(particle);
+      }
+    }
+
+    /** The log of the density over the sum of the components. */
+    private double logRatio(int particle) {
+      return -Position.logSum(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
     }
 
     @Override

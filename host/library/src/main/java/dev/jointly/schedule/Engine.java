@@ -2,6 +2,7 @@ package dev.jointly.schedule;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.graph.Balanced;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.kernels.BackendException;
@@ -32,9 +33,6 @@ public final class Engine {
    * @param draws for each variable, its level in each draw, if the plan drew and Z is not zero
    */
   public record Answer(Sums sums, double error, String backend, int[][] draws) {}
-
-  /** How a refusal of an exact sum ends. */
-  static final String OR_ESTIMATE = "; logz, marginals and sample can also --estimate";
 
   private final Plans plans;
   private final Optional<Journal> journal;
@@ -219,7 +217,7 @@ public final class Engine {
 
   private void admit(Plan plan, Work work, double seconds, String preface) {
     if (seconds > maxSeconds) {
-      throw new NoAnswerException(
+      throw new TooCostlyException(
           preface
               + "the exact sum takes "
               + Amounts.count(work.operations())
@@ -231,8 +229,7 @@ public final class Engine {
               + Amounts.time(maxSeconds)
               + "; raise --max-time"
               + (plan.bytes() > maxBytes / 16 ? " or --max-memory" : "")
-              + ", or fix some variables with --given"
-              + OR_ESTIMATE);
+              + ", or fix some variables with --given");
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.jointly.schedule;
 
-import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.graph.Piece;
 import dev.jointly.plan.Goal;
 import dev.jointly.plan.Limits;
@@ -51,14 +51,13 @@ final class ProgramCache {
     }
     Outcome outcome = Planner.plan(key.structure, goal, limits);
     if (outcome instanceof Outcome.TooLarge(double log2Operations)) {
-      throw new NoAnswerException(
+      throw new TooCostlyException(
           "the model is too large to sum exactly: the best order found takes about 2^"
               + Math.round(log2Operations)
               + " operations, and no slicing fits it into "
               + Amounts.bytes((double) limits.maxBytes())
               + "; fix some variables with --given"
-              + (log2Operations < 50 ? ", or raise --max-memory" : "")
-              + Engine.OR_ESTIMATE);
+              + (log2Operations < 50 ? ", or raise --max-memory" : ""));
     }
     return remember(key, ((Outcome.Planned) outcome).program());
   }

@@ -9,9 +9,10 @@ public final class ScalarHeatBath implements HeatBath {
   public void sweep(Sites sites, double beta, Tile tile) {
     double[] levels = tile.levels();
     double[] fields = new double[TILE];
+    double[] priors = new double[TILE];
     double factor = -beta / (1 << SQUARINGS);
     for (int site = 0; site < sites.biases().length; site++) {
-      double prior = sites.priors()[site] / (1 << SQUARINGS);
+      sites.scaledPriors(site, beta, tile.components(), priors);
       Arrays.fill(fields, sites.biases()[site]);
       for (int k = 0; k < sites.neighbours()[site].length; k++) {
         int other = sites.neighbours()[site][k] * TILE;
@@ -21,7 +22,7 @@ public final class ScalarHeatBath implements HeatBath {
         }
       }
       for (int p = 0; p < TILE; p++) {
-        double level = uniform(tile, p) * (1 + odds(factor * fields[p] - prior)) < 1 ? 1 : 0;
+        double level = uniform(tile, p) * (1 + odds(factor * fields[p] - priors[p])) < 1 ? 1 : 0;
         tile.energies()[p] += (level - levels[site * TILE + p]) * fields[p];
         levels[site * TILE + p] = level;
       }

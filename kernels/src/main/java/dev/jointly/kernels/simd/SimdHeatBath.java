@@ -31,7 +31,8 @@ final class SimdHeatBath implements HeatBath {
           tile.levels(),
           fields);
       uniforms(tile.older(), tile.newer(), uniforms);
-      odds(fields, -beta / (1 << SQUARINGS), sites.priors()[site] / (1 << SQUARINGS), odds);
+      sites.scaledPriors(site, beta, tile.components(), odds);
+      odds(fields, -beta / (1 << SQUARINGS), odds);
       update(fields, odds, uniforms, tile.levels(), site * TILE, tile.energies());
     }
   }
@@ -80,9 +81,10 @@ final class SimdHeatBath implements HeatBath {
     }
   }
 
-  private static void odds(double[] fields, double factor, double prior, double[] odds) {
+  /** The array of odds comes in holding the scaled priors. */
+  private static void odds(double[] fields, double factor, double[] odds) {
     for (int p = 0; p < TILE; p += COUNT) {
-      DoubleVector x = fromArray(SPECIES, fields, p).mul(factor).sub(prior);
+      DoubleVector x = fromArray(SPECIES, fields, p).mul(factor).sub(fromArray(SPECIES, odds, p));
       // Below 512 bits, min and max are slow for the sake of NaN.
       x = x.blend(-REACH, x.lt(-REACH)).blend(REACH, x.compare(GT, REACH));
       DoubleVector y =

@@ -1,0 +1,150 @@
+package dev.jointly.integral;
+
+import static dev.jointly.estimate.Population.SIZE;
+
+import dev.jointly.estimate.Categorical;
+import dev.jointly.line.Axis;
+import dev.jointly.line.Peak;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * Starts from which particles can show mass that a base misses: the modes, points along the ridges
+ * and in the tails about them, and other states of the finite variables. Not thread-safe.
+ */
+final class WalkSearch {
+  /** Starts beyond the modes, at the least. */
+  private static final int SCATTERED = 3 * SIZE / 4;
+
+  /** How far starts go, in widths of a conditional: mostly to the first, and else to the second. */
+  private static final double NEAR = 1e3;
+
+  private static final double FAR = 1e12;
+
+  /** A start is drawn in while the mass about it is this far below its mode's, in logs. */
+  private static final double DEPTH = 15;
+
+  /** The effort to spend on following ridges, in peaks of polynomial conditionals. */
+  private static final double EFFORT = 4000;
+
+  private final WalkSpace space;
+  private final SplittableRandom random;
+  private final int first;
+
+  WalkSearch(WalkSpace space, SplittableRandom random) {
+    this.space = space;
+    this.random = random;
+    first = space.finite().length;
+  }
+
+  List<double[]> starts(List<double[]> typical) {
+    List<double[]> modes = space.modes().stream().map(space::state).toList();
+    double effort =
+        first + space.integrand().axes.stream().mapToDouble(a -> a.degree() < 0 ? 20 : 1).sum();
+    double followed = Math.clamp(EFFORT / effort, 8, SIZE);
+    List<double[]> starts = new ArrayList<>(modes);
+    starts.addAll(perturbed(typical, 2 * (int) followed));
+    for (int i = 0; i < SCATTERED || starts.size() % SIZE > 0; i++) {
+      double[] mode = modes.get((int) (modes.size() * Math.pow(random.nextDouble(), 2)));
+      boolean follows = i < followed && i % 4 < 3;
+      if (first > 0 && (space.walks().isEmpty() || i % 3 == 0)) {
+        starts.add(relevelled(mode, i, follows));
+      } else {
+        starts.add(space.walks().isEmpty() ? mode : displaced(mode, follows));
+      }
+    }
+    return starts;
+  }
+
+  /**
+   * Typical states with a finite variable clamped to another level, which the rest have followed.
+   */
+  private List<double[]> perturbed(List<double[]> typical, int most) {
+    int[] levels = space.levels();
+    List<Integer> order = new ArrayList<>(IntStream.range(0, first).boxed().toList());
+    Collections.shuffle(order, random);
+    order.sort(Comparator.comparingInt(i -> -space.integrand().partsOf(space.finite()[i]).size()));
+    List<double[]> states = new ArrayList<>();
+    for (int i : order) {
+      double[] host = typical.get(random.nextInt(typical.size()));
+      for (int shift = 1; shift < levels[i] && states.size() < most; shift++) {
+        double[] state = host.clone();
+        state[i] = (state[i] + shift) % levels[i];
+        states.add(followed(state, i));
+      }
+    }
+    return states;
+  }
+
+  /** A mode with its finite variables all at one level, or partly or wholly at random ones. */
+  private double[] relevelled(double[] mode, int number, boolean follows) {
+    double[] state = mode.clone();
+    int[] levels = space.levels();
+    int level = random.nextInt(Integer.MAX_VALUE);
+    double tilt = number < SIZE / 8 ? 1 : random.nextDouble(-0.5, 1);
+    for (int i = 0; i < first; i++) {
+      state[i] = random.nextDouble() < tilt ? level % levels[i] : random.nextInt(levels[i]);
+    }
+    return follows ? followed(state, first - 1) : state;
+  }
+
+  /** A mode with one axis moved, which the others may follow, or with all of them moved. */
+  private double[] displaced(double[] mode, boolean follows) {
+    int axes = space.walks().size();
+    int held = follows ? random.nextInt(axes) : -1;
+    double side = random.nextBoolean() ? 1 : -1;
+    double[] direction = new double[axes];
+    switch (random.nextInt(follows ? 6 : 2)) {
+      case 0 -> Arrays.fill(direction, side);
+      case 1 -> Arrays.setAll(direction, _ -> random.nextGaussian());
+      default -> direction[held] = side;
+    }
+    double floor = logMass(mode, mode) - DEPTH;
+    double distance = Math.pow(random.nextInt(3) == 0 ? FAR : NEAR, random.nextDouble());
+    while (true) {
+      double[] state = mode.clone();
+      for (int i = 0; i < axes; i++) {
+        state[first + i] += distance * direction[i] * space.walks().get(i).width();
+      }
+      state = follows ? followed(state, first + held) : state;
+      if (logMass(state, mode) > floor) {
+        return state;
+      }
+      if (distance < 2) {
+        return logMass(state, mode) > Double.NEGATIVE_INFINITY ? state : mode;
+      }
+      distance = Math.pow(distance, random.nextDouble(0.4, 0.9));
+    }
+  }
+
+  /** Roughly the most mass that the box about a state can hold, if it reaches back to a mode. */
+  private double logMass(double[] state, double[] mode) {
+    double sum = space.logDensity(state, space.position(state));
+    for (int i = 0; i < space.walks().size(); i++) {
+      sum += Math.log(space.walks().get(i).width() + Math.abs(state[first + i] - mode[first + i]));
+    }
+    return Double.isFinite(sum) ? sum : Double.NEGATIVE_INFINITY;
+  }
+
+  /** Moves each coordinate but one to the peak of its conditional, outwards from that one. */
+  private double[] followed(double[] state, int held) {
+    Position position = space.position(state);
+    for (int i = 1; i < state.length; i++) {
+      int at = held + i < state.length ? held + i : state.length - 1 - i;
+      if (at < first) {
+        int v = space.finite()[at];
+        position.set(v, Categorical.likeliest(position.levels(v)));
+      } else {
+        Axis axis = space.walks().get(at - first).axis();
+        Peak.highest(position.curve(axis))
+            .ifPresent(peak -> position.set(axis.variable(), peak.t()));
+      }
+    }
+    return space.state(position);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.jointly.integral;
+
+import dev.jointly.estimate.Independent;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
+
+/**
+ * The coordinates of particles: the level of each finite variable, and then the z of each axis.
+ *
+ * @param finite the finite variables
+ * @param walks for each axis, the base that spans all the modes
+ * @param modes the positions of those, highest first, which must be copied before use
+ */
+record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Position> modes) {
+  /** A component of a base distribution, under which the coordinates are independent. */
+  record Component(Independent levels, List<Walk> walks) {
+    double[] draw(SplittableRandom random) {
+      return DoubleStream.concat(
+              Arrays.stream(levels.draw(random)),
+              walks.stream().mapToDouble(walk -> walk.draw(random)))
+          .toArray();
+    }
+
+    double logDensity(double[] state) {
+      double sum = levels.logAt(state);
+      for (int i = 0; i < walks.size(); i++) {
+        sum += walks.get(i).logDensity(state[levels.logs().length + i]);
+      }
+      return sum;
+    }
+  }
+
+  static WalkSpace of(Reduced reduced) {
+    Integrand integrand = reduced.integrand();
+    List<Position> modes =
+        reduced.modes().copy().high().stream().map(Modes.Mode::position).toList();
+    return new WalkSpace(
+        integrand,
+        Arrays.stream(integrand.active).filter(v -> integrand.axis(v).isEmpty()).toArray(),
+        integrand.axes.stream().map(axis -> Walk.of(axis, modes)).toList(),
+        modes);
+  }
+
+  /** How many levels each finite variable has. */
+  int[] levels() {
+    return Arrays.stream(finite).map(v -> integrand.variables.levels()[v]).toArray();
+  }
+
+  /** The component with uniform levels, which spans all the modes. */
+  Component broad() {
+    return new Component(Independent.uniform(levels()), walks);
+  }
+
+  /** The component that has each variable's conditional at a state. */
+  Component about(double[] state) {
+    Position position = position(state);
+    return new Component(
+        Independent.of(Arrays.stream(finite).mapToObj(position::levels).toArray(double[][]::new)),
+        integrand.axes.stream().map(axis -> Walk.of(axis, List.of(position))).toList());
+  }
+
+  double[] state(Position position) {
+    double[] state = new double[finite.length + walks.size()];
+    for (int i = 0; i < finite.length; i++) {
+      state[i] = position.places[finite[i]];
+    }
+    for (int i = 0; i < walks.size(); i++) {
+      state[finite.length + i] =
+          walks.get(i).locate(position.places[walks.get(i).axis().variable()]);
+    }
+    return state;
+  }
+
+  Position position(double[] state) {
+    Position position = modes.getFirst().copy();
+    for (int i = 0; i < finite.length; i++) {
+      position.set(finite[i], state[i]);
+    }
+    for (int i = 0; i < walks.size(); i++) {
+      position.set(walks.get(i).axis().variable(), walks.get(i).place(state[finite.length + i]));
+    }
+    return position;
+  }
+
+  /** The log density of a state, whose position is at hand. */
+  double logDensity(double[] state, Position position) {
+    double sum = position.height();
+    for (int i = 0; i < walks.size(); i++) {
+      sum += walks.get(i).logSlope(state[finite.length + i]);
+    }
+    return sum;
+  }
+}
