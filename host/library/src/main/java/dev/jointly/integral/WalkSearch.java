@@ -2,9 +2,6 @@ package dev.jointly.integral;
 
 import static dev.jointly.estimate.Population.SIZE;
 
-import dev.jointly.estimate.Categorical;
-import dev.jointly.line.Axis;
-import dev.jointly.line.Peak;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -75,7 +72,7 @@ final class WalkSearch {
       for (int shift = 1; shift < levels[i] && states.size() < most; shift++) {
         double[] state = host.clone();
         state[i] = (state[i] + shift) % levels[i];
-        states.add(followed(state, i));
+        states.add(space.followed(state, i));
       }
     }
     return states;
@@ -90,7 +87,7 @@ final class WalkSearch {
     for (int i = 0; i < first; i++) {
       state[i] = random.nextDouble() < tilt ? level % levels[i] : random.nextInt(levels[i]);
     }
-    return follows ? followed(state, first - 1) : state;
+    return follows ? space.followed(state, first - 1) : state;
   }
 
   /** A mode with one axis moved, which the others may follow, or with all of them moved. */
@@ -111,7 +108,7 @@ final class WalkSearch {
       for (int i = 0; i < axes; i++) {
         state[first + i] += distance * direction[i] * space.walks().get(i).width();
       }
-      state = follows ? followed(state, first + held) : state;
+      state = follows ? space.followed(state, first + held) : state;
       if (logMass(state, mode) > floor) {
         return state;
       }
@@ -129,22 +126,5 @@ final class WalkSearch {
       sum += Math.log(space.walks().get(i).width() + Math.abs(state[first + i] - mode[first + i]));
     }
     return Double.isFinite(sum) ? sum : Double.NEGATIVE_INFINITY;
-  }
-
-  /** Moves each coordinate but one to the peak of its conditional, outwards from that one. */
-  private double[] followed(double[] state, int held) {
-    Position position = space.position(state);
-    for (int i = 1; i < state.length; i++) {
-      int at = held + i < state.length ? held + i : state.length - 1 - i;
-      if (at < first) {
-        int v = space.finite()[at];
-        position.set(v, Categorical.likeliest(position.levels(v)));
-      } else {
-        Axis axis = space.walks().get(at - first).axis();
-        Peak.highest(position.curve(axis))
-            .ifPresent(peak -> position.set(axis.variable(), peak.t()));
-      }
-    }
-    return space.state(position);
   }
 }

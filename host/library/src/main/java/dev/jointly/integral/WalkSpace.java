@@ -1,6 +1,9 @@
 package dev.jointly.integral;
 
+import dev.jointly.estimate.Categorical;
 import dev.jointly.estimate.Independent;
+import dev.jointly.line.Axis;
+import dev.jointly.line.Peak;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -84,9 +87,31 @@ record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Posit
     return position;
   }
 
+  /** Moves each coordinate but one to the peak of its conditional, outwards from that one. */
+  double[] followed(double[] state, int held) {
+    Position position = position(state);
+    for (int i = 1; i < state.length; i++) {
+      int at = held + i < state.length ? held + i : state.length - 1 - i;
+      if (at < finite.length) {
+        int v = finite[at];
+        position.set(v, Categorical.likeliest(position.levels(v)));
+      } else {
+        Axis axis = walks.get(at - finite.length).axis();
+        Peak.highest(position.curve(axis))
+            .ifPresent(peak -> position.set(axis.variable(), peak.t()));
+      }
+    }
+    return state(position);
+  }
+
   /** The log density of a state, whose position is at hand. */
   double logDensity(double[] state, Position position) {
-    double sum = position.height();
+    return position.height() + logSlope(state);
+  }
+
+  /** What turns a log density of the axes' t into one of the state. */
+  double logSlope(double[] state) {
+    double sum = 0;
     for (int i = 0; i < walks.size(); i++) {
       sum += walks.get(i).logSlope(state[finite.length + i]);
     }

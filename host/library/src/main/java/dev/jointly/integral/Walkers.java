@@ -15,13 +15,18 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Particles over what is left of a density once its normal blocks are integrated out. */
 final class Walkers implements Population.Source {
+  /** So many modes get components at once. More do if the reverse check finds them missed. */
+  private static final int FEW_MODES = 8;
+
   private final Centring centring;
   private final WalkSpace space;
   private final List<int[]> blocks;
+  private final List<Ridge> ridges;
   private final List<Component> base;
 
   Walkers(Centring centring) {
@@ -29,19 +34,27 @@ final class Walkers implements Population.Source {
     ImpossibleStatesException.requireNone(centring.reduced().integrand().tables);
     space = WalkSpace.of(centring.reduced());
     blocks = communities(space);
+    ridges = Ridge.of(space);
+    List<Component> broad = List.of(space.broad());
+    if (!ridges.isEmpty()) {
+      broad =
+          List.of(
+              stretched(
+                  space,
+                  ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList(),
+                  Walk::spanning));
+    }
     base =
-        space.modes().size() == 1
-            ? List.of(space.broad())
-            : extend(
-                List.of(space.broad()),
-                space.modes().stream().map(space::state).toList(),
-                space::about);
+        space.modes().size() == 1 || space.modes().size() > FEW_MODES || !ridges.isEmpty()
+            ? broad
+            : extend(broad, space.modes().stream().map(space::state).toList(), space::about);
   }
 
   private Walkers(Walkers other, List<Component> base) {
     centring = other.centring;
     space = other.space;
     blocks = other.blocks;
+    ridges = other.ridges;
     this.base = base;
   }
 
@@ -87,17 +100,22 @@ final class Walkers implements Population.Source {
 
   /**
    * A wider base for a ridge comes first, and one with heavier tails. Only if those add nothing do
-   * the states get components of their own.
+   * the states get components of their own, and sparingly beside a ridge, which would take them
+   * all.
    */
   @Override
   public Population.Source covering(List<double[]> states) {
     List<Component> wider = base;
     for (Component broad :
-        List.of(stretched(states, Walk::spanning), stretched(states, (w, z) -> w.reaching(z, 2)))) {
+        List.of(
+            stretched(space, states, Walk::spanning),
+            stretched(space, states, (w, z) -> w.reaching(z, 2)))) {
       wider = extend(wider, states, _ -> broad);
     }
-    return new Walkers(
-        this, wider.size() > base.size() ? wider : extend(base, states, space::about));
+    if (wider.size() == base.size()) {
+      wider = extend(base, ridges.isEmpty() ? states : states.subList(0, 1), space::about);
+    }
+    return new Walkers(this, wider);
   }
 
   private static List<Component> extend(
@@ -105,14 +123,16 @@ final class Walkers implements Population.Source {
     return Covering.extend(components, states, fit, Component::logDensity);
   }
 
-  private Component stretched(
-      List<double[]> states, BiFunction<Walk, DoubleSummaryStatistics, Walk> stretch) {
+  private static Component stretched(
+      WalkSpace space,
+      List<double[]> states,
+      BiFunction<Walk, DoubleSummaryStatistics, Walk> stretch) {
     List<Walk> walks = new ArrayList<>();
     for (Walk walk : space.walks()) {
       int at = space.finite().length + walks.size();
       walks.add(stretch.apply(walk, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
     }
-    return new Component(base.getFirst().levels(), walks);
+    return new Component(space.broad().levels(), walks);
   }
 
   @Override
@@ -127,6 +147,7 @@ final class Walkers implements Population.Source {
   public double sweepSeconds() {
     Integrand integrand = space.integrand();
     return Population.SIZE
+        * (ridges.isEmpty() ? 1 : 2)
         * (1e-7
             + Arrays.stream(integrand.active)
                 .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size() + 6e-8 * base.size())
@@ -196,21 +217,38 @@ final class Walkers implements Population.Source {
           position.set(walk.axis().variable(), walk.place(state[at++]));
         }
         measure(p);
+        if (!ridges.isEmpty()) {
+          slide(p, beta, components[p]);
+        }
         if (beta == 1 && base.size() > 1) {
-          jump(p);
+          // A whole state from any component, which can be in another mode.
+          metropolis(p, base.get(random.nextInt(base.size())).draw(random), this::logRatio);
         }
       }
     }
 
-    /**
-     * A Metropolis step that proposes a whole state from any component, and so can change modes.
-     */
-    private void jump(int particle) {
+    private void slide(int particle, double beta, int component) {
+      double[] moved =
+          ridges.get(random.nextInt(ridges.size())).propose(space, states[particle], random);
+      if (Arrays.stream(moved).allMatch(Double::isFinite)) {
+        metropolis(
+            particle,
+            moved,
+            p ->
+                base.get(component).logDensity(states[p])
+                    + beta * energies[component][p]
+                    - space.logSlope(states[p]));
+      }
+    }
+
+    /** Takes the log of the target's density over the proposal's, as a function of the particle. */
+    private void metropolis(int particle, double[] proposed, IntToDoubleFunction logRatio) {
       double[] state = states[particle];
       Position position = positions[particle];
-      double before = logRatio(particle);
-      put(particle, base.get(random.nextInt(base.size())).draw(random));
-      if (!(logRatio(particle) - before > -random.nextExponential())) {
+      double before = logRatio.applyAsDouble(particle);
+      put(particle, proposed);
+      double after = logRatio.applyAsDouble(particle);
+      if (!(Double.isFinite(after) && after - before > -random.nextExponential())) {
         states[particle] = state;
         positions[particle] = position;
         measure(particle);
