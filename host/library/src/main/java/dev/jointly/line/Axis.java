@@ -1,12 +1,12 @@
 package dev.jointly.line;
 
-import dev.jointly.algebra.Atom;
 import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.variable.Range;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
@@ -56,12 +56,18 @@ public record Axis(
   private static boolean isSmooth(Monomial monomial) {
     for (int i = 0; i < monomial.size(); i++) {
       List<Term> inside = Shape.inner(monomial.atom(i)).map(Polynomial::terms).orElse(List.of());
-      if (monomial.atom(i) instanceof Atom.Whole
+      if (Shape.isUnread(monomial.atom(i))
           || !inside.stream().allMatch(term -> isSmooth(term.monomial()))) {
         return false;
       }
     }
     return true;
+  }
+
+  /** The same axis with further places at which a cell must end. */
+  public Axis withKinks(DoubleStream more) {
+    double[] all = DoubleStream.concat(Arrays.stream(kinks), more).distinct().sorted().toArray();
+    return new Axis(variable, name, scale, shapes, degree, smooth, all);
   }
 
   /** Whether it takes whole numbers only. */
@@ -83,6 +89,11 @@ public record Axis(
         return kink;
       }
     }
+    return roundMiddle(from, to);
+  }
+
+  /** The round binary number that is nearest to the middle of a cell. */
+  public double roundMiddle(double from, double to) {
     double step = Math.scalb(1.0, Math.getExponent(to - from) - 1);
     step = isCount() ? Math.max(step, 1) : step;
     return Math.rint((from / 2 + to / 2) / step) * step + 0.0;

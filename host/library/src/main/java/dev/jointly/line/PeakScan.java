@@ -130,7 +130,7 @@ final class PeakScan {
         break;
       }
       Peak trial = Peak.at(curve, t);
-      boolean higher = trial.height() > top.height();
+      boolean higher = trial.height() > top.height() && Double.isFinite(trial.height());
       Peak outer = higher ? top : trial;
       top = higher ? trial : top;
       if (leftward == higher) {

@@ -8,6 +8,7 @@ import dev.jointly.expression.MathFunction;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Range;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
@@ -60,7 +61,39 @@ public final class Shape {
 
   /** Whether an atom could hide a narrow bump between two points at which it is evaluated. */
   public static boolean isWild(Atom atom) {
-    return atom instanceof Atom.Whole || !inner(atom).map(Shape::isLinear).orElse(true);
+    return isUnread(atom) || !inner(atom).map(Shape::isLinear).orElse(true);
+  }
+
+  /** Whether the normal form says nothing of an atom's behaviour. */
+  static boolean isUnread(Atom atom) {
+    return atom instanceof Atom.Whole && LogGammaRemainder.of(atom).isEmpty();
+  }
+
+  /**
+   * Whether an atom may change abruptly at a place that is neither an end nor a known kink. Powers,
+   * logs and log Γ of a linear function of one variable do not.
+   */
+  public static boolean mayHaveFeatures(Atom atom) {
+    return isWild(atom)
+        || atom.variables().length > 1
+        || (atom instanceof Atom.Applied applied
+            && !EnumSet.of(MathFunction.LOG, MathFunction.LGAMMA, MathFunction.ABS)
+                .contains(applied.function()));
+  }
+
+  /**
+   * An argument that is 0 at one end of the range.
+   *
+   * @param logSlope the log of its ratio to the distance from that end
+   */
+  public record End(boolean low, double logSlope) {}
+
+  /** The end at which an atom is a log or a power of the distance, if there is one. */
+  public static Optional<End> end(Atom atom, Range range) {
+    Part part = part(atom, 1, range);
+    return part.end == 0 || !isLogOrPower(atom)
+        ? Optional.empty()
+        : Optional.of(new End(part.end < 0, Math.log(Math.abs(part.slope))));
   }
 
   private static boolean isLinear(Polynomial sum) {

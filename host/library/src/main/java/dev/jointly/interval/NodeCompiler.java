@@ -1,0 +1,215 @@
+package dev.jointly.interval;
+
+import dev.jointly.algebra.Atom;
+import dev.jointly.algebra.Monomial;
+import dev.jointly.expression.Bounds;
+import dev.jointly.expression.Expression;
+import dev.jointly.expression.Expression.Call;
+import dev.jointly.expression.Expression.Constant;
+import dev.jointly.expression.Expression.Indicator;
+import dev.jointly.expression.Expression.Opaque;
+import dev.jointly.expression.Expression.Power;
+import dev.jointly.expression.Expression.Product;
+import dev.jointly.expression.Expression.Sum;
+import dev.jointly.expression.Expression.Value;
+import dev.jointly.expression.Interval;
+import dev.jointly.expression.MathFunction;
+import dev.jointly.line.Axis;
+import dev.jointly.line.LogGammaRemainder;
+import dev.jointly.line.Shape;
+import dev.jointly.variable.Range;
+import dev.jointly.variable.Variables;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns monomials into nodes. A variable that is not one of the axes takes its whole range. */
+final class NodeCompiler {
+  /** Every node, each after its arguments. */
+  final List<IntervalNode> nodes = new ArrayList<>();
+
+  private final Variables variables;
+  private final List<Axis> axes;
+  private final Map<Integer, Integer> places = new HashMap<>();
+  private final @Nullable IntervalNode[][] primitives;
+  private final Map<Monomial, IntervalNode> powers = new HashMap<>();
+
+  NodeCompiler(Variables variables, List<Axis> axes) {
+    this.variables = variables;
+    this.axes = axes;
+    primitives = new IntervalNode[axes.size()][AxisNode.Kind.values().length];
+    for (int a = 0; a < axes.size(); a++) {
+      places.put(axes.get(a).variable(), a);
+    }
+  }
+
+  IntervalNode primitive(int axis, AxisNode.Kind kind) {
+    IntervalNode node = primitives[axis][kind.ordinal()];
+    if (node == null) {
+      node = add(new AxisNode(axis, axes.get(axis).scale(), kind));
+      primitives[axis][kind.ordinal()] = node;
+    }
+    return node;
+  }
+
+  IntervalNode monomial(Monomial monomial) {
+    IntervalNode product = null;
+    for (int i = 0; i < monomial.size(); i++) {
+      Monomial key =
+          monomial.size() == 1 ? monomial : Monomial.of(monomial.atom(i), monomial.exponent(i));
+      IntervalNode factor = powers.get(key);
+      if (factor == null) {
+        factor = atom(monomial.atom(i), monomial.exponent(i));
+        powers.put(key, factor);
+      }
+      product = product == null ? factor : add(new IntervalNode.Product(product, factor));
+    }
+    return product == null ? constant(1) : product;
+  }
+
+  private IntervalNode atom(Atom atom, double exponent) {
+    if (atom instanceof Atom.Table table) {
+      DoubleSummaryStatistics values = Arrays.stream(table.values()).summaryStatistics();
+      return new IntervalNode.Constant(values.getMin(), values.getMax());
+    }
+    Integer axis = places.get(atom.variable());
+    if (axis != null && atom.variables().length == 1) {
+      if (atom instanceof Atom.Exponential) {
+        return exp(scaled(exponent, primitive(axis, AxisNode.Kind.VALUE)));
+      }
+      Optional<Shape.End> end =
+          axes.get(axis).scale().stretched()
+              ? Shape.end(atom, axes.get(axis).scale().range())
+              : Optional.empty();
+      if (end.isPresent()) {
+        IntervalNode distance =
+            primitive(
+                axis, end.get().low() ? AxisNode.Kind.LOG_FROM_LOW : AxisNode.Kind.LOG_FROM_HIGH);
+        IntervalNode log = add(new IntervalNode.Sum(distance, constant(end.get().logSlope())));
+        return atom instanceof Atom.Applied ? power(log, exponent) : exp(scaled(exponent, log));
+      }
+    }
+    return power(atom.expression(), exponent);
+  }
+
+  private IntervalNode formula(Expression formula) {
+    return switch (formula) {
+      case Constant(double value) -> constant(value);
+      case Value value when places.containsKey(value.variable()) -> value(value.variable());
+      case Indicator(int v, double value) when places.containsKey(v) ->
+          variables.get(v).domain() instanceof Range range && range.whole()
+              ? add(new FunctionNode.Indicator(value(v), value))
+              : constant(0);
+      case Value _, Indicator _ -> {
+        Interval bounds = Bounds.of(formula, variables);
+        yield new IntervalNode.Constant(bounds.low(), bounds.high());
+      }
+      case Sum(List<Expression> terms) ->
+          add(new IntervalNode.Sum(terms.stream().map(this::formula).toArray(IntervalNode[]::new)));
+      case Product(List<Expression> factors) -> product(factors);
+      case Power(Expression base, Expression exponent) ->
+          exponent.variables().length == 0
+              ? power(base, exponent.at(new double[0]))
+              : exp(add(new IntervalNode.Product(formula(exponent), log(base))));
+      case Call(MathFunction function, Expression argument) ->
+          function == MathFunction.LOG ? log(argument) : call(function, formula(argument));
+      case Opaque opaque ->
+          opaque.code() instanceof LogGammaRemainder remainder
+              ? add(new FunctionNode.Remainder(value(opaque.variables()[0]), remainder))
+              : new IntervalNode.Constant(Interval.ALL.low(), Interval.ALL.high());
+    };
+  }
+
+  private IntervalNode value(int variable) {
+    return primitive(places.getOrDefault(variable, -1), AxisNode.Kind.VALUE);
+  }
+
+  /** Equal factors become a power, which knows that a square is not negative. */
+  private IntervalNode product(List<Expression> factors) {
+    IntervalNode product = null;
+    for (Expression factor : factors.stream().distinct().toList()) {
+      IntervalNode node = power(factor, (double) factors.stream().filter(factor::equals).count());
+      product = product == null ? node : add(new IntervalNode.Product(product, node));
+    }
+    return product == null ? constant(1) : product;
+  }
+
+  private IntervalNode power(Expression base, double exponent) {
+    return exponent != 1 && isMixture(base)
+        ? exp(scaled(exponent, log(base)))
+        : power(formula(base), exponent);
+  }
+
+  private IntervalNode power(IntervalNode base, double exponent) {
+    return exponent == 1 ? base : add(new FunctionNode.Power(base, exponent, crosses(base)));
+  }
+
+  private IntervalNode log(Expression argument) {
+    if (!isMixture(argument)) {
+      return call(MathFunction.LOG, formula(argument));
+    }
+    return switch (argument) {
+      case Sum(List<Expression> terms) -> add(new IntervalNode.LogSumExp(logs(terms)));
+      case Product(List<Expression> factors) -> add(new IntervalNode.Sum(logs(factors)));
+      case Power(Expression base, Expression exponent) ->
+          add(new IntervalNode.Product(formula(exponent), log(base)));
+      default -> formula(((Call) argument).argument());
+    };
+  }
+
+  private IntervalNode[] logs(List<Expression> parts) {
+    return parts.stream().map(this::log).toArray(IntervalNode[]::new);
+  }
+
+  /** Whether a formula has exponentials among parts that are never negative. */
+  private boolean isMixture(Expression formula) {
+    List<Expression> parts =
+        switch (formula) {
+          case Sum sum -> sum.terms();
+          case Product product -> product.factors();
+          case Power power -> List.of(power.base());
+          default -> List.of();
+        };
+    return (formula instanceof Call call && call.function() == MathFunction.EXP)
+        || (parts.stream().anyMatch(this::isMixture)
+            && parts.stream().allMatch(part -> Bounds.of(part, variables).low() >= 0));
+  }
+
+  private IntervalNode call(MathFunction function, IntervalNode argument) {
+    return add(FunctionNode.of(function, argument, crosses(argument)));
+  }
+
+  private boolean crosses(IntervalNode node) {
+    int continuous = 0;
+    for (int axis : node.axes) {
+      continuous += axes.get(axis).isCount() ? 0 : 1;
+    }
+    return continuous > 1;
+  }
+
+  private IntervalNode exp(IntervalNode argument) {
+    return add(new FunctionNode.Exp(argument));
+  }
+
+  private IntervalNode scaled(double factor, IntervalNode node) {
+    return factor == 1 ? node : add(new IntervalNode.Product(constant(factor), node));
+  }
+
+  private static IntervalNode constant(double value) {
+    return new IntervalNode.Constant(value, value);
+  }
+
+  private IntervalNode add(IntervalNode node) {
+    if (node.axes.length == 0) {
+      node.bound();
+    } else {
+      nodes.add(node);
+    }
+    return node;
+  }
+}
