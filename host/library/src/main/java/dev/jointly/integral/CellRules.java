@@ -2,6 +2,7 @@ package dev.jointly.integral;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.gibbs.Settled;
+import dev.jointly.interval.Resolution;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
 import dev.jointly.line.Nodes;
@@ -10,9 +11,11 @@ import dev.jointly.line.Profile.Cell;
 import dev.jointly.line.Rule;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -22,10 +25,14 @@ import java.util.function.Predicate;
  * still has mass. This follows ridges, heavy tails and modes that lie far apart.
  */
 final class CellRules implements Refinement {
-  private static final int FEWEST_NODES = 9;
+  private static final int FEWEST_NODES = Resolution.LISTED;
   private static final int MORE_NODES = 4;
   private static final int MOST_ROUNDS = 300;
-  private static final int MOST_CELLS = 2000;
+  private static final int MOST_CELLS = 20_000;
+
+  /** Where the error falls slowly, no more cells than this are worth trying. */
+  private static final int MOST_SLOW_CELLS = 2000;
+
   private static final double DEPTH = 36;
 
   /**
@@ -40,20 +47,35 @@ final class CellRules implements Refinement {
 
   private final Sampler sampler;
   private final Map<Integer, List<Cell>> cells = new HashMap<>();
+
+  /** The variables whose cells leave out no more than {@link #missed}. */
+  private final Set<Integer> complete = new HashSet<>();
+
+  private final double missed;
   private final int coarseCount;
   private double reached = Double.POSITIVE_INFINITY;
 
-  CellRules(Sampler sampler, Modes modes) {
+  CellRules(Sampler sampler, Modes modes, Coverage coverage, double accuracy) {
     this.sampler = sampler;
     // Higher orders need fewer nodes along a ridge, but start from more.
     coarseCount = FEWEST_NODES + (sampler.integrand.axes.size() <= 3 ? 5 : 0);
+    Map<Integer, Coverage.Cover> covers = coverage.covers(MOST_CELLS);
     for (Axis axis : sampler.integrand.axes) {
-      List<Cell> all = new ArrayList<>();
+      Coverage.Cover cover =
+          covers.getOrDefault(axis.variable(), new Coverage.Cover(List.of(), false));
+      List<Cell> all = new ArrayList<>(requireFew(axis, cover.cells(), MOST_CELLS));
+      if (cover.complete()) {
+        complete.add(axis.variable());
+        cells.put(axis.variable(), all);
+        continue;
+      }
       for (Curve curve : Conditions.of(axis, modes.high(), modes.everyState())) {
         all.addAll(new Profile(curve, DEPTH).cells());
       }
       cells.put(axis.variable(), merge(axis, all, !modes.everyState()));
     }
+    missed = coverage.searches().stream().mapToDouble(SearchedMass::missed).sum();
+    sampler.measureNoise(coverage, accuracy);
   }
 
   /** The finest cells of several covers. Where states went untried, gaps are filled as finely. */
@@ -82,7 +104,7 @@ final class CellRules implements Refinement {
   private static void fill(Axis axis, Cell gap, double widest, List<Cell> cells) {
     if (gap.width() <= widest) {
       cells.add(gap);
-      requireFew(axis, cells);
+      requireFew(axis, cells, MOST_CELLS);
     } else {
       halves(axis, gap).forEach(half -> fill(axis, half, widest, cells));
     }
@@ -97,10 +119,11 @@ final class CellRules implements Refinement {
         : List.of(cell);
   }
 
-  private static void requireFew(Axis axis, List<Cell> cells) {
-    if (cells.size() > MOST_CELLS) {
-      throw new NoAnswerException(axis.name() + " would need more than " + MOST_CELLS + " cells");
+  static List<Cell> requireFew(Axis axis, List<Cell> cells, int most) {
+    if (cells.size() > most) {
+      throw new NoAnswerException(axis.name() + " would need more than " + most + " cells");
     }
+    return cells;
   }
 
   @Override
@@ -131,11 +154,14 @@ final class CellRules implements Refinement {
         worst = Math.max(worst, own.stream().mapToDouble(Finding::doubt).max().orElse(0));
       }
       // Twice the gap covers a corner that runs across the cells, where the error falls as 1/n².
-      error = 2 * error + 30 * beyond;
+      error = 2 * error + 30 * beyond + missed;
       reached = Math.min(reached, error);
       double allowed = fine.allowed(accuracy);
       if (error <= allowed) {
         return new Settled(fine, error);
+      }
+      if (missed > allowed && error < 2 * missed) {
+        throw new NoAnswerException("too much mass lies nearer to a pole than doubles can resolve");
       }
       if (trend.isHopeless(
           error, allowed, findings.stream().mapToInt(List::size).max().orElse(0))) {
@@ -154,7 +180,7 @@ final class CellRules implements Refinement {
       }
     }
     throw new NoAnswerException(
-        question.weighsTails()
+        question.moments().isPresent()
             ? "the tails do not settle, so a mean or a standard deviation may not exist"
             : "the tails do not settle");
   }
@@ -171,7 +197,7 @@ final class CellRules implements Refinement {
       slowRounds = slow ? slowRounds + 1 : 0;
       error = newError;
       cells = newCells;
-      return slowRounds >= 3 && newCells * Math.sqrt(newError / allowed) > MOST_CELLS;
+      return slowRounds >= 3 && newCells * Math.sqrt(newError / allowed) > MOST_SLOW_CELLS;
     }
   }
 
@@ -190,7 +216,7 @@ final class CellRules implements Refinement {
         add(next, cell.to(), Math.min(limit, cell.to() + 2 * cell.width()));
       }
     }
-    requireFew(axis, next);
+    requireFew(axis, next, MOST_CELLS);
     cells.put(axis.variable(), next);
     return next.size() > findings.size();
   }
@@ -227,8 +253,11 @@ final class CellRules implements Refinement {
           ends[0] = i == 0 ? ends[1] : ends[0];
         }
       }
-      boolean openBefore = cell.from() > (c == 0 ? axis.scale().first() : own.get(c - 1).to());
-      boolean openAfter = cell.to() < (c + 1 == own.size() ? axis.end() : own.get(c + 1).from());
+      boolean open = !complete.contains(axis.variable());
+      boolean openBefore =
+          open && cell.from() > (c == 0 ? axis.scale().first() : own.get(c - 1).to());
+      boolean openAfter =
+          open && cell.to() < (c + 1 == own.size() ? axis.end() : own.get(c + 1).from());
       double gap = Math.max(Math.abs(mass[0] - mass[1]), Math.abs(first[0] - first[1]) / 2);
       double shape =
           Math.abs(first[0] / mass[0] - first[1] / mass[1])

@@ -3,7 +3,6 @@ package dev.jointly.integral;
 import dev.jointly.algebra.Algebra;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
-import dev.jointly.line.Peak;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.oddsratio.Expanded;
 import dev.jointly.oddsratio.LogKernel;
@@ -89,8 +88,6 @@ record Centring(Density density, Reduced reduced) {
     if (axis.isEmpty()) {
       return true;
     }
-    Position mode = reduced.modes().best().position();
-    Curve curve = mode.curve(axis.get());
-    return new Peak(mode.places[variable], curve.at(mode.places[variable])).width(curve) < 0.1;
+    return reduced.modes().best().position().width(axis.get()) < 0.1;
   }
 }

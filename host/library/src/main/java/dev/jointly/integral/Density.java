@@ -4,6 +4,8 @@ import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.graph.Factor;
+import dev.jointly.interval.CompletedPowers;
+import dev.jointly.line.LogGammaRemainder;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.Assembler;
 import dev.jointly.oddsratio.LogKernel;
@@ -62,7 +64,7 @@ record Density(
         algebra,
         origin,
         given.free(),
-        terms.only(term -> term.monomial().size() > 0 && term.isSignificant()),
+        LogGammaRemainder.split(terms.significant()).only(term -> term.monomial().size() > 0),
         tables,
         measure(start, origin));
   }
@@ -71,6 +73,17 @@ record Density(
     double[] measured = new double[point.length];
     Arrays.setAll(measured, v -> point[v] - origin[v]);
     return measured;
+  }
+
+  /** The same function, written so that less cancels along its ridges. */
+  Density withCompletedPowers() {
+    Polynomial completed = CompletedPowers.of(terms, algebra).orElse(terms);
+    return new Density(algebra, origin, free, completed, tables, start);
+  }
+
+  /** The same function with each log Γ whole, whose terms show what their tangents have cost. */
+  Density unsplit() {
+    return new Density(algebra, origin, free, LogGammaRemainder.restore(terms), tables, start);
   }
 
   Variables variables() {
@@ -86,7 +99,9 @@ record Density(
   double magnitude(double[] measured) {
     double size = 0;
     for (Term term : terms.terms()) {
-      size += Math.abs(term.at(measured));
+      // A mode at the end of a range may be a pole of terms that a normal block cancels.
+      double own = Math.abs(term.at(measured));
+      size += Double.isFinite(own) ? own : 0;
     }
     return size;
   }

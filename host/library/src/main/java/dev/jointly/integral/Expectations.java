@@ -48,7 +48,9 @@ final class Expectations {
       factors.add(chances(tabulation, probes.getLast(), variable));
     }
     reading =
-        sampler.reading(nodes, sampler.sum(new FactorGraph(levels, factors, 0), Goal.MARGINALS));
+        sampler.reading(
+            nodes,
+            sampler.sum(new FactorGraph(levels, factors, plain.logConstant()), Goal.MARGINALS));
     for (int p = 0; p < probes.size(); p++) {
       double[] shares = reading.shares()[nodes.length + p];
       for (int k = 0; k < probes.get(p).monomials.size(); k++) {

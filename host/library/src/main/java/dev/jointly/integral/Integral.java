@@ -3,11 +3,13 @@ package dev.jointly.integral;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.estimate.Population;
+import dev.jointly.line.Curve;
 import dev.jointly.line.Nodes;
 import dev.jointly.oddsratio.Assembler;
 import dev.jointly.plan.Goal;
 import dev.jointly.schedule.Amounts;
 import dev.jointly.schedule.Plan;
+import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -53,9 +55,13 @@ public final class Integral {
 
   private static final double DEPTH_FOR_MOMENTS = 700;
 
+  /** Particles need not find a mode with less of the mass than about this. */
+  private static final double PARTICLE_SHARE = 1e-4;
+
   private final CheckedJoint joint;
   private final double accuracy;
   private volatile @Nullable Centring centring;
+  private volatile @Nullable Density completed;
 
   /** Takes the error allowed in log Z. Nothing is integrated yet. */
   public Integral(CheckedJoint joint, double accuracy) {
@@ -70,7 +76,27 @@ public final class Integral {
 
   /** The log density at a point, up to {@link Normaliser#logMass}. */
   public double logKernel(double[] point, Summer summer) {
-    return centred(summer).density().at(point);
+    Density density = centred(summer).density();
+    double[] measured = Density.measure(point, density.origin());
+    if (Curve.ROUNDING * density.magnitude(measured) > accuracy) {
+      Density other = completed(density);
+      density = other.magnitude(measured) < density.magnitude(measured) ? other : density;
+    }
+    double log = density.at(point);
+    if (Double.isFinite(log)) {
+      requireDigits(
+          Curve.ROUNDING * density.magnitude(measured) - 1e-12 * Math.abs(log), "the log density");
+    }
+    return log;
+  }
+
+  private Density completed(Density density) {
+    Density known = completed;
+    if (known == null) {
+      known = density.withCompletedPowers();
+      completed = known;
+    }
+    return known;
   }
 
   /** The normalising constant. */
@@ -85,14 +111,53 @@ public final class Integral {
     Centring centred = centred(summer);
     Quadrature quadrature = new Quadrature(centred.reduced(), summer, DEPTH_FOR_MOMENTS);
     Moments moments = new Moments(quadrature.sampler, centred.reduced().blocks());
-    Refinement.Settled settled = quadrature.settle(moments, accuracy);
+    Coverage coverage = quadrature.coverage(moments, accuracy);
+    requireMoments(centred.reduced(), moments, coverage);
+    Refinement.Settled settled = quadrature.settle(moments, accuracy, coverage);
     int[] free = joint.given().free();
     double[][] values = new double[free.length][];
+    // No answer can be finer than the doubles near a mean are.
+    double inherent = 0;
     for (int i = 0; i < free.length; i++) {
       values[i] = moments.of(free[i], settled.reading());
       values[i][0] += centred.density().origin()[free[i]];
+      boolean continuous =
+          centred.reduced().integrand().axis(free[i]).filter(axis -> !axis.isCount()).isPresent();
+      inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
     }
+    requireDigits(settled.reading().rounding() - inherent, "the means and standard deviations");
     return new Margins(normaliser(centred.reduced(), settled, summer), values);
+  }
+
+  /**
+   * Fails unless every free variable is shown to have a mean and a standard deviation.
+   *
+   * @throws NoAnswerException if one has none, or may have none
+   */
+  public void requireMoments(Summer summer) {
+    Reduced reduced = centred(summer).reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH_FOR_MOMENTS);
+    Moments moments = new Moments(quadrature.sampler, reduced.blocks());
+    requireMoments(reduced, moments, quadrature.coverage(moments, accuracy));
+  }
+
+  /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
+  private static void requireMoments(Reduced reduced, Moments moments, Coverage coverage) {
+    List<String> undecided = MomentExistence.undecided(reduced, moments.moments().orElseThrow());
+    if (!undecided.isEmpty() && !coverage.searchesAll()) {
+      throw new NoAnswerException(
+          "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist"
+              .formatted(Words.list(undecided)));
+    }
+  }
+
+  /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
+  private void requireDigits(double rounding, String answer) {
+    if (rounding > Reading.LENIENCE * Math.max(accuracy, 1e-12)) {
+      throw new NoAnswerException(
+          "rounding leaves an error of about %s in %s, since the model's terms are large and cancel; --accuracy can allow it"
+              .formatted(Amounts.count(1.1 * rounding), answer));
+    }
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
@@ -105,6 +170,7 @@ public final class Integral {
             rough.settle(rough.sampler, Math.max(accuracy, 1e-4)).reading().nodes(), true);
     Margin margin = new Margin(rough.sampler, kept, bulk, density.origin(), points);
     Refinement.Settled settled = rough.settle(margin, accuracy);
+    requireDigits(settled.reading().rounding(), "the densities");
     List<double[]> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {
       double origin = density.origin()[kept[k]];
@@ -120,7 +186,11 @@ public final class Integral {
 
   /** The density as particles explore it, over the free variables. */
   public Population.Source particles(Summer summer) {
-    return new Walkers(centred(summer));
+    Centring centred = centred(summer);
+    Reduced reduced = centred.reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
+    List<Position> starts = quadrature.coverage(quadrature.sampler, PARTICLE_SHARE).starts();
+    return new Walkers(new Centring(centred.density(), reduced.withModesFrom(starts)));
   }
 
   /**
@@ -137,7 +207,7 @@ public final class Integral {
     Reduced reduced = centred(summer).reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
     return new Outline(
-        quadrature.sampler.plan(quadrature.typical(), goal), reduced.integrand().active);
+        quadrature.sampler.plan(quadrature.typical(accuracy), goal), reduced.integrand().active);
   }
 
   /**
@@ -193,7 +263,7 @@ public final class Integral {
               .formatted(Amounts.count(1.1 * error)));
     }
     error +=
-        0x1p-50 * density.magnitude(Density.measure(joint.reference(), density.origin()))
+        0x1p-50 * density.unsplit().magnitude(Density.measure(joint.reference(), density.origin()))
             + Math.ulp(logZ);
     return new Normaliser(
         logMass, logZ, error, reduced.integrand().axes.isEmpty(), settled.reading().backend());

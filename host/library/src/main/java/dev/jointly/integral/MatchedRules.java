@@ -39,18 +39,21 @@ final class MatchedRules implements Refinement {
   private static final double DENSE = 3e7;
 
   private final Sampler sampler;
+  private final Coverage coverage;
   private final Map<Integer, GaussRules> rules = new HashMap<>();
   private final Map<Integer, List<Profile.Mound>> mounds = new HashMap<>();
   private double reached = Double.POSITIVE_INFINITY;
 
-  MatchedRules(Sampler sampler, Modes modes) {
+  MatchedRules(Sampler sampler, Modes modes, Coverage coverage) {
     this.sampler = sampler;
+    this.coverage = coverage;
+    Map<Integer, Axis> refined = coverage.refinedAxes();
     Integrand integrand = sampler.integrand;
     Position mean = meanField(modes);
     for (Axis axis : integrand.axes) {
       int v = axis.variable();
       boolean polynomial = integrand.meetsOthersBy(v, shape -> Shape.degree(shape.monomial()) > 0);
-      rules.put(v, new GaussRules(mean.curve(axis), polynomial));
+      rules.put(v, new GaussRules(mean.curve(refined.getOrDefault(v, axis)), polynomial));
       mounds.put(v, new ArrayList<>());
       for (Curve curve : Conditions.of(axis, modes.high(), modes.everyState())) {
         mounds.get(v).addAll(Profile.mounds(curve));
@@ -126,10 +129,14 @@ final class MatchedRules implements Refinement {
       double error = Math.max(change, trend);
       boolean shrinking = change <= Math.max(before / 2, 4 * reading.rounding());
       if (shrinking && covers(current)) {
-        reached = Math.min(reached, error);
-        if (error <= reading.allowed(accuracy)) {
+        boolean settled = error <= reading.allowed(accuracy);
+        if (settled && seesEveryMode(current)) {
           return new Settled(reading, error);
         }
+        if (settled && !seesEveryMode(rules(counts[counts.length - 1]))) {
+          throw new NoAnswerException("modes that Gauss rules would miss cannot be ruled out");
+        }
+        reached = error < reached && !settled ? error : reached;
       }
       if (step >= 2 && sampler.latestOperations() > 1e8) {
         // The errors of entire functions fall faster and faster, so this errs towards going on.
@@ -158,6 +165,10 @@ final class MatchedRules implements Refinement {
   private Nodes[] nodes(Map<Integer, Rule> current) {
     return sampler.nodes(axis ->
         Nodes.of(axis.scale(), List.of(Objects.requireNonNull(current.get(axis.variable())))));
+  }
+
+  private boolean seesEveryMode(Map<Integer, Rule> current) {
+    return coverage.isResolvedBy(axis -> Objects.requireNonNull(current.get(axis.variable())));
   }
 
   /** A sum that has not reached a mode would look settled too, so each needs nodes of its own. */

@@ -11,6 +11,7 @@ import dev.jointly.line.Shape;
 import dev.jointly.model.Tables;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,9 @@ record Modes(List<Mode> found, boolean everyState) {
   /** A mode, with its log density. */
   record Mode(Position position, double height) {}
 
+  /** What rounding may add to a height, relative to the size of its terms. */
+  private static final double DOUBT = 1e-13;
+
   private static final int MOST_STATES = 64;
   private static final int MOST_SWEEPS = 400;
   private static final double[] DISTANCES = {3, 100, 1e4, 1e7};
@@ -44,8 +48,14 @@ record Modes(List<Mode> found, boolean everyState) {
     double states = Tables.cells(finite, levels);
     boolean everyState = states <= MOST_STATES;
     double effort = integrand.axes.stream().mapToDouble(axis -> axis.degree() < 0 ? 20 : 1).sum();
+    // Where branch and bound will find every mode, climbs need only find a first one.
+    boolean searched =
+        integrand.axes.size() <= AxisGroup.MOST_SEARCHED_AXES
+            && AxisGroup.of(integrand).stream().allMatch(g -> g.isSmall() && !g.hasCode());
     int tries =
-        effort == 0 ? 1 : (int) Math.clamp(2000 / effort / (everyState ? states : 1), 3, 32);
+        effort == 0
+            ? 1
+            : (int) Math.clamp(2000 / effort / (everyState ? states : 1), 3, searched ? 3 : 32);
     Random random = new Random(1);
     List<Position> starts = new ArrayList<>();
     int[] state = new int[levels.length];
@@ -72,8 +82,25 @@ record Modes(List<Mode> found, boolean everyState) {
     if (modes.isEmpty()) {
       throw new NoAnswerException("no point was found at which the density is above 0");
     }
-    modes.sort(Comparator.comparingDouble(mode -> -mode.height));
-    return new Modes(modes, everyState);
+    return new Modes(ranked(modes), everyState);
+  }
+
+  /**
+   * Far out along a ridge, rounding alone can make a point look highest. So the best is the one
+   * that is surely highest, and no other counts as higher.
+   */
+  private static List<Mode> ranked(List<Mode> modes) {
+    Mode best =
+        Collections.max(
+            modes,
+            Comparator.comparingDouble(mode -> mode.height - DOUBT * mode.position.magnitude()));
+    List<Mode> ranked = new ArrayList<>(List.of(best));
+    modes.stream()
+        .filter(mode -> !mode.equals(best))
+        .map(mode -> new Mode(mode.position, Math.min(mode.height, best.height)))
+        .sorted(Comparator.comparingDouble(mode -> -mode.height))
+        .forEach(ranked::add);
+    return ranked;
   }
 
   /** The same modes with positions of their own, for use by one thread. */
@@ -110,8 +137,45 @@ record Modes(List<Mode> found, boolean everyState) {
 
   /** The modes that could matter. In a large model a far lower one may still do so in part. */
   List<Mode> high() {
-    double depth = 45 * Math.max(1, best().position.integrand.axes.size() / 8.0);
+    double depth = depth(best().position.integrand.axes.size());
     return found.stream().filter(mode -> mode.height > best().height - depth).toList();
+  }
+
+  /** How far below the highest mode, in logs, another may matter among so many axes. */
+  static double depth(int axes) {
+    return 45 * Math.max(1, axes / 8.0);
+  }
+
+  /** These modes and those nearest to some positions, with their finite variables held. */
+  Modes withClimbs(List<Position> starts) {
+    List<Mode> modes = new ArrayList<>(found);
+    for (Position start : starts) {
+      add(modes, ascend(start));
+    }
+    return new Modes(ranked(modes), everyState);
+  }
+
+  /** A pattern search, which unlike a climb does not leap to a higher mode nearby. */
+  private static Mode ascend(Position position) {
+    List<Axis> axes = position.integrand.axes;
+    double[] steps = axes.stream().mapToDouble(axis -> position.width(axis) / 4).toArray();
+    double height = position.height();
+    for (int sweep = 0; sweep < 40; sweep++) {
+      for (int a = 0; a < steps.length; a++) {
+        int v = axes.get(a).variable();
+        double t = position.places[v];
+        position.set(v, axes.get(a).scale().nearest(t + steps[a]));
+        double there = position.height();
+        if (there > height && Double.isFinite(there)) {
+          height = there;
+          steps[a] *= 1.5;
+        } else {
+          position.set(v, t);
+          steps[a] *= -0.7;
+        }
+      }
+    }
+    return new Mode(position, height);
   }
 
   /** The first try starts in place, the next ones all to one side, and the rest anywhere. */

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -155,8 +156,8 @@ final class Moments implements Question {
   }
 
   @Override
-  public boolean weighsTails() {
-    return true;
+  public Optional<List<Monomial>> moments() {
+    return Optional.of(List.copyOf(wanted));
   }
 
   static double mean(double[] values, double[] shares) {

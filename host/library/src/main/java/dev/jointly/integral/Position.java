@@ -3,6 +3,7 @@ package dev.jointly.integral;
 import dev.jointly.graph.Factor;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
+import dev.jointly.line.Peak;
 import dev.jointly.line.Spot;
 import dev.jointly.model.Tables;
 import java.util.ArrayList;
@@ -99,6 +100,13 @@ final class Position {
       }
     }
     return new Curve(axis, coefficients, tangles, tangles.isEmpty() ? scratch : point.clone());
+  }
+
+  /** About the distance along an axis over which the log density falls by 1 from here. */
+  double width(Axis axis) {
+    Curve curve = curve(axis);
+    double t = places[axis.variable()];
+    return new Peak(t, curve.at(t)).width(curve);
   }
 
   /** The conditional log weight of each level of a finite variable. */

@@ -1,10 +1,10 @@
 package dev.jointly.integral;
 
+import dev.jointly.algebra.Algebra;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
 import dev.jointly.line.Nodes;
-import dev.jointly.line.Peak;
 import dev.jointly.line.Shape;
 import dev.jointly.plan.Goal;
 import dev.jointly.schedule.Amounts;
@@ -19,6 +19,7 @@ final class Quadrature {
   private static final double AFFORDABLE = 2e10;
 
   final Sampler sampler;
+  private final Algebra algebra;
   private final Modes modes;
 
   /**
@@ -27,29 +28,40 @@ final class Quadrature {
    * @param depth how far below the mass of the highest mode, in logs, states still count
    */
   Quadrature(Reduced reduced, Summer summer, double depth) {
+    algebra = reduced.algebra();
     modes = reduced.modes().copy();
     Integrand integrand = reduced.integrand();
     Position best = modes.best().position();
     double floor = modes.best().height() - depth;
-    double noise = Curve.ROUNDING * reduced.magnitude();
+    double graininess = 0;
     for (Axis axis : integrand.axes) {
-      Curve curve = best.curve(axis);
-      double t = best.places[axis.variable()];
-      double width = new Peak(t, curve.at(t)).width(curve);
+      double width = best.width(axis);
       floor += Math.log(width) - 3;
-      noise += Math.ulp(t) / width;
+      graininess += Math.ulp(best.places[axis.variable()]) / width;
     }
-    sampler = new Sampler(integrand, summer, floor, noise + 2e-14 * integrand.axes.size());
+    double least = 2e-14 * integrand.axes.size();
+    double noise = least + Curve.ROUNDING * reduced.magnitude() + graininess;
+    least += reduced.blocks().isEmpty() ? 0 : Curve.ROUNDING * reduced.magnitude();
+    sampler = new Sampler(integrand, algebra, summer, floor, noise, least);
+  }
+
+  /** What bounds the mass that a question depends on. */
+  Coverage coverage(Question question, double accuracy) {
+    return new Coverage(algebra, modes, accuracy, question.moments(), sampler::checkLimits);
   }
 
   /** The answer, within an accuracy or within rounding. */
   Refinement.Settled settle(Question question, double accuracy) {
+    return settle(question, accuracy, coverage(question, accuracy));
+  }
+
+  Refinement.Settled settle(Question question, double accuracy, Coverage coverage) {
     if (sampler.integrand.axes.isEmpty()) {
-      return new Refinement.Settled(question.read(typical(), false), 0);
+      return new Refinement.Settled(question.read(typical(accuracy), false), 0);
     }
     double reached = Double.POSITIVE_INFINITY;
     String cause = "";
-    for (Supplier<Refinement> way : ways()) {
+    for (Supplier<Refinement> way : ways(coverage, accuracy)) {
       Refinement refinement = null;
       try {
         refinement = way.get();
@@ -58,7 +70,7 @@ final class Quadrature {
         double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.reached();
         // A way that never got as far as a sum has less to say than one that did.
         cause =
-            Double.isFinite(own) || cause.isEmpty() || sampler.latestOperations() == 0
+            Double.isFinite(own) || cause.isEmpty() || Double.isInfinite(reached)
                 ? String.valueOf(e.getMessage())
                 : cause;
         reached = Math.min(reached, own);
@@ -77,33 +89,36 @@ final class Quadrature {
   }
 
   /** Nodes of about the number that an answer will need. */
-  Nodes[] typical() {
+  Nodes[] typical(double accuracy) {
     if (sampler.integrand.axes.isEmpty()) {
       return sampler.nodes(_ -> Nodes.of());
     }
+    Coverage coverage = coverage(sampler, accuracy);
     try {
-      return ways().getFirst().get().typical();
+      return ways(coverage, accuracy).getFirst().get().typical();
     } catch (NoAnswerException unsuitable) {
-      return new CellRules(sampler, modes).typical();
+      return new CellRules(sampler, modes, coverage, accuracy).typical();
     }
   }
 
   /** Gauss rules could step over a feature of the functions through which the variables meet. */
-  private List<Supplier<Refinement>> ways() {
+  private List<Supplier<Refinement>> ways(Coverage coverage, double accuracy) {
     Integrand integrand = sampler.integrand;
-    if (!integrand.axes.stream()
-        .allMatch(axis -> integrand.meetsOthersBy(axis.variable(), Shape::isTame))) {
-      Optional<Refinement> cells = affordableCells();
-      if (cells.isPresent()) {
-        return List.of(cells::get);
+    Supplier<Refinement> cells = () -> new CellRules(sampler, modes, coverage, accuracy);
+    if (coverage.prefersCells()
+        || !integrand.axes.stream()
+            .allMatch(axis -> integrand.meetsOthersBy(axis.variable(), Shape::isTame))) {
+      Optional<Refinement> made = affordable(cells);
+      if (made.isPresent()) {
+        return List.of(made::get);
       }
     }
-    return List.of(() -> new MatchedRules(sampler, modes), () -> new CellRules(sampler, modes));
+    return List.of(() -> new MatchedRules(sampler, modes, coverage), cells);
   }
 
-  private Optional<Refinement> affordableCells() {
+  private Optional<Refinement> affordable(Supplier<Refinement> way) {
     try {
-      Refinement cells = new CellRules(sampler, modes);
+      Refinement cells = way.get();
       return Optional.of(cells)
           .filter(_ -> sampler.plan(cells.typical(), Goal.LOG_Z).work().operations() < AFFORDABLE);
     } catch (NoAnswerException tooLarge) {

@@ -1,6 +1,9 @@
 package dev.jointly.integral;
 
+import dev.jointly.algebra.Monomial;
 import dev.jointly.line.Nodes;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.DoubleStream;
 
 /** What is wanted of an integrand, to be read off at finer and finer nodes. */
@@ -13,8 +16,8 @@ interface Question {
     return DoubleStream.generate(() -> 1).limit(reading.nodes()[place].size()).toArray();
   }
 
-  /** Whether tails count for more than their mass. */
-  default boolean weighsTails() {
-    return false;
+  /** If moments are wanted, the functions whose means they need beside the axes' own. */
+  default Optional<List<Monomial>> moments() {
+    return Optional.empty();
   }
 }

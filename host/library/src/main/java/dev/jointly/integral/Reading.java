@@ -22,7 +22,7 @@ record Reading(
   /**
    * Further numbers are held to this many times the accuracy of log Z, relative to their scales.
    */
-  private static final double LENIENCE = 10;
+  static final double LENIENCE = 10;
 
   Reading with(double[] newValues, double[] newScales) {
     return new Reading(nodes, logZ, rounding, backend, shares, newValues, newScales);

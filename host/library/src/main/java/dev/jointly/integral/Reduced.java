@@ -1,5 +1,6 @@
 package dev.jointly.integral;
 
+import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.Factor;
@@ -23,7 +24,8 @@ import java.util.TreeMap;
  * @param modes the modes of that
  * @param magnitude the size of the terms, before they cancel, wherever there is mass
  */
-record Reduced(Integrand integrand, List<NormalBlock> blocks, Modes modes, double magnitude) {
+record Reduced(
+    Algebra algebra, Integrand integrand, List<NormalBlock> blocks, Modes modes, double magnitude) {
   /** The nodes that an axis is taken to have, before any is known. */
   private static final int USUAL_NODES = 16;
 
@@ -62,10 +64,16 @@ record Reduced(Integrand integrand, List<NormalBlock> blocks, Modes modes, doubl
             variables, rest(density, chosen), sum.build().significant(), density.tables());
     Modes modes = Modes.of(integrand, density.start());
     return new Reduced(
+        density.algebra(),
         integrand,
         blocks,
         modes,
         Math.max(modes.magnitude(), density.magnitude(centre(modes, blocks))));
+  }
+
+  /** The same with further modes, which are found by climbing from these positions. */
+  Reduced withModesFrom(List<Position> starts) {
+    return new Reduced(algebra, integrand, blocks, modes.withClimbs(starts), magnitude);
   }
 
   /** The highest mode, with the normal variables at their means there. */

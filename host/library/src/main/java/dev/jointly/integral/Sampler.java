@@ -1,7 +1,10 @@
 package dev.jointly.integral;
 
+import dev.jointly.algebra.Algebra;
+import dev.jointly.algebra.Polynomial;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.FactorGraph;
+import dev.jointly.interval.CompletedPowers;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Nodes;
 import dev.jointly.plan.Goal;
@@ -9,27 +12,63 @@ import dev.jointly.schedule.Amounts;
 import dev.jointly.schedule.Engine;
 import dev.jointly.schedule.Plan;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
 /** Sums an integrand over sets of nodes, all within one limit on time. It asks for log Z alone. */
 final class Sampler implements Question {
   final Integrand integrand;
+  private final Algebra algebra;
   private final Summer summer;
   private final double floor;
-  private final double noise;
-  private double secondsLeft;
+  private final double leastNoise;
+  private final long start = System.nanoTime();
+
+  /** The integrand in the form in which it is evaluated. */
+  private Integrand evaluated;
+
+  private double noise;
+  private double secondsPredicted;
   private double latestOperations;
 
   /**
-   * Takes the log weight below which states cannot matter, and the rounding of the terms in the
-   * bulk.
+   * Prepares the sums.
+   *
+   * @param floor the log weight below which states cannot matter
+   * @param noise the rounding of the terms and the nodes, at the modes
+   * @param leastNoise the part of it that a search of the axes would not see
    */
-  Sampler(Integrand integrand, Summer summer, double floor, double noise) {
+  Sampler(
+      Integrand integrand,
+      Algebra algebra,
+      Summer summer,
+      double floor,
+      double noise,
+      double leastNoise) {
     this.integrand = integrand;
+    this.algebra = algebra;
     this.summer = summer;
     this.floor = floor;
+    this.leastNoise = leastNoise;
+    evaluated = integrand;
     this.noise = noise;
-    secondsLeft = summer.maxSeconds();
+  }
+
+  /**
+   * Measures rounding where searches found the mass, and completes powers if that saves digits
+   * which the accuracy needs.
+   */
+  void measureNoise(Coverage coverage, double accuracy) {
+    List<SearchedMass> searches = coverage.searches();
+    double plain = searches.stream().mapToDouble(search -> search.noise(false)).sum();
+    double completed = searches.stream().mapToDouble(search -> search.noise(true)).sum();
+    boolean completes = plain > accuracy / 100 && completed < plain / 4;
+    if (completes) {
+      Polynomial terms = CompletedPowers.of(integrand.terms, algebra).orElse(integrand.terms);
+      evaluated = new Integrand(integrand.variables, integrand.active, terms, integrand.tables);
+    }
+    noise = Math.max(coverage.isComplete() ? leastNoise : noise, completes ? completed : plain);
   }
 
   /** Nodes for each active variable: a finite one's levels, and for each axis what is asked. */
@@ -52,11 +91,13 @@ final class Sampler implements Question {
   }
 
   Tabulation tabulation(Nodes[] nodes) {
-    return new Tabulation(integrand, nodes, summer.maxBytes());
+    return new Tabulation(evaluated, nodes, summer.maxBytes(), this::admit);
   }
 
   FactorGraph graph(Nodes[] nodes) {
-    return tabulation(nodes).graph(floor);
+    double constant = evaluated.constant - integrand.constant;
+    FactorGraph graph = tabulation(nodes).graph(floor - constant);
+    return new FactorGraph(graph.levels(), graph.factors(), constant);
   }
 
   Plan plan(Nodes[] nodes, Goal goal) {
@@ -92,19 +133,41 @@ final class Sampler implements Question {
       admit(plan);
     }
     latestOperations = plan.work().operations();
-    secondsLeft -= plan.choice().predicted();
+    secondsPredicted += plan.choice().predicted();
     return summer.run(plan);
   }
 
   /** Fails if a sum would not fit in the time that is left. */
   void admit(Plan plan) {
-    if (plan.choice().predicted() > secondsLeft) {
+    admit(
+        "a sum of " + Amounts.count(plan.work().operations()) + " operations",
+        plan.choice().predicted());
+  }
+
+  private void admit(String work, double seconds) {
+    if (seconds > secondsLeft()) {
       throw new NoAnswerException(
-          "that takes a sum of %s operations, about %s, and the limit is %s; raise --max-time"
-              .formatted(
-                  Amounts.count(plan.work().operations()),
-                  Amounts.time(plan.choice().predicted()),
-                  Amounts.time(summer.maxSeconds())));
+          (seconds > summer.maxSeconds()
+                  ? "that takes %s, about %s, and the limit is %s; raise --max-time"
+                  : "the next step takes %s, about %s, which no longer fits in the limit of %s;"
+                        + " raise --max-time")
+              .formatted(work, Amounts.time(seconds), Amounts.time(summer.maxSeconds())));
     }
+  }
+
+  /** Stops a search if the thread is interrupted or the time is up. */
+  void checkLimits() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the thread was interrupted");
+    }
+    if (secondsLeft() < 0) {
+      throw new NoAnswerException(
+          "bounding its mass takes more than %s; raise --max-time"
+              .formatted(Amounts.time(summer.maxSeconds())));
+    }
+  }
+
+  private double secondsLeft() {
+    return summer.maxSeconds() - Math.max(secondsPredicted, (System.nanoTime() - start) / 1e9);
   }
 }

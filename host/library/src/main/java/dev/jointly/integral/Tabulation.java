@@ -4,6 +4,7 @@ import dev.jointly.algebra.Monomial;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
+import dev.jointly.graph.Incidence;
 import dev.jointly.line.Nodes;
 import dev.jointly.line.Shape;
 import dev.jointly.model.Tables;
@@ -12,24 +13,43 @@ import dev.jointly.schedule.Amounts;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ObjDoubleConsumer;
+import java.util.stream.IntStream;
 
 /** An integrand at some nodes, as a factor graph over its active variables in their order. */
 final class Tabulation {
   private static final double MOST_CELLS = 1 << 26;
+
+  /** A table's entries cancel against another's if they are larger than this. */
+  private static final double LARGE = 1e3;
+
+  /** What a term takes at one cell, if it separates and if it does not. */
+  private static final double PRODUCT_SECONDS = 1e-9;
+
+  private static final double FORMULA_SECONDS = 1e-7;
 
   private final Integrand integrand;
   private final Nodes[] nodes;
   private final int[] levels;
   private final double[] scratch;
   private final double mostCells;
+  private final ObjDoubleConsumer<String> admit;
   private double cells;
 
-  /** Takes nodes for each active variable, and holds its tables within the memory cap. */
-  Tabulation(Integrand integrand, Nodes[] nodes, long maxBytes) {
+  /**
+   * Takes nodes for each active variable, and holds its tables within the memory cap.
+   *
+   * @param admit is told of the work and its seconds, and fails if there is no time for it
+   */
+  Tabulation(Integrand integrand, Nodes[] nodes, long maxBytes, ObjDoubleConsumer<String> admit) {
     this.integrand = integrand;
+    this.admit = admit;
     this.nodes = nodes;
     levels = Arrays.stream(nodes).mapToInt(Nodes::size).toArray();
     scratch = new double[integrand.variables.size()];
@@ -53,6 +73,16 @@ final class Tabulation {
               .toArray(double[][]::new);
       byScope.put(new int[] {i}, new Factor(new int[] {i}, own.logWeights().clone()));
     }
+    double seconds = 0;
+    for (Integrand.Part part : integrand.parts) {
+      int[] scope = local(part.scope());
+      byScope.computeIfAbsent(scope, this::zeros);
+      seconds +=
+          Tables.cells(scope, levels) * (PRODUCT_SECONDS + FORMULA_SECONDS * part.shared().size());
+    }
+    if (seconds > 1e-3) {
+      admit.accept("tables of " + Amounts.count(cells) + " cells", seconds);
+    }
     for (Integrand.Part part : integrand.parts) {
       int[] scope = local(part.scope());
       double[][] along = new double[scope.length][];
@@ -63,10 +93,14 @@ final class Tabulation {
       add(table, along, part.shared(), 0, 0, part.coefficient());
     }
     List<Factor> factors = new ArrayList<>(byScope.values());
+    if (factors.stream().anyMatch(factor -> top(factor) > LARGE)) {
+      absorb(factors);
+    }
+    int made = factors.size();
     integrand.tables.forEach(t -> factors.add(new Factor(local(t.variables()), t.logValues())));
     double[] tops = factors.stream().mapToDouble(this::top).toArray();
     double all = Arrays.stream(tops).sum();
-    for (int f = 0; f < byScope.size(); f++) {
+    for (int f = 0; f < made; f++) {
       double least = floor - (all - tops[f]);
       double[] logs = factors.get(f).logValues();
       for (int i = 0; i < logs.length; i++) {
@@ -74,6 +108,40 @@ final class Tabulation {
       }
     }
     return new FactorGraph(levels, factors, 0);
+  }
+
+  /**
+   * Adds each table into one that has all its variables. Large entries then cancel before the sum
+   * sees them, and neither its range nor its error has to allow for them.
+   */
+  private void absorb(List<Factor> factors) {
+    factors.sort(Comparator.comparingInt(factor -> factor.variables().length));
+    int[][] holders =
+        Incidence.invert(
+            levels.length, factors.stream().map(Factor::variables).toArray(int[][]::new));
+    double[] tops = factors.stream().mapToDouble(this::top).toArray();
+    Set<Integer> absorbed = new HashSet<>();
+    for (int f = 0; f < factors.size(); f++) {
+      int[] scope = factors.get(f).variables();
+      int best = f;
+      for (int other : holders[scope[0]]) {
+        boolean holds =
+            other > f && Tables.without(scope, factors.get(other).variables()).length == 0;
+        best = holds && (best == f || tops[other] > tops[best]) ? other : best;
+      }
+      if (best != f && (tops[f] > LARGE || tops[best] > LARGE)) {
+        Factor holder = factors.get(best);
+        Tables.add(holder, 1, factors.get(f), holder.variables(), new int[levels.length], levels);
+        absorbed.add(f);
+      }
+    }
+    List<Factor> kept =
+        IntStream.range(0, factors.size())
+            .filter(f -> !absorbed.contains(f))
+            .mapToObj(factors::get)
+            .toList();
+    factors.clear();
+    factors.addAll(kept);
   }
 
   /** The values of a monomial, in a factor over the graph's variables. */

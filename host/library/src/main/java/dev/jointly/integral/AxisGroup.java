@@ -1,0 +1,116 @@
+package dev.jointly.integral;
+
+import dev.jointly.algebra.Monomial;
+import dev.jointly.algebra.Polynomial;
+import dev.jointly.algebra.Term;
+import dev.jointly.expression.Expression;
+import dev.jointly.graph.Components;
+import dev.jointly.line.Axis;
+import dev.jointly.line.LogGammaRemainder;
+import dev.jointly.line.Shape;
+import dev.jointly.model.Tables;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Axes that terms link to one another. Given its finite variables, a group is independent of the
+ * rest of the integrand.
+ *
+ * @param terms all the terms that involve it
+ */
+record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
+  static final int MOST_SEARCHED_AXES = 4;
+  private static final int MOST_SEARCHED_STATES = 64;
+
+  static List<AxisGroup> of(Integrand integrand) {
+    Components components = new Components(integrand.variables.size());
+    List<int[]> scopes = new ArrayList<>();
+    for (Term term : integrand.terms.terms()) {
+      int[] own = term.monomial().variables();
+      int first = -1;
+      for (int v : own) {
+        if (integrand.axis(v).isPresent()) {
+          first = first < 0 ? v : first;
+          components.join(first, v);
+        }
+      }
+      scopes.add(new int[] {first});
+    }
+    Map<Integer, List<Axis>> axes = new TreeMap<>();
+    Map<Integer, Polynomial.Builder> sums = new TreeMap<>();
+    for (Axis axis : integrand.axes) {
+      axes.computeIfAbsent(components.root(axis.variable()), _ -> new ArrayList<>()).add(axis);
+    }
+    for (int k = 0; k < scopes.size(); k++) {
+      if (scopes.get(k)[0] >= 0) {
+        sums.computeIfAbsent(components.root(scopes.get(k)[0]), _ -> new Polynomial.Builder())
+            .add(integrand.terms.terms().get(k));
+      }
+    }
+    List<AxisGroup> groups = new ArrayList<>();
+    axes.forEach((root, own) ->
+        groups.add(
+            new AxisGroup(
+                integrand, own, sums.getOrDefault(root, new Polynomial.Builder()).build())));
+    return groups;
+  }
+
+  /** The finite variables of its terms. */
+  int[] finite() {
+    return Arrays.stream(terms.variables()).filter(v -> integrand.axis(v).isEmpty()).toArray();
+  }
+
+  /** Whether branch and bound can take it on, once for each state of its finite variables. */
+  boolean isSmall() {
+    return axes.size() <= MOST_SEARCHED_AXES
+        && Tables.cells(finite(), integrand.variables.levels()) <= MOST_SEARCHED_STATES;
+  }
+
+  /** Whether its axes meet one another through whole powers alone, and no term has features. */
+  boolean isPlain() {
+    return withFeatures().terms().isEmpty()
+        && axes.stream()
+            .allMatch(axis ->
+                integrand.meetsOthersBy(axis.variable(), s -> Shape.degree(s.monomial()) > 0));
+  }
+
+  /** The terms that could hide a bump or a step. */
+  Polynomial withFeatures() {
+    return terms.only(term -> {
+      Monomial monomial = term.monomial();
+      for (int i = 0; i < monomial.size(); i++) {
+        if (Shape.mayHaveFeatures(monomial.atom(i))) {
+          return true;
+        }
+      }
+      return false;
+    });
+  }
+
+  /** Whether Java code reads one of its axes. Nothing bounds that. */
+  boolean hasCode() {
+    return withFeatures().terms().stream().anyMatch(term -> hasCode(term.monomial().expression()));
+  }
+
+  private boolean hasCode(Expression formula) {
+    return switch (formula) {
+      case Expression.Opaque opaque ->
+          !(opaque.code() instanceof LogGammaRemainder)
+              && IntStream.of(opaque.variables()).anyMatch(v -> integrand.axis(v).isPresent());
+      case Expression.Sum sum -> sum.terms().stream().anyMatch(this::hasCode);
+      case Expression.Product product -> product.factors().stream().anyMatch(this::hasCode);
+      case Expression.Power power -> hasCode(power.base()) || hasCode(power.exponent());
+      case Expression.Call call -> hasCode(call.argument());
+      default -> false;
+    };
+  }
+
+  /** Each axis's t at a position. */
+  double[] places(Position position) {
+    return axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
+  }
+}

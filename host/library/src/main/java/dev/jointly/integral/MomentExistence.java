@@ -1,0 +1,166 @@
+package dev.jointly.integral;
+
+import dev.jointly.algebra.Algebra;
+import dev.jointly.algebra.Atom;
+import dev.jointly.algebra.Monomial;
+import dev.jointly.algebra.Polynomial;
+import dev.jointly.algebra.Term;
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.expression.Bounds;
+import dev.jointly.expression.Interval;
+import dev.jointly.expression.MathFunction;
+import dev.jointly.line.Axis;
+import dev.jointly.line.LogGammaRemainder;
+import dev.jointly.tails.Propriety;
+import dev.jointly.tails.Propriety.Verdict;
+import dev.jointly.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Whether means and standard deviations exist. E|g| is finite if the density times a bound on |g|
+ * has a finite integral, which is decided as the density's own was.
+ */
+final class MomentExistence {
+  /** Past so many functions, they are tried only all together. */
+  private static final int MOST_APART = 64;
+
+  private static final double TILT = 1e-6;
+
+  private final Algebra algebra;
+  private final Position mode;
+  private final Integrand integrand;
+  private final Polynomial terms;
+
+  private MomentExistence(Reduced reduced) {
+    algebra = reduced.algebra();
+    integrand = reduced.integrand();
+    mode = reduced.modes().best().position().copy();
+    terms = LogGammaRemainder.restore(integrand.terms);
+  }
+
+  /**
+   * Returns the variables whose moments are neither proved nor refuted.
+   *
+   * @param functions those whose means the normal blocks need
+   * @throws NoAnswerException if some variable is proved to have no standard deviation
+   */
+  static List<String> undecided(Reduced reduced, List<Monomial> functions) {
+    return new MomentExistence(reduced).undecided(functions);
+  }
+
+  private List<String> undecided(List<Monomial> functions) {
+    Set<Monomial> wanted = new LinkedHashSet<>();
+    for (Axis axis : integrand.axes) {
+      wanted.add(Monomial.of(new Atom.Coordinate(axis.variable(), axis.scale().range()), 2));
+    }
+    Set<Monomial> squares = Set.copyOf(wanted);
+    wanted.addAll(functions);
+    List<Monomial> left =
+        wanted.stream().map(this::unbounded).filter(m -> m.size() > 0).distinct().toList();
+    List<Monomial> powers = left.stream().filter(MomentExistence::isPower).toList();
+    if (powers.isEmpty() || hasAllPowers(powers)) {
+      left = left.stream().filter(function -> !isPower(function)).toList();
+    }
+    List<String> undecided = new ArrayList<>();
+    for (Monomial function : left) {
+      String names = Words.list(integrand.variables.names(function.variables()));
+      Polynomial.Builder log = new Polynomial.Builder();
+      for (int i = 0; i < function.size(); i++) {
+        log.add(logBound(function.atom(i), function.exponent(i)), 1);
+      }
+      Verdict verdict = left.size() > MOST_APART ? Verdict.UNDECIDED : decide(log.build());
+      if (verdict == Verdict.IMPROPER && function.size() == 1) {
+        throw new NoAnswerException(
+            (squares.contains(function)
+                    ? "the tails of %s are too heavy for a standard deviation, and a mean may not"
+                          + " exist either"
+                    : "a normal variable that depends on %s has tails so heavy that its mean or"
+                          + " standard deviation may not exist")
+                .formatted(names));
+      }
+      if (verdict != Verdict.PROPER) {
+        undecided.add(names);
+      }
+    }
+    return undecided.stream().distinct().toList();
+  }
+
+  private static boolean isPower(Monomial function) {
+    return IntStream.range(0, function.size())
+        .allMatch(i -> function.atom(i) instanceof Atom.Coordinate && function.exponent(i) > 0);
+  }
+
+  /**
+   * Whether one weight that outgrows all these powers leaves the integral finite. The first tried
+   * is exp(ε·x), or exp(ε·x²) on the whole line, which keeps exponential families as they are.
+   */
+  private boolean hasAllPowers(List<Monomial> powers) {
+    Map<Atom.Coordinate, Double> highest = new LinkedHashMap<>();
+    for (Monomial power : powers) {
+      for (int i = 0; i < power.size(); i++) {
+        highest.merge((Atom.Coordinate) power.atom(i), power.exponent(i), Math::max);
+      }
+    }
+    Polynomial.Builder tilt = new Polynomial.Builder();
+    for (Atom.Coordinate value : highest.keySet()) {
+      int power = Double.isFinite(value.range().low()) ? 1 : 2;
+      double width = mode.width(integrand.axis(value.variable()).orElseThrow());
+      double unit = Math.max(width, Math.abs(mode.point[value.variable()]));
+      tilt.add(Term.of(Monomial.of(value, power), TILT / Math.pow(unit, power)));
+    }
+    if (decide(tilt.build()) == Verdict.PROPER) {
+      return true;
+    }
+    Polynomial.Builder logs = new Polynomial.Builder();
+    highest.forEach((value, exponent) -> logs.add(logOfOnePlusSquare(value), exponent / 2));
+    return decide(logs.build()) == Verdict.PROPER;
+  }
+
+  /** A function without its bounded factors. */
+  private Monomial unbounded(Monomial function) {
+    Term kept = Term.of(1);
+    for (int i = 0; i < function.size(); i++) {
+      Monomial factor = Monomial.of(function.atom(i), function.exponent(i));
+      Interval bounds = Bounds.of(factor.expression(), integrand.variables);
+      // Of the positive numbers, the least double is no real bound.
+      kept =
+          Math.max(-bounds.low(), bounds.high()) < 1e30 && !isLog(factor)
+              ? kept
+              : kept.times(Term.of(factor, 1));
+    }
+    return kept.monomial();
+  }
+
+  private static boolean isLog(Monomial factor) {
+    return factor.atom(0) instanceof Atom.Applied applied && applied.function() == MathFunction.LOG;
+  }
+
+  private Verdict decide(Polynomial logWeight) {
+    return Propriety.of(terms.plus(logWeight), integrand.tables, algebra, integrand.active)
+        .verdict();
+  }
+
+  /** The log of |atom|ᵖ, or of what is as large in the tails and has no zero. */
+  private Polynomial logBound(Atom atom, double exponent) {
+    Polynomial value = Polynomial.of(Term.of(Monomial.of(atom, 1), 1));
+    double least = Bounds.of(atom.expression(), integrand.variables).low();
+    if (least > 0 || atom instanceof Atom.Exponential || (exponent < 0 && least == 0)) {
+      return algebra.apply(MathFunction.LOG, value).times(exponent);
+    }
+    return (exponent < 0
+            ? algebra.apply(MathFunction.LOG, algebra.power(value, 2))
+            : logOfOnePlusSquare(atom))
+        .times(exponent / 2);
+  }
+
+  private Polynomial logOfOnePlusSquare(Atom atom) {
+    Polynomial square = algebra.power(Polynomial.of(Term.of(Monomial.of(atom, 1), 1)), 2);
+    return algebra.apply(MathFunction.LOG, square.plus(Polynomial.of(1)));
+  }
+}
