@@ -79,7 +79,7 @@ public final class Positivity {
               };
           default -> false;
         }
-        || (x instanceof Sum || x instanceof Product) && isNonNegativeAsAWhole(x);
+        || ((x instanceof Sum || x instanceof Product) && isNonNegativeAsAWhole(x));
   }
 
   private boolean isNonNegativeAsAWhole(Expression x) {

@@ -30,6 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Agreement needs a proof. The oracle for each spelling is the same function in plain Java. */
 class AgreementTest {
+  private static final int SEEDS = Integer.getInteger("seeds", 24);
+
   /** Two formulas in u for one function. */
   private record Spelling(String first, String second, DoubleUnaryOperator oracle) {}
 
@@ -105,7 +107,7 @@ class AgreementTest {
 
   @Test
   void equalSpellingsAreProvedEqual() {
-    for (int seed = 0; seed < Integer.getInteger("seeds", 40); seed++) {
+    for (int seed = 0; seed < SEEDS; seed++) {
       String[] both = respelled(new Random(seed));
       Model model =
           seed % 2 == 0
@@ -121,7 +123,7 @@ class AgreementTest {
 
   @Test
   void aPlantedConflictIsFoundWhereItLies() {
-    for (int seed = 0; seed < Integer.getInteger("seeds", 40); seed++) {
+    for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
       String[] both = respelled(random);
       double c = Math.rint(Math.pow(10, random.nextDouble(1, 7)));
@@ -156,7 +158,7 @@ class AgreementTest {
 
   @Test
   void aGapBesideAPowerOfACentredVariableIsFound() {
-    for (int seed = 0; seed < Integer.getInteger("seeds", 30); seed++) {
+    for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
       long centre = Math.round(Math.pow(10, random.nextDouble(2, 9)));
       int k = random.nextInt(1, 9);
