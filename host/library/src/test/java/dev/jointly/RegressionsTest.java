@@ -90,13 +90,13 @@ class RegressionsTest {
 
   @Test
   void aRegressionOfTheFirstLevelChangesSign() throws IOException {
-    assertThat(read(HEADER + "hyp[no],binomial,chl,0.25,,\n").text())
-        .contains("logit: \"-0.25*chl\"");
+    assertThat(read(HEADER + "hyp[no],binomial,chl,0.002,,\n").text())
+        .contains("logit: \"-0.002*chl\"");
   }
 
   @Test
   void aFactorWhoseLevelsWereReversedKeepsItsOrder() throws IOException {
-    assertThat(read(HEADER + "hyp,binomial,chl,1,,\nchl,gaussian,hypno,1,,1\n").text())
+    assertThat(read(HEADER + "hyp,binomial,chl,0.001,,\nchl,gaussian,hypno,170,,20\n").text())
         .contains("hyp: [yes, no]");
   }
 
@@ -120,26 +120,26 @@ class RegressionsTest {
       quoteCharacter = '#',
       textBlock =
           """
-          chl,gaussian,"poly(bmi, 2)1",1,1,1        | table.csv:3: the term 'poly(bmi, 2)1': poly() is built from the data
-          chl,gaussian,"splines::ns(bmi, 2)1",1,1,1 | ns() is built from the data
-          chl,gaussian,age.L,1,1,1                  | ordered = FALSE
-          chl,gaussian,"C(age, Sum)[S.20-39]",1,1,1 | only treatment contrasts
-          chl,gaussian,I(bmi > 25)TRUE,1,1,1        | make it a column of the data
-          chl,gaussian,age80-99,1,1,1               | neither a column
-          chl,gaussian,bmj,1,1,1                    | did you mean 'bmi'
-          chl,gaussian,hypyes:bmi,1,1,1             | has it already
-          chl,gaussian,I(chl^2),1,1,1               | predictor of itself
-          chl,gaussian,bmi,1,1,2                    | another sigma
-          chl,gaussian,bmi,1,-1,1                   | must be above 0
-          chl,gaussian,bmi,one,1,1                  | 'one' is not a number
-          bmi,gaussian,chl,1,1,NA                   | bmi has no sigma
-          bmi,Gamma,chl,1,1,1                       | unknown family
-          age,binomial,chl,1,1,NA                   | needs two values
-          hyp,gaussian,chl,1,1,1                    | must hold numbers
-          log(bmi),gaussian,chl,1,1,1               | is not a variable
+          chl,gaussian,"poly(bmi, 2)1",1,1,200        | table.csv:3: the term 'poly(bmi, 2)1': poly() is built from the data
+          chl,gaussian,"splines::ns(bmi, 2)1",1,1,200 | ns() is built from the data
+          chl,gaussian,age.L,1,1,200                  | all the columns of known contrasts
+          chl,gaussian,"C(age, Sum)[S.20-39]",1,1,200 | all the columns of known contrasts
+          chl,gaussian,I(bmi > 25)TRUE,1,1,200        | make it a column of the data
+          chl,gaussian,age80-99,1,1,200               | neither a column
+          chl,gaussian,bmj,1,1,200                    | did you mean 'bmi'
+          chl,gaussian,hypyes:bmi,1,1,200             | has it already
+          chl,gaussian,I(chl^2),1,1,200               | predictor of itself
+          chl,gaussian,bmi,1,1,2                      | another sigma
+          chl,gaussian,bmi,1,-1,200                   | must be above 0
+          chl,gaussian,bmi,one,1,200                  | 'one' is not a number
+          bmi,gaussian,chl,1,1,NA                     | bmi has no sigma
+          bmi,Gamma,chl,1,1,200                       | unknown family
+          age,binomial,chl,1,1,NA                     | needs two values
+          hyp,gaussian,chl,1,1,200                    | must hold numbers
+          log(bmi),gaussian,chl,1,1,200               | is not a variable
           """)
   void whatCannotBeRebuiltIsRefusedByName(String row, String message) {
-    assertThatThrownBy(() -> read(HEADER + "chl,gaussian,bmi:hypyes,1,1,1\n" + row + "\n"))
+    assertThatThrownBy(() -> read(HEADER + "chl,gaussian,bmi:hypyes,1,1,200\n" + row + "\n"))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
   }
@@ -149,7 +149,7 @@ class RegressionsTest {
     Path table = file("table.csv", HEADER + "chl,gaussian,hypyes,1,,1\nhyp,binomial,chl,1,,\n");
     assertThatThrownBy(() -> Regressions.read(table)).hasMessageContainingAll("hypyes", "--data");
     Path bracketed =
-        file("table.csv", HEADER + "chl,gaussian,hyp[T.yes],1,,1\nhyp,binomial,chl,1,,\n");
+        file("table.csv", HEADER + "chl,gaussian,hyp[T.yes],1,,1\nhyp[no],binomial,chl,-1,,\n");
     assertThat(model(Regressions.read(bracketed)).check().verdict())
         .isEqualTo(Compatibility.Verdict.COMPATIBLE);
   }

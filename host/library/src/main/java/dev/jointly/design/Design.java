@@ -31,7 +31,10 @@ public record Design(List<Column> columns, List<Expression> offsets) {
   private static final int HIGHEST_DEGREE = 20;
   private static final int HIGHEST_ORDER = 64;
 
-  /** A function that gets a free coefficient, named as R would; the intercept is named 1. */
+  /**
+   * A function that gets a free coefficient, named as R would. The intercept is named 1, and a
+   * comparison's column for TRUE has no suffix.
+   */
   public record Column(String name, Expression value) {}
 
   /** What one factor of a term contributes. Contrasts leave out the first of a factor's levels. */
@@ -113,7 +116,13 @@ public record Design(List<Column> columns, List<Expression> offsets) {
     }
     Spelling.Call call = found.get();
     String first = call.arguments().getFirst();
-    if (Spelling.FACTORS.contains(call.function())) {
+    boolean factor = Spelling.FACTORS.contains(call.function());
+    if ((factor || call.function().equals("I"))
+        && call.arguments().size() == 1
+        && Spelling.isLogical(Spelling.formula(first, UnaryOperator.identity()))) {
+      return logical(label.replace("`", ""), expression(first, variables));
+    }
+    if (factor) {
       int v = variables.indexOf(Names.unquoted(first));
       return levels(v, variables.get(v));
     }
@@ -129,6 +138,12 @@ public record Design(List<Column> columns, List<Expression> offsets) {
     }
     return new Coding(
         List.of(new Column(label.replace("`", ""), expression(label, variables))), false);
+  }
+
+  /** R takes a logical value for a factor whose levels are FALSE and TRUE. */
+  private static Coding logical(String name, Expression truth) {
+    Expression falsity = Rewrite.sum(List.of(new Constant(1), truth.negated()));
+    return new Coding(List.of(new Column(name + "FALSE", falsity), new Column(name, truth)), true);
   }
 
   private static Coding levels(int v, Variable variable) {

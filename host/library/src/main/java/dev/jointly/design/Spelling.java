@@ -2,6 +2,7 @@ package dev.jointly.design;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.expression.ExpressionWriter;
+import dev.jointly.expression.MathFunction;
 import dev.jointly.text.Names;
 import dev.jointly.text.Numbers;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Turns arithmetic as R and Python spell it into the formulas of a model file. */
 final class Spelling {
@@ -36,6 +38,7 @@ final class Spelling {
   private static final Map<String, String> CALLS =
       Map.of(
           "I", "(%s)",
+          "offset", "(%s)",
           "log10", "(log(%s)/log(10))",
           "log2", "(log(%s)/log(2))",
           "log1p", "log(1 + %s)",
@@ -58,6 +61,23 @@ final class Spelling {
   }
 
   private Spelling() {}
+
+  /** Whether R or NumPy is known to have a function of this name. */
+  static boolean isFunction(String name) {
+    return FITTED_TO_DATA.contains(name)
+        || CALLS.containsKey(name)
+        || Set.of("cbind", "power", "as.numeric", "as.integer", "ifelse").contains(name)
+        || Stream.of(MathFunction.values()).anyMatch(function -> function.word().equals(name));
+  }
+
+  /** Whether a formula is a comparison as a whole, and so has the values FALSE and TRUE in R. */
+  static boolean isLogical(String formula) {
+    String text = formula.strip();
+    while (text.startsWith("(") && Brackets.skip(text, 0) == text.length()) {
+      text = text.substring(1, text.length() - 1).strip();
+    }
+    return Brackets.split(text, '=').size() > 2;
+  }
 
   /** The formula, with each variable's name passed through {@code rename}. */
   static String formula(String text, UnaryOperator<String> rename) {

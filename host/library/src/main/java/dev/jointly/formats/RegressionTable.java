@@ -6,12 +6,14 @@ import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -20,19 +22,14 @@ public final class RegressionTable {
   private static final List<String> NEEDED = List.of("response", "family", "term", "estimate");
   private static final List<String> ERROR_NAMES =
       List.of("std.error", "std_error", "std error", "std. error", "std.err.", "std.err", "se");
-  private static final List<String> OPTIONAL = List.of("sigma", "link");
+  private static final List<String> OPTIONAL =
+      List.of("sigma", "link", "offset", "levels", "contrasts");
 
-  /** The families, each with its canonical link. */
+  /** The families. */
   public enum Kind {
-    GAUSSIAN("identity"),
-    BINOMIAL("logit"),
-    POISSON("log");
-
-    private final String link;
-
-    Kind(String link) {
-      this.link = link;
-    }
+    GAUSSIAN,
+    BINOMIAL,
+    POISSON
   }
 
   /** One coefficient. Its estimate is empty if the fit dropped the term as aliased. */
@@ -47,19 +44,37 @@ public final class RegressionTable {
     }
   }
 
-  /** One regression. Only a gaussian one has a {@code sigma}. */
-  public record Fit(String response, Kind kind, OptionalDouble sigma, List<Row> rows) {
+  /**
+   * One regression. What the table does not state is empty.
+   *
+   * @param sigma present for a gaussian one only
+   * @param offset as R or Python spell it, and 0 if there is stated to be none
+   * @param levels those of every factor, in the fit's order, by its name in the formula
+   * @param contrasts for a factor, each column's suffix and its value at each of those levels
+   */
+  public record Fit(
+      String response,
+      Kind kind,
+      OptionalDouble sigma,
+      Optional<String> link,
+      Optional<String> offset,
+      Optional<Map<String, List<String>>> levels,
+      Map<String, Map<String, List<Double>>> contrasts,
+      List<Row> rows) {
     /** Runs a step whose failures are this regression's fault. */
     public <T> T within(Supplier<T> step) {
       return Places.within(rows.getFirst().place(), step);
     }
   }
 
+  /** A regression's rows so far, and by column what any of them says of the whole regression. */
+  private record Gathered(Kind kind, Map<String, String> stated, List<Row> rows) {}
+
   private final Path file;
   private final CsvFile csv;
   private final Header header;
   private final Optional<String> errorName;
-  private final Map<String, Fit> fits = new LinkedHashMap<>();
+  private final Map<String, Gathered> fits = new LinkedHashMap<>();
 
   private RegressionTable(Path file, CsvFile csv) {
     this.file = file;
@@ -80,40 +95,81 @@ public final class RegressionTable {
     if (fits.isEmpty()) {
       throw new BadInputException("the table has no rows");
     }
-    for (Fit fit : fits.values()) {
-      if (fit.kind() == Kind.GAUSSIAN && fit.sigma().isEmpty()) {
-        throw Places.bad(
-            fit.rows().getFirst().place(),
-            "the regression of %s has no sigma; give its residual standard deviation in a column named sigma, from sigma(fit) in R or fit.scale ** 0.5 in statsmodels"
-                .formatted(fit.response()));
-      }
+    List<Fit> all = new ArrayList<>();
+    fits.forEach((response, fit) ->
+        all.add(Places.within(fit.rows.getFirst().place(), () -> fit(response, fit))));
+    return all;
+  }
+
+  private Fit fit(String response, Gathered fit) {
+    Map<String, String> stated = fit.stated;
+    boolean gaussian = fit.kind == Kind.GAUSSIAN;
+    if (gaussian && !stated.containsKey("sigma")) {
+      throw new BadInputException(
+          "the regression of %s has no sigma; give its residual standard deviation in a column named sigma, from sigma(fit) in R or fit.scale ** 0.5 in statsmodels"
+              .formatted(response));
     }
-    return List.copyOf(fits.values());
+    return new Fit(
+        response,
+        fit.kind,
+        gaussian
+            ? OptionalDouble.of(Double.parseDouble(stated.getOrDefault("sigma", "")))
+            : OptionalDouble.empty(),
+        Optional.ofNullable(stated.get("link")),
+        Optional.of(stated.getOrDefault("offset", "0")).filter(_ -> header.find("offset") >= 0),
+        object(stated, "levels", "{\"g\": [\"a\", \"b\"]}", Node::names),
+        object(
+                stated,
+                "contrasts",
+                "{\"g\": {\"1\": [1, -1]}}",
+                columns -> entries(columns, c -> c.list().stream().map(Node::number).toList()))
+            .orElse(Map.of()),
+        fit.rows);
+  }
+
+  /** A cell that holds a JSON object. */
+  private <T> Optional<Map<String, T>> object(
+      Map<String, String> stated, String column, String example, Function<Node, T> value) {
+    try {
+      return Optional.ofNullable(stated.get(column))
+          .flatMap(text -> YamlFile.parse(file, text))
+          .map(node -> entries(node, value));
+    } catch (BadInputException e) {
+      // The parser's own message has a place within the cell, which would pass for the file's.
+      throw new BadInputException(
+          "%s must be a JSON object such as %s, but is %s"
+              .formatted(column, example, Words.quote(stated.getOrDefault(column, ""))));
+    }
+  }
+
+  private static <T> Map<String, T> entries(Node node, Function<Node, T> value) {
+    Map<String, T> entries = new LinkedHashMap<>();
+    node.mapping().entries().forEach((key, entry) -> entries.put(key, value.apply(entry.value())));
+    return entries;
   }
 
   private void add(String[] row) {
     String response = text(row, "response");
     Kind kind = kind(text(row, "family"));
-    String link = cell(row, "link");
-    if (!Cells.isMissing(link) && !link.equalsIgnoreCase(kind.link)) {
-      throw new BadInputException(
-          "the link of %s is %s, but only the canonical link, %s, can be imported"
-              .formatted(response, Words.quote(link), kind.link));
+    Gathered fit =
+        fits.computeIfAbsent(response, _ -> new Gathered(kind, new HashMap<>(), new ArrayList<>()));
+    if (fit.kind != kind) {
+      throw disagreement(response, "family", fit);
     }
-    OptionalDouble sigma = kind == Kind.GAUSSIAN ? positive(row, "sigma") : OptionalDouble.empty();
-    Fit fit =
-        fits.computeIfAbsent(response, _ -> new Fit(response, kind, sigma, new ArrayList<>()));
-    if (fit.kind() != kind
-        || (sigma.isPresent() && fit.sigma().isPresent() && !sigma.equals(fit.sigma()))) {
-      throw new BadInputException(
-          "this row gives %s another %s than %s does; each response has one regression"
-              .formatted(
-                  response,
-                  fit.kind() == kind ? "sigma" : "family",
-                  fit.rows().getFirst().place()));
-    }
-    if (fit.sigma().isEmpty() && sigma.isPresent()) {
-      fits.put(response, new Fit(response, kind, sigma, fit.rows()));
+    for (String column : OPTIONAL) {
+      String cell = Cells.unguarded(cell(row, column));
+      if (Cells.isMissing(cell) || (column.equals("sigma") && kind != Kind.GAUSSIAN)) {
+        continue;
+      }
+      String value =
+          switch (column) {
+            case "sigma" -> Double.toString(positive(row, column).orElseThrow());
+            case "link" -> cell.toLowerCase(Locale.ROOT);
+            default -> cell;
+          };
+      if (!fit.stated.computeIfAbsent(column, _ -> value).equals(value)) {
+        throw disagreement(response, column, fit);
+      }
     }
     OptionalDouble estimate = number(row, "estimate");
     OptionalDouble error =
@@ -121,7 +177,16 @@ public final class RegressionTable {
     if (estimate.isEmpty() && error.isPresent()) {
       throw new BadInputException("the estimate is missing");
     }
-    fit.rows().add(new Row(text(row, "term"), estimate, error, file + ":" + csv.line()));
+    fit.rows.add(new Row(text(row, "term"), estimate, error, file + ":" + csv.line()));
+  }
+
+  private static BadInputException disagreement(String response, String column, Gathered fit) {
+    return new BadInputException(
+        "this row gives %s another %s than its rows from %s do; each response has one regression"
+            .formatted(
+                response,
+                column.replaceFirst("^(.*s)$", "set of $1"),
+                fit.rows.getFirst().place()));
   }
 
   private static Kind kind(String family) {

@@ -1,15 +1,14 @@
 package dev.jointly.regression;
 
+import dev.jointly.design.TermNames;
 import dev.jointly.design.TermNames.Bare;
 import dev.jointly.design.TermNames.Computed;
+import dev.jointly.design.TermNames.Contrast;
 import dev.jointly.design.TermNames.Level;
 import dev.jointly.design.TermNames.Part;
 import dev.jointly.error.BadInputException;
 import dev.jointly.expression.Expression;
 import dev.jointly.expression.ExpressionParser;
-import dev.jointly.formats.DataFile;
-import dev.jointly.formats.DataFile.Column;
-import dev.jointly.formats.RegressionTable.Fit;
 import dev.jointly.formats.RegressionTable.Kind;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Domain;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Works out each variable's type from its regression, the terms that use it, and the data. */
 final class Declarations {
@@ -35,32 +35,49 @@ final class Declarations {
   private static final String BASELINE = "baseline";
 
   private static final class Use {
-    final Set<String> levels = new LinkedHashSet<>();
-    Optional<Fit> fit = Optional.empty();
+    final Set<String> named = new LinkedHashSet<>();
+
+    /** The levels that every regression which uses it has an answer for, if any says. */
+    Optional<List<String>> known = Optional.empty();
+
+    Optional<Reading> own = Optional.empty();
+    boolean factor;
+    boolean contrasted;
     boolean bare;
     boolean computed;
     boolean positive;
   }
 
-  private final Optional<DataFile> data;
+  private final Optional<Columns> data;
+  private final Set<Level> later;
   private final Map<String, Use> uses = new LinkedHashMap<>();
   private final Set<String> formulas = new HashSet<>();
   private final List<String> notes;
 
-  Declarations(Optional<DataFile> data, List<String> notes) {
+  /** For regressions of different responses, whose terms show some levels not to be the first. */
+  Declarations(
+      List<Reading> readings, Set<Level> later, Optional<Columns> data, List<String> notes) {
     this.data = data;
+    this.later = later;
     this.notes = notes;
-  }
-
-  Fit addResponse(String name, Fit fit) {
-    if (use(name).fit.isPresent()) {
-      throw new BadInputException(name + " is the response of two regressions");
+    readings.forEach(reading -> use(reading.response()).own = Optional.of(reading));
+    for (Reading reading : readings) {
+      for (int r = 0; r < reading.terms().size(); r++) {
+        List<Part> term = reading.terms().get(r);
+        reading.fit().rows().get(r).within(() -> add(term));
+      }
+      reading.fit().within(() -> add(reading.offset().stream().toList()));
+      reading
+          .levels()
+          .forEach((name, levels) -> {
+            Use use = use(name);
+            use.known =
+                Optional.of(use.known.orElse(levels).stream().filter(levels::contains).toList());
+          });
     }
-    use(name).fit = Optional.of(fit);
-    return fit;
   }
 
-  List<Part> add(List<Part> term) {
+  private List<Part> add(List<Part> term) {
     term.forEach(this::add);
     return term;
   }
@@ -68,7 +85,14 @@ final class Declarations {
   private void add(Part part) {
     switch (part) {
       case Bare(String name) -> use(name).bare = true;
-      case Level(String name, String level) -> use(name).levels.add(level);
+      case Level(String name, String level) -> {
+        use(name).factor = true;
+        use(name).named.add(level);
+      }
+      case Contrast(String name, _, _) -> {
+        use(name).factor = true;
+        use(name).contrasted = true;
+      }
       case Computed(String formula, List<String> names) -> {
         names.forEach(name -> use(name).computed = true);
         if (formulas.add(formula) && !formula.contains("==")) {
@@ -83,8 +107,8 @@ final class Declarations {
     List<Variable> all = new ArrayList<>();
     uses.forEach((name, use) ->
         all.add(
-            use.fit.isPresent()
-                ? use.fit.get().within(() -> new Variable(name, response(name, use), false))
+            use.own.isPresent()
+                ? use.own.get().fit().within(() -> new Variable(name, response(name, use), false))
                 : new Variable(name, covariate(name, use), true)));
     return Variables.of(all);
   }
@@ -94,7 +118,7 @@ final class Declarations {
     Map<String, Double> means = new LinkedHashMap<>();
     for (Variable variable : variables.list()) {
       if (data.isPresent() && variable.isIntegrated() && variable.domain() instanceof Range range) {
-        double mean = data.get().mean(column(variable.name()).orElseThrow());
+        double mean = data.get().summary(variable.name()).getAverage();
         means.put(variable.name(), range.whole() ? Math.rint(mean) : mean);
       }
     }
@@ -103,10 +127,6 @@ final class Declarations {
 
   private Use use(String name) {
     return uses.computeIfAbsent(name, _ -> new Use());
-  }
-
-  private Optional<Column> column(String name) {
-    return data.flatMap(file -> file.find(name));
   }
 
   /** Marks the variables at whose zero or negative values a formula has no value. */
@@ -126,30 +146,38 @@ final class Declarations {
   }
 
   private Domain response(String name, Use use) {
-    Kind kind = use.fit.orElseThrow().kind();
-    if (kind == Kind.BINOMIAL) {
-      return twoLevels(name, use);
+    Reading own = use.own.orElseThrow();
+    List<String> written = TermNames.namesWithin(own.fit().response(), name);
+    if (data.isEmpty() && written.stream().anyMatch(uses::containsKey)) {
+      throw TermNames.transformed(own.fit().response());
     }
-    Optional<Column> column = column(name);
-    column.ifPresent(own -> data.orElseThrow().mean(own));
-    if (kind == Kind.POISSON && column.filter(c -> c.numbers().getMin() < 0).isPresent()) {
-      throw new BadInputException(
-          name + " is a poisson response, but has a negative value in the data");
+    if (own.fit().kind() == Kind.BINOMIAL) {
+      return twoLevels(name, use, own);
     }
-    return kind == Kind.POISSON ? Range.COUNT : numbers(name, use);
+    if (use.factor) {
+      notes.add(
+          "%s is a factor in some terms, which are 0 at any value that they do not name."
+              .formatted(name));
+    }
+    return own.fit().kind() == Kind.POISSON ? Range.COUNT : numbers(name, use);
   }
 
-  private Levels twoLevels(String name, Use use) {
-    Optional<Column> column = column(name);
+  /** The level whose chance is modelled goes second, unless a change of sign serves as well. */
+  private Levels twoLevels(String name, Use use, Reading own) {
     List<String> values =
-        new ArrayList<>(column.map(Column::values).orElseGet(() -> guessed(name, use)));
-    if (values.size() != 2) {
+        new ArrayList<>(
+            Optional.ofNullable(own.levels().get(name))
+                .or(() -> data.map(columns -> columns.values(name)))
+                .orElseGet(() -> guessed(name, use, own)));
+    if (!values.containsAll(use.named) || use.known.filter(known -> known.size() < 2).isPresent()) {
       throw new BadInputException(
-          "%s is a binomial response, so it needs two values, but has %s"
-              .formatted(name, values.isEmpty() ? "too many or none" : Words.list(values)));
+          "%s has the values %s here, but not in every regression that uses it"
+              .formatted(name, Words.list(values)));
     }
-    // Where terms name only the first value, the factor's levels were in the other order.
-    if (use.levels.equals(Set.of(values.getFirst())) && !values.equals(Levels.BINARY.names())) {
+    boolean signed =
+        own.link().isSymmetric()
+            && (own.fit().response().endsWith("]") || values.equals(Levels.BINARY.names()));
+    if (!signed && own.event().equals(Optional.of(values.getFirst()))) {
       Collections.reverse(values);
     }
     if (!values.equals(Levels.BINARY.names())) {
@@ -158,71 +186,91 @@ final class Declarations {
     return Levels.of(values);
   }
 
-  /** A binomial response's values, from its terms alone. */
-  private List<String> guessed(String name, Use use) {
-    if (!use.bare && !use.computed && use.levels.isEmpty()) {
-      for (Map.Entry<String, Use> other : uses.entrySet()) {
-        if (other.getValue().fit.isEmpty()
-            && other.getValue().bare
-            && other.getKey().startsWith(name)) {
-          throw new BadInputException(
-              "the term %s may be a level of %s or a covariate; pass --data, so that the levels are known"
-                  .formatted(Words.quote(other.getKey()), name));
-        }
-      }
+  /** A binomial response's values, from the table's names alone. */
+  private List<String> guessed(String name, Use use, Reading own) {
+    Set<String> levels = new LinkedHashSet<>(own.event().stream().toList());
+    levels.addAll(use.named);
+    boolean numeric = use.bare || use.computed;
+    if (!numeric && levels.isEmpty()) {
+      requireNoPastedLevel(name);
     }
-    return Levels.BINARY.names().containsAll(use.levels)
-        ? Levels.BINARY.names()
-        : withBaseline(name, use, use.levels.size() == 1);
+    String written = own.fit().response();
+    boolean ordered = own.event().isPresent() || TermNames.keepsOrder(written);
+    // R takes any other two numbers for a binomial response only as a factor.
+    boolean recoded = numeric && written.matches("(as\\.factor|factor|C)\\(.*");
+    boolean second =
+        levels.size() == 1 && later.contains(new Level(name, levels.iterator().next()));
+    if (ordered && !recoded && !second && Levels.BINARY.names().containsAll(levels)) {
+      return Levels.BINARY.names();
+    }
+    if (!ordered || numeric || levels.size() > 2 || (own.event().isEmpty() && !second)) {
+      throw new BadInputException(
+          "the table does not say what the two values of %s are, and which one its regression gives the chance of; %s"
+              .formatted(name, TermNames.ADVICE));
+    }
+    return levels.size() == 2 ? List.copyOf(levels) : withBaseline(name, levels);
   }
 
-  private List<String> withBaseline(String name, Use use, boolean needed) {
-    List<String> levels = new ArrayList<>(use.levels);
-    if (needed) {
-      levels.addFirst(levels.contains(BASELINE) ? "no " + BASELINE : BASELINE);
-      notes.add(
-          "The first level of %s is called %s; --data would give its name."
-              .formatted(name, levels.getFirst()));
-    }
+  private void requireNoPastedLevel(String name) {
+    uses.forEach((other, use) -> {
+      if (use.own.isEmpty() && use.bare && other.startsWith(name)) {
+        throw new BadInputException(
+            "the term %s may be a level of %s or a covariate; %s"
+                .formatted(Words.quote(other), name, TermNames.ADVICE));
+      }
+    });
+  }
+
+  private List<String> withBaseline(String name, Set<String> named) {
+    List<String> levels = new ArrayList<>(named);
+    levels.addFirst(levels.contains(BASELINE) ? "no " + BASELINE : BASELINE);
+    notes.add(
+        "The first level of %s is called %s; --data would give its name."
+            .formatted(name, levels.getFirst()));
     return levels;
   }
 
   private Domain covariate(String name, Use use) {
-    Optional<Column> found = column(name);
-    if (found.isEmpty()) {
-      return use.levels.isEmpty() || use.bare || use.computed
+    if (data.isEmpty() && use.known.isEmpty()) {
+      return !use.factor || use.bare || use.computed
           ? numbers(name, use)
-          : Levels.of(withBaseline(name, use, true));
+          : Levels.of(withBaseline(name, use.named));
     }
-    Column column = found.get();
-    List<String> values = new ArrayList<>(column.values());
-    if (column.text().isPresent() && use.bare && values.size() == 2) {
-      notes.add("%s: %s counts as 1, and %s as 0.".formatted(name, values.get(1), values.get(0)));
-      return Levels.of(values);
+    List<String> seen = data.map(columns -> columns.values(name)).orElse(List.of());
+    if (!use.factor && data.orElseThrow().isNumeric(name)) {
+      return seen.equals(Levels.BINARY.names()) ? Levels.BINARY : numbers(name, use);
     }
-    if (!use.levels.isEmpty()
-        || (column.text().isPresent() && !use.bare && column.numbers().getCount() == 0)) {
-      // The level that no term names is the baseline, and goes first.
-      values.sort(Comparator.comparing(use.levels::contains));
-      if (values.size() > use.levels.size() + 1 && !use.levels.isEmpty()) {
-        notes.add(
-            "No term names the levels %s of %s, so they act alike."
-                .formatted(Words.list(values.subList(0, values.size() - use.levels.size())), name));
-      }
-      return Levels.of(values);
+    List<String> values = new ArrayList<>(use.known.orElse(seen));
+    List<String> unknown =
+        Stream.concat(seen.stream(), use.named.stream())
+            .distinct()
+            .filter(level -> !values.contains(level))
+            .toList();
+    if (!unknown.isEmpty()) {
+      notes.add(
+          "%s is declared without %s, which some regression was fitted without."
+              .formatted(name, Words.list(unknown)));
     }
-    data.orElseThrow().mean(column);
-    return values.equals(Levels.BINARY.names()) ? Levels.BINARY : numbers(name, use);
+    // The level that no term names is the baseline, and goes first.
+    values.sort(Comparator.comparing(use.named::contains));
+    List<String> unnamed = values.stream().filter(level -> !use.named.contains(level)).toList();
+    if (unnamed.size() > 1 && !use.named.isEmpty() && !use.contrasted) {
+      notes.add(
+          "No term names the levels %s of %s, so they act alike."
+              .formatted(Words.list(unnamed), name));
+    }
+    return Levels.of(values);
   }
 
   private Range numbers(String name, Use use) {
-    if (!use.positive || column(name).filter(column -> column.numbers().getMin() < 0).isPresent()) {
+    boolean negative = data.filter(columns -> columns.summary(name).getMin() < 0).isPresent();
+    if (!use.positive || negative) {
       return Range.REAL;
     }
     notes.add(
         name
             + " is declared positive, since a term has no value otherwise"
-            + (use.fit.isPresent() ? ", so its normal distribution is cut off at 0." : "."));
+            + (use.own.isPresent() ? ", so its normal distribution is cut off at 0." : "."));
     return Range.POSITIVE;
   }
 }

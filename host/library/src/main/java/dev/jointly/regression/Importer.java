@@ -3,16 +3,19 @@ package dev.jointly.regression;
 import dev.jointly.design.TermNames;
 import dev.jointly.design.TermNames.Bare;
 import dev.jointly.design.TermNames.Computed;
+import dev.jointly.design.TermNames.Contrast;
 import dev.jointly.design.TermNames.Level;
 import dev.jointly.design.TermNames.Part;
 import dev.jointly.error.BadInputException;
 import dev.jointly.expression.Expression;
+import dev.jointly.expression.Expression.Constant;
 import dev.jointly.expression.Expression.Indicator;
 import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
 import dev.jointly.expression.ExpressionParser;
 import dev.jointly.expression.ExpressionWriter;
-import dev.jointly.formats.DataFile;
+import dev.jointly.expression.Rewrite;
+import dev.jointly.formats.DataTable;
 import dev.jointly.formats.ModelWriter;
 import dev.jointly.formats.RegressionTable;
 import dev.jointly.formats.RegressionTable.Fit;
@@ -26,54 +29,58 @@ import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes fitted regressions as conditionals. */
 public final class Importer {
   private final List<String> notes = new ArrayList<>();
-  private final IdentityHashMap<Row, List<Part>> terms = new IdentityHashMap<>();
   private final Map<Part, String> formulas = new HashMap<>();
   private final Variables variables;
   private final ModelWriter file;
 
-  /** Reads a table of regressions, and perhaps the data that they were fitted to. */
+  /** Reads a table of regressions, and perhaps data to test its reading against. */
   public Importer(Path table, Optional<Path> dataFile) {
     List<Fit> fits = RegressionTable.read(table);
-    List<Part> responses =
-        fits.stream().map(fit -> fit.within(() -> TermNames.response(fit.response()))).toList();
-    List<String> names = responses.stream().map(part -> used(part).getFirst()).toList();
-    Optional<DataFile> data = dataFile.map(path -> DataFile.read(path, names));
-    Map<String, List<String>> columns = new LinkedHashMap<>();
-    data.ifPresent(
-        found -> found.columns().forEach(column -> columns.put(column.name(), column.values())));
-    TermNames reader = new TermNames(Set.copyOf(names), columns);
-    Declarations declarations = new Declarations(data, notes);
-    for (int i = 0; i < fits.size(); i++) {
-      String name = names.get(i);
-      Fit fit = fits.get(i);
-      fit.within(() -> declarations.addResponse(name, fit));
+    Map<String, Part> responses = new LinkedHashMap<>();
+    fits.forEach(fit -> fit.within(() -> addResponse(fit, responses)));
+    List<String> names = List.copyOf(responses.keySet());
+    Optional<Columns> data = dataFile.map(path -> new Columns(DataTable.read(path, names)));
+    TermNames reader =
+        new TermNames(responses.keySet(), data.map(Columns::values).orElse(Map.of()));
+    List<Part> written = List.copyOf(responses.values());
+    List<Readings> open =
+        IntStream.range(0, fits.size())
+            .mapToObj(i -> new Readings(fits.get(i), written.get(i), reader))
+            .toList();
+    Set<Level> later = open.stream().flatMap(Readings::laterLevels).collect(Collectors.toSet());
+    Stream<List<Reading>> candidates =
+        open.stream().map(o -> o.all(data, responses.keySet(), later));
+    List<Reading> readings =
+        data.isPresent()
+            ? tested(
+                candidates,
+                data.get(),
+                open.stream().flatMap(Readings::variables).distinct().toList())
+            : candidates.map(List::getFirst).toList();
+    if (data.isEmpty()) {
+      noteAssumptions(readings);
     }
-    for (Fit fit : fits) {
-      for (Row row : fit.rows()) {
-        terms.put(row, row.within(() -> declarations.add(reader.parts(row.term()))));
-      }
-    }
+    Declarations declarations = new Declarations(readings, later, data, notes);
     variables = declarations.variables();
-    List<Map<String, Object>> conditionals = new ArrayList<>();
-    for (int i = 0; i < fits.size(); i++) {
-      conditionals.add(conditional(fits.get(i), responses.get(i), variables.get(i)));
-    }
+    List<Map<String, Object>> conditionals = readings.stream().map(this::conditional).toList();
     List<String> numeric =
         variables.list().stream()
             .filter(v -> v.covariate() && !v.isFinite())
             .map(Variable::name)
             .toList();
-    if (data.isEmpty() && !numeric.isEmpty()) {
+    if (data.isEmpty() && !numeric.isEmpty() && fits.stream().anyMatch(f -> f.levels().isEmpty())) {
       notes.add(
           "Without --data, %s may take any value; if one is a factor's level, pass --data."
               .formatted(Words.list(numeric)));
@@ -94,117 +101,169 @@ public final class Importer {
     return List.copyOf(notes);
   }
 
-  private Map<String, Object> conditional(Fit fit, Part response, Variable variable) {
-    double sign = fit.within(() -> sign(fit, response, variable));
+  private static Part addResponse(Fit fit, Map<String, Part> responses) {
+    Part response = TermNames.response(fit.response(), fit.kind() == Kind.BINOMIAL);
+    String name = response.variables().getFirst();
+    if (responses.put(name, response) != null) {
+      throw new BadInputException(name + " is the response of two regressions");
+    }
+    return response;
+  }
+
+  private List<Reading> tested(Stream<List<Reading>> candidates, Columns data, List<String> used) {
+    DataCheck check = new DataCheck(data, used, notes);
+    List<DataCheck.Passed> passed =
+        candidates.map(all -> all.getFirst().fit().within(() -> check.choose(all))).toList();
+    for (DataCheck.Passed one : passed) {
+      if (!one.reading().choices().isEmpty()) {
+        notes.add(
+            "The data show that the regression of %s has %s."
+                .formatted(one.reading().response(), Words.list(one.reading().choices())));
+      }
+    }
+    List<Reading> near =
+        passed.stream().filter(one -> !one.reproduced()).map(DataCheck.Passed::reading).toList();
+    note(
+        "The data do not reproduce the estimates for %s, but agree with them as they would with a"
+            + " pooled fit or another sample.",
+        near.stream());
+    noteAssumptions(near);
+    return passed.stream().map(DataCheck.Passed::reading).toList();
+  }
+
+  private void noteAssumptions(List<Reading> readings) {
+    note(
+        "The table gives no link for %s, which means the canonical one.",
+        readings.stream().filter(reading -> reading.fit().link().isEmpty()));
+    note(
+        "The table has no column of offsets, which means none for %s.",
+        readings.stream().filter(r -> r.link() == Link.POISSON_LOG && r.fit().offset().isEmpty()));
+  }
+
+  private void note(String sentence, Stream<Reading> readings) {
+    List<String> names = readings.map(Reading::response).toList();
+    if (!names.isEmpty()) {
+      notes.add(sentence.formatted(Words.list(names)));
+    }
+  }
+
+  private Map<String, Object> conditional(Reading reading) {
+    Variable variable = variables.get(variables.indexOf(reading.response()));
+    double sign = sign(reading, variable);
     StringBuilder predictor = new StringBuilder();
     Map<String, Double> errors = new LinkedHashMap<>();
-    Map<List<String>, Row> seen = new HashMap<>();
-    for (Row row : fit.rows()) {
-      List<String> factors = row.within(() -> factors(row, variable.name(), seen));
-      String term = factors.isEmpty() ? "1" : String.join("*", factors);
+    Map<Map<Part, Integer>, Row> seen = new HashMap<>();
+    for (int r = 0; r < reading.terms().size(); r++) {
+      Row row = reading.fit().rows().get(r);
+      List<Part> parts = reading.terms().get(r);
+      row.within(() -> requireNew(row, parts, variable.name(), seen));
       if (row.estimate().isEmpty()) {
         notes.add(
             "The term %s of %s has no estimate, and is left out."
                 .formatted(row.term(), variable.name()));
-        continue;
+      } else if (parts.stream().allMatch(this::isDeclared)) {
+        String term = row.within(() -> product(parts));
+        append(predictor, sign * row.estimate().getAsDouble(), term);
+        row.error().ifPresent(error -> errors.put(term.isEmpty() ? "1" : term, error));
       }
-      double estimate = sign * row.estimate().getAsDouble();
-      predictor.append(
-          estimate < 0 ? (predictor.isEmpty() ? "-" : " - ") : predictor.isEmpty() ? "" : " + ");
-      predictor
-          .append(Range.REAL.text(Math.abs(estimate)))
-          .append(factors.isEmpty() ? "" : "*" + term);
-      row.error().ifPresent(error -> errors.put(term, error));
     }
+    reading
+        .offset()
+        .map(offset -> reading.fit().within(() -> product(List.of(offset))))
+        .ifPresent(offset -> predictor.append(sign < 0 ? " - " : " + ").append(offset));
     Map<String, Object> keys = new LinkedHashMap<>();
     keys.put("of", variable.name());
-    List<String> words =
-        switch (fit.kind()) {
-          case GAUSSIAN -> List.of("normal", "mean");
-          case BINOMIAL -> List.of("bernoulli", "logit");
-          case POISSON -> List.of("poisson", "log_rate");
-        };
-    keys.put("family", words.getFirst());
-    keys.put(words.getLast(), predictor.isEmpty() ? "0" : predictor.toString());
-    fit.sigma().ifPresent(sigma -> keys.put("sd", sigma));
-    if (!errors.isEmpty()) {
+    keys.put(
+        "family",
+        switch (reading.fit().kind()) {
+          case GAUSSIAN -> "normal";
+          case BINOMIAL -> "bernoulli";
+          case POISSON -> "poisson";
+        });
+    Link link = reading.link();
+    keys.put(link.key(), link.formula(predictor.isEmpty() ? "0" : predictor.toString().strip()));
+    reading.sigma().ifPresent(sigma -> keys.put("sd", sigma));
+    // Under another link, a coefficient of the predictor is none of the log density.
+    if (!errors.isEmpty() && link.isCanonical()) {
       keys.put("standard_errors", errors);
     }
     return keys;
   }
 
-  /** −1 if the regression is of the first level's chance, as statsmodels makes it for text. */
-  private double sign(Fit fit, Part response, Variable variable) {
-    if (!(response instanceof Level(String name, String level))) {
-      return 1;
-    }
-    if (fit.kind() != Kind.BINOMIAL) {
-      throw new BadInputException(
-          "only a binomial response can name a level, as " + fit.response() + " does");
-    }
-    int index = variable.levels().indexOf(level);
-    if (index < 0) {
-      throw new BadInputException(
-          "%s is not known to be a level of %s; pass --data".formatted(Words.quote(level), name));
-    }
-    if (index == 0) {
-      notes.add(
-          "The regression of %s is of the level %s, so its signs are changed."
-              .formatted(name, level));
-    }
-    return index == 0 ? -1 : 1;
+  private static void append(StringBuilder sum, double coefficient, String term) {
+    sum.append(coefficient < 0 ? (sum.isEmpty() ? "-" : " - ") : sum.isEmpty() ? "" : " + ")
+        .append(Range.REAL.text(Math.abs(coefficient)))
+        .append(term.isEmpty() ? "" : "*" + term);
   }
 
-  private List<String> factors(Row row, String response, Map<List<String>, Row> seen) {
-    List<String> factors = new ArrayList<>();
-    for (Part part : terms.getOrDefault(row, List.of())) {
-      if (used(part).contains(response)) {
-        throw new BadInputException(response + " cannot be a predictor of itself");
-      }
-      factors.add(formulas.computeIfAbsent(part, this::formula));
+  /** −1 if the regression is of the first level's chance, as statsmodels makes it for text. */
+  private double sign(Reading reading, Variable variable) {
+    if (reading.event().filter(level -> variable.levels().indexOf(level) == 0).isEmpty()) {
+      return 1;
     }
-    Row earlier = seen.put(factors.stream().sorted().toList(), row);
+    notes.add(
+        "The regression of %s is of the level %s, so its signs are changed."
+            .formatted(variable.name(), reading.event().orElseThrow()));
+    return -1;
+  }
+
+  private static Row requireNew(
+      Row row, List<Part> parts, String response, Map<Map<Part, Integer>, Row> seen) {
+    Map<Part, Integer> powers = new HashMap<>();
+    parts.forEach(part -> powers.merge(part, 1, Integer::sum));
+    Row earlier = seen.put(powers, row);
     if (earlier != null) {
       throw new BadInputException(
           "the regression of %s has it already, at %s".formatted(response, earlier.place()));
     }
-    return factors;
+    return row;
+  }
+
+  /** False for a level that another regression lacks, so that the variable is without it. */
+  private boolean isDeclared(Part part) {
+    return !(part instanceof Level(String name, String level))
+        || !(variables.get(variables.indexOf(name)).domain() instanceof Levels levels)
+        || levels.indexOf(level) >= 0;
+  }
+
+  private String product(List<Part> parts) {
+    return parts.stream()
+        .map(part -> formulas.computeIfAbsent(part, this::formula))
+        .collect(Collectors.joining("*"));
   }
 
   private String formula(Part part) {
     Expression expression =
         switch (part) {
-          case Computed(String formula, List<String> _) ->
-              ExpressionParser.parse(formula, variables);
-          case Level(String name, String level) -> {
-            int v = variables.indexOf(name);
-            yield new Indicator(v, variables.get(v).coordinate(level));
+          case Computed(String formula, _) -> ExpressionParser.parse(formula, variables);
+          case Level level -> indicator(level);
+          case Contrast(String name, _, Map<String, Double> values) -> {
+            List<Expression> terms = new ArrayList<>();
+            values.forEach((level, value) -> {
+              if (value != 0 && isDeclared(new Level(name, level))) {
+                terms.add(
+                    Rewrite.product(
+                        List.of(new Constant(value), indicator(new Level(name, level)))));
+              }
+            });
+            yield Rewrite.sum(terms);
           }
-          case Bare(String name) -> bare(variables.indexOf(name));
+          case Bare(String name) -> value(variables.indexOf(name));
         };
     String text = ExpressionWriter.write(expression, variables);
     return expression instanceof Sum || text.startsWith("-") ? "(" + text + ")" : text;
   }
 
-  /** A two-valued response, or two words, can only have been fitted as 0 and 1. */
-  private Expression bare(int v) {
-    Variable variable = variables.get(v);
-    if (variable.domain() instanceof Levels levels
-        && !levels.names().equals(Levels.BINARY.names())
-        && (!levels.isNumeric() || !variable.covariate())) {
-      if (levels.names().size() != 2) {
-        throw new BadInputException("the values of " + variable.name() + " are not numbers");
-      }
-      return new Indicator(v, 1);
-    }
-    return new Value(v, variable.domain());
+  private Expression indicator(Level level) {
+    int v = variables.indexOf(level.variable());
+    return new Indicator(v, variables.get(v).coordinate(level.level()));
   }
 
-  private static List<String> used(Part part) {
-    return switch (part) {
-      case Bare(String name) -> List.of(name);
-      case Level(String name, String _) -> List.of(name);
-      case Computed(String _, List<String> names) -> names;
-    };
+  private Expression value(int v) {
+    Variable variable = variables.get(v);
+    if (variable.domain() instanceof Levels levels && !levels.isNumeric()) {
+      throw new BadInputException("the values of " + variable.name() + " are not numbers");
+    }
+    return new Value(v, variable.domain());
   }
 }

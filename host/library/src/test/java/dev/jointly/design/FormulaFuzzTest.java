@@ -96,6 +96,24 @@ class FormulaFuzzTest {
   }
 
   @Test
+  void aComparisonIsAFactorAsInR() {
+    // R's model.matrix gives x:I(a == "p") a column for FALSE too, unless x is a term of its own.
+    double[] point = {1, 0, 1.5, 0};
+    List<Design.Column> alone =
+        Design.of(ModelFormula.parse("d ~ c:I(a == 'p')", NAMES), VARIABLES).columns();
+    assertThat(alone)
+        .extracting(Design.Column::name)
+        .containsExactly("1", "c:I(a=='p')FALSE", "c:I(a=='p')");
+    assertThat(alone).extracting(column -> column.value().at(point)).containsExactly(1.0, 1.5, 0.0);
+    for (String text :
+        List.of("d ~ c + c:I(a == 'p')", "d ~ c + c:I(1*(a == 'p'))", "d ~ 0 + c + I(a == 'p')")) {
+      assertThat(Design.of(ModelFormula.parse(text, NAMES), VARIABLES).columns())
+          .as(text)
+          .hasSize(3);
+    }
+  }
+
+  @Test
   void termNamesGiveBackTheLevelsThatTheyWereMadeFrom() {
     Fuzz.trials(
         2000,
@@ -113,7 +131,8 @@ class FormulaFuzzTest {
                       List.of()));
           String term = "group%s:z:`my site`%s".formatted(levels.get(1), levels.get(3));
           // A level that is another with a colon after it may be ambiguous, but is never misread.
-          Optional<List<TermNames.Part>> parts = Fuzz.unlessRefused(() -> reader.parts(term));
+          Optional<List<TermNames.Part>> parts =
+              Fuzz.unlessRefused(() -> reader.senses(term).stream().map(List::getFirst).toList());
           if (parts.isPresent() || levels.stream().noneMatch(level -> level.contains(":"))) {
             assertThat(parts)
                 .as(term)
@@ -138,15 +157,20 @@ class FormulaFuzzTest {
                   Fuzz.pick(random, clean, clean.replace("I(x > 1)TRUE:", "")),
                   "()[]:,.'\"`TQ9 gx",
                   random);
-          Fuzz.unlessRefused(() -> TermNames.response(term));
-          Fuzz.unlessRefused(() -> new TermNames(Set.of("x"), Map.of()).parts(term));
+          Fuzz.unlessRefused(() -> TermNames.response(term, true));
+          Fuzz.unlessRefused(() -> new TermNames(Set.of("x"), Map.of()).senses(term));
           for (TermNames.Part part :
-              Fuzz.unlessRefused(() -> new TermNames(Set.of(), columns).parts(term))
-                  .orElse(List.of())) {
+              Fuzz.unlessRefused(() -> new TermNames(Set.of(), columns).senses(term))
+                  .orElse(List.of())
+                  .stream()
+                  .flatMap(List::stream)
+                  .toList()) {
             switch (part) {
               case TermNames.Bare(String name) -> assertThat(columns).containsKey(name);
               case TermNames.Level(String name, String level) ->
                   assertThat(columns.get(name)).contains(level);
+              case TermNames.Contrast(String name, _, Map<String, Double> values) ->
+                  assertThat(values).containsOnlyKeys(columns.get(name));
               case TermNames.Computed(_, List<String> names) ->
                   assertThat(names).isSubsetOf(columns.keySet());
             }
