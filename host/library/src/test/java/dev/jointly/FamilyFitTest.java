@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 class FamilyFitTest {
@@ -132,6 +133,85 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
         Math.log(3 / (1 + 2 * Math.E)),
         JOINTLY.fitJoint(count, data).parameter("b~1").estimate(),
         1e-6);
+  }
+
+  @Test
+  void theEstimatesDoNotDependOnTheOriginOrTheUnits() throws IOException {
+    // About their means these have variances of 2 and a covariance of 1.6.
+    double[][] plain = {{-2, -1}, {-1, -2}, {0, 1}, {1, 0}, {2, 2}};
+    Model model = family(PAIR.formatted("real", "normal", "b"));
+    for (double[] scale : new double[][] {{52, 0.003}, {7e10, 4e9}}) {
+      double[][] rows = new double[plain.length][];
+      Arrays.setAll(
+          rows,
+          r ->
+              new double[] {
+                scale[0] + scale[1] * plain[r][0], scale[1] * plain[r][1] - 2 * scale[0]
+              });
+      Fit fit = JOINTLY.fitJoint(model, pairs(rows));
+      assertEquals(0.8, fit.parameter("b~a").estimate(), 1e-5);
+      assertEquals(
+          -5 * (1 + Math.log(2 * Math.PI * 1.2 * scale[1] * scale[1])),
+          fit.likelihood().orElseThrow().logLikelihood(),
+          1e-6);
+    }
+    Model alone = family("variables: {a: real}\nconditionals: [{formula: a ~ 1, family: normal}]");
+    Fit large = JOINTLY.fitJoint(alone, pairs(new double[][] {{3e11, 0}, {5e11, 0}}));
+    assertEquals(4e11, large.parameter("a~1").estimate(), 1e6);
+  }
+
+  private Model normal(String mean) throws IOException {
+    return family(
+        "variables: {a: real}\nparameters: [%s]\nconditionals: [{of: a, family: normal, mean: '%s', sd: 1}]"
+            .formatted(mean.contains("q") ? "p, q" : "p", mean));
+  }
+
+  @Test
+  void aStartWithNoSlopeIsLeft() throws IOException {
+    Data data = pairs(new double[][] {{3, 0}, {4, 0}, {5, 0}});
+    assertEquals(
+        2, Math.abs(JOINTLY.fitJoint(normal("p^2"), data).parameter("p").estimate()), 1e-6);
+  }
+
+  @Test
+  void whatTheDataDoNotDetermineIsNamed() throws IOException {
+    double nan = Double.NaN;
+    Data line = pairs(new double[][] {{3, 1}, {5, 2}, {9, 4}, {11, 5}});
+    Map<String, Executable> fits =
+        Map.of(
+            "determine p and q", () -> JOINTLY.fitJoint(normal("p*q"), line),
+            "sigma.a falls to 0",
+                () ->
+                    JOINTLY.fitJoint(
+                        family(
+                            "variables: {a: real}\n"
+                                + "covariates: {b: real}\n"
+                                + "conditionals: [{formula: a ~ b, family: normal}]"),
+                        line),
+            "no estimate of b~a",
+                () ->
+                    JOINTLY.fitJoint(
+                        family(PAIR.formatted("real", "normal", "b")),
+                        pairs(new double[][] {{1, nan}, {2, nan}, {4, nan}, {nan, 0}, {nan, 3}})));
+    fits.forEach((cause, fit) -> {
+      String message = assertThrows(NoJointException.class, fit).toString();
+      assertTrue(message.contains(cause), message);
+    });
+  }
+
+  @Test
+  void theSampleSizeOfOneRowIsItsCountOfValues() throws IOException {
+    List<String> sites = List.of("s0", "s1", "s2", "s3", "s4");
+    StringBuilder text = new StringBuilder("parameters: [p]\nvariables:\n");
+    sites.forEach(site -> text.append("  %s: binary\n".formatted(site)));
+    text.append("conditionals:\n");
+    sites.forEach(site -> text.append("- {of: %s, family: bernoulli, logit: p}\n".formatted(site)));
+    Fit fit =
+        JOINTLY.fitJoint(family(text.toString()), Data.of(sites, new double[][] {{1, 0, 0, 1, 0}}));
+    assertEquals(
+        Math.log(5) - 2 * Math.log(0.16 * Math.pow(0.6, 3)),
+        fit.likelihood().orElseThrow().bic(),
+        1e-8);
   }
 
   @Test

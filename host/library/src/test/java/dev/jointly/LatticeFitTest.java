@@ -180,6 +180,16 @@ class LatticeFitTest {
   }
 
   @Test
+  void aCouplingWithNoKnownPairOfSitesIsNamed() {
+    double none = Double.NaN;
+    Sites oneRow =
+        Sites.of(new double[][] {{1, 1, 0, 0, 1, 0}, {none, none, none, none, none, none}});
+    String message =
+        assertThrows(NoJointException.class, () -> JOINTLY.fitLattice(oneRow)).toString();
+    assertTrue(message.contains("no estimate of beta1"), message);
+  }
+
+  @Test
   void aWideLatticeIsRefusedAndPseudoLikelihoodFitsIt() {
     Sites wide = Sites.of(field(60, 60));
     String message =

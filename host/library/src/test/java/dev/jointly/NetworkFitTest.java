@@ -174,6 +174,24 @@ class NetworkFitTest {
   }
 
   @Test
+  void anEdgeThatTheEmptyCellsHideIsNamed() throws IOException {
+    Data apart = data("u,v,w\n0,,0\n1,,0\n0,,1\n1,,1\n,0,0\n,1,0\n,0,1\n,1,1\n,1,1\n");
+    // Here v is seen only where u is 0, so any u:v fits as well as any other.
+    Data oneSided = data("u,v\n" + "0,0\n0,1\n0,1\n1,\n1,\n".repeat(30));
+    for (Data data : List.of(apart, oneSided)) {
+      String message =
+          assertThrows(NoJointException.class, () -> JOINTLY.fitNetwork(data)).toString();
+      assertTrue(message.contains("u:v") && !message.contains("u:w"), message);
+    }
+    Fit penalised = JOINTLY.fitNetwork(apart, PLAIN.withRidge(2), FitMethod.EXACT);
+    assertTrue(penalised.notes().toString().contains("u:v, so the penalty decides"));
+    penalised.write(folder.resolve("penalised.yaml"));
+    assertEquals(
+        "# Fitted by penalised likelihood, with a ridge penalty of 2.",
+        Files.readAllLines(folder.resolve("penalised.yaml")).getFirst());
+  }
+
+  @Test
   void separationIsFoundWhereThereAreTooManyParametersForAnInformationMatrix() {
     Random random = new Random(5);
     double[][] rows = new double[70][];

@@ -54,7 +54,9 @@ public final class AntedependenceProblem implements Problem {
   @Override
   public Maximum maximise(Means means) {
     List<Belief> flat = panel.parts.stream().map(part -> Belief.flat(part.size())).toList();
-    Mode mode = Search.modes(new State(likelihood(flat, means), flat)).getFirst();
+    State state = new State(likelihood(flat, means), flat);
+    Mode mode = Search.modes(state).getFirst();
+    new Propriety(state, mode).requireMaximum();
     return new Maximum(mode.height(), mode.theta().length, quantities.estimates(mode));
   }
 

@@ -13,13 +13,39 @@ import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** Refuses flat priors under which the posterior has a mode, and yet no finite integral. */
+/** Refuses a mode that is only a point of a plateau, or around which the posterior is improper. */
 record Propriety(State state, Mode mode) {
   /** A plateau this far below the mode is out of any chain's reach. */
   private static final double DEPTH = 12;
 
   /** How far a log mean falls on the way to a plateau. */
   private static final double FALL = 40;
+
+  private static final double DRIFT = 0.1;
+
+  /** At a maximum Newton's step is 0. On the way to a mean of 0, it lowers the log by ½ or more. */
+  void requireMaximum() {
+    Panel panel = state.likelihood.panel();
+    state.set(mode.theta());
+    double[] step = Curvature.of(state).gradient();
+    mode.root().divide(step);
+    double[] falls = panel.part(MEAN).fitted(panel.slice(step, MEAN));
+    if (state.likelihood.logLink() && Vectors.largest(falls) > DRIFT) {
+      throw new NoJointException(
+          ("there is no finite estimate of beta: the likelihood keeps rising as the mean falls to 0"
+                  + " for %s; use the identity link, or lower the mean's degree")
+              .formatted(panel.labels.place().apply(deepest(falls))));
+    }
+  }
+
+  private static int deepest(double[] falls) {
+    double largest = Vectors.largest(falls);
+    int row = 0;
+    while (Math.abs(falls[row]) < largest) {
+      row++;
+    }
+    return row;
+  }
 
   void require() {
     if (state.beliefs[PHI].isFlat()) {
@@ -117,14 +143,11 @@ record Propriety(State state, Mode mode) {
         climber.step(round % 2 == 0 ? PHI : VARIANCE);
       }
       if (deepest > 1e-9 && state.height() > mode.height() - DEPTH) {
-        int row = 0;
-        while (Math.abs(falls[row]) < deepest) {
-          row++;
-        }
+
         throw new NoJointException(
             ("the posterior is improper: the data cannot tell the mean from 0 for %s, so its log"
                     + " has no lower bound; use the identity link, or give the mean a normal prior")
-                .formatted(panel.labels.place().apply(row)));
+                .formatted(panel.labels.place().apply(deepest(falls))));
       }
     }
   }

@@ -43,7 +43,7 @@ record FamilyFile(ConditionalSet set, double[] parameters) {
     Map<String, String> reference =
         variables.values(set.reference().fixed(), set.reference().point());
     new ModelWriter(
-            Fit.heading(OptionalDouble.empty()),
+            Fit.heading(OptionalDouble.empty(), List.of()),
             variables.list(),
             List.of(),
             reference,

@@ -18,11 +18,14 @@ import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -31,11 +34,14 @@ import java.util.stream.Stream;
 /** Fits a family's parameters by exact maximum likelihood, under its compatibility constraints. */
 public final class FamilyFit {
   private static final String START_ADVICE = "give starting values with --start";
+  private static final int MOST_FRAMES = 3;
+  private static final double LEAST_VARIANCE = 0.01;
 
   private final ConditionalSet set;
   private final Variables variables;
   private final FreeParameters parameters;
   private final FamilyRows rows;
+  private final Intercepts intercepts;
   private final List<String> notes = new ArrayList<>();
 
   /** Prepares a fit of a model with this verdict. */
@@ -60,6 +66,7 @@ public final class FamilyFit {
       throw new BadInputException("the constraints leave no parameter to fit");
     }
     rows = FamilyRows.of(set, table);
+    intercepts = new Intercepts(set, parameters, rows);
     int bound = parameters.all().length - parameters.free().length;
     if (bound > 0) {
       notes.add(
@@ -80,23 +87,50 @@ public final class FamilyFit {
   public Fit exact(Members members, Summer summer, Map<String, String> start) {
     Budget budget = new Budget(summer, "fit fewer parameters, or covariates with fewer values");
     FamilyLikelihood likelihood = new FamilyLikelihood(members, budget, rows);
+    requireSeenTogether();
     UnaryOperator<double[]> exact = guarded(likelihood);
+    Given given = Given.of(variables, start);
+    Predicate<double[]> usable = point -> isFinite(exact.apply(point));
     double[] first =
-        starts(Given.of(variables, start), budget)
-            .filter(point -> isFinite(exact.apply(point)))
+        starts(given, budget)
+            .filter(usable)
             .findFirst()
             .orElseThrow(() ->
                 new NoAnswerException(
                     "no parameters with a joint were found to start from (%s); %s"
                         .formatted(likelihood.refusal(), START_ADVICE)));
-    Frame frame = Frame.at(exact, first).approach();
-    Maximiser.Maximum top =
-        frame.maximiser(this::unbounded).maximise(new double[first.length], Metric.IDENTITY);
-    double[] estimate = parameters.point(frame.point(top.theta()));
+    Frame near = Frame.at(exact, first).approach();
+    Optimum optimum;
+    try {
+      optimum = optimum(near);
+    } catch (NoJointException flat) {
+      if (rows.modelled().length == 1) {
+        throw flat;
+      }
+      // Where the pseudo-likelihood has no maximum, its start can lie on a plateau below this one.
+      double plateau = DoubleStream.of(exact.apply(near.origin())).sum();
+      double[] other = plain(given).stream().filter(usable).findFirst().orElseThrow(() -> flat);
+      try {
+        optimum = optimum(Frame.at(exact, other).approach());
+      } catch (NoAnswerException unsettled) {
+        throw flat;
+      }
+      if (optimum.top.value() < plateau + Maximiser.GAIN) {
+        throw flat;
+      }
+    }
+    Frame frame = optimum.frame;
+    Maximiser.Maximum top = optimum.top;
+    double[] estimate = point(frame.point(top.theta()));
     int count = rows.points().size();
+    int sample = count > 1 ? count : rows.known();
+    if (sample != count) {
+      notes.add("There is one row, as for a map, so BIC counts its %s values.".formatted(sample));
+    }
     return new Fit(
         estimates(frame, top),
-        Optional.of(Fit.Likelihood.of(top.value(), likelihood.logZ(estimate), first.length, count)),
+        Optional.of(
+            Fit.Likelihood.of(top.value(), likelihood.logZ(estimate), first.length, sample)),
         OptionalDouble.empty(),
         Map.of(),
         count,
@@ -107,16 +141,44 @@ public final class FamilyFit {
         new FamilyFile(set, estimate)::write);
   }
 
+  /** A maximum, in the coordinates of a frame. */
+  private record Optimum(Frame frame, Maximiser.Maximum top) {}
+
+  /** Differences give the information only in a frame whose units are near the standard errors. */
+  private Optimum optimum(Frame first) {
+    Frame next = first;
+    for (int round = 0; round < MOST_FRAMES; round++) {
+      Frame frame = next;
+      Maximiser.Maximum top =
+          frame
+              .maximiser(direction -> unbounded(frame, direction))
+              .maximise(new double[frame.origin().length], Metric.IDENTITY);
+      if (DoubleStream.of(top.variances()).allMatch(variance -> variance > LEAST_VARIANCE)) {
+        return new Optimum(frame, top);
+      }
+      next = Frame.at(frame.rowLogs(), frame.point(top.theta()));
+    }
+    throw Maximiser.unconverged();
+  }
+
   /**
    * The rows' logs as a function of the free parameters, with no value where the others have none.
    */
   private UnaryOperator<double[]> guarded(FamilyLikelihood likelihood) {
     return coordinates -> {
-      double[] point = parameters.point(coordinates);
+      double[] point = point(coordinates);
       return IntStream.of(parameters.all()).allMatch(v -> Double.isFinite(point[v]))
           ? likelihood.rowLogs(point)
           : rows.points().stream().mapToDouble(_ -> Double.NEGATIVE_INFINITY).toArray();
     };
+  }
+
+  private double[] point(double[] coordinates) {
+    return parameters.point(intercepts.plain(coordinates));
+  }
+
+  private double[] coordinates(double[] point) {
+    return intercepts.centred(parameters.coordinates(point));
   }
 
   private static boolean isFinite(double[] rowLogs) {
@@ -135,20 +197,14 @@ public final class FamilyFit {
       }
     }
     FamilyStart guess = new FamilyStart(set, rows, budget);
-    UnaryOperator<double[]> rough = free -> guess.rowLogs(parameters.point(free));
-    List<double[]> plain =
-        DoubleStream.of(0, 1, 0.1, -0.1, -1)
-            .mapToObj(value -> {
-              double[] point = new double[variables.size()];
-              Arrays.setAll(point, v -> parameters.isPositive(v) ? 1 : value);
-              return parameters.coordinates(FamilyRows.merged(given.point(), point));
-            })
-            .toList();
-    BitSet interactions = interactions();
+    UnaryOperator<double[]> rough = free -> guess.rowLogs(point(free));
+    List<double[]> plain = plain(given);
+    BitSet interactions = onlyIn(modelled -> modelled.length > 1);
     Stream<double[]> fitted =
         plain.stream()
-            .map(point -> guess.separately(parameters.point(point), parameters.all()))
-            .map(parameters::coordinates)
+            .map(point -> guess.separately(point(point), parameters.all()))
+            .map(point -> requireResiduals(guess, point))
+            .map(this::coordinates)
             .filter(point -> isFinite(rough.apply(point)))
             .limit(1)
             .map(point -> Frame.at(rough, point).approach().origin())
@@ -164,19 +220,60 @@ public final class FamilyFit {
         : Stream.concat(fitted, plain.stream());
   }
 
-  /** The parameters that appear only in terms of several modelled variables. */
-  private BitSet interactions() {
-    BitSet interactions = new BitSet();
-    IntStream.of(parameters.all()).forEach(interactions::set);
+  /** Starts that owe nothing to the data. */
+  private List<double[]> plain(Given given) {
+    return DoubleStream.of(0, 1, 0.1, -0.1, -1)
+        .mapToObj(value -> {
+          double[] point = new double[variables.size()];
+          Arrays.setAll(point, v -> parameters.isPositive(v) ? 1 : value);
+          return coordinates(FamilyRows.merged(given.point(), point));
+        })
+        .toList();
+  }
+
+  /** With no constraint to stop it, a normal that fits every row exactly has no least spread. */
+  private double[] requireResiduals(FamilyStart guess, double[] point) {
+    boolean free = parameters.free().length == parameters.all().length;
+    OptionalInt spread = guess.vanishingSpread(point);
+    if (free && spread.isPresent() && rows.points().stream().allMatch(rows::isComplete)) {
+      throw new NoJointException(
+          "there is no finite estimate: the mean fits every row to eight digits, so %s falls to 0; drop terms"
+              .formatted(variables.get(spread.getAsInt()).name()));
+    }
+    return point;
+  }
+
+  /** Refuses an interaction of variables that have values together in no row. */
+  private void requireSeenTogether() {
+    Map<List<Integer>, Boolean> apart = new HashMap<>();
+    BitSet unseen =
+        onlyIn(modelled ->
+            IntStream.of(modelled)
+                .anyMatch(u ->
+                    IntStream.of(modelled)
+                        .anyMatch(
+                            v -> apart.computeIfAbsent(List.of(u, v), _ -> rows.areApart(u, v)))));
+    int[] free = IntStream.of(parameters.free()).filter(unseen::get).toArray();
+    if (free.length > 0) {
+      throw new NoJointException(
+          "there is no estimate of %s, since no row has a value of each variable in the term; drop terms"
+              .formatted(Words.list(variables.names(free))));
+    }
+  }
+
+  /** The parameters that appear in some terms, and only in those whose modelled variables pass. */
+  private BitSet onlyIn(Predicate<int[]> test) {
+    BitSet passing = new BitSet();
+    BitSet failing = new BitSet();
     for (Polynomial log : Expanded.of(set).terms()) {
       for (Term term : log.terms()) {
         int[] scope = term.monomial().variables();
-        if (IntStream.of(scope).filter(v -> !variables.get(v).covariate()).count() < 2) {
-          IntStream.of(scope).forEach(interactions::clear);
-        }
+        int[] modelled = IntStream.of(scope).filter(v -> !variables.get(v).covariate()).toArray();
+        IntStream.of(scope).forEach((test.test(modelled) ? passing : failing)::set);
       }
     }
-    return interactions;
+    passing.andNot(failing);
+    return passing;
   }
 
   /** Every parameter, with its standard error by the delta method. */
@@ -187,13 +284,13 @@ public final class FamilyFit {
     for (int k = 0; k < size; k++) {
       for (int sign : new int[] {-1, 1}) {
         double[] moved = Vectors.add(top.theta().clone(), sign * step, Vectors.unit(size, k));
-        double[] point = parameters.point(frame.point(moved));
+        double[] point = point(frame.point(moved));
         for (int v : parameters.all()) {
           slopes[v][k] += sign * point[v] / (2 * step);
         }
       }
     }
-    double[] estimate = parameters.point(frame.point(top.theta()));
+    double[] estimate = point(frame.point(top.theta()));
     Map<String, Fit.Estimate> estimates = new LinkedHashMap<>();
     for (int v : parameters.all()) {
       double variance = top.curvature().orElseThrow().variance(slopes[v]);
@@ -202,10 +299,17 @@ public final class FamilyFit {
     return estimates;
   }
 
-  private NoJointException unbounded(int[] axes) {
-    int[] which = IntStream.of(axes).map(k -> parameters.free()[k]).toArray();
+  /** Names what a direction moves, each in lengths of its own axis. */
+  private NoJointException unbounded(Frame frame, double[] direction) {
+    double[] step =
+        Vectors.add(new double[direction.length], 1e-3 / Vectors.largest(direction), direction);
+    double[] moved =
+        Vectors.add(intercepts.plain(frame.point(step)), -1, intercepts.plain(frame.origin()));
+    Arrays.setAll(moved, k -> moved[k] / frame.axes()[k][k]);
     return new NoJointException(
         "there is no finite estimate: the data do not determine %s; drop terms, or %s"
-            .formatted(Words.list(variables.names(which)), START_ADVICE));
+            .formatted(
+                Words.list(Maximiser.involved(moved, variables.names(parameters.free()))),
+                START_ADVICE));
   }
 }

@@ -91,6 +91,16 @@ record FamilyRows(List<double[]> points, int[] modelled, Map<String, String> one
     return true;
   }
 
+  /** Whether no row has a value of both variables. */
+  boolean areApart(int u, int v) {
+    return points.stream().allMatch(point -> Double.isNaN(point[u] + point[v]));
+  }
+
+  /** How many modelled values are known. */
+  int known() {
+    return IntStream.of(modelled).map(v -> (int) values(v).count()).sum();
+  }
+
   /** The known values of a variable. */
   DoubleStream values(int v) {
     return points.stream().mapToDouble(point -> point[v]).filter(x -> !Double.isNaN(x));

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -24,6 +25,9 @@ import java.util.stream.IntStream;
  */
 final class FamilyStart {
   private static final int NODES = 24;
+
+  /** Residuals below this share of the range are taken for none. */
+  private static final double EXACT = 1e-8;
 
   private final ConditionalSet set;
   private final Budget budget;
@@ -91,6 +95,23 @@ final class FamilyStart {
       }
     }
     return spreads;
+  }
+
+  /** A normal's lone spread, if its residuals at these parameters are only rounding. */
+  OptionalInt vanishingSpread(double[] parameters) {
+    for (Conditional conditional : set.conditionals()) {
+      int v = conditional.block()[0];
+      DoubleSummaryStatistics seen = points.stream().mapToDouble(row -> row[v]).summaryStatistics();
+      Optional<Normal> normal = Normal.of(conditional);
+      if (normal.isPresent()
+          && normal.get().spread instanceof Expression.Value lone
+          && spreads(parameters).containsKey(lone.variable())
+          && Math.pow(parameters[lone.variable()], 1 / normal.get().power)
+              <= EXACT * (seen.getMax() - seen.getMin())) {
+        return OptionalInt.of(lone.variable());
+      }
+    }
+    return OptionalInt.empty();
   }
 
   /** A normal conditional, whose spread is its standard deviation to some power. */

@@ -50,9 +50,9 @@ public record Fit(
    */
   public record Likelihood(
       double logLikelihood, double logZ, double degreesOfFreedom, double aic, double bic) {
-    static Likelihood of(double value, double logZ, double degrees, int rows) {
+    static Likelihood of(double value, double logZ, double degrees, int sample) {
       return new Likelihood(
-          value, logZ, degrees, 2 * (degrees - value), degrees * Math.log(rows) - 2 * value);
+          value, logZ, degrees, 2 * (degrees - value), degrees * Math.log(sample) - 2 * value);
     }
   }
 
@@ -66,10 +66,13 @@ public record Fit(
   }
 
   /** The comment at the top of a fitted model's file. */
-  static String heading(OptionalDouble logPseudoLikelihood) {
-    return logPseudoLikelihood.isPresent()
-        ? "Fitted by pseudo-likelihood."
-        : "Fitted by exact maximum likelihood.";
+  static String heading(OptionalDouble logPseudoLikelihood, List<String> penalties) {
+    boolean pseudo = logPseudoLikelihood.isPresent();
+    if (penalties.isEmpty()) {
+      return pseudo ? "Fitted by pseudo-likelihood." : "Fitted by exact maximum likelihood.";
+    }
+    return "Fitted by penalised %s, with %s."
+        .formatted(pseudo ? "pseudo-likelihood" : "likelihood", Words.list(penalties));
   }
 
   /** The notes on rows that are wholly and partly empty. */

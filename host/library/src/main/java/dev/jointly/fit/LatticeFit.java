@@ -46,6 +46,7 @@ public final class LatticeFit {
         notes.add("No two sites are joined by %s, so it is left at 0.".formatted(coupling));
       }
     }
+    terms.list().forEach(this::requireKnownPair);
     if (known < terms.state().length) {
       notes.add(
           ("No value at %s. The exact likelihood sums these out; pseudo-likelihood leaves out"
@@ -53,6 +54,20 @@ public final class LatticeFit {
               .formatted(
                   Words.count(terms.state().length - known, "site"),
                   Words.count(regression.sites(), "site")));
+    }
+  }
+
+  /** Sites further apart say something of a coupling's size, but hardly of its sign. */
+  private void requireKnownPair(LatticeTerms.Term term) {
+    int[] first = term.unit().first();
+    int[] second = term.unit().second();
+    int[] state = terms.state();
+    if (first.length > 0
+        && IntStream.range(0, first.length)
+            .allMatch(e -> state[first[e]] < 0 || state[second[e]] < 0)) {
+      throw new NoJointException(
+          "there is no estimate of %s, since no two sites that it joins both have a value; use --mask for what is outside the region"
+              .formatted(term.name()));
     }
   }
 
@@ -137,6 +152,11 @@ public final class LatticeFit {
   }
 
   private Maximiser.Maximum regress() {
+    if (regression.sites() == 0) {
+      throw new NoJointException(
+          "pseudo-likelihood has no estimate of %s, since every site is missing or has a missing neighbour"
+              .formatted(Words.list(names)));
+    }
     double[] start = independence();
     return maximiser(regression)
         .maximise(start, DenseMetric.of(stiffened(regression.curvature(start))));
@@ -146,12 +166,12 @@ public final class LatticeFit {
     return new Maximiser(
         objective,
         Penalty.none(names.size()),
-        which ->
+        direction ->
             new NoJointException(
                 ("there is no finite estimate: the data put no bound on %s, as when no two"
                         + " neighbours are both 1, or a covariate separates the values or repeats"
                         + " another")
-                    .formatted(Words.list(IntStream.of(which).mapToObj(names::get).toList()))));
+                    .formatted(Words.list(Maximiser.involved(direction, names)))));
   }
 
   private Map<String, Fit.Estimate> sandwich(Maximiser.Maximum top) {
@@ -227,6 +247,6 @@ public final class LatticeFit {
     if (terms.state().length < data.rows() * data.cols()) {
       form.put("mask", mask);
     }
-    ShortForm.write(file, Fit.heading(pseudo), "lattice", form);
+    ShortForm.write(file, Fit.heading(pseudo, List.of()), "lattice", form);
   }
 }

@@ -3,7 +3,9 @@ package dev.jointly.fit;
 import dev.jointly.error.NoAnswerException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -11,10 +13,10 @@ import java.util.stream.IntStream;
  * Maximises a penalised log-likelihood. The information costs far more than a gradient, so
  * quasi-Newton steps with a line search do the climbing, and Newton's step judges the result.
  *
- * @param failure the exception for parameters that have no finite estimate
+ * @param failure the exception for a direction in which the height does not fall
  */
 record Maximiser(
-    Objective objective, Penalty penalty, Function<int[], ? extends RuntimeException> failure) {
+    Objective objective, Penalty penalty, Function<double[], ? extends RuntimeException> failure) {
   /** A squared Newton decrement: the last step, which is taken, is 1e-4 standard errors. */
   static final double ACCEPTED = 1e-8;
 
@@ -25,6 +27,14 @@ record Maximiser(
 
   /** The relative rounding error of a log-likelihood. */
   private static final double NOISE = 1e-12;
+
+  /** Past this standard error, a maximum is probed in case it is one point of a curved ridge. */
+  private static final double SOFT = 3;
+
+  /** Heights that differ by less than the first are level, and by more than the second a gain. */
+  private static final double LEVEL = 1e-6;
+
+  static final double GAIN = 1e-3;
 
   /**
    * A maximum.
@@ -60,7 +70,9 @@ record Maximiser(
       DenseMetric curvature = new DenseMetric(penalty.stiffen(information.get()), point.free);
       if (!curvature.factor().isPositiveDefinite()) {
         if (stop.arrived || round == ROUNDS - 1) {
-          throw unbounded(curvature.factor().failingDirection());
+          point =
+              probe(point, curvature.factor().failingDirection(), metric)
+                  .orElseThrow(Maximiser::unconverged);
         }
         continue;
       }
@@ -68,8 +80,14 @@ record Maximiser(
       double decrement = Vectors.dot(step, point.ascent);
       if (decrement < Math.sqrt(ACCEPTED)) {
         double[] variances = curvature.factor().inverseDiagonal();
-        if (Math.sqrt(Vectors.largest(variances)) > objective.flat()) {
-          throw unbounded(Arrays.stream(variances).map(Math::sqrt).toArray());
+        double se = Math.sqrt(Vectors.largest(variances));
+        Optional<Point> higher =
+            se > (decrement < ACCEPTED ? SOFT : objective.flat())
+                ? probe(point, softest(curvature, point), metric)
+                : Optional.empty();
+        if (higher.isPresent()) {
+          point = higher.get();
+          continue;
         }
         if (decrement < ACCEPTED) {
           point = at(penalty.moved(point.theta, point.ascent, 1, step));
@@ -89,6 +107,42 @@ record Maximiser(
     return climb(at(start), metric, aim, STEPS_IN_A_ROUND / 4).point.theta;
   }
 
+  /** A generic mixture of directions, each in proportion to its standard error. */
+  private static double[] softest(DenseMetric curvature, Point point) {
+    return Vectors.only(curvature.factor().colour(generic(point.theta.length)), point.free);
+  }
+
+  private static double[] generic(int length) {
+    return new SplittableRandom(1).doubles(length, 0.5, 1.5).toArray();
+  }
+
+  /**
+   * Climbs again from each side of a stationary point. From a saddle that leads to a higher point,
+   * which is returned, and from a maximum it leads back.
+   *
+   * @throws RuntimeException the failure, if it ends elsewhere at the same height
+   */
+  private Optional<Point> probe(Point top, double[] direction, Metric metric) {
+    boolean level = false;
+    for (int side : new int[] {1, -1}) {
+      // The slant finds a rise that needs two coordinates to move together, as their product does.
+      double[] slanted =
+          Vectors.add(top.theta.clone(), 0.1, Vectors.only(generic(direction.length), top.free));
+      Point start = at(Vectors.add(slanted, side / Vectors.largest(direction), direction));
+      Point end = climb(start, metric, AIM, STEPS_IN_A_ROUND).point;
+      if (end.height > top.height + GAIN) {
+        return Optional.of(end);
+      }
+      level |=
+          end.height > top.height - LEVEL - NOISE * Math.abs(top.height)
+              && Vectors.largest(Vectors.add(end.theta.clone(), -1, top.theta)) > 0.3;
+    }
+    if (level) {
+      throw failure.apply(direction);
+    }
+    return Optional.empty();
+  }
+
   /** A finite maximum is found again from a point a little way back. One at infinity is not. */
   private Maximum withoutInformation(Point start, Metric metric) {
     Stop near = climb(start, metric, AIM, 50 * STEPS_IN_A_ROUND);
@@ -96,7 +150,7 @@ record Maximiser(
     Stop nearer = climb(back, metric, AIM / 100, 50 * STEPS_IN_A_ROUND);
     double[] drift = Vectors.add(nearer.point.theta.clone(), -1, near.point.theta);
     if (near.arrived && Vectors.largest(drift) > 0.1) {
-      throw unbounded(drift);
+      throw failure.apply(drift);
     }
     if (!near.arrived || !nearer.arrived) {
       throw unconverged();
@@ -160,15 +214,16 @@ record Maximiser(
         theta, slope, slope.value() - penalty.at(theta), ascent, penalty.free(theta, ascent));
   }
 
-  private RuntimeException unbounded(double[] direction) {
+  /** The names of the coordinates that make up most of a direction. */
+  static List<String> involved(double[] direction, List<String> names) {
     double least = Vectors.largest(direction) / 10;
-    return failure.apply(
-        IntStream.range(0, direction.length)
-            .filter(k -> Math.abs(direction[k]) >= least)
-            .toArray());
+    return IntStream.range(0, direction.length)
+        .filter(k -> Math.abs(direction[k]) >= least)
+        .mapToObj(names::get)
+        .toList();
   }
 
-  private static NoAnswerException unconverged() {
+  static NoAnswerException unconverged() {
     return new NoAnswerException(
         "the fit has not converged, so there are no estimates; the data may say too little about"
             + " some parameters");

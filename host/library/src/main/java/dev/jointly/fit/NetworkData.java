@@ -101,6 +101,21 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
     return edges.toArray(int[][]::new);
   }
 
+  /** The names of the edges whose two columns have a value together in no row. */
+  List<String> unseenEdges() {
+    return IntStream.range(0, model.edges())
+        .filter(e ->
+            patterns.list().stream()
+                .map(Patterns.Pattern::state)
+                .noneMatch(row -> row[model.first()[e]] >= 0 && row[model.second()[e]] >= 0))
+        .mapToObj(this::edgeName)
+        .toList();
+  }
+
+  private String edgeName(int e) {
+    return items.get(model.first()[e]).name() + ":" + items.get(model.second()[e]).name();
+  }
+
   /** Refuses two-valued columns with a pair of values that no row has, or could have. */
   void requireFullTables(Patterns rows) {
     List<String> empty = new ArrayList<>();
@@ -134,7 +149,7 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
       IntStream.range(1, item.values().size()).forEach(level -> names.add(item.label(level)));
     }
     for (int e = 0; e < model.edges(); e++) {
-      names.add(items.get(model.first()[e]).name() + ":" + items.get(model.second()[e]).name());
+      names.add(edgeName(e));
     }
     if (new HashSet<>(names).size() < names.size()) {
       throw new BadInputException(

@@ -95,8 +95,18 @@ public final class NetworkFit {
   /** By exact maximum likelihood. */
   public Fit exact(Summer summer) {
     Patterns rows = data.patterns();
+    List<String> unseen = data.unseenEdges();
     if (ridge + lasso == 0) {
+      if (!unseen.isEmpty()) {
+        throw new NoJointException(
+            "there is no estimate of %s, since no row has a value in both columns; name the other edges with --graph, or %s"
+                .formatted(Words.list(unseen), NetworkData.PENALTY_ADVICE));
+      }
       data.requireFullTables(rows);
+    } else if (!unseen.isEmpty()) {
+      notes.add(
+          "No row has a value in both columns of %s, so the penalty decides there, and not the data."
+              .formatted(Words.list(unseen)));
     }
     if (model.size() > MOST_EXACT) {
       throw new NoAnswerException(
@@ -224,7 +234,8 @@ public final class NetworkFit {
     data.items().stream()
         .filter(Item::isBinary)
         .forEach(i -> ones.put(i.name(), i.values().get(1)));
-    NetworkFile file = new NetworkFile(data.items(), model, estimates, Fit.heading(pseudo));
+    NetworkFile file =
+        new NetworkFile(data.items(), model, estimates, Fit.heading(pseudo, penalties()));
     return new Fit(
         parameters,
         likelihood,
@@ -238,6 +249,17 @@ public final class NetworkFit {
         file::write);
   }
 
+  private List<String> penalties() {
+    List<String> penalties = new ArrayList<>();
+    if (ridge > 0) {
+      penalties.add("a ridge penalty of " + Words.number(ridge));
+    }
+    if (lasso > 0) {
+      penalties.add("a lasso penalty of " + Words.number(lasso));
+    }
+    return penalties;
+  }
+
   private Picture picture(double[] theta) {
     return new Picture.Network(
         data.items().stream().map(Item::name).toList(),
@@ -248,11 +270,13 @@ public final class NetworkFit {
             .toList());
   }
 
-  private NoJointException unbounded(int[] terms) {
+  private NoJointException unbounded(double[] direction) {
     return new NoJointException(
         "there is no finite estimate: the data put no bound on %s; %s"
             .formatted(
-                Words.list(IntStream.of(terms).mapToObj(names::get).toList()),
-                ridge + lasso > 0 ? "raise the penalty" : NetworkData.PENALTY_ADVICE));
+                Words.list(Maximiser.involved(direction, names)),
+                ridge + lasso > 0
+                    ? "raise the penalty, or use --exclude"
+                    : NetworkData.PENALTY_ADVICE));
   }
 }

@@ -12,7 +12,7 @@ interface Objective {
   /** Minus the matrix of second derivatives, or empty if it is too large to form. */
   Optional<double[][]> information(double[] theta);
 
-  /** The standard error past which the information cannot be told from none. */
+  /** The standard error past which the information may be none, even short of the maximum. */
   default double flat() {
     // Where the likelihood rises for ever, the information equals the squared Newton decrement.
     return 0.3 / Math.sqrt(Maximiser.ACCEPTED);

@@ -134,11 +134,8 @@ final class DataCheck {
     if (trial.reading().link().isWritable()) {
       offsets.forEach((text, cells) -> {
         Glm moved = trial.model().offsetBy(cells);
-        boolean stationary =
-            Stream.of(moved, moved.weightedBy(subsets.getFirst()))
-                .anyMatch(model -> trial.with(model).isStationary());
-        // An offset that only drives some means to their limits leaves no score either.
-        if (stationary && moved.deviance() < trial.model().deviance() + DECISIVE) {
+        if (Stream.of(moved, moved.weightedBy(subsets.getFirst()))
+            .anyMatch(model -> trial.with(model).isStationary())) {
           throw lostOffset(trial, text);
         }
       });

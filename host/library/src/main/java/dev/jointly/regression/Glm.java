@@ -99,6 +99,17 @@ record Glm(
     return link.kind() != Kind.GAUSSIAN && deviance() < 0.01;
   }
 
+  /**
+   * False if the means that the coefficients act on are at their limits, where no score is left.
+   */
+  boolean isInformative() {
+    double[] slopes = working(eta)[0];
+    return link.kind() == Kind.GAUSSIAN
+        || Stream.of(x)
+            .anyMatch(column ->
+                IntStream.range(0, y.length).anyMatch(i -> column[i] != 0 && slopes[i] > 0.01));
+  }
+
   /** The deviance over the dispersion: −2 log-likelihood, up to a constant. */
   double deviance() {
     double sum = 0;

@@ -115,7 +115,7 @@ final class Trial {
     return rows > model.x().length
         && model.hasScoresWithin(0.02 + Math.sqrt(CONVERGED * rows))
         && ((model.hasScoresWithin(1e-6) && model.usesEveryColumn()) || isReproduced())
-        && !model.isSeparated();
+        && model.isInformative();
   }
 
   /** Whether the data's estimates round to the table's, in too many digits for chance. */
@@ -128,7 +128,7 @@ final class Trial {
       chance *= Math.min(1, Math.max(units[j] * precision, Math.sqrt(left)));
     }
     return maximum().rank() == units.length
-        && !model.isSeparated()
+        && model.isInformative()
         && left < 1e-5 + CONVERGED * maximum().model().deviance()
         && chance < COINCIDENCE;
   }

@@ -196,6 +196,12 @@ class RefusalTest {
         model(rows, 1, 0, 0).withCovariates(List.of("dose")).withLogLink(true),
         NoJointException.class,
         "cannot tell the mean from 0");
+    double[][] below = changed(row -> row[2] = row[3] == 1 ? row[2] : Math.sin(1e3 * row[2]) - 1);
+    assertThatThrownBy(() ->
+            JOINTLY.maximise(
+                model(below, 0, 0, 0).withCovariates(List.of("dose")).withLogLink(true)))
+        .isInstanceOf(NoJointException.class)
+        .hasMessageContaining("the mean falls to 0");
     assertBad(model(changed(row -> row[2] = -row[2]), 1, 1, 1).withLogLink(true), "above 0");
   }
 }
