@@ -58,7 +58,7 @@ class RegressionsTest {
     Regressions table = read(HEADER + IN_R);
     assertThat(table.text())
         .contains(
-            "hyp: [no, yes]",
+            "hyp: [\"no\", \"yes\"]",
             "visits: count",
             "bmi: positive",
             "chl: 190",
@@ -97,7 +97,7 @@ class RegressionsTest {
   @Test
   void aFactorWhoseLevelsWereReversedKeepsItsOrder() throws IOException {
     assertThat(read(HEADER + "hyp,binomial,chl,0.001,,\nchl,gaussian,hypno,170,,20\n").text())
-        .contains("hyp: [yes, no]");
+        .contains("hyp: [\"yes\", \"no\"]");
   }
 
   @Test
