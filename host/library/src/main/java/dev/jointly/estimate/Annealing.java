@@ -43,7 +43,7 @@ public final class Annealing {
   private static final double VISITS = 3;
 
   /** Further searches take about this share of the forward particles' time. */
-  private static final double SEARCH_SHARE = 0.1;
+  private static final double SEARCH_SHARE = 0.06;
 
   private static final int MAX_SEARCHES = 16;
 

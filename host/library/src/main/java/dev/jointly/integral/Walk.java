@@ -91,16 +91,18 @@ record Walk(Axis axis, Scale line, double centre, double unit, double sd, double
   /** The base's log density of z. */
   double logDensity(double z) {
     double u = normal(z);
-    return logNormal(u) - Math.log(unit * Math.cosh(u) * sd * Math.sqrt(2 * Math.PI));
+    return logNormal(u) - Math.log(unit * cosh(z) * sd * Math.sqrt(2 * Math.PI));
   }
 
+  /** The u of a z. */
   private double normal(double z) {
-    double size = Math.abs(z - centre) / unit;
-    double u =
-        size > 1e8
-            ? Math.log(2 * size)
-            : Math.log1p(size + size * size / (1 + Math.sqrt(1 + size * size)));
-    return Math.copySign(u, z - centre);
+    return Math.copySign(Math.log(Math.abs(z - centre) / unit + cosh(z)), z - centre);
+  }
+
+  /** The cosh of that. */
+  private double cosh(double z) {
+    double sinh = Math.abs(z - centre) / unit;
+    return sinh > 1e8 ? sinh : Math.sqrt(1 + sinh * sinh);
   }
 
   private double logNormal(double u) {
@@ -123,7 +125,7 @@ record Walk(Axis axis, Scale line, double centre, double unit, double sd, double
   double move(double start, Curve curve, double beta, SplittableRandom random) {
     double z = start;
     double u = normal(z);
-    double energy = energy(z, u, Math.cosh(u), curve);
+    double energy = energy(z, u, cosh(z), curve);
     double stride = 1.2 * width / unit;
     for (int step = 0; step < TRIES; step++) {
       double next =
