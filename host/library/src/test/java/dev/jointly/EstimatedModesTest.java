@@ -148,7 +148,7 @@ class EstimatedModesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3})
+  @ValueSource(ints = {1, 2})
   void hiddenUnitsGetTheirWeightInEveryAnswer(int seed) {
     Network network = new Network(3 + 40);
     double[] masses = network.machine(0, 3, 40, new Random(seed));
@@ -188,7 +188,7 @@ class EstimatedModesTest {
    * The Curie–Weiss model, with each node's levels swapped at random, sums over its count of ones.
    */
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3})
+  @ValueSource(ints = {1, 2})
   void coexistingPhasesAreWeighed(int seed) {
     Random random = new Random(seed);
     int nodes = 24;

@@ -10,7 +10,12 @@ record Ladder(double[] betas) {
    *
    * @param spreads the standard deviation of what each step adds to the log weights
    */
-  record Climb(double[] logWeights, double[] spreads) {}
+  record Climb(double[] logWeights, double[] spreads) {
+    /** The variance of the log weights, over what independent steps would give. */
+    double autocorrelationTime() {
+      return Math.pow(spread(logWeights), 2) / Arrays.stream(spreads).map(s -> s * s).sum();
+    }
+  }
 
   /** Closer together near 0, where the energies spread most. */
   static Ladder first(int steps) {

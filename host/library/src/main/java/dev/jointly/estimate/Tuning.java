@@ -23,6 +23,9 @@ final class Tuning {
   /** Weights that collapse with this many steps may be due to a phase transition on the way. */
   private static final int LONG = 64;
 
+  /** That is so only if the particles also take this many steps to forget their energies. */
+  private static final double SLOW = 3;
+
   /** A reverse path of more than this log weight, over Z, calls for a further component. */
   private static final double SUSPECT = 4.5;
 
@@ -87,7 +90,7 @@ final class Tuning {
     for (double excess = Double.POSITIVE_INFINITY; excess > 8; ) {
       Ladder.Climb climb = climb();
       Weighted pilot = Weighted.of(climb.logWeights());
-      if (!isSound(pilot) && ladder.steps() >= search) {
+      if (!isSound(pilot) && ladder.steps() >= search && climb.autocorrelationTime() > SLOW) {
         search *= LONG;
         if (startsFromModes(pilot)) {
           return;

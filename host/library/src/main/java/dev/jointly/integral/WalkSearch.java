@@ -29,9 +29,14 @@ final class WalkSearch {
   /** The effort to spend on following ridges, in peaks of polynomial conditionals. */
   private static final double EFFORT = 4000;
 
+  private static final int MIN_BUDGET = 32;
+
   private final WalkSpace space;
   private final SplittableRandom random;
   private final int first;
+
+  /** How many more times the rest of a state may follow one coordinate. */
+  private int budget;
 
   WalkSearch(WalkSpace space, SplittableRandom random) {
     this.space = space;
@@ -43,12 +48,12 @@ final class WalkSearch {
     List<double[]> modes = space.modes().stream().map(space::state).toList();
     double effort =
         first + space.integrand().axes.stream().mapToDouble(a -> a.degree() < 0 ? 20 : 1).sum();
-    double followed = Math.clamp(EFFORT / effort, 8, SIZE);
+    budget = (int) Math.clamp(EFFORT / effort, MIN_BUDGET, 4 * SIZE);
     List<double[]> starts = new ArrayList<>(modes);
-    starts.addAll(perturbed(typical, 2 * (int) followed));
+    starts.addAll(perturbed(typical, budget));
     for (int i = 0; i < SCATTERED || starts.size() % SIZE > 0; i++) {
       double[] mode = modes.get((int) (modes.size() * Math.pow(random.nextDouble(), 2)));
-      boolean follows = i < followed && i % 4 < 3;
+      boolean follows = budget > 0 && i % 4 < 3;
       if (first > 0 && (space.walks().isEmpty() || i % 3 == 0)) {
         starts.add(relevelled(mode, i, follows));
       } else {
@@ -87,7 +92,7 @@ final class WalkSearch {
     for (int i = 0; i < first; i++) {
       state[i] = random.nextDouble() < tilt ? level % levels[i] : random.nextInt(levels[i]);
     }
-    return follows ? space.followed(state, first - 1) : state;
+    return follows ? followed(state, first - 1) : state;
   }
 
   /** A mode with one axis moved, which the others may follow, or with all of them moved. */
@@ -108,7 +113,7 @@ final class WalkSearch {
       for (int i = 0; i < axes; i++) {
         state[first + i] += distance * direction[i] * space.walks().get(i).width();
       }
-      state = follows ? space.followed(state, first + held) : state;
+      state = follows ? followed(state, first + held) : state;
       if (logMass(state, mode) > floor) {
         return state;
       }
@@ -117,6 +122,11 @@ final class WalkSearch {
       }
       distance = Math.pow(distance, random.nextDouble(0.4, 0.9));
     }
+  }
+
+  private double[] followed(double[] state, int held) {
+    budget--;
+    return space.followed(state, held);
   }
 
   /** Roughly the most mass that the box about a state can hold, if it reaches back to a mode. */
