@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
+import dev.jointly.oddsratio.Compatibility;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -212,6 +213,15 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
         Math.log(5) - 2 * Math.log(0.16 * Math.pow(0.6, 3)),
         fit.likelihood().orElseThrow().bic(),
         1e-8);
+  }
+
+  @Test
+  void aComparisonHasASlopeForEachOfItsValues() throws IOException {
+    Model model =
+        family(
+            "covariates: {g: [low, mid, high]}\n"
+                + PAIR.formatted("binary", "bernoulli", "b:I(g == 'mid')"));
+    assertEquals(Compatibility.Verdict.COMPATIBLE, JOINTLY.check(model).verdict());
   }
 
   @Test

@@ -138,6 +138,14 @@ class RegressionReadingsTest {
   }
 
   @Test
+  void aLinkUnderWhichTheMeansOverflowReproducesNothing() throws IOException {
+    Path data =
+        Files.writeString(folder.resolve("large.csv"), "y,x\n410,1\n398,2\n431,3\n440,4\n436,5\n");
+    Regressions table = Regressions.read(table("y", "gaussian", "1=391.25 x=10.75", 12), data);
+    assertThat(table.text()).contains("391.25 + 10.75*x").doesNotContain("exp(");
+  }
+
+  @Test
   void aWeightedFitHasTheDeviationOfTheMeanWeight() throws IOException {
     Path table = table("y", "gaussian", "(Intercept)=0.687718561384 x=1.06479768753", 2.021262);
     Marginals.Marginal y = predicted(Regressions.read(table, data()));

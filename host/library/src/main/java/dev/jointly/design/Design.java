@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
  */
 public record Design(List<Column> columns, List<Expression> offsets) {
   private static final int MOST_COLUMNS = 100_000;
+  private static final int MOST_CELLS = 1000;
   private static final int HIGHEST_DEGREE = 20;
   private static final int HIGHEST_ORDER = 64;
 
@@ -120,7 +121,7 @@ public record Design(List<Column> columns, List<Expression> offsets) {
     if ((factor || call.function().equals("I"))
         && call.arguments().size() == 1
         && Spelling.isLogical(Spelling.formula(first, UnaryOperator.identity()))) {
-      return logical(label.replace("`", ""), expression(first, variables));
+      return logical(label.replace("`", ""), expression(first, variables), variables);
     }
     if (factor) {
       int v = variables.indexOf(Names.unquoted(first));
@@ -141,9 +142,41 @@ public record Design(List<Column> columns, List<Expression> offsets) {
   }
 
   /** R takes a logical value for a factor whose levels are FALSE and TRUE. */
-  private static Coding logical(String name, Expression truth) {
-    Expression falsity = Rewrite.sum(List.of(new Constant(1), truth.negated()));
-    return new Coding(List.of(new Column(name + "FALSE", falsity), new Column(name, truth)), true);
+  private static Coding logical(String name, Expression truth, Variables variables) {
+    Column falsity = new Column(name + "FALSE", complement(truth, variables));
+    return new Coding(List.of(falsity, new Column(name, truth)), true);
+  }
+
+  /**
+   * Where a comparison fails, by the other levels if there are few. As 1 − truth, the two columns
+   * would share a term, which vanishes when their coefficients are equal.
+   */
+  private static Expression complement(Expression truth, Variables variables) {
+    int[] scope = truth.variables();
+    double cells =
+        IntStream.of(scope)
+            .mapToObj(variables::get)
+            .mapToDouble(v -> v.isFinite() ? v.levelNames().size() : Double.POSITIVE_INFINITY)
+            .reduce(1, (a, b) -> a * b);
+    if (cells > MOST_CELLS) {
+      return Rewrite.sum(List.of(new Constant(1), truth.negated()));
+    }
+    List<Expression> others = new ArrayList<>();
+    double[] point = new double[variables.size()];
+    for (int cell = 0; cell < cells; cell++) {
+      List<Expression> indicators = new ArrayList<>();
+      int rest = cell;
+      for (int v : scope) {
+        int levels = variables.get(v).levelNames().size();
+        point[v] = rest % levels;
+        rest /= levels;
+        indicators.add(new Indicator(v, point[v]));
+      }
+      if (truth.at(point) == 0) {
+        others.add(Rewrite.product(indicators));
+      }
+    }
+    return Rewrite.sum(others);
   }
 
   private static Coding levels(int v, Variable variable) {

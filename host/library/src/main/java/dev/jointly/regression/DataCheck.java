@@ -131,11 +131,14 @@ final class DataCheck {
   }
 
   private void requireNoOffset(Trial trial) {
+    String response = trial.reading().response();
     if (trial.reading().link().isWritable()) {
       offsets.forEach((text, cells) -> {
         Glm moved = trial.model().offsetBy(cells);
-        if (Stream.of(moved, moved.weightedBy(subsets.getFirst()))
-            .anyMatch(model -> trial.with(model).isStationary())) {
+        if (!text.equals(ExpressionWriter.spelled(response))
+            && !text.equals(log(response))
+            && Stream.of(moved, moved.weightedBy(subsets.getFirst()))
+                .anyMatch(model -> trial.with(model).isStationary())) {
           throw lostOffset(trial, text);
         }
       });

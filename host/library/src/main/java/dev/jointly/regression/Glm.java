@@ -100,14 +100,17 @@ record Glm(
   }
 
   /**
-   * False if the means that the coefficients act on are at their limits, where no score is left.
+   * False if the means that the coefficients act on are at their limits, or have overflowed, so
+   * that no score is left.
    */
   boolean isInformative() {
     double[] slopes = working(eta)[0];
-    return link.kind() == Kind.GAUSSIAN
-        || Stream.of(x)
+    double least = link.kind() == Kind.GAUSSIAN ? 0 : 1e-4;
+    return Double.isFinite(deviance())
+        && Stream.of(x)
             .anyMatch(column ->
-                IntStream.range(0, y.length).anyMatch(i -> column[i] != 0 && slopes[i] > 0.01));
+                IntStream.range(0, y.length)
+                    .anyMatch(i -> column[i] != 0 && slopes[i] * slopes[i] > least));
   }
 
   /** The deviance over the dispersion: −2 log-likelihood, up to a constant. */
