@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.numbers.gamma.LogGamma;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ record Families(Variables variables, int response) {
             ? times(new Power(checked, new Constant(0)), p)
             : p;
     Stated success = bernoulli(new Family.Rule("p", p, Family.Limit.CHANCE), log(guarded));
-    Expression failure = log(plus(new Constant(1), guarded.negated()));
+    Expression failure = log(complement(p).orElse(plus(new Constant(1), guarded.negated())));
     return new Stated(
         success.family(),
         List.of(success.kernel().getFirst(), times(new Indicator(response, 0), failure)));
@@ -104,6 +105,30 @@ record Families(Variables variables, int response) {
       }
     }
     return null;
+  }
+
+  /**
+   * 1 − p without the subtraction, for p = 1 − u and p = A/(A + B), so that it cannot round to 0.
+   */
+  private static Optional<Expression> complement(Expression p) {
+    if (p instanceof Sum(List<Expression> terms)
+        && terms.size() == 2
+        && terms.getFirst().equals(new Constant(1))
+        && terms.getLast() instanceof Product(List<Expression> factors)
+        && factors.size() == 2
+        && factors.getFirst().equals(new Constant(-1))) {
+      return Optional.of(factors.getLast());
+    }
+    if (p instanceof Product(List<Expression> factors)
+        && factors.size() == 2
+        && factors.getLast() instanceof Power(Sum(List<Expression> terms), Constant(double power))
+        && power == -1
+        && terms.size() == 2
+        && terms.contains(factors.getFirst())) {
+      return Optional.of(
+          times(terms.get(1 - terms.indexOf(factors.getFirst())), factors.getLast()));
+    }
+    return Optional.empty();
   }
 
   private static @Nullable Expression exponentOf(Expression term) {

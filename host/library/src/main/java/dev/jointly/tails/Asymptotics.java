@@ -26,12 +26,23 @@ import java.util.function.IntFunction;
  * variable that stays put, that is one interval.
  */
 record Asymptotics(IntFunction<Series> path) {
+  /**
+   * Gains and losses are added up apart, and meet once. A partial sum that cancelled to 0 would
+   * forget its small terms, and leave the sign to those that come later.
+   */
   Series of(Polynomial sum) {
-    Series total = Series.ZERO;
+    Series gains = Series.ZERO;
+    Series losses = Series.ZERO;
     for (Term term : sum.terms()) {
-      total = total.plus(of(term.monomial()).times(term.coefficient()));
+      for (Series.Part part : of(term.monomial()).times(term.coefficient()).parts()) {
+        if (part.coefficient().high() <= 0) {
+          losses = losses.plus(Series.of(part));
+        } else {
+          gains = gains.plus(Series.of(part));
+        }
+      }
     }
-    return total;
+    return gains.plus(losses);
   }
 
   Series of(Monomial monomial) {
