@@ -44,6 +44,7 @@ record Families(Variables variables, int response) {
     if (logit != null) {
       return bernoulli(number("p", p), logit);
     }
+    Optional<Expression> complement = complement(p);
     Expression checked =
         new Opaque(
             p.variables(),
@@ -51,6 +52,9 @@ record Families(Variables variables, int response) {
               double value = p.at(point);
               if (value < 0 || value > 1) {
                 throw invalid("p", p, point, "from 0 to 1");
+              }
+              if ((value == 0 || (value == 1 && complement.isEmpty())) && isRounded(p, point)) {
+                throw invalid("p", p, point, "a logit, since only rounding makes it certain");
               }
               return value;
             });
@@ -60,7 +64,7 @@ record Families(Variables variables, int response) {
             ? times(new Power(checked, new Constant(0)), p)
             : p;
     Stated success = bernoulli(new Family.Rule("p", p, Family.Limit.CHANCE), log(guarded));
-    Expression failure = log(complement(p).orElse(plus(new Constant(1), guarded.negated())));
+    Expression failure = log(complement.orElse(plus(new Constant(1), guarded.negated())));
     return new Stated(
         success.family(),
         List.of(success.kernel().getFirst(), times(new Indicator(response, 0), failure)));
@@ -129,6 +133,27 @@ record Families(Variables variables, int response) {
           times(terms.get(1 - terms.indexOf(factors.getFirst())), factors.getLast()));
     }
     return Optional.empty();
+  }
+
+  /** Whether some part of a formula is lost altogether in rounding at a point. */
+  private static boolean isRounded(Expression formula, double[] point) {
+    double value = formula.at(point);
+    return switch (formula) {
+      case Sum(List<Expression> terms) ->
+          terms.stream()
+              .anyMatch(term ->
+                  (term.at(point) != 0 && value + term.at(point) == value)
+                      || isRounded(term, point));
+      case Product(List<Expression> factors) ->
+          factors.stream().allMatch(factor -> factor.at(point) != 0 || isRounded(factor, point))
+              && factors.stream().anyMatch(factor -> isRounded(factor, point));
+      case Power power -> isRounded(power.base(), point);
+      case Call(MathFunction function, Expression argument) ->
+          (function == MathFunction.TANH && Math.abs(value) == 1)
+              || (function == MathFunction.EXP && value == 1 && argument.at(point) != 0)
+              || isRounded(argument, point);
+      default -> false;
+    };
   }
 
   private static @Nullable Expression exponentOf(Expression term) {

@@ -36,6 +36,10 @@ class FamiliesTest {
     assertThat(logDensity(coin().logit("2000"))).containsExactly(-2000, 0);
     assertThat(logDensity(coin().p("1/(1 + exp(-800))"))).containsExactly(-800, 0);
     assertThat(logDensity(coin().p("exp(-800)/(1 + exp(-800))"))).containsExactly(0, -800);
+    assertThat(logDensity(coin().p("1 - exp(-50)")))
+        .containsExactly(new double[] {-50, 0}, within(1e-12));
+    assertThatThrownBy(() -> logDensity(coin().p("(1 + tanh(25))/2")))
+        .hasMessageContaining("rounding");
     assertThat(logDensity(coin().p("1e-300"))[1]).isCloseTo(-300 * Math.log(10), within(1e-10));
   }
 
