@@ -96,7 +96,7 @@ public final class Jointly implements AutoCloseable {
   private static Distribution distribution(Model model, JointOptions options) {
     if (model.specification() instanceof ConditionalSet set && !set.isFinite()) {
       CheckedJoint checked = model.checkedJoint(set, options);
-      Integral integral = new Integral(checked, options.accuracy());
+      Integral integral = new Integral(checked, options.accuracy(), options.assumeProper());
       return new IntegratedDistribution(set.variables(), checked.given(), integral);
     }
     return new FiniteDistribution(

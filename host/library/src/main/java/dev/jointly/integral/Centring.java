@@ -30,21 +30,25 @@ record Centring(Density density, Reduced reduced) {
     for (int move = 0;
         move < MOST_MOVES && best.magnitude() > LARGE * joint.given().free().length;
         move++) {
-      Centring next = best.moved(joint, false, summer);
+      Centring next = best.moved(joint, false, true, summer);
       boolean settled = next.magnitude() > best.magnitude() / 10;
       best = next.magnitude() < best.magnitude() ? next : best;
       if (settled) {
         break;
       }
     }
-    if (best.magnitude() * Curve.ROUNDING > accuracy / 4) {
-      Centring whole = best.moved(joint, true, summer);
-      best = whole.magnitude() < best.magnitude() / 10 ? whole : best;
+    for (boolean numbersFirst : new boolean[] {true, false}) {
+      if (best.magnitude() * Curve.ROUNDING > accuracy / 4
+          && (numbersFirst || best.density.cancelled() > best.magnitude() / 10)) {
+        Centring whole = best.moved(joint, true, numbersFirst, summer);
+        best = whole.magnitude() < best.magnitude() / 10 ? whole : best;
+      }
     }
     return best;
   }
 
-  private Centring moved(CheckedJoint joint, boolean keepsPowers, Summer summer) {
+  private Centring moved(
+      CheckedJoint joint, boolean keepsPowers, boolean numbersFirst, Summer summer) {
     Given given = joint.given();
     double[] centre = reduced.centre();
     double[] origin = density.origin().clone();
@@ -59,14 +63,14 @@ record Centring(Density density, Reduced reduced) {
     ConditionalSet set = joint.model().set().shifted(origin);
     Expanded model = Expanded.of(set, new Algebra(set.variables(), keepsPowers));
     // Conditionals that agree give one joint in any order, and a finite variable's has differences
-    // of powers.
+    // of powers. Those are still better than constants that cancel.
     int[] order =
         joint.assembly().isPresent()
             ? joint.order()
             : LogKernel.order(
                 set,
                 set.variables().list().stream()
-                    .filter(Variable::isIntegrated)
+                    .filter(v -> numbersFirst ? v.isIntegrated() : (v.isFinite() && !v.covariate()))
                     .map(Variable::name)
                     .toList());
     LogKernel kernel =

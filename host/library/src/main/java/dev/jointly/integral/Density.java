@@ -22,6 +22,7 @@ import java.util.List;
  * @param algebra over the variables as measured
  * @param free the variables that are not given, ascending
  * @param start a point inside the ranges, as measured
+ * @param cancelled the size of what has cancelled in the weights of finite variables
  */
 record Density(
     Algebra algebra,
@@ -29,7 +30,8 @@ record Density(
     int[] free,
     Polynomial terms,
     List<Factor> tables,
-    double[] start) {
+    double[] start,
+    double cancelled) {
   /**
    * Theorem 1's joint, conditioned on given values.
    *
@@ -66,7 +68,8 @@ record Density(
         given.free(),
         LogGammaRemainder.split(terms.significant()).only(term -> term.monomial().size() > 0),
         tables,
-        measure(start, origin));
+        measure(start, origin),
+        Math.max(kernel.cancelled(), LogKernel.cancelled(terms, variables)));
   }
 
   static double[] measure(double[] point, double[] origin) {
@@ -78,12 +81,13 @@ record Density(
   /** The same function, written so that less cancels along its ridges. */
   Density withCompletedPowers() {
     Polynomial completed = CompletedPowers.of(terms, algebra).orElse(terms);
-    return new Density(algebra, origin, free, completed, tables, start);
+    return new Density(algebra, origin, free, completed, tables, start, cancelled);
   }
 
   /** The same function with each log Γ whole, whose terms show what their tangents have cost. */
   Density unsplit() {
-    return new Density(algebra, origin, free, LogGammaRemainder.restore(terms), tables, start);
+    return new Density(
+        algebra, origin, free, LogGammaRemainder.restore(terms), tables, start, cancelled);
   }
 
   Variables variables() {
@@ -97,7 +101,7 @@ record Density(
 
   /** The size of the terms before they cancel, at a point as measured. */
   double magnitude(double[] measured) {
-    double size = 0;
+    double size = cancelled;
     for (Term term : terms.terms()) {
       // A mode at the end of a range may be a pole of terms that a normal block cancels.
       double own = Math.abs(term.at(measured));

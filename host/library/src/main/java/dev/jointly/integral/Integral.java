@@ -60,11 +60,18 @@ public final class Integral {
 
   private final CheckedJoint joint;
   private final double accuracy;
+  private final boolean assumeProper;
   private volatile @Nullable Centring centring;
   private volatile @Nullable Density completed;
 
-  /** Takes the error allowed in log Z. Nothing is integrated yet. */
-  public Integral(CheckedJoint joint, double accuracy) {
+  /**
+   * Nothing is integrated yet.
+   *
+   * @param accuracy the error allowed in log Z
+   * @param assumeProper whether moments are taken to exist where nothing says otherwise
+   */
+  public Integral(CheckedJoint joint, double accuracy, boolean assumeProper) {
+    this.assumeProper = assumeProper;
     this.joint = joint;
     this.accuracy = accuracy;
   }
@@ -142,11 +149,11 @@ public final class Integral {
   }
 
   /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
-  private static void requireMoments(Reduced reduced, Moments moments, Coverage coverage) {
+  private void requireMoments(Reduced reduced, Moments moments, Coverage coverage) {
     List<String> undecided = MomentExistence.undecided(reduced, moments.moments().orElseThrow());
-    if (!undecided.isEmpty() && !coverage.searchesAll()) {
+    if (!undecided.isEmpty() && !coverage.searchesAll() && !assumeProper) {
       throw new NoAnswerException(
-          "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist"
+          "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist; pass --assume-proper if you know that they do"
               .formatted(Words.list(undecided)));
     }
   }

@@ -79,9 +79,9 @@ final class MomentExistence {
         throw new NoAnswerException(
             (squares.contains(function)
                     ? "the tails of %s are too heavy for a standard deviation, and a mean may not"
-                          + " exist either"
+                        + " exist either"
                     : "a normal variable that depends on %s has tails so heavy that its mean or"
-                          + " standard deviation may not exist")
+                        + " standard deviation may not exist")
                 .formatted(names));
       }
       if (verdict != Verdict.PROPER) {

@@ -41,7 +41,7 @@ final class Quadrature {
     }
     double least = 2e-14 * integrand.axes.size();
     double noise = least + Curve.ROUNDING * reduced.magnitude() + graininess;
-    least += reduced.blocks().isEmpty() ? 0 : Curve.ROUNDING * reduced.magnitude();
+    least += Curve.ROUNDING * reduced.closedMagnitude();
     sampler = new Sampler(integrand, algebra, summer, floor, noise, least);
   }
 

@@ -6,6 +6,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.model.Tables;
+import dev.jointly.oddsratio.LogKernel;
 import dev.jointly.plan.Goal;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
@@ -23,9 +24,15 @@ import java.util.TreeMap;
  * @param integrand what is left
  * @param modes the modes of that
  * @param magnitude the size of the terms, before they cancel, wherever there is mass
+ * @param closedMagnitude the part of that which closed forms have cancelled already
  */
 record Reduced(
-    Algebra algebra, Integrand integrand, List<NormalBlock> blocks, Modes modes, double magnitude) {
+    Algebra algebra,
+    Integrand integrand,
+    List<NormalBlock> blocks,
+    Modes modes,
+    double magnitude,
+    double closedMagnitude) {
   /** The nodes that an axis is taken to have, before any is known. */
   private static final int USUAL_NODES = 16;
 
@@ -59,21 +66,25 @@ record Reduced(
           NormalBlock.of(density.algebra(), group.members(), group.terms(), group.varying()));
       sum.add(blocks.getLast().logIntegral(), 1);
     }
+    Polynomial left = sum.build();
     Integrand integrand =
-        new Integrand(
-            variables, rest(density, chosen), sum.build().significant(), density.tables());
+        new Integrand(variables, rest(density, chosen), left.significant(), density.tables());
+    double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
     Modes modes = Modes.of(integrand, density.start());
+    double fixed = Math.max(cancelled, density.magnitude(centre(modes, blocks)));
     return new Reduced(
         density.algebra(),
         integrand,
         blocks,
         modes,
-        Math.max(modes.magnitude(), density.magnitude(centre(modes, blocks))));
+        Math.max(modes.magnitude(), fixed),
+        blocks.isEmpty() ? cancelled : fixed);
   }
 
   /** The same with further modes, which are found by climbing from these positions. */
   Reduced withModesFrom(List<Position> starts) {
-    return new Reduced(algebra, integrand, blocks, modes.withClimbs(starts), magnitude);
+    return new Reduced(
+        algebra, integrand, blocks, modes.withClimbs(starts), magnitude, closedMagnitude);
   }
 
   /** The highest mode, with the normal variables at their means there. */

@@ -150,7 +150,7 @@ final class Sampler implements Question {
           (seconds > summer.maxSeconds()
                   ? "that takes %s, about %s, and the limit is %s; raise --max-time"
                   : "the next step takes %s, about %s, which no longer fits in the limit of %s;"
-                        + " raise --max-time")
+                      + " raise --max-time")
               .formatted(work, Amounts.time(seconds), Amounts.time(summer.maxSeconds())));
     }
   }

@@ -29,7 +29,7 @@ record Box(double[] from, double[] to) {
 
   boolean canCut(int axis, List<Axis> axes) {
     double grain = Math.ulp(Math.max(-from[axis], to[axis]));
-    return axes.get(axis).isCount() && grain <= 1
+    return (axes.get(axis).isCount() && grain <= 1)
         ? width(axis) > 0
         : width(axis) > Math.max(FEWEST_DOUBLES * grain, NARROWEST);
   }

@@ -59,8 +59,11 @@ final class BoxBounds {
 
   private final List<Axis> axes;
 
-  /** The sum as it was given, and then with its powers completed. */
+  /** The sum as it was given, and then in the other ways to write it. */
   private final List<IntervalDensity> forms = new ArrayList<>();
+
+  /** The form with its powers completed, if there are any. */
+  private final IntervalDensity best;
 
   private final Optional<IntervalDensity> majorant;
   private long work;
@@ -68,9 +71,14 @@ final class BoxBounds {
   BoxBounds(Polynomial terms, List<Axis> axes, Algebra algebra) {
     this.axes = axes;
     forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
+    for (Polynomial divided : PartialFractions.of(terms)) {
+      Polynomial sum = CompletedPowers.of(divided, algebra).orElse(divided);
+      forms.add(new IntervalDensity(sum, algebra.variables(), axes, true));
+    }
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
     completed.ifPresent(
         sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
+    best = completed.isPresent() ? forms.getLast() : forms.getFirst();
     majorant =
         CompletedPowers.poissonBound(terms, axes, algebra)
             .map(sum -> CompletedPowers.of(sum, algebra).orElse(sum))
@@ -285,7 +293,7 @@ final class BoxBounds {
 
   /** The size of the terms at a point before they cancel, as given or with powers completed. */
   double magnitude(double[] point, boolean completed) {
-    IntervalDensity form = completed ? forms.getLast() : forms.getFirst();
+    IntervalDensity form = completed ? best : forms.getFirst();
     form.set(point, point);
     return form.magnitude();
   }

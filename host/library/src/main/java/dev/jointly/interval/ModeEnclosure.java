@@ -93,6 +93,10 @@ public final class ModeEnclosure {
       return false;
     }
     tight = true;
+    for (Polynomial divided : PartialFractions.of(terms)) {
+      forms.add(new IntervalDensity(divided, algebra.variables(), axes, true));
+      levels.add(new LevelSet(divided, divided, axes, algebra, mode, depth));
+    }
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
     completed.ifPresent(
         sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
@@ -177,12 +181,13 @@ public final class ModeEnclosure {
   }
 
   private void wake(int axis, double move) {
-    IntervalDensity form = forms.getLast();
-    for (int term : form.termsOf[axis]) {
-      for (int other : form.terms[term].axes) {
-        if (other != axis) {
-          steps[2 * other] = Math.max(steps[2 * other], move);
-          steps[2 * other + 1] = Math.max(steps[2 * other + 1], move);
+    for (IntervalDensity form : forms) {
+      for (int term : form.termsOf[axis]) {
+        for (int other : form.terms[term].axes) {
+          if (other != axis) {
+            steps[2 * other] = Math.max(steps[2 * other], move);
+            steps[2 * other + 1] = Math.max(steps[2 * other + 1], move);
+          }
         }
       }
     }

@@ -22,8 +22,15 @@ import java.util.stream.IntStream;
  * @param terms the part in normal form, in which covariates and parameters that have no value stay
  *     as symbols
  * @param tables the rest, over finite variables
+ * @param cancelled the size of what cancelled in the terms of finite variables alone, whose
+ *     rounding stays in their weights
  */
-public record LogKernel(Polynomial terms, List<Factor> tables) {
+public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled) {
+  /** A kernel in whose making nothing cancelled. */
+  public LogKernel(Polynomial terms, List<Factor> tables) {
+    this(terms, tables, 0);
+  }
+
   /**
    * Theorem 1's kernel, as {@link OrderedKernel} defines it.
    *
@@ -56,8 +63,22 @@ public record LogKernel(Polynomial terms, List<Factor> tables) {
     }
     int[] state = new Given(point).over(new int[point.length], model.variables());
     List<Factor> tables = new OrderedKernel(model.variables().levels(), state).factors(ordered, 0);
-    return new LogKernel(
-        sum.build().only(term -> term.monomial().size() > 0 && term.isSignificant()), tables);
+    Polynomial terms = sum.build().only(term -> term.monomial().size() > 0);
+    return new LogKernel(terms.significant(), tables, cancelled(terms, model.variables()));
+  }
+
+  /** The size of what has cancelled in the terms of finite variables alone. */
+  public static double cancelled(Polynomial sum, Variables variables) {
+    double size = 0;
+    for (Term term : sum.terms()) {
+      double lost = term.size() - Math.abs(term.coefficient());
+      if (lost > 0
+          && term.monomial().size() > 0
+          && !term.monomial().mentions(v -> !variables.get(v).isFinite())) {
+        size += lost / 2;
+      }
+    }
+    return size;
   }
 
   private static void add(

@@ -56,6 +56,7 @@ class ClosedFormsTest {
           x:real y:real | -(x + y)^4 - (x - y)^4 | log(2) + 2*lgamma(1.25)
           d:binary x:real | -(x - 12*d)^4 + d | log(2 + 2*exp(1)) + lgamma(1.25)
           d:binary x:real | -(x - 100*d)^4 + d | log(2 + 2*exp(1)) + lgamma(1.25)
+          d:binary x:real | -(x - 12345.678*d)^4 + d | log(2 + 2*exp(1)) + lgamma(1.25)
           d:binary x:real y:real | -(x^2 + y^2)*(1 + d)/2 + 0.6*x*y | log(2/0.8 + 2/sqrt(3.64)) + 2*lgamma(0.5)
           """)
   void hardDensities(String variables, String logDensity, String closedForm) {

@@ -1,0 +1,308 @@
+package dev.jointly.integral;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.jointly.Joint;
+import dev.jointly.JointOptions;
+import dev.jointly.Jointly;
+import dev.jointly.LogZ;
+import dev.jointly.Marginals;
+import dev.jointly.Settings;
+import dev.jointly.error.NoAnswerException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.commons.numbers.gamma.LogGamma;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Seeded families whose mass lies where rules that agree with each other need not look: on ridges,
+ * in combs, in far modes and in narrow features. Each has a closed form or a plain sum for oracle.
+ */
+class HiddenMassTest {
+  private static final Jointly JOINTLY = Jointly.open(Settings.defaults());
+  private static final JointOptions TRUSTING = JointOptions.defaults().withAssumeProper(true);
+  private static final double LOG_2PI = Math.log(2 * Math.PI);
+
+  /** Noise with the log density −|e/scale|ᵖ. */
+  private record Noise(int power, double scale) {
+    String of(String error) {
+      return power == 1
+          ? " - abs(%s)/%s".formatted(error, scale)
+          : " - ((%s)/%s)^%s".formatted(error, scale, power);
+    }
+
+    double logMass() {
+      return Math.log(2 * scale) + LogGamma.value(1 + 1.0 / power);
+    }
+
+    double variance() {
+      return scale * scale * Math.exp(LogGamma.value(3.0 / power) - LogGamma.value(1.0 / power));
+    }
+  }
+
+  @AfterAll
+  static void close() {
+    JOINTLY.close();
+  }
+
+  static IntStream seeds() {
+    return IntStream.range(0, 4 * Integer.getInteger("fuzz.times", 1));
+  }
+
+  private static double logUniform(SplittableRandom random, double least, double most) {
+    return least * Math.pow(most / least, random.nextDouble());
+  }
+
+  private static Joint joint(String variables, Object logDensity) {
+    return JOINTLY.joint(Joints.of(variables, logDensity.toString()), TRUSTING);
+  }
+
+  private static void assertLogZ(LogZ logZ, double truth) {
+    assertThat(logZ.error()).isLessThan(1e-9 + 1e-12 * Math.abs(truth));
+    assertThat(logZ.value()).isCloseTo(truth, within(logZ.error() + 1e-12));
+  }
+
+  private static void assertMoments(Marginals all, String name, double mean, double variance) {
+    double sd = Math.sqrt(variance);
+    assertThat(all.of(name).mean()).isCloseTo(mean, within(1e-8 * sd));
+    assertThat(all.of(name).sd()).isCloseTo(sd, within(1e-8 * sd));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aCountThatIsMeasuredPreciselyMakesAComb(int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    double rate = logUniform(random, 0.3, 60);
+    double slope = logUniform(random, 0.1, 30) * (random.nextBoolean() ? 1 : -1);
+    Noise noise = new Noise(seed % 2 == 0 ? 1 : 4, Math.abs(slope) * logUniform(random, 0.003, 1));
+    Joint joint =
+        joint(
+            "x:real n:count",
+            "n*log(%s) - lgamma(n + 1)".formatted(rate) + noise.of("x - %s*n".formatted(slope)));
+    assertLogZ(joint.logZ(), rate + noise.logMass());
+    Marginals marginals = joint.marginals();
+    assertMoments(marginals, "n", rate, rate);
+    assertMoments(marginals, "x", slope * rate, slope * slope * rate + noise.variance());
+    double tooth = Math.ceil(2 * rate);
+    assertThat(joint.logDensity(Map.of("n", "" + tooth, "x", "" + slope * tooth)))
+        .isCloseTo(
+            tooth * Math.log(rate) - rate - LogGamma.value(tooth + 1) - noise.logMass(),
+            within(1e-8));
+  }
+
+  @Test
+  void drawsReachEveryToothOfAComb() {
+    Joint joint = joint("x:real n:count", "n*log(15) - lgamma(n + 1) - ((x - n)/0.04)^4");
+    double[] counts = joint.sample(2000, 3).column("n");
+    assertThat(Arrays.stream(counts).average().orElseThrow()).isCloseTo(15, within(0.4));
+    assertThat(Arrays.stream(counts).distinct().count()).isGreaterThan(20);
+  }
+
+  /** Each variable is a function of the last, plus noise, so the integral is a product. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aVariableThatFollowsAnotherMakesARidge(int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    Noise first = new Noise(4, logUniform(random, 0.5, 2));
+    Noise second = new Noise(4, logUniform(random, 0.1, 0.5));
+    String curve = List.of("x", "x^2", "tanh(3*x)", "exp(x/2) - 1").get(seed % 4);
+    Joint joint =
+        joint(
+            "x:real y:real",
+            first.of("x") + second.of("y - %s*(%s)".formatted(random.nextDouble(-1, 1), curve)));
+    assertLogZ(joint.logZ(), first.logMass() + second.logMass());
+    assertMoments(joint.marginals(), "x", 0, first.variance());
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aMixtureHasNarrowFarModes(int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    StringJoiner mixture = new StringJoiner(" + ", "log(", ")");
+    double total = 0;
+    double atZero = 0;
+    double[] moments = new double[2];
+    for (int k = 0; k < 3; k++) {
+      double sd = k == 0 ? 1 : logUniform(random, 0.003, 3);
+      double mass = k == 0 ? 1 : logUniform(random, 1e-7, 100);
+      double x = k == 0 ? 0 : random.nextGaussian() * logUniform(random, 1, 300);
+      double y = k == 0 ? 0 : random.nextGaussian() * logUniform(random, 1, 300);
+      mixture.add(
+          "%s*exp(-((x - %s)^2 + (y - %s)^2)/%s)".formatted(mass / (sd * sd), x, y, 2 * sd * sd));
+      total += mass;
+      atZero += mass / (sd * sd) * Math.exp(-(x * x + y * y) / (2 * sd * sd));
+      moments[0] += mass * x;
+      moments[1] += mass * (x * x + sd * sd);
+    }
+    Marginals marginals = joint("x:real y:real", mixture).marginals();
+    assertLogZ(marginals.logZ(), LOG_2PI + Math.log(total / atZero));
+    double mean = moments[0] / total;
+    assertMoments(marginals, "x", mean, moments[1] / total - mean * mean);
+  }
+
+  /** The oracle is the trapezoid rule, on a grid that is fine where the test put the feature. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aNarrowFeatureIsNotSteppedOver(int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    double centre = random.nextDouble(-3, 3);
+    double width = logUniform(random, 1e-5, 1e-2);
+    double height = logUniform(random, 1e-3, 10) * (random.nextBoolean() ? 1 : -1);
+    DoubleUnaryOperator shape =
+        seed % 2 == 0 ? u -> Math.exp(-u * u) : u -> Math.tanh(u + 2) - Math.tanh(u - 2);
+    String feature =
+        (seed % 2 == 0 ? "exp(-U^2)" : "(tanh(U + 2) - tanh(U - 2))")
+            .replace("U", "((x0 - %s)/%s)".formatted(centre, width));
+    double extra = 0;
+    for (double u = -25; u <= 25; u += 1.0 / 64) {
+      double x = centre + width * u;
+      extra += Math.exp(-x * x / 2) * Math.expm1(height * shape.applyAsDouble(u)) * width / 64;
+    }
+    double truth =
+        Math.log(Math.sqrt(2 * Math.PI) + extra) - height * shape.applyAsDouble(-centre / width);
+    String own = "-x0^2/2 + %s*%s".formatted(height, feature);
+    assertLogZ(joint("x0:real", own).logZ(), truth);
+
+    // The same at the head of a chain, where too many variables meet for a search.
+    Noise noise = new Noise(4, 1.5);
+    StringBuilder chain = new StringBuilder(own);
+    for (int i = 1; i < 6; i++) {
+      chain.append(noise.of("x%s - 0.2*x%s".formatted(i, i - 1)));
+    }
+    assertLogZ(joint(declare("x", "real", 6), chain).logZ(), truth + 5 * noise.logMass());
+  }
+
+  private static String declare(String name, String type, int count) {
+    StringJoiner declared = new StringJoiner(" ");
+    IntStream.range(0, count).forEach(i -> declared.add(name + i + ":" + type));
+    return declared.toString();
+  }
+
+  /** Summing each measurement out leaves a chain of counts, which a recursion sums. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aChainOfCombs(int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    double logRate = random.nextDouble(0, 2);
+    double repulsion = logUniform(random, 0.001, 0.2);
+    Noise noise = new Noise(4, logUniform(random, 0.1, 0.5));
+    StringBuilder density = new StringBuilder("0");
+    double[] message = new double[100];
+    message[0] = 1;
+    for (int i = 0; i < 3; i++) {
+      density
+          .append(" + %s*n%s - lgamma(n%s + 1)".formatted(logRate, i, i))
+          .append(noise.of("x%s - n%s".formatted(i, i)))
+          .append(i == 0 ? "" : " - %s*n%s*n%s".formatted(repulsion, i, i - 1));
+      double[] before = message.clone();
+      Arrays.setAll(
+          message,
+          n ->
+              IntStream.range(0, before.length)
+                  .mapToDouble(m ->
+                      before[m] * Math.exp(n * (logRate - repulsion * m) - LogGamma.value(n + 1)))
+                  .sum());
+    }
+    Joint joint = joint(declare("n", "count", 3) + " " + declare("x", "real", 3), density);
+    assertLogZ(joint.logZ(), Math.log(Arrays.stream(message).sum()) + 3 * noise.logMass());
+  }
+
+  @Test
+  void aWellThatOnlyAJointMoveReaches() {
+    double width = 0.02;
+    String density =
+        "-(x^2 + y^2)/2 + 130*exp(-((x + 9)^2 + (y - 12)^2)/%s)".formatted(2 * width * width);
+    double extra = 0;
+    double step = width / 40;
+    for (double u = -200 * step; u <= 200 * step; u += step) {
+      for (double v = -200 * step; v <= 200 * step; v += step) {
+        double well = 130 * Math.exp(-(u * u + v * v) / (2 * width * width));
+        double base = -((u - 9) * (u - 9) + (v + 12) * (v + 12)) / 2;
+        extra += Math.exp(base) * Math.expm1(well) * step * step;
+      }
+    }
+    assertThat(extra).isGreaterThan(1);
+    assertLogZ(joint("x:real y:real", density).logZ(), Math.log(2 * Math.PI + extra));
+  }
+
+  @Test
+  void aPoissonLogNormalHasItsMoments() {
+    Marginals marginals =
+        joint("k:count x:real", "k*x - exp(x) - lgamma(k + 1) - 2*x^2").marginals();
+    double mean = Math.exp(0.125);
+    assertLogZ(marginals.logZ(), Math.log(Math.PI / 2) / 2 + 1);
+    assertMoments(marginals, "k", mean, mean + mean * mean * Math.expm1(0.25));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"9", "17", "26"})
+  void aLargePoissonKeepsItsDigits(double logRate) {
+    double rate = Math.exp(logRate);
+    Joint joint = joint("k:count", "%s*k - lgamma(k + 1)".formatted(logRate));
+    Marginals marginals = joint.marginals();
+    assertThat(marginals.logZ().value()).isCloseTo(rate, within(marginals.logZ().error()));
+    assertMoments(marginals, "k", rate, rate);
+    double k = Math.rint(rate);
+    // Stirling's series, in which k·log(rate/k) and k − rate cancel to second order.
+    double truth =
+        -(LOG_2PI + Math.log(k)) / 2 - 1 / (12 * k) - (k - rate) * (k - rate) / (2 * rate);
+    assertThat(joint.logDensity(Map.of("k", "" + k))).isCloseTo(truth, within(1e-8));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          x:real | -1.5*log(1 + x^2/2)
+          x:real | log(exp(-x^2/2) + 1e-40/(1 + x^2))
+          x:positive | -3*log(1 + x)
+          k:count | -2.5*log(k + 1)
+          x:real t:positive | 0.5*log(t) - t - t*x^2/2
+          x:real y:real | -2*log(1 + x^2 + y^2)
+          """)
+  void aVarianceThatDoesNotExistIsRefusedAtAnyAccuracy(String variables, String density) {
+    Joint joint = JOINTLY.joint(Joints.of(variables, density), TRUSTING.withAccuracy(0.01));
+    assertThatThrownBy(joint::marginals)
+        .isInstanceOf(NoAnswerException.class)
+        .hasMessageContaining("may not exist");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.2, 1e-2", "2.5, 1e-6", "3, 1e-9"})
+  void aVarianceThatBarelyExistsIsWithinTheAccuracy(double freedom, double accuracy) {
+    String density = "%s*log(1 + x^2/%s)".formatted(-(freedom + 1) / 2, freedom);
+    Joint joint = JOINTLY.joint(Joints.of("x:real", density), TRUSTING.withAccuracy(accuracy));
+    double sd = Math.sqrt(freedom / (freedom - 2));
+    assertThat(joint.marginals().of("x").sd()).isCloseTo(sd, within(10 * accuracy * sd));
+  }
+
+  @Test
+  void aPoleInsideTheRangeIsIntegratedAsFarAsDoublesAllow() {
+    String density = "-0.5*log(abs(x - 0.7))";
+    double truth = Math.log(2 * (Math.sqrt(0.7) + Math.sqrt(0.3))) + Math.log(0.2) / 2;
+    LogZ logZ = JOINTLY.joint(Joints.of("x:unit", density), TRUSTING.withAccuracy(1e-6)).logZ();
+    assertThat(logZ.value()).isCloseTo(truth, within(logZ.error()));
+    assertThatThrownBy(joint("x:unit", density)::logZ).hasMessageContaining("pole");
+  }
+
+  @Test
+  void theTimeLimitCoversBuildingTheTables() {
+    try (Jointly hurried = Jointly.open(Settings.defaults().withMaxTime(Duration.ofMillis(500)))) {
+      Joint joint = hurried.joint(Joints.of("x:real y:real", "-1.3*log(2 + x^2 + y^2)"), TRUSTING);
+      assertThatThrownBy(joint::logZ).hasMessageContaining("raise --max-time");
+    }
+  }
+}
