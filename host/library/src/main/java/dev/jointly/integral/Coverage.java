@@ -3,6 +3,7 @@ package dev.jointly.integral;
 import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Monomial;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.interval.LooseBoundsException;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Profile.Cell;
 import dev.jointly.line.Rule;
@@ -54,10 +55,9 @@ final class Coverage {
       return Optional.ofNullable(searched);
     }
 
-    /** A small group that a search could not bound is not let through by the weaker test. */
+    /** Only a search whose bounds were too loose leaves the question to the enclosure. */
     EnclosedModes enclosed() {
-      if (unsearched != null
-          && (group.axes().size() <= FEW_AXES - 1 || !group.withFeatures().terms().isEmpty())) {
+      if (unsearched != null && !(unsearched instanceof LooseBoundsException)) {
         throw unsearched;
       }
       if (unenclosed != null) {
@@ -168,10 +168,15 @@ final class Coverage {
     return !hasCode && searches().size() == proofs.size();
   }
 
-  /** Whether every group but those of Java code can be searched; a search that fails says why. */
+  /**
+   * Whether every group but those of Java code can be searched. Tails that are too heavy raise an
+   * error.
+   */
   boolean searchesAll() {
     for (Proof proof : proofs) {
-      if (proof.searched().isEmpty() && proof.unsearched != null) {
+      if (proof.searched().isEmpty()
+          && proof.unsearched != null
+          && !(proof.unsearched instanceof LooseBoundsException)) {
         throw proof.unsearched;
       }
     }

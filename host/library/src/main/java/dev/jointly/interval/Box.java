@@ -1,6 +1,7 @@
 package dev.jointly.interval;
 
 import dev.jointly.line.Axis;
+import dev.jointly.line.Scale;
 import java.util.List;
 
 /** A stretch of t on each axis, ends included. The arrays must not change. */
@@ -9,6 +10,7 @@ record Box(double[] from, double[] to) {
   private static final double FEWEST_DOUBLES = 16;
 
   private static final double NARROWEST = 1e-200;
+  private static final double NEAREST_TO_AN_END = 0x1p-44;
 
   double width(int axis) {
     return to[axis] - from[axis];
@@ -53,7 +55,7 @@ record Box(double[] from, double[] to) {
 
   /**
    * The box in which mass is sought, at first. It reaches 2⁶⁴ times as far as a mode that is known,
-   * and at least to 2⁶⁴.
+   * and at least to 2⁶⁴, and as near to a finite end as doubles tell from it.
    */
   static Box horizon(List<Axis> axes, double[] mode) {
     Box box = new Box(new double[axes.size()], new double[axes.size()]);
@@ -64,9 +66,19 @@ record Box(double[] from, double[] to) {
           axis.scale().stretched()
               ? Math.scalb(2.0, Math.getExponent(size + 45))
               : Math.scalb(1.0, Math.getExponent(size) + 64);
-      box.from[a] = Double.isFinite(axis.scale().first()) ? axis.scale().first() : -reach;
-      box.to[a] = Double.isFinite(axis.scale().last()) ? axis.scale().last() : reach;
+      box.from[a] = end(axis.scale(), -1, reach, size);
+      box.to[a] = end(axis.scale(), 1, reach, size);
     }
     return box;
+  }
+
+  /** Near a finite end other than 0, formulas lose their digits long before t runs out. */
+  private static double end(Scale scale, int side, double reach, double mode) {
+    double end = side < 0 ? scale.range().start() : scale.range().high();
+    if (!scale.stretched()) {
+      return Double.isFinite(end) ? end : side * reach;
+    }
+    double resolved = side * scale.locate(end - side * Math.abs(end) * NEAREST_TO_AN_END);
+    return side * (resolved < reach ? Math.ceil(Math.max(resolved, mode + 4)) : reach);
   }
 }

@@ -72,7 +72,7 @@ final class BoxBounds {
     this.axes = axes;
     forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
     for (Polynomial divided : PartialFractions.of(terms)) {
-      Polynomial sum = CompletedPowers.of(divided, algebra).orElse(divided);
+      Polynomial sum = CompletedPowers.collected(divided);
       forms.add(new IntervalDensity(sum, algebra.variables(), axes, true));
     }
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);

@@ -33,7 +33,10 @@ public final class BranchAndBound {
     }
   }
 
+  /** The terms that may be bounded; far fewer for a concave function, which needs no search. */
   private static final long MOST_WORK = 60_000_000;
+
+  private static final long MOST_WORK_IF_CONCAVE = 4_000_000;
   private static final int MOST_BOXES = 600_000;
 
   /** A box whose bound may be loose is cut so many more times for each axis, to see. */
@@ -43,6 +46,7 @@ public final class BranchAndBound {
   private final Algebra algebra;
   private final BoxBounds bounds;
   private final double logTolerance;
+  private final long mostWork;
   private final Runnable checkLimits;
   private final PriorityQueue<Entry> open =
       new PriorityQueue<>(Comparator.comparingDouble((Entry entry) -> -entry.logRisk()));
@@ -82,6 +86,10 @@ public final class BranchAndBound {
     this.algebra = algebra;
     this.checkLimits = checkLimits;
     bounds = new BoxBounds(terms, axes, algebra);
+    mostWork =
+        axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra)
+            ? MOST_WORK_IF_CONCAVE
+            : MOST_WORK;
     logTolerance = Math.log(tolerance / 3);
     horizon = Box.horizon(axes, mode);
     core = horizon;
@@ -139,14 +147,19 @@ public final class BranchAndBound {
         Entry worst = open.remove();
         if (worst.bounded.axis() < 0) {
           uncut.add(new Entry(worst.bounded, atPole(worst)));
+          if (uncut.getLast().logMass == Double.POSITIVE_INFINITY) {
+            throw new LooseBoundsException(
+                "the density of %s has no bound where doubles run out of digits"
+                    .formatted(names()));
+          }
         } else {
           halves(worst.bounded).forEach(this::add);
         }
         if (cuts % 256 == 0) {
           checkLimits.run();
         }
-        if (bounds.work() > MOST_WORK || open.size() + uncut.size() > MOST_BOXES) {
-          throw new NoAnswerException(
+        if (bounds.work() > mostWork || open.size() + uncut.size() > MOST_BOXES) {
+          throw new LooseBoundsException(
               "interval bounds cannot show where all the mass of %s lies%s"
                   .formatted(
                       names(),
@@ -291,13 +304,9 @@ public final class BranchAndBound {
       Scale scale = axes.get(a).scale();
       for (int side = -1; side <= 1; side += 2) {
         double edge = side < 0 ? -horizon.from()[a] : horizon.to()[a];
-        double reach = Double.NEGATIVE_INFINITY;
-        for (Entry entry : covered) {
-          Box box = entry.bounded.box();
-          reach = Math.max(reach, side < 0 ? -box.from()[a] : box.to()[a]);
-        }
         if (Double.isFinite(side < 0 ? scale.first() : scale.last())
-            || reach <= (scale.stretched() ? 0.75 * edge : Math.scalb(edge, -24))) {
+            || logMassBeyond(a, side, scale.stretched() ? 0.9 * edge : Math.scalb(edge, -24))
+                <= logLeast + logTolerance) {
           continue;
         }
         boolean overflows = side > 0 && !scale.range().isBounded();
@@ -320,6 +329,20 @@ public final class BranchAndBound {
       }
     }
     return widened;
+  }
+
+  /** A bound on the mass in covered boxes that lies further out than some distance. */
+  private double logMassBeyond(int axis, int side, double distance) {
+    return logSum(
+        covered,
+        entry -> {
+          Box box = entry.bounded.box();
+          double from = side > 0 ? Math.max(box.from()[axis], distance) : box.from()[axis];
+          double to = side < 0 ? Math.min(box.to()[axis], -distance) : box.to()[axis];
+          return from < to
+              ? weigh(bounds.of(box.with(axis, from, to))).logMass
+              : Double.NEGATIVE_INFINITY;
+        });
   }
 
   private String names() {

@@ -13,7 +13,9 @@ import dev.jointly.line.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -111,7 +113,7 @@ public final class CompletedPowers {
         inside.add(
             new Term(shift, term.coefficient(), term.size())
                 .times(1 / (power * top.coefficient())));
-        ridge |= shift.mentions(v -> !algebra.variables().get(v).isFinite());
+        ridge |= factor.monomial().mentions(v -> !algebra.variables().get(v).isFinite());
       }
     }
     if (!ridge) {
@@ -184,6 +186,44 @@ public final class CompletedPowers {
       }
     }
     return moved.build().significant();
+  }
+
+  /**
+   * The same function with the terms of each power of one variable collected, as in x²·(a − b). The
+   * variable is the one whose powers have the most terms.
+   */
+  static Polynomial collected(Polynomial sum) {
+    Map<Monomial, Polynomial.Builder> best = Map.of();
+    int most = 0;
+    int chosen = -1;
+    for (int variable : sum.variables()) {
+      Map<Monomial, Polynomial.Builder> powers = new LinkedHashMap<>();
+      int count = 0;
+      for (Term term : sum.terms()) {
+        Monomial own = term.monomial().only(atom -> isAmong(atom, variable));
+        if (Shape.degree(own) > 0) {
+          powers.computeIfAbsent(own, _ -> new Polynomial.Builder()).add(without(term, variable));
+          count += Shape.degree(own);
+        }
+      }
+      if (count > most) {
+        best = powers;
+        most = count;
+        chosen = variable;
+      }
+    }
+    int variable = chosen;
+    Polynomial.Builder collected = new Polynomial.Builder();
+    collected.add(
+        sum.only(term -> Shape.degree(term.monomial().only(atom -> isAmong(atom, variable))) < 0),
+        1);
+    best.forEach((power, factors) -> {
+      Polynomial factor = factors.build();
+      collected.add(
+          Term.of(power, 1)
+              .times(factor.terms().size() == 1 ? factor.terms().getFirst() : whole(factor, 1)));
+    });
+    return collected.build();
   }
 
   private static Polynomial fromLowerEnd(Atom.Coordinate x) {

@@ -58,6 +58,15 @@ final class NodeCompiler {
   }
 
   IntervalNode monomial(Monomial monomial) {
+    Monomial exponentials = monomial.only(this::isExponential);
+    if (exponentials.size() > 1) {
+      // Apart, one could overflow where another underflows.
+      IntervalNode[] rates = new IntervalNode[exponentials.size()];
+      Arrays.setAll(
+          rates, i -> scaled(exponentials.exponent(i), value(exponentials.atom(i).variable())));
+      IntervalNode rest = monomial(monomial.only(atom -> !isExponential(atom)));
+      return add(new IntervalNode.Product(rest, exp(add(new IntervalNode.Sum(rates)))));
+    }
     IntervalNode product = null;
     for (int i = 0; i < monomial.size(); i++) {
       Monomial key =
@@ -72,10 +81,21 @@ final class NodeCompiler {
     return product == null ? constant(1) : product;
   }
 
+  private boolean isExponential(Atom atom) {
+    return atom instanceof Atom.Exponential && places.containsKey(atom.variable());
+  }
+
   private IntervalNode atom(Atom atom, double exponent) {
     if (atom instanceof Atom.Table table) {
       DoubleSummaryStatistics values = Arrays.stream(table.values()).summaryStatistics();
       return new IntervalNode.Constant(values.getMin(), values.getMax());
+    }
+    if (atom instanceof Atom.Base base && exponent == 1) {
+      return add(
+          new IntervalNode.Sum(
+              base.base().terms().stream()
+                  .map(term -> scaled(term.coefficient(), monomial(term.monomial())))
+                  .toArray(IntervalNode[]::new)));
     }
     Integer axis = places.get(atom.variable());
     if (axis != null && atom.variables().length == 1) {

@@ -24,7 +24,8 @@ final class PartialFractions {
   }
 
   /**
-   * The same function divided by the last and by the first term of each denominator, if it differs.
+   * The function as it is, and divided by the last and by the first term of each denominator; or
+   * nothing, if there is nothing to divide.
    */
   static List<Polynomial> of(Polynomial terms) {
     Comparator<Term> order = Comparator.comparing(Term::monomial);
@@ -33,9 +34,11 @@ final class PartialFractions {
             .map(PartialFractions::new)
             .flatMap(division -> division.divide(terms))
             .toList();
-    return forms.size() == 2 && forms.getFirst().toString().equals(forms.getLast().toString())
-        ? forms.subList(0, 1)
-        : forms;
+    boolean same =
+        forms.size() == 2 && forms.getFirst().toString().equals(forms.getLast().toString());
+    return forms.isEmpty()
+        ? forms
+        : Stream.concat(Stream.of(terms), forms.stream().limit(same ? 1 : 2)).toList();
   }
 
   private Stream<Polynomial> divide(Polynomial terms) {
