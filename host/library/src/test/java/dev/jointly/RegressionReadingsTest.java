@@ -60,7 +60,7 @@ class RegressionReadingsTest {
       text.append(',').append(more[i]);
       rest.append(",\"").append(more[i + 1].replace("'", "\"\"")).append('"');
     }
-    for (String term : terms.split(" ")) {
+    for (String term : terms.split(" ", -1)) {
       text.append(
           "\n\"%s\",%s,%s,%s%s"
               .formatted(
