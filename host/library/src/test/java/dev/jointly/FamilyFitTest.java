@@ -185,9 +185,11 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
                 () ->
                     JOINTLY.fitJoint(
                         family(
-                            "variables: {a: real}\n"
-                                + "covariates: {b: real}\n"
-                                + "conditionals: [{formula: a ~ b, family: normal}]"),
+                            """
+                            variables: {a: real}
+                            covariates: {b: real}
+                            conditionals: [{formula: a ~ b, family: normal}]
+                            """),
                         line),
             "no estimate of b~a",
                 () ->
