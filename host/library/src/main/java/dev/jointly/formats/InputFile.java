@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
 
 /** The bytes of a file that is read, unpacked if its name ends in {@code .gz}. */
 final class InputFile extends InputStream {
@@ -27,7 +26,7 @@ final class InputFile extends InputStream {
     size = isGzip(file) ? Math.min(maxBytes, stored * MAX_COMPRESSION_RATIO) : stored;
     InputStream raw = Files.newInputStream(file);
     try {
-      in = isGzip(file) ? new GZIPInputStream(raw, 1 << 16) : raw;
+      in = isGzip(file) ? new WholeGzip(file, raw) : raw;
     } catch (IOException e) {
       raw.close();
       throw e;

@@ -1,6 +1,7 @@
 package dev.jointly.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -74,6 +75,18 @@ class GzipTest extends FileTestBase {
       Path file = Files.write(folder.resolve("d.csv.gz"), Arrays.copyOf(whole, length));
       assertThatThrownBy(() -> DataTable.read(file, List.of()))
           .isInstanceOf(BadInputException.class)
+          .hasMessageContaining("damaged or truncated");
+    }
+  }
+
+  @Test
+  void whatWasAppendedIsReadOrRefused() throws IOException {
+    byte[] member = Files.readAllBytes(packed("more.gz", "3,4\n"));
+    Path file = Files.write(packed("d.csv.gz", "a,b\n1,2\n"), member, APPEND);
+    assertThat(DataTable.read(file, List.of()).numbers("b")).containsExactly(2, 4);
+    for (byte[] tail : List.of("5,6\n".getBytes(UTF_8), Arrays.copyOf(member, 8))) {
+      Path longer = Files.write(packed("d.csv.gz", "a,b\n1,2\n"), tail, APPEND);
+      assertThatThrownBy(() -> DataTable.read(longer, List.of()))
           .hasMessageContaining("damaged or truncated");
     }
   }
