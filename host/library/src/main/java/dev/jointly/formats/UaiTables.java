@@ -28,6 +28,7 @@ record UaiTables(
   private static final String LIKE_PYAGRUM =
       "the comments are like pyAgrum's, whose tables are in another order, but are not just as it"
           + " writes them; use its file unedited, or ";
+  private static final Pattern INDENTED_ROW = Pattern.compile(" {2}\\S.*");
   private static final String AS_WRITTEN =
       "if the last variable of each scope runs fastest, as the format has it, write MARKOV for"
           + " BAYES";
@@ -36,6 +37,7 @@ record UaiTables(
   List<Factor> inStandardOrder(String text) {
     if (!bayes) {
       if (notes.stream().noneMatch(AXES.asMatchPredicate())) {
+        requireNoLostComments(text, UaiTables::firstFastest);
         return factors;
       }
       if (!text.contains("# nbr Nodes")) {
@@ -55,7 +57,33 @@ record UaiTables(
         && matters(UaiTables::firstParentFastest)) {
       throw new BadInputException(LIKE_PYAGRUM + AS_WRITTEN);
     }
+    requireNoLostComments(text, UaiTables::firstParentFastest);
     return factors;
+  }
+
+  /** Without its comments, pyAgrum's file shows only in how its lines are laid out. */
+  private void requireNoLostComments(String text, UnaryOperator<Factor> order) {
+    if (hasPyAgrumLines(text) && matters(order)) {
+      throw new BadInputException(
+          "the file is laid out like pyAgrum's, whose tables are in another order, but lacks the"
+              + " comments that say so; use its file unedited, or remove the spaces that begin its"
+              + " lines if the last variable of each scope runs fastest");
+    }
+  }
+
+  /**
+   * pyAgrum writes two blank lines after the scopes of a network, and one after those of a field.
+   * It indents each row by two spaces. So do many who write a field by hand, but they put no space
+   * after each row, and no two blank lines at the end.
+   */
+  private boolean hasPyAgrumLines(String text) {
+    List<String> next = text.lines().skip(4L + factors.size()).limit(4).toList();
+    int blanks = bayes ? 2 : 1;
+    return next.size() > blanks + 1
+        && next.stream().limit(blanks).allMatch(String::isEmpty)
+        && !next.get(blanks).isEmpty()
+        && INDENTED_ROW.matcher(next.get(blanks + 1)).matches()
+        && (bayes || next.get(blanks + 1).endsWith(" ") || text.endsWith("\n\n\n"));
   }
 
   /** pyAgrum lists a MARKOV table's variables after its size, from the fastest to the slowest. */

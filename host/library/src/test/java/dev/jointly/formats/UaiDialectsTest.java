@@ -82,6 +82,17 @@ class UaiDialectsTest extends FileTestBase {
   }
 
   @Test
+  void aFileOfPyAgrumThatHasLostItsCommentsIsRefused() throws IOException {
+    String network = bayes("", "  " + entries(2, 0, 1, 3) + " ").replace("\n\n2\n", "\n\n\n2\n  ");
+    assertRefused(network, "lacks the comments");
+    assertWeights(network.replace("\n  ", "\n"), y -> (y[1] == 2 ? 0.5 : 0.25) / 8 * child(y));
+    String field = "MARKOV\n4\n2 3 4 2 \n1\n4 1 3 0 2 \n\n48\n  " + entries(1, 3, 0, 2);
+    assertRefused(field + " ", "lacks the comments");
+    assertRefused(field + "\n\n\n", "lacks the comments");
+    assertWeights(field, UaiDialectsTest::child);
+  }
+
+  @Test
   void anOrderThatIsInDoubtIsRefused() {
     assertRefused(bayes(" # name", entries(1, 0, 2, 3)), "like pyAgrum's");
     assertRefused(bayes("", entries(3, 1, 0, 2)).replace("0.5 0.5", "0.5 5"), "table 1 does not");
