@@ -35,7 +35,7 @@ final class GalFile {
         neighbours[region][filled++] = index;
       }
     }
-    return new Neighbours(List.copyOf(regions.keySet()), neighbours);
+    return new Neighbours(List.copyOf(regions.keySet()), neighbours, false);
   }
 
   /** The number of regions. A header is that alone, or 0, that, and a layer's and a key's names. */

@@ -26,8 +26,7 @@ public final class GraphFile {
     if (Neighbours.isNamedSo(file)) {
       Neighbours graph = Neighbours.read(file, columns);
       requireSize(file, graph.lists().length, columns);
-      int[] places =
-          Places.within(file, () -> new Labels(columns, false).ofRegions(graph.regions()));
+      int[] places = Places.within(file, () -> new Labels(columns, false).ofRegions(graph));
       List<String> names = IntStream.of(places).mapToObj(columns::get).toList();
       return edges(file, graph.lists(), names, names);
     }

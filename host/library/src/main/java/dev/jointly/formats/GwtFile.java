@@ -26,18 +26,33 @@ final class GwtFile {
   static Neighbours read(Path file, List<String> labels) {
     Tokens tokens = new Tokens(file, TextFile.read(file));
     int count = tokens.parse(() -> GalFile.header(tokens, MAX_REGIONS));
-    Map<String, Set<String>> lists = tokens.parse(() -> pairs(tokens));
+    List<String> runs = new ArrayList<>();
+    Map<String, Set<String>> lists = tokens.parse(() -> pairs(tokens, runs));
     List<String> regions = Places.within(file, () -> regions(lists.keySet(), count, labels));
     Map<String, Integer> index = Labels.index(regions);
     int[][] neighbours = new int[count][0];
     lists.forEach((id, others) ->
         neighbours[Labels.find(index, id)] =
             others.stream().mapToInt(other -> Labels.find(index, other)).toArray());
-    return new Neighbours(regions, neighbours);
+    return new Neighbours(regions, neighbours, isInAnotherOrder(runs, index));
   }
 
-  /** The neighbours of each region, in the order in which regions first begin a line. */
-  private static Map<String, Set<String>> pairs(Tokens tokens) {
+  /**
+   * Programs write each region's lines together, in the order of its row in their data. That need
+   * not be the order of the identifiers.
+   */
+  private static boolean isInAnotherOrder(List<String> runs, Map<String, Integer> index) {
+    return Set.copyOf(runs).size() == runs.size()
+        && IntStream.range(1, runs.size())
+            .anyMatch(i -> Labels.find(index, runs.get(i)) < Labels.find(index, runs.get(i - 1)));
+  }
+
+  /**
+   * The neighbours of each region, in the order in which regions first begin a line.
+   *
+   * @param runs takes the region of each run of lines that begin alike
+   */
+  private static Map<String, Set<String>> pairs(Tokens tokens, List<String> runs) {
     Map<String, Set<String>> lists = new LinkedHashMap<>();
     while (tokens.hasNext()) {
       List<String> line = new ArrayList<>();
@@ -49,6 +64,9 @@ final class GwtFile {
             "a line of a GWT file is a region, its neighbour, and a distance or weight");
       }
       String id = Labels.key(line.get(0));
+      if (runs.isEmpty() || !runs.getLast().equals(id)) {
+        runs.add(id);
+      }
       String neighbour = Labels.key(line.get(1));
       boolean zero = Numbers.parse(line.get(2)) == 0;
       Set<String> neighbours = lists.computeIfAbsent(id, _ -> new LinkedHashSet<>());

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,12 +21,15 @@ import java.util.stream.IntStream;
  */
 final class Labels {
   private static final Pattern WHOLE = Pattern.compile("(?:0(?=[0-9]))*+([0-9]++)(?:\\.0*+)?");
+  private static final Pattern TRIMMINGS = Pattern.compile("^[^0-9]++(?=[0-9]++$)|[^\\p{L}\\p{N}]");
 
   private final List<String> names;
   private final boolean renamed;
 
   /** The lists that have been matched by position. */
   private final List<List<String>> positional = new ArrayList<>();
+
+  private boolean hasUnlabelled;
 
   /**
    * Starts from the variables' names, of which there may be none.
@@ -40,6 +44,7 @@ final class Labels {
   /** The variable that each of {@code size} rows or columns belongs to. */
   int[] ofRows(List<String> labels, int size) {
     if (labels.isEmpty()) {
+      hasUnlabelled = true;
       return IntStream.range(0, size).toArray();
     }
     return byLabel(labels)
@@ -52,7 +57,8 @@ final class Labels {
   }
 
   /** The variable that each region of a map belongs to. */
-  int[] ofRegions(List<String> ids) {
+  int[] ofRegions(Neighbours map) {
+    List<String> ids = map.regions();
     return byLabel(ids)
         .orElseGet(() -> {
           for (List<String> labels : renamed || names.isEmpty() ? positional : List.of(names)) {
@@ -61,16 +67,27 @@ final class Labels {
           if (!Cells.areCounters(ids) && overlaps(ids)) {
             throw unknown("region", ids);
           }
+          if (map.hasTwoOrders() && (hasUnlabelled || !names.isEmpty() || !positional.isEmpty())) {
+            throw new BadInputException(
+                "the lines are not in the order of the regions' numbers, so values or names could"
+                    + " follow either; label them with the regions' identifiers, or sort the"
+                    + " lines");
+          }
           return byPosition(ids);
         });
   }
 
-  /** Fails where position is no safe guide, since both lists look like the same identifiers. */
+  /** Fails where position is no safe guide, since the lists seem to differ only in order. */
   private static void requireUnrelated(List<String> ids, List<String> labels) {
+    List<String> idStems = ids.stream().map(Labels::stem).toList();
+    List<String> labelStems = labels.stream().map(Labels::stem).toList();
+    Set<String> known = Set.copyOf(idStems);
     boolean related =
         (Cells.areCounters(ids) || Cells.areCounters(labels))
-            ? isShuffled(ids) || isShuffled(labels)
-            : ids.stream().anyMatch(Cells::isName) == labels.stream().anyMatch(Cells::isName);
+            ? isShuffled(idStems) || isShuffled(labelStems)
+            : IntStream.range(0, labels.size())
+                .anyMatch(i ->
+                    known.contains(labelStems.get(i)) && !labelStems.get(i).equals(idStems.get(i)));
     if (related) {
       throw new BadInputException(
           "the regions are %s, but the labels are %s; label the values with the regions' identifiers"
@@ -78,11 +95,16 @@ final class Labels {
     }
   }
 
+  /** A label without its case, punctuation and the prefix of a number: 7 for R's X007. */
+  private static String stem(String label) {
+    return key(TRIMMINGS.matcher(key(label)).replaceAll("")).toLowerCase(Locale.ROOT);
+  }
+
   /** Whether labels count from 0 or 1, but out of order. */
   private static boolean isShuffled(List<String> labels) {
     Map<String, Integer> index = index(labels);
     int first = index.containsKey("0") ? 0 : 1;
-    return !Cells.areCounters(labels.stream().map(Labels::key).toList())
+    return !Cells.areCounters(labels)
         && IntStream.range(first, first + labels.size())
             .allMatch(i -> index.containsKey(Integer.toString(i)));
   }

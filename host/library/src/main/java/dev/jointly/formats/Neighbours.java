@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param regions their identifiers, in the order that holds where nothing is labelled
  * @param lists for each region, indices into {@code regions}
+ * @param hasTwoOrders whether the file suggests another order of the regions as well
  */
-record Neighbours(List<String> regions, int[][] lists) {
+record Neighbours(List<String> regions, int[][] lists, boolean hasTwoOrders) {
   /** Whether the name is that of a GAL or GWT file. */
   static boolean isNamedSo(Path file) {
     return List.of("gal", "gwt").contains(InputFile.extension(file));

@@ -95,7 +95,7 @@ final class NetworkReader {
     List<String> names = names(neighbours.length, List.of());
     Labels labels = new Labels(names, form.has("names"));
     NetworkBuilder<Specification> builder = builder(neighbours.length, names, labels);
-    int[] places = Places.within(file, () -> labels.ofRegions(map.regions()));
+    int[] places = Places.within(file, () -> labels.ofRegions(map));
     for (int j = 0; j < neighbours.length; j++) {
       for (int k : neighbours[j]) {
         builder.slope(

@@ -159,7 +159,7 @@ class FilesFuzzTest extends FileTestBase {
                       .distinct()
                       .toArray());
           String header = Fuzz.pick(random, ids.size() + "\n", "0 " + ids.size() + " my map ID\n");
-          String body = records(new Neighbours(ids, neighbours));
+          String body = records(new Neighbours(ids, neighbours, false));
           assertThat(records(GalFile.read(write("g.gal", header + body)))).isEqualTo(body);
           String damaged = Fuzz.damaged(body, " \n129r", random);
           Path file = write("g.gal", header + damaged);

@@ -45,8 +45,11 @@ class NeighboursTest extends FileTestBase {
           gal | 3~3 1~1~2 0~1 1~3                  |             |
           gal | 3~c 1~a~a 1~c~b 0                  |             | names: [a, b, c]
           gal | 3~1 1~3~2 0~3 1~1                  | 1 2 3       | names: [a, b, c]
-          gwt | 0 3 map id~3 1 0.7~1 3 0.7         |             |
-          gwt | 3~2 0 1~0 2 1~1 1 0                |             |
+          gal | 3~FR 1~DE~NO 0~DE 1~FR             | ash elm oak |
+          gal | 3~70 1~50~20 0~50 1~70             | X70 X20 X50 |
+          gwt | 0 3 map id~1 3 0.7~3 1 0.7         |             |
+          gwt | 0 3 map id~3 1 0.7~1 3 0.7         | 1 2 3       |
+          gwt | 3~0 2 1~1 1 0~2 0 1                |             |
           gwt | 0 3 map id~oak ash 2~ash oak 2     | ash elm oak |
           gwt | 0 3 map id~1 2 1~2 1 1             | 2 0 1       |
           """)
@@ -67,6 +70,10 @@ class NeighboursTest extends FileTestBase {
           gal | 3~9 1~7~7 1~9~8 0  | 7 8 6 |                  | label the values with
           gal | 3~c 1~a~a 1~c~d 0  |       | names: [a, b, c] | 'd'
           gal | 3~3 1~1~1 1~3~2 0  | 1 2 3 | names: [a, b, c] | could follow the order
+          gal | 3~3 1~1~1 1~3~2 0  | v1 v2 v3 |               | label the values with
+          gal | 3~9 1~7~7 1~9~8 0  | X7 X8 X9 |               | label the values with
+          gwt | 3~2 0 1~0 2 1~1 1 0 |      |                  | could follow either
+          gwt | 3~3 1 1~1 3 1      | a b c |                  | could follow either
           gwt | 3~1 2 1~2 1 1      |       |                  | places of those with no neighbour
           gwt | 3~1 3 0~3 1 0      |       |                  | g.gwt:2: this 0 may be a distance
           gwt | 3~1 3 1~3 1        |       |                  | g.gwt:3: a line of a GWT file
