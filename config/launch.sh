@@ -127,8 +127,8 @@ stop_java() {
 # memory, exits with 1, so Java is a child whose status is translated; see Launcher.java.
 run_java() {
   # Java refuses to start with two collectors.
-  user_may_set +UseG1GC +UseParallelGC +UseZGC +UseShenandoahGC +UseEpsilonGC -UseSerialGC ||
-    set -- -XX:+UseSerialGC "$@"
+  user_may_set +UseG1GC +UseParallelGC +UseZGC +UseShenandoahGC +UseEpsilonGC -UseSerialGC \
+    +AggressiveHeap || set -- -XX:+UseSerialGC "$@"
   [ ! -t 2 ] || set -- -Djointly.terminal=true "$@"
   set -f
   # shellcheck disable=SC2086
