@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Reads the general form of a model file: variables, covariates and a list of conditionals. */
 final class ConditionalsReader {
@@ -167,11 +168,13 @@ final class ConditionalsReader {
     return prepared(builder, node).regression(formula, node.get("family").text());
   }
 
-  private static ConditionalBuilder<Specification> prepared(
+  private ConditionalBuilder<Specification> prepared(
       ConditionalBuilder<Specification> builder, Node.Mapping node) {
     builder.writtenAt(node.place().toString());
-    node.find("given").ifPresent(names -> withNames(names, builder::given));
-    node.find("marginal_over").ifPresent(names -> withNames(names, builder::marginalOver));
+    Predicate<String> isVariable = name -> model.variables().find(name) >= 0;
+    node.find("given", isVariable).ifPresent(names -> withNames(names, builder::given));
+    node.find("marginal_over", isVariable)
+        .ifPresent(names -> withNames(names, builder::marginalOver));
     if (node.has("standard_errors")) {
       node.get("standard_errors")
           .mapping()
@@ -195,14 +198,19 @@ final class ConditionalsReader {
         () ->
             switch (key) {
               case "table" -> builder.table(table -> TableReader.read(value, table));
-              case "logit" -> builder.logit(value.formula());
-              case "probit" -> builder.probit(value.formula());
+              case "logit" -> isCertain(value) ? builder.p("1") : builder.logit(value.formula());
+              case "probit" -> isCertain(value) ? builder.p("1") : builder.probit(value.formula());
               case "p" -> builder.p(value.text());
               case "logits" -> builder.categorical(texts(value.mapping()));
               case "log_rate" -> builder.poisson(value.formula());
               case "rate" -> builder.exponential(value.text());
               default -> builder.logDensity(value.text());
             });
+  }
+
+  /** Whether a logit or probit is +∞, which no log weight can be. */
+  private static boolean isCertain(Node predictor) {
+    return predictor.text().matches("(?i)\\+?\\.inf");
   }
 
   private static <T> T withNames(Node names, Function<String[], T> step) {

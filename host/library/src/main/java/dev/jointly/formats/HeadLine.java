@@ -65,9 +65,7 @@ record HeadLine(int start, String text) {
    * quotes only the separator that it uses.
    */
   HeadLine above(List<HeadLine> below) {
-    if (text.indexOf(';') < 0
-        || filled(';').size() < 2
-        || below.stream().allMatch(line -> line.text.indexOf(';') >= 0)) {
+    if (text.indexOf(';') < 0 || below.isEmpty()) {
       return this;
     }
     HeadLine named = new HeadLine(start, text.replace(';', '_'));
@@ -75,10 +73,20 @@ record HeadLine(int start, String text) {
     int width = named.cells(other).size();
     // The last line may be cut short.
     List<HeadLine> whole = below.subList(0, Math.max(1, below.size() - 1));
-    return below.stream().allMatch(line -> line.text.indexOf(';') < 0)
-            || (width > 1 && whole.stream().allMatch(line -> line.cells(other).size() == width))
+    if (width > 1 && whole.stream().allMatch(line -> line.cells(other).size() == width)) {
+      // Decimal commas part k cells into k + 1 pieces at most.
+      int cells = cells(';').size();
+      return width <= cells + 1 && whole.stream().allMatch(line -> line.fits(cells)) ? this : named;
+    }
+    return filled(';').size() > 1 && below.stream().allMatch(line -> line.text.indexOf(';') < 0)
         ? named
         : this;
+  }
+
+  /** Whether semicolons part it into so many cells, apart from empty ones at its end. */
+  private boolean fits(int cells) {
+    String[] row = cells(';').toArray(String[]::new);
+    return row.length > 1 && Cells.filledLength(row) <= cells && row.length >= cells;
   }
 
   /**

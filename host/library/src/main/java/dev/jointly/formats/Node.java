@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A part of a YAML file that knows its place. Every scalar is text until a reader asks for more.
@@ -60,8 +61,13 @@ sealed interface Node {
     }
 
     Optional<Node> find(String key) {
+      return find(key, _ -> false);
+    }
+
+    /** The same, where a null that is spelled like one of some known names is that name. */
+    Optional<Node> find(String key, Predicate<String> isName) {
       return Optional.ofNullable(entries.get(key))
-          .filter(entry -> !entry.isNull())
+          .filter(entry -> !entry.isNull() || isName.test(entry.spelling()))
           .map(Entry::value);
     }
 
@@ -110,6 +116,9 @@ sealed interface Node {
   }
 
   default double number() {
+    if (Numbers.isInfinity(text())) {
+      throw bad("this number must be finite, but is " + Words.quote(text()));
+    }
     return Places.within(place(), () -> Numbers.parse(text()));
   }
 

@@ -20,19 +20,54 @@ import java.util.stream.Stream;
  * @param words the sorted values of a grid of two words, such as N and Y, and otherwise empty
  */
 public record SiteGrid(double[][] cells, List<String> words) {
-  /** Reads a CSV or .npy file, which may have R's header and row names. */
+  /** Reads a CSV or .npy file, which may have R's or pandas' header and row names. */
   public static SiteGrid read(Path file) {
     Optional<SiteGrid> words =
         NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, SiteGrid::ofWords);
-    return words.orElseGet(() -> new SiteGrid(numbers(file), List.of()));
+    return words.orElseGet(() -> new SiteGrid(twoNumbers(file), List.of()));
+  }
+
+  private static double[][] twoNumbers(Path file) {
+    double[][] cells = numbers(file);
+    return !NpyFile.isNamedSo(file) && CsvFile.read(file, SiteGrid::hasCountingHeader)
+        ? Arrays.copyOfRange(cells, 1, cells.length)
+        : cells;
+  }
+
+  /**
+   * Whether the first row is pandas' header 0, 1, …, which cannot be a row of the two values below
+   * it if it has three, or if they are spelled in another way, as 0.0 and 1.0 are.
+   */
+  private static boolean hasCountingHeader(CsvFile csv) {
+    List<String> labels = labels(csv.first());
+    if (!countsFromZero(labels)) {
+      return false;
+    }
+    boolean hasRows = false;
+    for (Optional<String[]> row = csv.next(); row.isPresent(); row = csv.next()) {
+      if (labels.size() <= 2 && Stream.of(row.get()).anyMatch(cell -> cell.matches("-?[0-9]+"))) {
+        return false;
+      }
+      hasRows = true;
+    }
+    return hasRows;
+  }
+
+  private static List<String> labels(String[] row) {
+    return Stream.of(row).limit(Cells.filledLength(row)).toList();
+  }
+
+  private static boolean countsFromZero(List<String> labels) {
+    return labels.getFirst().equals("0") && Cells.areCounters(labels);
   }
 
   private static Optional<SiteGrid> ofWords(CsvFile csv) {
     String[] first = csv.first();
-    List<String> labels = Stream.of(first).limit(Cells.filledLength(first)).toList();
-    // Three different labels cannot be a row of two words.
+    List<String> labels = labels(first);
+    // Three different labels cannot be a row of two words, and nor can numbers.
     boolean hasHeader =
-        labels.stream().filter(cell -> !Cells.isMissing(cell)).distinct().count() > 2;
+        countsFromZero(labels)
+            || labels.stream().filter(cell -> !Cells.isMissing(cell)).distinct().count() > 2;
     int skip = hasHeader && first[0].isEmpty() ? 1 : 0;
     int width = hasHeader ? labels.size() : first.length;
     Set<String> words = new TreeSet<>(Cells.WORD_ORDER);

@@ -1,17 +1,32 @@
 package dev.jointly.variable;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.jointly.error.BadInputException;
 import dev.jointly.text.Numbers;
 import dev.jointly.text.Words;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Tells two values that stand for 0 and 1 from one value and a mark for a missing one. */
 public final class BinaryCoding {
   private static final Pattern MISSING_WORD =
       Pattern.compile(
-          "(?i)[-.?_*\u2013\u2014]+|#.*[!?]|[#(<]?(n[./]?a\\.?|nan|null|missing|unknown|blank)[)>]?|\\\\N");
-  private static final Pattern MISSING_CODE = Pattern.compile("-?9+|-1");
+          "(?i)[-.?_*\u2013\u2014]+|#.*[!?]|\\\\N|\\.[a-z]|err:[0-9]+|-?1\\.#.*"
+              + "|[-#(<]?(n[./]?a\\.?( n/a)?|nan|(?-i:NaT)|null|missing|unknown|blank"
+              + "|not[ _](available|applicable))[)>]?");
+  private static final Pattern MISSING_CODE = Pattern.compile("-?[789]{2,}");
+  private static final Set<String> SHORT_CODES = Set.of("9", "-9", "-1");
+
+  /** Pairs in which a usual mark is plainly the opposite of the other value. */
+  private static final Set<Set<String>> OPPOSITES =
+      Set.of(
+          Set.of("+", "-"),
+          Set.of("known", "unknown"),
+          Set.of("missing", "observed"),
+          Set.of("missing", "present"));
 
   private BinaryCoding() {}
 
@@ -26,10 +41,16 @@ public final class BinaryCoding {
           "%s has only %s and %s, which differ in letter case alone; spell each value one way"
               .formatted(name, Words.quote(values.getFirst()), Words.quote(values.getLast())));
     }
+    Set<String> words = values.stream().map(v -> v.toLowerCase(Locale.ROOT)).collect(toSet());
+    if (OPPOSITES.contains(words)) {
+      return;
+    }
     boolean hasNumber = values.stream().anyMatch(Numbers::isDecimal);
+    boolean hasTruthValue = words.contains("true") || words.contains("false");
     for (String value : values) {
       // A word such as 1+ may stand beside a number.
       if (MISSING_WORD.matcher(value).matches()
+          || (hasTruthValue && value.equals("None"))
           || (hasNumber && value.chars().noneMatch(Character::isDigit))) {
         throw doubt(name, values, value);
       }
@@ -39,11 +60,11 @@ public final class BinaryCoding {
   /** The same, for a variable whose own levels are 0 and 1, so that a 9 beside one is a code. */
   static void requireRecoding(String name, List<String> values) {
     require(name, values);
-    if ((values.contains("0") || values.contains("1")) && !values.equals(List.of("-1", "1"))) {
-      for (String value : values) {
-        if (MISSING_CODE.matcher(value).matches()) {
-          throw doubt(name, values, value);
-        }
+    boolean hasOwnLevel =
+        (values.contains("0") || values.contains("1")) && !values.equals(List.of("-1", "1"));
+    for (String value : values) {
+      if (MISSING_CODE.matcher(value).matches() || (hasOwnLevel && SHORT_CODES.contains(value))) {
+        throw doubt(name, values, value);
       }
     }
   }

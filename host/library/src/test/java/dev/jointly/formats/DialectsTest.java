@@ -2,6 +2,7 @@ package dev.jointly.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.BruteForce;
 import dev.jointly.Model;
@@ -13,6 +14,7 @@ import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +53,11 @@ class DialectsTest extends FileTestBase {
           ,x;y,z~0,1,2~1,3,4       | x;y + z
           x;y^z~1^2~3^4            | x;y + z
           x;y,z~p;q,2~r,4~s,5      | x;y + z
+          x,z;~1,2~3,4             | x + z;
+          ;x^z~1^2~3^4             | ;x + z
+          x;y;w,z~1,p;q~3,r;s      | x;y;w + z
+          x;y,u,v,z~1,2,3,p;q      | x;y + u + v + z
+          x,a;z,b~1,5;2,5;~3,5;4,5 | x,a + z,b
           x;y~1~3                  | x;y
           A title; short~x,z~1,2   | x + z
           x;y,z~1;2,5~3;4,5        | x + y,z
@@ -58,6 +65,40 @@ class DialectsTest extends FileTestBase {
   void theRowsShowWhetherASemicolonIsPartOfAName(String lines, String names) throws IOException {
     DataTable table = table(lines.replace('~', '\n').replace('^', '\t'));
     assertThat(String.join(" + ", table.names())).isEqualTo(names);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          0,1~1.0,0.0~,1.0        | [[1.0, 0.0], [NaN, 1.0]]
+          0,1~True,False~True,    | [[1.0, 0.0], [1.0, NaN]]
+          0,1~Y,N                 | [[1.0, 0.0]]
+          0~1.0~0.0               | [[1.0], [0.0]]
+          0,1,2~1,0,0~0,1,1       | [[1.0, 0.0, 0.0], [0.0, 1.0, 1.0]]
+          0,1~1,0                 | [[0.0, 1.0], [1.0, 0.0]]
+          0,1                     | [[0.0, 1.0]]
+          """)
+  void aHeaderThatCountsIsNoRowOfSites(String lines, String cells) throws IOException {
+    SiteGrid grid = SiteGrid.read(write("g.csv", lines.replace('~', '\n')));
+    assertThat(Arrays.deepToString(grid.cells())).isEqualTo(cells);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, n/a", "1, 88", "-99, 2", "0, 9", "None, True", "-nan, yes", "1, Err:502"})
+  void aMarkForAMissingValueIsNoLevel(String first, String second) {
+    Variable binary = new Variable("v", Levels.BINARY, false);
+    assertThatThrownBy(() -> binary.writtenWith(List.of(first, second)))
+        .hasMessageContaining("may mark a missing value");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2", "-1, 1", "+, -", "Known, Unknown", "None, Some", "0, 1+", "3, 9"})
+  void otherPairsStandForZeroAndOne(String first, String second) {
+    Variable binary = new Variable("v", Levels.BINARY, false);
+    assertThat(binary.writtenWith(List.of(first, second)).levelNames())
+        .containsExactly(first, second);
   }
 
   @Test
@@ -102,6 +143,35 @@ class DialectsTest extends FileTestBase {
             read(
                 "{variables: {v: binary}, conditionals: [{of: v, family: bernoulli, logit: 1,5}]}"))
         .hasMessageContaining("'5'");
+  }
+
+  @Test
+  void aVariableNamedNullMayBeGivenOrSummedOut() throws IOException {
+    Model model =
+        read(
+            """
+            variables: {null: binary, v: binary}
+            conditionals:
+              - {of: v, marginal_over: null, table: [0.5, 0.5]}
+              - {of: null, given: v, table: [[0.5, 0.5], [0.25, 0.75]]}
+            """);
+    assertThat(BruteForce.logZ(model.assemble())).isCloseTo(Math.log(4), within(1e-14));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"logit, .inf, 1", "probit, +.Inf, 1", "logit, -.inf, 0", "probit, -.inf, 0"})
+  void anInfinitePredictorIsACertainty(String key, String value, String level) throws IOException {
+    Model model =
+        read(
+            "{variables: {v: binary}, conditionals: [{of: v, family: bernoulli, %s: %s}]}"
+                .formatted(key, value));
+    assertThat(model.assemble().referenceLevels()).isEqualTo(Map.of("v", level));
+    assertThat(BruteForce.logZ(model.assemble())).isCloseTo(0, within(1e-14));
+    assertThatThrownBy(() ->
+            read(
+                "network: {family: bernoulli, intercepts: %s, coefficients: [[0]]}"
+                    .formatted(value)))
+        .hasMessageContaining("must be finite");
   }
 
   @Test
