@@ -37,6 +37,9 @@ sealed interface Distribution
 
   Draws sample(int count, long seed, Summer summer);
 
+  /** Fails unless every free variable that ranges over numbers has a mean and a variance. */
+  default void requireMoments(Summer summer) {}
+
   /** Whether {@link #particles} can be had. */
   default boolean suitsParticles(Summer summer) {
     try {

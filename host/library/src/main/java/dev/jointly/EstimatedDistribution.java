@@ -49,6 +49,7 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
 
   @Override
   public Marginals marginals(Summer summer) {
+    exact.requireMoments(summer);
     Estimated estimated = estimate(true, summer);
     return Marginals.of(
         variables(), given().free(), estimated.margins, estimated.normalised.logZ());

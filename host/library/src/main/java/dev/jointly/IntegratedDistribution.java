@@ -35,6 +35,11 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   }
 
   @Override
+  public void requireMoments(Summer summer) {
+    integral.requireMoments(summer);
+  }
+
+  @Override
   public Grid grid(int[] kept, int points, Summer summer) {
     long start = System.nanoTime();
     Integral.Surface surface = integral.surface(kept, points, summer);

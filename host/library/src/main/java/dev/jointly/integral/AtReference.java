@@ -4,6 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
+import dev.jointly.line.LogSpace;
 import dev.jointly.line.Profile;
 import dev.jointly.oddsratio.LogKernel;
 import dev.jointly.variable.Given;
@@ -52,7 +53,7 @@ final class AtReference {
     Optional<Axis> axis = position.integrand.axis(variable);
     if (axis.isEmpty()) {
       double[] logs = position.levels(variable);
-      return logs[(int) value] - Position.logSum(logs);
+      return logs[(int) value] - LogSpace.sum(logs);
     }
     Curve curve = position.curve(axis.get());
     Profile.Mound whole = Profile.centre(curve);

@@ -1,6 +1,7 @@
 package dev.jointly.integral;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.gibbs.Settled;
 import dev.jointly.interval.Resolution;
 import dev.jointly.line.Axis;
@@ -121,7 +122,7 @@ final class CellRules implements Refinement {
 
   static List<Cell> requireFew(Axis axis, List<Cell> cells, int most) {
     if (cells.size() > most) {
-      throw new NoAnswerException(axis.name() + " would need more than " + most + " cells");
+      throw new TooCostlyException(axis.name() + " would need more than " + most + " cells");
     }
     return cells;
   }

@@ -79,7 +79,7 @@ record Centring(Density density, Reduced reduced) {
   }
 
   private double magnitude() {
-    return reduced.magnitude();
+    return Math.max(reduced.magnitude(), reduced.modes().doubtfulMagnitude());
   }
 
   private static Centring at(Density density, Summer summer) {

@@ -32,6 +32,11 @@ final class Coverage {
   /** Up to so many axes, cells cost little more than a single rule does. */
   private static final int FEW_AXES = 3;
 
+  /** How far below the known mode's mass, in logs, another's still matters. */
+  private static final double DEPTH = 35;
+
+  private static final double DEPTH_FOR_MOMENTS = 50;
+
   /** One group, with whatever has been shown of it so far. */
   private final class Proof {
     final AxisGroup group;
@@ -64,7 +69,7 @@ final class Coverage {
         throw unenclosed;
       }
       try {
-        double depth = Modes.depth(group.axes().size()) + (moments.isPresent() ? 15 : 0);
+        double depth = moments.isPresent() ? DEPTH_FOR_MOMENTS : DEPTH;
         enclosed =
             enclosed == null
                 ? new EnclosedModes(group, algebra, modes, depth, checkLimits)

@@ -13,6 +13,7 @@ import dev.jointly.line.Curve;
 import dev.jointly.line.Profile;
 import dev.jointly.line.Profile.Cell;
 import dev.jointly.line.Rule;
+import dev.jointly.line.Scale;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,6 +39,9 @@ final class EnclosedModes {
 
   /** A cell in the box may be this many times as wide as a conditional's peak there. */
   private static final double PEAKS_IN_A_CELL = 6;
+
+  /** Features are sought until a conditional's log has fallen by this much. */
+  private static final double NEGLIGIBLE = 60;
 
   private static final int CONDITIONS = 16;
   private static final int MOST_FEATURES = 2000;
@@ -72,7 +76,7 @@ final class EnclosedModes {
             group.terms(),
             group.axes(),
             algebra,
-            modes.high().stream().map(high -> group.places(high.position())).toList(),
+            modes.perhapsHigh().stream().map(high -> group.places(high.position())).toList(),
             complete,
             units,
             checkLimits);
@@ -107,8 +111,8 @@ final class EnclosedModes {
             sum.build(),
             Arrays.stream(scope).mapToObj(group.axes()::get).toList(),
             algebra,
-            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, -1)).toArray(),
-            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, 1)).toArray(),
+            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, -1, NEGLIGIBLE)).toArray(),
+            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, 1, NEGLIGIBLE)).toArray(),
             Arrays.stream(scope).mapToObj(a -> needs.computeIfAbsent(a, this::blank)).toList()));
     return needs;
   }
@@ -148,8 +152,7 @@ final class EnclosedModes {
     }
     double from = enclosure.from(axis);
     double to = enclosure.to(axis);
-    if (nodes[0] - from > (nodes[1] - nodes[0]) / 2
-        || to - nodes[last] > (nodes[last] - nodes[last - 1]) / 2) {
+    if (!spans(axis, -1, nodes) || !spans(axis, 1, nodes)) {
       return false;
     }
     Resolution shared = sharedFeatures.get(axis);
@@ -167,6 +170,23 @@ final class EnclosedModes {
       }
     }
     return true;
+  }
+
+  /**
+   * Nodes must reach through the bulk of every conditional, or to the end of the range. A wide
+   * state that each of many axes saw only in part would not be seen at all.
+   */
+  private boolean spans(int axis, int side, double[] nodes) {
+    Scale scale = group.axes().get(axis).scale();
+    int outer = side < 0 ? 0 : nodes.length - 1;
+    double value = scale.at(nodes[outer]).value();
+    double end = side < 0 ? scale.range().start() : scale.range().high();
+    boolean atEnd =
+        Math.abs(end - value) <= Math.abs(scale.at(nodes[outer - side]).value() - value);
+    double edge = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
+    return (atEnd
+            && side * (edge - nodes[outer]) <= Math.abs(nodes[outer - side] - nodes[outer]) / 2)
+        || enclosure.fallsBy(axis, side, nodes);
   }
 
   /** For each axis, cells that fill the box as finely as conditionals in it are narrow. */
@@ -204,7 +224,10 @@ final class EnclosedModes {
     return cells;
   }
 
-  /** Between two peaks that were measured, the narrower one's width holds. */
+  /**
+   * Between two peaks that were measured, the narrower one's width holds. Beyond the box, cells
+   * grow until they hold the bulk of the widest conditional.
+   */
   private void fill(int axis, NavigableMap<Double, Double> widths, Resolution resolution) {
     double pad = mode.width(group.axes().get(axis));
     double from = group.axes().get(axis).scale().nearest(enclosure.from(axis) - pad);
@@ -219,6 +242,16 @@ final class EnclosedModes {
               above == null ? Double.POSITIVE_INFINITY : above.getValue());
       resolution.require(from, next, PEAKS_IN_A_CELL * width);
       from = next;
+    }
+    for (int side = -1; side <= 1; side += 2) {
+      double reach = enclosure.reach(axis, side, ModeEnclosure.BULK);
+      double t = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
+      for (double step = PEAKS_IN_A_CELL * pad; side * (reach - t) > 0; step *= 3) {
+        double next = side < 0 ? Math.max(reach, t - step) : Math.min(reach, t + step);
+        next = group.axes().get(axis).scale().nearest(next);
+        resolution.require(Math.min(t, next), Math.max(t, next), step);
+        t = next;
+      }
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.jointly.gibbs.Settled;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
 import dev.jointly.line.GaussRules;
+import dev.jointly.line.LogSpace;
 import dev.jointly.line.Nodes;
 import dev.jointly.line.Profile;
 import dev.jointly.line.Rule;
@@ -65,14 +66,12 @@ final class MatchedRules implements Refinement {
   private static Position meanField(Modes modes) {
     Position mean = modes.best().position().copy();
     Integrand integrand = mean.integrand;
-    List<Modes.Mode> near =
-        modes.found().stream().filter(m -> m.height() > modes.best().height() - 5).toList();
-    double total =
-        near.stream().mapToDouble(m -> Math.exp(m.height() - modes.best().height())).sum();
+    List<Modes.Mode> near = modes.heavy(5);
+    double logTotal = LogSpace.sum(near.stream().mapToDouble(Modes.Mode::logMass).toArray());
     for (int v : integrand.active) {
       Arrays.fill(mean.values[v], 0);
       for (Modes.Mode mode : near) {
-        double share = Math.exp(mode.height() - modes.best().height()) / total;
+        double share = Math.exp(mode.logMass() - logTotal);
         Rule conditional = conditional(mode.position(), v);
         for (int k = 0; k < mean.values[v].length; k++) {
           for (int i = 0; i < conditional.nodes().length; i++) {
@@ -92,7 +91,7 @@ final class MatchedRules implements Refinement {
       return new Profile(position.curve(axis.get()), 12).distribution();
     }
     double[] logs = position.levels(variable);
-    double logTotal = Position.logSum(logs);
+    double logTotal = LogSpace.sum(logs);
     return new Rule(
         IntStream.range(0, logs.length).asDoubleStream().toArray(),
         Arrays.stream(logs).map(log -> Math.exp(log - logTotal)).toArray());

@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,8 +27,18 @@ import java.util.stream.Stream;
  *     axis
  */
 record Modes(List<Mode> found, boolean everyState) {
-  /** A mode, with its log density. */
-  record Mode(Position position, double height) {}
+  /**
+   * A mode, with its log density.
+   *
+   * @param sureHeight that, less what rounding may have added
+   * @param logMass roughly the log of its mass, which serves to compare modes. Among many axes, a
+   *     low wide mode can outweigh a high one.
+   */
+  record Mode(Position position, double height, double sureHeight, double logMass) {
+    Mode(Position position, double height) {
+      this(position, height, height, height);
+    }
+  }
 
   /** What rounding may add to a height, relative to the size of its terms. */
   private static final double DOUBT = 1e-13;
@@ -94,19 +103,39 @@ record Modes(List<Mode> found, boolean everyState) {
         Collections.max(
             modes,
             Comparator.comparingDouble(mode -> mode.height - DOUBT * mode.position.magnitude()));
-    List<Mode> ranked = new ArrayList<>(List.of(best));
+    if (modes.size() == 1) {
+      return modes;
+    }
+    List<Mode> ranked = new ArrayList<>(List.of(measured(best, best.height)));
     modes.stream()
         .filter(mode -> !mode.equals(best))
-        .map(mode -> new Mode(mode.position, Math.min(mode.height, best.height)))
+        .map(mode -> measured(mode, Math.min(mode.height, best.height)))
         .sorted(Comparator.comparingDouble(mode -> -mode.height))
         .forEach(ranked::add);
     return ranked;
   }
 
+  private static Mode measured(Mode mode, double height) {
+    Position position = mode.position;
+    double sure = mode.height - DOUBT * position.magnitude();
+    double logVolume =
+        position.integrand.axes.stream().mapToDouble(axis -> Math.log(position.width(axis))).sum();
+    return new Mode(position, height, sure, sure + logVolume);
+  }
+
+  /** The modes whose mass may be within so much of the heaviest one's, in logs. */
+  List<Mode> heavy(double depth) {
+    double most = found.stream().mapToDouble(Mode::logMass).max().orElseThrow();
+    return found.stream().filter(mode -> mode.logMass() >= most - depth).toList();
+  }
+
   /** The same modes with positions of their own, for use by one thread. */
   Modes copy() {
     return new Modes(
-        found.stream().map(m -> new Mode(m.position.copy(), m.height)).toList(), everyState);
+        found.stream()
+            .map(m -> new Mode(m.position.copy(), m.height, m.sureHeight, m.logMass))
+            .toList(),
+        everyState);
   }
 
   Mode best() {
@@ -135,15 +164,37 @@ record Modes(List<Mode> found, boolean everyState) {
     return largest;
   }
 
-  /** The modes that could matter. In a large model a far lower one may still do so in part. */
+  /**
+   * The modes that surely could matter. In a large model a far lower one may still do so in part.
+   */
   List<Mode> high() {
-    double depth = depth(best().position.integrand.axes.size());
-    return found.stream().filter(mode -> mode.height > best().height - depth).toList();
+    double floor = best().sureHeight() - depth();
+    List<Mode> heavy = heavy(depth());
+    return found.stream()
+        .filter(mode -> mode.sureHeight() > floor || heavy.contains(mode))
+        .toList();
   }
 
-  /** How far below the highest mode, in logs, another may matter among so many axes. */
-  static double depth(int axes) {
-    return 45 * Math.max(1, axes / 8.0);
+  /** The same, with those that may look high only through rounding. */
+  List<Mode> perhapsHigh() {
+    List<Mode> high = high();
+    return found.stream()
+        .filter(mode -> mode.height > best().height - depth() || high.contains(mode))
+        .toList();
+  }
+
+  private double depth() {
+    return 45 * Math.max(1, best().position.integrand.axes.size() / 8.0);
+  }
+
+  /** The size of the terms at the modes that rounding leaves in doubt. */
+  double doubtfulMagnitude() {
+    List<Mode> high = high();
+    return perhapsHigh().stream()
+        .filter(mode -> !high.contains(mode))
+        .mapToDouble(mode -> mode.position.magnitude())
+        .max()
+        .orElse(0);
   }
 
   /** These modes and those nearest to some positions, with their finite variables held. */
@@ -233,7 +284,7 @@ record Modes(List<Mode> found, boolean everyState) {
       double[] before = position.places.clone();
       for (int v : integrand.active) {
         if (Tables.indexOf(held, v) < 0) {
-          step(position, v);
+          position.moveToPeak(v);
         }
       }
       double reached = position.height();
@@ -259,20 +310,6 @@ record Modes(List<Mode> found, boolean everyState) {
       }
     }
     return new Mode(position, height);
-  }
-
-  private static void step(Position position, int variable) {
-    Optional<Axis> axis = position.integrand.axis(variable);
-    if (axis.isPresent()) {
-      Peak.highest(position.curve(axis.get())).ifPresent(peak -> position.set(variable, peak.t()));
-      return;
-    }
-    double[] logs = position.levels(variable);
-    int best = (int) position.places[variable];
-    for (int level = 0; level < logs.length; level++) {
-      best = logs[level] > logs[best] ? level : best;
-    }
-    position.set(variable, best);
   }
 
   /** The position moved away from other places, by a multiple of its distance from them. */

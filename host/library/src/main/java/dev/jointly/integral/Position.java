@@ -72,6 +72,21 @@ final class Position {
     }
   }
 
+  /** Moves a variable to the top of its whole conditional. A level gives way only to a likelier. */
+  void moveToPeak(int variable) {
+    Optional<Axis> axis = integrand.axis(variable);
+    if (axis.isPresent()) {
+      Peak.highest(curve(axis.get())).ifPresent(peak -> set(variable, peak.t()));
+      return;
+    }
+    double[] logs = levels(variable);
+    int best = (int) places[variable];
+    for (int level = 0; level < logs.length; level++) {
+      best = logs[level] > logs[best] ? level : best;
+    }
+    set(variable, best);
+  }
+
   /** One of a variable's functions at a t, or at a level. */
   double shapeAt(int variable, int shape, double t) {
     return integrand.shapes(variable)[shape].at(spot(variable, t), scratch);
@@ -121,11 +136,6 @@ final class Position {
     set(variable, before);
     values[variable] = kept;
     return logs;
-  }
-
-  static double logSum(double[] logs) {
-    double most = Arrays.stream(logs).max().orElseThrow();
-    return most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
   }
 
   /** The log density of the places, without the integrand's constant. */

@@ -2,6 +2,7 @@ package dev.jointly.integral;
 
 import dev.jointly.algebra.Algebra;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
 import dev.jointly.line.Nodes;
@@ -36,7 +37,7 @@ final class Quadrature {
     double graininess = 0;
     for (Axis axis : integrand.axes) {
       double width = best.width(axis);
-      floor += Math.log(width) - 3;
+      floor += Math.log(width) - 1;
       graininess += Math.ulp(best.places[axis.variable()]) / width;
     }
     double least = 2e-14 * integrand.axes.size();
@@ -61,12 +62,14 @@ final class Quadrature {
     }
     double reached = Double.POSITIVE_INFINITY;
     String cause = "";
+    boolean costly = false;
     for (Supplier<Refinement> way : ways(coverage, accuracy)) {
       Refinement refinement = null;
       try {
         refinement = way.get();
         return refinement.settle(question, accuracy);
       } catch (NoAnswerException e) {
+        costly |= e instanceof TooCostlyException;
         double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.reached();
         // A way that never got as far as a sum has less to say than one that did.
         cause =
@@ -76,7 +79,7 @@ final class Quadrature {
         reached = Math.min(reached, own);
       }
     }
-    throw new NoAnswerException(
+    String message =
         "the integral over %s cannot be brought within %s: %s%s"
             .formatted(
                 Words.list(sampler.integrand.axes.stream().map(Axis::name).toList()),
@@ -85,7 +88,8 @@ final class Quadrature {
                 reached < 0.1
                     ? "; an error of %s was reached, which --accuracy can allow"
                         .formatted(Amounts.count(1.1 * reached))
-                    : ""));
+                    : "");
+    throw costly ? new TooCostlyException(message) : new NoAnswerException(message);
   }
 
   /** Nodes of about the number that an answer will need. */

@@ -3,6 +3,7 @@ package dev.jointly.integral;
 import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.interval.CompletedPowers;
 import dev.jointly.line.Axis;
@@ -35,7 +36,7 @@ final class Sampler implements Question {
   /**
    * Prepares the sums.
    *
-   * @param floor the log weight below which states cannot matter
+   * @param floor the log of a weight that cannot matter
    * @param noise the rounding of the terms and the nodes, at the modes
    * @param leastNoise the part of it that a search of the axes would not see
    */
@@ -95,8 +96,9 @@ final class Sampler implements Question {
   }
 
   FactorGraph graph(Nodes[] nodes) {
+    double logStates = Arrays.stream(nodes).mapToDouble(own -> Math.log(own.size())).sum();
     double constant = evaluated.constant - integrand.constant;
-    FactorGraph graph = tabulation(nodes).graph(floor - constant);
+    FactorGraph graph = tabulation(nodes).graph(floor - constant - logStates);
     return new FactorGraph(graph.levels(), graph.factors(), constant);
   }
 
@@ -146,7 +148,7 @@ final class Sampler implements Question {
 
   private void admit(String work, double seconds) {
     if (seconds > secondsLeft()) {
-      throw new NoAnswerException(
+      throw new TooCostlyException(
           (seconds > summer.maxSeconds()
                   ? "that takes %s, about %s, and the limit is %s; raise --max-time"
                   : "the next step takes %s, about %s, which no longer fits in the limit of %s;"

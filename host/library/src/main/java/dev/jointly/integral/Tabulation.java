@@ -2,6 +2,7 @@ package dev.jointly.integral;
 
 import dev.jointly.algebra.Monomial;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.graph.Incidence;
@@ -202,7 +203,7 @@ final class Tabulation {
   private Factor zeros(int[] scope) {
     cells += Tables.cells(scope, levels);
     if (cells > mostCells) {
-      throw new NoAnswerException(
+      throw new TooCostlyException(
           "the tables at the nodes would take more than %s, which is the lesser of --max-memory and %s"
               .formatted(
                   Amounts.bytes(Double.BYTES * mostCells),

@@ -1,9 +1,6 @@
 package dev.jointly.integral;
 
-import dev.jointly.estimate.Categorical;
 import dev.jointly.estimate.Independent;
-import dev.jointly.line.Axis;
-import dev.jointly.line.Peak;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -92,14 +89,8 @@ record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Posit
     Position position = position(state);
     for (int i = 1; i < state.length; i++) {
       int at = held + i < state.length ? held + i : state.length - 1 - i;
-      if (at < finite.length) {
-        int v = finite[at];
-        position.set(v, Categorical.likeliest(position.levels(v)));
-      } else {
-        Axis axis = walks.get(at - finite.length).axis();
-        Peak.highest(position.curve(axis))
-            .ifPresent(peak -> position.set(axis.variable(), peak.t()));
-      }
+      position.moveToPeak(
+          at < finite.length ? finite[at] : walks.get(at - finite.length).axis().variable());
     }
     return state(position);
   }

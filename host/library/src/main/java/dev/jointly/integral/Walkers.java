@@ -7,6 +7,7 @@ import dev.jointly.estimate.ImpossibleStatesException;
 import dev.jointly.estimate.Population;
 import dev.jointly.graph.Factor;
 import dev.jointly.integral.WalkSpace.Component;
+import dev.jointly.line.LogSpace;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -257,7 +258,7 @@ final class Walkers implements Population.Source {
 
     /** The log of the density over the sum of the components. */
     private double logRatio(int particle) {
-      return -Position.logSum(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
+      return -LogSpace.sum(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
     }
 
     @Override

@@ -65,13 +65,13 @@ public final class CompletedPowers {
         CompletedPowers next = form.complete(left.get(i));
         if (best == null || next.rest.terms().size() < best.rest.terms().size()) {
           best = next;
-          chosen = i;
+          chosen = left.get(i);
         }
         handled += next.rest.terms().size();
       }
       if (best != null) {
         form = best;
-        left.remove(chosen);
+        left.remove(Integer.valueOf(chosen));
       }
     }
     return form.powers.terms().isEmpty()

@@ -216,7 +216,7 @@ abstract class IntervalNode {
       double ceiling = most;
       hidden = leading.hidden;
       for (IntervalNode other : arguments) {
-        if (other == leading || other.high == Double.NEGATIVE_INFINITY) {
+        if (other.equals(leading) || other.high == Double.NEGATIVE_INFINITY) {
           continue;
         }
         double odds = other.high - leading.low;
@@ -240,7 +240,7 @@ abstract class IntervalNode {
     private double rest(IntervalNode skipped) {
       double sum = Double.NEGATIVE_INFINITY;
       for (IntervalNode component : arguments) {
-        sum = component == skipped ? sum : LogSpace.add(sum, component.high);
+        sum = component.equals(skipped) ? sum : LogSpace.add(sum, component.high);
       }
       return sum;
     }

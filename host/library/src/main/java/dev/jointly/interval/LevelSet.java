@@ -13,7 +13,8 @@ final class LevelSet {
   private final IntervalDensity shared;
   private final double[] tops;
   private final double[] mode;
-  private final double floor;
+  private final double knownFloor;
+  private double floor;
   private double total;
 
   /** The bound is on {@code sum}, which is nowhere below {@code density}. */
@@ -39,7 +40,7 @@ final class LevelSet {
         new IntervalDensity(
             density.only(t -> !same || axesOf(t, algebra) > 0), algebra.variables(), axes, true);
     known.set(mode, mode);
-    floor = known.lower() - depth;
+    knownFloor = known.lower() - depth;
     tops = new double[axes.size()];
   }
 
@@ -49,7 +50,11 @@ final class LevelSet {
         .count();
   }
 
-  void bound(double[] from, double[] to) {
+  /**
+   * Takes the box, and the log of the volume by which another mode could make up for its height.
+   */
+  void bound(double[] from, double[] to, double logRoom) {
+    floor = knownFloor - logRoom;
     shared.set(from, to);
     own.set(from, to);
     total = shared.upper();

@@ -1,10 +1,13 @@
 package dev.jointly.interval;
 
 import dev.jointly.algebra.Algebra;
+import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Polynomial;
+import dev.jointly.algebra.Term;
 import dev.jointly.line.Axis;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,11 +17,16 @@ import java.util.Optional;
  * density is negligible, given the others' ranges. The work is linear in the terms. Not
  * thread-safe.
  *
- * <p>A mode of a count is a number that neither neighbour beats, so each tooth of a comb is one.
+ * <p>The others range over the bulk of their conditionals, and not over their modes alone. So the
+ * box also holds a phase that owes its mass to volume, as when a scale is small and many variables
+ * are wide. A mode of a count is a number that neither neighbour beats, so each tooth of a comb is
+ * one.
  */
 public final class ModeEnclosure {
   private static final long MOST_SLABS = 20_000_000;
   private static final int FIRST_SWEEPS = 12;
+  private static final int MOST_ROUNDS = 12;
+  private static final int FEW_TERMS = 14;
 
   /** The thinnest slabs, on the log scale of the distance from the known mode: near it, and far. */
   private static final double THINNEST_NEAR = 0.04;
@@ -26,8 +34,8 @@ public final class ModeEnclosure {
   private static final double THINNEST_FAR = 0.002;
   private static final double FAR = 3;
 
-  /** A conditional's mass is followed until its log has fallen by this much. */
-  private static final double NEGLIGIBLE = 60;
+  /** The bulk of a conditional ends where its log has fallen by this much. */
+  public static final double BULK = 2;
 
   private final Polynomial terms;
   private final List<Axis> axes;
@@ -41,8 +49,16 @@ public final class ModeEnclosure {
   private final List<IntervalDensity> forms = new ArrayList<>();
   private final List<LevelSet> levels = new ArrayList<>();
   private final double[] steps;
+
+  /** The box with the bulk of each conditional round it, which is what the other axes see. */
+  private final double[] bulkFrom;
+
+  private final double[] bulkTo;
+  private final boolean[] widened;
+  private final boolean[] stale;
   private long slabs;
   private boolean tight;
+  private boolean shaving;
 
   /**
    * Encloses the modes by their slopes alone.
@@ -79,7 +95,39 @@ public final class ModeEnclosure {
         to[a] = Math.max(to[a], other[a]);
       }
     }
+    bulkFrom = from.clone();
+    bulkTo = to.clone();
+    stale = new boolean[axes.size()];
+    widened = widened(forms.getFirst());
     contract(complete ? 0 : FIRST_SWEEPS);
+  }
+
+  /**
+   * Which axes need their bulk. One that is a polynomial on the whole line, and that few terms
+   * involve, all linearly, acts on the others through a mean that lies among its modes.
+   */
+  private boolean[] widened(IntervalDensity form) {
+    boolean hasHub = Arrays.stream(form.termsOf).anyMatch(own -> own.length > FEW_TERMS);
+    BitSet curved = new BitSet();
+    for (Term term : terms.terms()) {
+      Monomial monomial = term.monomial();
+      for (int i = 0; monomial.size() > 1 && i < monomial.size(); i++) {
+        if (monomial.exponent(i) != 1) {
+          curved.set(monomial.atom(i).variable());
+        }
+      }
+    }
+    boolean[] needs = new boolean[axes.size()];
+    for (int a = 0; a < needs.length; a++) {
+      Axis axis = axes.get(a);
+      needs[a] =
+          hasHub
+              || axis.degree() < 0
+              || curved.get(axis.variable())
+              || Double.isFinite(axis.scale().first())
+              || Double.isFinite(axis.scale().last());
+    }
+    return needs;
   }
 
   /**
@@ -105,39 +153,90 @@ public final class ModeEnclosure {
     CompletedPowers.poissonBound(terms, axes, algebra)
         .map(sum -> CompletedPowers.of(sum, algebra).orElse(sum))
         .ifPresent(sum -> levels.add(new LevelSet(sum, terms, axes, algebra, mode, depth)));
-    contract(Integer.MAX_VALUE);
+    // A smaller box leaves less room for volume, which raises the level in turn.
+    double logRoom = Double.POSITIVE_INFINITY;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      double before = logRoom;
+      logRoom = logRoom();
+      if (round > 1 && logRoom > 0.97 * before) {
+        break;
+      }
+      for (LevelSet level : levels) {
+        level.bound(bulkFrom, bulkTo, logRoom);
+      }
+      contract(Integer.MAX_VALUE);
+    }
     return true;
   }
 
   private void contract(int sweeps) {
-    forms.forEach(form -> form.set(from, to));
-    Arrays.setAll(steps, k -> extent(k / 2, k % 2 * 2 - 1) / 2);
+    forms.forEach(form -> form.set(bulkFrom, bulkTo));
+    Arrays.setAll(steps, k -> extent(k / 2, (k % 2 == 0 ? from : to)[k / 2]) / 2);
+    Arrays.fill(stale, true);
+    shaving = true;
     boolean moved = true;
     for (int sweep = 0; moved && sweep < sweeps && slabs < MOST_SLABS; sweep++) {
       checkLimits.run();
       moved = false;
-      if (sweep < 8 || Integer.bitCount(sweep) == 1) {
-        levels.forEach(level -> level.bound(from, to));
-      }
       for (int i = 0; i < axes.size(); i++) {
-        int axis = sweep % 2 == 0 ? i : axes.size() - 1 - i;
-        moved |= shave(axis, -1);
-        moved |= shave(axis, 1);
+        moved |= visit(sweep % 2 == 0 ? i : axes.size() - 1 - i);
       }
     }
+    shaving = false;
+    forms.forEach(form -> form.set(from, to));
   }
 
-  /** The log of how far the box reaches from the mode. */
-  private double extent(int axis, int side) {
-    return Math.log1p((side > 0 ? to[axis] - mode[axis] : mode[axis] - from[axis]) / units[axis]);
+  /** Shaves both ends of an axis, and says whether it had anything to try. */
+  private boolean visit(int axis) {
+    boolean tried = shave(axis, -1);
+    tried |= shave(axis, 1);
+    if (!tried && !stale[axis]) {
+      return false;
+    }
+    stale[axis] = false;
+    double first = Math.max(bulkFrom[axis], bulk(axis, -1));
+    double last = Math.min(bulkTo[axis], bulk(axis, 1));
+    double move =
+        Math.max(
+            extent(axis, bulkFrom[axis]) - extent(axis, first),
+            extent(axis, bulkTo[axis]) - extent(axis, last));
+    bulkFrom[axis] = first;
+    bulkTo[axis] = last;
+    restore(axis);
+    if (move >= thinnest(Math.max(extent(axis, first), extent(axis, last)))) {
+      wake(axis, move);
+    }
+    return true;
+  }
+
+  /** Where an axis's bulk ends. It has none beyond a place from which the density is negligible. */
+  private double bulk(int axis, int side) {
+    double edge = side < 0 ? from[axis] : to[axis];
+    return !widened[axis]
+            || isNegligible(axis, side < 0 ? bulkFrom[axis] : edge, side < 0 ? edge : bulkTo[axis])
+        ? edge
+        : reach(axis, side, 1);
+  }
+
+  /** The log of how much more volume another mode could have than the known one. */
+  private double logRoom() {
+    double sum = 0;
+    for (int a = 0; a < mode.length; a++) {
+      sum += Math.log1p((bulkTo[a] - bulkFrom[a]) / units[a] / 2);
+    }
+    return sum;
+  }
+
+  /** The log of how far a t lies from the mode. */
+  private double extent(int axis, double t) {
+    return Math.log1p(Math.abs(t - mode[axis]) / units[axis]);
   }
 
   /** Shaves one end, and says whether it is worth another visit. */
   private boolean shave(int axis, int side) {
     int k = 2 * axis + (side + 1) / 2;
-    double before = extent(axis, side);
-    double extent = before;
     double[] ends = side > 0 ? to : from;
+    double extent = extent(axis, ends[axis]);
     boolean count = axes.get(axis).isCount();
     int failures = 0;
     int tries = 0;
@@ -150,21 +249,14 @@ public final class ModeEnclosure {
           && side * (inner - mode[axis]) >= 0
           && excludes(axis, Math.min(first, ends[axis]), Math.max(first, ends[axis]))) {
         ends[axis] = inner;
-        extent = extent(axis, side);
+        extent = extent(axis, inner);
         steps[k] *= failures == 0 ? 2 : 1;
       } else {
         failures++;
         steps[k] /= 2;
       }
     }
-    if (tries == 0) {
-      return false;
-    }
-    restore(axis);
-    if (before - extent >= thinnest(extent)) {
-      wake(axis, before - extent);
-    }
-    return true;
+    return tries > 0;
   }
 
   private static double thinnest(double extent) {
@@ -173,10 +265,10 @@ public final class ModeEnclosure {
 
   private void restore(int axis) {
     for (IntervalDensity form : forms) {
-      form.set(axis, from[axis], to[axis]);
+      form.set(axis, (shaving ? bulkFrom : from)[axis], (shaving ? bulkTo : to)[axis]);
     }
     for (LevelSet level : levels) {
-      level.set(axis, from[axis], to[axis]);
+      level.set(axis, bulkFrom[axis], bulkTo[axis]);
     }
   }
 
@@ -185,6 +277,7 @@ public final class ModeEnclosure {
       for (int term : form.termsOf[axis]) {
         for (int other : form.terms[term].axes) {
           if (other != axis) {
+            stale[other] = true;
             steps[2 * other] = Math.max(steps[2 * other], move);
             steps[2 * other + 1] = Math.max(steps[2 * other + 1], move);
           }
@@ -211,8 +304,12 @@ public final class ModeEnclosure {
         return true;
       }
     }
+    return isNegligible(axis, first, last);
+  }
+
+  private boolean isNegligible(int axis, double first, double last) {
     for (LevelSet level : levels) {
-      if (level.excludes(axis, first, last, from[axis], to[axis])) {
+      if (level.excludes(axis, first, last, bulkFrom[axis], bulkTo[axis])) {
         return true;
       }
     }
@@ -249,24 +346,63 @@ public final class ModeEnclosure {
     return range;
   }
 
-  /** The t beyond which an axis's conditional has no mass, while the others are in the box. */
-  public double reach(int axis, int side) {
+  /**
+   * The t at which the mass of an axis's conditional has fallen by some depth, in logs, wherever
+   * the others are in the box.
+   */
+  public double reach(int axis, int side, double depth) {
     double end = side > 0 ? horizon.to()[axis] : horizon.from()[axis];
     double t = side > 0 ? to[axis] : from[axis];
     double fall = 0;
-    for (double step = units[axis]; t != end && fall < NEGLIGIBLE; step *= 1.5) {
+    boolean count = axes.get(axis).isCount();
+    double step = units[axis] / 2;
+    // Far from the known mode, the conditional may be much narrower.
+    while (!count
+        && step > 1e-9 * units[axis]
+        && side * (end - t) > 2 * step
+        && fall(axis, t + side * step, t + 2 * side * step) > 1) {
+      step /= 4;
+    }
+    for (step = Math.max(step, count ? 1 : 0); t != end && fall < depth; step *= 1.5) {
       double next = side > 0 ? Math.min(end, t + step) : Math.max(end, t - step);
       next = axes.get(axis).scale().nearest(next);
-      double rate = 0;
-      for (IntervalDensity form : forms) {
-        form.set(axis, Math.min(t, next), Math.max(t, next));
-        Derivative slope = form.along(axis);
-        rate = Math.max(rate, side > 0 ? -slope.high : slope.low);
-      }
-      fall += IntervalNode.times(rate, Math.abs(next - t)) - Math.log(1.5);
+      // Each step holds half as much again as the last, at the same density.
+      fall = Math.max(0, fall + fall(axis, t, next) - Math.log(1.5));
       t = next;
     }
     restore(axis);
     return t;
+  }
+
+  /**
+   * Whether every conditional has fallen through its bulk by the last of some nodes, which run
+   * outwards from the box.
+   */
+  public boolean fallsBy(int axis, int side, double[] nodes) {
+    double t = side > 0 ? to[axis] : from[axis];
+    double fall = 0;
+    // What each axis misses of a state adds up over the axes.
+    double needed = Math.max(1, Math.log(mode.length / 4.0));
+    for (int i = 0; i < nodes.length && fall < needed; i++) {
+      double next = nodes[side > 0 ? i : nodes.length - 1 - i];
+      if (side * (next - t) > 0) {
+        fall += fall(axis, t, t / 2 + next / 2) + fall(axis, t / 2 + next / 2, next);
+        t = next;
+      }
+    }
+    restore(axis);
+    return fall >= needed;
+  }
+
+  /** A lower bound on how far a conditional falls from one t to the next, away from every mode. */
+  private double fall(int axis, double t, double next) {
+    double rate = 0;
+    for (IntervalDensity form : forms) {
+      form.set(axis, Math.min(t, next), Math.max(t, next));
+      Derivative slope = form.along(axis);
+      rate = Math.max(rate, next > t ? -slope.high : slope.low);
+    }
+    slabs += forms.size();
+    return IntervalNode.times(rate, Math.abs(next - t));
   }
 }

@@ -22,11 +22,11 @@ import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Turns monomials into nodes. A variable that is not one of the axes takes its whole range. */
 final class NodeCompiler {
@@ -36,25 +36,21 @@ final class NodeCompiler {
   private final Variables variables;
   private final List<Axis> axes;
   private final Map<Integer, Integer> places = new HashMap<>();
-  private final @Nullable IntervalNode[][] primitives;
+  private final Map<Integer, Map<AxisNode.Kind, IntervalNode>> primitives = new HashMap<>();
   private final Map<Monomial, IntervalNode> powers = new HashMap<>();
 
   NodeCompiler(Variables variables, List<Axis> axes) {
     this.variables = variables;
     this.axes = axes;
-    primitives = new IntervalNode[axes.size()][AxisNode.Kind.values().length];
     for (int a = 0; a < axes.size(); a++) {
       places.put(axes.get(a).variable(), a);
     }
   }
 
   IntervalNode primitive(int axis, AxisNode.Kind kind) {
-    IntervalNode node = primitives[axis][kind.ordinal()];
-    if (node == null) {
-      node = add(new AxisNode(axis, axes.get(axis).scale(), kind));
-      primitives[axis][kind.ordinal()] = node;
-    }
-    return node;
+    Map<AxisNode.Kind, IntervalNode> own =
+        primitives.computeIfAbsent(axis, _ -> new EnumMap<>(AxisNode.Kind.class));
+    return own.computeIfAbsent(kind, _ -> add(new AxisNode(axis, axes.get(axis).scale(), kind)));
   }
 
   IntervalNode monomial(Monomial monomial) {

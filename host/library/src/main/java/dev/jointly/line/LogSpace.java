@@ -1,8 +1,18 @@
 package dev.jointly.line;
 
+import java.util.Arrays;
+
 /** Sums of numbers that are held as their logs. */
 public final class LogSpace {
   private LogSpace() {}
+
+  /** log Σ exp(log), of at least one. */
+  public static double sum(double... logs) {
+    double most = Arrays.stream(logs).max().orElseThrow();
+    return Double.isInfinite(most)
+        ? most
+        : most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
+  }
 
   /** log(exp(a) + exp(b)). */
   public static double add(double a, double b) {

@@ -16,6 +16,7 @@ import java.util.stream.DoubleStream;
  */
 final class PeakScan {
   private static final int MOST_CLOSER_LOOKS = 2000;
+  private static final double UNDERFLOWED = -700;
   private static final double GOLDEN = 0.3819660112501051;
 
   /** How far below the best sample, in logs, a cell stops mattering. */
@@ -101,9 +102,10 @@ final class PeakScan {
     for (Atom atom : wild) {
       Interval seen = Interval.between(curve.atom(atom, from), curve.atom(atom, to));
       Interval bounds = curve.atom(atom, from, to);
-      // The log of an exponential that underflows has no lower bound, and hides nothing there.
-      double below = Double.isFinite(bounds.low()) ? seen.low() - bounds.low() : 0;
-      double unseen = Math.max(bounds.high() - seen.high(), below);
+      // The log of an exponential that underflows has no useful bounds, and hides nothing there.
+      double below = bounds.low() > UNDERFLOWED ? seen.low() - bounds.low() : 0;
+      double above = bounds.high() > UNDERFLOWED ? bounds.high() - seen.high() : 0;
+      double unseen = Math.max(above, below);
       double slack = 1e-6 * Math.max(1, Math.abs(seen.high()));
       boolean bump = unseen > slack + seen.high() - seen.low() && unseen * LARGEST_FACTOR > depth;
       if (Double.isFinite(unseen) && (bump || unseen > Math.max(depth - NEGLIGIBLE, 3))) {

@@ -32,6 +32,7 @@ import java.util.function.Predicate;
  */
 public final class Positivity {
   private static final int MOST_BOXES = 2000;
+  private static final int MOST_CORNER_VARIABLES = 12;
   private static final int SEEDED_POINTS = 4;
 
   private final Scope scope;
@@ -86,6 +87,7 @@ public final class Positivity {
     return Identities.holdsFactored(
             x, scope.variables(), form -> scope.bounds(form).low() >= 0 || signs.isPositive(form))
         || isQuadraticAboveZero(x, true)
+        || isNonNegativeAtCorners(x)
         || inEveryBox(x, bounds -> bounds.low() >= 0);
   }
 
@@ -193,6 +195,35 @@ public final class Positivity {
       form.allowSingular();
     }
     return form.factor().isPositiveDefinite();
+  }
+
+  /** What is linear in each of some bounded variables is least at a corner of their ranges. */
+  private boolean isNonNegativeAtCorners(Expression x) {
+    Polynomial sum = scope.algebra().expand(x).significant();
+    int[] variables = sum.variables();
+    for (Term term : sum.terms()) {
+      for (int i = 0; i < term.monomial().size(); i++) {
+        if (!(term.monomial().atom(i) instanceof Atom.Coordinate atom)
+            || !atom.range().isBounded()
+            || term.monomial().exponent(i) != 1) {
+          return false;
+        }
+      }
+    }
+    if (variables.length == 0 || variables.length > MOST_CORNER_VARIABLES) {
+      return false;
+    }
+    double[] point = new double[variables[variables.length - 1] + 1];
+    for (int corner = 0; corner < 1 << variables.length; corner++) {
+      for (int i = 0; i < variables.length; i++) {
+        Interval side = scope.closed(variables[i]);
+        point[variables[i]] = (corner >> i & 1) == 0 ? side.low() : side.high();
+      }
+      if (sum.at(point) < 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Branch and bound, in which the variables take turns to be halved. */

@@ -11,6 +11,7 @@ import dev.jointly.Marginals;
 import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.expression.ExpressionParser;
+import dev.jointly.line.LogSpace;
 import dev.jointly.variable.Variables;
 import java.util.List;
 import java.util.Map;
@@ -124,7 +125,7 @@ class ClosedFormsTest {
             .build();
     LogZ logZ = JOINTLY.joint(model).logZ();
     assertThat(logZ.error()).isLessThan(2e-9);
-    assertThat(logZ.value()).isCloseTo(Position.logSum(logs), within(logZ.error() + 1e-10));
+    assertThat(logZ.value()).isCloseTo(LogSpace.sum(logs), within(logZ.error() + 1e-10));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.jointly.Estimation;
 import dev.jointly.Joint;
 import dev.jointly.JointOptions;
 import dev.jointly.Jointly;
@@ -11,6 +12,7 @@ import dev.jointly.LogZ;
 import dev.jointly.Marginals;
 import dev.jointly.Settings;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.line.LogSpace;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Seeded families whose mass lies where rules that agree with each other need not look: on ridges,
@@ -219,6 +222,47 @@ class HiddenMassTest {
     assertLogZ(joint.logZ(), Math.log(Arrays.stream(message).sum()) + 3 * noise.logMass());
   }
 
+  /** A narrow state is higher by far, and yet the two have one mass. */
+  @ParameterizedTest
+  @CsvSource({"30, 10, 1", "8, 1000, 1", "12, 30, 7"})
+  void aWideStateIsNotLostBesideANarrowOne(int count, double ratio, int switches) {
+    StringBuilder density = new StringBuilder("%s*d0".formatted(count * Math.log(ratio)));
+    for (int i = 0; i < count; i++) {
+      density.append(" - x%s^4*(1 + %s*d0)".formatted(i, Math.pow(ratio, 4) - 1));
+    }
+    for (int k = 1; k < switches; k++) {
+      density.append(" + 1e-30*d%s*x0".formatted(k));
+    }
+    Marginals marginals =
+        joint(declare("d", "binary", switches) + " " + declare("x", "real", count), density)
+            .marginals();
+    assertLogZ(marginals.logZ(), switches * Math.log(2) + count * new Noise(4, 1).logMass());
+    assertThat(marginals.of("d0").probability("0")).isCloseTo(0.5, within(1e-8));
+  }
+
+  /** The joint has no mode where the hub is 0, but its margin has, since the leaves are wide. */
+  @ParameterizedTest
+  @ValueSource(strings = {"count", "positive"})
+  void aPhaseThatOwesItsMassToVolume(String type) {
+    int leaves = 24;
+    StringBuilder density = new StringBuilder("h*log(140) - lgamma(h + 1)");
+    IntStream.range(0, leaves).forEach(i -> density.append(" - x%s*(0.003 + 0.05*h)".formatted(i)));
+    boolean count = type.equals("count");
+    double[] logs = new double[400];
+    Arrays.setAll(
+        logs,
+        h -> {
+          double rate = 0.003 + 0.05 * h;
+          double leaf = count ? -Math.log1p(-Math.exp(-rate)) : rate - Math.log(rate);
+          return h * Math.log(140)
+              - LogGamma.value(h + 1)
+              + leaves * (leaf - (count ? 0 : 0.05 * h));
+        });
+    double truth = LogSpace.sum(logs);
+    assertThat(Math.exp(logs[0] - truth)).isGreaterThan(1e-3);
+    assertLogZ(joint("h:count " + declare("x", type, leaves), density).logZ(), truth);
+  }
+
   @Test
   void aWellThatOnlyAJointMoveReaches() {
     double width = 0.02;
@@ -277,6 +321,8 @@ class HiddenMassTest {
     Joint joint = JOINTLY.joint(Joints.of(variables, density), TRUSTING.withAccuracy(0.01));
     assertThatThrownBy(joint::marginals)
         .isInstanceOf(NoAnswerException.class)
+        .hasMessageContaining("may not exist");
+    assertThatThrownBy(joint.estimated(Estimation.of(1, JOINTLY.settings()))::marginals)
         .hasMessageContaining("may not exist");
   }
 
