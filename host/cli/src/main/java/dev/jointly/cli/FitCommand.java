@@ -101,7 +101,6 @@ final class FitCommand {
   private static Reply answer(Arguments arguments, Path data, String unit, Supplier<Fit> work) {
     Optional<Path> output =
         Optional.of(Option.MODEL_OUTPUT).filter(arguments::has).map(arguments::path);
-    Outputs.requireWritable(arguments, data);
     Fit fit = work.get();
     output.ifPresent(fit::write);
     if (arguments.has(Option.REPORT)) {

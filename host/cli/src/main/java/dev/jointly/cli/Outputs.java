@@ -43,9 +43,4 @@ final class Outputs {
         .forEach(option -> inputs.put("the file of " + option.flag(), arguments.path(option)));
     return OverwriteGuard.run(outputs, inputs, command);
   }
-
-  /** Fails if an output would replace the data. */
-  static void requireWritable(Arguments arguments, Path data) {
-    OverwriteGuard.reading(data);
-  }
 }

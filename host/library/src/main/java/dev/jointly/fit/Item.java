@@ -4,6 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.formats.DataTable;
 import dev.jointly.text.Words;
+import dev.jointly.variable.BinaryCoding;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -62,9 +63,13 @@ record Item(String name, List<String> values, double[] numbers, int[] levels) {
           "the column %s has %s values, and the limit is %s; round them, or %s"
               .formatted(name, distinct.length, MOST_VALUES, advice));
     }
+    List<String> values = DoubleStream.of(distinct).mapToObj(column::text).toList();
+    if (values.size() == 2) {
+      BinaryCoding.require("the column " + name, values);
+    }
     return new Item(
         name,
-        DoubleStream.of(distinct).mapToObj(column::text).toList(),
+        values,
         distinct.length == 2 ? new double[] {0, 1} : distinct,
         DoubleStream.of(column.cells())
             .mapToInt(

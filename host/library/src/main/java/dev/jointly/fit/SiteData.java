@@ -5,6 +5,7 @@ import dev.jointly.formats.DataTable;
 import dev.jointly.model.Boundary;
 import dev.jointly.model.LatticeBuilder;
 import dev.jointly.text.Words;
+import dev.jointly.variable.BinaryCoding;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,9 @@ public record SiteData(
   /** From a row for each site. Places that have no row are outside the region. */
   public static SiteData of(
       DataTable table, String row, String col, String value, List<String> covariates) {
+    if (table.column(value).words().size() == 2) {
+      BinaryCoding.require("the column " + value, table.column(value).words());
+    }
     int[] rows = places(table, row);
     int[] cols = places(table, col);
     long height = IntStream.of(rows).max().orElseThrow() + 1L;

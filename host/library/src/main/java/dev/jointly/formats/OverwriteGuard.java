@@ -39,7 +39,7 @@ public final class OverwriteGuard {
   }
 
   /** Notes that the running command, if there is one, reads this file. */
-  public static void reading(Path file) {
+  static void reading(Path file) {
     if (CURRENT.isBound()) {
       CURRENT.get().addInput("an input", file);
     }
