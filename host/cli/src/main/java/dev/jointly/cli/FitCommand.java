@@ -66,7 +66,11 @@ final class FitCommand {
                   .filter(variable -> variable.role() != Variable.Role.PARAMETER)
                   .map(Variable::name)
                   .toList();
-          return jointly.fitJoint(family, Data.read(file, names), arguments.pairs(Option.START));
+          return jointly.fitJoint(
+              family,
+              Data.read(file, names),
+              arguments.pairs(Option.START),
+              arguments.jointOptions());
         });
   }
 

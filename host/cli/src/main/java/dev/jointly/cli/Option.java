@@ -32,7 +32,10 @@ enum Option {
   ESTIMATE("--estimate", "", "Allow a Monte Carlo answer, with a standard error."),
   EXCLUDE("--exclude", "a,b", "Leave these columns out."),
   KEEP("--keep", "a,b", "Fit these columns even if they look like identifiers."),
-  GRAPH("--graph", "FILE", "Fit only these edges: two columns of names, a matrix, or a GAL file."),
+  GRAPH(
+      "--graph",
+      "FILE",
+      "Fit only these edges: two columns of names, a matrix, or a GAL or GWT file."),
   RIDGE("--ridge", "WEIGHT", "Penalise half the sum of the edges' squared coefficients."),
   LASSO("--lasso", "WEIGHT", "Penalise the sum of the edges' absolute coefficients."),
   METHOD("--method", "NAME", "exact (the default), or pseudo for pseudo-likelihood at any size."),

@@ -94,7 +94,13 @@ final class Syntax {
               Option.OUTPUT, Option.ORDER, Option.NEAREST, Option.BASE, Option.DATA, Option.REPORT);
       case GIBBS -> List.of(Option.OUTPUT, Option.ORDER, Option.GIVEN);
       case IMPORT -> List.of(Option.OUTPUT, Option.DATA);
-      case FIT_JOINT -> List.of(Option.START, Option.MODEL_OUTPUT, Option.REPORT);
+      case FIT_JOINT ->
+          List.of(
+              Option.START,
+              Option.ASSUME_COMPATIBLE,
+              Option.ASSUME_PROPER,
+              Option.MODEL_OUTPUT,
+              Option.REPORT);
       case FIT_NETWORK ->
           List.of(
               Option.EXCLUDE,
