@@ -61,6 +61,7 @@ class FamilyFitTest {
     double ab = sums[3] - sums[0] * sums[1];
     double bb = sums[4] - sums[1] * sums[1];
     Fit fit = JOINTLY.fitJoint(family(PAIR.formatted("real", "normal", "b")), pairs(rows));
+    assertEquals(List.of("The constraints determine 1 parameter from the others."), fit.notes());
     assertEquals(ab / aa, fit.parameter("b~a").estimate(), 1e-8);
     assertEquals(ab / bb, fit.parameter("a~b").estimate(), 1e-4);
     assertEquals(Math.sqrt((bb - ab * ab / aa) / (n * aa)), fit.parameter("b~a").se(), 1e-6);
@@ -172,6 +173,37 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
     Data data = pairs(new double[][] {{3, 0}, {4, 0}, {5, 0}});
     assertEquals(
         2, Math.abs(JOINTLY.fitJoint(normal("p^2"), data).parameter("p").estimate()), 1e-6);
+  }
+
+  @Test
+  void aLowerMaximumIsLeftForTheHighest() throws IOException {
+    // The cubic turns at p = 1, where it is −2, and reaches the mean of −18 only at p = −3.
+    Data low = pairs(new double[][] {{-17, 0}, {-19, 0}});
+    assertEquals(-3, JOINTLY.fitJoint(normal("p^3 - 3*p"), low).parameter("p").estimate(), 1e-6);
+
+    Model peak =
+        family(
+            """
+            variables: {a: real}
+            covariates: {b: real}
+            parameters: [p]
+            conditionals: [{of: a, family: normal, mean: '4*exp(-4*(b - p)^2)', sd: 1}]
+            """);
+    Fit fit = JOINTLY.fitJoint(peak, pairs(new double[][] {{2, 0}, {1, 7.5}, {3, 8}, {1, 8.5}}));
+    assertEquals(8, fit.parameter("p").estimate(), 1e-5);
+    assertTrue(fit.notes().toString().contains("several starts"), fit.notes().toString());
+  }
+
+  @Test
+  void emptyCellsCanHideAHigherMaximumOfTheOtherSign() throws IOException {
+    double nan = Double.NaN;
+    double[][] rows = {
+      {1, 1}, {1, -1.1}, {-1, 1}, {-1, -1}, {3, nan}, {3, nan}, {-3, nan}, {-3, nan}, {nan, 3},
+      {nan, 3}, {nan, -3}, {nan, -3}
+    };
+    Fit fit = JOINTLY.fitJoint(family(PAIR.formatted("real", "normal", "b")), pairs(rows));
+    // From R's optim. With a positive correlation the maximum is −34.92997.
+    assertEquals(-34.85087, fit.likelihood().orElseThrow().logLikelihood(), 1e-5);
   }
 
   @Test

@@ -7,6 +7,8 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.formats.DataTable;
 import dev.jointly.integral.Summer;
+import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.linear.GramSchmidt;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Specification;
 import dev.jointly.oddsratio.Compatibility;
@@ -25,6 +27,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -36,6 +40,23 @@ public final class FamilyFit {
   private static final String START_ADVICE = "give starting values with --start";
   private static final int MOST_FRAMES = 3;
   private static final double LEAST_VARIANCE = 0.01;
+
+  /** The share of a change in the log odds that must leave a span for a family to be curved. */
+  private static final double BENT = 1e-7;
+
+  /** The random starts share this many values of the data, within the bounds below. */
+  private static final int SEARCHED = 1 << 12;
+
+  private static final int FEWEST_STARTS = 12;
+  private static final int MOST_STARTS = 48;
+
+  /** So many of their ends, whose heights differ by more than the second, are climbed exactly. */
+  private static final int RIVALS = 3;
+
+  private static final double ALIKE = 0.02;
+
+  /** By how much a pseudo-likelihood may understate the lead of one maximum over another. */
+  private static final double BEHIND = 5;
 
   private final ConditionalSet set;
   private final Variables variables;
@@ -99,7 +120,7 @@ public final class FamilyFit {
                 new NoAnswerException(
                     "no parameters with a joint were found to start from (%s); %s"
                         .formatted(likelihood.refusal(), START_ADVICE)));
-    Frame near = Frame.at(exact, first).approach();
+    Frame near = highest(Frame.at(exact, first).approach(), members, budget);
     Optimum optimum;
     try {
       optimum = optimum(near);
@@ -108,14 +129,13 @@ public final class FamilyFit {
         throw flat;
       }
       // Where the pseudo-likelihood has no maximum, its start can lie on a plateau below this one.
-      double plateau = DoubleStream.of(exact.apply(near.origin())).sum();
       double[] other = plain(given).stream().filter(usable).findFirst().orElseThrow(() -> flat);
       try {
         optimum = optimum(Frame.at(exact, other).approach());
       } catch (NoAnswerException unsettled) {
         throw flat;
       }
-      if (optimum.top.value() < plateau + Maximiser.GAIN) {
+      if (optimum.top.value() < near.height() + Maximiser.GAIN) {
         throw flat;
       }
     }
@@ -139,6 +159,134 @@ public final class FamilyFit {
         notes,
         new Picture.None(),
         new FamilyFile(set, estimate)::write);
+  }
+
+  /** The highest of the climbs from several starts, unless the likelihood is concave. */
+  private Frame highest(Frame first, Members members, Budget budget) {
+    FamilyStart guess = new FamilyStart(set, rows, budget);
+    boolean linear = isLinear(guess, first);
+    boolean complete = rows.points().stream().allMatch(rows::isComplete);
+
+    if (linear && complete) {
+      return first;
+    }
+    List<Stream<double[]>> others = new ArrayList<>();
+    if (!complete) {
+      // Empty cells can leave the sign of an association in doubt.
+      others.add(withInteractions(first.origin(), -1, -0.5, -0.1));
+    }
+    if (!linear) {
+      roughMaxima(guess, first.origin()).forEach(point -> others.add(weakened(point)));
+    }
+    Frame best = first;
+    for (Stream<double[]> starts : others) {
+      UnaryOperator<double[]> exact = guarded(new FamilyLikelihood(members, budget, rows));
+      try {
+        Optional<Frame> end =
+            starts
+                .filter(point -> isFinite(exact.apply(point)))
+                .findFirst()
+                .map(point -> Frame.at(exact, point).approach());
+        if (end.isPresent() && end.get().height() > best.height() + Maximiser.GAIN) {
+          best = end.get();
+        }
+      } catch (NoAnswerException strayed) {
+        // A climb that leaves the parameters with a joint finds no maximum; a limit ends the fit.
+        budget.check();
+      }
+    }
+
+    notes.add(
+        "%s, so the likelihood may have several maxima. This is the highest that was found from several starts."
+            .formatted(
+                linear ? "Some cells are empty" : "The family is not linear in its parameters"));
+    return best;
+  }
+
+  /**
+   * Whether the log odds fill an affine space with a dimension for each free parameter. The members
+   * are then a full exponential family, whose likelihood is concave in its natural parameters. A
+   * point where those turn back, as p³ − 3p does, can still be a maximum in the family's own.
+   */
+  private boolean isLinear(FamilyStart guess, Frame frame) {
+    int size = frame.origin().length;
+    UnaryOperator<double[]> odds = at -> guess.logOdds(point(frame.point(at)), 20 * size);
+    double[] base = odds.apply(new double[size]);
+    UnaryOperator<double[]> change = at -> Vectors.add(odds.apply(at), -1, base);
+    for (int k = 0; k < size; k++) {
+      double[] up = change.apply(Vectors.add(new double[size], 0.5, Vectors.unit(size, k)));
+      double[] down = change.apply(Vectors.add(new double[size], -0.5, Vectors.unit(size, k)));
+      if (Vectors.dot(up, down) > 0) {
+        return false;
+      }
+    }
+    GramSchmidt span = new GramSchmidt(DensePasses.of(false), base.length, BENT);
+    SplittableRandom random = new SplittableRandom(1);
+    for (int k = 0; k < size + 4 && span.units().length <= size; k++) {
+      span.add(change.apply(random.doubles(size, -3, 3).toArray()));
+    }
+    return span.units().length == size;
+  }
+
+  /** The highest maxima of the pseudo-likelihood, but for the one that a point leads to. */
+  private List<double[]> roughMaxima(FamilyStart guess, double[] known) {
+    SplittableRandom random = new SplittableRandom(1);
+    int count = Math.clamp(SEARCHED / rows.known(), FEWEST_STARTS, MOST_STARTS);
+    double height = roughly(guess, point(known)).map(Frame::height).orElse(-Double.MAX_VALUE);
+    TreeMap<Double, double[]> ends = new TreeMap<>(Map.of(height, known));
+    Stream.generate(() -> scattered(random, point(known)))
+        .limit(count)
+        .flatMap(point -> roughly(guess, guess.separately(point, parameters.all())).stream())
+        .forEach(end -> {
+          if (ends.subMap(end.height() - ALIKE, end.height() + ALIKE).isEmpty()) {
+            ends.put(end.height(), end.origin());
+          }
+        });
+    ends.remove(height);
+    return ends.tailMap(height - BEHIND, true).descendingMap().values().stream()
+        .limit(RIVALS)
+        .toList();
+  }
+
+  /** Parameters of any likely size, or with values from the data, as a location has. */
+  private double[] scattered(SplittableRandom random, double[] known) {
+    double[] point = known.clone();
+    for (int v : parameters.all()) {
+      double[] row = rows.points().get(random.nextInt(rows.points().size()));
+      double[] cells = DoubleStream.of(row).filter(Double::isFinite).toArray();
+      double value =
+          switch (random.nextInt(3)) {
+            case 0 -> cells[random.nextInt(cells.length)];
+            case 1 -> known[v] * random.nextGaussian(0, 2);
+            default -> random.nextGaussian() * Math.pow(10, random.nextDouble(-2, 2));
+          };
+      point[v] = !parameters.isPositive(v) ? value : value == 0 ? 1 : Math.abs(value);
+    }
+    return point;
+  }
+
+  /** Where the pseudo-likelihood leads from some parameters, if it has a value there. */
+  private Optional<Frame> roughly(FamilyStart guess, double[] from) {
+    UnaryOperator<double[]> rough = free -> guess.rowLogs(point(free));
+    return Optional.of(coordinates(from))
+        .filter(point -> isFinite(rough.apply(point)))
+        .map(point -> Frame.at(rough, point).approach());
+  }
+
+  /**
+   * Coordinates that may have no joint, and then the same with interactions weakened or reversed.
+   */
+  private Stream<double[]> weakened(double[] point) {
+    return withInteractions(point, 1, 0.8, 0.5, 0.1, -0.1, 0);
+  }
+
+  private Stream<double[]> withInteractions(double[] point, double... shares) {
+    BitSet interactions = onlyIn(modelled -> modelled.length > 1);
+    return DoubleStream.of(shares)
+        .mapToObj(share ->
+            IntStream.range(0, point.length)
+                .mapToDouble(k -> point[k] * (interactions.get(parameters.free()[k]) ? share : 1))
+                .toArray());
   }
 
   /** A maximum, in the coordinates of a frame. */
@@ -185,10 +333,7 @@ public final class FamilyFit {
     return Double.isFinite(Vectors.largest(rowLogs));
   }
 
-  /**
-   * The pseudo-likelihood estimate, which may have no joint, and then the same with its
-   * interactions weakened or reversed. Values that were given come before those.
-   */
+  /** Starts near the pseudo-likelihood estimate. Values that were given come before those. */
   private Stream<double[]> starts(Given given, Budget budget) {
     for (int v : given.fixed()) {
       if (IntStream.of(parameters.free()).noneMatch(free -> free == v)) {
@@ -197,24 +342,14 @@ public final class FamilyFit {
       }
     }
     FamilyStart guess = new FamilyStart(set, rows, budget);
-    UnaryOperator<double[]> rough = free -> guess.rowLogs(point(free));
     List<double[]> plain = plain(given);
-    BitSet interactions = onlyIn(modelled -> modelled.length > 1);
     Stream<double[]> fitted =
         plain.stream()
             .map(point -> guess.separately(point(point), parameters.all()))
             .map(point -> requireResiduals(guess, point))
-            .map(this::coordinates)
-            .filter(point -> isFinite(rough.apply(point)))
+            .flatMap(point -> roughly(guess, point).stream())
             .limit(1)
-            .map(point -> Frame.at(rough, point).approach().origin())
-            .flatMap(point ->
-                DoubleStream.of(1, 0.8, 0.5, 0.1, -0.1, 0)
-                    .mapToObj(share ->
-                        IntStream.range(0, point.length)
-                            .mapToDouble(k ->
-                                point[k] * (interactions.get(parameters.free()[k]) ? share : 1))
-                            .toArray()));
+            .flatMap(frame -> weakened(frame.origin()));
     return given.fixed().length > 0
         ? Stream.concat(plain.stream(), fitted)
         : Stream.concat(fitted, plain.stream());

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.IntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -139,6 +141,27 @@ final class FamilyStart {
       }
     }
     return logs.build().toArray();
+  }
+
+  /**
+   * Each conditional's log odds between two of its nodes, at seeded values of the other modelled
+   * variables and the covariates of each row in turn. They are linear in the natural parameters.
+   */
+  double[] logOdds(double[] parameters, int least) {
+    SplittableRandom random = new SplittableRandom(1);
+    DoubleStream.Builder odds = DoubleStream.builder();
+    for (int r = 0; r < Math.max(points.size(), least); r++) {
+      double[] point = FamilyRows.merged(points.get(r % points.size()), parameters);
+      IntConsumer draw = v -> point[v] = nodes[v][random.nextInt(nodes[v].length)];
+      IntStream.range(0, nodes.length).filter(v -> nodes[v] != null).forEach(draw);
+      for (Conditional conditional : set.conditionals()) {
+        double before = logKernel(conditional, point);
+        IntStream.of(conditional.block()).forEach(draw);
+        double gap = logKernel(conditional, point) - before;
+        odds.add(Double.isFinite(gap) ? gap : 0);
+      }
+    }
+    return odds.build().toArray();
   }
 
   private double logConditional(Conditional conditional, int v, double[] point) {

@@ -43,6 +43,11 @@ record Frame(UnaryOperator<double[]> rowLogs, double[] origin, double[][] axes) 
     return point;
   }
 
+  /** The log-likelihood at the origin. */
+  double height() {
+    return total(origin);
+  }
+
   private double total(double[] point) {
     return DoubleStream.of(rowLogs.apply(point)).sum();
   }
