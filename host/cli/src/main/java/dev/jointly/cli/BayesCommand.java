@@ -39,10 +39,26 @@ final class BayesCommand {
     }
     McmcOptions options = BayesianModels.options(arguments);
     try {
-      return command.reply(jointly.fit(model.get(), options), Optional.empty());
+      Posterior posterior = jointly.fit(model.get(), options);
+      return command.reply(
+          posterior, posterior.converged() ? Optional.empty() : unmixed(posterior));
     } catch (NotConvergedException e) {
       return command.reply(e.posterior(), Optional.ofNullable(e.getMessage()));
     }
+  }
+
+  /** Chains of a fixed length may be short of the stopping rule, but must have mixed. */
+  private static Optional<String> unmixed(Posterior posterior) {
+    boolean moved = posterior.parameters().values().stream().anyMatch(each -> each.sd() > 0);
+    return posterior.parameters().entrySet().stream()
+        .filter(each -> !moved || !each.getValue().hasMixed(posterior.chains()))
+        .findFirst()
+        .map(each ->
+            "the chains have not mixed: %s has an ESS of %s and an R-hat of %s; raise --draws, or leave it out"
+                .formatted(
+                    each.getKey(),
+                    (long) each.getValue().ess(),
+                    Words.number(each.getValue().rhat(), 4)));
   }
 
   /**

@@ -57,16 +57,26 @@ class BayesCommandTest {
 
   @Test
   void latentMeansHaveTheSignsOfTheirRows(@TempDir Path folder) throws IOException {
-    Run run = Run.of(folder, "fit " + CLINIC + "-n 20 --latent #xi.csv");
+    Run run = Run.of(folder, "fit " + CLINIC + "-n 150 --latent #xi.csv");
 
     assertThat(run.status()).isZero();
-    assertThat(run.out()).contains("4 chains of 20 draws, NOT converged");
+    assertThat(run.out()).contains("4 chains of 150 draws, NOT converged");
     List<String> data = Files.readAllLines(Path.of("../../examples/clinic.csv"));
     List<String> latent = Files.readAllLines(folder.resolve("xi.csv"));
     assertThat(latent).hasSameSizeAs(data).startsWith("row,xi[referred]");
     for (int row = 1; row < data.size(); row++) {
       assertThat(latent.get(row).startsWith(row + ",-")).isEqualTo(data.get(row).startsWith("no"));
     }
+  }
+
+  @Test
+  void chainsOfAFixedLengthThatHaveNotMixedExitWithThree(@TempDir Path folder) throws IOException {
+    Run run = Run.of(folder, "fit " + CLINIC + "-n 12 -o #model.yaml --save-draws #draws.csv");
+
+    assertThat(run.status()).isEqualTo(3);
+    assertThat(run.err()).contains("have not mixed", "--draws");
+    assertThat(folder.resolve("draws.csv")).exists();
+    assertThat(folder.resolve("model.yaml")).doesNotExist();
   }
 
   @Test

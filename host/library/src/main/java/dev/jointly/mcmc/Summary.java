@@ -17,6 +17,11 @@ public record Summary(double mean, double sd, double q05, double q95, double ess
     return ess >= wanted && rhat <= MOST_RHAT;
   }
 
+  /** Whether so many chains have mixed at all, by the classical bounds on R̂ and the ESS. */
+  public boolean hasMixed(int chains) {
+    return ess >= 10.0 * chains && rhat <= 1.1;
+  }
+
   /** How many times as long the chains would have to be: ESS grows as n, and R̂ − 1 as 1/n. */
   public double lack(double wanted) {
     return Math.max(wanted / ess, (rhat - 1) / (MOST_RHAT - 1));
