@@ -160,6 +160,7 @@ class RegressionReadingsTest {
           """
           c | poisson  | 1=0.278779320474 x=0.282369114933  | 1 | an offset such as log(e)
           c | poisson  | 1=0.3 x=0.25                       | 1 | an offset such as log(e)
+          s | binomial | 1=-0.311415054298 x=0.76029097002 | 1 | a multiple of e
           s | binomial | 1=0.00588501399838 x=0.670250896669 | 1 | the cauchit link
           y | gaussian | 1=0.705 k.L=-1.39300035894 k.Q=0.612372435696 | 1.470407 | levels and contrasts
           y | gaussian | 1=0.71 x=-3.1                      | 1.2 | under any reading
@@ -173,6 +174,14 @@ class RegressionReadingsTest {
     assertThatThrownBy(() -> Regressions.read(table, data()))
         .isInstanceOf(BadInputException.class)
         .hasMessageContainingAll("table.csv:2: ", message);
+  }
+
+  @Test
+  void theLinkThatIsAssumedIsNamed() throws IOException {
+    Path table = table("s", "binomial", "1=0.0513 x=0.8731", 1);
+    for (Regressions read : List.of(Regressions.read(table), Regressions.read(table, data()))) {
+      assertThat(read.notes().toString()).contains("logit link is assumed", "none is assumed");
+    }
   }
 
   @Test
@@ -258,6 +267,8 @@ class RegressionReadingsTest {
           """
           y,gaussian,factor(k)1,1,1,,                              | the number of a contrast
           y,gaussian,factor(x > 1)TRUE,1,1,,                       | cannot be rebuilt
+          y,gaussian,"factor(k, labels = 3:1)2",1,1,,              | replace its values
+          "factor(s, labels = 1:0)",binomial,y,1,,,"{s: [1, 0]}"   | replace its values
           logit(y),gaussian,x,1,1,,;x,gaussian,y,1,1,,             | is not a variable
           y,gaussian,s[T.yes],1,1,,;s,binomial,y,1,,,              | two values of s
           "relevel(s, 2)",binomial,y,1,,,                          | two values of s

@@ -166,9 +166,24 @@ public final class TermNames {
             call.function().equals("Q")
                 ? Names.unquoted(call.arguments().getFirst())
                 : Spelling.FACTORS.contains(call.function())
-                    ? unwrapped(call.arguments().getFirst())
+                    ? unwrapped(requireOwnNumbers(call).arguments().getFirst())
                     : label)
         .orElseGet(() -> Names.unquoted(label));
+  }
+
+  /** Numbers as a factor's labels would pass for the values that they replace. */
+  private static Spelling.Call requireOwnNumbers(Spelling.Call call) {
+    List<String> arguments = call.arguments();
+    for (int a = 1; a < arguments.size() && call.function().equals("factor"); a++) {
+      String labels = arguments.get(a).strip().replaceFirst("^labels\\s*=", "");
+      boolean given = a == 2 || !labels.equals(arguments.get(a).strip());
+      if (given && labels.replaceAll("c\\(|(?<=\\d)L", "").matches("\\P{L}*")) {
+        throw new BadInputException(
+            "the labels of %s replace its values; make that factor a column of the data, and refit"
+                .formatted(arguments.getFirst()));
+      }
+    }
+    return call;
   }
 
   /** What each factor of a term can stand for. The intercept has no factors. */

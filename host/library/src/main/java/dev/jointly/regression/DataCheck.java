@@ -145,6 +145,22 @@ final class DataCheck {
     }
   }
 
+  /** A multiple of a column that is a term already is only another value of its coefficient. */
+  private void requireNoMultiple(Trial trial) {
+    Reading reading = trial.reading();
+    List<String> used =
+        Stream.concat(
+                Stream.of(reading.response()),
+                reading.parts().flatMap(part -> part.variables().stream()))
+            .flatMap(name -> Stream.of(ExpressionWriter.spelled(name), log(name)))
+            .toList();
+    offsets.forEach((text, cells) -> {
+      if (!used.contains(text) && trial.model().isStationaryWithMultipleOf(cells)) {
+        throw lostOffset(trial, "a multiple of " + text);
+      }
+    });
+  }
+
   private static BadInputException lostOffset(Trial trial, String offset) {
     return new BadInputException(
         "the estimates for %s fit the data with an offset such as %s, which the table lacks; give it in a column named offset, or 0 if there is none"
@@ -190,8 +206,11 @@ final class DataCheck {
         first.reading().choices().isEmpty() && first.misfit() <= leader.misfit() + DOUBT * scale;
     Trial chosen = usual ? first : leader;
     Reading reading = chosen.reading();
-    if (reading.fit().offset().isEmpty() && reading.link() == Link.POISSON_LOG) {
-      requireNoExposure(chosen, scale);
+    if (reading.fit().offset().isEmpty()) {
+      requireNoMultiple(chosen);
+      if (reading.link() == Link.POISSON_LOG) {
+        requireNoExposure(chosen, scale);
+      }
     }
     if (best.misfit() > best.allowed(scale)) {
       throw new BadInputException(
@@ -287,7 +306,7 @@ final class DataCheck {
         && Math.abs(Math.log(sd / reading.sigma().getAsDouble()))
             > Math.log(1.5) + 4 / Math.sqrt(model.rows() - rank)) {
       throw new BadInputException(
-          "the sigma of %s is %s, but its residuals in the data have a standard deviation of %s; if the fit has weights, divide sigma by the root of their mean"
+          "the sigma of %s is %s, but its residuals in the data have a standard deviation of %s; if the fit has weights, divide sigma by the root of their mean, and make them a column of the data"
               .formatted(
                   reading.response(),
                   Words.number(reading.sigma().getAsDouble(), 3),

@@ -7,6 +7,7 @@ import dev.jointly.linear.GramSchmidt;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.DoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -143,7 +144,13 @@ record Glm(
 
   /** Whether each coefficient's score is within this many of its standard deviations of 0. */
   boolean hasScoresWithin(double bound) {
+    return DoubleStream.of(scores()).allMatch(score -> Math.abs(score) <= bound);
+  }
+
+  /** Each coefficient's score over its standard deviation, or NaN where either overflows. */
+  private double[] scores() {
     double[][] working = working(eta);
+    DoubleStream.Builder scores = DoubleStream.builder();
     for (double[] column : x) {
       double score = 0;
       double information = 0;
@@ -152,12 +159,37 @@ record Glm(
         score += scaled * working[1][i];
         information += scaled * scaled;
       }
-      if (!Double.isFinite(score + information)
-          || Math.abs(score) > bound * Math.sqrt(information)) {
-        return false;
-      }
+      scores.add(
+          !Double.isFinite(score + information)
+              ? Double.NaN
+              : score == 0 ? 0 : score / Math.sqrt(information));
     }
-    return true;
+    return scores.build().toArray();
+  }
+
+  /**
+   * Whether some multiple of a column, as an offset, makes every score 0 to many digits. The
+   * Gauss–Newton method finds it. One coefficient alone has such a multiple by chance.
+   */
+  boolean isStationaryWithMultipleOf(double[] offset) {
+    double size = DoubleStream.of(offset).filter(Double::isFinite).map(Math::abs).max().orElse(0);
+    DoubleFunction<Glm> moved =
+        times -> offsetBy(DoubleStream.of(offset).map(cell -> times * cell / size).toArray());
+    double times = 0;
+    double left = Double.POSITIVE_INFINITY;
+    for (int k = 0; k < MOST_ITERATIONS && x.length > 1 && size > 0; k++) {
+      double[] scores = moved.apply(times).scores();
+      if (Vectors.largest(scores) < 1e-6) {
+        return k > 0 && moved.apply(times).isInformative();
+      }
+      if (!(Vectors.dot(scores, scores) < 0.9 * left)) {
+        break;
+      }
+      left = Vectors.dot(scores, scores);
+      double[] change = Vectors.add(moved.apply(times + 1e-5).scores(), -1, scores);
+      times -= 1e-5 * Vectors.dot(change, scores) / Vectors.dot(change, change);
+    }
+    return false;
   }
 
   /**

@@ -125,19 +125,23 @@ public final class Importer {
         passed.stream().filter(one -> !one.reproduced()).map(DataCheck.Passed::reading).toList();
     note(
         "The data do not reproduce the estimates for %s, but agree with them as they would with a"
-            + " pooled fit or another sample.",
+            + " pooled fit, another sample or coarse rounding.",
         near.stream());
     noteAssumptions(near);
     return passed.stream().map(DataCheck.Passed::reading).toList();
   }
 
   private void noteAssumptions(List<Reading> readings) {
+    for (Link link : Link.values()) {
+      note(
+          "The table gives no link for %s, so the "
+              + link.word()
+              + " link is assumed; if the fit had another, name it in a column named link.",
+          readings.stream().filter(r -> r.fit().link().isEmpty() && r.link() == link));
+    }
     note(
-        "The table gives no link for %s, which means the canonical one.",
-        readings.stream().filter(reading -> reading.fit().link().isEmpty()));
-    note(
-        "The table has no column of offsets, which means none for %s.",
-        readings.stream().filter(r -> r.link() == Link.POISSON_LOG && r.fit().offset().isEmpty()));
+        "The table has no column named offset, so none is assumed for %s.",
+        readings.stream().filter(reading -> reading.fit().offset().isEmpty()));
   }
 
   private void note(String sentence, Stream<Reading> readings) {
