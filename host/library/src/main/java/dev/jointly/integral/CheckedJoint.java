@@ -57,7 +57,12 @@ public record CheckedJoint(
           SymbolicCheck.oddsRatios(model, setting, tolerance, assumeCompatible));
     } else {
       Premises.requireOrderable(set, setting);
-      Validity.require(model.set(), model.algebra(), model.terms());
+      Optional<String> doubt = Validity.require(model.set(), model.algebra(), model.terms());
+      if (doubt.isPresent() && !assumeCompatible) {
+        throw new NoAnswerException(
+            "An order needs conditionals that are distributions, but %s. Pass --assume-compatible if you know that they are."
+                .formatted(doubt.get()));
+      }
       assembly = Optional.of(CentralPoint.of(model, setting));
     }
     KernelIntegral joint =

@@ -97,7 +97,7 @@ final class OrderedRepair {
             conditional.origin() + " is Java code over numbers, which a model file cannot hold");
       }
     }
-    Validity.require(set, model.algebra(), model.terms());
+    Validity.require(set, model.algebra(), model.terms()).ifPresent(OrderedRepair::refuse);
     if (bases.isEmpty()
         && Checker.check(set, Compatibility.DEFAULT_TOLERANCE).verdict()
             == Compatibility.Verdict.COMPATIBLE) {
@@ -113,6 +113,10 @@ final class OrderedRepair {
       }
     }
     return new OrderedRepair(model, order).repair(bases);
+  }
+
+  private static void refuse(String doubt) {
+    throw new NoAnswerException("a repair needs conditionals that are distributions, but " + doubt);
   }
 
   private int[] block(int conditional) {
@@ -186,9 +190,10 @@ final class OrderedRepair {
             List.of(base),
             place + "the density");
     Validity.require(
-        new ConditionalSet(variables, List.of(alone), Given.none(variables)),
-        model.algebra(),
-        List.of(model.algebra().expand(base, block)));
+            new ConditionalSet(variables, List.of(alone), Given.none(variables)),
+            model.algebra(),
+            List.of(model.algebra().expand(base, block)))
+        .ifPresent(OrderedRepair::refuse);
     extras.add(
         new Extra(
             variable, base, "Its log density at the reference point is now the one supplied."));
