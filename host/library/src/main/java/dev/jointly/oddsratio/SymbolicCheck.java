@@ -2,6 +2,8 @@ package dev.jointly.oddsratio;
 
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
+import dev.jointly.expression.Expression;
+import dev.jointly.model.Conditional;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.Compatibility.Verdict;
@@ -13,8 +15,10 @@ import dev.jointly.variable.Variables;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The verdict on conditionals with formulas in numbers: variables, covariates or parameters. */
 public final class SymbolicCheck {
@@ -181,6 +185,18 @@ public final class SymbolicCheck {
         .toArray();
   }
 
+  /** If so, the joint is their product, and {@link Validity} has examined each of them. */
+  private boolean areIndependentFamilies() {
+    List<Conditional> all = model.set().conditionals();
+    return IntStream.range(0, all.size())
+        .allMatch(c ->
+            all.get(c).family().isPresent()
+                && all.get(c).pending().stream().noneMatch(Expression::hasCode)
+                && Arrays.stream(
+                        Tables.without(model.terms().get(c).variables(), all.get(c).block()))
+                    .allMatch(v -> variables.get(v).covariate()));
+  }
+
   /** The verdict once the odds ratios agree. */
   Compatibility integral(Compatibility agreed) {
     if (agreed.verdict() != Verdict.COMPATIBLE || model.set().isFinite() || model.hasParameters()) {
@@ -189,7 +205,12 @@ public final class SymbolicCheck {
     int[] uncovered = uncovered(model.set(), setting);
     KernelIntegral judged = KernelIntegral.of(model, model.set().covered());
     LogKernel kernel = judged.kernel();
-    Propriety integral = judged.integral();
+    Propriety integral =
+        judged.integral().verdict() != Propriety.Verdict.PROPER && areIndependentFamilies()
+            ? new Propriety(
+                Propriety.Verdict.PROPER,
+                "each conditional is a distribution that depends on no other modelled variable")
+            : judged.integral();
     boolean proved = agreed.proof() != Compatibility.Proof.SAMPLED;
     return switch (integral.verdict()) {
       case PROPER ->

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,12 +48,25 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
         : answer;
   }
 
-  /** Whether the integral still diverges once each coefficient is a little lower. */
+  /**
+   * Whether the integral still diverges once the coefficients move a little. Which way helps a term
+   * depends on the sign of its function, so they move along two lines, each in both directions.
+   */
   boolean divergesClearly(Polynomial sum, int[] live) {
-    Polynomial.Builder moved = new Polynomial.Builder();
-    sum.terms()
-        .forEach(term -> moved.add(term.times(term.coefficient() > 0 ? 1 - 1e-9 : 1 + 1e-9)));
-    return deeper().decide(moved.build(), live).verdict() == Verdict.IMPROPER;
+    SplittableRandom random = new SplittableRandom(0);
+    for (boolean seeded : new boolean[] {false, true}) {
+      Polynomial.Builder step = new Polynomial.Builder();
+      for (Term term : sum.terms()) {
+        step.add(term.times(seeded ? random.nextGaussian() : Math.signum(term.coefficient())));
+      }
+      for (double size : new double[] {-1e-9, 1e-9}) {
+        if (deeper().decide(sum.plus(step.build().times(size)), live).verdict()
+            != Verdict.IMPROPER) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** Why the integral diverges at all values of the parameters, if that can be shown. */
