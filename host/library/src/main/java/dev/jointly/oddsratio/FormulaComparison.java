@@ -8,12 +8,13 @@ import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.Compatibility.Proof;
 import dev.jointly.oddsratio.Compatibility.Verdict;
+import dev.jointly.oddsratio.SharedTerm.Claim;
 import dev.jointly.variable.Given;
 import dev.jointly.variable.Variable;
 import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /**
  * Theorem 1's equations for full, positive conditionals with formulas. If each term has one
@@ -62,19 +63,27 @@ final class FormulaComparison {
   }
 
   /**
-   * Whether the terms that vary with numeric covariates are proved to agree wherever they can
-   * occur.
+   * Whether the terms that vary with numeric covariates are proved to agree at the possible states.
    *
-   * @param occurs whether a term may be other than 0 at a possible state
+   * @param changes whether a move of a block between possible states may change a term
    */
-  boolean agreeOnCovariates(Predicate<Monomial> occurs) {
+  boolean agreeOnCovariates(BiPredicate<int[], Monomial> changes) {
     List<SharedTerm> varying =
         SharedTerm.of(set, model.terms().stream().map(anchoring::of).toList()).stream()
             .filter(term -> term.monomial().mentions(v -> !set.variables().get(v).isFinite()))
             .toList();
-    Compatibility result =
-        disputes.judge(
-            disputed(varying).stream().filter(term -> occurs.test(term.monomial())).toList());
+    List<SharedTerm> binding = new ArrayList<>();
+    for (SharedTerm term : disputed(varying)) {
+      List<Claim> claims =
+          term.claims().stream()
+              .filter(c ->
+                  changes.test(set.conditionals().get(c.conditional()).block(), term.monomial()))
+              .toList();
+      if (claims.size() > 1) {
+        binding.add(new SharedTerm(term.monomial(), claims));
+      }
+    }
+    Compatibility result = disputes.judge(disputed(binding));
     return result.verdict() == Verdict.COMPATIBLE
         && result.proof() != Proof.SAMPLED
         && cancellation

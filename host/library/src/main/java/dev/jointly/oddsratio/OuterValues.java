@@ -93,18 +93,22 @@ final class OuterValues {
   /** Whether the check at one value of the covariates gives the verdict at all of them. */
   private static boolean isTypical(FiniteCheck check, Expanded model, Zeros zeros, Given setting) {
     ConditionalSet set = model.set();
-    if (set.conditionals().stream().anyMatch(c -> c.marginalOver().length > 0)) {
+    if (set.conditionals().size() == 1
+        || set.conditionals().stream().anyMatch(c -> c.marginalOver().length > 0)) {
       return ChainRule.decide(check, Proof.SYMBOLIC)
-          .filter(chain -> chain.isUnique() || zeros.areInTablesOnly())
+          .filter(chain -> chain.isUnique() || zeros.areFixed())
           .isPresent();
     }
-    return zeros.areInTablesOnly()
+    return zeros.areFixed()
         && new FormulaComparison(model, setting, check.tolerance())
-            .agreeOnCovariates(term -> canOccur(term, set));
+            .agreeOnCovariates((block, term) -> canChange(block, term, check.set()));
   }
 
-  /** Whether the tables allow a state with the levels that a term indicates. */
-  private static boolean canOccur(Monomial term, ConditionalSet set) {
+  /**
+   * Whether a move of a block between states that the tables allow may change a term. It cannot if
+   * the levels that the term indicates never occur, or if those outside the block force the rest.
+   */
+  private static boolean canChange(int[] block, Monomial term, ConditionalSet set) {
     double[] point = Given.none(set.variables()).point().clone();
     for (int i = 0; i < term.size(); i++) {
       if (term.atom(i) instanceof Atom.Table(int v, double[] values, String _)) {
@@ -112,6 +116,28 @@ final class OuterValues {
         point[v] = active.length == 1 ? active[0] : Double.NaN;
       }
     }
+    if (!canOccur(point, set)) {
+      return false;
+    }
+    if (term.only(atom -> !(atom instanceof Atom.Table))
+        .mentions(v -> Tables.indexOf(block, v) >= 0)) {
+      return true;
+    }
+    double[] outside = point.clone();
+    Arrays.stream(block).forEach(v -> outside[v] = Double.NaN);
+    for (int v : Tables.shared(block, term.variables())) {
+      for (int level = 0; level < set.variables().levels()[v]; level++) {
+        double[] other = outside.clone();
+        other[v] = level;
+        if (level != point[v] && canOccur(other, set)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean canOccur(double[] point, ConditionalSet set) {
     try {
       return ReferencePoint.firstPossible(set, new Given(point)).isPresent();
     } catch (NoAnswerException searchGaveUp) {

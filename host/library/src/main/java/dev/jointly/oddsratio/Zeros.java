@@ -28,7 +28,7 @@ final class Zeros {
   private final int[] covered;
   private Optional<Found> found = Optional.empty();
   private Optional<String> doubt = Optional.empty();
-  private boolean finiteFormulas = true;
+  private boolean fixed = true;
 
   /** Each formula is proved to have no zeros that have probability, or else searched for them. */
   Zeros(Expanded model) {
@@ -57,9 +57,9 @@ final class Zeros {
     return doubt;
   }
 
-  /** Whether it is proved that only tables have zeros. */
-  boolean areInTablesOnly() {
-    return finiteFormulas;
+  /** Whether it is proved that the zeros depend on finite variables alone. */
+  boolean areFixed() {
+    return fixed;
   }
 
   private void note(Conditional conditional, boolean narrows) {
@@ -71,10 +71,10 @@ final class Zeros {
   private void examine(Term term, Conditional conditional) {
     Monomial monomial = term.monomial();
     if (isInfinite(term)) {
-      finiteFormulas = false;
+      fixed &= FiniteTerms.isFinite(monomial);
       note(conditional, false);
     } else if (mayVanish(monomial) && !positivity.isFiniteAlmostEverywhere(monomial.expression())) {
-      finiteFormulas = false;
+      fixed = false;
       int[] scope = monomial.variables();
       Predicate<double[]> isZero = point -> term.at(point) == Double.NEGATIVE_INFINITY;
       // Further out, Java code may reach −∞ by overflow.
