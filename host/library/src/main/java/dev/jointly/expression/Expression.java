@@ -17,6 +17,11 @@ public sealed interface Expression {
     return Math.abs(at(point));
   }
 
+  /** A subnormal number is rounded as coarsely as the least normal one. */
+  private static double resolved(double size) {
+    return Math.max(size, Double.MIN_NORMAL);
+  }
+
   /** The variables that it mentions, in ascending order. */
   default int[] variables() {
     // A bit for each of the model's variables would make a long model quadratic.
@@ -161,7 +166,7 @@ public sealed interface Expression {
       double power = exponent.at(point);
       double value = Math.abs(Math.pow(x, power));
       double inherited = value * Math.abs(power) * (base.magnitude(point) / Math.abs(x) - 1);
-      return value + (Double.isFinite(inherited) ? inherited : 0);
+      return (x == 0 ? value : resolved(value)) + (Double.isFinite(inherited) ? inherited : 0);
     }
   }
 
@@ -185,7 +190,9 @@ public sealed interface Expression {
         case Sum(List<Expression> terms) -> {
           double[] logs = terms.stream().mapToDouble(term -> logOf(term, point)).toArray();
           double most = Arrays.stream(logs).max().orElse(Double.NaN);
-          yield most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
+          yield Double.isNaN(most)
+              ? Math.log(argument.at(point))
+              : most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
         }
         default -> Math.log(argument.at(point));
       };
@@ -196,7 +203,8 @@ public sealed interface Expression {
       double x = argument.at(point);
       double value = at(point);
       double inherited = Math.abs(function.slope(x, value)) * argument.magnitude(point);
-      return Math.abs(value) + (Double.isFinite(inherited) ? inherited : 0);
+      return (function == MathFunction.EXP ? resolved(value) : Math.abs(value))
+          + (Double.isFinite(inherited) ? inherited : 0);
     }
   }
 

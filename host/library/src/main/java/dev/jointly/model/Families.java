@@ -92,10 +92,14 @@ record Families(Variables variables, int response) {
   }
 
   /**
-   * The logit of a chance written as A/(A + B), with A and B each 1 or an exponential. Evaluating
-   * that form as it stands would round to 0 or 1 in the tails, and would not separate.
+   * The logit of a chance written as A/(A + B) or 1 minus that, with A and B each 1 or an
+   * exponential. Evaluating that form as it stands would round to 0 or 1 in the tails, and would
+   * not separate.
    */
   private static @Nullable Expression logitOfLogistic(Expression p) {
+    if (p instanceof Sum) {
+      return complement(p).map(Families::logitOfLogistic).map(Expression::negated).orElse(null);
+    }
     if (p instanceof Product(List<Expression> factors)
         && factors.size() == 2
         && factors.get(1) instanceof Power(Sum(List<Expression> terms), Constant(double exponent))
@@ -124,13 +128,17 @@ record Families(Variables variables, int response) {
       return Optional.of(factors.getLast());
     }
     if (p instanceof Product(List<Expression> factors)
-        && factors.size() == 2
         && factors.getLast() instanceof Power(Sum(List<Expression> terms), Constant(double power))
-        && power == -1
-        && terms.size() == 2
-        && terms.contains(factors.getFirst())) {
-      return Optional.of(
-          times(terms.get(1 - terms.indexOf(factors.getFirst())), factors.getLast()));
+        && power == -1) {
+      Expression numerator =
+          factors.size() == 2
+              ? factors.getFirst()
+              : new Product(factors.subList(0, factors.size() - 1));
+      List<Expression> others = new ArrayList<>(terms);
+      if (others.remove(numerator)) {
+        return Optional.of(
+            times(others.size() == 1 ? others.getFirst() : new Sum(others), factors.getLast()));
+      }
     }
     return Optional.empty();
   }

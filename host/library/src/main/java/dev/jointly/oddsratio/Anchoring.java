@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -142,8 +143,12 @@ public final class Anchoring {
             .toList());
   }
 
-  /** The same, with each anchor as a formula, so that it is rounded as the function is. */
-  Expression unfolded(Monomial term) {
+  /**
+   * The same, with each anchor as a formula, so that it is rounded as the function is.
+   *
+   * @param unanchored the variables whose anchors are left out
+   */
+  Expression unfolded(Monomial term, IntPredicate unanchored) {
     if (!isAnchored(term)) {
       return term.expression();
     }
@@ -151,7 +156,7 @@ public final class Anchoring {
     for (Monomial factor : factors(term)) {
       Expression f = factor.expression();
       parts.add(
-          anchor(factor) == 0
+          anchor(factor) == 0 || factor.mentions(unanchored)
               ? f
               : new Sum(List.of(f, Rewrite.substitute(f, v -> reference[v]).negated())));
     }

@@ -81,9 +81,13 @@ final class Disputes {
       return;
     }
     Optional<Witness> found = test.witness(tested, tolerance);
-    if (found.isPresent() && tested.size() < all.size()) {
-      tested = all;
-      found = test.witness(all, tolerance);
+    if (tested.size() < all.size()) {
+      // The terms in doubt may cancel the elementary ones, even where rounding hides their values.
+      Optional<Witness> overall = test.witness(all, tolerance);
+      if (found.isPresent() || overall.isEmpty()) {
+        tested = all;
+        found = overall;
+      }
     }
     if (found.isEmpty()) {
       tested.stream()

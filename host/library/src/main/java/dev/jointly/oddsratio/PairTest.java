@@ -57,19 +57,19 @@ final class PairTest {
         differences.stream().map(d -> d.term().monomial()).toList(),
         scope,
         point -> {
-          // y⁰ is the fourth corner, unless a formula has no value there.
-          double gap = gap(differences, mixed(differences, point, samples::centre), tolerance);
-          if (Double.isNaN(gap)) {
-            gap =
-                gap(
-                    differences,
-                    mixed(differences, point, v -> samples.coordinate(v, 0)),
-                    tolerance);
-          }
+          double gap = gapAt(point, differences, tolerance);
           return gap > 0
               ? Optional.of(new Witness(set.variables().values(scope, point), gap))
               : Optional.empty();
         });
+  }
+
+  /** y⁰ is the fourth corner, unless a formula has no value there. */
+  private double gapAt(double[] point, List<Difference> differences, double tolerance) {
+    double gap = gap(differences, mixed(differences, point, samples::centre), tolerance);
+    return Double.isNaN(gap)
+        ? gap(differences, mixed(differences, point, v -> samples.coordinate(v, 0)), tolerance)
+        : gap;
   }
 
   /** The gap if it is a conflict, NaN if it has no value, and otherwise 0. */
@@ -90,7 +90,9 @@ final class PairTest {
 
   /** The differences, all of one pair, that are not proved to be changes of spelling. */
   List<Difference> unproved(List<Difference> differences, double tolerance) {
-    return new Spellings(set, anchoring, samples, tolerance).unproved(differences);
+    Predicate<List<Difference>> refuted =
+        some -> search.isNear(scope(some), point -> gapAt(point, some, tolerance) > 0);
+    return new Spellings(set, anchoring, samples, tolerance, refuted).unproved(differences);
   }
 
   /** Whether no combination of the terms, all of one pair, cancels at every point. */

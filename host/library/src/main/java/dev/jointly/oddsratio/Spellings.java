@@ -5,21 +5,34 @@ import dev.jointly.expression.Expression;
 import dev.jointly.expression.Expression.Constant;
 import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.Expression.Sum;
+import dev.jointly.expression.Landmarks;
 import dev.jointly.expression.Rewrite;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.PairTest.Difference;
 import dev.jointly.oddsratio.SharedTerm.Claim;
+import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Proves that the terms on which two conditionals seem to differ make one odds ratio. */
-record Spellings(ConditionalSet set, Anchoring anchoring, SamplePoints samples, double tolerance) {
+/**
+ * Proves that the terms on which two conditionals seem to differ make one odds ratio.
+ *
+ * @param refuted a quick test that some terms do not cancel, which spares the search for a proof
+ */
+record Spellings(
+    ConditionalSet set,
+    Anchoring anchoring,
+    SamplePoints samples,
+    double tolerance,
+    Predicate<List<Difference>> refuted) {
   /** The differences, all of one pair, that are left when those proved to cancel are taken out. */
   List<Difference> unproved(List<Difference> all) {
     Map<List<Integer>, List<Difference>> byScope = new LinkedHashMap<>();
@@ -45,12 +58,31 @@ record Spellings(ConditionalSet set, Anchoring anchoring, SamplePoints samples, 
     return !anchoring.isElementary(difference.term().monomial());
   }
 
-  /** Any corner serves for the mixed difference, so a second is tried if y⁰ gives no value. */
+  /** Any corner serves for the mixed difference, and at y⁰ a formula may be lost in rounding. */
   private boolean cancel(List<Difference> differences) {
     return differences.stream().anyMatch(this::isInDoubt)
-        && Stream.<IntToDoubleFunction>of(samples::centre, v -> samples.coordinate(v, 0))
+        && !refuted.test(differences)
+        && Stream.<Supplier<IntToDoubleFunction>>of(
+                () -> samples::centre,
+                () -> v -> samples.coordinate(v, 0),
+                () -> amongLandmarks(differences))
             .anyMatch(corner ->
-                Identities.isZero(mixed(differences, corner), set.variables(), tolerance));
+                Identities.isZero(mixed(differences, corner.get()), set.variables(), tolerance));
+  }
+
+  /** A corner with each number at the median of the terms' landmarks, if it has any. */
+  private IntToDoubleFunction amongLandmarks(List<Difference> differences) {
+    Expression all =
+        new Sum(differences.stream().map(d -> d.term().monomial().expression()).toList());
+    double[] corner = new double[set.variables().size()];
+    Arrays.setAll(corner, samples::centre);
+    for (int v : all.variables()) {
+      if (set.variables().get(v).domain() instanceof Range range && !range.whole()) {
+        double[] places = Landmarks.along(all, v, range, corner);
+        corner[v] = places.length == 0 ? corner[v] : places[places.length / 2];
+      }
+    }
+    return v -> corner[v];
   }
 
   private List<Expression> mixed(List<Difference> differences, IntToDoubleFunction corner) {
@@ -58,7 +90,13 @@ record Spellings(ConditionalSet set, Anchoring anchoring, SamplePoints samples, 
     for (Difference difference : differences) {
       IntToDoubleFunction first = within(difference.first(), corner);
       IntToDoubleFunction second = within(difference.second(), corner);
-      Expression f = anchoring.unfolded(difference.term().monomial());
+      // A difference in one variable cancels its anchor, which rounding may have spoilt.
+      Expression f =
+          anchoring.unfolded(
+              difference.term().monomial(),
+              v ->
+                  Stream.of(difference.first(), difference.second())
+                      .anyMatch(claim -> Arrays.equals(block(claim), new int[] {v})));
       Expression held = Rewrite.substitute(f, first);
       Expression mixed =
           new Sum(
@@ -75,7 +113,10 @@ record Spellings(ConditionalSet set, Anchoring anchoring, SamplePoints samples, 
   }
 
   private IntToDoubleFunction within(Claim claim, IntToDoubleFunction corner) {
-    int[] block = set.conditionals().get(claim.conditional()).block();
-    return v -> Tables.indexOf(block, v) >= 0 ? corner.applyAsDouble(v) : Double.NaN;
+    return v -> Tables.indexOf(block(claim), v) >= 0 ? corner.applyAsDouble(v) : Double.NaN;
+  }
+
+  private int[] block(Claim claim) {
+    return set.conditionals().get(claim.conditional()).block();
   }
 }

@@ -195,6 +195,88 @@ class AgreementTest {
     assertThat(withCovariate(ofD, ofE).check().verdict()).isEqualTo(verdict);
   }
 
+  /** Bayes' rule for two normal classes, whose densities are far below 1e-300 at some points. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          p     | 160    | 6      | A/(A + B)
+          p     | 160    | 6      | 1 - B/(A + B)
+          logit | 0.004  | 0.0005 | log(A) - log(B)
+          logit | 30000  | 9000   | log(A) - log(B)
+          """)
+  void bayesRuleAgreesWithItsClasses(String key, double mean, double sd, String rule) {
+    String formula =
+        rule.replace("A", "0.3*exp(-(x - %s)^2/(2*%s^2))/%2$s".formatted(mean + 2 * sd, 1.25 * sd))
+            .replace("B", "(1 - 0.3)*exp(-(x - %s)^2/(2*%s^2))/%2$s".formatted(mean, sd));
+    for (double spread : new double[] {0.25, 0.3}) {
+      ModelBuilder<Model> builder = Model.builder().real("x").binary("d");
+      builder
+          .of("x")
+          .normal("%s + 2*%s*d".formatted(mean, sd), "%s*(1 + %s*d)".formatted(sd, spread));
+      Model model =
+          (key.equals("p") ? builder.of("d").p(formula) : builder.of("d").logit(formula)).build();
+      assertThat(model.check().verdict())
+          .isEqualTo(spread == 0.25 ? Verdict.COMPATIBLE : Verdict.INCOMPATIBLE);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0.5*(1 + tanh(0.1*(x - 175)))", "1 - 1/(1 + exp(0.2*(x - 175)))"})
+  void aLogisticCurveIsKnownFarFromTheReferencePoint(String p) {
+    ModelBuilder<Model> builder = Model.builder().real("x").binary("d");
+    Model model = builder.of("x").normal("170 + 5*d", "5").of("d").p(p).build();
+    assertThat(model.check().verdict()).isEqualTo(Verdict.COMPATIBLE);
+  }
+
+  /** Only smokers smoke heavily. Three states in a row have a joint whatever their two ratios. */
+  @ParameterizedTest
+  @CsvSource({"0, COMPATIBLE", "(age == 61), INCOMPATIBLE"})
+  void aFormulaMayRuleOutStatesAtEveryAge(String stray, Verdict verdict) {
+    ModelBuilder<Model> builder =
+        Model.builder().binary("smokes", "heavy", "urban").covariate("age", Range.COUNT);
+    builder.of("heavy").p("smokes/(1 + exp(0.01*age + urban*" + stray + "))");
+    builder.of("smokes").p("heavy + (1 - heavy)/(1 + exp(0.02*age))");
+    assertThat(builder.of("urban").logit("0.5").build().check().verdict()).isEqualTo(verdict);
+  }
+
+  /** Both are proper at every value of t, though ever less clearly. */
+  @Test
+  void aCovariateThatRoundsToTheBorderShowsNoDivergence() {
+    Supplier<ModelBuilder<Model>> start = () -> Model.builder().covariate("t", Range.POSITIVE);
+    Model beta =
+        start
+            .get()
+            .variable("y", Range.interval(0, 1))
+            .of("y")
+            .beta("8/(1 + exp(-t))", "8*(1 - 1/(1 + exp(-t)))")
+            .build();
+    ModelBuilder<Model> normal = start.get().real("x", "y");
+    normal.of("x").normal("y*(exp(-t) - 1)", "1").of("y").normal("x*(exp(-t) - 1)", "1");
+    assertThat(beta.check().verdict()).isEqualTo(Verdict.COMPATIBLE);
+    assertThat(normal.build().check().verdict()).isIn(Verdict.COMPATIBLE, Verdict.UNDECIDED);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"s + t - s*t", "1 - (1 - s)^n"})
+  void aChanceOfAtLeastOneEventIsADistribution(String p) {
+    ModelBuilder<Model> builder = Model.builder().binary("d").covariate("n", Range.COUNT);
+    builder.covariate("s", Range.interval(0, 1)).covariate("t", Range.interval(0, 1));
+    assertThat(builder.of("d").p(p).build().check().verdict()).isEqualTo(Verdict.COMPATIBLE);
+  }
+
+  @Test
+  void anOrderDoesNotExcuseTailsThatAreInDoubt() {
+    Model flat =
+        Model.builder().real("x").of("x").logDensity("log(1 - tanh(50) + exp(-x^2))").build();
+    try (Jointly jointly = Jointly.open(Settings.defaults())) {
+      assertThatThrownBy(() -> jointly.joint(flat, JointOptions.defaults().withOrder(List.of("x"))))
+          .isInstanceOf(NoAnswerException.class)
+          .hasMessageContaining("may decide its tails");
+    }
+  }
+
   @Test
   void yearsAsLevelsDoNotHideAGap() {
     for (double gap : new double[] {0, 0.5}) {
