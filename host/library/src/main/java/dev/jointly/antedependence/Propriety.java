@@ -143,7 +143,6 @@ record Propriety(State state, Mode mode) {
         climber.step(round % 2 == 0 ? PHI : VARIANCE);
       }
       if (deepest > 1e-9 && state.height() > mode.height() - DEPTH) {
-
         throw new NoJointException(
             ("the posterior is improper: the data cannot tell the mean from 0 for %s, so its log"
                     + " has no lower bound; use the identity link, or give the mean a normal prior")

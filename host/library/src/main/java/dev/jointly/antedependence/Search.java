@@ -13,7 +13,9 @@ import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 
 /**
  * Finds the modes from many starts. There can be several, since φ can absorb what a polynomial mean
@@ -82,24 +84,47 @@ final class Search {
   /** Rows with much say in their own variance are those that can take it to 0. */
   private void plunge(double[] best) {
     Regression variance = panel.part(VARIANCE);
-    for (int row : variance.outliers(Math.min(variance.size() + 1, FEWEST_STARTS))) {
+    double[] logVariances = variance.fitted(panel.slice(best, VARIANCE));
+    double usual = DoubleStream.of(logVariances).average().orElseThrow();
+    for (int row : variance.outliers(Math.min(variance.size() + 1, MOST_STARTS))) {
       double[] z = variance.row(row);
-      double[] start = best.clone();
-      for (int c = 0; c < z.length; c++) {
-        start[panel.offset(VARIANCE) + c] -= PLUNGE * z[c] / Vectors.dot(z, z);
+      double above = Math.max(0, logVariances[row] - usual);
+      double leverage = Vectors.dot(z, z) / variance.rows();
+      if (leverage * (state.size(MEAN) + state.size(PHI) + 0.5) < 1) {
+        plunge(best, row, above + PLUNGE, 3);
+      } else {
+        // So few rows may be fitted only by a remote mean and φ, which turns reach slowly.
+        plunge(best, row, above + PLUNGE, 100);
+        plunge(best, row, above + 2 * PLUNGE, 100);
       }
-      state.set(start);
-      Climber climber = new Climber(state);
-      for (int round = 0; round < 3 && climber.step(PHI) && climber.step(MEAN); round++) {
-        start = state.theta();
-      }
-      climb(start);
     }
   }
 
-  private void climb(double[] start) {
+  /** Lowers a row's log variance, lets the mean and φ follow in turns, and climbs from there. */
+  private void plunge(double[] best, int row, double fall, int turns) {
+    double[] z = panel.part(VARIANCE).row(row);
+    double[] start = best.clone();
+    for (int c = 0; c < z.length; c++) {
+      start[panel.offset(VARIANCE) + c] -= fall * z[c] / Vectors.dot(z, z);
+    }
     state.set(start);
-    new Climber(state).climb(modes).ifPresentOrElse(this::keep, this::lose);
+    Climber climber = new Climber(state);
+    for (int turn = 0; turn < turns && climber.step(MEAN) && climber.step(PHI); turn++) {
+      start = state.theta();
+    }
+    double begun = Vectors.dot(z, panel.slice(start, VARIANCE));
+    if (!climb(start) && Vectors.dot(z, state.values(VARIANCE)) < begun - PLUNGE / 2) {
+      // The height has no bound, even if rounding stopped the climb below the mode's.
+      throw collapse(row);
+    }
+  }
+
+  /** Says whether a start led to a mode. */
+  private boolean climb(double[] start) {
+    state.set(start);
+    Optional<Mode> mode = new Climber(state).climb(modes);
+    mode.ifPresentOrElse(this::keep, this::lose);
+    return mode.isPresent();
   }
 
   private void keep(Mode mode) {
@@ -116,6 +141,14 @@ final class Search {
     }
   }
 
+  private NoJointException collapse(int row) {
+    return new NoJointException(
+        ("there is no finite estimate: the mean and phi can fit %s exactly for %s, and its"
+                + " variance then falls to 0; lower the degrees, use fewer variance covariates, or"
+                + " give the log variance a normal prior")
+            .formatted(panel.labels.response(), panel.labels.place().apply(row)));
+  }
+
   private JointlyException failure() {
     double[] logVariances = panel.part(VARIANCE).fitted(panel.slice(lost, VARIANCE));
     int least = 0;
@@ -123,11 +156,7 @@ final class Search {
       least = logVariances[row] < logVariances[least] ? row : least;
     }
     if (logVariances[least] < 2 * Math.log(state.likelihood.spread()) - PLUNGE) {
-      return new NoJointException(
-          ("there is no finite estimate: the mean and phi can fit %s exactly for %s, and its"
-               + " variance then falls to 0; lower the degrees, use fewer variance covariates, or"
-               + " give the log variance a normal prior")
-              .formatted(panel.labels.response(), panel.labels.place().apply(least)));
+      return collapse(least);
     }
     state.set(lost);
     for (int part : new int[] {PHI, MEAN}) {

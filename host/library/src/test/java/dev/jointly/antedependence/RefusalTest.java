@@ -175,6 +175,20 @@ class RefusalTest {
   }
 
   @Test
+  void aVarianceOfAFewRowsThatOnlyAPoorMeanFits() {
+    // A parabola passes through these two responses, here far from those of the other subjects.
+    double[][] rows =
+        changed(row -> {
+          row[3] = row[0] == row[1] && row[0] < 2 ? 1 : 0;
+          row[2] += row[3] * (row[1] == 1 ? 40 : -40);
+        });
+    Antedependence model = model(rows, 2, 0, 0).withVarianceCovariates(List.of("dose"));
+
+    assertRefused(model, NoJointException.class, "falls to 0");
+    assertThatThrownBy(() -> JOINTLY.maximise(model)).hasMessageContaining("falls to 0");
+  }
+
+  @Test
   void aLagThatOneResidualCarries() {
     double[][] lone =
         Stream.of(COHORT.rows()).filter(r -> r[1] < 5 || r[0] == 0).toArray(double[][]::new);
