@@ -1,10 +1,12 @@
 package dev.jointly.integral;
 
+import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.expression.Expression;
 import dev.jointly.graph.Components;
+import dev.jointly.interval.Concavity;
 import dev.jointly.line.Axis;
 import dev.jointly.line.LogGammaRemainder;
 import dev.jointly.line.Shape;
@@ -76,6 +78,11 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
         && axes.stream()
             .allMatch(axis ->
                 integrand.meetsOthersBy(axis.variable(), s -> Shape.degree(s.monomial()) > 0));
+  }
+
+  /** Whether it is proved to have one mode for each state of its finite variables. */
+  boolean isConcave(Algebra algebra) {
+    return axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra);
   }
 
   /** The terms that could hide a bump or a step. */

@@ -58,8 +58,6 @@ final class CellRules implements Refinement {
 
   CellRules(Sampler sampler, Modes modes, Coverage coverage, double accuracy) {
     this.sampler = sampler;
-    // Higher orders need fewer nodes along a ridge, but start from more.
-    coarseCount = FEWEST_NODES + (sampler.integrand.axes.size() <= 3 ? 5 : 0);
     Map<Integer, Coverage.Cover> covers = coverage.covers(MOST_CELLS);
     for (Axis axis : sampler.integrand.axes) {
       Coverage.Cover cover =
@@ -75,6 +73,9 @@ final class CellRules implements Refinement {
       }
       cells.put(axis.variable(), merge(axis, all, !modes.everyState()));
     }
+    // Higher orders need fewer nodes along a ridge, but start from more.
+    double boxes = cells.values().stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b);
+    coarseCount = FEWEST_NODES + (cells.size() <= 2 || (cells.size() == 3 && boxes < 500) ? 5 : 0);
     missed = coverage.searches().stream().mapToDouble(SearchedMass::missed).sum();
     sampler.measureNoise(coverage, accuracy);
   }

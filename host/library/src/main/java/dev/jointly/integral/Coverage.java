@@ -126,8 +126,11 @@ final class Coverage {
   /** Whether some group is small, and has terms that a search bounds better than slopes do. */
   boolean prefersCells() {
     return proofs.stream()
-        .anyMatch(
-            p -> p.group.axes().size() <= FEW_AXES && !p.group.isPlain() && p.group.isSmall());
+        .anyMatch(p ->
+            p.group.axes().size() <= FEW_AXES
+                && !p.group.isPlain()
+                && p.group.isSmall()
+                && !p.group.isConcave(algebra));
   }
 
   /** By variable, the cells that its axis needs; there is no entry for one that Java code reads. */

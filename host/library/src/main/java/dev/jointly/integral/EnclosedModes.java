@@ -4,7 +4,6 @@ import dev.jointly.algebra.Algebra;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.interval.Concavity;
 import dev.jointly.interval.FeatureScan;
 import dev.jointly.interval.ModeEnclosure;
 import dev.jointly.interval.Resolution;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -68,9 +68,7 @@ final class EnclosedModes {
     this.depth = depth;
     double[] units = group.axes().stream().mapToDouble(mode::width).toArray();
     boolean complete =
-        (modes.everyState() || group.finite().length == 0)
-            && group.axes().stream().noneMatch(Axis::isCount)
-            && Concavity.holds(group.terms(), algebra);
+        (modes.everyState() || group.finite().length == 0) && group.isConcave(algebra);
     enclosure =
         new ModeEnclosure(
             group.terms(),
@@ -206,8 +204,8 @@ final class EnclosedModes {
         }
       }
       for (int a = 0; a < axes.size(); a++) {
-        double share = condition < 2 ? condition : random.nextDouble();
-        double t = enclosure.from(a) + share * (enclosure.to(a) - enclosure.from(a));
+        double share = condition < 4 ? condition % 2 : random.nextDouble();
+        double t = enclosure.across(a, share, condition / 2 % 2 == 1);
         position.set(axes.get(a).variable(), axes.get(a).scale().nearest(t));
       }
       for (int v : finite) {
@@ -225,8 +223,8 @@ final class EnclosedModes {
   }
 
   /**
-   * Between two peaks that were measured, the narrower one's width holds. Beyond the box, cells
-   * grow until they hold the bulk of the widest conditional.
+   * Between two peaks that were measured, their widths are interpolated. Beyond the box, cells grow
+   * until they hold the bulk of the widest conditional.
    */
   private void fill(int axis, NavigableMap<Double, Double> widths, Resolution resolution) {
     double pad = mode.width(group.axes().get(axis));
@@ -236,11 +234,17 @@ final class EnclosedModes {
       Map.Entry<Double, Double> below = widths.floorEntry(from);
       Map.Entry<Double, Double> above = widths.higherEntry(from);
       double next = above == null ? to : Math.min(to, above.getKey());
-      double width =
-          Math.min(
-              below == null ? Double.POSITIVE_INFINITY : below.getValue(),
-              above == null ? Double.POSITIVE_INFINITY : above.getValue());
-      resolution.require(from, next, PEAKS_IN_A_CELL * width);
+      Map.Entry<Double, Double> first = Objects.requireNonNullElse(below, above);
+      Map.Entry<Double, Double> last = Objects.requireNonNullElse(above, below);
+      double slope =
+          first.equals(last)
+              ? 0
+              : (last.getValue() - first.getValue()) / (last.getKey() - first.getKey());
+      double width = first.getValue() + slope * (from - first.getKey());
+      double stretch = slope == 0 ? next - from : width / Math.abs(slope) / 2;
+      next = Math.min(next, Math.max(from + stretch, Math.nextUp(from)));
+      resolution.require(
+          from, next, PEAKS_IN_A_CELL * Math.min(width, width + slope * (next - from)));
       from = next;
     }
     for (int side = -1; side <= 1; side += 2) {

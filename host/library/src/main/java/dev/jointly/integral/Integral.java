@@ -10,10 +10,13 @@ import dev.jointly.plan.Goal;
 import dev.jointly.schedule.Amounts;
 import dev.jointly.schedule.Plan;
 import dev.jointly.text.Words;
+import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** The joint of conditionals in which some variables range over numbers. Thread-safe. */
@@ -58,11 +61,18 @@ public final class Integral {
   /** Particles need not find a mode with less of the mass than about this. */
   private static final double PARTICLE_SHARE = 1e-4;
 
+  /** With more rounding than this, a large log Z could itself be made of rounding. */
+  private static final double MOST_ROUNDING = 1e-3;
+
+  private static final double NEAR_AN_END = 1e-3;
+
   private final CheckedJoint joint;
   private final double accuracy;
   private final boolean assumeProper;
   private volatile @Nullable Centring centring;
-  private volatile @Nullable Density completed;
+
+  /** By origin, the density with its powers completed. */
+  private final Map<double[], Density> completed = new ConcurrentSkipListMap<>(Arrays::compare);
 
   /**
    * Nothing is integrated yet.
@@ -84,10 +94,32 @@ public final class Integral {
   /** The log density at a point, up to {@link Normaliser#logMass}. */
   public double logKernel(double[] point, Summer summer) {
     Density density = centred(summer).density();
-    double[] measured = Density.measure(point, density.origin());
-    if (Curve.ROUNDING * density.magnitude(measured) > accuracy) {
-      Density other = completed(density);
-      density = other.magnitude(measured) < density.magnitude(measured) ? other : density;
+    double[] inner = point.clone();
+    for (int v : density.free()) {
+      if (density.variables().get(v).domain() instanceof Range range) {
+        double origin = density.origin()[v];
+        double measured = point[v] - origin;
+        double room = Math.min(measured - range.start(), range.high() - measured);
+        inner[v] =
+            origin != 0 && room < NEAR_AN_END * Math.abs(measured) && !range.whole()
+                ? origin
+                : point[v];
+      }
+    }
+    if (Arrays.equals(inner, point)) {
+      return accurately(density, point);
+    }
+    // Measured from the origin, the distance to that end would have lost its digits.
+    Density unmoved = joint.unmoved();
+    return accurately(density, inner) + accurately(unmoved, point) - accurately(unmoved, inner);
+  }
+
+  private double accurately(Density plain, double[] point) {
+    double[] measured = Density.measure(point, plain.origin());
+    Density density = plain;
+    if (Curve.ROUNDING * plain.magnitude(measured) > accuracy) {
+      Density other = completed.computeIfAbsent(plain.origin(), _ -> plain.withCompletedPowers());
+      density = other.magnitude(measured) < plain.magnitude(measured) ? other : plain;
     }
     double log = density.at(point);
     if (Double.isFinite(log)) {
@@ -97,24 +129,17 @@ public final class Integral {
     return log;
   }
 
-  private Density completed(Density density) {
-    Density known = completed;
-    if (known == null) {
-      known = density.withCompletedPowers();
-      completed = known;
-    }
-    return known;
-  }
-
   /** The normalising constant. */
-  public Normaliser normaliser(Summer summer) {
+  public Normaliser normaliser(Summer engine) {
+    Summer summer = TimedSummer.of(engine);
     Reduced reduced = centred(summer).reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
     return normaliser(reduced, quadrature.settle(quadrature.sampler, accuracy), summer);
   }
 
   /** Every free variable's margin. */
-  public Margins margins(Summer summer) {
+  public Margins margins(Summer engine) {
+    Summer summer = TimedSummer.of(engine);
     Centring centred = centred(summer);
     Quadrature quadrature = new Quadrature(centred.reduced(), summer, DEPTH_FOR_MOMENTS);
     Moments moments = new Moments(quadrature.sampler, centred.reduced().blocks());
@@ -168,7 +193,8 @@ public final class Integral {
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
-  public Surface surface(int[] kept, int points, Summer summer) {
+  public Surface surface(int[] kept, int points, Summer engine) {
+    Summer summer = TimedSummer.of(engine);
     Density density = centred(summer).density();
     Reduced reduced = Reduced.of(density, kept, summer);
     Quadrature rough = new Quadrature(reduced, summer, DEPTH);
@@ -187,7 +213,8 @@ public final class Integral {
   }
 
   /** Independent draws of the free variables. */
-  public Drawn draw(int count, long seed, Summer summer) {
+  public Drawn draw(int count, long seed, Summer engine) {
+    Summer summer = TimedSummer.of(engine);
     return new Drawing(centred(summer), summer, count, seed).within(accuracy);
   }
 
@@ -264,7 +291,7 @@ public final class Integral {
         settled.error()
             + settled.reading().rounding()
             + reduced.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
-    if (error > Math.max(accuracy, 1e-12 * (1 + Math.abs(logZ)))) {
+    if (error > Math.max(accuracy, Math.min(MOST_ROUNDING, 1e-12 * (1 + Math.abs(logZ))))) {
       throw new NoAnswerException(
           "rounding leaves an error of about %s in log Z, since the model's terms are large and cancel; --accuracy can allow it"
               .formatted(Amounts.count(1.1 * error)));

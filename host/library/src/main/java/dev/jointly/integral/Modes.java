@@ -47,7 +47,7 @@ record Modes(List<Mode> found, boolean everyState) {
   private static final int MOST_SWEEPS = 400;
   private static final double[] DISTANCES = {3, 100, 1e4, 1e7};
 
-  static Modes of(Integrand integrand, double[] start) {
+  static Modes of(Integrand integrand, double[] start, Runnable checkLimits) {
     int[] finite =
         integrand.axes.stream()
             .flatMapToInt(axis -> Arrays.stream(integrand.finiteNeighbours(axis.variable())))
@@ -81,7 +81,12 @@ record Modes(List<Mode> found, boolean everyState) {
       }
     }
     List<Mode> modes = new ArrayList<>();
-    starts.forEach(position -> add(modes, climb(position, everyState ? finite : new int[0])));
+    for (Position position : starts) {
+      if (!modes.isEmpty()) {
+        checkLimits.run();
+      }
+      add(modes, climb(position, everyState ? finite : new int[0]));
+    }
     for (Polynomial exponent : exponents(integrand.terms).limit(MOST_STATES).toList()) {
       Integrand alone =
           new Integrand(integrand.variables, exponent.variables(), exponent, List.of());

@@ -85,7 +85,7 @@ final class MomentExistence {
                 .formatted(names));
       }
       if (verdict != Verdict.PROPER) {
-        undecided.add(names);
+        undecided.addAll(integrand.variables.names(function.variables()));
       }
     }
     return undecided.stream().distinct().toList();

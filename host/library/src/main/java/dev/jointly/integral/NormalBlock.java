@@ -135,8 +135,23 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       }
       Polynomial spread = gate.times(algebra.power(scale.build(), -1));
       List<Monomial> monomials = List.copyOf(linear.keySet());
+      double[][] loadings = linear.values().stream().map(precision::solve).toArray(double[][]::new);
+      Polynomial parts = scale.build().significant();
+      boolean weighted =
+          parts.terms().size() > 1 && parts.terms().size() <= WeightedMean.MOST_PRECISIONS;
+      log.add(
+          weighted ? WeightedMean.top(parts, linear, spread) : square(loadings).times(spread), 1);
+      log.add(gate, (n * Math.log(2 * Math.PI) - precision.logDeterminant()) / 2);
+      log.add(gate.times(algebra.apply(MathFunction.LOG, scale.build())), -0.5);
+      List<Polynomial> features =
+          monomials.stream().map(m -> spread.times(Polynomial.of(Term.of(m, 1)))).toList();
+      return new Case(features, loadings, spread, precision);
+    }
+
+    /** ½·hᵀR⁻¹h, but for the scale. */
+    private Polynomial square(double[][] loadings) {
+      List<Monomial> monomials = List.copyOf(linear.keySet());
       List<double[]> vectors = List.copyOf(linear.values());
-      double[][] loadings = vectors.stream().map(precision::solve).toArray(double[][]::new);
       Polynomial.Builder square = new Polynomial.Builder();
       for (int a = 0; a < loadings.length; a++) {
         for (int b = 0; b <= a; b++) {
@@ -151,12 +166,7 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
                   .times(Term.of(monomials.get(b), a == b ? 0.5 : 1)));
         }
       }
-      log.add(square.build().times(spread), 1);
-      log.add(gate, (n * Math.log(2 * Math.PI) - precision.logDeterminant()) / 2);
-      log.add(gate.times(algebra.apply(MathFunction.LOG, scale.build())), -0.5);
-      List<Polynomial> features =
-          monomials.stream().map(m -> spread.times(Polynomial.of(Term.of(m, 1)))).toList();
-      return new Case(features, loadings, spread, precision);
+      return square.build();
     }
 
     /** Two steps of inverse iteration find the least eigenvalue of the scaled matrix, roughly. */

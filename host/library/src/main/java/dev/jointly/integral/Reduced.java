@@ -70,7 +70,7 @@ record Reduced(
     Integrand integrand =
         new Integrand(variables, rest(density, chosen), left.significant(), density.tables());
     double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
-    Modes modes = Modes.of(integrand, density.start());
+    Modes modes = Modes.of(integrand, density.start(), TimedSummer.of(summer)::checkLimits);
     double fixed = Math.max(cancelled, density.magnitude(centre(modes, blocks)));
     return new Reduced(
         density.algebra(),

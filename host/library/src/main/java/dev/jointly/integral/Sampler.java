@@ -14,17 +14,15 @@ import dev.jointly.schedule.Engine;
 import dev.jointly.schedule.Plan;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
 /** Sums an integrand over sets of nodes, all within one limit on time. It asks for log Z alone. */
 final class Sampler implements Question {
   final Integrand integrand;
   private final Algebra algebra;
-  private final Summer summer;
+  private final TimedSummer summer;
   private final double floor;
   private final double leastNoise;
-  private final long start = System.nanoTime();
 
   /** The integrand in the form in which it is evaluated. */
   private Integrand evaluated;
@@ -49,7 +47,7 @@ final class Sampler implements Question {
       double leastNoise) {
     this.integrand = integrand;
     this.algebra = algebra;
-    this.summer = summer;
+    this.summer = TimedSummer.of(summer);
     this.floor = floor;
     this.leastNoise = leastNoise;
     evaluated = integrand;
@@ -157,19 +155,11 @@ final class Sampler implements Question {
     }
   }
 
-  /** Stops a search if the thread is interrupted or the time is up. */
   void checkLimits() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the thread was interrupted");
-    }
-    if (secondsLeft() < 0) {
-      throw new NoAnswerException(
-          "bounding its mass takes more than %s; raise --max-time"
-              .formatted(Amounts.time(summer.maxSeconds())));
-    }
+    summer.checkLimits();
   }
 
   private double secondsLeft() {
-    return summer.maxSeconds() - Math.max(secondsPredicted, (System.nanoTime() - start) / 1e9);
+    return summer.maxSeconds() - Math.max(secondsPredicted, summer.secondsSpent());
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 
 /**
  * Where a small group of axes has its mass, at each state of its finite variables, as branch and
@@ -47,12 +48,11 @@ final class SearchedMass {
       int[] state = new int[levels.length];
       Tables.locate(s, finite, levels, state);
       if (isPossible(state, levels)) {
+        IntToDoubleFunction fixed = v -> Tables.indexOf(finite, v) < 0 ? Double.NaN : state[v];
         Polynomial terms =
-            finite.length == 0
-                ? group.terms()
-                : algebra
-                    .fix(group.terms(), v -> Tables.indexOf(finite, v) < 0 ? Double.NaN : state[v])
-                    .only(term -> term.monomial().size() > 0 && term.isSignificant());
+            algebra
+                .fix(group.terms(), fixed)
+                .only(term -> term.monomial().size() > 0 && term.isSignificant());
         BranchAndBound result =
             new BranchAndBound(
                 terms, group.axes(), algebra, group.places(mode), tolerance, checkLimits);

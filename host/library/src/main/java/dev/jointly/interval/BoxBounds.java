@@ -59,30 +59,22 @@ final class BoxBounds {
 
   private final List<Axis> axes;
 
-  /** The sum as it was given, and then in the other ways to write it. */
+  /** The sum as it was given, and then with its powers completed. */
   private final List<IntervalDensity> forms = new ArrayList<>();
 
-  /** The form with its powers completed, if there are any. */
-  private final IntervalDensity best;
-
-  private final Optional<IntervalDensity> majorant;
+  private final List<IntervalDensity> majorants;
   private long work;
 
   BoxBounds(Polynomial terms, List<Axis> axes, Algebra algebra) {
     this.axes = axes;
     forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
-    for (Polynomial divided : PartialFractions.of(terms)) {
-      Polynomial sum = CompletedPowers.collected(divided);
-      forms.add(new IntervalDensity(sum, algebra.variables(), axes, true));
-    }
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
     completed.ifPresent(
         sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
-    best = completed.isPresent() ? forms.getLast() : forms.getFirst();
-    majorant =
-        CompletedPowers.poissonBound(terms, axes, algebra)
-            .map(sum -> CompletedPowers.of(sum, algebra).orElse(sum))
-            .map(sum -> new IntervalDensity(sum, algebra.variables(), axes, true));
+    majorants =
+        Majorants.of(terms, axes, algebra).stream()
+            .map(sum -> new IntervalDensity(sum, algebra.variables(), axes, true))
+            .toList();
   }
 
   /** How many terms have been bounded and differentiated. */
@@ -94,9 +86,9 @@ final class BoxBounds {
     int n = axes.size();
     double upper = Double.POSITIVE_INFINITY;
     double lower = Double.NEGATIVE_INFINITY;
-    if (majorant.isPresent()) {
-      majorant.get().set(box.from(), box.to());
-      upper = majorant.get().upper();
+    for (IntervalDensity majorant : majorants) {
+      majorant.set(box.from(), box.to());
+      upper = Math.min(upper, majorant.upper());
     }
     for (IntervalDensity form : forms) {
       form.set(box.from(), box.to());
@@ -245,6 +237,29 @@ final class BoxBounds {
         stationary);
   }
 
+  /**
+   * The widest cell along an axis for a smooth box. Interval slopes are too steep where terms
+   * cancel, so the true slopes at two points may allow a few times the box's own width.
+   */
+  double widest(Bounded bounded, int axis) {
+    Box box = bounded.box;
+    double steepness = 0;
+    for (double[] point : List.of(bounded.point, middle(box))) {
+      forms.forEach(form -> form.set(point, point));
+      Derivative along = differentiate(axis);
+      steepness = Math.max(steepness, Math.max(2 * along.steepness() / STEEPEST, along.frequency));
+    }
+    return axes.get(axis).isCount() || bounded.hidden > 0
+        ? bounded.widest[axis]
+        : Math.max(bounded.widest[axis], Math.min(3 * box.width(axis), 1 / steepness));
+  }
+
+  private double[] middle(Box box) {
+    double[] middle = new double[axes.size()];
+    Arrays.setAll(middle, a -> axes.get(a).scale().nearest(box.from()[a] + box.width(a) / 2));
+    return middle;
+  }
+
   /** A box about a point, within another, over which the log density falls by only a little. */
   Box core(Box around, double[] point) {
     Box box = around;
@@ -275,8 +290,7 @@ final class BoxBounds {
   /** A lower bound on the log density over a box. */
   double lower(Box box) {
     double lower = Double.NEGATIVE_INFINITY;
-    double[] middle = new double[axes.size()];
-    Arrays.setAll(middle, a -> axes.get(a).scale().nearest(box.from()[a] + box.width(a) / 2));
+    double[] middle = middle(box);
     for (IntervalDensity form : forms) {
       form.set(box.from(), box.to());
       lower = Math.max(lower, form.lower());
@@ -293,7 +307,7 @@ final class BoxBounds {
 
   /** The size of the terms at a point before they cancel, as given or with powers completed. */
   double magnitude(double[] point, boolean completed) {
-    IntervalDensity form = completed ? best : forms.getFirst();
+    IntervalDensity form = completed ? forms.getLast() : forms.getFirst();
     form.set(point, point);
     return form.magnitude();
   }

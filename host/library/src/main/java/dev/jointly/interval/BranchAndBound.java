@@ -363,7 +363,11 @@ public final class BranchAndBound {
   public void require(int axis, Resolution resolution) {
     for (Entry entry : covered) {
       Box box = entry.bounded.box();
-      resolution.require(box.from()[axis], box.to()[axis], entry.bounded.widest()[axis]);
+      resolution.require(
+          box.from()[axis],
+          box.to()[axis],
+          // With more axes, nodes to spare cost too much.
+          axes.size() > 2 ? bounds.widest(entry.bounded, axis) : entry.bounded.widest()[axis]);
     }
     corners.stream().filter(corner -> corner[0] == axis).forEach(c -> resolution.cutAt(c[1]));
     for (Entry entry : uncut) {

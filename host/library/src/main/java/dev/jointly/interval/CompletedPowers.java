@@ -6,18 +6,12 @@ import dev.jointly.algebra.Monomial;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.expression.Bounds;
-import dev.jointly.expression.MathFunction;
-import dev.jointly.line.Axis;
-import dev.jointly.line.LogGammaRemainder;
 import dev.jointly.line.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /**
  * Rewrites a log density so that its ridges show. Multiplied out, −(x − y)²/ε has large terms that
@@ -48,7 +42,7 @@ public final class CompletedPowers {
 
   /** The same function with its powers completed, or empty if it has none to complete. */
   public static Optional<Polynomial> of(Polynomial terms, Algebra algebra) {
-    CompletedPowers form = new CompletedPowers(algebra, terms, Polynomial.ZERO);
+    CompletedPowers form = new CompletedPowers(algebra, terms, Polynomial.ZERO).completeProducts();
     List<Integer> left = new ArrayList<>(Arrays.stream(terms.variables()).boxed().toList());
     left.removeIf(v -> algebra.variables().get(v).isFinite());
     for (long handled = 0; !left.isEmpty() && handled < MOST_TERMS; ) {
@@ -79,6 +73,44 @@ public final class CompletedPowers {
         : Optional.of(form.powers.plus(form.rest));
   }
 
+  /** Completes squares such as (a·b − y)², in which no one variable stands alone. */
+  private CompletedPowers completeProducts() {
+    CompletedPowers form = this;
+    for (Term term : rest.terms()) {
+      Monomial squares = term.monomial().only(Atom.Coordinate.class::isInstance);
+      if (term.coefficient() < 0
+          && squares.size() == 2
+          && squares.size() == term.monomial().size()
+          && squares.exponent(0) == 2
+          && squares.exponent(1) == 2) {
+        form = form.completeProduct(term, squares.atom(0), squares.atom(1));
+      }
+    }
+    return form;
+  }
+
+  /** Takes the square root a term at a time: a·b first, then a, b and the constant. */
+  private CompletedPowers completeProduct(Term square, Atom a, Atom b) {
+    Term first = Term.of(Monomial.of(a, 1), 1);
+    Term second = Term.of(Monomial.of(b, 1), 1);
+    Term product = first.times(second);
+    Polynomial base = Polynomial.of(product);
+    for (Term lower : List.of(first, second, Term.of(1))) {
+      Monomial wanted = product.times(lower).monomial();
+      double missing =
+          coefficient(rest, wanted) - square.coefficient() * coefficient(base.times(base), wanted);
+      base =
+          base.plus(Polynomial.of(lower.times(missing / (2 * square.coefficient())))).significant();
+    }
+    return base.terms().size() == 1 ? this : less(Term.of(square.coefficient()), base, 2);
+  }
+
+  private static double coefficient(Polynomial sum, Monomial monomial) {
+    return sum.only(term -> term.monomial().equals(monomial)).terms().stream()
+        .mapToDouble(Term::coefficient)
+        .sum();
+  }
+
   private CompletedPowers complete(int variable) {
     CompletedPowers form = this;
     for (int power = HIGHEST_POWER; power >= 2; power -= 2) {
@@ -92,11 +124,7 @@ public final class CompletedPowers {
   }
 
   private CompletedPowers complete(int variable, int power, Monomial monomial) {
-    Term top =
-        rest.terms().stream()
-            .filter(t -> t.monomial().equals(monomial))
-            .findAny()
-            .orElse(Term.of(0));
+    Term top = Term.of(monomial, coefficient(rest, monomial));
     Term gate = without(top, variable);
     if (top.coefficient() == 0 || Bounds.of(gate.expression(), algebra.variables()).high() > 0) {
       return this;
@@ -116,13 +144,14 @@ public final class CompletedPowers {
         ridge |= factor.monomial().mentions(v -> !algebra.variables().get(v).isFinite());
       }
     }
-    if (!ridge) {
-      return this;
-    }
     Polynomial base = inside.build();
-    if (Math.pow(base.terms().size(), power) > MOST_TERMS) {
-      return this;
-    }
+    return ridge && Math.pow(base.terms().size(), power) <= MOST_TERMS
+        ? less(gate, base, power)
+        : this;
+  }
+
+  /** Moves gate·baseᵖ from the rest to the powers. */
+  private CompletedPowers less(Term gate, Polynomial base, int power) {
     Polynomial opened = Polynomial.of(gate);
     for (int k = 0; k < power; k++) {
       opened = opened.times(base);
@@ -134,7 +163,7 @@ public final class CompletedPowers {
   }
 
   /** The terms in which a variable stands only as this power of itself. */
-  private static List<Term> withPower(Polynomial sum, int variable, int power) {
+  static List<Term> withPower(Polynomial sum, int variable, int power) {
     List<Term> found = new ArrayList<>();
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();
@@ -146,7 +175,7 @@ public final class CompletedPowers {
     return found;
   }
 
-  private static Term without(Term term, int variable) {
+  static Term without(Term term, int variable) {
     return new Term(
         term.monomial().only(atom -> !isAmong(atom, variable)), term.coefficient(), term.size());
   }
@@ -188,44 +217,6 @@ public final class CompletedPowers {
     return moved.build().significant();
   }
 
-  /**
-   * The same function with the terms of each power of one variable collected, as in x²·(a − b). The
-   * variable is the one whose powers have the most terms.
-   */
-  static Polynomial collected(Polynomial sum) {
-    Map<Monomial, Polynomial.Builder> best = Map.of();
-    int most = 0;
-    int chosen = -1;
-    for (int variable : sum.variables()) {
-      Map<Monomial, Polynomial.Builder> powers = new LinkedHashMap<>();
-      int count = 0;
-      for (Term term : sum.terms()) {
-        Monomial own = term.monomial().only(atom -> isAmong(atom, variable));
-        if (Shape.degree(own) > 0) {
-          powers.computeIfAbsent(own, _ -> new Polynomial.Builder()).add(without(term, variable));
-          count += Shape.degree(own);
-        }
-      }
-      if (count > most) {
-        best = powers;
-        most = count;
-        chosen = variable;
-      }
-    }
-    int variable = chosen;
-    Polynomial.Builder collected = new Polynomial.Builder();
-    collected.add(
-        sum.only(term -> Shape.degree(term.monomial().only(atom -> isAmong(atom, variable))) < 0),
-        1);
-    best.forEach((power, factors) -> {
-      Polynomial factor = factors.build();
-      collected.add(
-          Term.of(power, 1)
-              .times(factor.terms().size() == 1 ? factor.terms().getFirst() : whole(factor, 1)));
-    });
-    return collected.build();
-  }
-
   private static Polynomial fromLowerEnd(Atom.Coordinate x) {
     return Polynomial.of(Term.of(Monomial.of(x, 1), 1)).plus(Polynomial.of(-x.range().low()));
   }
@@ -234,55 +225,5 @@ public final class CompletedPowers {
   private static Term whole(Polynomial base, int power) {
     Atom atom = new Atom.Base(base, base.expression(), base.variables(), "C" + base);
     return Term.of(Monomial.of(atom, power), 1);
-  }
-
-  /**
-   * An upper bound without the ridges of Poisson conditionals, or empty if there are none. Since no
-   * probability exceeds 1, z·h − log z! ≤ exp(h), and exp(h) cancels against the other terms.
-   */
-  static Optional<Polynomial> poissonBound(Polynomial sum, List<Axis> axes, Algebra algebra) {
-    Polynomial terms = LogGammaRemainder.restore(sum);
-    boolean changed = false;
-    for (Axis axis : axes) {
-      int v = axis.variable();
-      List<Term> linear = withPower(terms, v, 1);
-      for (Term term : terms.terms()) {
-        OptionalDouble offset = LogGammaRemainder.offset(term.monomial(), v);
-        if (offset.isPresent()
-            && term.coefficient() == -1
-            && offset.getAsDouble() + axis.scale().range().low() >= 1
-            && linear.stream().anyMatch(part -> part.monomial().size() > 1)) {
-          Polynomial.Builder slope = new Polynomial.Builder();
-          linear.forEach(part -> slope.add(without(part, v)));
-          terms =
-              new Polynomial.Builder()
-                  .add(terms.only(part -> !part.equals(term) && !linear.contains(part)), 1)
-                  .add(exponential(slope.build(), algebra), 1)
-                  .add(slope.build(), 1 - offset.getAsDouble())
-                  .build()
-                  .significant();
-          changed = true;
-          break;
-        }
-      }
-    }
-    return changed ? Optional.of(terms) : Optional.empty();
-  }
-
-  /** The exponential of a sum, with exp(c·log u) as a power of u. */
-  private static Polynomial exponential(Polynomial sum, Algebra algebra) {
-    Polynomial product = Polynomial.of(1);
-    for (Term term : sum.terms()) {
-      Monomial monomial = term.monomial();
-      product =
-          product.times(
-              monomial.size() == 1
-                      && monomial.exponent(0) == 1
-                      && monomial.atom(0) instanceof Atom.Applied log
-                      && log.function() == MathFunction.LOG
-                  ? algebra.power(log.argument(), term.coefficient())
-                  : algebra.apply(MathFunction.EXP, Polynomial.of(term)));
-    }
-    return product;
   }
 }

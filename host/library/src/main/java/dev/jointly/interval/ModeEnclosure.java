@@ -141,18 +141,14 @@ public final class ModeEnclosure {
       return false;
     }
     tight = true;
-    for (Polynomial divided : PartialFractions.of(terms)) {
-      forms.add(new IntervalDensity(divided, algebra.variables(), axes, true));
-      levels.add(new LevelSet(divided, divided, axes, algebra, mode, depth));
-    }
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
     completed.ifPresent(
         sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
     Polynomial best = CompletedPowers.fromLowerEnds(completed.orElse(terms));
     levels.add(new LevelSet(best, best, axes, algebra, mode, depth));
-    CompletedPowers.poissonBound(terms, axes, algebra)
-        .map(sum -> CompletedPowers.of(sum, algebra).orElse(sum))
-        .ifPresent(sum -> levels.add(new LevelSet(sum, terms, axes, algebra, mode, depth)));
+    for (Polynomial majorant : Majorants.of(terms, axes, algebra)) {
+      levels.add(new LevelSet(majorant, terms, axes, algebra, mode, depth));
+    }
     // A smaller box leaves less room for volume, which raises the level in turn.
     double logRoom = Double.POSITIVE_INFINITY;
     for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -324,6 +320,12 @@ public final class ModeEnclosure {
   /** The greatest t of a mode. */
   public double to(int axis) {
     return to[axis];
+  }
+
+  /** The t at some share of the way across an axis's modes, or across the bulk round them. */
+  public double across(int axis, double share, boolean bulk) {
+    double first = (bulk ? bulkFrom : from)[axis];
+    return first + share * ((bulk ? bulkTo : to)[axis] - first);
   }
 
   /** Whether the modes of an axis have been kept well clear of the furthest place searched. */

@@ -30,6 +30,8 @@ import java.util.Optional;
 
 /** Turns monomials into nodes. A variable that is not one of the axes takes its whole range. */
 final class NodeCompiler {
+  private static final double ROUNDING = 1e-15;
+
   /** Every node, each after its arguments. */
   final List<IntervalNode> nodes = new ArrayList<>();
 
@@ -86,31 +88,56 @@ final class NodeCompiler {
       DoubleSummaryStatistics values = Arrays.stream(table.values()).summaryStatistics();
       return new IntervalNode.Constant(values.getMin(), values.getMax());
     }
-    if (atom instanceof Atom.Base base && exponent == 1) {
-      return add(
-          new IntervalNode.Sum(
-              base.base().terms().stream()
-                  .map(term -> scaled(term.coefficient(), monomial(term.monomial())))
-                  .toArray(IntervalNode[]::new)));
-    }
     Integer axis = places.get(atom.variable());
     if (axis != null && atom.variables().length == 1) {
       if (atom instanceof Atom.Exponential) {
         return exp(scaled(exponent, primitive(axis, AxisNode.Kind.VALUE)));
       }
-      Optional<Shape.End> end =
-          axes.get(axis).scale().stretched()
-              ? Shape.end(atom, axes.get(axis).scale().range())
-              : Optional.empty();
-      if (end.isPresent()) {
-        IntervalNode distance =
-            primitive(
-                axis, end.get().low() ? AxisNode.Kind.LOG_FROM_LOW : AxisNode.Kind.LOG_FROM_HIGH);
-        IntervalNode log = add(new IntervalNode.Sum(distance, constant(end.get().logSlope())));
-        return atom instanceof Atom.Applied ? power(log, exponent) : exp(scaled(exponent, log));
+      Optional<IntervalNode> log =
+          axes.get(axis).scale().stretched() ? logFromEnds(atom, axis) : Optional.empty();
+      if (log.isPresent()) {
+        return atom instanceof Atom.Applied
+            ? power(log.get(), exponent)
+            : exp(scaled(exponent, log.get()));
       }
     }
     return power(atom.expression(), exponent);
+  }
+
+  /**
+   * The log of a polynomial under a log or a power, if it is 0 at an end of the range. Each such
+   * root is divided out, since the distance from it is known far better than the polynomial's
+   * value.
+   */
+  private Optional<IntervalNode> logFromEnds(Atom atom, int axis) {
+    double[] powers = Shape.powersInside(atom).orElse(new double[0]);
+    Range range = axes.get(axis).scale().range();
+    List<IntervalNode> logs = new ArrayList<>();
+    for (int side = -1; side <= 1; side += 2) {
+      double end = side < 0 ? range.start() : range.high();
+      while (powers.length > 1 && Double.isFinite(end)) {
+        double[] quotient = new double[powers.length - 1];
+        double value = powers[quotient.length];
+        double size = Math.abs(value);
+        for (int k = quotient.length - 1; k >= 0; k--) {
+          quotient[k] = -side * value;
+          value = value * end + powers[k];
+          size = size * Math.abs(end) + Math.abs(powers[k]);
+        }
+        if (Math.abs(value) > ROUNDING * size) {
+          break;
+        }
+        logs.add(
+            primitive(axis, side < 0 ? AxisNode.Kind.LOG_FROM_LOW : AxisNode.Kind.LOG_FROM_HIGH));
+        powers = quotient;
+      }
+    }
+    // What is left must be a positive number, so that the polynomial keeps its sign.
+    if (logs.isEmpty() || powers.length > 1 || powers[0] <= 0) {
+      return Optional.empty();
+    }
+    logs.add(constant(Math.log(powers[0])));
+    return Optional.of(add(new IntervalNode.Sum(logs.toArray(IntervalNode[]::new))));
   }
 
   private IntervalNode formula(Expression formula) {

@@ -32,7 +32,7 @@ public final class Resolution {
   public void require(double from, double to, double widest) {
     needs.add(
         axis.isCount()
-            ? new Need(from, to + 1, Math.max(LISTED, widest))
+            ? new Need(Math.floor(from), Math.ceil(to) + 1, Math.max(LISTED, widest))
             : new Need(from, to, Math.max(widest, 4 * Math.ulp(to))));
   }
 

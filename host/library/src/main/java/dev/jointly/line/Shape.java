@@ -81,19 +81,23 @@ public final class Shape {
                 .contains(applied.function()));
   }
 
-  /**
-   * An argument that is 0 at one end of the range.
-   *
-   * @param logSlope the log of its ratio to the distance from that end
-   */
-  public record End(boolean low, double logSlope) {}
-
-  /** The end at which an atom is a log or a power of the distance, if there is one. */
-  public static Optional<End> end(Atom atom, Range range) {
-    Part part = part(atom, 1, range);
-    return part.end == 0 || !isLogOrPower(atom)
-        ? Optional.empty()
-        : Optional.of(new End(part.end < 0, Math.log(Math.abs(part.slope))));
+  /** The coefficient of each power from 0 up, if an atom is a log or a power of a polynomial. */
+  public static Optional<double[]> powersInside(Atom atom) {
+    if (atom instanceof Atom.Coordinate) {
+      return Optional.of(new double[] {0, 1});
+    }
+    List<Term> terms = inner(atom).map(Polynomial::terms).orElse(List.of());
+    int highest = 0;
+    for (Term term : terms) {
+      int degree = term.monomial().size() == 0 ? 0 : degree(term.monomial());
+      highest = Math.min(highest, degree) < 0 ? -1 : Math.max(highest, degree);
+    }
+    if (highest < 1 || !isLogOrPower(atom)) {
+      return Optional.empty();
+    }
+    double[] powers = new double[highest + 1];
+    terms.forEach(term -> powers[Math.max(0, degree(term.monomial()))] = term.coefficient());
+    return Optional.of(powers);
   }
 
   private static boolean isLinear(Polynomial sum) {

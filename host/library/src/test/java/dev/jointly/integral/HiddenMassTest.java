@@ -10,9 +10,13 @@ import dev.jointly.JointOptions;
 import dev.jointly.Jointly;
 import dev.jointly.LogZ;
 import dev.jointly.Marginals;
+import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.expression.Expression;
+import dev.jointly.expression.ExpressionParser;
 import dev.jointly.line.LogSpace;
+import dev.jointly.variable.Variables;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -261,6 +265,64 @@ class HiddenMassTest {
     double truth = LogSpace.sum(logs);
     assertThat(Math.exp(logs[0] - truth)).isGreaterThan(1e-3);
     assertLogZ(joint("h:count " + declare("x", type, leaves), density).logZ(), truth);
+  }
+
+  @Test
+  void aPhaseAtOneValueOfACount() {
+    int leaves = 8;
+    StringBuilder density = new StringBuilder("h*log(90) - lgamma(h + 1)");
+    IntStream.range(0, leaves).forEach(i -> density.append(" - x%s*(1 + 900*h)".formatted(i)));
+    double[] logs = new double[400];
+    Arrays.setAll(
+        logs, h -> h * Math.log(90) - LogGamma.value(h + 1) - leaves * Math.log1p(900 * h));
+    assertThat(logs[0]).isGreaterThan(LogSpace.sum(logs) - 5);
+    assertLogZ(
+        joint("h:count " + declare("x", "positive", leaves), density).logZ(),
+        LogSpace.sum(logs) + leaves);
+  }
+
+  /** Where the sd is tiny, the terms that integrating out a leaves are huge, and must cancel. */
+  @Test
+  void aHierarchicalNormalWithAPriorOnTheSd() {
+    double sum = 0;
+    for (double s = 1.0 / 128; s < 40; s += 1.0 / 64) {
+      double variance = 36 + 9 + s * s;
+      sum += Math.exp(-s * s / 32 - 4 / (2 * variance)) / Math.sqrt(variance) / 64;
+    }
+    Joint joint =
+        joint(
+            "m:real s:positive a:real",
+            "-m^2/72 - s^2/32 - log(s) - (a - m)^2/(2*s^2) - (a - 2)^2/18");
+    assertLogZ(joint.logZ(), Math.log(sum * 18) + LOG_2PI + 1.0 / 32 + 4.0 / 18);
+  }
+
+  /** Each of these has terms that cancel far from its mass. The oracle is the midpoint rule. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          -8*log(1 - (2*x - 1)^2) - (30 - 21*(2*x - 1))/(2*(1 - (2*x - 1)^2)) | x:unit | 0 | 1
+          lgamma(x + 3) + lgamma(x + 9) - 2*lgamma(x) - 12*log(1 + x) + 6*log(x) - x/2 | x:positive | 0 | 150
+          """)
+  void posteriorsWhoseTermsCancel(String density, String declared, double from, double to) {
+    Model model = Joints.of(declared, density);
+    Expression formula = ExpressionParser.parse(density, Variables.of(model.variables()));
+    double[] sums = new double[2];
+    for (int i = 0; i < 20_000; i++) {
+      double x = from + (to - from) * (i + 0.5) / 20_000;
+      sums[0] += Math.exp(formula.at(new double[] {x}));
+      sums[1] += Math.exp(formula.at(new double[] {x})) * x;
+    }
+    assertThat(JOINTLY.joint(model, TRUSTING).marginals().of("x").mean())
+        .isCloseTo(sums[1] / sums[0], within(1e-8));
+  }
+
+  @Test
+  void aDensityKeepsItsDigitsNearAnEndThatIsFarFromTheMass() {
+    Joint joint = joint("k:count x:positive", "(k + 3)*log(x) - lgamma(k + 1) - 1.01*x");
+    assertThat(joint.logDensity(Map.of("k", "0", "x", "1e-15")))
+        .isCloseTo(3 * Math.log(1e-15) + 4 * Math.log(0.01) - Math.log(6), within(1e-8));
   }
 
   @Test
