@@ -22,6 +22,13 @@ public sealed interface Expression {
     return Math.max(size, Double.MIN_NORMAL);
   }
 
+  /** The magnitude of a power of 0. A base that was rounded to that may be one ulp of its terms. */
+  private static double powerOfZero(Expression base, double power, double[] point) {
+    return Underflow.isRounded(base, point) || Underflow.log(base, point).isPresent()
+        ? Math.pow(Math.ulp(base.magnitude(point)), power) / Math.ulp(1.0)
+        : 0;
+  }
+
   /** The variables that it mentions, in ascending order. */
   default int[] variables() {
     // A bit for each of the model's variables would make a long model quadratic.
@@ -164,9 +171,12 @@ public sealed interface Expression {
     public double magnitude(double[] point) {
       double x = base.at(point);
       double power = exponent.at(point);
+      if (x == 0 && power > 0) {
+        return powerOfZero(base, power, point);
+      }
       double value = Math.abs(Math.pow(x, power));
       double inherited = value * Math.abs(power) * (base.magnitude(point) / Math.abs(x) - 1);
-      return (x == 0 ? value : resolved(value)) + (Double.isFinite(inherited) ? inherited : 0);
+      return resolved(value) + (Double.isFinite(inherited) ? inherited : 0);
     }
   }
 
@@ -190,7 +200,7 @@ public sealed interface Expression {
         case Sum(List<Expression> terms) -> {
           double[] logs = terms.stream().mapToDouble(term -> logOf(term, point)).toArray();
           double most = Arrays.stream(logs).max().orElse(Double.NaN);
-          yield Double.isNaN(most)
+          yield Double.isNaN(most) && argument.at(point) >= Double.MIN_NORMAL
               ? Math.log(argument.at(point))
               : most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
         }
@@ -202,7 +212,17 @@ public sealed interface Expression {
     public double magnitude(double[] point) {
       double x = argument.at(point);
       double value = at(point);
-      double inherited = Math.abs(function.slope(x, value)) * argument.magnitude(point);
+      if (x == 0 && function == MathFunction.SQRT) {
+        return powerOfZero(argument, 0.5, point);
+      }
+      double size = argument.magnitude(point);
+      // A log that was taken of a subnormal number is as coarse, though its slope overflows.
+      double inherited =
+          function == MathFunction.LOG
+                  && x < Double.MIN_NORMAL
+                  && Double.isNaN(logOf(argument, point))
+              ? size / Math.abs(x)
+              : Math.abs(function.slope(x, value)) * size;
       return (function == MathFunction.EXP ? resolved(value) : Math.abs(value))
           + (Double.isFinite(inherited) ? inherited : 0);
     }

@@ -74,6 +74,27 @@ public final class Underflow {
     return value > 0 && value <= Math.ulp(whole);
   }
 
+  /** Whether some part of a formula is lost altogether in rounding at a point. */
+  public static boolean isRounded(Expression formula, double[] point) {
+    double value = formula.at(point);
+    return switch (formula) {
+      case Sum(List<Expression> terms) ->
+          terms.stream()
+              .anyMatch(term ->
+                  (term.at(point) != 0 && value + term.at(point) == value)
+                      || isRounded(term, point));
+      case Product(List<Expression> factors) ->
+          factors.stream().allMatch(factor -> factor.at(point) != 0 || isRounded(factor, point))
+              && factors.stream().anyMatch(factor -> isRounded(factor, point));
+      case Power power -> isRounded(power.base(), point);
+      case Call(MathFunction function, Expression argument) ->
+          (function == MathFunction.TANH && Math.abs(value) == 1)
+              || (function == MathFunction.EXP && value == 1 && argument.at(point) != 0)
+              || isRounded(argument, point);
+      default -> false;
+    };
+  }
+
   /** A product that is 0 only if a factor is. */
   public static double product(double a, double b) {
     return a == 0 || b == 0 ? a * b : nonZero(a * b);

@@ -16,6 +16,7 @@ import dev.jointly.expression.Expression.Product;
 import dev.jointly.expression.Expression.Sum;
 import dev.jointly.expression.Expression.Value;
 import dev.jointly.expression.MathFunction;
+import dev.jointly.expression.Underflow;
 import dev.jointly.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
@@ -53,7 +54,8 @@ record Families(Variables variables, int response) {
               if (value < 0 || value > 1) {
                 throw invalid("p", p, point, "from 0 to 1");
               }
-              if ((value == 0 || (value == 1 && complement.isEmpty())) && isRounded(p, point)) {
+              if ((value == 0 || (value == 1 && complement.isEmpty()))
+                  && Underflow.isRounded(p, point)) {
                 throw invalid("p", p, point, "a logit, since only rounding makes it certain");
               }
               return value;
@@ -141,27 +143,6 @@ record Families(Variables variables, int response) {
       }
     }
     return Optional.empty();
-  }
-
-  /** Whether some part of a formula is lost altogether in rounding at a point. */
-  private static boolean isRounded(Expression formula, double[] point) {
-    double value = formula.at(point);
-    return switch (formula) {
-      case Sum(List<Expression> terms) ->
-          terms.stream()
-              .anyMatch(term ->
-                  (term.at(point) != 0 && value + term.at(point) == value)
-                      || isRounded(term, point));
-      case Product(List<Expression> factors) ->
-          factors.stream().allMatch(factor -> factor.at(point) != 0 || isRounded(factor, point))
-              && factors.stream().anyMatch(factor -> isRounded(factor, point));
-      case Power power -> isRounded(power.base(), point);
-      case Call(MathFunction function, Expression argument) ->
-          (function == MathFunction.TANH && Math.abs(value) == 1)
-              || (function == MathFunction.EXP && value == 1 && argument.at(point) != 0)
-              || isRounded(argument, point);
-      default -> false;
-    };
   }
 
   private static @Nullable Expression exponentOf(Expression term) {

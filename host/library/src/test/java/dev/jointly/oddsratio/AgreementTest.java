@@ -277,6 +277,25 @@ class AgreementTest {
     }
   }
 
+  /** Far out, the first of each pair takes a root or a log of what rounding has left. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          sqrt(1 - tanh(u)^2)            | 2/(exp(u) + exp(-u))
+          (1 - tanh(u))^0.1              | (2/(1 + exp(2*u)))^0.1
+          (exp(-u^2)*exp(u^2/2))^0.01    | exp(-u^2/200)
+          log(2*exp(-u^2) - exp(-2*u^2)) | log(2 - exp(-u^2)) - u^2
+          """)
+  void roundingIsNoWitness(String first, String second) {
+    for (String u : List.of("((x - 170)/7)", "((x - 2020)/4)")) {
+      assertThat(at(in(first, "x"), 0.7)).isCloseTo(at(in(second, "x"), 0.7), within(1e-12));
+      assertThat(withCovariate(in(first, u), in(second, u)).check().verdict())
+          .isIn(Verdict.COMPATIBLE, Verdict.UNDECIDED);
+    }
+  }
+
   @Test
   void yearsAsLevelsDoNotHideAGap() {
     for (double gap : new double[] {0, 0.5}) {
