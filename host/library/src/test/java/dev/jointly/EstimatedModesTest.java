@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -294,6 +296,43 @@ class EstimatedModesTest {
   void aRidgeIsCountedAlongItsWholeLength() throws IOException {
     Joint joint = JOINTLY.joint(plane("-x^4 - 60*abs(x - y)"));
     assertCovers(estimated(joint, 1).logZ(), Math.log(2 * 0.9064025 * 2 / 60));
+  }
+
+  /**
+   * Given the hub, each other count is geometric. At h = 0 they spread so widely that this phase
+   * has half the mass, though the density has no mode there.
+   */
+  @Test
+  void aHubsSecondPhaseIsCounted() throws IOException {
+    List<String> names = IntStream.range(0, 6).mapToObj(i -> "x" + i).toList();
+    String logDensity =
+        "h*log(55) - lgamma(h + 1) - (0.0001 + h)*(%s)".formatted(String.join(" + ", names));
+    Model model =
+        read(
+            "hub.yaml",
+            "{variables: {h: count, %s: count}, conditionals: [%s]}"
+                .formatted(
+                    String.join(": count, ", names),
+                    Stream.concat(Stream.of("h"), names.stream())
+                        .map(name -> "{of: %s, log_density: '%s'}".formatted(name, logDensity))
+                        .collect(Collectors.joining(", "))));
+    double[] masses = new double[200];
+    Arrays.setAll(
+        masses,
+        h -> sum(h, i -> Math.log(55.0 / (i + 1))) - 6 * Math.log(-Math.expm1(-0.0001 - h)));
+    assertCovers(estimated(JOINTLY.joint(model), 1).logZ(), logSum(masses));
+  }
+
+  /** Each value of the count is a mode. The sum is e^40, and each integral 2/8. */
+  @Test
+  void aCombIsCountedFarFromItsFirstTooth() throws IOException {
+    String logDensity = "n*log(40) - lgamma(n + 1) - 8*abs(x - n)";
+    Model model =
+        read(
+            "comb.yaml",
+            "{variables: {x: real, n: count}, conditionals: [{of: x, log_density: '%s'}, {of: n, log_density: '%s'}]}"
+                .formatted(logDensity, logDensity));
+    assertCovers(estimated(JOINTLY.joint(model), 1).logZ(), 40 + Math.log(2.0 / 8));
   }
 
   @Test

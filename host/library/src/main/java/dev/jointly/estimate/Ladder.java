@@ -5,6 +5,8 @@ import java.util.stream.IntStream;
 
 /** The values of β, from 0 to 1, through which particles pass. */
 record Ladder(double[] betas) {
+  private static final double MAX_LENGTH = 30;
+
   /**
    * One population's climb.
    *
@@ -77,10 +79,13 @@ record Ladder(double[] betas) {
   /**
    * A ladder whose steps each add about the same variance to the log weights, which makes their sum
    * least. A tenth of the steps stay as they were, in case the spreads were unlucky.
+   *
+   * <p>A spread far above 1 shrinks within its step, as 1/β does. So a step counts for the log of
+   * its spread, and is divided geometrically.
    */
   Ladder respaced(int steps, double[] spreads) {
     double[] lengths = new double[steps()];
-    Arrays.setAll(lengths, k -> Math.min(spreads[k], 1e3));
+    Arrays.setAll(lengths, k -> Math.min(StrictMath.log1p(spreads[k]), MAX_LENGTH));
     double floor = 0.1 * Arrays.stream(lengths).average().orElseThrow() + 1e-9;
     Arrays.setAll(lengths, k -> lengths[k] + floor);
     double each = Arrays.stream(lengths).sum() / steps;
@@ -90,7 +95,8 @@ record Ladder(double[] betas) {
       while (passed + lengths[k] < i * each) {
         passed += lengths[k++];
       }
-      next[i] = betas[k] + (betas[k + 1] - betas[k]) * (i * each - passed) / lengths[k];
+      double share = StrictMath.expm1(i * each - passed) / StrictMath.expm1(lengths[k]);
+      next[i] = betas[k] + (betas[k + 1] - betas[k]) * share;
     }
     next[steps] = 1;
     return new Ladder(next);

@@ -23,8 +23,10 @@ record ReverseCheck(List<Path> paths, double lowerBound) {
   /**
    * Where a path ends, and its log weight. That is capped if its mode has too little mass to
    * matter.
+   *
+   * @param lowerBound the bound on log Z that its mode gives, if one was sought
    */
-  record Path(double[] state, double logWeight) {}
+  record Path(double[] state, double logWeight, double lowerBound) {}
 
   /**
    * What the forward particles have found.
@@ -100,7 +102,7 @@ record ReverseCheck(List<Path> paths, double lowerBound) {
     double[] logWeights = ladder.descend(particles);
     return IntStream.range(0, SIZE)
         .filter(p -> logWeights[p] > Double.NEGATIVE_INFINITY)
-        .mapToObj(p -> new Path(states.get(p), logWeights[p]))
+        .mapToObj(p -> new Path(states.get(p), logWeights[p], Double.NEGATIVE_INFINITY))
         .sorted(HEAVIEST_FIRST)
         .toList();
   }
@@ -130,7 +132,8 @@ record ReverseCheck(List<Path> paths, double lowerBound) {
       }
       Population.Bounds bounds = source.bounds(path.state);
       lowerBound = Math.max(lowerBound, bounds.lower());
-      capped.add(new Path(path.state, Math.min(path.logWeight, bounds.upper() + cap)));
+      capped.add(
+          new Path(path.state, Math.min(path.logWeight, bounds.upper() + cap), bounds.lower()));
       kept += capped.getLast().logWeight > heavy ? 1 : 0;
     }
     return new ReverseCheck(heaviest(capped.stream()), lowerBound);
@@ -152,8 +155,12 @@ record ReverseCheck(List<Path> paths, double lowerBound) {
     return paths.isEmpty() ? Double.NEGATIVE_INFINITY : paths.getFirst().logWeight;
   }
 
-  /** The states whose paths have a greater log weight than this, heaviest first. */
+  /** The states whose paths have a greater log weight than this, the most mass first. */
   List<double[]> above(double logWeight) {
-    return paths.stream().filter(path -> path.logWeight > logWeight).map(Path::state).toList();
+    return paths.stream()
+        .filter(path -> path.logWeight > logWeight)
+        .sorted(Comparator.comparingDouble(path -> -path.lowerBound))
+        .map(Path::state)
+        .toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.jointly.integral;
 
 import static dev.jointly.estimate.Population.SIZE;
 
+import dev.jointly.line.Curve;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -31,6 +32,12 @@ final class WalkSearch {
 
   private static final int MIN_BUDGET = 32;
 
+  private static final int MAX_HUBS = 3;
+  private static final int DOUBLINGS = 12;
+
+  /** A hub is moved no further once the mass has fallen by this much for each other coordinate. */
+  private static final double MAX_WIDENING = 10;
+
   private final WalkSpace space;
   private final SplittableRandom random;
   private final int first;
@@ -50,6 +57,7 @@ final class WalkSearch {
         first + space.integrand().axes.stream().mapToDouble(a -> a.degree() < 0 ? 20 : 1).sum();
     budget = (int) Math.clamp(EFFORT / effort, MIN_BUDGET, 4 * SIZE);
     List<double[]> starts = new ArrayList<>(modes);
+    starts.addAll(swept(modes.getFirst()));
     starts.addAll(perturbed(typical, budget));
     for (int i = 0; i < SCATTERED || starts.size() % SIZE > 0; i++) {
       double[] mode = modes.get((int) (modes.size() * Math.pow(random.nextDouble(), 2)));
@@ -64,20 +72,55 @@ final class WalkSearch {
   }
 
   /**
+   * States with a hub clamped at doubling distances from a mode, and the rest redrawn. The hub's
+   * margin can have a second phase there, where the density has no mode.
+   */
+  private List<double[]> swept(double[] mode) {
+    List<Integer> hubs = hubs(first, mode.length);
+    double floor = logMass(mode, mode) - MAX_WIDENING * (mode.length - 1);
+    List<double[]> states = new ArrayList<>();
+    for (int i = 0; i < 2 * Math.min(hubs.size(), MAX_HUBS); i++) {
+      int at = hubs.get(i / 2);
+      Walk walk = space.walks().get(at - first);
+      double step = (i % 2 == 0 ? 1 : -1) * walk.width() * random.nextDouble(1, 2);
+      double[] state = mode.clone();
+      for (int doubling = 0; doubling < DOUBLINGS; doubling++) {
+        double before = walk.place(state[at]);
+        state = state.clone();
+        state[at] = mode[at] + Math.scalb(step, doubling);
+        if (walk.place(state[at]) == before) {
+          continue;
+        }
+        state = space.redrawn(state, at, random);
+        if (!(logMass(state, mode) > floor)) {
+          break;
+        }
+        states.add(state);
+      }
+    }
+    return states;
+  }
+
+  /** Some coordinates, those in the most terms first, and otherwise in random order. */
+  private List<Integer> hubs(int from, int to) {
+    List<Integer> order = new ArrayList<>(IntStream.range(from, to).boxed().toList());
+    Collections.shuffle(order, random);
+    order.sort(Comparator.comparingInt(i -> -space.integrand().partsOf(space.variable(i)).size()));
+    return order;
+  }
+
+  /**
    * Typical states with a finite variable clamped to another level, which the rest have followed.
    */
   private List<double[]> perturbed(List<double[]> typical, int most) {
     int[] levels = space.levels();
-    List<Integer> order = new ArrayList<>(IntStream.range(0, first).boxed().toList());
-    Collections.shuffle(order, random);
-    order.sort(Comparator.comparingInt(i -> -space.integrand().partsOf(space.finite()[i]).size()));
     List<double[]> states = new ArrayList<>();
-    for (int i : order) {
+    for (int i : hubs(0, first)) {
       double[] host = typical.get(random.nextInt(typical.size()));
       for (int shift = 1; shift < levels[i] && states.size() < most; shift++) {
         double[] state = host.clone();
         state[i] = (state[i] + shift) % levels[i];
-        states.add(space.followed(state, i));
+        states.add(space.redrawn(state, i, random));
       }
     }
     return states;
@@ -92,7 +135,8 @@ final class WalkSearch {
     for (int i = 0; i < first; i++) {
       state[i] = random.nextDouble() < tilt ? level % levels[i] : random.nextInt(levels[i]);
     }
-    return follows ? followed(state, first - 1) : state;
+    budget -= follows ? 1 : 0;
+    return follows ? space.redrawn(state, first - 1, random) : state;
   }
 
   /** A mode with one axis moved, which the others may follow, or with all of them moved. */
@@ -113,7 +157,8 @@ final class WalkSearch {
       for (int i = 0; i < axes; i++) {
         state[first + i] += distance * direction[i] * space.walks().get(i).width();
       }
-      state = follows ? followed(state, first + held) : state;
+      budget -= follows ? 1 : 0;
+      state = follows ? space.followed(state, first + held) : state;
       if (logMass(state, mode) > floor) {
         return state;
       }
@@ -124,14 +169,11 @@ final class WalkSearch {
     }
   }
 
-  private double[] followed(double[] state, int held) {
-    budget--;
-    return space.followed(state, held);
-  }
-
   /** Roughly the most mass that the box about a state can hold, if it reaches back to a mode. */
   private double logMass(double[] state, double[] mode) {
-    double sum = space.logDensity(state, space.position(state));
+    Position position = space.position(state);
+    // Far out along a ridge, rounding alone can make a state look high.
+    double sum = space.logDensity(state, position) - Curve.ROUNDING * position.magnitude();
     for (int i = 0; i < space.walks().size(); i++) {
       sum += Math.log(space.walks().get(i).width() + Math.abs(state[first + i] - mode[first + i]));
     }

@@ -1,9 +1,14 @@
 package dev.jointly.integral;
 
+import dev.jointly.estimate.Categorical;
 import dev.jointly.estimate.Independent;
+import dev.jointly.line.Axis;
+import dev.jointly.line.Curve;
+import dev.jointly.line.Peak;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.DoubleStream;
 
 /**
@@ -14,6 +19,8 @@ import java.util.stream.DoubleStream;
  * @param modes the positions of those, highest first, which must be copied before use
  */
 record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Position> modes) {
+  private static final int GRID = 16;
+
   /** A component of a base distribution, under which the coordinates are independent. */
   record Component(Independent levels, List<Walk> walks) {
     double[] draw(SplittableRandom random) {
@@ -34,8 +41,11 @@ record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Posit
 
   static WalkSpace of(Reduced reduced) {
     Integrand integrand = reduced.integrand();
+    Modes found = reduced.modes().copy();
     List<Position> modes =
-        reduced.modes().copy().high().stream().map(Modes.Mode::position).toList();
+        found.withClimbs(Comb.top(found.best().position()).stream().toList()).high().stream()
+            .map(Modes.Mode::position)
+            .toList();
     return new WalkSpace(
         integrand,
         Arrays.stream(integrand.active).filter(v -> integrand.axis(v).isEmpty()).toArray(),
@@ -86,13 +96,53 @@ record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Posit
 
   /** Moves each coordinate but one to the peak of its conditional, outwards from that one. */
   double[] followed(double[] state, int held) {
+    return followed(state, held, Position::moveToPeak);
+  }
+
+  /**
+   * The same with draws in place of peaks. A phase that owes its mass to volume holds only so: at
+   * the peaks, the held coordinate would go straight back.
+   */
+  double[] redrawn(double[] state, int held, SplittableRandom random) {
+    return followed(
+        state,
+        held,
+        (position, variable) -> {
+          position.moveToPeak(variable);
+          integrand.axis(variable).ifPresent(axis -> redraw(position, axis, random));
+        });
+  }
+
+  private double[] followed(double[] state, int held, ObjIntConsumer<Position> move) {
     Position position = position(state);
     for (int i = 1; i < state.length; i++) {
-      int at = held + i < state.length ? held + i : state.length - 1 - i;
-      position.moveToPeak(
-          at < finite.length ? finite[at] : walks.get(at - finite.length).axis().variable());
+      move.accept(position, variable(held + i < state.length ? held + i : state.length - 1 - i));
     }
     return state(position);
+  }
+
+  /** The variable of a coordinate. */
+  int variable(int at) {
+    return at < finite.length ? finite[at] : walks.get(at - finite.length).axis().variable();
+  }
+
+  /** A griddy Gibbs draw, about the peak that the axis is at. */
+  private static void redraw(Position position, Axis axis, SplittableRandom random) {
+    Curve curve = position.curve(axis);
+    double peak = position.places[axis.variable()];
+    double step = new Peak(peak, curve.at(peak)).width(curve) / 2;
+    double first = peak - step * (GRID / 2.0 - random.nextDouble());
+    double[] logs = new double[GRID];
+    for (int i = 0; i < GRID; i++) {
+      double t = first + i * step;
+      boolean inside = t >= axis.scale().first() && t <= axis.scale().last();
+      double log = inside ? curve.at(axis.scale().nearest(t)) : Double.NaN;
+      logs[i] = Double.isFinite(log) ? log : Double.NEGATIVE_INFINITY;
+    }
+    if (Arrays.stream(logs).anyMatch(Double::isFinite)) {
+      position.set(
+          axis.variable(), axis.scale().nearest(first + Categorical.draw(logs, random) * step));
+    }
   }
 
   /** The log density of a state, whose position is at hand. */

@@ -100,9 +100,8 @@ final class Walkers implements Population.Source {
   }
 
   /**
-   * A wider base for a ridge comes first, and one with heavier tails. Only if those add nothing do
-   * the states get components of their own, and sparingly beside a ridge, which would take them
-   * all.
+   * A wider base for a ridge comes first, and one with heavier tails. Only the first state gets a
+   * component of its own if those add something, or beside a ridge, which would take them all.
    */
   @Override
   public Population.Source covering(List<double[]> states) {
@@ -113,10 +112,8 @@ final class Walkers implements Population.Source {
             stretched(space, states, (w, z) -> w.reaching(z, 2)))) {
       wider = extend(wider, states, _ -> broad);
     }
-    if (wider.size() == base.size()) {
-      wider = extend(base, ridges.isEmpty() ? states : states.subList(0, 1), space::about);
-    }
-    return new Walkers(this, wider);
+    boolean apart = ridges.isEmpty() && wider.size() == base.size();
+    return new Walkers(this, extend(wider, apart ? states : states.subList(0, 1), space::about));
   }
 
   private static List<Component> extend(
