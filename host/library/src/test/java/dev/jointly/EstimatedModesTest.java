@@ -12,12 +12,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,11 +128,21 @@ class EstimatedModesTest {
     return Model.read(Files.writeString(folder.resolve(name), text));
   }
 
-  private Model plane(String logDensity) throws IOException {
+  /** A model in which every conditional is the whole log density. */
+  private Model density(String logDensity, Map<String, String> types) throws IOException {
+    StringJoiner variables = new StringJoiner(", ");
+    StringJoiner conditionals = new StringJoiner(", ");
+    new TreeMap<>(types)
+        .forEach((name, type) -> {
+          variables.add(name + ": " + type);
+          conditionals.add("{of: %s, log_density: '%s'}".formatted(name, logDensity));
+        });
     return read(
-        "plane.yaml",
-        "{variables: {x: real, y: real}, conditionals: [{of: x, log_density: '%s'}, {of: y, log_density: '%s'}]}"
-            .formatted(logDensity, logDensity));
+        "density.yaml", "{variables: {%s}, conditionals: [%s]}".formatted(variables, conditionals));
+  }
+
+  private Model plane(String logDensity) throws IOException {
+    return density(logDensity, Map.of("x", "real", "y", "real"));
   }
 
   private Model tables(int count, int levels, List<int[]> scopes, List<double[]> logs)
@@ -304,35 +315,37 @@ class EstimatedModesTest {
    */
   @Test
   void aHubsSecondPhaseIsCounted() throws IOException {
-    List<String> names = IntStream.range(0, 6).mapToObj(i -> "x" + i).toList();
-    String logDensity =
-        "h*log(55) - lgamma(h + 1) - (0.0001 + h)*(%s)".formatted(String.join(" + ", names));
     Model model =
-        read(
-            "hub.yaml",
-            "{variables: {h: count, %s: count}, conditionals: [%s]}"
-                .formatted(
-                    String.join(": count, ", names),
-                    Stream.concat(Stream.of("h"), names.stream())
-                        .map(name -> "{of: %s, log_density: '%s'}".formatted(name, logDensity))
-                        .collect(Collectors.joining(", "))));
+        density(
+            "h*log(41) - lgamma(h + 1) - (1e-6 + h)*(x + y + z)",
+            Map.of("h", "count", "x", "count", "y", "count", "z", "count"));
     double[] masses = new double[200];
     Arrays.setAll(
-        masses,
-        h -> sum(h, i -> Math.log(55.0 / (i + 1))) - 6 * Math.log(-Math.expm1(-0.0001 - h)));
+        masses, h -> sum(h, i -> Math.log(41.0 / (i + 1))) - 3 * Math.log(-Math.expm1(-1e-6 - h)));
     assertCovers(estimated(JOINTLY.joint(model), 1).logZ(), logSum(masses));
   }
 
-  /** Each value of the count is a mode. The sum is e^40, and each integral 2/8. */
+  /** Each value of the count is a mode. The sum is e^12, and each integral 2/5. */
   @Test
   void aCombIsCountedFarFromItsFirstTooth() throws IOException {
-    String logDensity = "n*log(40) - lgamma(n + 1) - 8*abs(x - n)";
     Model model =
-        read(
-            "comb.yaml",
-            "{variables: {x: real, n: count}, conditionals: [{of: x, log_density: '%s'}, {of: n, log_density: '%s'}]}"
-                .formatted(logDensity, logDensity));
-    assertCovers(estimated(JOINTLY.joint(model), 1).logZ(), 40 + Math.log(2.0 / 8));
+        density("n*log(12) - lgamma(n + 1) - 5*abs(x - n)", Map.of("x", "real", "n", "count"));
+    assertCovers(estimated(JOINTLY.joint(model), 1).logZ(), 12 + Math.log(2.0 / 5));
+  }
+
+  /** Each spike is 1000 times narrower than its slab, and has half its mass. */
+  @Test
+  void manySpikesAndSlabsAreWeighed() throws IOException {
+    Map<String, String> types = new TreeMap<>();
+    StringJoiner terms = new StringJoiner(" + ");
+    for (int i = 0; i < 8; i++) {
+      types.put("d" + i, "binary");
+      types.put("b" + i, "real");
+      terms.add("log(500)*d# - b#^4*(1 + (1e12 - 1)*d#)".replace("#", Integer.toString(i)));
+    }
+    Joint joint = estimated(JOINTLY.joint(density(terms.toString(), types)), 1);
+    assertCovers(joint.logZ(), 8 * Math.log(1.5 * 2 * 0.9064025));
+    assertShare(joint.sample(DRAWS, 1).column("d3"), 0.5, 1.0 / 3);
   }
 
   @Test

@@ -111,11 +111,18 @@ record Walk(Axis axis, Scale line, double centre, double unit, double sd, double
 
   /** The log of the conditional over the base, up to a constant. */
   private double energy(double z, double u, double cosh, Curve curve) {
+    return logConditional(z, curve) + Math.log(cosh) - logNormal(u);
+  }
+
+  /** A conditional's log density of z, up to a constant. */
+  double logConditional(double z, Curve curve) {
     Spot spot = line.at(z);
-    return curve.at(axis.scale().nearest(spot.value()))
-        + spot.logSlope()
-        + Math.log(cosh)
-        - logNormal(u);
+    return curve.at(axis.scale().nearest(spot.value())) + spot.logSlope();
+  }
+
+  /** The z that has the same quantile under another base. */
+  double carry(double z, Walk other) {
+    return other.centre + other.unit * Math.sinh(normal(z) * other.sd / sd);
   }
 
   /**

@@ -81,7 +81,7 @@ final class WalkSearch {
     List<double[]> states = new ArrayList<>();
     for (int i = 0; i < 2 * Math.min(hubs.size(), MAX_HUBS); i++) {
       int at = hubs.get(i / 2);
-      Walk walk = space.walks().get(at - first);
+      Walk walk = space.walk(at);
       double step = (i % 2 == 0 ? 1 : -1) * walk.width() * random.nextDouble(1, 2);
       double[] state = mode.clone();
       for (int doubling = 0; doubling < DOUBLINGS; doubling++) {

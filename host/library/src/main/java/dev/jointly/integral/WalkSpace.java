@@ -5,6 +5,7 @@ import dev.jointly.estimate.Independent;
 import dev.jointly.line.Axis;
 import dev.jointly.line.Curve;
 import dev.jointly.line.Peak;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -21,19 +22,48 @@ import java.util.stream.DoubleStream;
 record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Position> modes) {
   private static final int GRID = 16;
 
-  /** A component of a base distribution, under which the coordinates are independent. */
-  record Component(Independent levels, List<Walk> walks) {
+  /**
+   * A component of a base distribution. Its coordinates are independent, except that a switch
+   * chooses the walks of its own axes.
+   *
+   * @param switches all that the space has, or none
+   */
+  record Component(Independent levels, List<Walk> walks, List<Switch> switches) {
+    Component(Independent levels, List<Walk> walks) {
+      this(levels, walks, List.of());
+    }
+
+    Component with(List<Switch> all) {
+      return new Component(levels, walks, all);
+    }
+
+    /** The walks at the levels with which a state begins. */
+    List<Walk> walksAt(double[] state) {
+      if (switches.isEmpty()) {
+        return walks;
+      }
+      List<Walk> chosen = new ArrayList<>(walks);
+      for (Switch own : switches) {
+        List<Walk> atLevel = own.walks().get((int) state[own.at()]);
+        for (int i = 0; i < atLevel.size(); i++) {
+          chosen.set(own.axes()[i] - levels.logs().length, atLevel.get(i));
+        }
+      }
+      return chosen;
+    }
+
     double[] draw(SplittableRandom random) {
+      double[] drawn = levels.draw(random);
       return DoubleStream.concat(
-              Arrays.stream(levels.draw(random)),
-              walks.stream().mapToDouble(walk -> walk.draw(random)))
+              Arrays.stream(drawn), walksAt(drawn).stream().mapToDouble(walk -> walk.draw(random)))
           .toArray();
     }
 
     double logDensity(double[] state) {
       double sum = levels.logAt(state);
-      for (int i = 0; i < walks.size(); i++) {
-        sum += walks.get(i).logDensity(state[levels.logs().length + i]);
+      int at = levels.logs().length;
+      for (Walk walk : walksAt(state)) {
+        sum += walk.logDensity(state[at++]);
       }
       return sum;
     }
@@ -123,7 +153,12 @@ record WalkSpace(Integrand integrand, int[] finite, List<Walk> walks, List<Posit
 
   /** The variable of a coordinate. */
   int variable(int at) {
-    return at < finite.length ? finite[at] : walks.get(at - finite.length).axis().variable();
+    return at < finite.length ? finite[at] : walk(at).axis().variable();
+  }
+
+  /** The walk of an axis's coordinate. */
+  Walk walk(int at) {
+    return walks.get(at - finite.length);
   }
 
   /** A griddy Gibbs draw, about the peak that the axis is at. */

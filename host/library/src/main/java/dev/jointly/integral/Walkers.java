@@ -28,6 +28,7 @@ final class Walkers implements Population.Source {
   private final WalkSpace space;
   private final List<int[]> blocks;
   private final List<Ridge> ridges;
+  private final List<Switch> switches;
   private final List<Component> base;
 
   Walkers(Centring centring) {
@@ -36,15 +37,12 @@ final class Walkers implements Population.Source {
     space = WalkSpace.of(centring.reduced());
     blocks = communities(space);
     ridges = Ridge.of(space);
-    List<Component> broad = List.of(space.broad());
-    if (!ridges.isEmpty()) {
-      broad =
-          List.of(
-              stretched(
-                  space,
-                  ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList(),
-                  Walk::spanning));
-    }
+    switches = Switch.of(space);
+    List<double[]> ends = ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList();
+    List<Component> broad =
+        List.of(
+            (ends.isEmpty() ? space.broad() : stretched(space, ends, Walk::spanning))
+                .with(switches));
     base =
         space.modes().size() == 1 || space.modes().size() > FEW_MODES || !ridges.isEmpty()
             ? broad
@@ -56,6 +54,7 @@ final class Walkers implements Population.Source {
     space = other.space;
     blocks = other.blocks;
     ridges = other.ridges;
+    switches = other.switches;
     this.base = base;
   }
 
@@ -147,6 +146,7 @@ final class Walkers implements Population.Source {
     return Population.SIZE
         * (ridges.isEmpty() ? 1 : 2)
         * (1e-7
+            + 5e-7 * switches.stream().mapToInt(own -> 1 + own.axes().length).sum()
             + Arrays.stream(integrand.active)
                 .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size() + 6e-8 * base.size())
                 .sum());
@@ -205,12 +205,23 @@ final class Walkers implements Population.Source {
         Position position = positions[p];
         double[] state = states[p];
         int at = 0;
+        int next = 0;
         for (int v : finite) {
-          state[at] =
-              Categorical.draw(component.levels().temper(at, position.levels(v), beta), random);
+          double[] logs = component.levels().temper(at, position.levels(v), beta);
+          if (next < component.switches().size() && switches.get(next).at() == at) {
+            Switch own = switches.get(next++);
+            Arrays.setAll(logs, level -> logs[level] + (1 - beta) * own.logDensity(level, state));
+          }
+          state[at] = Categorical.draw(logs, random);
           position.set(v, state[at++]);
         }
-        for (Walk walk : component.walks()) {
+        for (Switch own : switches) {
+          // Jumps that are always taken would make a chain periodic.
+          if (random.nextInt(4) > 0) {
+            own.jump(space, component, beta, state, position, random);
+          }
+        }
+        for (Walk walk : component.walksAt(state)) {
           state[at] = walk.move(state[at], position.curve(walk.axis()), beta, random);
           position.set(walk.axis().variable(), walk.place(state[at++]));
         }
