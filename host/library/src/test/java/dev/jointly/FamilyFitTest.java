@@ -191,7 +191,7 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
             """);
     Fit fit = JOINTLY.fitJoint(peak, pairs(new double[][] {{2, 0}, {1, 7.5}, {3, 8}, {1, 8.5}}));
     assertEquals(8, fit.parameter("p").estimate(), 1e-5);
-    assertTrue(fit.notes().toString().contains("several starts"), fit.notes().toString());
+    assertTrue(fit.notes().toString().contains("several maxima"), fit.notes().toString());
   }
 
   @Test

@@ -190,6 +190,16 @@ class LatticeFitTest {
   }
 
   @Test
+  void missingSitesCanHideADirectionThatRisesPastAMaximum() {
+    // By enumeration there is a maximum of −5.682, and the likelihood rises elsewhere to −5.419.
+    double none = Double.NaN;
+    Sites sparse = Sites.of(new double[][] {{0, none, 1, 0}, {none, 1, none, 0}, {1, 0, 0, 0}});
+    String message =
+        assertThrows(NoJointException.class, () -> JOINTLY.fitLattice(sparse)).toString();
+    assertTrue(message.contains("no bound"), message);
+  }
+
+  @Test
   void aWideLatticeIsRefusedAndPseudoLikelihoodFitsIt() {
     Sites wide = Sites.of(field(60, 60));
     String message =

@@ -197,9 +197,8 @@ public final class FamilyFit {
     }
 
     notes.add(
-        "%s, so the likelihood may have several maxima. This is the highest that was found from several starts."
-            .formatted(
-                linear ? "Some cells are empty" : "The family is not linear in its parameters"));
+        Fit.severalMaxima(
+            linear ? "Some cells are empty" : "The family is not linear in its parameters"));
     return best;
   }
 

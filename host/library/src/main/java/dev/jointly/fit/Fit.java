@@ -89,6 +89,12 @@ public record Fit(
     return notes;
   }
 
+  /** The note on a likelihood that need not be concave. */
+  static String severalMaxima(String cause) {
+    return cause
+        + ", so the likelihood may have several maxima; this is the highest that was found.";
+  }
+
   /** The estimate of one parameter; bad input if there is none of this name. */
   public Estimate parameter(String name) {
     return Words.lookUp("parameter", name, parameters);

@@ -26,6 +26,8 @@ public final class LatticeFit {
   /** Any wider region needs a table of over 8 TiB, so no plan is searched for. */
   private static final int WIDEST = 40;
 
+  private static final double STRONG = 3;
+
   private final SiteData data;
   private final LatticeTerms terms;
   private final LatticePseudoLikelihood regression;
@@ -103,6 +105,12 @@ public final class LatticeFit {
                 budget.sum(terms.graph(theta, terms.state()), Goal.LOG_Z).logZ()
                     - budget.sum(terms.graph(theta, unknown), Goal.LOG_Z).logZ(),
             IntStream.range(0, size).mapToDouble(k -> 1 / Math.sqrt(guess[k][k])).toArray());
+    if (known < unknown.length) {
+      if (pseudo.isEmpty() || 2 * regression.sites() < known) {
+        start = highest(likelihood, start, DenseMetric.of(guess));
+      }
+      notes.add(Fit.severalMaxima("Some sites are missing"));
+    }
     Maximiser.Maximum top = maximiser(likelihood).maximise(start, DenseMetric.of(guess));
     Sums fitted = budget.sum(terms.graph(top.theta(), unknown), Goal.MARGINALS);
     Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
@@ -117,6 +125,28 @@ public final class LatticeFit {
         notes,
         terms.picture(),
         file -> write(file, estimates, OptionalDouble.empty()));
+  }
+
+  /** The best of the climbs from a start, and from strong couplings of each pair of signs. */
+  private double[] highest(Objective likelihood, double[] start, Metric metric) {
+    Maximiser maximiser = maximiser(likelihood);
+    double[] best = maximiser.approach(start, metric, Maximiser.GAIN);
+    for (int signs = 0; signs < 4; signs++) {
+      double[] other = independence();
+      for (int axis = 0; axis < 2; axis++) {
+        int k = names.indexOf("beta" + (axis + 1));
+        if (k >= 0) {
+          other[k] = (signs >> axis & 1) == 0 ? STRONG : -STRONG;
+          // A site with one of its two neighbours on this axis keeps its odds.
+          other[0] -= other[k];
+        }
+      }
+      double[] end = maximiser.approach(other, metric, Maximiser.GAIN);
+      if (likelihood.at(end).value() > likelihood.at(best).value() + Maximiser.GAIN) {
+        best = end;
+      }
+    }
+    return best;
   }
 
   /** By pseudo-likelihood, with sandwich standard errors. */

@@ -125,6 +125,9 @@ public final class NetworkFit {
             .maximise(
                 start(budget, independence), likelihood.scatter(penalty).orElse(independence));
     notes.addAll(Fit.emptyCells(0, rows.only(false).rows()));
+    if (rows.only(false).rows() > 0) {
+      notes.add(Fit.severalMaxima("Some cells are empty"));
+    }
     Moments.Means fitted = new Moments(budget, model, top.theta()).means();
     double degrees = 0;
     for (int t = 0; t < model.size(); t++) {
