@@ -32,7 +32,10 @@ final class WalkSearch {
 
   private static final int MIN_BUDGET = 32;
 
-  private static final int MAX_HUBS = 3;
+  /** So many axes are swept as hubs, and more if they are in twice as many terms as some other. */
+  private static final int MIN_HUBS = 3;
+
+  private static final int MAX_HUBS = 12;
   private static final int DOUBLINGS = 12;
 
   /** A hub is moved no further once the mass has fallen by this much for each other coordinate. */
@@ -76,10 +79,15 @@ final class WalkSearch {
    * margin can have a second phase there, where the density has no mode.
    */
   private List<double[]> swept(double[] mode) {
-    List<Integer> hubs = hubs(first, mode.length);
+    List<Integer> order = hubs(first, mode.length);
+    List<Integer> hubs =
+        IntStream.range(0, Math.min(order.size(), MAX_HUBS))
+            .filter(i -> i < MIN_HUBS || terms(order.get(i)) > 2 * terms(order.getLast()))
+            .mapToObj(order::get)
+            .toList();
     double floor = logMass(mode, mode) - MAX_WIDENING * (mode.length - 1);
     List<double[]> states = new ArrayList<>();
-    for (int i = 0; i < 2 * Math.min(hubs.size(), MAX_HUBS); i++) {
+    for (int i = 0; i < 2 * hubs.size(); i++) {
       int at = hubs.get(i / 2);
       Walk walk = space.walk(at);
       double step = (i % 2 == 0 ? 1 : -1) * walk.width() * random.nextDouble(1, 2);
@@ -105,8 +113,12 @@ final class WalkSearch {
   private List<Integer> hubs(int from, int to) {
     List<Integer> order = new ArrayList<>(IntStream.range(from, to).boxed().toList());
     Collections.shuffle(order, random);
-    order.sort(Comparator.comparingInt(i -> -space.integrand().partsOf(space.variable(i)).size()));
+    order.sort(Comparator.comparingInt(i -> -terms(i)));
     return order;
+  }
+
+  private int terms(int at) {
+    return space.integrand().partsOf(space.variable(at)).size();
   }
 
   /**
