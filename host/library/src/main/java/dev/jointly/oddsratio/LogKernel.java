@@ -1,8 +1,10 @@
 package dev.jointly.oddsratio;
 
+import dev.jointly.algebra.Atom;
 import dev.jointly.algebra.Polynomial;
 import dev.jointly.algebra.Term;
 import dev.jointly.error.BadInputException;
+import dev.jointly.expression.MathFunction;
 import dev.jointly.graph.Factor;
 import dev.jointly.graph.FactorGraph;
 import dev.jointly.model.Conditional;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -43,6 +46,7 @@ public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled)
     // Each variable's turn is the place of the first conditional whose block holds it.
     int[] turns = new int[point.length];
     Arrays.fill(turns, order.length);
+    double inherited = 0;
     for (int k = 0; k < order.length; k++) {
       int turn = k;
       Conditional conditional = model.set().conditionals().get(order[k]);
@@ -55,6 +59,7 @@ public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled)
       for (Term term : model.terms().get(order[k]).terms()) {
         if (term.coefficient() != 0 && term.monomial().mentions(v -> turns[v] == turn)) {
           add(sum, model.algebra().fix(term, earlier), 1, conditional);
+          inherited += cancelledInLogs(term, v -> turns[v] < turn, point);
           if (term.monomial().mentions(v -> turns[v] > turn)) {
             add(sum, model.algebra().fix(term, own), -1, conditional);
           }
@@ -64,7 +69,8 @@ public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled)
     int[] state = new Given(point).over(new int[point.length], model.variables());
     List<Factor> tables = new OrderedKernel(model.variables().levels(), state).factors(ordered, 0);
     Polynomial terms = sum.build().only(term -> term.monomial().size() > 0);
-    return new LogKernel(terms.significant(), tables, cancelled(terms, model.variables()));
+    return new LogKernel(
+        terms.significant(), tables, inherited + cancelled(terms, model.variables()));
   }
 
   /** The size of what has cancelled in the terms of finite variables alone. */
@@ -76,6 +82,22 @@ public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled)
           && term.monomial().size() > 0
           && !term.monomial().mentions(v -> !variables.get(v).isFinite())) {
         size += lost / 2;
+      }
+    }
+    return size;
+  }
+
+  /** The magnitude of a term's logs that become numbers, where their arguments cancel there. */
+  private static double cancelledInLogs(Term term, IntPredicate held, double[] point) {
+    double size = 0;
+    for (int i = 0; i < term.monomial().size(); i++) {
+      if (term.monomial().atom(i) instanceof Atom.Applied log
+          && log.function() == MathFunction.LOG
+          && Arrays.stream(log.variables()).allMatch(held)) {
+        double magnitude = log.expression().magnitude(point);
+        if (magnitude > 1e3 * (1 + Math.abs(log.expression().at(point)))) {
+          size += Math.abs(term.coefficient()) * magnitude;
+        }
       }
     }
     return size;

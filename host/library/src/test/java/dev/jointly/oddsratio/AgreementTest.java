@@ -228,6 +228,11 @@ class AgreementTest {
     ModelBuilder<Model> builder = Model.builder().real("x").binary("d");
     Model model = builder.of("x").normal("170 + 5*d", "5").of("d").p(p).build();
     assertThat(model.check().verdict()).isEqualTo(Verdict.COMPATIBLE);
+    try (Jointly jointly = Jointly.open(Settings.defaults())) {
+      // Midway between the two means, the logit of −0.5 is that of the parts' weights.
+      assertThat(jointly.joint(model).marginals().of("x").mean())
+          .isCloseTo(170 + 5 / (1 + Math.exp(0.5)), within(1e-8));
+    }
   }
 
   /** Only smokers smoke heavily. Three states in a row have a joint whatever their two ratios. */
