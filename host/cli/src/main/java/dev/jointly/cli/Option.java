@@ -79,7 +79,7 @@ enum Option {
       "--ess",
       "N",
       "Go on until every ESS is at least this, and R-hat at most 1.01. Default: 1000."),
-  CHAIN_DRAWS("--draws", "N", "Keep so many draws in each chain, converged or not."),
+  CHAIN_DRAWS("--draws", "N", "Keep so many draws in each chain, in place of the stopping rule."),
   SAVE_DRAWS(
       "--save-draws", "FILE.csv", "Also write the draws, as R's package posterior reads them."),
   REPLICATIONS("--replications", "N", "How many data sets to simulate and fit. Default: 200."),

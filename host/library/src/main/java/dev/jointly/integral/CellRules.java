@@ -143,8 +143,8 @@ final class CellRules implements Refinement {
     List<Axis> axes = sampler.integrand.axes;
     Trend trend = new Trend();
     for (int round = 0; round < MOST_ROUNDS; round++) {
-      Reading coarse = question.read(nodes(coarseCount), true);
       Reading fine = question.read(nodes(coarseCount + MORE_NODES), true);
+      Reading coarse = question.read(nodes(coarseCount), true);
       List<List<Finding>> findings =
           axes.stream().map(axis -> findings(axis, coarse, fine, question)).toList();
       double error = fine.distance(coarse);

@@ -4,6 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.estimate.Population;
 import dev.jointly.line.Curve;
+import dev.jointly.line.LogGammaRemainder;
 import dev.jointly.line.Nodes;
 import dev.jointly.oddsratio.Assembler;
 import dev.jointly.plan.Goal;
@@ -124,7 +125,10 @@ public final class Integral {
     double log = density.at(point);
     if (Double.isFinite(log)) {
       requireDigits(
-          Curve.ROUNDING * density.magnitude(measured) - 1e-12 * Math.abs(log), "the log density");
+          Curve.ROUNDING * density.magnitude(measured)
+              + LogGammaRemainder.rounding(density.terms())
+              - 1e-12 * Math.abs(log),
+          "the log density");
     }
     return log;
   }
@@ -157,7 +161,9 @@ public final class Integral {
           centred.reduced().integrand().axis(free[i]).filter(axis -> !axis.isCount()).isPresent();
       inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
     }
-    requireDigits(settled.reading().rounding() - inherent, "the means and standard deviations");
+    double tangents = LogGammaRemainder.rounding(centred.density().terms());
+    requireDigits(
+        settled.reading().rounding() + tangents - inherent, "the means and standard deviations");
     return new Margins(normaliser(centred.reduced(), settled, summer), values);
   }
 

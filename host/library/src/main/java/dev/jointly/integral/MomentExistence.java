@@ -15,11 +15,13 @@ import dev.jointly.tails.Propriety;
 import dev.jointly.tails.Propriety.Verdict;
 import dev.jointly.text.Words;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -27,7 +29,7 @@ import java.util.stream.IntStream;
  * has a finite integral, which is decided as the density's own was.
  */
 final class MomentExistence {
-  /** Past so many functions, they are tried only all together. */
+  /** No more functions than this are decided one by one. */
   private static final int MOST_APART = 64;
 
   private static final double TILT = 1e-6;
@@ -61,20 +63,24 @@ final class MomentExistence {
     }
     Set<Monomial> squares = Set.copyOf(wanted);
     wanted.addAll(functions);
-    List<Monomial> left =
-        wanted.stream().map(this::unbounded).filter(m -> m.size() > 0).distinct().toList();
-    List<Monomial> powers = left.stream().filter(MomentExistence::isPower).toList();
+    List<Monomial> left = wanted.stream().filter(m -> unbounded(m).size() > 0).toList();
+    List<Monomial> powers =
+        left.stream().map(this::unbounded).filter(MomentExistence::isPower).toList();
     if (powers.isEmpty() || hasAllPowers(powers)) {
-      left = left.stream().filter(function -> !isPower(function)).toList();
+      left = left.stream().filter(function -> !isPower(unbounded(function))).toList();
     }
+    Map<Monomial, Verdict> verdicts = new HashMap<>();
+    Function<Monomial, Verdict> decision =
+        function ->
+            verdicts.size() < MOST_APART
+                ? verdicts.computeIfAbsent(function, this::decide)
+                : verdicts.getOrDefault(function, Verdict.UNDECIDED);
     List<String> undecided = new ArrayList<>();
     for (Monomial function : left) {
       String names = Words.list(integrand.variables.names(function.variables()));
-      Polynomial.Builder log = new Polynomial.Builder();
-      for (int i = 0; i < function.size(); i++) {
-        log.add(logBound(function.atom(i), function.exponent(i)), 1);
-      }
-      Verdict verdict = left.size() > MOST_APART ? Verdict.UNDECIDED : decide(log.build());
+      // A bounded factor can be left out of a proof, but may be what keeps the mean finite.
+      Verdict verdict = decision.apply(unbounded(function));
+      verdict = verdict == Verdict.PROPER ? verdict : decision.apply(function);
       if (verdict == Verdict.IMPROPER && function.size() == 1) {
         throw new NoAnswerException(
             (squares.contains(function)
@@ -139,6 +145,16 @@ final class MomentExistence {
 
   private static boolean isLog(Monomial factor) {
     return factor.atom(0) instanceof Atom.Applied applied && applied.function() == MathFunction.LOG;
+  }
+
+  private Verdict decide(Monomial function) {
+    Polynomial.Builder log = new Polynomial.Builder();
+    for (int i = 0; i < function.size(); i++) {
+      if (!(function.atom(i) instanceof Atom.Table)) {
+        log.add(logBound(function.atom(i), function.exponent(i)), 1);
+      }
+    }
+    return decide(log.build());
   }
 
   private Verdict decide(Polynomial logWeight) {

@@ -45,8 +45,12 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
    */
   static NormalBlock of(Algebra algebra, int[] members, Polynomial terms, int[] varying) {
     Variables variables = algebra.variables();
-    boolean finite = Arrays.stream(varying).allMatch(v -> variables.get(v).isFinite());
-    int[] split = finite ? varying : new int[0];
+    int[] levelled = Arrays.stream(varying).filter(v -> variables.get(v).isFinite()).toArray();
+    boolean finite = levelled.length == varying.length;
+    int[] split =
+        Tables.cells(levelled, variables.levels()) <= NormalGroups.MOST_CASES
+            ? levelled
+            : new int[0];
     Polynomial.Builder log = new Polynomial.Builder();
     List<Case> cases = new ArrayList<>();
     double rounding = 0;
@@ -54,18 +58,33 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
     for (int s = 0; s < Tables.cells(split, variables.levels()); s++) {
       Tables.locate(s, split, variables.levels(), state);
       Term gate = Term.of(1);
+      Polynomial contrasts = Polynomial.of(1);
       for (int v : split) {
         gate = gate.times(Term.indicator(v, state[v], variables.levels()[v]));
+        contrasts =
+            finite ? contrasts : contrasts.times(contrast(v, state[v], variables.levels()[v]));
       }
       Polynomial there =
           split.length == 0
               ? terms
               : algebra.fix(terms, v -> Tables.indexOf(split, v) < 0 ? Double.NaN : state[v]);
       Form form = new Form(members, there, !finite);
-      cases.add(form.integrate(algebra, Polynomial.of(gate), log));
+      cases.add(form.integrate(algebra, Polynomial.of(gate), contrasts, log));
       rounding = Math.max(rounding, form.rounding(cases.getLast().precision));
     }
     return new NormalBlock(members, log.build(), cases, rounding);
+  }
+
+  /** A level's indicator as formulas spell it, with the first level as 1 less all the others. */
+  private static Polynomial contrast(int variable, int level, int levels) {
+    if (level > 0) {
+      return Polynomial.of(Term.indicator(variable, level, levels));
+    }
+    Polynomial.Builder sum = new Polynomial.Builder().add(Term.of(1));
+    for (int other = 1; other < levels; other++) {
+      sum.add(Term.indicator(variable, other, levels).times(-1));
+    }
+    return sum.build();
   }
 
   /** Writes each member's mean, given the other coordinates, into a point. */
@@ -126,7 +145,8 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       }
     }
 
-    Case integrate(Algebra algebra, Polynomial gate, Polynomial.Builder log) {
+    /** The gate and the contrasts both pick out this state; the second cancel against formulas. */
+    Case integrate(Algebra algebra, Polynomial gate, Polynomial contrasts, Polynomial.Builder log) {
       Cholesky precision = Cholesky.of(n, rows, columns, Arrays.copyOf(values, count));
       if (!precision.isPositiveDefinite()) {
         throw new NoJointException(
@@ -140,7 +160,10 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       boolean weighted =
           parts.terms().size() > 1 && parts.terms().size() <= WeightedMean.MOST_PRECISIONS;
       log.add(
-          weighted ? WeightedMean.top(parts, linear, spread) : square(loadings).times(spread), 1);
+          weighted
+              ? WeightedMean.top(parts, linear, contrasts, spread)
+              : square(loadings).times(spread),
+          1);
       log.add(gate, (n * Math.log(2 * Math.PI) - precision.logDeterminant()) / 2);
       log.add(gate.times(algebra.apply(MathFunction.LOG, scale.build())), -0.5);
       List<Polynomial> features =

@@ -32,7 +32,7 @@ final class NormalGroups {
    */
   record Group(int[] members, Polynomial terms, int[] varying, int[] neighbours) {}
 
-  private static final int MOST_CASES = 64;
+  static final int MOST_CASES = 64;
 
   private final Variables variables;
   private final Polynomial terms;

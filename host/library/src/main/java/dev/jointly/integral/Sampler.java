@@ -28,7 +28,6 @@ final class Sampler implements Question {
   private Integrand evaluated;
 
   private double noise;
-  private double secondsPredicted;
   private double latestOperations;
 
   /**
@@ -133,7 +132,6 @@ final class Sampler implements Question {
       admit(plan);
     }
     latestOperations = plan.work().operations();
-    secondsPredicted += plan.choice().predicted();
     return summer.run(plan);
   }
 
@@ -146,12 +144,12 @@ final class Sampler implements Question {
 
   private void admit(String work, double seconds) {
     if (seconds > secondsLeft()) {
+      String limit = Amounts.time(summer.maxSeconds());
       throw new TooCostlyException(
-          (seconds > summer.maxSeconds()
-                  ? "that takes %s, about %s, and the limit is %s; raise --max-time"
-                  : "the next step takes %s, about %s, which no longer fits in the limit of %s;"
-                      + " raise --max-time")
-              .formatted(work, Amounts.time(seconds), Amounts.time(summer.maxSeconds())));
+          seconds > summer.maxSeconds()
+              ? "that takes %s, about %s, and the limit is %s; raise --max-time"
+                  .formatted(work, Amounts.time(seconds), limit)
+              : "the limit of %s leaves no time for %s; raise --max-time".formatted(limit, work));
     }
   }
 
@@ -160,6 +158,6 @@ final class Sampler implements Question {
   }
 
   private double secondsLeft() {
-    return summer.maxSeconds() - Math.max(secondsPredicted, summer.secondsSpent());
+    return summer.maxSeconds() - summer.secondsSpent();
   }
 }

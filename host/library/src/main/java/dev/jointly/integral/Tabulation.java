@@ -173,6 +173,9 @@ final class Tabulation {
       return;
     }
     for (int i = 0; i < values.length; i++) {
+      if (axis == 0 && out.length > 1 << 20) {
+        admit.accept("the rest of a table", 0);
+      }
       scratch[integrand.active[variable]] = nodes[variable].spots()[i].value();
       if (values[i] != 0 && innermost) {
         out[start + i] += product * values[i] * shared.at(scratch);

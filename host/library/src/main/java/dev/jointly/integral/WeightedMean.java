@@ -28,9 +28,11 @@ final class WeightedMean {
    * Forms the top.
    *
    * @param linear the coefficient of each monomial of h, in an array of one
-   * @param spread 1/s
+   * @param gate what is 1 at the states of finite variables for which this holds, and otherwise 0
+   * @param spread that over s
    */
-  static Polynomial top(Polynomial precision, Map<Monomial, double[]> linear, Polynomial spread) {
+  static Polynomial top(
+      Polynomial precision, Map<Monomial, double[]> linear, Polynomial gate, Polynomial spread) {
     Polynomial.Builder sum = new Polynomial.Builder();
     linear.forEach((monomial, values) -> sum.add(Term.of(monomial, values[0])));
     Polynomial whole = sum.build();
@@ -43,8 +45,8 @@ final class WeightedMean {
       Polynomial.Builder mean = new Polynomial.Builder();
       Polynomial.Builder others = new Polynomial.Builder();
       for (Term term : rest.terms()) {
-        Monomial gate = term.monomial().only(a -> Tables.shared(a.variables(), own).length > 0);
-        if (gate.equals(part.monomial())) {
+        Monomial shared = term.monomial().only(a -> Tables.shared(a.variables(), own).length > 0);
+        if (shared.equals(part.monomial())) {
           Monomial factor =
               term.monomial().only(a -> Tables.shared(a.variables(), own).length == 0);
           mean.add(Term.of(factor, term.coefficient() / part.coefficient()));
@@ -66,6 +68,6 @@ final class WeightedMean {
             gap.times(gap).times(Polynomial.of(parts.get(i).times(parts.get(j)))), -0.5);
       }
     }
-    return top.add(overPrecision.build().times(spread), 1).build();
+    return top.build().times(gate).plus(overPrecision.build().times(spread));
   }
 }

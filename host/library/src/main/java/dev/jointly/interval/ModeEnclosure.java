@@ -296,7 +296,8 @@ public final class ModeEnclosure {
       }
       form.set(axis, first, own.isCount() && !atLast ? last + 1 : last);
       Derivative slope = form.along(axis);
-      if ((!atLast && slope.low > 0) || (!atFirst && slope.high < 0) || form.overflows(axis)) {
+      boolean falls = !own.isCount() && !atFirst && slope.high < 0;
+      if ((!atLast && slope.low > 0) || falls || form.overflows(axis)) {
         return true;
       }
     }

@@ -127,7 +127,30 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
     }
     double w = y / centre;
     double log = Math.log1p(w);
-    return (z * log - y) + (w - log) / 2 + w / (12 * centre) + stirling(z) - stirling(centre);
+    double deviance = Math.abs(w) < 0.01 ? centre * series(w) : z * log - y;
+    return deviance + (w - log) / 2 + w / (12 * centre) + stirling(z) - stirling(centre);
+  }
+
+  /** (1 + w)·log(1 + w) − w, for a small w. */
+  private static double series(double w) {
+    double sum = 0;
+    for (int k = 10; k >= 2; k--) {
+      sum = 1.0 / (k * (k - 1)) - w * sum;
+    }
+    return w * w * sum;
+  }
+
+  /** What the rounding of the tangents adds to a sum's terms, one standard deviation out. */
+  public static double rounding(Polynomial sum) {
+    double rounding = 0;
+    for (Term term : sum.terms()) {
+      LogGammaRemainder found = find(term.monomial(), false).orElse(null);
+      if (found != null) {
+        rounding +=
+            Math.ulp(found.tangent()) * Math.sqrt(Math.abs(term.coefficient()) * found.centre);
+      }
+    }
+    return rounding;
   }
 
   private static double stirling(double z) {

@@ -150,9 +150,14 @@ record NormalBlock(
                         .only(atom -> scope.isLive(atom.variable()))
                         .equals(multiplier)));
     NormalBlock block = read(form, own, multiplier);
-    block.form.allowSingular();
+    boolean singular = !block.form.factor().isPositiveDefinite();
+    if (singular) {
+      block.form.allowSingular();
+    }
+    // A larger diagonal lowers the peak, and what that left over would pass for a falling tail.
+    double margin = singular ? 1 + 1e-6 : 1;
     return Signs.inside(scope).isPositive(multiplier.expression())
-        ? block.peak(scope).map(peak -> peak.plus(form.times(-1)))
+        ? block.peak(scope).map(peak -> peak.times(margin).plus(form.times(-1)))
         : Optional.empty();
   }
 

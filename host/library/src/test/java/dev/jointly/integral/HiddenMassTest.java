@@ -267,18 +267,24 @@ class HiddenMassTest {
     assertLogZ(joint("h:count " + declare("x", type, leaves), density).logZ(), truth);
   }
 
-  @Test
-  void aPhaseAtOneValueOfACount() {
-    int leaves = 8;
+  @ParameterizedTest
+  @CsvSource({"0, 8", "230, 6"})
+  void aPhaseAtOneValueOfACount(int value, int leaves) {
     StringBuilder density = new StringBuilder("h*log(90) - lgamma(h + 1)");
-    IntStream.range(0, leaves).forEach(i -> density.append(" - x%s*(1 + 900*h)".formatted(i)));
+    for (int i = 0; i < leaves; i++) {
+      density.append(" - x%s*(1 + 9*(h - %s)^2)".formatted(i, value));
+    }
     double[] logs = new double[400];
     Arrays.setAll(
-        logs, h -> h * Math.log(90) - LogGamma.value(h + 1) - leaves * Math.log1p(900 * h));
-    assertThat(logs[0]).isGreaterThan(LogSpace.sum(logs) - 5);
-    assertLogZ(
-        joint("h:count " + declare("x", "positive", leaves), density).logZ(),
-        LogSpace.sum(logs) + leaves);
+        logs,
+        h ->
+            h * Math.log(90)
+                - LogGamma.value(h + 1)
+                - leaves * Math.log1p(9.0 * (h - value) * (h - value)));
+    double share = Math.exp(logs[value] - LogSpace.sum(logs));
+    assertThat(share).isGreaterThan(1e-7);
+    Joint joint = joint("h:count " + declare("x", "positive", leaves), density);
+    assertLogZ(joint.logZ(), LogSpace.sum(logs) + leaves * (1 + 9.0 * value * value));
   }
 
   /** Where the sd is tiny, the terms that integrating out a leaves are huge, and must cancel. */
@@ -294,6 +300,10 @@ class HiddenMassTest {
             "m:real s:positive a:real",
             "-m^2/72 - s^2/32 - log(s) - (a - m)^2/(2*s^2) - (a - 2)^2/18");
     assertLogZ(joint.logZ(), Math.log(sum * 18) + LOG_2PI + 1.0 / 32 + 4.0 / 18);
+    Marginals centred =
+        joint("s:positive a:real", "-s^2/32 - log(s) - (a - 70)^2/(2*s^2) - (a - 70)^2/18")
+            .marginals();
+    assertThat(centred.of("a").mean()).isCloseTo(70, within(1e-8));
   }
 
   /** Each of these has terms that cancel far from its mass. The oracle is the midpoint rule. */
