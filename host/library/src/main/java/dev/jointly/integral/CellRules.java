@@ -142,6 +142,7 @@ final class CellRules implements Refinement {
   public Settled settle(Question question, double accuracy) {
     List<Axis> axes = sampler.integrand.axes;
     Trend trend = new Trend();
+    int stalls = 0;
     for (int round = 0; round < MOST_ROUNDS; round++) {
       Reading fine = question.read(nodes(coarseCount + MORE_NODES), true);
       Reading coarse = question.read(nodes(coarseCount), true);
@@ -157,6 +158,7 @@ final class CellRules implements Refinement {
       }
       // Twice the gap covers a corner that runs across the cells, where the error falls as 1/n².
       error = 2 * error + 30 * beyond + missed;
+      stalls = error > reached / 1.5 && error > 60 * beyond ? stalls + 1 : 0;
       reached = Math.min(reached, error);
       double allowed = fine.allowed(accuracy);
       if (error <= allowed) {
@@ -174,11 +176,19 @@ final class CellRules implements Refinement {
       double edge = 1e-3 * allowed / axes.size();
       double least = Math.max(worst * 1e-4, Math.min(worst / 4, allowed / (100 * axes.size())));
       boolean changed = false;
-      for (int a = 0; a < axes.size(); a++) {
+      // Cells too wide for a rare conditional make doubt on its neighbours' axes, and not their
+      // own.
+      boolean stalled = stalls % 3 == 2;
+      for (int a = 0; !stalled && a < axes.size(); a++) {
         changed |= revise(axes.get(a), findings.get(a), f -> f.doubt > Math.max(least, edge), edge);
       }
       for (int a = 0; !changed && a < axes.size(); a++) {
-        revise(axes.get(a), findings.get(a), finding -> finding.mass > edge, edge / 100);
+        double wide =
+            stalled
+                ? findings.get(a).stream().mapToDouble(f -> f.cell.width()).average().orElse(0)
+                : 0;
+        revise(
+            axes.get(a), findings.get(a), f -> f.mass > edge && f.cell.width() >= wide, edge / 100);
       }
     }
     throw new NoAnswerException(

@@ -211,6 +211,10 @@ final class EnclosedModes {
       for (int v : finite) {
         position.set(v, random.nextInt(algebra.variables().levels()[v]));
       }
+      // Axes that were scattered apart pull against each other as no mass does, so let them follow.
+      for (int a = 0; condition >= 4 && a < 2 * axes.size(); a++) {
+        position.moveToPeak(axes.get(a % axes.size()).variable());
+      }
     }
     Map<Integer, Resolution> needs = scan(_ -> true, new HashMap<>());
     List<List<Cell>> cells = new ArrayList<>();

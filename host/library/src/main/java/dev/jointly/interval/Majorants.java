@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Functions that are nowhere below a log density, and in whose tails less cancels. */
 final class Majorants {
+  /** The exponential of a larger number could underflow or overflow on its own. */
+  private static final double LARGEST_CONSTANT = 100;
+
   private Majorants() {}
 
   /** Those that apply, with their powers completed. */
@@ -66,6 +69,10 @@ final class Majorants {
 
   /** The exponential of a sum, with exp(c·log u) as a power of u. */
   private static Polynomial exponential(Polynomial sum, Algebra algebra) {
+    double constant = sum.only(term -> term.monomial().size() == 0).constant().orElse(0);
+    if (Math.abs(constant) > LARGEST_CONSTANT) {
+      return algebra.apply(MathFunction.EXP, sum);
+    }
     Polynomial product = Polynomial.of(1);
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();

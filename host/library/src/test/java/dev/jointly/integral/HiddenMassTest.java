@@ -335,6 +335,32 @@ class HiddenMassTest {
         .isCloseTo(3 * Math.log(1e-15) + 4 * Math.log(0.01) - Math.log(6), within(1e-8));
   }
 
+  /** One count or the other is 0, and summing the second out leaves a plain sum. */
+  @Test
+  void largeCountsThatRepelEachOtherHaveTwoPhases() {
+    double[] logs = new double[3000];
+    Arrays.setAll(logs, n -> 6.5 * n - LogGamma.value(n + 1) + Math.exp(6.503 - 4 * n));
+    double truth = LogSpace.sum(logs);
+    Model model = Model.network(6.5, 6.503).poisson().slope(0, 1, -4).slope(1, 0, -4).build();
+    Marginals marginals = JOINTLY.joint(model).marginals();
+    assertLogZ(marginals.logZ(), truth);
+    double mean =
+        IntStream.range(0, logs.length).mapToDouble(n -> n * Math.exp(logs[n] - truth)).sum();
+    assertThat(marginals.of("x1").mean()).isCloseTo(mean, within(1e-6));
+  }
+
+  /** Each variable's mean is the last one's value, so the second moments multiply. */
+  @Test
+  void aChainOfGammasHasItsMoments() {
+    StringBuilder density = new StringBuilder("7*log(x0) - 8*x0");
+    for (int i = 1; i < 5; i++) {
+      density.append(
+          " + 7*log(B) - 8*log(A) - 8*B/A".replace("A", "x" + (i - 1)).replace("B", "x" + i));
+    }
+    assertMoments(
+        joint(declare("x", "positive", 5), density).marginals(), "x4", 1, Math.pow(1.125, 5) - 1);
+  }
+
   @Test
   void aWellThatOnlyAJointMoveReaches() {
     double width = 0.02;

@@ -33,6 +33,7 @@ class BoxBoundsTest {
         "-(2 - x*y)^2 - (x - 1)^2*(y + 2)^2 + (x + 20)^-3",
         "log(exp(-x^2) + 3*exp(-(x - 2)^2/0.1 - y^2) + u*exp(y))",
         "n*(x + 2*y) - exp(x + 2*y) - lgamma(n + 1) + 2*(n == 3)",
+        "n*(200*x - 800) - lgamma(n + 1) - x^2",
         "n*log(p) - p - lgamma(n + 1) + lgamma(n + 2.5) - 2*lgamma(p + u) + 2*lgamma(p + u + 4)",
         "-3*log(u - u^2) + (1 - u)^-0.5 + sqrt(p)*log(u) - p^u",
         "tanh(x*y) + probit_log_odds(x - y) + 1/(1 + exp(-x)) - abs(x - n)^1.5 - abs(y^2 - 2)",
