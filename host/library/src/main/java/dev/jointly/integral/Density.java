@@ -6,6 +6,7 @@ import dev.jointly.algebra.Term;
 import dev.jointly.graph.Factor;
 import dev.jointly.interval.CompletedPowers;
 import dev.jointly.line.LogGammaRemainder;
+import dev.jointly.line.Shape;
 import dev.jointly.model.Tables;
 import dev.jointly.oddsratio.Assembler;
 import dev.jointly.oddsratio.LogKernel;
@@ -14,6 +15,7 @@ import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A joint's log density over its free variables, up to a constant. Each variable is measured from
@@ -84,10 +86,20 @@ record Density(
     return new Density(algebra, origin, free, completed, tables, start, cancelled);
   }
 
-  /** The same function with each log Γ whole, whose terms show what their tangents have cost. */
-  Density unsplit() {
-    return new Density(
-        algebra, origin, free, LogGammaRemainder.restore(terms), tables, start, cancelled);
+  /** What the tangents that were taken from log Γ add to the rounding at a point. */
+  double tangentRounding(double[] point) {
+    return LogGammaRemainder.rounding(terms, v -> Math.abs(point[v] - origin[v]));
+  }
+
+  /** The size of the largest coefficient of a log or another function that is not a whole power. */
+  double largestCoefficient() {
+    return terms.terms().stream()
+        .filter(term ->
+            IntStream.range(0, term.monomial().size())
+                .anyMatch(i -> Shape.inner(term.monomial().atom(i)).isPresent()))
+        .mapToDouble(term -> Math.abs(term.coefficient()))
+        .max()
+        .orElse(0);
   }
 
   Variables variables() {

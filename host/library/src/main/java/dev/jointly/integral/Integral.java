@@ -3,7 +3,6 @@ package dev.jointly.integral;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.estimate.Population;
-import dev.jointly.line.Curve;
 import dev.jointly.line.LogGammaRemainder;
 import dev.jointly.line.Nodes;
 import dev.jointly.oddsratio.Assembler;
@@ -11,13 +10,10 @@ import dev.jointly.plan.Goal;
 import dev.jointly.schedule.Amounts;
 import dev.jointly.schedule.Plan;
 import dev.jointly.text.Words;
-import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
-import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** The joint of conditionals in which some variables range over numbers. Thread-safe. */
@@ -65,15 +61,12 @@ public final class Integral {
   /** With more rounding than this, a large log Z could itself be made of rounding. */
   private static final double MOST_ROUNDING = 1e-3;
 
-  private static final double NEAR_AN_END = 1e-3;
-
   private final CheckedJoint joint;
   private final double accuracy;
   private final boolean assumeProper;
   private volatile @Nullable Centring centring;
 
-  /** By origin, the density with its powers completed. */
-  private final Map<double[], Density> completed = new ConcurrentSkipListMap<>(Arrays::compare);
+  private final PointDensity points;
 
   /**
    * Nothing is integrated yet.
@@ -84,6 +77,7 @@ public final class Integral {
   public Integral(CheckedJoint joint, double accuracy, boolean assumeProper) {
     this.assumeProper = assumeProper;
     this.joint = joint;
+    points = new PointDensity(joint, accuracy);
     this.accuracy = accuracy;
   }
 
@@ -94,43 +88,11 @@ public final class Integral {
 
   /** The log density at a point, up to {@link Normaliser#logMass}. */
   public double logKernel(double[] point, Summer summer) {
-    Density density = centred(summer).density();
-    double[] inner = point.clone();
-    for (int v : density.free()) {
-      if (density.variables().get(v).domain() instanceof Range range) {
-        double origin = density.origin()[v];
-        double measured = point[v] - origin;
-        double room = Math.min(measured - range.start(), range.high() - measured);
-        inner[v] =
-            origin != 0 && room < NEAR_AN_END * Math.abs(measured) && !range.whole()
-                ? origin
-                : point[v];
-      }
+    PointDensity.Value value = points.at(centred(summer).density(), point);
+    if (Double.isFinite(value.log())) {
+      requireDigits(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
     }
-    if (Arrays.equals(inner, point)) {
-      return accurately(density, point);
-    }
-    // Measured from the origin, the distance to that end would have lost its digits.
-    Density unmoved = joint.unmoved();
-    return accurately(density, inner) + accurately(unmoved, point) - accurately(unmoved, inner);
-  }
-
-  private double accurately(Density plain, double[] point) {
-    double[] measured = Density.measure(point, plain.origin());
-    Density density = plain;
-    if (Curve.ROUNDING * plain.magnitude(measured) > accuracy) {
-      Density other = completed.computeIfAbsent(plain.origin(), _ -> plain.withCompletedPowers());
-      density = other.magnitude(measured) < plain.magnitude(measured) ? other : plain;
-    }
-    double log = density.at(point);
-    if (Double.isFinite(log)) {
-      requireDigits(
-          Curve.ROUNDING * density.magnitude(measured)
-              + LogGammaRemainder.rounding(density.terms())
-              - 1e-12 * Math.abs(log),
-          "the log density");
-    }
-    return log;
+    return value.log();
   }
 
   /** The normalising constant. */
@@ -161,7 +123,7 @@ public final class Integral {
           centred.reduced().integrand().axis(free[i]).filter(axis -> !axis.isCount()).isPresent();
       inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
     }
-    double tangents = LogGammaRemainder.rounding(centred.density().terms());
+    double tangents = LogGammaRemainder.rounding(centred.density().terms(), _ -> 0);
     requireDigits(
         settled.reading().rounding() + tangents - inherent, "the means and standard deviations");
     return new Margins(normaliser(centred.reduced(), settled, summer), values);
@@ -286,25 +248,27 @@ public final class Integral {
     if (logMass == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(density.variables(), joint.given());
     }
-    double atReference = density.at(joint.reference());
-    if (!Double.isFinite(atReference)) {
+    PointDensity.Value atReference = points.at(density, joint.reference());
+    if (!Double.isFinite(atReference.log())) {
       throw new BadInputException(
           "the density is 0 or infinite at the reference point, so log Z is not finite; choose a"
               + " 'reference' inside the range of each variable");
     }
-    double logZ = logMass - atReference;
+    double logZ = logMass - atReference.log();
     double error =
         settled.error()
             + settled.reading().rounding()
             + reduced.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
-    if (error > Math.max(accuracy, Math.min(MOST_ROUNDING, 1e-12 * (1 + Math.abs(logZ))))) {
+    double excused = 1e-12 * (1 + Math.abs(logZ));
+    boolean tooLarge =
+        error > Math.max(accuracy, Math.min(MOST_ROUNDING, excused))
+            || atReference.rounding() > Math.max(accuracy, excused);
+    error += 4 * atReference.rounding() + Math.ulp(logZ);
+    if (tooLarge) {
       throw new NoAnswerException(
           "rounding leaves an error of about %s in log Z, since the model's terms are large and cancel; --accuracy can allow it"
               .formatted(Amounts.count(1.1 * error)));
     }
-    error +=
-        0x1p-50 * density.unsplit().magnitude(Density.measure(joint.reference(), density.origin()))
-            + Math.ulp(logZ);
     return new Normaliser(
         logMass, logZ, error, reduced.integrand().axes.isEmpty(), settled.reading().backend());
   }

@@ -8,6 +8,7 @@ import dev.jointly.expression.Expression.Opaque;
 import dev.jointly.expression.MathFunction;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import org.apache.commons.numbers.gamma.LogGamma;
 
@@ -140,14 +141,19 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
     return w * w * sum;
   }
 
-  /** What the rounding of the tangents adds to a sum's terms, one standard deviation out. */
-  public static double rounding(Polynomial sum) {
+  /**
+   * What the rounding of the tangents adds to a sum's terms, at each variable's distance from 0 or
+   * at one standard deviation, whichever is further.
+   */
+  public static double rounding(Polynomial sum, IntToDoubleFunction distances) {
     double rounding = 0;
     for (Term term : sum.terms()) {
       LogGammaRemainder found = find(term.monomial(), false).orElse(null);
       if (found != null) {
+        double size = Math.abs(term.coefficient());
+        double distance = distances.applyAsDouble(found.linear.atom(0).variable());
         rounding +=
-            Math.ulp(found.tangent()) * Math.sqrt(Math.abs(term.coefficient()) * found.centre);
+            Math.ulp(found.tangent()) * Math.max(size * distance, Math.sqrt(size * found.centre));
       }
     }
     return rounding;

@@ -46,6 +46,7 @@ class ClosedFormsTest {
           x:real | log(exp(-x^2/2) + exp(-(x - 1000)^2/0.0002)) | lgamma(0.5) + log(1.01*sqrt(2))
           x:positive | -0.99*log(x) - 2*x | lgamma(0.01) - 0.01*log(2) + 2
           x:unit | -0.5*log(x) - 0.8*log(1 - x) | lgamma(0.5) + lgamma(0.2) - lgamma(0.7) + 1.3*log(0.5)
+          x:positive | 399*log(x) - 1e-7*x | lgamma(400) + 400*log(1e7) + 1e-7
           x:unit | 3*x | log((exp(3) - 1)/3) - 1.5
           k:count | k*log(10000) - lgamma(k + 1) | 10000
           k:count | -0.001*k | -log(1 - exp(-0.001))
