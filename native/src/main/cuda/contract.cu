@@ -182,7 +182,8 @@ INLINE void contract(double* memory, const ContractArguments& args) {
   const double sum = weigh(tile, window);
   if (static_cast<int>(threadIdx.x) < lesser(window.rows, int{kSide})) {
     double& total = memory[args.out + strip * args.rows + m + threadIdx.x];
-    total = args.adds != 0 ? total + sum : sum;
+    // `adds` alone says as much, but ptxas 13 then spills registers in one kernel.
+    total = (args.first_column | args.adds) == 0 ? sum : total + sum;
   }
 }
 
