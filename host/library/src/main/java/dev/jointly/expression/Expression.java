@@ -4,6 +4,7 @@ import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -63,13 +64,18 @@ public sealed interface Expression {
 
   /** Whether some part of it is Java code. */
   default boolean hasCode() {
+    return hasCode(_ -> true);
+  }
+
+  /** Whether it has Java code that passes a test. */
+  default boolean hasCode(Predicate<Opaque> test) {
     return switch (this) {
       case Constant _, Value _, Indicator _ -> false;
-      case Sum sum -> sum.terms().stream().anyMatch(Expression::hasCode);
-      case Product product -> product.factors().stream().anyMatch(Expression::hasCode);
-      case Power power -> power.base().hasCode() || power.exponent().hasCode();
-      case Call call -> call.argument().hasCode();
-      case Opaque _ -> true;
+      case Sum sum -> sum.terms().stream().anyMatch(term -> term.hasCode(test));
+      case Product product -> product.factors().stream().anyMatch(factor -> factor.hasCode(test));
+      case Power power -> power.base().hasCode(test) || power.exponent().hasCode(test);
+      case Call call -> call.argument().hasCode(test);
+      case Opaque opaque -> test.test(opaque);
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.jointly.fit;
 
 import dev.jointly.expression.Expression;
+import dev.jointly.line.LogSpace;
 import dev.jointly.model.Conditional;
 import dev.jointly.model.ConditionalSet;
 import dev.jointly.model.Family;
@@ -179,8 +180,7 @@ final class FamilyStart {
       gaps[k] =
           other[v] == point[v] ? Double.NEGATIVE_INFINITY : logKernel(conditional, other) - own;
     }
-    double top = DoubleStream.of(gaps).max().orElseThrow();
-    return -top - Math.log(DoubleStream.of(gaps).map(gap -> Math.exp(gap - top)).sum());
+    return -LogSpace.sum(gaps);
   }
 
   private double logKernel(Conditional conditional, double[] point) {

@@ -30,7 +30,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
 
   static List<AxisGroup> of(Integrand integrand) {
     Components components = new Components(integrand.variables.size());
-    List<int[]> scopes = new ArrayList<>();
+    List<Integer> firstAxes = new ArrayList<>();
     for (Term term : integrand.terms.terms()) {
       int[] own = term.monomial().variables();
       int first = -1;
@@ -40,16 +40,16 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
           components.join(first, v);
         }
       }
-      scopes.add(new int[] {first});
+      firstAxes.add(first);
     }
     Map<Integer, List<Axis>> axes = new TreeMap<>();
     Map<Integer, Polynomial.Builder> sums = new TreeMap<>();
     for (Axis axis : integrand.axes) {
       axes.computeIfAbsent(components.root(axis.variable()), _ -> new ArrayList<>()).add(axis);
     }
-    for (int k = 0; k < scopes.size(); k++) {
-      if (scopes.get(k)[0] >= 0) {
-        sums.computeIfAbsent(components.root(scopes.get(k)[0]), _ -> new Polynomial.Builder())
+    for (int k = 0; k < firstAxes.size(); k++) {
+      if (firstAxes.get(k) >= 0) {
+        sums.computeIfAbsent(components.root(firstAxes.get(k)), _ -> new Polynomial.Builder())
             .add(integrand.terms.terms().get(k));
       }
     }
@@ -100,20 +100,13 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
 
   /** Whether Java code reads one of its axes. Nothing bounds that. */
   boolean hasCode() {
-    return withFeatures().terms().stream().anyMatch(term -> hasCode(term.monomial().expression()));
+    return withFeatures().terms().stream()
+        .anyMatch(term -> term.monomial().expression().hasCode(this::readsAnAxis));
   }
 
-  private boolean hasCode(Expression formula) {
-    return switch (formula) {
-      case Expression.Opaque opaque ->
-          !(opaque.code() instanceof LogGammaRemainder)
-              && IntStream.of(opaque.variables()).anyMatch(v -> integrand.axis(v).isPresent());
-      case Expression.Sum sum -> sum.terms().stream().anyMatch(this::hasCode);
-      case Expression.Product product -> product.factors().stream().anyMatch(this::hasCode);
-      case Expression.Power power -> hasCode(power.base()) || hasCode(power.exponent());
-      case Expression.Call call -> hasCode(call.argument());
-      default -> false;
-    };
+  private boolean readsAnAxis(Expression.Opaque opaque) {
+    return !(opaque.code() instanceof LogGammaRemainder)
+        && IntStream.of(opaque.variables()).anyMatch(v -> integrand.axis(v).isPresent());
   }
 
   /** Each axis's t at a position. */

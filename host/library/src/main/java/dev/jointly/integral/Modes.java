@@ -104,13 +104,13 @@ record Modes(List<Mode> found, boolean everyState) {
    * that is surely highest, and no other counts as higher.
    */
   private static List<Mode> ranked(List<Mode> modes) {
+    if (modes.size() == 1) {
+      return modes;
+    }
     Mode best =
         Collections.max(
             modes,
             Comparator.comparingDouble(mode -> mode.height - DOUBT * mode.position.magnitude()));
-    if (modes.size() == 1) {
-      return modes;
-    }
     List<Mode> ranked = new ArrayList<>(List.of(measured(best, best.height)));
     modes.stream()
         .filter(mode -> !mode.equals(best))

@@ -5,6 +5,7 @@ import dev.jointly.variable.Range;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /** Evaluates a log density at single points, in whichever form keeps its digits. Thread-safe. */
 final class PointDensity {
@@ -19,6 +20,8 @@ final class PointDensity {
 
   /** By origin, the density with its powers completed. */
   private final Map<double[], Density> completed = new ConcurrentSkipListMap<>(Arrays::compare);
+
+  private volatile @Nullable Density fromZero;
 
   PointDensity(CheckedJoint joint, double accuracy) {
     this.joint = joint;
@@ -44,7 +47,7 @@ final class PointDensity {
       return direct;
     }
     // Measured from the origin, the distance to that end has lost its digits.
-    Density unmoved = joint.unmoved();
+    Density unmoved = unmoved();
     Value start = inBestForm(density, inner);
     Value from = inBestForm(unmoved, inner);
     Value to = inBestForm(unmoved, point);
@@ -53,6 +56,15 @@ final class PointDensity {
     return directRounding < rounding && Double.isFinite(direct.log)
         ? new Value(direct.log, directRounding)
         : new Value(start.log + (to.log - from.log), rounding);
+  }
+
+  private Density unmoved() {
+    Density known = fromZero;
+    if (known == null) {
+      known = joint.unmoved();
+      fromZero = known;
+    }
+    return known;
   }
 
   private Value inBestForm(Density plain, double[] point) {
