@@ -21,6 +21,7 @@
   <modules>
     <module>kernels</module>
     <module>native</module>
+    <module>host/engine</module>
     <module>host/library</module>
     <module>host/report</module>
     <module>host/nd4j</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>dev.jointly</groupId>
         <artifactId>jointly-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.jointly</groupId>
+        <artifactId>jointly-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -318,6 +324,7 @@
                       </excludes>
                       <includes>
                         <include>dev.jointly:jointly-kernels</include>
+                        <include>dev.jointly:jointly-engine</include>
                       </includes>
                     </bannedDependencies>
                   </rules>

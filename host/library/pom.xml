@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>
-      <artifactId>jointly-kernels</artifactId>
+      <artifactId>jointly-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>

@@ -1,12 +1,12 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.count;
-import static dev.jointly.schedule.Amounts.time;
+import static dev.jointly.internal.engine.schedule.Amounts.count;
+import static dev.jointly.internal.engine.schedule.Amounts.time;
 
 import dev.jointly.Jointly;
 import dev.jointly.Settings;
-import dev.jointly.plan.Work;
-import dev.jointly.schedule.Scheduler;
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;

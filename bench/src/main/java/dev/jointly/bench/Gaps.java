@@ -1,9 +1,9 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.time;
+import static dev.jointly.internal.engine.schedule.Amounts.time;
 
-import dev.jointly.schedule.Amounts;
-import dev.jointly.text.Words;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

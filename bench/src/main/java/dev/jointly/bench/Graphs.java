@@ -2,7 +2,7 @@ package dev.jointly.bench;
 
 import dev.jointly.Joint;
 import dev.jointly.Jointly;
-import dev.jointly.oddsratio.Assembly;
+import dev.jointly.internal.compatibility.Assembly;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.count;
+import static dev.jointly.internal.engine.schedule.Amounts.count;
 
 import dev.jointly.JointOptions;
 import dev.jointly.Model;
-import dev.jointly.linear.Cholesky;
+import dev.jointly.internal.numerics.Cholesky;
 import dev.jointly.model.NetworkBuilder;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.jointly.bench;
 
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.check.KernelCase;
 import dev.jointly.kernels.check.KernelCases;
-import dev.jointly.plan.Work;
-import dev.jointly.schedule.Scheduler;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;

@@ -1,9 +1,9 @@
 package dev.jointly.bench;
 
-import dev.jointly.mcmc.Chain;
-import dev.jointly.mcmc.Crew;
+import dev.jointly.internal.bayes.Chain;
+import dev.jointly.internal.bayes.Crew;
+import dev.jointly.internal.bayes.Target;
 import dev.jointly.mcmc.Summary;
-import dev.jointly.mcmc.Target;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -38,7 +38,8 @@ record Sample(List<String> names, double[][][] draws, double seconds) {
   Map<String, Summary> summaries() {
     try (Crew crew = new Crew(1, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
       List<Summary> summaries =
-          new dev.jointly.mcmc.Sampling(draws.length, 1, OptionalInt.of(draws[0].length), 1)
+          new dev.jointly.internal.bayes.Sampling(
+                  draws.length, 1, OptionalInt.of(draws[0].length), 1)
               .run(
                   new Replay(names, new ArrayDeque<>(List.of(draws))),
                   new SplittableRandom(1),

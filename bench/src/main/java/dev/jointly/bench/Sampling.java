@@ -5,7 +5,7 @@ import dev.jointly.Estimation;
 import dev.jointly.Joint;
 import dev.jointly.Jointly;
 import dev.jointly.LogZ;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

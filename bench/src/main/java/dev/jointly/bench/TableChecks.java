@@ -2,11 +2,11 @@ package dev.jointly.bench;
 
 import dev.jointly.Jointly;
 import dev.jointly.Model;
-import dev.jointly.formats.GridFile;
-import dev.jointly.graph.Factor;
-import dev.jointly.model.Tables;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.io.GridFile;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.oddsratio.Compatibility;
-import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.jointly;
 
-import dev.jointly.antedependence.AntedependenceProblem;
-import dev.jointly.antedependence.LongTable;
-import dev.jointly.antedependence.Panel;
 import dev.jointly.antedependence.Prior;
 import dev.jointly.antedependence.Subject;
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.bayes.antedependence.AntedependenceProblem;
+import dev.jointly.internal.bayes.antedependence.LongTable;
+import dev.jointly.internal.bayes.antedependence.Panel;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;

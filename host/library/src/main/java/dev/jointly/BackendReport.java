@@ -1,10 +1,10 @@
 package dev.jointly;
 
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
-import dev.jointly.schedule.Scheduler;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;

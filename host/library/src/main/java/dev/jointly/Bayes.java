@@ -1,12 +1,12 @@
 package dev.jointly;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.bayes.Calibrator;
+import dev.jointly.internal.bayes.Crew;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.mcmc.Calibration;
-import dev.jointly.mcmc.Calibrator;
-import dev.jointly.mcmc.Crew;
-import dev.jointly.mcmc.Problem;
-import dev.jointly.mcmc.Sampling;
-import dev.jointly.plan.Work;
 import java.util.List;
 import java.util.SplittableRandom;
 

@@ -1,6 +1,6 @@
 package dev.jointly;
 
-import dev.jointly.mcmc.Problem;
+import dev.jointly.internal.bayes.Problem;
 
 /** A joint model with its data and priors. Immutable. */
 public abstract class BayesianModel {

@@ -1,6 +1,6 @@
 package dev.jointly;
 
-import dev.jointly.formats.DataTable;
+import dev.jointly.internal.io.DataTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

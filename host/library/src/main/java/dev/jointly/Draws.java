@@ -1,7 +1,7 @@
 package dev.jointly;
 
-import dev.jointly.formats.DrawsFile;
-import dev.jointly.text.Words;
+import dev.jointly.internal.io.DrawsFile;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package dev.jointly;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.estimate.Annealing;
-import dev.jointly.estimate.GibbsDraws;
-import dev.jointly.estimate.ImpossibleStatesException;
-import dev.jointly.estimate.Population;
-import dev.jointly.estimate.Team;
-import dev.jointly.integral.Summer;
-import dev.jointly.plan.Goal;
-import dev.jointly.variable.Given;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.montecarlo.Annealing;
+import dev.jointly.internal.montecarlo.GibbsDraws;
+import dev.jointly.internal.montecarlo.ImpossibleStatesException;
+import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.montecarlo.Team;
 import java.util.OptionalDouble;
 
 /** A joint whose questions are answered by Monte Carlo. */

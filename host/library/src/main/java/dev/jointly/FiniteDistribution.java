@@ -1,16 +1,16 @@
 package dev.jointly;
 
-import dev.jointly.estimate.FiniteSource;
-import dev.jointly.estimate.Population;
-import dev.jointly.graph.Factor;
-import dev.jointly.integral.Summer;
-import dev.jointly.oddsratio.Assembler;
-import dev.jointly.oddsratio.Assembly;
-import dev.jointly.plan.Goal;
-import dev.jointly.run.Sums;
-import dev.jointly.schedule.Engine;
-import dev.jointly.variable.Given;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.compatibility.Assembler;
+import dev.jointly.internal.compatibility.Assembly;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.run.Sums;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.montecarlo.FiniteSource;
+import dev.jointly.internal.montecarlo.Population;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

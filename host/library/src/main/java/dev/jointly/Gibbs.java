@@ -1,7 +1,7 @@
 package dev.jointly;
 
-import dev.jointly.formats.GridFile;
 import dev.jointly.gibbs.Settled;
+import dev.jointly.internal.io.GridFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.jointly;
 
-import dev.jointly.formats.GridFile;
+import dev.jointly.internal.io.GridFile;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.jointly;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.formats.DataFile;
-import dev.jointly.model.ConditionalSet;
+import dev.jointly.internal.io.DataFile;
+import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.repair.Repair;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -2,10 +2,10 @@ package dev.jointly;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
-import dev.jointly.formats.IncompleteFile;
-import dev.jointly.schedule.DrawRoom;
-import dev.jointly.variable.Given;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.engine.schedule.DrawRoom;
+import dev.jointly.internal.io.IncompleteFile;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,14 +1,14 @@
 package dev.jointly;
 
-import dev.jointly.estimate.Population;
-import dev.jointly.expression.ExpressionWriter;
-import dev.jointly.integral.Integral;
-import dev.jointly.integral.Summer;
-import dev.jointly.plan.Goal;
-import dev.jointly.variable.Given;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.quadrature.Integral;
+import dev.jointly.internal.symbolic.expression.ExpressionWriter;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

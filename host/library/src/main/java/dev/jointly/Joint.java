@@ -2,12 +2,12 @@ package dev.jointly;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.TooCostlyException;
-import dev.jointly.formats.PointsFile;
-import dev.jointly.integral.Summer;
-import dev.jointly.plan.Goal;
-import dev.jointly.variable.Given;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.io.PointsFile;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.variable.Levels;
-import dev.jointly.variable.Variables;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

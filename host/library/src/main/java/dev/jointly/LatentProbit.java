@@ -1,8 +1,8 @@
 package dev.jointly;
 
-import dev.jointly.mcmc.Problem;
-import dev.jointly.probit.ProbitProblem;
-import dev.jointly.probit.ProbitProblem.Options;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.probit.ProbitProblem;
+import dev.jointly.internal.bayes.probit.ProbitProblem.Options;
 import java.util.List;
 import java.util.function.Function;
 

@@ -1,9 +1,9 @@
 package dev.jointly;
 
-import dev.jointly.text.Words;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.jointly;
 
 import dev.jointly.fit.Fit;
-import dev.jointly.mcmc.Problem;
-import dev.jointly.text.Words;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;

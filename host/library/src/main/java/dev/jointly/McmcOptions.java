@@ -1,7 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.mcmc.Sampling;
+import dev.jointly.internal.bayes.Sampling;
 import java.util.OptionalInt;
 
 /**

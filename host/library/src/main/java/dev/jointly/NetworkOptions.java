@@ -1,7 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.formats.GraphFile;
+import dev.jointly.internal.io.GraphFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

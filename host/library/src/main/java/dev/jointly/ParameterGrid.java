@@ -1,10 +1,10 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.graph.FactorGraph;
-import dev.jointly.plan.Goal;
-import dev.jointly.schedule.Engine;
-import dev.jointly.schedule.Plan;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Plan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

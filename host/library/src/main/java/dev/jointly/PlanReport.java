@@ -1,9 +1,9 @@
 package dev.jointly;
 
+import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.internal.engine.schedule.Choice;
+import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.plan.Method;
-import dev.jointly.plan.Program;
-import dev.jointly.schedule.Choice;
-import dev.jointly.schedule.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.formats.ChainsFile;
-import dev.jointly.mcmc.Problem;
-import dev.jointly.mcmc.Sampling;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.bayes.Traces;
+import dev.jointly.internal.io.ChainsFile;
+import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Summary;
-import dev.jointly.mcmc.Traces;
-import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

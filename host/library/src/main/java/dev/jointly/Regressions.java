@@ -1,7 +1,7 @@
 package dev.jointly;
 
-import dev.jointly.formats.ModelWriter;
-import dev.jointly.regression.Importer;
+import dev.jointly.internal.io.ModelWriter;
+import dev.jointly.internal.io.regression.Importer;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.List;

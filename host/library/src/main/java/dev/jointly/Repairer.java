@@ -1,8 +1,8 @@
 package dev.jointly;
 
-import dev.jointly.formats.OutputFile;
+import dev.jointly.internal.files.OutputFile;
+import dev.jointly.internal.repair.Repairs;
 import dev.jointly.repair.Repair;
-import dev.jointly.repair.Repairs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package dev.jointly;
 
-import dev.jointly.graph.FactorGraph;
-import dev.jointly.integral.Summer;
-import dev.jointly.plan.Goal;
-import dev.jointly.resume.Heading;
-import dev.jointly.resume.Journal;
+import dev.jointly.internal.engine.checkpoint.Heading;
+import dev.jointly.internal.engine.checkpoint.Journal;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.Scheduler;
+import dev.jointly.internal.engine.schedule.Summer;
 import dev.jointly.schedule.Cluster;
-import dev.jointly.schedule.Engine;
-import dev.jointly.schedule.Plan;
-import dev.jointly.schedule.Scheduler;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;

@@ -2,12 +2,12 @@ package dev.jointly;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.jointly.error.BadInputException;
-import dev.jointly.formats.SettingsFile;
-import dev.jointly.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Scheduler;
+import dev.jointly.internal.io.SettingsFile;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import dev.jointly.schedule.Cluster;
-import dev.jointly.schedule.Scheduler;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;

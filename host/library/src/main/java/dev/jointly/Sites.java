@@ -1,7 +1,7 @@
 package dev.jointly;
 
-import dev.jointly.fit.SiteData;
-import dev.jointly.formats.SiteGrid;
+import dev.jointly.internal.fit.SiteData;
+import dev.jointly.internal.io.SiteGrid;
 import dev.jointly.model.Boundary;
 import java.nio.file.Path;
 import java.util.List;

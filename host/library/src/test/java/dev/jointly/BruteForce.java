@@ -3,8 +3,8 @@ package dev.jointly;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.jointly.internal.compatibility.Assembly;
 import dev.jointly.model.ModelBuilder;
-import dev.jointly.oddsratio.Assembly;
 import dev.jointly.variable.Levels;
 import java.util.ArrayList;
 import java.util.Arrays;

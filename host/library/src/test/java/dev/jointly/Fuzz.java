@@ -3,7 +3,7 @@ package dev.jointly;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jointly.error.JointlyException;
-import dev.jointly.text.Numbers;
+import dev.jointly.internal.text.Numbers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

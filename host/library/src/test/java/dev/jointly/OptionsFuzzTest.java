@@ -2,8 +2,8 @@ package dev.jointly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jointly.variable.Given;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -4,8 +4,8 @@ import static dev.jointly.BruteForce.index;
 import static dev.jointly.BruteForce.names;
 import static dev.jointly.BruteForce.variations;
 
+import dev.jointly.internal.compatibility.Assembly;
 import dev.jointly.model.ModelBuilder;
-import dev.jointly.oddsratio.Assembly;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.formats.ModelWriter;
+import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import java.io.File;

@@ -1,10 +1,10 @@
 package dev.jointly;
 
 import dev.jointly.error.NoJointException;
-import dev.jointly.formats.OutputFile;
-import dev.jointly.mcmc.Chain;
-import dev.jointly.mcmc.Problem;
-import dev.jointly.mcmc.Target;
+import dev.jointly.internal.bayes.Chain;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.files.OutputFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

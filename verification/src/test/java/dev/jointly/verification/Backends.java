@@ -1,7 +1,7 @@
 package dev.jointly.verification;
 
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Backend;
-import dev.jointly.schedule.Scheduler;
 import java.util.List;
 
 /** The backends under test. They come from the scheduler, so a new one joins every test unasked. */

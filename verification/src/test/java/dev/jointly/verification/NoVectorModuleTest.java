@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.graph.Factor;
-import dev.jointly.graph.FactorGraph;
-import dev.jointly.plan.Goal;
-import dev.jointly.schedule.Engine;
-import dev.jointly.schedule.Scheduler;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Logger;

@@ -1,6 +1,6 @@
 package dev.jointly.bench;
 
-import static dev.jointly.schedule.Amounts.time;
+import static dev.jointly.internal.engine.schedule.Amounts.time;
 
 import dev.jointly.Jointly;
 import dev.jointly.Model;

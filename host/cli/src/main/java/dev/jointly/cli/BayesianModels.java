@@ -5,9 +5,9 @@ import dev.jointly.Data;
 import dev.jointly.LatentProbit;
 import dev.jointly.McmcOptions;
 import dev.jointly.error.BadInputException;
-import dev.jointly.mcmc.Sampling;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
+import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import java.util.List;
 import java.util.stream.Stream;
 

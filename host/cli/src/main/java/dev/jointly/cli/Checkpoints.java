@@ -2,7 +2,7 @@ package dev.jointly.cli;
 
 import dev.jointly.Checkpoint;
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -9,7 +9,7 @@ import dev.jointly.Settings;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;

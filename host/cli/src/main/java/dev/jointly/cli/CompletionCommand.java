@@ -1,6 +1,6 @@
 package dev.jointly.cli;
 
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.util.List;
 import java.util.Objects;
 import picocli.AutoComplete;

@@ -2,9 +2,9 @@ package dev.jointly.cli;
 
 import dev.jointly.Gibbs;
 import dev.jointly.Jointly;
-import dev.jointly.formats.GridFile;
 import dev.jointly.gibbs.Settled;
-import dev.jointly.text.Words;
+import dev.jointly.internal.io.GridFile;
+import dev.jointly.internal.text.Words;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.jointly.cli;
 
 import dev.jointly.Regressions;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.List;

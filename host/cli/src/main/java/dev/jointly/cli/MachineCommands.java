@@ -4,7 +4,7 @@ import dev.jointly.BackendReport;
 import dev.jointly.Jointly;
 import dev.jointly.Verification;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.schedule.Cluster;
 import java.io.PrintWriter;
 import java.util.ArrayList;

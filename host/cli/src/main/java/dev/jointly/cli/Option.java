@@ -2,9 +2,9 @@ package dev.jointly.cli;
 
 import dev.jointly.FitMethod;
 import dev.jointly.Settings;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import dev.jointly.model.Boundary;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

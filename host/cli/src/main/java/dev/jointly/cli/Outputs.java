@@ -1,8 +1,8 @@
 package dev.jointly.cli;
 
-import dev.jointly.formats.DrawsFile;
-import dev.jointly.formats.OutputFile;
-import dev.jointly.formats.OverwriteGuard;
+import dev.jointly.internal.files.OutputFile;
+import dev.jointly.internal.files.OverwriteGuard;
+import dev.jointly.internal.io.DrawsFile;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;

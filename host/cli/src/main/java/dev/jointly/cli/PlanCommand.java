@@ -3,8 +3,8 @@ package dev.jointly.cli;
 import dev.jointly.Joint;
 import dev.jointly.Jointly;
 import dev.jointly.PlanReport;
-import dev.jointly.schedule.Amounts;
-import dev.jointly.text.Words;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.text.Words;
 import java.io.PrintWriter;
 
 /** Answers {@code plan}. */

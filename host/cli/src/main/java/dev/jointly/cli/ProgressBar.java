@@ -1,7 +1,7 @@
 package dev.jointly.cli;
 
 import dev.jointly.ProgressListener;
-import dev.jointly.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Amounts;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.function.LongSupplier;

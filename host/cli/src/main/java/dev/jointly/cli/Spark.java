@@ -2,7 +2,7 @@ package dev.jointly.cli;
 
 import dev.jointly.BackendReport;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.schedule.Batch;
+import dev.jointly.internal.engine.schedule.Batch;
 import dev.jointly.schedule.Cluster;
 import java.io.IOException;
 import java.net.URL;

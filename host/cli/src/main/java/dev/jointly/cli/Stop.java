@@ -2,7 +2,7 @@ package dev.jointly.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.jointly.formats.OutputFile;
+import dev.jointly.internal.files.OutputFile;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package dev.jointly.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jointly.formats.OutputFile;
+import dev.jointly.internal.files.OutputFile;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,8 +1,12 @@
 package dev.jointly.antedependence;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
+import dev.jointly.internal.bayes.antedependence.Belief;
+import dev.jointly.internal.bayes.antedependence.Panel;
+import dev.jointly.internal.bayes.antedependence.Quantities;
+import dev.jointly.internal.bayes.antedependence.Regression;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -86,7 +90,7 @@ public final class Prior {
     return equals(FLAT);
   }
 
-  Belief on(Regression regression, String what) {
+  public Belief on(Regression regression, String what) {
     return belief.apply(regression, what);
   }
 }

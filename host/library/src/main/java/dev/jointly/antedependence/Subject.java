@@ -1,8 +1,12 @@
 package dev.jointly.antedependence;
 
-import dev.jointly.antedependence.Panel.Layout;
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.bayes.antedependence.Basis;
+import dev.jointly.internal.bayes.antedependence.Key;
+import dev.jointly.internal.bayes.antedependence.Panel;
+import dev.jointly.internal.bayes.antedependence.Panel.Layout;
+import dev.jointly.internal.bayes.antedependence.Regression;
+import dev.jointly.internal.text.Words;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.jointly.fit;
 
-import dev.jointly.text.Words;
+import dev.jointly.internal.fit.Picture;
+import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,7 +51,7 @@ public record Fit(
    */
   public record Likelihood(
       double logLikelihood, double logZ, double degreesOfFreedom, double aic, double bic) {
-    static Likelihood of(double value, double logZ, double degrees, int sample) {
+    public static Likelihood of(double value, double logZ, double degrees, int sample) {
       return new Likelihood(
           value, logZ, degrees, 2 * (degrees - value), degrees * Math.log(sample) - 2 * value);
     }
@@ -66,7 +67,7 @@ public record Fit(
   }
 
   /** The comment at the top of a fitted model's file. */
-  static String heading(OptionalDouble logPseudoLikelihood, List<String> penalties) {
+  public static String heading(OptionalDouble logPseudoLikelihood, List<String> penalties) {
     boolean pseudo = logPseudoLikelihood.isPresent();
     if (penalties.isEmpty()) {
       return pseudo ? "Fitted by pseudo-likelihood." : "Fitted by exact maximum likelihood.";
@@ -76,7 +77,7 @@ public record Fit(
   }
 
   /** The notes on rows that are wholly and partly empty. */
-  static List<String> emptyCells(int blank, int incomplete) {
+  public static List<String> emptyCells(int blank, int incomplete) {
     List<String> notes = new ArrayList<>();
     if (blank > 0) {
       notes.add("Not counted, since every cell is empty: %s.".formatted(Words.count(blank, "row")));
@@ -90,7 +91,7 @@ public record Fit(
   }
 
   /** The note on a likelihood that need not be concave. */
-  static String severalMaxima(String cause) {
+  public static String severalMaxima(String cause) {
     return cause
         + ", so the likelihood may have several maxima; this is the highest that was found.";
   }

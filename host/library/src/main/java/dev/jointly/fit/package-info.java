@@ -1,4 +1,4 @@
-/** Maximum likelihood and pseudo-likelihood for networks, lattices and families. */
+/** The result of a maximum-likelihood or pseudo-likelihood fit. */
 @NullMarked
 package dev.jointly.fit;
 

@@ -2,7 +2,12 @@ package dev.jointly.gibbs;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
-import dev.jointly.model.Specification;
+import dev.jointly.internal.compatibility.gibbs.Chain;
+import dev.jointly.internal.compatibility.gibbs.Moves;
+import dev.jointly.internal.compatibility.gibbs.Sampler;
+import dev.jointly.internal.compatibility.gibbs.Stationary;
+import dev.jointly.internal.compatibility.gibbs.Update;
+import dev.jointly.internal.model.Specification;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;

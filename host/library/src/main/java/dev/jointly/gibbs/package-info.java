@@ -1,4 +1,4 @@
-/** Where a Gibbs sampler with a fixed scan order settles, whether or not a joint exists. */
+/** The stationary distribution of a Gibbs sampler. */
 @NullMarked
 package dev.jointly.gibbs;
 

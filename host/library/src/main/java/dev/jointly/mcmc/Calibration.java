@@ -1,6 +1,6 @@
 package dev.jointly.mcmc;
 
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

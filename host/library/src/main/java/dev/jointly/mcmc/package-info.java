@@ -1,4 +1,4 @@
-/** What the Bayesian models share: seeded chains, their diagnostics, and calibration. */
+/** Posterior summaries, and the results of simulation-based calibration. */
 @NullMarked
 package dev.jointly.mcmc;
 

@@ -1,9 +1,14 @@
 package dev.jointly.model;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.graph.Factor;
-import dev.jointly.text.Words;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.model.Loan;
+import dev.jointly.internal.model.MappedTable;
+import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.Scans;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.text.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;

@@ -1,7 +1,9 @@
 package dev.jointly.model;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.model.Slopes;
+import dev.jointly.internal.model.Specification;
+import dev.jointly.internal.model.variable.Variables;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

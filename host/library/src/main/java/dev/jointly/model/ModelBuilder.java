@@ -1,15 +1,19 @@
 package dev.jointly.model;
 
-import dev.jointly.design.ModelFormula;
 import dev.jointly.error.BadInputException;
-import dev.jointly.expression.Expression;
-import dev.jointly.expression.Expression.Value;
+import dev.jointly.internal.model.Conditional;
+import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.Specification;
+import dev.jointly.internal.model.Tabulator;
+import dev.jointly.internal.model.formula.ModelFormula;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.Expression.Value;
 import dev.jointly.variable.Domain;
-import dev.jointly.variable.Given;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -125,7 +129,7 @@ public final class ModelBuilder<M> {
   }
 
   /** A new parameter, which comes after {@link #variables} and has a name of its own. */
-  Expression parameter(String wanted, Range range) {
+  public Expression parameter(String wanted, Range range) {
     String name = wanted;
     for (int copy = 2; variables().find(name) >= 0 || !coefficients.add(name); copy++) {
       name = wanted + "." + copy;

@@ -1,10 +1,14 @@
 package dev.jointly.model;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.model.AutoLogistic;
+import dev.jointly.internal.model.AutoModels;
+import dev.jointly.internal.model.Slopes;
+import dev.jointly.internal.model.Specification;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

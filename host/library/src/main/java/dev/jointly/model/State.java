@@ -1,9 +1,10 @@
 package dev.jointly.model;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.expression.Expression;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.variable.Variable;
-import dev.jointly.variable.Variables;
 
 /** The values that a lambda is evaluated at. It is valid only during that call. */
 public final class State {

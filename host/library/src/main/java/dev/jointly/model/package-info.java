@@ -1,4 +1,4 @@
-/** What a model states, in a form that no longer depends on how it was written. */
+/** Builders of models. */
 @NullMarked
 package dev.jointly.model;
 

@@ -49,7 +49,7 @@ public record Conflict(
   }
 
   /** As many as are listed: structural ones first, and then larger gaps. */
-  static List<Conflict> worstFirst(List<Conflict> conflicts) {
+  public static List<Conflict> worstFirst(List<Conflict> conflicts) {
     return conflicts.stream()
         .sorted(
             Comparator.comparing(Conflict::kind)

@@ -2,19 +2,20 @@ package dev.jointly.oddsratio;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.expression.Expression.Sum;
-import dev.jointly.graph.Factor;
-import dev.jointly.model.AutoLogistic;
-import dev.jointly.model.Conditional;
-import dev.jointly.model.ConditionalSet;
-import dev.jointly.model.FactorProduct;
-import dev.jointly.model.Piece;
-import dev.jointly.model.Specification;
-import dev.jointly.model.Tables;
-import dev.jointly.model.Tabulator;
-import dev.jointly.text.Words;
-import dev.jointly.variable.Given;
-import dev.jointly.variable.Variables;
+import dev.jointly.internal.compatibility.Expanded;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.model.AutoLogistic;
+import dev.jointly.internal.model.Conditional;
+import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.FactorProduct;
+import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.Specification;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.Tabulator;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.expression.Expression.Sum;
+import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -166,12 +167,12 @@ public final class Decomposition {
         + new Sum(conditional.pending()).at(point);
   }
 
-  static boolean canNormalise(Conditional conditional, int[] scope, int[] levels) {
+  public static boolean canNormalise(Conditional conditional, int[] scope, int[] levels) {
     return conditional.isTable() || Tables.cells(scope, levels) <= MOST_BLOCK_STATES;
   }
 
   /** The normalised log density of some of a block's variables, with all others at a state. */
-  static Factor density(Conditional conditional, int[] scope, int[] state, int[] levels) {
+  public static Factor density(Conditional conditional, int[] scope, int[] state, int[] levels) {
     Factor density = Tables.zeros(scope, levels);
     for (Piece piece : conditional.pieces()) {
       Tables.add(density, 1, piece.table(), scope, state, levels);

@@ -1,4 +1,4 @@
-/** Chen's odds ratio decomposition, the check of Theorem 1, and the joint that it assembles. */
+/** The verdict of the compatibility check, and Chen's odds-ratio decomposition. */
 @NullMarked
 package dev.jointly.oddsratio;
 

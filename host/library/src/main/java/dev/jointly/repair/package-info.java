@@ -1,4 +1,4 @@
-/** Turns conditionals that have no joint into a model file that has one. */
+/** The result of a repair. */
 @NullMarked
 package dev.jointly.repair;
 

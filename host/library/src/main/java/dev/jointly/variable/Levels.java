@@ -1,8 +1,9 @@
 package dev.jointly.variable;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
+import dev.jointly.internal.model.variable.ComputedList;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

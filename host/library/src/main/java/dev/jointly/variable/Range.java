@@ -1,8 +1,8 @@
 package dev.jointly.variable;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Numbers;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
 import java.math.BigDecimal;
 import java.util.Locale;
 

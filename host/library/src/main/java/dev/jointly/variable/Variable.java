@@ -1,6 +1,7 @@
 package dev.jointly.variable;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.model.variable.BinaryCoding;
 import java.util.List;
 
 /** A named quantity of a model. */

@@ -1,4 +1,4 @@
-/** The variables of a model, the values that they take, and the values that a caller fixes. */
+/** Variables and the values that they take. */
 @NullMarked
 package dev.jointly.variable;
 

@@ -1,7 +1,7 @@
 package dev.jointly.nd4j;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import java.util.HashMap;

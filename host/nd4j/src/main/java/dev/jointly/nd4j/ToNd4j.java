@@ -8,7 +8,7 @@ import dev.jointly.Joint;
 import dev.jointly.Marginals;
 import dev.jointly.Marginals.Marginal;
 import dev.jointly.error.BadInputException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Variable;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.jointly.report;
 
-import dev.jointly.formats.OutputFile;
+import dev.jointly.internal.files.OutputFile;
+import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Calibration;
-import dev.jointly.text.Words;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;

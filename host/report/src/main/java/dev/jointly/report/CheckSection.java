@@ -1,8 +1,8 @@
 package dev.jointly.report;
 
+import dev.jointly.internal.text.Words;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.oddsratio.Conflict;
-import dev.jointly.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.jointly.report;
 
 import dev.jointly.fit.Fit;
-import dev.jointly.fit.Picture;
+import dev.jointly.internal.fit.Picture;
 import java.util.Comparator;
 import java.util.List;
 import org.jsoup.nodes.Element;

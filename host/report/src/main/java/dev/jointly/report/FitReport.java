@@ -1,9 +1,9 @@
 package dev.jointly.report;
 
 import dev.jointly.fit.Fit;
-import dev.jointly.fit.Picture;
-import dev.jointly.formats.OutputFile;
-import dev.jointly.text.Words;
+import dev.jointly.internal.files.OutputFile;
+import dev.jointly.internal.fit.Picture;
+import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.jointly.report;
 
+import dev.jointly.internal.text.Words;
 import dev.jointly.oddsratio.Conflict;
-import dev.jointly.text.Words;
 import java.util.List;
 import org.jsoup.nodes.Element;
 

@@ -1,6 +1,6 @@
 package dev.jointly.report;
 
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.jointly.report;
 
-import dev.jointly.mcmc.Problem;
+import dev.jointly.internal.bayes.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

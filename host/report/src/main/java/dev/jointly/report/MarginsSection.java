@@ -5,7 +5,7 @@ import dev.jointly.LogZ;
 import dev.jointly.Marginals;
 import dev.jointly.Marginals.Marginal;
 import dev.jointly.error.JointlyException;
-import dev.jointly.text.Words;
+import dev.jointly.internal.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

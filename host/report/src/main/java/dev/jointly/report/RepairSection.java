@@ -1,7 +1,7 @@
 package dev.jointly.report;
 
+import dev.jointly.internal.text.Words;
 import dev.jointly.repair.Repair;
-import dev.jointly.text.Words;
 import java.util.List;
 import java.util.Map;
 import org.jsoup.nodes.Element;

@@ -2,7 +2,7 @@ package dev.jointly.report;
 
 import dev.jointly.Joint;
 import dev.jointly.Marginals;
-import dev.jointly.formats.OutputFile;
+import dev.jointly.internal.files.OutputFile;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.repair.Repair;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.jointly.spark;
 
-import dev.jointly.schedule.Batch;
+import dev.jointly.internal.engine.schedule.Batch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.jointly.spark;
 
 import dev.jointly.Jointly;
 import dev.jointly.Settings;
-import dev.jointly.schedule.Batch;
+import dev.jointly.internal.engine.schedule.Batch;
 import dev.jointly.schedule.Cluster;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaSparkContext;

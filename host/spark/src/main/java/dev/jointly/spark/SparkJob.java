@@ -1,7 +1,7 @@
 package dev.jointly.spark;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.schedule.Batch;
+import dev.jointly.internal.engine.schedule.Batch;
 import dev.jointly.schedule.Cluster;
 import java.io.Serializable;
 import java.time.Duration;

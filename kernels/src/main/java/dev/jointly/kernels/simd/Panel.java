@@ -33,7 +33,7 @@ final class Panel {
   private final @Nullable VectorShuffle<Double> spread;
 
   /** A panel that holds these runs in order. */
-  Panel(int[] lanes, long[] sources) {
+  public Panel(int[] lanes, long[] sources) {
     this(lanes, sources, inOrder(sources.length), ONCE, 0);
   }
 
@@ -46,7 +46,7 @@ final class Panel {
    * @param starts the places in the table from which all that is repeated
    * @param stride how far the targets move each time
    */
-  Panel(int[] lanes, long[] sources, long[] targets, long[] starts, long stride) {
+  public Panel(int[] lanes, long[] sources, long[] targets, long[] starts, long stride) {
     this.sources = sources;
     this.targets = targets;
     this.starts = starts;

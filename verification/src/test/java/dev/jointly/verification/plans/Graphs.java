@@ -1,7 +1,7 @@
 package dev.jointly.verification.plans;
 
-import dev.jointly.graph.Factor;
-import dev.jointly.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

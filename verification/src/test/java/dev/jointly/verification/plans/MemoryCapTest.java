@@ -2,7 +2,7 @@ package dev.jointly.verification.plans;
 
 import static dev.jointly.verification.plans.Graphs.strength;
 
-import dev.jointly.plan.Goal;
+import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.verification.Seeds;
 import java.util.Arrays;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.jointly.Jointly;
 import dev.jointly.Marginals;
 import dev.jointly.Model;
 import dev.jointly.Settings;
-import dev.jointly.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.model.Boundary;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.verification.Backends;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.graph.FactorGraph;
-import dev.jointly.plan.Goal;
-import dev.jointly.schedule.Engine;
-import dev.jointly.schedule.Scheduler;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.SplittableRandom;

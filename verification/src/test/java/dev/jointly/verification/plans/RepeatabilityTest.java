@@ -4,12 +4,12 @@ import static dev.jointly.verification.plans.Graphs.strength;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.jointly.graph.FactorGraph;
-import dev.jointly.plan.Goal;
-import dev.jointly.run.Sums;
-import dev.jointly.schedule.Engine;
-import dev.jointly.schedule.Plan;
-import dev.jointly.schedule.Scheduler;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.run.Sums;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.verification.Backends;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.jointly.verification.plans;
 
-import dev.jointly.plan.Program;
-import dev.jointly.plan.Step;
-import dev.jointly.schedule.Plan;
+import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.internal.engine.plan.Step;
+import dev.jointly.internal.engine.schedule.Plan;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;

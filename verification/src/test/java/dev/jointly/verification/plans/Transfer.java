@@ -2,8 +2,8 @@ package dev.jointly.verification.plans;
 
 import static dev.jointly.verification.Decimals.DIGITS;
 
-import dev.jointly.graph.Factor;
-import dev.jointly.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.verification.Decimals;
 import java.math.BigDecimal;
 import java.util.Arrays;

@@ -4,9 +4,9 @@ import static dev.jointly.verification.plans.Graphs.ZERO;
 import static dev.jointly.verification.plans.Graphs.strength;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jointly.graph.Balanced;
-import dev.jointly.graph.Factor;
-import dev.jointly.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Balanced;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.verification.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.jointly</groupId>
+    <artifactId>jointly-parent</artifactId>
+    <version>0.2.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>jointly-engine</artifactId>
+  <name>Jointly engine</name>
+
+  <properties>
+    <module.name>dev.jointly.engine</module.name>
+    <automatic.module>false</automatic.module>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.jointly</groupId>
+      <artifactId>jointly-kernels</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,182 @@
+package dev.jointly.internal.engine.plan;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses how to sum one piece of a graph: it searches for an order, tries each method on it,
+ * slices until the program fits, and keeps the cheapest. The search is seeded and budgeted in
+ * operations, so the result depends only on the arguments.
+ */
+public final class Planner {
+  /** The search may cost this share of the best program so far, and at most so many seconds. */
+  private static final double SEARCH_SHARE = 0.25;
+
+  /** Regrouping a tree usually saves more than half of its cost. */
+  private static final double REGROUP_SHARE = 0.75;
+
+  private static final double MOST_SEARCH = 2;
+  private static final double SECONDS_PER_EFFORT = 4e-9;
+
+  /** What a try costs for each variable, at the least. */
+  private static final double LEAST_TRY = 1e-6;
+
+  /** More slices than this could not be counted, let alone run. */
+  private static final double MOST_SLICES = 0x1p60;
+
+  private final Structure structure;
+  private final Goal goal;
+  private final Limits limits;
+  private final long maxBytes;
+  private final Neighbours graph;
+  private final boolean[] kept;
+  private @Nullable Program best;
+
+  /** The greedy tries so far, how many came near the best order, and what they cost. */
+  private int tries;
+
+  private int hits;
+  private double spent;
+
+  private Planner(Structure structure, Goal goal, Limits limits) {
+    this.structure = structure;
+    this.goal = goal;
+    this.limits = limits;
+    // An eighth of the cap is left for the scratch of further threads.
+    maxBytes = limits.maxBytes() - limits.maxBytes() / 8;
+    graph = new Neighbours(structure);
+    kept = goal.keeps(graph.count());
+  }
+
+  /** Plans a piece. */
+  public static Outcome plan(Structure structure, Goal goal, Limits limits) {
+    return new Planner(structure, goal, limits).plan();
+  }
+
+  private Outcome plan() {
+    List<Order> lines = LineOrders.of(graph, kept);
+    Order order = lines.getFirst();
+    for (Order line : lines) {
+      order = line.width() < order.width() - 2 || line.terms() < order.terms() ? line : order;
+    }
+    if (!graph.hopeless() && !LineOrders.holdWideGrid(graph) && !trySweeps(lines, order)) {
+      order = search(order, 1);
+      tryThreeGroups(order);
+      Order searched = search(order, Integer.MAX_VALUE);
+      if (searched.terms() < order.terms()) {
+        order = searched;
+        tryThreeGroups(order);
+      }
+      tryElimination(order);
+    }
+    return best == null ? new Outcome.TooLarge(order.width() + 1) : new Outcome.Planned(best);
+  }
+
+  /** The cost of the best program so far, in terms of a forward pass alone. */
+  private double bound() {
+    return best == null
+        ? Double.POSITIVE_INFINITY
+        : best.work().cost() / (goal.marginals() ? 2 : 1);
+  }
+
+  /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
+  private boolean offer(Program program) {
+    boolean fits = program.bytes() <= maxBytes && program.slices() <= MOST_SLICES;
+    if (fits && (best == null || limits.price(program) < limits.price(best))) {
+      best = program;
+    }
+    return fits;
+  }
+
+  private Program program(Forest forest) {
+    return Programs.of(structure, forest, goal, maxBytes);
+  }
+
+  /**
+   * Runs greedy tries until they have cost more than they are likely to save. Tries that keep
+   * ending far from the best order suggest that no good one is coming.
+   */
+  private Order search(Order order, int mostTries) {
+    for (; tries < mostTries; tries++) {
+      double cost = Math.min(bound(), tries == 0 ? order.cost() : Order.cost(order.terms(), 0));
+      double budget = Math.min(SEARCH_SHARE * cost, MOST_SEARCH) * (hits + 0.25) / (tries + 0.25);
+      boolean firstIsFree = tries == 0 && (best == null || cost > LEAST_TRY * graph.count());
+      if (!firstIsFree && spent + LEAST_TRY * graph.count() > budget) {
+        break;
+      }
+      GreedyOrder greedy = new GreedyOrder(graph, kept, tries);
+      Optional<Order> found = greedy.find(8 * Math.min(order.terms(), bound() / Order.cost(4, 0)));
+      spent += (double) greedy.effort * SECONDS_PER_EFFORT;
+      hits += found.isPresent() ? 1 : 0;
+      if (found.isPresent() && found.get().terms() <= order.terms()) {
+        order = found.get();
+      }
+    }
+    return order;
+  }
+
+  /** Returns whether the graph is a lattice whose sweep fits, which no search would beat. */
+  private boolean trySweeps(List<Order> lines, Order narrowest) {
+    // A round sums a whole column at once, so each draw would have to read the whole table.
+    if (limits.setbacks() > 0 || goal.draws() || !Tracks.suit(structure, kept)) {
+      return false;
+    }
+    int[] sliced = goal.kept().stream().mapToInt(Integer::intValue).toArray();
+    Sweeps cheapest = null;
+    for (Order line : lines) {
+      if (line.width() < narrowest.width() + 2.5 && (cheapest == null || !cheapest.isLattice())) {
+        Sweeps sweeps =
+            Tracks.rounds(graph, line.variables(), kept)
+                .map(rounds -> new Sweeps(structure, rounds, line.variables(), sliced))
+                .orElse(null);
+        if (sweeps != null && (cheapest == null || sweeps.cost() < cheapest.cost())) {
+          cheapest = sweeps;
+        }
+      }
+    }
+    return cheapest != null
+        && cheapest.cost() < 2 * narrowest.cost()
+        && offer(program(cheapest.forest()))
+        && cheapest.isLattice();
+  }
+
+  private void tryThreeGroups(Order order) {
+    if (!limits.allowsThreeGroups() || order.width() > Neighbours.MOST_BITS) {
+      return;
+    }
+    for (int peeled : ThreeGroups.promising(graph, order, Math.min(bound(), order.cost()))) {
+      ThreeGroups split = new ThreeGroups(structure, order.variables(), peeled, kept);
+      for (double states = limits.sliceStates(goal); states >= 512; states /= 2) {
+        Optional<Program> program = split.forest(states, limits.blocked(goal)).map(this::program);
+        if (program.isEmpty() || offer(program.get())) {
+          break;
+        }
+      }
+    }
+  }
+
+  /**
+   * Slices, each time on the variable that the most work depends on, until the program fits, and
+   * then for as long as keeping its tables in the caches gains more than repeating steps loses.
+   */
+  private void tryElimination(Order order) {
+    if (order.width() > Neighbours.MOST_BITS || order.cost() > 8 * bound()) {
+      return;
+    }
+    Buckets buckets = new Buckets(structure, order.variables(), new int[0]);
+    Tree tree = new Tree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
+    tree.regroup(REGROUP_SHARE, Math.min(REGROUP_SHARE * bound(), MOST_SEARCH));
+    for (double previous = Double.POSITIVE_INFINITY; ; ) {
+      Program program = program(tree.forest());
+      double cost = limits.price(program);
+      boolean large = program.entries() > Work.CACHED && !limits.device();
+      boolean gaining = cost < previous && (large || limits.wantsMoreSlices(program));
+      previous = cost;
+      boolean goOn = offer(program) ? gaining : best == null || cost < limits.price(best);
+      if (!goOn || program.slices() > MOST_SLICES || !tree.slice()) {
+        return;
+      }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.jointly.internal.engine.plan;
+
+import dev.jointly.kernels.Blocks;
+import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.Margins;
+import dev.jointly.kernels.Product;
+
+/** One instruction of a program. Tables are numbered, and each is made by exactly one step. */
+public sealed interface Step {
+  /** Stands where a step has no such table. */
+  int NONE = -1;
+
+  /** The tables that the step reads. */
+  int[] inputs();
+
+  /** The table that the step makes, if it makes exactly one. */
+  default int out() {
+    return NONE;
+  }
+
+  /** All the tables that the step makes. */
+  default int[] outputs() {
+    return out() == NONE ? new int[0] : new int[] {out()};
+  }
+
+  /** Makes a small table, over these variables, as the product of some of the graph's factors. */
+  record Load(int[] variables, int[] factors, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[0];
+    }
+  }
+
+  /** Multiplies two tables, and sums. */
+  record Multiply(Product shape, int left, int right, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {left, right};
+    }
+  }
+
+  /** Multiplies two tables over the same variables, and sums the product in two ways. */
+  record Split(Margins shape, int left, int right, int rowSums, int columnSums) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {left, right};
+    }
+
+    @Override
+    public int[] outputs() {
+      return new int[] {rowSums, columnSums};
+    }
+  }
+
+  /**
+   * Brings the tables of a three-group product, which has this many terms, into the range that
+   * {@link Contract} needs, and notes how much mass that may have cost.
+   */
+  record Narrow(int[] inputs, double terms) implements Step {}
+
+  /** Multiplies two narrowed tables as matrices. */
+  record Contract(Contraction shape, int left, int right, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {left, right};
+    }
+  }
+
+  /** The three-table product of narrowed tables, which leaves a sum for each row of each block. */
+  record Weigh(Blocks shape, int[] inputs, int out) implements Step {}
+
+  /** Takes a table through one round of a sweep, or back. */
+  record Advance(Round round, boolean backward, int from, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {from};
+    }
+  }
+
+  /**
+   * Hands over a table whose entries are a factor of the slice's sum, by state of the variables.
+   */
+  record Result(int table, int[] variables, boolean narrowed) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {table};
+    }
+  }
+
+  /** Decides which draws come from this slice. If none does, the slice ends here. */
+  record Allot() implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[0];
+    }
+  }
+
+  /** Draws some variables from the product of two tables, whose other variables have been drawn. */
+  record Draw(int[] variables, int left, int[] leftScope, int right, int[] rightScope)
+      implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {left, right};
+    }
+  }
+
+  /** Hands over a small table that is proportional to the slice's margin over the variables. */
+  record Belief(int table, int[] variables) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {table};
+    }
+  }
+}

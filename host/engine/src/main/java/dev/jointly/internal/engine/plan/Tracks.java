@@ -1,0 +1,181 @@
+package dev.jointly.internal.engine.plan;
+
+import dev.jointly.kernels.Sweep;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Lays two-valued variables on tracks, and schedules the rounds of a sweep along them. On a lattice
+ * the tracks come out as its rows and the rounds as its columns, however the variables are
+ * numbered.
+ */
+final class Tracks {
+  private static final int NONE = -1;
+  private static final int MOST_TRACKS = 44;
+
+  private final Neighbours graph;
+  private final int[][] scopes;
+  private final boolean[] sliced;
+  private final int[] rank;
+
+  /** The track of each variable, and the variable after it there. */
+  private final int[] track;
+
+  private final int[] next;
+  private final List<Integer> firsts = new ArrayList<>();
+
+  /** The last variables of the tracks that are open to a new one. */
+  private final Deque<Integer> open = new ArrayDeque<>();
+
+  private final boolean[] link;
+
+  private Tracks(Neighbours graph, int[] order, boolean[] sliced) {
+    this.graph = graph;
+    this.scopes = graph.structure.scopes;
+    this.sliced = sliced;
+    rank = new int[order.length];
+    for (int r = 0; r < order.length; r++) {
+      rank[order[r]] = r;
+    }
+    track = new int[order.length];
+    next = new int[order.length];
+    Arrays.fill(track, NONE);
+    Arrays.fill(next, NONE);
+    link = new boolean[scopes.length];
+  }
+
+  /** Whether the sweep kernel can serve a graph at all. */
+  static boolean suit(Structure structure, boolean[] sliced) {
+    for (int v = 0; v < sliced.length; v++) {
+      if (!sliced[v] && structure.levels[v] != 2) {
+        return false;
+      }
+    }
+    return Arrays.stream(structure.scopes).allMatch(scope -> scope.length <= Sweep.MAX_WEIGHT_AXES);
+  }
+
+  /** The rounds for an order, of which the last mixes nothing; or nothing if it is too wide. */
+  static Optional<List<Round>> rounds(Neighbours graph, int[] order, boolean[] sliced) {
+    Tracks tracks = new Tracks(graph, order, sliced);
+    for (int v : order) {
+      if (!sliced[v]) {
+        tracks.pass(v);
+      }
+      if (tracks.firsts.size() > MOST_TRACKS) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(tracks.schedule());
+  }
+
+  /** Places a variable's new neighbours. The one that is needed last takes over its track. */
+  private void pass(int v) {
+    place(v);
+    int heir = NONE;
+    for (int other : graph.of[v]) {
+      boolean fresh = track[other] == NONE && !sliced[other];
+      if (fresh && (heir == NONE || rank[other] > rank[heir]) && linkable(v, other)) {
+        heir = other;
+      }
+    }
+    for (int other : graph.of[v]) {
+      if (other != heir && !sliced[other]) {
+        place(other);
+      }
+    }
+    if (heir == NONE) {
+      open.add(v);
+      return;
+    }
+    follow(v, heir);
+    for (int factor : graph.factorsOf[v]) {
+      link[factor] |= holds(factor, heir);
+    }
+  }
+
+  private boolean linkable(int v, int other) {
+    for (int factor : graph.factorsOf[other]) {
+      if (holds(factor, v) && !graph.structure.hasOddsRatio(factor)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean holds(int factor, int variable) {
+    return Forward.has(scopes[factor], scopes[factor].length, variable);
+  }
+
+  private void place(int v) {
+    if (track[v] != NONE) {
+      return;
+    }
+    if (open.isEmpty()) {
+      track[v] = firsts.size();
+      firsts.add(v);
+    } else {
+      follow(open.remove(), v);
+    }
+  }
+
+  private void follow(int v, int successor) {
+    next[v] = successor;
+    track[successor] = track[v];
+  }
+
+  /** Each round weighs by every factor that it can, and moves on every track that is then free. */
+  private List<Round> schedule() {
+    int[] absent = new int[scopes.length];
+    int[] pending = new int[track.length];
+    int[] ready = new int[scopes.length];
+    int readyCount = 0;
+    for (int f = 0; f < scopes.length; f++) {
+      for (int v : scopes[f]) {
+        absent[f] += sliced[v] ? 0 : 1;
+        pending[v] += link[f] ? 0 : 1;
+      }
+      if (absent[f] == 0) {
+        ready[readyCount++] = f;
+      }
+    }
+    List<Round> rounds = new ArrayList<>();
+    int[] heads = firsts.stream().mapToInt(Integer::intValue).toArray();
+    int[] links = new int[scopes.length];
+    int[] incoming = {};
+    for (long arrived = (1L << heads.length) - 1; rounds.isEmpty() || arrived != 0; ) {
+      for (; arrived != 0; arrived &= arrived - 1) {
+        for (int f : graph.factorsOf[heads[Long.numberOfTrailingZeros(arrived)]]) {
+          if (!link[f] && --absent[f] == 0) {
+            ready[readyCount++] = f;
+            for (int v : scopes[f]) {
+              pending[v]--;
+            }
+          }
+        }
+      }
+      int[] after = heads.clone();
+      int linkCount = 0;
+      for (int t = 0; t < heads.length; t++) {
+        if (pending[heads[t]] == 0 && next[heads[t]] != NONE) {
+          arrived |= 1L << t;
+          after[t] = next[heads[t]];
+          for (int f : graph.factorsOf[heads[t]]) {
+            if (link[f] && holds(f, after[t])) {
+              links[linkCount++] = f;
+            }
+          }
+        }
+      }
+      int[] outgoing = Arrays.copyOf(links, linkCount);
+      rounds.add(new Round(heads, Arrays.copyOf(ready, readyCount), incoming, outgoing, arrived));
+      heads = after;
+      incoming = outgoing;
+      readyCount = 0;
+    }
+    return rounds;
+  }
+}

@@ -1,0 +1,12 @@
+package dev.jointly.internal.engine.run;
+
+/**
+ * What summing a graph gave.
+ *
+ * @param logZ the log of the sum; negative infinity if no state is possible
+ * @param marginals each variable's probabilities, if the goal asked for them
+ * @param margin the probabilities of the kept variables' states, row-major in the goal's order
+ * @param rounding the relative error that deep sums and work on logs may have added, which only a
+ *     run can know
+ */
+public record Sums(double logZ, double[][] marginals, double[] margin, double rounding) {}

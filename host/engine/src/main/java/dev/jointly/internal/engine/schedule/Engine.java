@@ -1,0 +1,236 @@
+package dev.jointly.internal.engine.schedule;
+
+import dev.jointly.error.BadInputException;
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
+import dev.jointly.internal.engine.checkpoint.Bookmark;
+import dev.jointly.internal.engine.checkpoint.Journal;
+import dev.jointly.internal.engine.graph.Balanced;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Limits;
+import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.run.Box;
+import dev.jointly.internal.engine.run.Job;
+import dev.jointly.internal.engine.run.Subtotal;
+import dev.jointly.internal.engine.run.Sums;
+import dev.jointly.kernels.BackendException;
+import dev.jointly.plan.Method;
+import dev.jointly.schedule.Cluster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+
+/** The one road from a factor graph to its sums: plan, choose a backend, run. Thread-safe. */
+public final class Engine {
+  /**
+   * The answer for a graph.
+   *
+   * @param sums log Z and what the goal asked for; the latter means nothing if Z is zero
+   * @param error an estimate of the absolute rounding error in log Z
+   * @param backend the name of the backend that ran
+   * @param draws for each variable, its level in each draw, if the plan drew and Z is not zero
+   */
+  public record Answer(Sums sums, double error, String backend, int[][] draws) {}
+
+  private final Plans plans;
+  private final Optional<Journal> journal;
+  private final long maxBytes;
+  private final double maxSeconds;
+
+  /** Runs on the scheduler's backends, within a memory cap and a limit on predicted time. */
+  public Engine(Scheduler scheduler, long maxBytes, double maxSeconds) {
+    this(scheduler, maxBytes, maxSeconds, Optional.empty(), Optional.empty());
+  }
+
+  /** The same, but on a cluster if there is one, and saving its work if there is a journal. */
+  public Engine(
+      Scheduler scheduler,
+      long maxBytes,
+      double maxSeconds,
+      Optional<Cluster> cluster,
+      Optional<Journal> journal) {
+    this.plans = new Plans(scheduler, cluster, maxBytes);
+    this.journal = journal;
+    this.maxBytes = maxBytes;
+    this.maxSeconds = maxSeconds;
+  }
+
+  /**
+   * Plans a graph and chooses its backend. The predicted times leave out what the journal holds.
+   *
+   * @throws NoAnswerException if no plan fits in the memory cap, or the backend asked for cannot
+   *     run
+   */
+  public Plan plan(FactorGraph graph, Goal goal) {
+    Plan plan = plans.plan(graph, goal);
+    return journal.isEmpty() ? plan : plan.withShareLeft(shareLeft(plan.jobs(Urns.of(plan))));
+  }
+
+  /**
+   * Runs a plan.
+   *
+   * @param progress told the share done after each step, which falls back if a piece has to start
+   *     again in the log domain; it may throw to cancel
+   * @throws NoAnswerException if it would take too long, or the backend asked for fails
+   */
+  public Answer run(Plan plan, DoubleConsumer progress) {
+    Urns urns = Urns.of(plan);
+    double error = error(plan);
+    admit(plan, plan.work(), plan.choice().predicted() + urns.seconds(plan), "");
+    journal.ifPresent(own -> own.begin(plan.graph(), plan.goal()));
+    try {
+      return answer(plan, urns, error, sum(plan, plan.jobs(urns), progress), progress);
+    } catch (BackendException e) {
+      return run(
+          plans.instead(plan, String.valueOf(e.getMessage())).drawing(plan.count(), plan.seed()),
+          progress);
+    }
+  }
+
+  /**
+   * Runs some plans for log Z. A cluster gets them all at once.
+   *
+   * @param repeats how many times this much work the time limit has to allow for
+   */
+  public List<Answer> run(List<Plan> all, double repeats, DoubleConsumer progress) {
+    Plan first = all.getFirst();
+    double[] errors = all.stream().mapToDouble(Engine::error).toArray();
+    List<Job> jobs = all.stream().flatMap(plan -> plan.jobs(Urns.of(plan)).stream()).toList();
+    List<Program> programs = jobs.stream().map(Job::program).toList();
+    double seconds =
+        first.choice().backend() instanceof ClusterBackend cluster
+            ? cluster.choose(programs).predicted() * shareLeft(jobs)
+            : all.stream().mapToDouble(plan -> plan.choice().predicted()).sum();
+    admit(first, Program.work(programs).times(repeats), seconds * repeats, "");
+    List<Answer> answers = new ArrayList<>();
+    if (!first.limits().shared()) {
+      for (Plan plan : all) {
+        answers.add(run(plan, own -> progress.accept((answers.size() + own) / all.size())));
+      }
+      return answers;
+    }
+    journal.ifPresent(own -> own.begin(first.graph(), first.goal()));
+    List<Errand> errands = sum(first, jobs, progress);
+    int from = 0;
+    for (Plan plan : all) {
+      List<Errand> own = errands.subList(from, from + plan.programs().size());
+      answers.add(answer(plan, Urns.of(plan), errors[answers.size()], own, progress));
+      from += own.size();
+    }
+    return answers;
+  }
+
+  /** Adds a range of slices to a subtotal as a few whole sums, which are planned afresh. */
+  void addByOwnPlans(
+      Job job, int[] sliced, long from, long to, Subtotal subtotal, DoubleConsumer progress) {
+    for (long at = from; at < to; ) {
+      Box box = Box.at(job.graph(), sliced, at, to);
+      double before = (double) at;
+      DoubleConsumer own =
+          fraction -> progress.accept((before + fraction * (double) box.slices()) / (double) to);
+      subtotal.add(run(plan(box.graph(), job.goal()), own).sums());
+      at += box.slices();
+    }
+  }
+
+  private static double error(Plan plan) {
+    double error = Rounding.error(plan);
+    if (!Double.isFinite(error)) {
+      throw new BadInputException("the model's log weights add up to more than a double can hold");
+    }
+    return error;
+  }
+
+  private List<Errand> sum(Plan plan, List<Job> jobs, DoubleConsumer progress) {
+    List<Errand> errands = new ArrayList<>();
+    for (Job job : jobs) {
+      errands.add(new Errand(job, journal.isEmpty() ? Bookmark.NONE : journal.get().bookmark(job)));
+      errands.getLast().finishForeign(this, progress);
+    }
+    Dispatch.run(plan, errands, progress);
+    return errands;
+  }
+
+  private Answer answer(
+      Plan plan, Urns urns, double error, List<Errand> errands, DoubleConsumer progress) {
+    List<Sums> parts = new ArrayList<>();
+    for (Errand errand : errands) {
+      int piece = parts.size();
+      parts.add(
+          errand.subtotal.finish().orElseGet(() -> retreat(plan, piece, errand.job, progress)));
+    }
+    Sums sums = Combination.of(plan, parts);
+    return new Answer(
+        sums,
+        error + sums.rounding() + Math.ulp(sums.logZ()),
+        plan.choice().backend().name(),
+        sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : urns.levels(plan));
+  }
+
+  /**
+   * Sums a piece whose weights have proved too far apart. Three groups get balanced factors, and
+   * then smaller slices; the last resort is an elimination, which may run on logs.
+   */
+  private Sums retreat(Plan plan, int piece, Job failed, DoubleConsumer progress) {
+    Balanced balanced = null;
+    double slices = 0;
+    for (Limits limits = plan.limits(); ; limits = limits.retreated()) {
+      Program program = plans.replan(plan, piece, limits);
+      if (program.method() == Method.ELIMINATION) {
+        return again(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();
+      }
+      if (program.method() == Method.THREE_GROUPS && program.slices() > slices) {
+        slices = program.slices();
+        balanced = balanced == null ? Balanced.of(failed.graph()) : balanced;
+        Job job = new Job(balanced.graph(), program, failed.goal(), failed.urn());
+        Optional<Sums> sums = again(plan, job, program.work(), progress);
+        if (sums.isPresent()) {
+          Sums own = sums.get();
+          return new Sums(
+              own.logZ(), own.marginals(), own.margin(), own.rounding() + balanced.rounding());
+        }
+      }
+    }
+  }
+
+  private Optional<Sums> again(Plan plan, Job job, Work work, DoubleConsumer progress) {
+    admit(
+        plan,
+        work,
+        work.seconds(plan.choice().backend().rates()) * shareLeft(List.of(job)),
+        "the weights are so far apart that they must be summed again with more care, and ");
+    return sum(plan, List.of(job), progress).getFirst().subtotal.finish();
+  }
+
+  private double shareLeft(List<Job> jobs) {
+    double total = 0;
+    double done = 0;
+    for (Job job : jobs) {
+      double cost = job.program().work().cost();
+      total += cost;
+      done += journal.isEmpty() ? 0 : cost * journal.get().done(job);
+    }
+    return done == 0 ? 1 : 1 - done / total;
+  }
+
+  private void admit(Plan plan, Work work, double seconds, String preface) {
+    if (seconds > maxSeconds) {
+      throw new TooCostlyException(
+          preface
+              + "the exact sum takes "
+              + Amounts.count(work.operations())
+              + " operations, about "
+              + Amounts.time(seconds)
+              + " on the "
+              + plan.choice().backend().name()
+              + " backend, and the limit is "
+              + Amounts.time(maxSeconds)
+              + "; raise --max-time"
+              + (plan.bytes() > maxBytes / 16 ? " or --max-memory" : "")
+              + ", or fix some variables with --given");
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.jointly.internal.engine.schedule;
+
+import dev.jointly.error.TooCostlyException;
+import dev.jointly.internal.engine.graph.Piece;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Limits;
+import dev.jointly.internal.engine.plan.Outcome;
+import dev.jointly.internal.engine.plan.Planner;
+import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.internal.engine.plan.Structure;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers the latest programs by structure, so that a model which comes back with new parameter
+ * values is not planned again. Thread-safe.
+ */
+final class ProgramCache {
+  /** Programs are forgotten, oldest first, once they have more steps and variables than this. */
+  private static final long ROOM = 200_000;
+
+  private record Key(Structure structure, Goal goal, Limits limits) {
+    // Written out, since a record's own methods cost a fresh JVM tens of milliseconds to link.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key that
+          && goal.marginals() == that.goal.marginals()
+          && goal.draws() == that.goal.draws()
+          && goal.kept().equals(that.goal.kept())
+          && limits.maxBytes() == that.limits.maxBytes()
+          && limits.device() == that.limits.device()
+          && limits.setbacks() == that.limits.setbacks()
+          && limits.shared() == that.limits.shared()
+          && structure.equals(that.structure);
+    }
+
+    @Override
+    public int hashCode() {
+      return structure.hashCode() + goal.kept().hashCode();
+    }
+  }
+
+  private final LinkedHashMap<Key, Program> programs = new LinkedHashMap<>(16, 0.75f, true);
+  private long held;
+
+  Program program(Piece piece, Goal goal, Limits limits) {
+    Key key = new Key(new Structure(piece.graph()), goal, limits);
+    Program known = recall(key);
+    if (known != null) {
+      return known;
+    }
+    Outcome outcome = Planner.plan(key.structure, goal, limits);
+    if (outcome instanceof Outcome.TooLarge(double log2Operations)) {
+      throw new TooCostlyException(
+          "the model is too large to sum exactly: the best order found takes about 2^"
+              + Math.round(log2Operations)
+              + " operations, and no slicing fits it into "
+              + Amounts.bytes((double) limits.maxBytes())
+              + "; fix some variables with --given"
+              + (log2Operations < 50 ? ", or raise --max-memory" : ""));
+    }
+    return remember(key, ((Outcome.Planned) outcome).program());
+  }
+
+  private synchronized @Nullable Program recall(Key key) {
+    return programs.get(key);
+  }
+
+  private synchronized Program remember(Key key, Program program) {
+    if (programs.put(key, program) == null) {
+      held += weight(program);
+    }
+    while (held > ROOM && programs.size() > 1) {
+      held -= weight(programs.pollFirstEntry().getValue());
+    }
+    return program;
+  }
+
+  private static long weight(Program program) {
+    return (long) program.steps().size() + program.order().length;
+  }
+}

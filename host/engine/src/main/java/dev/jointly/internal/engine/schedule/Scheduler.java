@@ -1,0 +1,214 @@
+package dev.jointly.internal.engine.schedule;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.BackendException;
+import dev.jointly.kernels.Kernel;
+import dev.jointly.kernels.Rates;
+import dev.jointly.kernels.scalar.ScalarBackend;
+import dev.jointly.kernels.simd.SimdBackend;
+import dev.jointly.schedule.Cluster;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Owns the backends, and picks one for each piece of work. Thread-safe.
+ *
+ * <p>Prices start from each backend's typical rates. Only the one that looks cheapest is asked
+ * whether it can run, and priced again from its measured rates, since asking may start a driver.
+ */
+public final class Scheduler implements AutoCloseable {
+  /** The name that leaves the choice to the prices. */
+  public static final String AUTO = "auto";
+
+  static final String BY_NAME = "it was asked for by name";
+
+  /** Work that is shorter than this does not repay looking rates up. */
+  private static final double WORTH_RECALLING = 0.02;
+
+  /** Work on the processor that is longer than this repays measuring, unless it is hopeless. */
+  private static final double WORTH_MEASURING = 60;
+
+  private static final double HOPELESS = 86_400;
+
+  /** A lattice this large takes the vector kernels even where compiling them costs more. */
+  private static final double TUNED_SWEEP = 2e7;
+
+  private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+
+  private final List<Backend> backends;
+  private final RateCache cache;
+  private final String wanted;
+  private final boolean oneOff;
+
+  /**
+   * Creates the backends of this build, which costs nothing until one is used.
+   *
+   * @param wanted a backend's name, or {@link #AUTO}
+   * @param oneOff whether the process ends after one call, so that warming a backend up counts
+   */
+  public Scheduler(String wanted, int threads, boolean oneOff) {
+    this(installed(threads, oneOff), RateCache.ofUser(), wanted, oneOff);
+  }
+
+  /** Takes over some backends, of which the first can always run. */
+  public Scheduler(List<Backend> backends, RateCache cache, String wanted, boolean oneOff) {
+    this.backends = List.copyOf(backends);
+    this.cache = cache;
+    this.wanted = wanted;
+    this.oneOff = oneOff;
+  }
+
+  private static List<Backend> installed(int threads, boolean oneOff) {
+    List<Backend> backends =
+        new ArrayList<>(List.of(new ScalarBackend(), new SimdBackend(threads, oneOff)));
+    for (Backend backend : ServiceLoader.load(Backend.class, Backend.class.getClassLoader())) {
+      backends.add(backend);
+    }
+    return backends;
+  }
+
+  /** Every backend, usable or not; the first is the reference. */
+  public List<Backend> backends() {
+    return backends;
+  }
+
+  /** Measures a usable backend's rates afresh, and prices from them from now on. */
+  public Rates measure(Backend backend) {
+    return cache.measure(backend);
+  }
+
+  /**
+   * The named backend, or else the cheapest that is usable.
+   *
+   * @throws NoAnswerException if the named backend cannot run
+   */
+  public Choice choose(Work work) {
+    return choose(work, work);
+  }
+
+  /** As {@link #choose(Work)}, where a device would do the job another way. */
+  Choice choose(Work work, Work onDevice) {
+    return choose(new ArrayList<>(backends), work, onDevice, "it has the lowest predicted time");
+  }
+
+  /** As {@link #choose(Work)}, when a backend has turned out unable to do this job. */
+  Choice chooseWithout(Backend failed, String why, Work work) {
+    List<Backend> others = new ArrayList<>(backends);
+    return choose(others, work, work, ruleOut(others, failed, why));
+  }
+
+  private Choice choose(List<Backend> open, Work work, Work onDevice, String reason) {
+    Map<String, Double> prices = new LinkedHashMap<>();
+    for (Backend backend : open) {
+      prices.put(
+          backend.name(), price(backend.isDevice() ? onDevice : work, backend, backend.rates()));
+    }
+    for (List<Backend> examined = new ArrayList<>(); ; ) {
+      Backend best = wanted.equals(AUTO) ? cheapest(open, prices) : named();
+      if (examined.contains(best)) {
+        return new Choice(
+            best, Collections.unmodifiableMap(prices), wanted.equals(AUTO) ? reason : BY_NAME);
+      }
+      examined.add(best);
+      Optional<String> obstacle = best.obstacle();
+      try {
+        if (obstacle.isEmpty()) {
+          Work own = best.isDevice() ? onDevice : work;
+          prices.put(best.name(), price(own, best, rates(best, own)));
+        }
+      } catch (BackendException | OutOfMemoryError e) {
+        obstacle = Optional.of("measuring it failed: " + e.getMessage());
+      }
+      if (obstacle.isPresent()) {
+        prices.remove(best.name());
+        reason = ruleOut(open, best, obstacle.get());
+      }
+    }
+  }
+
+  private static Backend cheapest(List<Backend> open, Map<String, Double> prices) {
+    Backend best = open.getFirst();
+    for (Backend backend : open) {
+      if (prices.getOrDefault(backend.name(), 0.0) < prices.getOrDefault(best.name(), 0.0)) {
+        best = backend;
+      }
+    }
+    return best;
+  }
+
+  private Backend named() {
+    for (Backend backend : backends) {
+      if (backend.name().equals(wanted)) {
+        return backend;
+      }
+    }
+    throw new NoAnswerException(
+        cannotRun(
+            wanted,
+            wanted.equals(Cluster.BACKEND)
+                ? "it has no kernels of its own, and only sums on a cluster given to Jointly.open"
+                : "it is not installed"));
+  }
+
+  /**
+   * Most machines have no device, so only a missing backend on the processor is worth a warning.
+   */
+  private String ruleOut(List<Backend> open, Backend backend, String why) {
+    String reason = cannotRun(backend.name(), why);
+    if (!wanted.equals(AUTO) || backend.equals(backends.getFirst())) {
+      throw new NoAnswerException(reason);
+    }
+    open.remove(backend);
+    if (!backend.isDevice() && REPORTED.add(backend.name())) {
+      System.getLogger("dev.jointly")
+          .log(System.Logger.Level.WARNING, "Running on a slower backend, since " + reason + ".");
+    }
+    return "it has the lowest predicted time, since " + reason;
+  }
+
+  static String cannotRun(String name, String obstacle) {
+    return "the " + name + " backend cannot run: " + obstacle;
+  }
+
+  /**
+   * Devices differ a hundredfold and are quick to measure, so one is measured before it is chosen.
+   */
+  private Rates rates(Backend backend, Work work) {
+    double seconds = work.seconds(backend.rates());
+    boolean contending = backend.isDevice() && wanted.equals(AUTO);
+    if (seconds < WORTH_RECALLING && !contending) {
+      return backend.rates();
+    }
+    Optional<Rates> known = cache.recall(backend);
+    if (known.isEmpty() && (contending || (seconds > WORTH_MEASURING && seconds < HOPELESS))) {
+      return cache.measure(backend);
+    }
+    return known.orElse(backend.rates());
+  }
+
+  private double price(Work work, Backend backend, Rates rates) {
+    boolean countsStart =
+        oneOff && (backend.isDevice() || work.operations(Kernel.SWEEP) < TUNED_SWEEP);
+    double seconds = work.seconds(rates);
+    for (Kernel kernel : Kernel.values()) {
+      seconds += countsStart && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
+    }
+    return seconds;
+  }
+
+  @Override
+  public void close() {
+    for (Backend backend : backends) {
+      backend.close();
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The normal form of a formula: a sum of products of simple functions, most of one variable. */
-@NullMarked
-package dev.jointly.algebra;
-
-import org.jspecify.annotations.NullMarked;

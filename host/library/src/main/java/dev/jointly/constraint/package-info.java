@@ -1,5 +1,0 @@
-/** Solves the equations that compatibility puts on the parameters of a family. */
-@NullMarked
-package dev.jointly.constraint;
-
-import org.jspecify.annotations.NullMarked;

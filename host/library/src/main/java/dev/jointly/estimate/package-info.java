@@ -1,5 +1,0 @@
-/** Monte Carlo answers, for models past exact reach: annealing and Gibbs sampling. */
-@NullMarked
-package dev.jointly.estimate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Integrals over continuous and count variables, by closed forms and by sums over nodes. */
-@NullMarked
-package dev.jointly.integral;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package dev.jointly.internal.bayes;
+
+import dev.jointly.fit.Fit;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** A Bayesian model with its data and priors, which have been checked. Immutable. */
+public interface Problem {
+  /**
+   * What a fit may use.
+   *
+   * @param vectors whether passes over the data may take the Vector API kernels
+   * @param pulse called often during long work; it throws to cancel
+   */
+  record Means(boolean vectors, Runnable pulse) {}
+
+  /** The greatest log-likelihood, and where it is, with standard errors. */
+  record Maximum(double logLikelihood, int freeParameters, Map<String, Fit.Estimate> parameters) {}
+
+  /** Parameters drawn from the prior, and the same problem with responses drawn given them. */
+  record Simulation(Map<String, Double> truth, Problem problem) {}
+
+  /**
+   * A curve of the model, beside the same curve estimated from the data without it.
+   *
+   * @param parameters the name of the model's value at each of {@code at}
+   * @param sampleAt where each of {@code sample} lies; places may repeat
+   */
+  record Curve(
+      String title,
+      String axis,
+      double[] at,
+      List<String> parameters,
+      double[] sampleAt,
+      double[] sample) {}
+
+  /** About how many scalar multiplications and additions one draw takes, or infinity if unknown. */
+  default double operations() {
+    return Double.POSITIVE_INFINITY;
+  }
+
+  /** The posterior. Finding its mode is part of this call. */
+  Target target(Means means);
+
+  /** The maximum-likelihood fit. */
+  Maximum maximise(Means means);
+
+  /** Draws from the prior, which must be proper, and keeps the covariates and the design. */
+  Simulation simulate(RandomGenerator random);
+
+  /** Writes the normal joint at these values of the parameters as a model file. */
+  void write(Map<String, Double> parameters, Path file);
+
+  /** The curves that a report draws, if any. */
+  List<Curve> curves();
+
+  /** How many rows of the data the fit is based on. */
+  int rowsUsed();
+
+  /** For each two-valued column, the value that counts as 1. */
+  Map<String, String> ones();
+
+  /** What was assumed or left out. */
+  List<String> notes();
+}

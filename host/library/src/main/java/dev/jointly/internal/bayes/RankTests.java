@@ -1,0 +1,140 @@
+package dev.jointly.internal.bayes;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.mcmc.Calibration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.numbers.gamma.Erfc;
+import org.apache.commons.statistics.distribution.TDistribution;
+
+/**
+ * Tests whether ranks are uniform. Replications are independent and parameters are not, so every
+ * standard error is taken across replications, and the tests are joined by Bonferroni's bound.
+ */
+final class RankTests {
+  private static final int BINS = 10;
+  private static final int TESTS_EACH = 3;
+
+  private record Test(double p, String finding) {}
+
+  private record Mean(double value, double se) {}
+
+  private final List<Map<String, Double>> replications;
+
+  /** Takes each replication's ranks by parameter. */
+  RankTests(List<Map<String, Double>> replications) {
+    this.replications = replications.stream().filter(ranks -> !ranks.isEmpty()).toList();
+    if (this.replications.size() < 2) {
+      throw new NoAnswerException("no parameter varies, so there is nothing to calibrate");
+    }
+  }
+
+  Calibration calibration(double seconds, List<String> notes) {
+    List<String> names =
+        replications.stream().flatMap(ranks -> ranks.keySet().stream()).distinct().toList();
+    Map<String, Calibration.Parameter> parameters = new LinkedHashMap<>();
+    Test worst = pooled();
+    for (String name : names) {
+      double[] ranks =
+          replications.stream()
+              .map(each -> each.get(name))
+              .filter(Objects::nonNull)
+              .mapToDouble(Double::doubleValue)
+              .sorted()
+              .toArray();
+      Test test = test(name, ranks);
+      parameters.put(name, parameter(ranks, Math.min(1, test.p)));
+      worst =
+          test.p * names.size() < worst.p ? new Test(test.p * names.size(), test.finding) : worst;
+    }
+    List<Calibration.Coverage> coverage = new ArrayList<>();
+    for (int percent = 30; percent < 100; percent++) {
+      double level = percent / 100.0;
+      Mean covered = mean(rank -> width(rank) < level ? 1 : 0);
+      coverage.add(new Calibration.Coverage(level, covered.value, covered.se));
+    }
+    // The pooled test has half of the false alarms, and the parameters share the other half.
+    double p = Math.min(1, 2 * worst.p);
+    return new Calibration(
+        replications.size(), p, worst.finding, coverage, parameters, seconds, notes);
+  }
+
+  /** The level of the narrowest central interval that holds the truth; uniform if the rank is. */
+  private static double width(double rank) {
+    return Math.abs(2 * rank - 1);
+  }
+
+  /** Finds a small fault in the width of many intervals, which no single parameter would show. */
+  private Test pooled() {
+    Mean mean = mean(RankTests::width);
+    double t = Math.abs(mean.value - 0.5) / mean.se;
+    return new Test(
+        2 * TDistribution.of(replications.size() - 1).survivalProbability(t),
+        "the intervals as a whole are too " + (mean.value > 0.5 ? "narrow" : "wide"));
+  }
+
+  private Mean mean(DoubleUnaryOperator score) {
+    double[] each =
+        replications.stream()
+            .mapToDouble(ranks ->
+                ranks.values().stream().mapToDouble(score::applyAsDouble).average().orElseThrow())
+            .toArray();
+    int count = each.length;
+    double mean = Sums.of(each, 0, count) / count;
+    return new Mean(mean, Math.sqrt(Sums.ofSquares(each, 0, count, mean) / (count - 1) / count));
+  }
+
+  /** Place, width, and any other shape by the Dvoretzky–Kiefer–Wolfowitz bound. */
+  private static Test test(String name, double[] sorted) {
+    int count = sorted.length;
+    double place = Arrays.stream(sorted).sum() / count - 0.5;
+    double width = Arrays.stream(sorted).map(RankTests::width).sum() / count - 0.5;
+    double gap =
+        IntStream.range(0, count)
+            .mapToDouble(i -> Math.abs(sorted[i] - (i + 0.5) / count) + 0.5 / count)
+            .max()
+            .orElseThrow();
+    // A mean of uniforms has variance 1/(12n), and lighter tails than the normal.
+    double scale = Math.sqrt(6.0 * count);
+    Test least =
+        Stream.of(
+                new Test(
+                    Erfc.value(Math.abs(place) * scale),
+                    "the draws of %s are too %s".formatted(name, place > 0 ? "low" : "high")),
+                new Test(
+                    Erfc.value(Math.abs(width) * scale),
+                    "the intervals of %s are too %s"
+                        .formatted(name, width > 0 ? "narrow" : "wide")),
+                new Test(
+                    2 * Math.exp(-2 * count * gap * gap),
+                    "the posterior of %s has the wrong shape".formatted(name)))
+            .min(Comparator.comparingDouble(Test::p))
+            .orElseThrow();
+    return new Test(TESTS_EACH * least.p, least.finding);
+  }
+
+  private static Calibration.Parameter parameter(double[] ranks, double p) {
+    int[] histogram = new int[BINS];
+    for (double rank : ranks) {
+      histogram[Math.min((int) (rank * BINS), BINS - 1)]++;
+    }
+    return new Calibration.Parameter(
+        Arrays.stream(ranks).sum() / ranks.length,
+        covered(ranks, 0.5),
+        covered(ranks, 0.9),
+        p,
+        Arrays.stream(histogram).boxed().toList());
+  }
+
+  private static double covered(double[] ranks, double level) {
+    return (double) Arrays.stream(ranks).filter(rank -> width(rank) < level).count() / ranks.length;
+  }
+}

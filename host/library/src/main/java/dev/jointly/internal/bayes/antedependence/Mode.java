@@ -1,0 +1,33 @@
+package dev.jointly.internal.bayes.antedependence;
+
+import dev.jointly.internal.numerics.Vectors;
+
+/**
+ * A local maximum of the height.
+ *
+ * @param root the factor of the observed information there
+ */
+record Mode(double[] theta, double height, Root root) {
+  /** Laplace's estimate of the log of the mass around it, up to a constant. */
+  double logMass() {
+    return height - root.logDeterminant();
+  }
+
+  /** Replaces a point by its place in standard errors from here. */
+  void whiten(double[] point) {
+    root.whiten(Vectors.add(point, -1, theta));
+  }
+
+  /** Replaces such a place by its point. */
+  void colour(double[] place) {
+    root.colour(place);
+    Vectors.add(place, 1, theta);
+  }
+
+  /** Whether a point is within half a standard error. */
+  boolean holds(double[] point) {
+    double[] white = point.clone();
+    whiten(white);
+    return Vectors.dot(white, white) < 0.25;
+  }
+}

@@ -1,0 +1,209 @@
+package dev.jointly.internal.compatibility;
+
+import dev.jointly.internal.compatibility.PairTest.Difference;
+import dev.jointly.internal.compatibility.PairTest.Witness;
+import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.Landmarks;
+import dev.jointly.oddsratio.Compatibility;
+import dev.jointly.oddsratio.Compatibility.Proof;
+import dev.jointly.oddsratio.Compatibility.Verdict;
+import dev.jointly.oddsratio.Conflict;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+
+/**
+ * Looks for a gap that large coefficients hide. Multiplying out (year − 2020)⁴ gives a constant of
+ * 1.7e13, beside which a gap of 1 is within the tolerance. So where the sizes of a pair's terms are
+ * far apart, its formulas are also compared as they were written, about their own centres.
+ */
+final class Cancellation {
+  /** What cancels by more than this factor no longer counts towards the tolerance. */
+  private static final double MOST = 1e3;
+
+  /** Rounding that moves a log odds ratio by less than this cannot hide a gap that matters. */
+  private static final double NEGLIGIBLE = 1e-6;
+
+  private static final double ROUNDING = 0x1p-46;
+  private static final int TRIALS = 48;
+  private static final int FEWEST_TRIALS = 6;
+
+  /** The trials of all pairs together, unless that leaves a pair fewer than the fewest. */
+  private static final int MOST_TRIALS = 20_000;
+
+  private final ConditionalSet set;
+  private final Variables variables;
+  private final SamplePoints samples;
+  private final TermWriter writer;
+  private final double tolerance;
+  private final double[] point;
+  private final double[] corner;
+  private final Map<Integer, Summands> written = new HashMap<>();
+  private boolean blurred;
+
+  Cancellation(ConditionalSet set, SamplePoints samples, TermWriter writer, double tolerance) {
+    this.set = set;
+    this.variables = set.variables();
+    this.samples = samples;
+    this.writer = writer;
+    this.tolerance = tolerance;
+    point = new double[variables.size()];
+    Arrays.setAll(point, samples::centre);
+    corner = point.clone();
+  }
+
+  /** The tolerance on a coefficient, from its value and its size before cancellation. */
+  static double allowance(double tolerance, double value, double size) {
+    return tolerance * Math.min(size, MOST * (1 + Math.abs(value)));
+  }
+
+  /** Whether a bound on a coefficient's rounding is too coarse for it to be compared. */
+  static boolean blurs(double noise, double value) {
+    return noise > 1e-3 * (1 + Math.abs(value));
+  }
+
+  /** The verdict where rounding is too coarse to compare the terms. */
+  static Compatibility undecided(Proof proof) {
+    return Compatibility.withoutConflicts(
+        Verdict.UNDECIDED,
+        proof,
+        "Large terms cancel, so rounding could hide a conflict. Write them about a centre, as in"
+            + " (year - 2020)^2.");
+  }
+
+  /** The verdict on conditionals whose shared terms seem to agree. */
+  Compatibility judge(List<SharedTerm> terms, Compatibility agreed) {
+    List<List<Difference>> pairs =
+        PairTest.doubtfulPairs(terms, Cancellation::canCancel, (_, _) -> true).stream()
+            .filter(Cancellation::isSpread)
+            .toList();
+    int trials = Math.clamp(MOST_TRIALS / (pairs.size() + 1), FEWEST_TRIALS, TRIALS);
+    blurred =
+        terms.stream()
+            .anyMatch(
+                term -> !canCancel(term) && term.claims().stream().anyMatch(Claim::isBlurred));
+    List<Conflict> conflicts = new ArrayList<>();
+    for (List<Difference> pair : pairs) {
+      search(pair, trials).ifPresent(at -> conflicts.add(writer.write(pair.getFirst(), at)));
+    }
+    return conflicts.isEmpty()
+        ? (blurred ? undecided(agreed.proof()) : agreed)
+        : Compatibility.conflicting(
+            Proof.SAMPLED, Conflict.worstFirst(conflicts), conflicts.size());
+  }
+
+  /** Whether it is more than a product of two variables, or of levels. */
+  private static boolean canCancel(SharedTerm term) {
+    Monomial monomial = term.monomial();
+    for (int i = 0; i < monomial.size(); i++) {
+      boolean plain =
+          monomial.atom(i) instanceof Atom.Table
+              || (monomial.atom(i) instanceof Atom.Coordinate
+                  && monomial.exponent(i) == 1
+                  && monomial.size() <= term.claims().size()
+                  && monomial.size() <= 2);
+      if (!plain) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isSpread(List<Difference> pair) {
+    double least = 1;
+    double most = 0;
+    for (Difference difference : pair) {
+      for (Claim claim : List.of(difference.first(), difference.second())) {
+        for (Term part : claim.parts()) {
+          least = part.least() > 0 ? Math.min(least, part.least()) : least;
+          most = Math.max(most, part.size());
+        }
+      }
+      if (hasSpreadArgument(difference.term().monomial())) {
+        return true;
+      }
+    }
+    return most > MOST * least;
+  }
+
+  private static boolean hasSpreadArgument(Monomial monomial) {
+    for (int i = 0; i < monomial.size(); i++) {
+      List<Term> inner =
+          switch (monomial.atom(i)) {
+            case Atom.Base base -> base.base().terms();
+            case Atom.Applied applied -> applied.argument().terms();
+            default -> List.of();
+          };
+      double most = inner.stream().mapToDouble(Term::size).max().orElse(0);
+      if (inner.stream()
+          .anyMatch(term ->
+              most > MOST * Math.min(1, term.least()) || hasSpreadArgument(term.monomial()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Summands summands(Claim claim) {
+    return written.computeIfAbsent(
+        claim.conditional(), c -> new Summands(set.conditionals().get(c)));
+  }
+
+  private Optional<Witness> search(List<Difference> pair, int trials) {
+    OddsRatioGap gap =
+        new OddsRatioGap(
+            summands(pair.getFirst().first()), summands(pair.getFirst().second()), variables);
+    Expression guide = gap.formulas();
+    int[] scope = gap.scope();
+    List<Monomial> levels =
+        pair.stream()
+            .map(d -> d.term().monomial().only(Atom.Table.class::isInstance))
+            .distinct()
+            .toList();
+    SplittableRandom random = new SplittableRandom(0);
+
+    boolean numeric = Arrays.stream(scope).anyMatch(v -> !variables.get(v).isFinite());
+    int count = scope.length == 0 ? 0 : (numeric ? trials : 1) * levels.size();
+    for (int trial = 0; trial < count; trial++) {
+      for (int side = 0; side < 2; side++) {
+        for (int v : scope) {
+          corner[v] = variables.get(v).isFinite() ? samples.centre(v) : point[v];
+        }
+        samples.move(point, scope, (trial + side) % SamplePoints.NEAR);
+        WitnessSearch.activate(levels.get(trial % levels.size()), point);
+        Landmarks.approach(guide, scope, variables, point, random);
+      }
+      double size = conflict(gap);
+      if (size > 0) {
+        return Optional.of(new Witness(variables.values(scope, point), size));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The gap between the point and a corner if it is a conflict, and otherwise 0. */
+  private double conflict(OddsRatioGap gap) {
+    OddsRatioGap.Reading reading = gap.at(point, v -> corner[v]);
+    double allowed = allowance(tolerance, reading.value(), reading.size()) + Double.MIN_NORMAL;
+    double noise = ROUNDING * reading.size();
+    if (reading.gap() > allowed + noise) {
+      return Double.isFinite(reading.gap()) ? reading.gap() : 0;
+    }
+    double negligible = allowed + NEGLIGIBLE * (1 + reading.value());
+    double exact = noise > negligible ? gap.exactly(point, v -> corner[v]).orElse(0) : 0;
+    // A number of more than 17 digits was rounded when it was read.
+    boolean certain = exact > negligible + Math.ulp(0.5) * reading.size();
+    blurred |= exact > negligible && !certain;
+    return certain ? exact : 0;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.jointly.internal.compatibility;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.states.NormalTable;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.model.Conditional;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.Tabulator;
+import dev.jointly.internal.text.Words;
+import dev.jointly.oddsratio.Compatibility;
+import dev.jointly.oddsratio.Compatibility.Proof;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Recognises a factorisation p(a)·p(b | a)·p(c | a, b)…, at any size. If all other conditionals sum
+ * a block out, any joint of theirs extends by that block's conditional, so it can be set aside.
+ */
+final class ChainRule {
+  private ChainRule() {}
+
+  /** The verdict if every conditional can be set aside in turn, and that settles uniqueness. */
+  static Optional<Finding> decide(FiniteCheck check, Proof proof) {
+    int[] levels = check.set().variables().levels();
+    List<Conditional> left = new ArrayList<>(check.set().conditionals());
+    int[] summing = new int[levels.length];
+    left.forEach(c -> Arrays.stream(c.marginalOver()).forEach(v -> summing[v]++));
+    boolean[] gone = new boolean[levels.length];
+    Optional<String> free = check.unfixed(left);
+    boolean positive = left.stream().noneMatch(Conditional::hasZero);
+    while (!left.isEmpty()) {
+      Optional<Conditional> last =
+          left.stream()
+              .filter(c -> Arrays.stream(c.block()).allMatch(v -> summing[v] == left.size() - 1))
+              .findFirst();
+      if (last.isEmpty() || !coversEveryCondition(last.get(), levels)) {
+        return Optional.empty();
+      }
+      Conditional conditional = last.get();
+      int[] ignored =
+          Arrays.stream(conditional.marginalOver())
+              .filter(v -> !gone[v] && levels[v] > 1)
+              .toArray();
+      if (free.isEmpty() && ignored.length > 0 && Tables.cells(conditional.block(), levels) > 1) {
+        if (!positive) {
+          return Optional.empty();
+        }
+        free =
+            Optional.of(
+                "no conditional says how %s varies with %s"
+                    .formatted(
+                        Words.list(check.declared().names(conditional.block())),
+                        Words.list(check.declared().names(ignored))));
+      }
+      left.remove(conditional);
+      Arrays.stream(conditional.marginalOver()).forEach(v -> summing[v]--);
+      Arrays.stream(conditional.block()).forEach(v -> gone[v] = true);
+    }
+    String start = "The conditionals multiply by the chain rule, ";
+    return Optional.of(
+        free.isPresent()
+            ? Finding.many(proof, start + "but many joints exist: " + free.get() + ".")
+            : Finding.one(
+                Compatibility.compatible(true, proof, start + "so exactly one joint exists."),
+                () -> check.set().conditionals().stream().map(c -> factor(c, levels)).toList()));
+  }
+
+  private static boolean coversEveryCondition(Conditional conditional, int[] levels) {
+    return !conditional.hasZero()
+        || (canNormalise(conditional, levels)
+            && NormalTable.coversEveryCondition(
+                NormalTable.of(conditional, levels), conditional.block(), levels));
+  }
+
+  private static boolean canNormalise(Conditional conditional, int[] levels) {
+    return conditional.isTable()
+        || Tables.cells(NormalTable.scope(conditional, levels), levels) <= Tabulator.MOST_CELLS;
+  }
+
+  private static Factor factor(Conditional conditional, int[] levels) {
+    if (!canNormalise(conditional, levels)) {
+      throw new NoAnswerException(
+          "%s must be normalised at each state of its variables, and the limit is %s states"
+              .formatted(conditional.origin(), Tabulator.MOST_CELLS));
+    }
+    return NormalTable.of(conditional, levels).table();
+  }
+}

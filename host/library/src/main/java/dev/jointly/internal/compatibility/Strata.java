@@ -1,0 +1,141 @@
+package dev.jointly.internal.compatibility;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.text.Words;
+import dev.jointly.oddsratio.Compatibility.Verdict;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a model at each value of some variables on which every conditional is conditioned. */
+record Strata(FiniteCheck check, int[] scope) {
+  private static final int MOST = 1 << 16;
+
+  /** The limit on strata times the pieces of all conditionals. */
+  private static final long MOST_PIECES = 1 << 26;
+
+  Strata {
+    double strata = Tables.cells(scope, check.set().variables().levels());
+    long pieces = check.set().conditionals().stream().mapToLong(c -> c.pieces().size()).sum();
+    if (strata > MOST || strata * (double) pieces > MOST_PIECES) {
+      throw new NoAnswerException(
+          "each value of %s needs a check of its own, and there are too many"
+              .formatted(Words.list(check.declared().names(scope))));
+    }
+  }
+
+  /** For covariates: a joint must exist wherever they can occur. */
+  Finding atEveryValue() {
+    Finding weakest = null;
+    int never = 0;
+    for (int stratum = 0; stratum < count(); stratum++) {
+      FiniteCheck within = at(stratum);
+      if (neverOccurs(within)) {
+        never++;
+        continue;
+      }
+      Finding finding = within.decide().worded(prefix(within), "");
+      if (finding.is(Verdict.INCOMPATIBLE)) {
+        return finding;
+      }
+      if (weakest == null || weakness(finding) > weakness(weakest)) {
+        weakest = finding;
+      }
+    }
+    if (weakest == null) {
+      return Finding.noState();
+    }
+    String others =
+        weakest.is(Verdict.UNDECIDED)
+            ? ""
+            : " Every other value of the covariates has %s joint too%s."
+                .formatted(
+                    weakest.isUnique() ? "one" : "a",
+                    never == 0 ? "" : ", apart from " + never + " that the tables say never occur");
+    return Finding.of(weakest.worded("", others).result());
+  }
+
+  /** For variables in no block: a joint may put its mass wherever the conditionals allow one. */
+  Finding atSomeValue() {
+    Finding failed = null;
+    Finding undecided = null;
+    Finding found = null;
+    for (int stratum = 0; stratum < count(); stratum++) {
+      FiniteCheck within = at(stratum);
+      Finding finding = within.decide().worded(prefix(within), "");
+      if (finding.is(Verdict.UNDECIDED)) {
+        undecided = finding;
+      } else if (finding.is(Verdict.INCOMPATIBLE)) {
+        failed = failed == null ? finding : failed;
+      } else if (found != null || !finding.isUnique()) {
+        return Finding.many(
+            finding.result().proof(),
+            "Many joints exist: no conditional fixes the distribution of %s.%s"
+                .formatted(Words.list(check.declared().names(scope)), excluded(failed)));
+      } else {
+        found = confined(finding, stratum);
+      }
+    }
+    if (undecided != null) {
+      return undecided;
+    }
+    return found != null
+        ? found.worded("", excluded(failed))
+        : Optional.ofNullable(failed).orElseThrow().worded("", " Every other value fails too.");
+  }
+
+  private static String excluded(@Nullable Finding failed) {
+    return failed == null ? "" : " Some values are excluded. " + failed.result().reason();
+  }
+
+  /** The stratum's joint, as one that gives all other strata probability 0. */
+  private Finding confined(Finding finding, int stratum) {
+    double[] logs = new double[count()];
+    Arrays.fill(logs, Double.NEGATIVE_INFINITY);
+    logs[stratum] = 0;
+    return Finding.one(
+        finding.result(),
+        () -> {
+          List<Factor> factors = new ArrayList<>(finding.kernel().orElseThrow().get());
+          factors.add(new Factor(scope, logs));
+          return factors;
+        });
+  }
+
+  private static int weakness(Finding finding) {
+    if (finding.is(Verdict.UNDECIDED)) {
+      return 2;
+    }
+    return finding.isUnique() ? 0 : 1;
+  }
+
+  private static boolean neverOccurs(FiniteCheck within) {
+    return within.set().conditionals().stream()
+        .flatMap(conditional -> conditional.pieces().stream())
+        .anyMatch(piece -> Arrays.stream(piece.table().logValues()).noneMatch(Double::isFinite));
+  }
+
+  private int count() {
+    return (int) Tables.cells(scope, check.set().variables().levels());
+  }
+
+  private String prefix(FiniteCheck within) {
+    return "At " + check.declared().describe(scope, within.setting().point()) + ": ";
+  }
+
+  private FiniteCheck at(int stratum) {
+    int[] state = new int[check.declared().size()];
+    Tables.locate(stratum, scope, check.set().variables().levels(), state);
+    double[] point = check.setting().point().clone();
+    for (int v : scope) {
+      point[v] = state[v];
+    }
+    Given setting = new Given(point);
+    return new FiniteCheck(check.set().at(setting), check.declared(), setting, check.tolerance());
+  }
+}

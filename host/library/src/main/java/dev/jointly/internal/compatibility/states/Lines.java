@@ -1,0 +1,146 @@
+package dev.jointly.internal.compatibility.states;
+
+import dev.jointly.internal.model.Conditional;
+import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.Tables;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A conditional laid over a state space. A <em>line</em> is one condition: a value for each
+ * variable that is neither in the block nor summed out. It has a <em>cell</em> for each value of
+ * the block. A cell is one state if the conditional is full, and a set of states if it is partial.
+ */
+public final class Lines {
+  private final Conditional conditional;
+  private final StateSpace space;
+  private final int[] block;
+  private final int[] conditions;
+  private final Piece table;
+  private final double[] logs;
+  private final Projection entry;
+  private final Projection line;
+  private final Projection cell;
+  private final Projection start;
+  private final int[] offsets;
+
+  /** The space must hold every variable of the conditional that can vary. */
+  public Lines(Conditional conditional, StateSpace space) {
+    this.conditional = conditional;
+    this.space = space;
+    int[] levels = space.levels();
+    block = Tables.shared(conditional.block(), space.scope());
+    conditions = Tables.without(Tables.without(space.scope(), block), conditional.marginalOver());
+    table = NormalTable.of(conditional, levels);
+    logs = table.table().logValues();
+    entry = space.onto(table.scope());
+    line = space.onto(conditions);
+    cell = space.onto(cellScope());
+    start = new Projection(conditions, space.scope(), levels);
+    offsets = Projection.offsets(block, space.scope(), levels);
+  }
+
+  /** Each of the conditionals. */
+  public static List<Lines> of(List<Conditional> conditionals, StateSpace space) {
+    return conditionals.stream().map(conditional -> new Lines(conditional, space)).toList();
+  }
+
+  /** The conditional itself. */
+  public Conditional conditional() {
+    return conditional;
+  }
+
+  /** The variables whose values name a line. */
+  public int[] conditions() {
+    return conditions;
+  }
+
+  /** The variables whose values name a cell: the conditions, and then the block. */
+  public int[] cellScope() {
+    return IntStream.concat(Arrays.stream(conditions), Arrays.stream(block)).toArray();
+  }
+
+  /** Whether each cell is one state. */
+  public boolean isFull() {
+    return conditions.length + block.length == space.scope().length;
+  }
+
+  /** How many lines there are. */
+  public int count() {
+    return (int) Tables.cells(conditions, space.levels());
+  }
+
+  /** How many cells a line has. */
+  public int width() {
+    return offsets.length;
+  }
+
+  /** The line that a state is on. */
+  public int lineOf(int state) {
+    return line.at(state);
+  }
+
+  /** The cell that a state is in: its line times the width, plus its place on the line. */
+  public int cellOf(int state) {
+    return cell.at(state);
+  }
+
+  /** The first state of the cell at some place on a line. */
+  public int state(int onLine, int place) {
+    return start.at(onLine) + offsets[place];
+  }
+
+  /** The log probability that the conditional gives to a state's cell. */
+  public double log(int state) {
+    return logs[entry.at(state)];
+  }
+
+  /** The probability of each cell. */
+  public double[] chances() {
+    double[] chances = new double[count() * width()];
+    Arrays.setAll(chances, c -> Math.exp(log(state(c / width(), c % width()))));
+    return chances;
+  }
+
+  /** Whether the probability of a state's cell is above 0. */
+  public boolean allows(int state) {
+    return log(state) > Double.NEGATIVE_INFINITY;
+  }
+
+  /** Whether a line has a distribution, and is not a condition that never occurs. */
+  public boolean occurs(int onLine) {
+    for (int place = 0; place < width(); place++) {
+      if (allows(state(onLine, place))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** How far a written entry may be from the truth: relatively, or absolutely if it is 0. */
+  double rounding(int state) {
+    double[] errors = table.errors();
+    if (errors != null) {
+      return errors[entry.at(state)];
+    }
+    return conditional.isTable() && allows(state) ? table.commonError() : 0;
+  }
+
+  /** How far that rounding can move the log of a positive entry up, or else down. */
+  double reach(int state, boolean up) {
+    return up ? Math.log1p(rounding(state)) : -Math.log1p(-Math.min(rounding(state), 1));
+  }
+
+  /** The floating-point error of a formula's logs. */
+  double noise() {
+    return conditional.isTable() ? 0 : table.commonError();
+  }
+
+  /** "the conditional of a", without its place in the file. */
+  public String name() {
+    List<String> names = space.variables().names(conditional.block());
+    return "the conditional of "
+        + (names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")");
+  }
+}

@@ -1,0 +1,53 @@
+package dev.jointly.internal.compatibility.states;
+
+import java.util.Arrays;
+import org.ojalgo.matrix.decomposition.QR;
+import org.ojalgo.matrix.decomposition.SingularValue;
+import org.ojalgo.matrix.store.RawStore;
+
+/** Dense linear algebra on arrays of rows. */
+public final class Matrices {
+  private Matrices() {}
+
+  /** No more rows than columns, with the same solutions: R of the QR decomposition. */
+  static double[][] compressed(double[][] rows) {
+    if (rows.length <= rows[0].length) {
+      return rows;
+    }
+    return Arrays.stream(decomposed(rows).getR().toRawCopy2D())
+        .filter(row -> dot(row, row) > 1e-26)
+        .toArray(double[][]::new);
+  }
+
+  /** Whether there are as many singular values above the noise as there are columns. */
+  static boolean hasIndependentColumns(double[][] rows, double noise) {
+    if (rows.length == 0 || rows.length < rows[0].length) {
+      return false;
+    }
+    RawStore matrix = RawStore.wrap(rows);
+    SingularValue<Double> values = SingularValue.R064.make(matrix);
+    values.computeValuesOnly(matrix);
+    return values.countSignificant(noise) == rows[0].length;
+  }
+
+  /** The x with the least |rows·x − targets|². The columns must be independent. */
+  public static double[] leastSquares(double[][] rows, double[] targets) {
+    return decomposed(rows).getSolution(RawStore.wrap(targets).transpose()).toRawCopy1D();
+  }
+
+  /** The inner product. */
+  public static double dot(double[] a, double[] b) {
+    double sum = 0;
+    for (int i = 0; i < a.length; i++) {
+      sum += a[i] * b[i];
+    }
+    return sum;
+  }
+
+  private static QR<Double> decomposed(double[][] rows) {
+    RawStore matrix = RawStore.wrap(rows);
+    QR<Double> qr = QR.R064.make(matrix);
+    qr.decompose(matrix);
+    return qr;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.jointly.internal.fit;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.run.Sums;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Summer;
+import java.util.concurrent.CancellationException;
+
+/** The engine, with one time limit over all the sums of a fit. */
+final class Budget {
+  private final Summer summer;
+  private final String advice;
+  private final long start = System.nanoTime();
+
+  /** The advice says what else to try, past a limit. */
+  Budget(Summer summer, String advice) {
+    this.summer = summer;
+    this.advice = advice;
+  }
+
+  /** Refuses a fit that needs about this many sums like this one, if they would take too long. */
+  void admit(FactorGraph graph, Goal goal, double count) {
+    double seconds;
+    try {
+      seconds = count * summer.plan(graph, goal).choice().predicted();
+    } catch (NoAnswerException e) {
+      // The engine's own advice is about conditioning, which is no help to a fit.
+      throw new NoAnswerException(
+          String.valueOf(e.getMessage()).replaceFirst("; fix some variables.*", "; " + advice));
+    }
+    if (seconds > summer.maxSeconds()) {
+      throw new NoAnswerException(
+          "the exact fit would take about %s, and the limit is %s; raise --max-time, or %s"
+              .formatted(Amounts.time(seconds), Amounts.time(summer.maxSeconds()), advice));
+    }
+  }
+
+  Sums sum(FactorGraph graph, Goal goal) {
+    check();
+    return summer.run(summer.plan(graph, goal)).sums();
+  }
+
+  /** Stops a fit that is out of time, or whose thread is interrupted. */
+  void check() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the thread was interrupted");
+    }
+    if ((double) (System.nanoTime() - start) * 1e-9 > summer.maxSeconds()) {
+      throw new NoAnswerException(
+          "the fit has not finished within the limit of %s; raise --max-time, or %s"
+              .formatted(Amounts.time(summer.maxSeconds()), advice));
+    }
+  }
+}

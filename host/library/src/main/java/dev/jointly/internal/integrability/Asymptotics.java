@@ -1,0 +1,113 @@
+package dev.jointly.internal.integrability;
+
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Bounds;
+import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.Expression.Call;
+import dev.jointly.internal.symbolic.expression.Expression.Constant;
+import dev.jointly.internal.symbolic.expression.Expression.Indicator;
+import dev.jointly.internal.symbolic.expression.Expression.Opaque;
+import dev.jointly.internal.symbolic.expression.Expression.Power;
+import dev.jointly.internal.symbolic.expression.Expression.Product;
+import dev.jointly.internal.symbolic.expression.Expression.Sum;
+import dev.jointly.internal.symbolic.expression.Expression.Value;
+import dev.jointly.internal.symbolic.expression.Interval;
+import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.variable.Range;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * Follows formulas along a path, on which each variable's coordinate is a {@link Series}. For a
+ * variable that stays put, that is one interval.
+ */
+record Asymptotics(IntFunction<Series> path) {
+  /**
+   * Gains and losses are added up apart, and meet once. A partial sum that cancelled to 0 would
+   * forget its small terms, and leave the sign to those that come later.
+   */
+  Series of(Polynomial sum) {
+    Series gains = Series.ZERO;
+    Series losses = Series.ZERO;
+    for (Term term : sum.terms()) {
+      for (Series.Part part : of(term.monomial()).times(term.coefficient()).parts()) {
+        if (part.coefficient().high() <= 0) {
+          losses = losses.plus(Series.of(part));
+        } else {
+          gains = gains.plus(Series.of(part));
+        }
+      }
+    }
+    return gains.plus(losses);
+  }
+
+  Series of(Monomial monomial) {
+    Series product = Series.of(1);
+    for (int i = 0; i < monomial.size(); i++) {
+      Atom atom = monomial.atom(i);
+      double exponent = monomial.exponent(i);
+      Series factor =
+          switch (atom) {
+            case Atom.Coordinate _ -> SeriesFunctions.power(path.apply(atom.variable()), exponent);
+            case Atom.Exponential _ ->
+                SeriesFunctions.exp(path.apply(atom.variable()).times(exponent));
+            default -> SeriesFunctions.power(of(atom.expression()), exponent);
+          };
+      product = i == 0 ? factor : product.times(factor);
+    }
+    return product;
+  }
+
+  Series of(Expression expression) {
+    return switch (expression) {
+      case Constant(double value) -> Series.of(value);
+      case Value(int v, Range _) -> path.apply(v);
+      case Indicator(int v, double at) when moves(v) ->
+          path.apply(v).plus(Series.of(-at)).sign() == 0
+              ? Series.of(new Interval(0, 1), Scale.ONE)
+              : Series.ZERO;
+      case Value _, Indicator _ -> Series.of(Bounds.of(expression, this::place), Scale.ONE);
+      case Sum(List<Expression> terms) ->
+          terms.stream().map(this::of).reduce(Series.ZERO, Series::plus);
+      case Product(List<Expression> factors) ->
+          factors.stream().map(this::of).reduce(Series.of(1), Series::times);
+      case Power(Expression base, Constant(double p)) -> SeriesFunctions.power(of(base), p);
+      case Power(Expression base, Expression exponent) ->
+          exponent.variables().length == 0
+              ? SeriesFunctions.power(of(base), exponent.at(new double[0]))
+              : SeriesFunctions.exp(SeriesFunctions.log(of(base)).times(of(exponent)));
+      case Call(MathFunction function, Expression x) -> SeriesFunctions.apply(function, of(x));
+      case Opaque opaque -> code(opaque);
+    };
+  }
+
+  /** Java code is taken to be bounded close to a point where it is finite. */
+  private Series code(Opaque opaque) {
+    double[] point = new double[Arrays.stream(opaque.variables()).max().orElse(0) + 1];
+    for (int v : opaque.variables()) {
+      Interval place = place(v);
+      if (moves(v)
+          || place.high() - place.low() > 2 * Search.NEAR * Math.max(1, Math.abs(place.low()))) {
+        return Series.unknown();
+      }
+      point[v] = place.low();
+    }
+    return Double.isFinite(opaque.at(point))
+        ? Series.of(Interval.ALL, Scale.ONE)
+        : Series.unknown();
+  }
+
+  private boolean moves(int variable) {
+    return path.apply(variable).parts().stream()
+        .anyMatch(part -> part.scale().versus(Scale.ONE) != 0);
+  }
+
+  private Interval place(int variable) {
+    Series series = path.apply(variable);
+    return series.isZero() ? Interval.of(0) : series.lead().coefficient();
+  }
+}

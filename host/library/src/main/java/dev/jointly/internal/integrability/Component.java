@@ -1,0 +1,62 @@
+package dev.jointly.internal.integrability;
+
+import dev.jointly.internal.engine.graph.Components;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Live variables that share no term with any others, and the terms that involve them. */
+record Component(int[] live, Polynomial terms) {
+  /** The variables are in ascending order, and each term has at least one of them. */
+  static List<Component> of(Polynomial sum, int[] live, Scope scope) {
+    Components joined = new Components(live.length);
+    int[] firsts = new int[sum.terms().size()];
+    for (int t = 0; t < firsts.length; t++) {
+      int[] own = scope.live(sum.terms().get(t).monomial().variables());
+      firsts[t] = Arrays.binarySearch(live, own[0]);
+      for (int v : own) {
+        joined.join(Arrays.binarySearch(live, v), firsts[t]);
+      }
+    }
+    Map<Integer, List<Integer>> members = new LinkedHashMap<>();
+    for (int i = 0; i < live.length; i++) {
+      members.computeIfAbsent(joined.root(i), _ -> new ArrayList<>()).add(live[i]);
+    }
+    if (members.size() == 1) {
+      return List.of(new Component(live, sum));
+    }
+    Map<Integer, Polynomial.Builder> parts = new HashMap<>();
+    for (int t = 0; t < firsts.length; t++) {
+      parts
+          .computeIfAbsent(joined.root(firsts[t]), _ -> new Polynomial.Builder())
+          .add(sum.terms().get(t));
+    }
+    List<Component> components = new ArrayList<>();
+    members.forEach((root, own) ->
+        components.add(
+            new Component(
+                own.stream().mapToInt(Integer::intValue).toArray(),
+                parts.getOrDefault(root, new Polynomial.Builder()).build())));
+    return components;
+  }
+
+  /** For each live variable, the terms that involve it. */
+  Map<Integer, List<Term>> byVariable() {
+    Map<Integer, List<Term>> index = new LinkedHashMap<>();
+    Arrays.stream(live).forEach(v -> index.put(v, new ArrayList<>()));
+    for (Term term : terms.terms()) {
+      for (int v : term.monomial().variables()) {
+        List<Term> own = index.get(v);
+        if (own != null) {
+          own.add(term);
+        }
+      }
+    }
+    return index;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.jointly.internal.integrability;
+
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.text.Words;
+import java.util.Arrays;
+import java.util.List;
+
+/** Puts what {@link Absorption} found into words. */
+final class Reasons {
+  private Reasons() {}
+
+  static String finite(Component part, Absorption absorption, Scope scope) {
+    String names = scope.names(part.live());
+    if (Arrays.stream(part.live()).noneMatch(scope::isUnbounded)) {
+      return "the range of " + names + " is bounded, and the density is integrable at its ends";
+    }
+    if (part.live().length == 1) {
+      return "the density falls off fast enough towards each end of " + names;
+    }
+    return "each of "
+        + names
+        + " has terms of its own that make the density fall off, and these "
+        + (absorption.critical().isEmpty() ? "outgrow" : "outweigh")
+        + " the terms that join them";
+  }
+
+  static String doubt(Absorption absorption, Scope scope) {
+    List<Monomial> terms =
+        absorption.doubtful().isEmpty() ? absorption.critical() : absorption.doubtful();
+    String claim =
+        absorption.loose().isEmpty() && !terms.isEmpty()
+            ? "the other terms outweigh "
+                + Words.list(
+                    terms.stream()
+                        .map(term -> Words.quote(scope.write(term.expression())))
+                        .distinct()
+                        .toList())
+            : "the density falls off in "
+                + scope.names(absorption.loose().stream().mapToInt(Integer::intValue).toArray());
+    return "no proof was found that " + claim + ", and no direction in which the integral diverges";
+  }
+}

@@ -1,0 +1,92 @@
+package dev.jointly.internal.io;
+
+import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.Specification;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.internal.text.Words;
+import dev.jointly.model.Boundary;
+import dev.jointly.model.LatticeBuilder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** Reads the {@code lattice} form of a model file. */
+record LatticeReader(int rows, int cols) {
+  private static final List<String> KEYS =
+      List.of("family", "rows", "cols", "alpha", "beta1", "beta2", "boundary", "mask");
+  private static final List<String> BOUNDARIES = List.of("zero", "one", "cylinder", "torus");
+
+  static Specification read(Node.Mapping form) {
+    form.allow(KEYS);
+    form.get("family").choice("lattice family", List.of("bernoulli"));
+    LatticeReader reader = new LatticeReader(size(form, "rows"), size(form, "cols"));
+    LatticeBuilder<Specification> builder =
+        new LatticeBuilder<>(reader.rows, reader.cols, Function.identity());
+    builder.alpha(reader.values(form.get("alpha"), "alpha"));
+    builder.beta1(reader.values(form.get("beta1"), "beta1"));
+    builder.beta2(reader.values(form.get("beta2"), "beta2"));
+    form.find("boundary").ifPresent(node -> builder.boundary(boundary(node)));
+    form.find("mask").ifPresent(node -> builder.mask(reader.mask(node)));
+    return builder.build();
+  }
+
+  private static int size(Node.Mapping form, String key) {
+    Node node = form.get(key);
+    return Places.within(
+        node.place(), () -> Numbers.whole(node.text(), key, 1, LatticeBuilder.MOST_SITES));
+  }
+
+  private static Boundary boundary(Node node) {
+    if (!BOUNDARIES.contains(node.text())) {
+      throw Places.at(node.place(), Words.unknown("boundary", node.text(), BOUNDARIES));
+    }
+    return Boundary.valueOf(node.text().toUpperCase(Locale.ROOT));
+  }
+
+  private double[][] values(Node node, String key) {
+    if (node instanceof Node.Scalar) {
+      double[] row = new double[cols];
+      Arrays.fill(row, node.number());
+      double[][] same = new double[rows][];
+      Arrays.fill(same, row);
+      return same;
+    }
+    return grid(Matrix.read(node), key);
+  }
+
+  private double[][] grid(Matrix matrix, String key) {
+    if (matrix.rows().size() != rows || matrix.width() != cols) {
+      boolean transposed = matrix.rows().size() == cols && matrix.width() == rows;
+      throw Places.bad(
+          matrix.place(),
+          "%s is %s, but the lattice is %s x %s%s"
+              .formatted(
+                  key,
+                  matrix.describeShape(),
+                  rows,
+                  cols,
+                  transposed ? "; it looks transposed" : ""));
+    }
+    return matrix.dense();
+  }
+
+  private boolean[][] mask(Node node) {
+    Matrix matrix = Matrix.read(node);
+    double[][] values = grid(matrix, "the mask");
+    boolean[][] inside = new boolean[rows][cols];
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < cols; j++) {
+        if (values[i][j] != 0 && values[i][j] != 1) {
+          String found = Double.isNaN(values[i][j]) ? "missing" : Words.number(values[i][j]);
+          throw Places.bad(
+              matrix.place(),
+              "the mask is %s at row %s, column %s; use 1 for a site and 0 for none"
+                  .formatted(found, i + 1, j + 1));
+        }
+        inside[i][j] = values[i][j] == 1;
+      }
+    }
+    return inside;
+  }
+}

@@ -1,0 +1,183 @@
+package dev.jointly.internal.montecarlo;
+
+import static dev.jointly.internal.montecarlo.Population.SIZE;
+
+import dev.jointly.internal.text.Words;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** Finds how many sweeps Gibbs chains need to forget their starts, among all the modes found. */
+final class MixingTime {
+  private static final int MAX_SWEEPS = 1 << 12;
+  private static final int SETTLING = 16;
+
+  /** A correlation below this counts as forgotten; chance alone gives about 0.06. */
+  private static final double FORGOTTEN = 0.2;
+
+  /** One coordinate among thousands may look correlated by chance, so each is allowed more. */
+  private static final double FORGOTTEN_BY_EACH = 0.5;
+
+  /** A level that fewer particles than this hold says nothing about the rest. */
+  private static final int COPIES = 16;
+
+  private static final int STRAGGLERS = SIZE / 2 / COPIES;
+
+  /** The standard errors by which the copies of a straggler may stay apart from the rest. */
+  private static final double APART = 4.5;
+
+  private final Team team;
+  private final Mixture base;
+  private final Particles particles;
+
+  private MixingTime(Team team, Mixture base, Particles particles) {
+    this.team = team;
+    this.base = base;
+    this.particles = particles;
+  }
+
+  /** The number of sweeps, or empty if the chains stay in their modes. */
+  static OptionalInt of(Team team, Mixture base) {
+    team.admit(base, 1, 4 * SETTLING, "the chains have to be started", "");
+    return team.run(base, 1, (_, particles) -> new MixingTime(team, base, particles).find())
+        .getFirst();
+  }
+
+  private OptionalInt find() {
+    Ladder.first(SETTLING).climb(particles.drawn());
+    List<double[]> typical =
+        IntStream.range(0, COPIES).mapToObj(particles.population::state).toList();
+    int longest = 1;
+    for (List<double[]> starts :
+        Particles.batches(base.source().starts(typical, particles.random))) {
+      OptionalInt own = find(starts);
+      if (own.isEmpty()) {
+        return own;
+      }
+      longest = Math.max(longest, own.getAsInt());
+    }
+    return OptionalInt.of(longest);
+  }
+
+  private OptionalInt find(List<double[]> starts) {
+    particles.placed(starts).sweep(1, SETTLING);
+    double[][] before = ranks();
+    for (int gap = 1; gap <= MAX_SWEEPS; gap *= 2) {
+      sweep(gap);
+      double[][] after = ranks();
+      double memory = 0;
+      boolean forgotten = true;
+      for (int i = 0; i < before.length; i++) {
+        double own = correlation(before[i], after[i]);
+        memory = Math.max(memory, own);
+        forgotten &= own < (i < 2 ? FORGOTTEN : FORGOTTEN_BY_EACH);
+      }
+      if (forgotten && stragglersRejoin(before, after, 3 * gap)) {
+        return OptionalInt.of(gap);
+      }
+      // Memory fades no faster than exponentially.
+      if (gap >= SETTLING && Math.pow(memory, (double) MAX_SWEEPS / gap) > FORGOTTEN_BY_EACH) {
+        break;
+      }
+      before = forgotten ? ranks() : after;
+    }
+    return OptionalInt.empty();
+  }
+
+  private void sweep(int times) {
+    team.admit(
+        base,
+        1,
+        times,
+        "the Gibbs chains need " + Words.count(times, "sweep") + " or more to mix",
+        "");
+    particles.sweep(1, times);
+  }
+
+  /**
+   * A mode that holds only a few chains barely shows in a correlation. So the chains that stayed
+   * most like themselves are copied, and the copies must come to look like the rest.
+   */
+  private boolean stragglersRejoin(double[][] before, double[][] after, int sweeps) {
+    double[] overlaps = new double[SIZE];
+    for (int i = 0; i < before.length; i++) {
+      for (int p = 0; p < SIZE; p++) {
+        overlaps[p] += before[i][p] * after[i][p];
+      }
+    }
+    List<Integer> order =
+        IntStream.range(0, SIZE)
+            .boxed()
+            .sorted(Comparator.comparingDouble(p -> -overlaps[p]))
+            .toList();
+    int[] parents = new int[SIZE];
+    Arrays.setAll(parents, p -> order.get(p < SIZE / 2 ? p / COPIES : p));
+    particles.placed(Arrays.stream(parents).mapToObj(particles.population::state).toList());
+    sweep(sweeps);
+    double[][] later = ranks();
+    for (int s = 0; s < STRAGGLERS; s++) {
+      double[] likeness = new double[SIZE];
+      for (int i = 0; i < later.length; i++) {
+        double direction = before[i][order.get(s)] + after[i][order.get(s)];
+        for (int p = 0; p < SIZE; p++) {
+          likeness[p] += direction * later[i][p];
+        }
+      }
+      double[] copies = Arrays.copyOfRange(likeness, s * COPIES, (s + 1) * COPIES);
+      double[] rest = Arrays.copyOfRange(likeness, SIZE / 2, SIZE);
+      double spread = Math.max(Ladder.spread(copies), Ladder.spread(rest));
+      if (mean(copies) - mean(rest) > APART * spread / Math.sqrt(COPIES) + 1e-6) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * By particle: its energy, the sum of its coordinates, and then each coordinate. They are ranked,
+   * so that heavy tails do no harm, and standardised.
+   */
+  private double[][] ranks() {
+    double[][] traces = new double[2 + particles.population.state(0).length][SIZE];
+    for (int p = 0; p < SIZE; p++) {
+      double[] state = particles.population.state(p);
+      // Rounding errors, which each particle keeps, must not set equal energies apart.
+      traces[0][p] = Math.rint(1e6 * particles.population.energies()[0][p]) + 0.0;
+      for (int v = 0; v < state.length; v++) {
+        traces[1][p] += state[v];
+        traces[2 + v][p] = state[v];
+      }
+    }
+    Arrays.setAll(traces, i -> standardised(traces[i]));
+    return traces;
+  }
+
+  private static double[] standardised(double[] values) {
+    double[] sorted = values.clone();
+    Arrays.sort(sorted);
+    double[] ranks = new double[SIZE];
+    // A search finds one and the same place for equal values.
+    Arrays.setAll(ranks, p -> Arrays.binarySearch(sorted, values[p]));
+    double mean = mean(ranks);
+    double spread = Ladder.spread(ranks);
+    Arrays.setAll(ranks, p -> spread == 0 ? 0 : (ranks[p] - mean) / spread);
+    return ranks;
+  }
+
+  private static double mean(double[] values) {
+    return Arrays.stream(values).average().orElseThrow();
+  }
+
+  /** Of standardised values; 0 where too few of them differ from the rest. */
+  private static double correlation(double[] x, double[] y) {
+    double sum = 0;
+    int positive = 0;
+    for (int p = 0; p < SIZE; p++) {
+      sum += x[p] * y[p];
+      positive += x[p] > 0 ? 1 : 0;
+    }
+    return Math.min(positive, SIZE - positive) < COPIES ? 0 : sum / SIZE;
+  }
+}

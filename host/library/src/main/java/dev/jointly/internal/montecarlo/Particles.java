@@ -1,0 +1,101 @@
+package dev.jointly.internal.montecarlo;
+
+import static dev.jointly.internal.montecarlo.Population.SIZE;
+
+import dev.jointly.internal.engine.graph.RunningSums;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+
+/**
+ * A population on the path Σ s_k·q_k^(1−β)·f^β from a mixture to the density. Each particle's
+ * component is an auxiliary variable, which is redrawn before every sweep. Not thread-safe.
+ */
+final class Particles {
+  final Population population;
+  final SplittableRandom random;
+
+  /** The component that each particle was drawn from. */
+  final int[] origins = new int[SIZE];
+
+  private final int[] components = new int[SIZE];
+  private final double[] logShares;
+  private final double[] sums;
+  private final Team team;
+
+  Particles(Mixture base, SplittableRandom random, Team team) {
+    this.random = random;
+    this.team = team;
+    population = base.source().create(random);
+    logShares = Arrays.stream(base.shares()).map(StrictMath::log).toArray();
+    sums = new double[logShares.length];
+  }
+
+  /** About what the weights add to the time of a sweep, with so many components. */
+  static double overheadSeconds(int components) {
+    return SIZE * (components == 1 ? 1e-8 : 1e-7 + 2e-8 * components);
+  }
+
+  /** Some states, a population at a time. The last is filled up from the first. */
+  static List<List<double[]>> batches(List<double[]> states) {
+    return IntStream.range(0, Math.ceilDiv(states.size(), SIZE) * SIZE)
+        .mapToObj(i -> states.get(i % states.size()))
+        .gather(Gatherers.windowFixed(SIZE))
+        .toList();
+  }
+
+  /** Draws from the mixture. */
+  Particles drawn() {
+    for (int p = 0; sums.length > 1 && p < SIZE; p++) {
+      origins[p] = Categorical.draw(logShares.clone(), random);
+    }
+    population.draw(origins);
+    return this;
+  }
+
+  Particles placed(List<double[]> states) {
+    population.place(states);
+    return this;
+  }
+
+  /** Each particle's gain in log density between two values of β. */
+  double[] gains(double from, double to) {
+    double[][] energies = population.energies();
+    double[] gains = new double[SIZE];
+    for (int p = 0; p < SIZE; p++) {
+      gains[p] =
+          sums.length == 1
+              ? (to - from) * energies[0][p]
+              : Double.isFinite(energies[0][p])
+                  ? logRatio(energies, p, to) - logRatio(energies, p, from)
+                  : Double.NEGATIVE_INFINITY;
+    }
+    return gains;
+  }
+
+  void sweep(double beta, int times) {
+    for (int i = 0; i < times; i++) {
+      team.checkLimits();
+      if (sums.length > 1) {
+        double[][] energies = population.energies();
+        for (int p = 0; p < SIZE; p++) {
+          if (Double.isFinite(energies[0][p])) {
+            logRatio(energies, p, beta);
+            components[p] = RunningSums.locate(sums, random.nextDouble());
+          }
+        }
+      }
+      population.sweep(beta, components);
+    }
+  }
+
+  /** The log of the path's density over f. Leaves the running sums of the components' weights. */
+  private double logRatio(double[][] energies, int particle, double beta) {
+    for (int k = 0; k < sums.length; k++) {
+      sums[k] = logShares[k] - (1 - beta) * energies[k][particle];
+    }
+    return Categorical.accumulate(sums) + StrictMath.log(sums[sums.length - 1]);
+  }
+}

@@ -1,0 +1,20 @@
+package dev.jointly.internal.numerics;
+
+import java.util.Optional;
+
+/** A log-likelihood, as the maximiser sees it. */
+public interface Objective {
+  /** A value and its gradient. The value is negative infinity where there is no model. */
+  record Slope(double value, double[] gradient) {}
+
+  Slope at(double[] theta);
+
+  /** Minus the matrix of second derivatives, or empty if it is too large to form. */
+  Optional<double[][]> information(double[] theta);
+
+  /** The standard error past which the information may be none, even short of the maximum. */
+  default double flat() {
+    // Where the likelihood rises for ever, the information equals the squared Newton decrement.
+    return 0.3 / Math.sqrt(Maximiser.ACCEPTED);
+  }
+}

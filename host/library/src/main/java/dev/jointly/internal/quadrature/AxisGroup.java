@@ -1,0 +1,116 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.engine.graph.Components;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.quadrature.interval.Concavity;
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
+import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Axes that terms link to one another. Given its finite variables, a group is independent of the
+ * rest of the integrand.
+ *
+ * @param terms all the terms that involve it
+ */
+record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
+  static final int MOST_SEARCHED_AXES = 4;
+  private static final int MOST_SEARCHED_STATES = 64;
+
+  static List<AxisGroup> of(Integrand integrand) {
+    Components components = new Components(integrand.variables.size());
+    List<Integer> firstAxes = new ArrayList<>();
+    for (Term term : integrand.terms.terms()) {
+      int[] own = term.monomial().variables();
+      int first = -1;
+      for (int v : own) {
+        if (integrand.axis(v).isPresent()) {
+          first = first < 0 ? v : first;
+          components.join(first, v);
+        }
+      }
+      firstAxes.add(first);
+    }
+    Map<Integer, List<Axis>> axes = new TreeMap<>();
+    Map<Integer, Polynomial.Builder> sums = new TreeMap<>();
+    for (Axis axis : integrand.axes) {
+      axes.computeIfAbsent(components.root(axis.variable()), _ -> new ArrayList<>()).add(axis);
+    }
+    for (int k = 0; k < firstAxes.size(); k++) {
+      if (firstAxes.get(k) >= 0) {
+        sums.computeIfAbsent(components.root(firstAxes.get(k)), _ -> new Polynomial.Builder())
+            .add(integrand.terms.terms().get(k));
+      }
+    }
+    List<AxisGroup> groups = new ArrayList<>();
+    axes.forEach((root, own) ->
+        groups.add(
+            new AxisGroup(
+                integrand, own, sums.getOrDefault(root, new Polynomial.Builder()).build())));
+    return groups;
+  }
+
+  /** The finite variables of its terms. */
+  int[] finite() {
+    return Arrays.stream(terms.variables()).filter(v -> integrand.axis(v).isEmpty()).toArray();
+  }
+
+  /** Whether branch and bound can take it on, once for each state of its finite variables. */
+  boolean isSmall() {
+    return axes.size() <= MOST_SEARCHED_AXES
+        && Tables.cells(finite(), integrand.variables.levels()) <= MOST_SEARCHED_STATES;
+  }
+
+  /** Whether its axes meet one another through whole powers alone, and no term has features. */
+  boolean isPlain() {
+    return withFeatures().terms().isEmpty()
+        && axes.stream()
+            .allMatch(axis ->
+                integrand.meetsOthersBy(axis.variable(), s -> Shape.degree(s.monomial()) > 0));
+  }
+
+  /** Whether it is proved to have one mode for each state of its finite variables. */
+  boolean isConcave(Algebra algebra) {
+    return axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra);
+  }
+
+  /** The terms that could hide a bump or a step. */
+  Polynomial withFeatures() {
+    return terms.only(term -> {
+      Monomial monomial = term.monomial();
+      for (int i = 0; i < monomial.size(); i++) {
+        if (Shape.mayHaveFeatures(monomial.atom(i))) {
+          return true;
+        }
+      }
+      return false;
+    });
+  }
+
+  /** Whether Java code reads one of its axes. Nothing bounds that. */
+  boolean hasCode() {
+    return withFeatures().terms().stream()
+        .anyMatch(term -> term.monomial().expression().hasCode(this::readsAnAxis));
+  }
+
+  private boolean readsAnAxis(Expression.Opaque opaque) {
+    return !(opaque.code() instanceof LogGammaRemainder)
+        && IntStream.of(opaque.variables()).anyMatch(v -> integrand.axis(v).isPresent());
+  }
+
+  /** Each axis's t at a position. */
+  double[] places(Position position) {
+    return axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.Expanded;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.Curve;
+import dev.jointly.internal.quadrature.univariate.Profile;
+import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.Spot;
+import dev.jointly.internal.text.Numbers;
+import dev.jointly.variable.Range;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** A point in the bulk of conditionals that need not agree, at which to assemble their joint. */
+public final class CentralPoint {
+  private static final int MOST_SWEEPS = 2000;
+  private static final int MEMORY = 40;
+  private static final double CLOSE = 1e-7;
+
+  private final Position position;
+  private final List<Axis> axes;
+  private final double[] widths;
+
+  private CentralPoint(Position position) {
+    this.position = position;
+    axes = position.integrand.axes;
+    widths = new double[axes.size()];
+  }
+
+  /**
+   * y⁰, with each variable that ranges over numbers and has no reference in the model moved to
+   * where it is the mean of its conditional. A variable with a singular end is averaged on the
+   * scale of its log or logit. Covariates with no value are NaN.
+   *
+   * @param setting the values that have been put into the model already
+   */
+  public static double[] of(Expanded model, Given setting) {
+    Variables variables = model.variables();
+    double[] point = model.reference();
+    int[] owners = new int[point.length];
+    Arrays.fill(owners, -1);
+    for (int c = model.terms().size() - 1; c >= 0; c--) {
+      for (int v : model.set().conditionals().get(c).block()) {
+        owners[v] = c;
+      }
+    }
+    double[] start = new double[point.length];
+    for (int v = 0; v < point.length; v++) {
+      point[v] = setting.fixes(v) ? setting.point()[v] : point[v];
+      double usual = variables.get(v).domain() instanceof Range range ? range.usualReference() : 0;
+      start[v] = Double.isNaN(point[v]) ? usual : point[v];
+    }
+    int[] moving =
+        Arrays.stream(model.set().reference().free())
+            .filter(v -> owners[v] >= 0 && !variables.get(v).isFinite())
+            .toArray();
+    Integrand conditionals =
+        new Integrand(variables, moving, model.terms(), v -> owners[v], List.of());
+    CentralPoint search = new CentralPoint(new Position(conditionals, start));
+    search.solve();
+    for (int a = 0; a < search.axes.size(); a++) {
+      point[moving[a]] = search.rounded(a);
+    }
+    return point;
+  }
+
+  /** Anderson's acceleration, which also reaches a fixed point that plain sweeps move away from. */
+  private void solve() {
+    List<double[]> images = new ArrayList<>();
+    List<double[]> steps = new ArrayList<>();
+    double[] x = axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
+    double[] units = new double[0];
+    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+      double[] image = sweep(x);
+      double[] step = new double[x.length];
+      units = images.isEmpty() ? widths.clone() : units;
+      double largest = 0;
+      for (int a = 0; a < x.length; a++) {
+        step[a] = (image[a] - x[a]) / units[a];
+        largest =
+            Math.max(largest, Math.abs(image[a] - x[a]) / (widths[a] + 1e-7 * Math.abs(image[a])));
+      }
+      if (largest < CLOSE) {
+        return;
+      }
+      if (!Double.isFinite(largest)) {
+        break;
+      }
+      images.add(image);
+      steps.add(step);
+      x = sweep < 3 ? image : extrapolate(images, steps);
+      if (sweep < 3 || images.size() > Math.min(MEMORY, x.length + 1)) {
+        images.clear();
+        steps.clear();
+      }
+    }
+    throw new NoAnswerException(
+        "the conditionals' means have no fixed point that could be found, so there is no central"
+            + " point to assemble the joint at; give the model a 'reference'");
+  }
+
+  /** The mix of the images, with weights that sum to 1, whose mix of steps is shortest. */
+  private static double[] extrapolate(List<double[]> images, List<double[]> steps) {
+    double[] x = images.getLast().clone();
+    double[] residual = steps.getLast().clone();
+    List<double[][]> basis = new ArrayList<>();
+    for (int k = images.size() - 2; k >= 0; k--) {
+      double[][] change = {steps.get(k + 1).clone(), images.get(k + 1).clone()};
+      subtract(change, 1, new double[][] {steps.get(k), images.get(k)});
+      double before = dot(change[0], change[0]);
+      basis.forEach(
+          other -> subtract(change, dot(change[0], other[0]) / dot(other[0], other[0]), other));
+      if (dot(change[0], change[0]) > 1e-20 * before) {
+        basis.add(change);
+        subtract(
+            new double[][] {residual, x},
+            dot(residual, change[0]) / dot(change[0], change[0]),
+            change);
+      }
+    }
+    return x;
+  }
+
+  private static void subtract(double[][] from, double factor, double[][] pair) {
+    for (int row = 0; row < from.length; row++) {
+      for (int i = 0; i < from[row].length; i++) {
+        from[row][i] -= factor * pair[row][i];
+      }
+    }
+  }
+
+  private static double dot(double[] a, double[] b) {
+    return Moments.mean(a, b);
+  }
+
+  private double[] sweep(double[] from) {
+    for (int a = 0; a < from.length; a++) {
+      Scale scale = axes.get(a).scale();
+      position.set(axes.get(a).variable(), Math.clamp(from[a], scale.first(), scale.last()));
+    }
+    double[] image = new double[from.length];
+    for (int a = 0; a < from.length; a++) {
+      Curve curve = position.curve(axes.get(a));
+      Profile.Mound centre;
+      try {
+        centre = Profile.centre(curve);
+      } catch (NoAnswerException runaway) {
+        centre = new Profile.Mound(Double.NaN, 1, 0);
+      }
+      image[a] = centre.t();
+      widths[a] = centre.width();
+      position.set(axes.get(a).variable(), Double.isNaN(image[a]) ? from[a] : image[a]);
+    }
+    return image;
+  }
+
+  /**
+   * The value to about a thousandth of the conditional's spread, so that it reads well in a file.
+   */
+  private double rounded(int index) {
+    Scale scale = axes.get(index).scale();
+    Spot spot = scale.at(position.places[axes.get(index).variable()]);
+    if (scale.range().whole()) {
+      return Math.rint(spot.value());
+    }
+    double spread =
+        Math.min(widths[index], scale.stretched() ? 1 : widths[index]) * Math.exp(spot.logSlope());
+    double value = Numbers.rounded(spot.value(), spread / 1000);
+    return value > scale.range().low() && value < scale.range().high() ? value : spot.value();
+  }
+}

@@ -1,0 +1,265 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.quadrature.interval.FeatureScan;
+import dev.jointly.internal.quadrature.interval.ModeEnclosure;
+import dev.jointly.internal.quadrature.interval.Resolution;
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.Curve;
+import dev.jointly.internal.quadrature.univariate.Profile;
+import dev.jointly.internal.quadrature.univariate.Profile.Cell;
+import dev.jointly.internal.quadrature.univariate.Rule;
+import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * What the nodes of a group of any size must resolve: a box that holds all its modes, and the
+ * features of its terms. Mass beyond the box falls away from it, so nodes that resolve the box see
+ * that mass at their edges.
+ */
+final class EnclosedModes {
+  /** The most that another mode's log density may tilt from the rule's own between two nodes. */
+  private static final double MOST_TILT = 8;
+
+  /** A cell's rule has about this many nodes for each of its widest gaps. */
+  private static final double GAPS_IN_A_CELL = 10;
+
+  /** A cell in the box may be this many times as wide as a conditional's peak there. */
+  private static final double PEAKS_IN_A_CELL = 6;
+
+  /** Features are sought until a conditional's log has fallen by this much. */
+  private static final double NEGLIGIBLE = 60;
+
+  private static final int CONDITIONS = 16;
+  private static final int MOST_FEATURES = 2000;
+
+  private final AxisGroup group;
+  private final Algebra algebra;
+  private final Position mode;
+  private final double depth;
+  private final ModeEnclosure enclosure;
+  private final Polynomial features;
+  private final Map<Integer, Resolution> ownFeatures;
+  private final Map<Integer, Resolution> sharedFeatures;
+
+  /**
+   * Encloses the modes.
+   *
+   * @param depth how far below the known mode, in logs, another still matters
+   * @throws NoAnswerException if they cannot be kept from infinity
+   */
+  EnclosedModes(AxisGroup group, Algebra algebra, Modes modes, double depth, Runnable checkLimits) {
+    this.group = group;
+    this.algebra = algebra;
+    mode = modes.best().position();
+    this.depth = depth;
+    double[] units = group.axes().stream().mapToDouble(mode::width).toArray();
+    boolean complete =
+        (modes.everyState() || group.finite().length == 0) && group.isConcave(algebra);
+    enclosure =
+        new ModeEnclosure(
+            group.terms(),
+            group.axes(),
+            algebra,
+            modes.perhapsHigh().stream().map(high -> group.places(high.position())).toList(),
+            complete,
+            units,
+            checkLimits);
+    for (int a = 0; a < units.length; a++) {
+      if (!enclosure.isBounded(a) && !(enclosure.tighten(depth) && enclosure.isBounded(a))) {
+        throw new NoAnswerException(
+            "interval bounds cannot rule out further modes far out along "
+                + group.axes().get(a).name());
+      }
+    }
+    features = group.withFeatures();
+    ownFeatures = scan(term -> term.monomial().variables().length == 1, new HashMap<>());
+    sharedFeatures = scan(term -> term.monomial().variables().length > 1, new HashMap<>());
+  }
+
+  private Map<Integer, Resolution> scan(Predicate<Term> wanted, Map<Integer, Resolution> needs) {
+    Map<Integer, Integer> places = new HashMap<>();
+    Map<int[], Polynomial.Builder> byScope = new TreeMap<>(Arrays::compare);
+    for (Term term : features.only(wanted).terms()) {
+      for (int a = places.size(); a < group.axes().size(); a++) {
+        places.put(group.axes().get(a).variable(), a);
+      }
+      int[] scope =
+          Arrays.stream(term.monomial().variables())
+              .map(v -> places.getOrDefault(v, -1))
+              .filter(a -> a >= 0)
+              .toArray();
+      byScope.computeIfAbsent(scope, _ -> new Polynomial.Builder()).add(term);
+    }
+    byScope.forEach((scope, sum) ->
+        FeatureScan.require(
+            sum.build(),
+            Arrays.stream(scope).mapToObj(group.axes()::get).toList(),
+            algebra,
+            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, -1, NEGLIGIBLE)).toArray(),
+            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, 1, NEGLIGIBLE)).toArray(),
+            Arrays.stream(scope).mapToObj(a -> needs.computeIfAbsent(a, this::blank)).toList()));
+    return needs;
+  }
+
+  private Resolution blank(int axis) {
+    return new Resolution(group.axes().get(axis));
+  }
+
+  /** An axis whose kinks fence in the features of its own terms. */
+  Axis refined(int axis) {
+    Resolution own = ownFeatures.get(axis);
+    Axis plain = group.axes().get(axis);
+    return own == null
+        ? plain
+        : plain.withKinks(
+            CellRules.requireFew(plain, own.cells(MOST_FEATURES), MOST_FEATURES).stream()
+                .skip(1)
+                .mapToDouble(Cell::from));
+  }
+
+  /** Whether single Gauss rules, whose weights hold the axes' own terms, see every mode. */
+  boolean isResolvedBy(Function<Axis, Rule> rules) {
+    for (int a = 0; a < group.axes().size(); a++) {
+      double[] nodes = rules.apply(group.axes().get(a)).nodes();
+      if (!resolves(a, nodes) && !(enclosure.tighten(depth) && resolves(a, nodes))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean resolves(int axis, double[] nodes) {
+    Axis own = group.axes().get(axis);
+    int last = nodes.length - 1;
+    if (last == 0) {
+      return false;
+    }
+    double from = enclosure.from(axis);
+    double to = enclosure.to(axis);
+    if (!spans(axis, -1, nodes) || !spans(axis, 1, nodes)) {
+      return false;
+    }
+    Resolution shared = sharedFeatures.get(axis);
+    for (int i = 0; i < last; i++) {
+      double gap = nodes[i + 1] - nodes[i];
+      if (own.isCount() && gap < 1.05) {
+        continue;
+      }
+      if (shared != null && !shared.allows(nodes[i], nodes[i + 1], gap * GAPS_IN_A_CELL / 2)) {
+        return false;
+      }
+      boolean inside = (nodes[i + 1] >= from || i == last - 1) && (nodes[i] <= to || i == 0);
+      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MOST_TILT)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Nodes must reach through the bulk of every conditional, or to the end of the range. A wide
+   * state that each of many axes saw only in part would not be seen at all.
+   */
+  private boolean spans(int axis, int side, double[] nodes) {
+    Scale scale = group.axes().get(axis).scale();
+    int outer = side < 0 ? 0 : nodes.length - 1;
+    double value = scale.at(nodes[outer]).value();
+    double end = side < 0 ? scale.range().start() : scale.range().high();
+    boolean atEnd =
+        Math.abs(end - value) <= Math.abs(scale.at(nodes[outer - side]).value() - value);
+    double edge = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
+    return (atEnd
+            && side * (edge - nodes[outer]) <= Math.abs(nodes[outer - side] - nodes[outer]) / 2)
+        || enclosure.fallsBy(axis, side, nodes);
+  }
+
+  /** For each axis, cells that fill the box as finely as conditionals in it are narrow. */
+  List<List<Cell>> cells(int most) {
+    enclosure.tighten(depth);
+    List<Axis> axes = group.axes();
+    List<NavigableMap<Double, Double>> widths = new ArrayList<>();
+    axes.forEach(_ -> widths.add(new TreeMap<>()));
+    SplittableRandom random = new SplittableRandom(1);
+    Position position = mode.copy();
+    int[] finite = group.finite();
+    for (int condition = 0; condition <= CONDITIONS; condition++) {
+      for (int a = 0; a < axes.size(); a++) {
+        Curve curve = position.curve(axes.get(a));
+        for (Profile.Mound mound : Profile.mounds(curve)) {
+          widths.get(a).merge(mound.t(), mound.width(), Math::min);
+        }
+      }
+      for (int a = 0; a < axes.size(); a++) {
+        double share = condition < 4 ? condition % 2 : random.nextDouble();
+        double t = enclosure.across(a, share, condition / 2 % 2 == 1);
+        position.set(axes.get(a).variable(), axes.get(a).scale().nearest(t));
+      }
+      for (int v : finite) {
+        position.set(v, random.nextInt(algebra.variables().levels()[v]));
+      }
+      // Axes that were scattered apart pull against each other as no mass does, so let them follow.
+      for (int a = 0; condition >= 4 && a < 2 * axes.size(); a++) {
+        position.moveToPeak(axes.get(a % axes.size()).variable());
+      }
+    }
+    Map<Integer, Resolution> needs = scan(_ -> true, new HashMap<>());
+    List<List<Cell>> cells = new ArrayList<>();
+    for (int a = 0; a < axes.size(); a++) {
+      Resolution resolution = needs.computeIfAbsent(a, this::blank);
+      fill(a, widths.get(a), resolution);
+      cells.add(resolution.cells(most));
+    }
+    return cells;
+  }
+
+  /**
+   * Between two peaks that were measured, their widths are interpolated. Beyond the box, cells grow
+   * until they hold the bulk of the widest conditional.
+   */
+  private void fill(int axis, NavigableMap<Double, Double> widths, Resolution resolution) {
+    double pad = mode.width(group.axes().get(axis));
+    double from = group.axes().get(axis).scale().nearest(enclosure.from(axis) - pad);
+    double to = group.axes().get(axis).scale().nearest(enclosure.to(axis) + pad);
+    while (from < to) {
+      Map.Entry<Double, Double> below = widths.floorEntry(from);
+      Map.Entry<Double, Double> above = widths.higherEntry(from);
+      double next = above == null ? to : Math.min(to, above.getKey());
+      Map.Entry<Double, Double> first = Objects.requireNonNullElse(below, above);
+      Map.Entry<Double, Double> last = Objects.requireNonNullElse(above, below);
+      double slope =
+          first.equals(last)
+              ? 0
+              : (last.getValue() - first.getValue()) / (last.getKey() - first.getKey());
+      double width = first.getValue() + slope * (from - first.getKey());
+      double stretch = slope == 0 ? next - from : width / Math.abs(slope) / 2;
+      next = Math.min(next, Math.max(from + stretch, Math.nextUp(from)));
+      resolution.require(
+          from, next, PEAKS_IN_A_CELL * Math.min(width, width + slope * (next - from)));
+      from = next;
+    }
+    for (int side = -1; side <= 1; side += 2) {
+      double reach = enclosure.reach(axis, side, ModeEnclosure.BULK);
+      double t = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
+      for (double step = PEAKS_IN_A_CELL * pad; side * (reach - t) > 0; step *= 3) {
+        double next = side < 0 ? Math.max(reach, t - step) : Math.min(reach, t + step);
+        next = group.axes().get(axis).scale().nearest(next);
+        resolution.require(Math.min(t, next), Math.max(t, next), step);
+        t = next;
+      }
+    }
+  }
+}

@@ -1,0 +1,276 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.BadInputException;
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.Assembler;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
+import dev.jointly.internal.quadrature.univariate.Nodes;
+import dev.jointly.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** The joint of conditionals in which some variables range over numbers. Thread-safe. */
+public final class Integral {
+  /**
+   * A normalising constant.
+   *
+   * @param logMass the log of the integral of {@link #logKernel}
+   * @param logZ −log p(y⁰)
+   * @param error an estimate of the absolute error in {@code logZ}
+   * @param exact whether closed forms and finite sums were all it took
+   */
+  public record Normaliser(
+      double logMass, double logZ, double error, boolean exact, String backend) {}
+
+  /**
+   * Each free variable's margin, in their order: a finite one's probabilities, or else a mean and a
+   * standard deviation.
+   */
+  public record Margins(Normaliser normaliser, double[][] values) {}
+
+  /** A joint margin in row-major order, with the points along each axis; levels are indices. */
+  public record Surface(Normaliser normaliser, List<double[]> points, double[] densities) {}
+
+  /**
+   * Independent draws.
+   *
+   * @param columns for each free variable, its coordinate in each draw
+   * @param error an estimate of their distribution's distance from the joint, in total variation
+   * @param exact whether closed forms and finite sums were all it took
+   */
+  public record Drawn(double[][] columns, double error, boolean exact) {}
+
+  /** A plan, with the model's variable behind each variable of its graph. */
+  public record Outline(Plan plan, int[] variables) {}
+
+  /** States this far below the bulk, in logs, cannot matter to Z; moments reach further. */
+  static final double DEPTH = 100;
+
+  private static final double DEPTH_FOR_MOMENTS = 700;
+
+  /** Particles need not find a mode with less of the mass than about this. */
+  private static final double PARTICLE_SHARE = 1e-4;
+
+  /** With more rounding than this, a large log Z could itself be made of rounding. */
+  private static final double MOST_ROUNDING = 1e-3;
+
+  private final CheckedJoint joint;
+  private final double accuracy;
+  private final boolean assumeProper;
+  private volatile @Nullable Centring centring;
+
+  private final PointDensity points;
+
+  /**
+   * Nothing is integrated yet.
+   *
+   * @param accuracy the error allowed in log Z
+   * @param assumeProper whether moments are taken to exist where nothing says otherwise
+   */
+  public Integral(CheckedJoint joint, double accuracy, boolean assumeProper) {
+    this.assumeProper = assumeProper;
+    this.joint = joint;
+    points = new PointDensity(joint, accuracy);
+    this.accuracy = accuracy;
+  }
+
+  /** What is integrated. */
+  public CheckedJoint joint() {
+    return joint;
+  }
+
+  /** The log density at a point, up to {@link Normaliser#logMass}. */
+  public double logKernel(double[] point, Summer summer) {
+    PointDensity.Value value = points.at(centred(summer).density(), point);
+    if (Double.isFinite(value.log())) {
+      requireDigits(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
+    }
+    return value.log();
+  }
+
+  /** The normalising constant. */
+  public Normaliser normaliser(Summer engine) {
+    Summer summer = TimedSummer.of(engine);
+    Reduced reduced = centred(summer).reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
+    return normaliser(reduced, quadrature.settle(quadrature.sampler, accuracy), summer);
+  }
+
+  /** Every free variable's margin. */
+  public Margins margins(Summer engine) {
+    Summer summer = TimedSummer.of(engine);
+    Centring centred = centred(summer);
+    Quadrature quadrature = new Quadrature(centred.reduced(), summer, DEPTH_FOR_MOMENTS);
+    Moments moments = new Moments(quadrature.sampler, centred.reduced().blocks());
+    Coverage coverage = quadrature.coverage(moments, accuracy);
+    requireMoments(centred.reduced(), moments, coverage);
+    Refinement.Settled settled = quadrature.settle(moments, accuracy, coverage);
+    int[] free = joint.given().free();
+    double[][] values = new double[free.length][];
+    // No answer can be finer than the doubles near a mean are.
+    double inherent = 0;
+    for (int i = 0; i < free.length; i++) {
+      values[i] = moments.of(free[i], settled.reading());
+      values[i][0] += centred.density().origin()[free[i]];
+      boolean continuous =
+          centred.reduced().integrand().axis(free[i]).filter(axis -> !axis.isCount()).isPresent();
+      inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
+    }
+    double tangents = LogGammaRemainder.rounding(centred.density().terms(), _ -> 0);
+    requireDigits(
+        settled.reading().rounding() + tangents - inherent, "the means and standard deviations");
+    return new Margins(normaliser(centred.reduced(), settled, summer), values);
+  }
+
+  /**
+   * Fails unless every free variable is shown to have a mean and a standard deviation.
+   *
+   * @throws NoAnswerException if one has none, or may have none
+   */
+  public void requireMoments(Summer summer) {
+    Reduced reduced = centred(summer).reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH_FOR_MOMENTS);
+    Moments moments = new Moments(quadrature.sampler, reduced.blocks());
+    requireMoments(reduced, moments, quadrature.coverage(moments, accuracy));
+  }
+
+  /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
+  private void requireMoments(Reduced reduced, Moments moments, Coverage coverage) {
+    List<String> undecided = MomentExistence.undecided(reduced, moments.moments().orElseThrow());
+    if (!undecided.isEmpty() && !coverage.searchesAll() && !assumeProper) {
+      throw new NoAnswerException(
+          "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist; pass --assume-proper if you know that they do"
+              .formatted(Words.list(undecided)));
+    }
+  }
+
+  /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
+  private void requireDigits(double rounding, String answer) {
+    if (rounding > Reading.LENIENCE * Math.max(accuracy, 1e-12)) {
+      throw new NoAnswerException(
+          "rounding leaves an error of about %s in %s, since the model's terms are large and cancel; --accuracy can allow it"
+              .formatted(Amounts.count(1.1 * rounding), answer));
+    }
+  }
+
+  /** The joint margin of some free variables, at so many points along each continuous one. */
+  public Surface surface(int[] kept, int points, Summer engine) {
+    Summer summer = TimedSummer.of(engine);
+    Density density = centred(summer).density();
+    Reduced reduced = Reduced.of(density, kept, summer);
+    Quadrature rough = new Quadrature(reduced, summer, DEPTH);
+    Reading bulk =
+        rough.sampler.read(
+            rough.settle(rough.sampler, Math.max(accuracy, 1e-4)).reading().nodes(), true);
+    Margin margin = new Margin(rough.sampler, kept, bulk, density.origin(), points);
+    Refinement.Settled settled = rough.settle(margin, accuracy);
+    requireDigits(settled.reading().rounding(), "the densities");
+    List<double[]> axes = new ArrayList<>();
+    for (int k = 0; k < kept.length; k++) {
+      double origin = density.origin()[kept[k]];
+      axes.add(Arrays.stream(margin.points().get(k)).map(value -> value + origin).toArray());
+    }
+    return new Surface(normaliser(reduced, settled, summer), axes, settled.reading().values());
+  }
+
+  /** Independent draws of the free variables. */
+  public Drawn draw(int count, long seed, Summer engine) {
+    Summer summer = TimedSummer.of(engine);
+    return new Drawing(centred(summer), summer, count, seed).within(accuracy);
+  }
+
+  /** The density as particles explore it, over the free variables. */
+  public Population.Source particles(Summer summer) {
+    Centring centred = centred(summer);
+    Reduced reduced = centred.reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
+    List<Position> starts = quadrature.coverage(quadrature.sampler, PARTICLE_SHARE).starts();
+    return new Walkers(new Centring(centred.density(), reduced.withModesFrom(starts)));
+  }
+
+  /**
+   * The normalising constant, from an estimate of the log of the integral of {@link #particles}.
+   */
+  public Normaliser normaliser(double estimate, Summer summer) {
+    double[] none = {};
+    Reading reading = new Reading(new Nodes[0], estimate, 0, "", new double[0][], none, none);
+    return normaliser(centred(summer).reduced(), new Refinement.Settled(reading, 0), summer);
+  }
+
+  /** The plan of one sum, at about the number of nodes that the answer will need. */
+  public Outline outline(Goal goal, Summer summer) {
+    Reduced reduced = centred(summer).reduced();
+    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
+    return new Outline(
+        quadrature.sampler.plan(quadrature.typical(accuracy), goal), reduced.integrand().active);
+  }
+
+  /**
+   * Σ log g_j(y⁰_j | y⁰_−j), if the joint has those conditionals and their blocks do not overlap.
+   */
+  public OptionalDouble logDensitiesAtReference(Summer summer) {
+    double[] reference = joint.reference();
+    if (joint.assembly().filter(point -> !Arrays.equals(point, reference)).isPresent()) {
+      return OptionalDouble.empty();
+    }
+    Density density = centred(summer).density();
+    double[] measured = Density.measure(reference, density.origin());
+    if (!Arrays.equals(measured, reference)) {
+      Density unmoved = joint.unmoved();
+      density = unmoved.magnitude(reference) < density.magnitude(measured) ? unmoved : density;
+    }
+    List<int[]> blocks =
+        joint.model().set().conditionals().stream()
+            .map(c -> joint.given().free(c.block()))
+            .toList();
+    return AtReference.sum(density, blocks, reference, summer);
+  }
+
+  private Centring centred(Summer summer) {
+    Centring known = centring;
+    if (known == null) {
+      known = Centring.of(joint, accuracy, summer);
+      centring = known;
+    }
+    return known;
+  }
+
+  private Normaliser normaliser(Reduced reduced, Refinement.Settled settled, Summer summer) {
+    Density density = centred(summer).density();
+    double logMass = settled.reading().logZ() + reduced.integrand().constant;
+    if (logMass == Double.NEGATIVE_INFINITY) {
+      throw Assembler.impossible(density.variables(), joint.given());
+    }
+    PointDensity.Value atReference = points.at(density, joint.reference());
+    if (!Double.isFinite(atReference.log())) {
+      throw new BadInputException(
+          "the density is 0 or infinite at the reference point, so log Z is not finite; choose a"
+              + " 'reference' inside the range of each variable");
+    }
+    double logZ = logMass - atReference.log();
+    double error =
+        settled.error()
+            + settled.reading().rounding()
+            + reduced.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
+    double excused = 1e-12 * (1 + Math.abs(logZ));
+    boolean tooLarge =
+        error > Math.max(accuracy, Math.min(MOST_ROUNDING, excused))
+            || atReference.rounding() > Math.max(accuracy, excused);
+    error += 4 * atReference.rounding() + Math.ulp(logZ);
+    if (tooLarge) {
+      throw new NoAnswerException(
+          "rounding leaves an error of about %s in log Z, since the model's terms are large and cancel; --accuracy can allow it"
+              .formatted(Amounts.count(1.1 * error)));
+    }
+    return new Normaliser(
+        logMass, logZ, error, reduced.integrand().axes.isEmpty(), settled.reading().backend());
+  }
+}

@@ -1,0 +1,171 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.variable.Domain;
+import dev.jointly.variable.Range;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A log density, indexed so that each variable's conditional is quick to read off. Immutable. */
+final class Integrand {
+  /**
+   * A term, taken apart.
+   *
+   * @param shapes for each variable of the scope, the index of its own function, or -1
+   * @param shared the atoms of several variables
+   */
+  record Part(double coefficient, int[] scope, int[] shapes, Monomial shared) {}
+
+  final Variables variables;
+
+  /** The variables that are summed or integrated, ascending. */
+  final int[] active;
+
+  final List<Axis> axes = new ArrayList<>();
+  final List<Part> parts = new ArrayList<>();
+  final List<Factor> tables;
+  final double constant;
+  final Polynomial terms;
+  private final Shape[][] shapes;
+  private final List<List<Part>> partsOf = new ArrayList<>();
+  private final int[][] tablesOf;
+  private final @Nullable Axis[] axisOf;
+
+  /** A joint density. */
+  Integrand(Variables variables, int[] active, Polynomial terms, List<Factor> tables) {
+    this(variables, active, List.of(terms), _ -> 0, tables);
+  }
+
+  /** Conditionals that need not agree: each variable reads the sum that {@code source} picks. */
+  Integrand(
+      Variables variables,
+      int[] active,
+      List<Polynomial> sums,
+      IntUnaryOperator source,
+      List<Factor> tables) {
+    this.variables = variables;
+    this.active = active;
+    this.tables = tables;
+    terms = sums.getFirst();
+    List<List<Monomial>> functions = new ArrayList<>();
+    for (int v = 0; v < variables.size(); v++) {
+      functions.add(new ArrayList<>(4));
+      partsOf.add(new ArrayList<>());
+    }
+    double number = 0;
+    for (int s = 0; s < sums.size(); s++) {
+      for (Term term : sums.get(s).terms()) {
+        if (term.monomial().size() == 0) {
+          number += term.coefficient();
+        } else if (term.coefficient() != 0) {
+          Part part = part(term, functions);
+          parts.add(part);
+          for (int v : part.scope) {
+            if (source.applyAsInt(v) == s) {
+              partsOf.get(v).add(part);
+            }
+          }
+        }
+      }
+    }
+    constant = number;
+    shapes = new Shape[variables.size()][];
+    for (int v = 0; v < shapes.length; v++) {
+      Domain domain = variables.get(v).domain();
+      List<Monomial> own = functions.get(v);
+      shapes[v] = new Shape[own.size()];
+      Arrays.setAll(shapes[v], k -> new Shape(own.get(k), domain));
+    }
+    axisOf = new Axis[variables.size()];
+    for (int v : active) {
+      if (variables.get(v).domain() instanceof Range range) {
+        List<Monomial> shared = new ArrayList<>();
+        for (Part part : partsOf.get(v)) {
+          if (part.shared.mentions(other -> other == v)) {
+            shared.add(part.shared);
+          }
+        }
+        Axis axis = Axis.of(v, variables.get(v).name(), range, shapes[v], shared);
+        axisOf[v] = axis;
+        axes.add(axis);
+      }
+    }
+    tablesOf =
+        Incidence.invert(
+            variables.size(), tables.stream().map(Factor::variables).toArray(int[][]::new));
+  }
+
+  private static Part part(Term term, List<List<Monomial>> functions) {
+    Monomial monomial = term.monomial();
+    int[] scope = monomial.variables();
+    int[] indices = new int[scope.length];
+    for (int i = 0; i < scope.length; i++) {
+      int v = scope[i];
+      Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
+      indices[i] = own.size() == 0 ? -1 : functions.get(v).indexOf(own);
+      if (own.size() > 0 && indices[i] < 0) {
+        indices[i] = functions.get(v).size();
+        functions.get(v).add(own);
+      }
+    }
+    return new Part(
+        term.coefficient(), scope, indices, monomial.only(a -> a.variables().length > 1));
+  }
+
+  Shape[] shapes(int variable) {
+    return shapes[variable];
+  }
+
+  List<Part> partsOf(int variable) {
+    return partsOf.get(variable);
+  }
+
+  List<Factor> tablesOf(int variable) {
+    return Arrays.stream(tablesOf[variable]).mapToObj(tables::get).toList();
+  }
+
+  /** The axis of a variable, unless it is finite or not active. */
+  Optional<Axis> axis(int variable) {
+    return Optional.ofNullable(axisOf[variable]);
+  }
+
+  /** The finite variables that share a term with a variable. */
+  int[] finiteNeighbours(int variable) {
+    Set<Integer> found = new TreeSet<>();
+    for (Part part : partsOf(variable)) {
+      for (int v : part.scope) {
+        if (variables.get(v).isFinite()) {
+          found.add(v);
+        }
+      }
+    }
+    return found.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  /** Whether a test holds for each function through which a variable meets the others. */
+  boolean meetsOthersBy(int variable, Predicate<Shape> test) {
+    for (Part part : partsOf(variable)) {
+      int shape = part.shapes[Tables.indexOf(part.scope, variable)];
+      if (part.shared.size() > 0
+          || (part.scope.length > 1 && !test.test(shapes[variable][shape]))) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

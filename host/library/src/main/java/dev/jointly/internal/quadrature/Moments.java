@@ -1,0 +1,180 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Nodes;
+import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Asks for each free variable's margin: a finite one's probabilities, and any other's mean and
+ * standard deviation.
+ */
+final class Moments implements Question {
+  /** A block's features over all its cases, with each member's share of each. */
+  private record Block(
+      int[] members,
+      List<Polynomial> features,
+      double[][] loadings,
+      Polynomial[][] products,
+      List<Polynomial> spreads,
+      double[][] variances) {}
+
+  private final Sampler sampler;
+  private final List<Block> blocks = new ArrayList<>();
+  private final Set<Monomial> wanted = new LinkedHashSet<>();
+  private final Map<Integer, Set<Monomial>> functions = new HashMap<>();
+  private final int[] starts;
+
+  Moments(Sampler sampler, List<NormalBlock> normals) {
+    this.sampler = sampler;
+    Variables variables = sampler.integrand.variables;
+    starts = new int[variables.size() + 1];
+    for (int v = 0; v < variables.size(); v++) {
+      starts[v + 1] = starts[v] + (variables.get(v).isFinite() ? variables.levels()[v] : 2);
+    }
+    normals.forEach(normal -> blocks.add(block(normal)));
+    for (Monomial monomial : wanted) {
+      for (int v : monomial.variables()) {
+        functions
+            .computeIfAbsent(v, _ -> new LinkedHashSet<>())
+            .add(monomial.only(atom -> atom.variable() == v && atom.variables().length == 1));
+      }
+    }
+  }
+
+  private Block block(NormalBlock normal) {
+    List<Polynomial> features =
+        normal.cases().stream().flatMap(c -> c.features().stream()).toList();
+    Polynomial[][] products = new Polynomial[features.size()][];
+    for (int a = 0; a < products.length; a++) {
+      Polynomial feature = want(features.get(a));
+      products[a] =
+          features.subList(0, a + 1).stream()
+              .map(other -> want(feature.times(other)))
+              .toArray(Polynomial[]::new);
+    }
+    return new Block(
+        normal.members(),
+        features,
+        normal.cases().stream().flatMap(c -> Arrays.stream(c.loadings())).toArray(double[][]::new),
+        products,
+        normal.cases().stream().map(c -> want(c.spread())).toList(),
+        normal.cases().stream().map(c -> c.precision().inverseDiagonal()).toArray(double[][]::new));
+  }
+
+  private Polynomial want(Polynomial sum) {
+    sum.terms().forEach(term -> wanted.add(term.monomial()));
+    return sum;
+  }
+
+  /** One variable's part of a reading. */
+  double[] of(int variable, Reading reading) {
+    return Arrays.copyOfRange(reading.values(), starts[variable], starts[variable + 1]);
+  }
+
+  @Override
+  public Reading read(Nodes[] nodes, boolean shares) {
+    Expectations means = new Expectations(sampler, nodes, wanted);
+    double[] values = new double[starts[starts.length - 1]];
+    double[] scales = new double[values.length];
+    Arrays.fill(scales, 1);
+    for (int place = 0; place < nodes.length; place++) {
+      int v = sampler.integrand.active[place];
+      double[] own = means.reading().shares()[place];
+      if (sampler.integrand.axis(v).isEmpty()) {
+        System.arraycopy(own, 0, values, starts[v], own.length);
+      } else {
+        double[] at = nodes[place].values();
+        double mean = mean(at, own);
+        put(v, mean, mean(squares(at, mean), own), values, scales);
+      }
+    }
+    blocks.forEach(block -> put(block, means, values, scales));
+    return means.reading().with(values, scales);
+  }
+
+  private void put(Block block, Expectations means, double[] values, double[] scales) {
+    double[] first = block.features.stream().mapToDouble(means::of).toArray();
+    double[] mean = new double[block.members.length];
+    double[] variance = new double[mean.length];
+    for (int a = 0; a < first.length; a++) {
+      addTo(mean, first[a], block.loadings[a]);
+      for (int b = 0; b <= a; b++) {
+        double covariance =
+            (means.of(block.products[a][b]) - first[a] * first[b]) * (a == b ? 1 : 2);
+        for (int i = 0; i < mean.length; i++) {
+          variance[i] += covariance * block.loadings[a][i] * block.loadings[b][i];
+        }
+      }
+    }
+    for (int c = 0; c < block.spreads.size(); c++) {
+      addTo(variance, means.of(block.spreads.get(c)), block.variances[c]);
+    }
+    for (int i = 0; i < mean.length; i++) {
+      put(block.members[i], mean[i], variance[i], values, scales);
+    }
+  }
+
+  private void put(int variable, double mean, double variance, double[] values, double[] scales) {
+    double sd = Math.sqrt(Math.max(variance, 0));
+    values[starts[variable]] = mean;
+    values[starts[variable] + 1] = sd;
+    Arrays.fill(scales, starts[variable], starts[variable] + 2, sd + 1e-6 * Math.abs(mean));
+  }
+
+  /** A tail counts by its share of the variance, and of each mean that a normal block needs. */
+  @Override
+  public double[] importance(int place, Reading reading) {
+    double[] shares = reading.shares()[place];
+    double[] at = reading.nodes()[place].values();
+    double[] importance = new double[at.length];
+    Arrays.fill(importance, 1);
+    List<double[]> sizes = new ArrayList<>(List.of(squares(at, mean(at, shares))));
+    int v = sampler.integrand.active[place];
+    double[] scratch = new double[v + 1];
+    for (Monomial function : functions.getOrDefault(v, Set.of())) {
+      Shape shape = new Shape(function, sampler.integrand.variables.get(v).domain());
+      sizes.add(
+          Arrays.stream(reading.nodes()[place].spots())
+              .mapToDouble(s -> Math.abs(shape.at(s, scratch)))
+              .toArray());
+    }
+    for (double[] size : sizes) {
+      double mean = mean(size, shares);
+      addTo(importance, mean > 0 ? 0.1 / mean : 0, size);
+    }
+    return importance;
+  }
+
+  @Override
+  public Optional<List<Monomial>> moments() {
+    return Optional.of(List.copyOf(wanted));
+  }
+
+  static double mean(double[] values, double[] shares) {
+    double sum = 0;
+    for (int i = 0; i < values.length; i++) {
+      sum += shares[i] == 0 ? 0 : shares[i] * values[i];
+    }
+    return sum;
+  }
+
+  private static double[] squares(double[] values, double centre) {
+    return Arrays.stream(values).map(value -> (value - centre) * (value - centre)).toArray();
+  }
+
+  private static void addTo(double[] sum, double factor, double[] values) {
+    for (int i = 0; i < sum.length; i++) {
+      sum[i] += factor * values[i];
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.quadrature.univariate.Scale;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * A direction along which the density stays high much further than along any axis. Steps along it
+ * are straight in t, and whole for counts, so they also cross the teeth of a comb.
+ *
+ * @param step for each axis, the change in t from the mode to the further end
+ * @param ends the states at which it ends
+ */
+record Ridge(double[] step, List<double[]> ends) {
+  /** The axes that are tried, at most. */
+  private static final int MAX_RIDGES = 6;
+
+  /** A ridge is at least this many conditional widths long, on one side of the mode. */
+  private static final double MIN_LENGTH = 3;
+
+  private static final int MAX_DOUBLINGS = 40;
+
+  /** The fall in log density at which a ridge ends. */
+  private static final double FALL = 3;
+
+  /** The ridges through the highest mode, found by moving an axis for the others to follow. */
+  static List<Ridge> of(WalkSpace space) {
+    List<Ridge> ridges = new ArrayList<>();
+    int axes = space.walks().size();
+    int tries = axes < 2 ? 0 : Math.min(axes, MAX_RIDGES);
+    for (int i = 0; i < tries; i++) {
+      int axis = i * axes / tries;
+      along(space, axis).ifPresent(ridges::add);
+    }
+    return ridges;
+  }
+
+  private static Optional<Ridge> along(WalkSpace space, int axis) {
+    double[] start = space.state(space.modes().getFirst());
+    int at = space.finite().length + axis;
+    List<double[]> ends =
+        IntStream.of(1, -1)
+            .mapToObj(side -> end(space, start, axis, side))
+            .flatMap(Optional::stream)
+            .toList();
+    return ends.stream()
+        .max(Comparator.comparingDouble(end -> Math.abs(end[at] - start[at])))
+        .map(end -> {
+          double[] step = new double[space.walks().size()];
+          for (int i = 0, own = space.finite().length; i < step.length; i++, own++) {
+            step[i] = space.walks().get(i).place(end[own]) - space.walks().get(i).place(start[own]);
+          }
+          return new Ridge(step, ends);
+        })
+        .filter(ridge -> Arrays.stream(ridge.step).filter(change -> change != 0).count() > 1);
+  }
+
+  private static Optional<double[]> end(WalkSpace space, double[] start, int axis, int side) {
+    int at = space.finite().length + axis;
+    double floor = space.logDensity(start, space.position(start)) - FALL;
+    Optional<double[]> furthest = Optional.empty();
+    for (int doubling = 0, misses = 0; doubling < MAX_DOUBLINGS && misses < 2; doubling++) {
+      double[] state = start.clone();
+      state[at] += side * Math.scalb(MIN_LENGTH * space.walks().get(axis).width(), doubling);
+      state = space.followed(state, at);
+      // A step may land between the teeth of a comb, so a ridge ends only after a few misses.
+      misses = space.logDensity(state, space.position(state)) > floor ? 0 : misses + 1;
+      furthest = misses == 0 ? Optional.of(state) : furthest;
+    }
+    return furthest;
+  }
+
+  /** A symmetric proposal in t. Its state has NaN if it leaves the range. */
+  double[] propose(WalkSpace space, double[] state, SplittableRandom random) {
+    double multiple = random.nextGaussian() * Math.pow(0.1, random.nextDouble());
+    double whole = 0;
+    for (int i = 0; i < step.length; i++) {
+      whole = space.walks().get(i).axis().isCount() ? Math.max(whole, Math.abs(step[i])) : whole;
+    }
+    multiple = whole == 0 ? multiple : Math.rint(multiple * whole) / whole;
+    double[] moved = state.clone();
+    for (int i = 0; i < step.length; i++) {
+      int at = space.finite().length + i;
+      Scale line = space.walks().get(i).line();
+      moved[at] =
+          step[i] == 0 ? state[at] : line.locate(line.at(state[at]).value() + multiple * step[i]);
+    }
+    return moved;
+  }
+}

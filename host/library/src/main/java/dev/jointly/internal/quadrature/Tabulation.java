@@ -1,0 +1,240 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.Tabulator;
+import dev.jointly.internal.quadrature.univariate.Nodes;
+import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ObjDoubleConsumer;
+import java.util.stream.IntStream;
+
+/** An integrand at some nodes, as a factor graph over its active variables in their order. */
+final class Tabulation {
+  private static final double MOST_CELLS = 1 << 26;
+
+  /** A table's entries cancel against another's if they are larger than this. */
+  private static final double LARGE = 1e3;
+
+  /** What a term takes at one cell, if it separates and if it does not. */
+  private static final double PRODUCT_SECONDS = 1e-9;
+
+  private static final double FORMULA_SECONDS = 1e-7;
+
+  private final Integrand integrand;
+  private final Nodes[] nodes;
+  private final int[] levels;
+  private final double[] scratch;
+  private final double mostCells;
+  private final ObjDoubleConsumer<String> admit;
+  private double cells;
+
+  /**
+   * Takes nodes for each active variable, and holds its tables within the memory cap.
+   *
+   * @param admit is told of the work and its seconds, and fails if there is no time for it
+   */
+  Tabulation(Integrand integrand, Nodes[] nodes, long maxBytes, ObjDoubleConsumer<String> admit) {
+    this.integrand = integrand;
+    this.admit = admit;
+    this.nodes = nodes;
+    levels = Arrays.stream(nodes).mapToInt(Nodes::size).toArray();
+    scratch = new double[integrand.variables.size()];
+    mostCells = Math.min(MOST_CELLS, (double) maxBytes / Double.BYTES);
+  }
+
+  /**
+   * The graph, without the integrand's constant.
+   *
+   * @param floor a log weight below which a state cannot matter; entries that only such states have
+   *     become zeros, which keeps the tables' ranges narrow
+   */
+  FactorGraph graph(double floor) {
+    Map<int[], Factor> byScope = new TreeMap<>(Arrays::compare);
+    double[][][] shapes = new double[nodes.length][][];
+    for (int i = 0; i < nodes.length; i++) {
+      Nodes own = nodes[i];
+      shapes[i] =
+          Arrays.stream(integrand.shapes(integrand.active[i]))
+              .map(s -> values(s, own))
+              .toArray(double[][]::new);
+      byScope.put(new int[] {i}, new Factor(new int[] {i}, own.logWeights().clone()));
+    }
+    double seconds = 0;
+    for (Integrand.Part part : integrand.parts) {
+      int[] scope = local(part.scope());
+      byScope.computeIfAbsent(scope, this::zeros);
+      seconds +=
+          Tables.cells(scope, levels) * (PRODUCT_SECONDS + FORMULA_SECONDS * part.shared().size());
+    }
+    if (seconds > 1e-3) {
+      admit.accept("tables of " + Amounts.count(cells) + " cells", seconds);
+    }
+    for (Integrand.Part part : integrand.parts) {
+      int[] scope = local(part.scope());
+      double[][] along = new double[scope.length][];
+      for (int i = 0; i < scope.length; i++) {
+        along[i] = part.shapes()[i] < 0 ? ones(scope[i]) : shapes[scope[i]][part.shapes()[i]];
+      }
+      Factor table = byScope.computeIfAbsent(scope, this::zeros);
+      add(table, along, part.shared(), 0, 0, part.coefficient());
+    }
+    List<Factor> factors = new ArrayList<>(byScope.values());
+    if (factors.stream().anyMatch(factor -> top(factor) > LARGE)) {
+      absorb(factors);
+    }
+    int made = factors.size();
+    integrand.tables.forEach(t -> factors.add(new Factor(local(t.variables()), t.logValues())));
+    double[] tops = factors.stream().mapToDouble(this::top).toArray();
+    double all = Arrays.stream(tops).sum();
+    for (int f = 0; f < made; f++) {
+      double least = floor - (all - tops[f]);
+      double[] logs = factors.get(f).logValues();
+      for (int i = 0; i < logs.length; i++) {
+        logs[i] = logs[i] < least ? Double.NEGATIVE_INFINITY : logs[i];
+      }
+    }
+    return new FactorGraph(levels, factors, 0);
+  }
+
+  /**
+   * Adds each table into one that has all its variables. Large entries then cancel before the sum
+   * sees them, and neither its range nor its error has to allow for them.
+   */
+  private void absorb(List<Factor> factors) {
+    factors.sort(Comparator.comparingInt(factor -> factor.variables().length));
+    int[][] holders =
+        Incidence.invert(
+            levels.length, factors.stream().map(Factor::variables).toArray(int[][]::new));
+    double[] tops = factors.stream().mapToDouble(this::top).toArray();
+    Set<Integer> absorbed = new HashSet<>();
+    for (int f = 0; f < factors.size(); f++) {
+      int[] scope = factors.get(f).variables();
+      int best = f;
+      for (int other : holders[scope[0]]) {
+        boolean holds =
+            other > f && Tables.without(scope, factors.get(other).variables()).length == 0;
+        best = holds && (best == f || tops[other] > tops[best]) ? other : best;
+      }
+      if (best != f && (tops[f] > LARGE || tops[best] > LARGE)) {
+        Factor holder = factors.get(best);
+        Tables.add(holder, 1, factors.get(f), holder.variables(), new int[levels.length], levels);
+        absorbed.add(f);
+      }
+    }
+    List<Factor> kept =
+        IntStream.range(0, factors.size())
+            .filter(f -> !absorbed.contains(f))
+            .mapToObj(factors::get)
+            .toList();
+    factors.clear();
+    factors.addAll(kept);
+  }
+
+  /** The values of a monomial, in a factor over the graph's variables. */
+  Factor values(Monomial monomial) {
+    int[] scope = monomial.variables();
+    Factor table = zeros(local(scope));
+    double[][] along = new double[scope.length][];
+    for (int i = 0; i < scope.length; i++) {
+      int v = scope[i];
+      Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
+      along[i] =
+          values(new Shape(own, integrand.variables.get(v).domain()), nodes[table.variables()[i]]);
+    }
+    add(table, along, monomial.only(atom -> atom.variables().length > 1), 0, 0, 1);
+    return table;
+  }
+
+  private void add(
+      Factor table, double[][] along, Monomial shared, int axis, int start, double product) {
+    double[] values = along[axis];
+    int variable = table.variables()[axis];
+    boolean innermost = axis == along.length - 1;
+    double[] out = table.logValues();
+    if (innermost && shared.size() == 0) {
+      for (int i = 0; i < values.length; i++) {
+        out[start + i] += product * values[i];
+      }
+      return;
+    }
+    for (int i = 0; i < values.length; i++) {
+      if (axis == 0 && out.length > 1 << 20) {
+        admit.accept("the rest of a table", 0);
+      }
+      scratch[integrand.active[variable]] = nodes[variable].spots()[i].value();
+      if (values[i] != 0 && innermost) {
+        out[start + i] += product * values[i] * shared.at(scratch);
+      } else if (values[i] != 0) {
+        add(
+            table,
+            along,
+            shared,
+            axis + 1,
+            (start + i) * along[axis + 1].length,
+            product * values[i]);
+      }
+    }
+  }
+
+  private double top(Factor factor) {
+    double top = Double.NEGATIVE_INFINITY;
+    for (double log : factor.logValues()) {
+      top = Math.max(top, log);
+    }
+    if (Double.isNaN(top) || top > Tabulator.LARGEST) {
+      throw new NoAnswerException(
+          "the log density is infinite or NaN at a node of " + names(factor.variables()));
+    }
+    return top;
+  }
+
+  private Factor zeros(int[] scope) {
+    cells += Tables.cells(scope, levels);
+    if (cells > mostCells) {
+      throw new TooCostlyException(
+          "the tables at the nodes would take more than %s, which is the lesser of --max-memory and %s"
+              .formatted(
+                  Amounts.bytes(Double.BYTES * mostCells),
+                  Amounts.bytes(Double.BYTES * MOST_CELLS)));
+    }
+    return Tables.zeros(scope, levels);
+  }
+
+  private String names(int[] scope) {
+    return Words.list(
+        integrand.variables.names(Arrays.stream(scope).map(i -> integrand.active[i]).toArray()));
+  }
+
+  private double[] values(Shape shape, Nodes own) {
+    double[] values = new double[own.size()];
+    Arrays.setAll(values, i -> shape.at(own.spots()[i], scratch));
+    return values;
+  }
+
+  private double[] ones(int variable) {
+    double[] ones = new double[levels[variable]];
+    Arrays.fill(ones, 1);
+    return ones;
+  }
+
+  private int[] local(int[] scope) {
+    int[] local = new int[scope.length];
+    Arrays.setAll(local, i -> Arrays.binarySearch(integrand.active, scope[i]));
+    return local;
+  }
+}

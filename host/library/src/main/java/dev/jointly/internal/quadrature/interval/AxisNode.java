@@ -1,0 +1,75 @@
+package dev.jointly.internal.quadrature.interval;
+
+import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.Spot;
+
+/** A variable along its {@link Scale}: its value, or the log of its distance from an end. */
+final class AxisNode extends IntervalNode {
+  enum Kind {
+    VALUE,
+    LOG_FROM_LOW,
+    LOG_FROM_HIGH
+  }
+
+  /** The stretch of t that one rule follows through the bend of a logistic curve. */
+  private static final double FOLLOWED = 40;
+
+  private final Scale scale;
+  private final Kind kind;
+  private double from;
+  private double to;
+
+  AxisNode(int axis, Scale scale, Kind kind) {
+    super(new int[] {axis});
+    this.scale = scale;
+    this.kind = kind;
+  }
+
+  void place(double newFrom, double newTo) {
+    from = newFrom;
+    to = newTo;
+  }
+
+  @Override
+  void bound() {
+    if (!scale.stretched()) {
+      low = from;
+      high = to;
+      return;
+    }
+    Spot first = scale.at(from);
+    Spot last = from == to ? first : scale.at(to);
+    switch (kind) {
+      case VALUE -> setValue(first.value(), last.value());
+      case LOG_FROM_LOW -> setValue(first.logLow(), last.logLow());
+      case LOG_FROM_HIGH -> setValue(last.logHigh(), first.logHigh());
+    }
+  }
+
+  @Override
+  void differentiate(Derivative along) {
+    boolean bounded = scale.range().isBounded();
+    if (!scale.stretched() || (kind == Kind.LOG_FROM_LOW && !bounded)) {
+      setSlope(1, 1);
+      return;
+    }
+    switch (kind) {
+      case VALUE -> {
+        double first = slope(from);
+        double last = slope(to);
+        setSlope(Math.min(first, last), bounded ? slope(Math.clamp(0.0, from, to)) : last);
+        hidden = along.follows(1 / FOLLOWED) ? 0 : width();
+      }
+      case LOG_FROM_LOW -> setSlope(logistic(-to), logistic(-from));
+      case LOG_FROM_HIGH -> setSlope(-logistic(to), -logistic(from));
+    }
+  }
+
+  private double slope(double t) {
+    return Math.exp(scale.at(t).logSlope());
+  }
+
+  private static double logistic(double t) {
+    return 1 / (1 + Math.exp(-t));
+  }
+}

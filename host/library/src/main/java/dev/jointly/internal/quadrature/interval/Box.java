@@ -1,0 +1,84 @@
+package dev.jointly.internal.quadrature.interval;
+
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.Scale;
+import java.util.List;
+
+/** A stretch of t on each axis, ends included. The arrays must not change. */
+record Box(double[] from, double[] to) {
+  /** A stretch is not cut once it is this many doubles wide. */
+  private static final double FEWEST_DOUBLES = 16;
+
+  private static final double NARROWEST = 1e-200;
+  private static final double NEAREST_TO_AN_END = 0x1p-44;
+
+  double width(int axis) {
+    return to[axis] - from[axis];
+  }
+
+  /** Its length along an axis, or the number of whole numbers there. */
+  double measure(int axis, List<Axis> axes) {
+    return width(axis) + (axes.get(axis).isCount() ? 1 : 0);
+  }
+
+  double logVolume(List<Axis> axes) {
+    double sum = 0;
+    for (int a = 0; a < from.length; a++) {
+      sum += Math.log(measure(a, axes));
+    }
+    return sum;
+  }
+
+  boolean canCut(int axis, List<Axis> axes) {
+    double grain = Math.ulp(Math.max(-from[axis], to[axis]));
+    return (axes.get(axis).isCount() && grain <= 1)
+        ? width(axis) > 0
+        : width(axis) > Math.max(FEWEST_DOUBLES * grain, NARROWEST);
+  }
+
+  Box with(int axis, double newFrom, double newTo) {
+    Box moved = new Box(from.clone(), to.clone());
+    moved.from[axis] = newFrom;
+    moved.to[axis] = newTo;
+    return moved;
+  }
+
+  /** Its two parts, cut at a t, or at the usual place if that is NaN. */
+  List<Box> halves(int axis, List<Axis> axes, double cut) {
+    double step = axes.get(axis).isCount() ? 1 : 0;
+    double t =
+        Double.isNaN(cut)
+            ? Resolution.middle(axes.get(axis), from[axis], to[axis] + step)
+            : step == 0 ? cut : Math.ceil(cut);
+    return List.of(with(axis, from[axis], t - step), with(axis, t, to[axis]));
+  }
+
+  /**
+   * The box in which mass is sought, at first. It reaches 2⁶⁴ times as far as a mode that is known,
+   * and at least to 2⁶⁴, and as near to a finite end as doubles tell from it.
+   */
+  static Box horizon(List<Axis> axes, double[] mode) {
+    Box box = new Box(new double[axes.size()], new double[axes.size()]);
+    for (int a = 0; a < axes.size(); a++) {
+      Axis axis = axes.get(a);
+      double size = Math.max(1, Math.abs(mode[a]));
+      double reach =
+          axis.scale().stretched()
+              ? Math.scalb(2.0, Math.getExponent(size + 45))
+              : Math.scalb(1.0, Math.getExponent(size) + 64);
+      box.from[a] = end(axis.scale(), -1, reach, size);
+      box.to[a] = end(axis.scale(), 1, reach, size);
+    }
+    return box;
+  }
+
+  /** Near a finite end other than 0, formulas lose their digits long before t runs out. */
+  private static double end(Scale scale, int side, double reach, double mode) {
+    double end = side < 0 ? scale.range().start() : scale.range().high();
+    if (!scale.stretched()) {
+      return Double.isFinite(end) ? end : side * reach;
+    }
+    double resolved = side * scale.locate(end - side * Math.abs(end) * NEAREST_TO_AN_END);
+    return side * (resolved < reach ? Math.ceil(Math.max(resolved, mode + 4)) : reach);
+  }
+}

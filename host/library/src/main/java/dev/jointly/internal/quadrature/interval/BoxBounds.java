@@ -1,0 +1,314 @@
+package dev.jointly.internal.quadrature.interval;
+
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the mass of a density in boxes. The bound on its log is the least of the natural interval
+ * extension and the mean-value form, over several ways to write it. Not thread-safe.
+ */
+final class BoxBounds {
+  /**
+   * What is known of one box.
+   *
+   * @param logMass an upper bound
+   * @param point where the mean-value form is tightest, which is near the top
+   * @param height the log density there, roughly
+   * @param hidden a bound on the share of the mass that a rule on the box could step over
+   * @param widest for each axis, the widest cell that follows the density here
+   * @param axis the axis to cut, or −1 if none that matters can be
+   * @param cut the t of a corner along that axis, or NaN
+   * @param stationary whether a mode could lie in it
+   */
+  record Bounded(
+      Box box,
+      double logMass,
+      double[] point,
+      double height,
+      double hidden,
+      double[] widest,
+      int axis,
+      double cut,
+      boolean stationary) {}
+
+  /**
+   * The log density along one axis of a box.
+   *
+   * @param rise how many times too wide the box is for its steepest slope
+   * @param missed a bound on the share of the mass that a rule along the axis could step over
+   */
+  private record Slope(
+      double least,
+      double most,
+      double rise,
+      double hidden,
+      double excess,
+      double missed,
+      double widest,
+      @Nullable IntervalNode corner) {}
+
+  /** Slope times width, up to which a peak cannot hide between a cell's nodes. */
+  private static final double STEEPEST = 70;
+
+  private final List<Axis> axes;
+
+  /** The sum as it was given, and then with its powers completed. */
+  private final List<IntervalDensity> forms = new ArrayList<>();
+
+  private final List<IntervalDensity> majorants;
+  private long work;
+
+  BoxBounds(Polynomial terms, List<Axis> axes, Algebra algebra) {
+    this.axes = axes;
+    forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
+    Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
+    completed.ifPresent(
+        sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
+    majorants =
+        Majorants.of(terms, axes, algebra).stream()
+            .map(sum -> new IntervalDensity(sum, algebra.variables(), axes, true))
+            .toList();
+  }
+
+  /** How many terms have been bounded and differentiated. */
+  long work() {
+    return work;
+  }
+
+  Bounded of(Box box) {
+    int n = axes.size();
+    double upper = Double.POSITIVE_INFINITY;
+    double lower = Double.NEGATIVE_INFINITY;
+    for (IntervalDensity majorant : majorants) {
+      majorant.set(box.from(), box.to());
+      upper = Math.min(upper, majorant.upper());
+    }
+    for (IntervalDensity form : forms) {
+      form.set(box.from(), box.to());
+      upper = Math.min(upper, form.upper());
+      lower = Math.max(lower, form.lower());
+      work += (n + 2L) * (form.terms.length + 4);
+    }
+    List<Slope> slopes = new ArrayList<>(n);
+    for (int a = 0; a < n; a++) {
+      upper = forms.getFirst().overflows(a) ? Double.NEGATIVE_INFINITY : upper;
+      slopes.add(slope(box, a, upper - lower));
+    }
+    int axis = axisToCut(box, slopes);
+    IntervalNode corner = axis < 0 ? null : slopes.get(axis).corner;
+    double cut = corner == null ? Double.NaN : forms.getFirst().locate(corner, axis);
+    return meanValue(box, upper, slopes, axis, cut);
+  }
+
+  private Slope slope(Box box, int axis, double range) {
+    boolean listed = axes.get(axis).isCount() && box.width(axis) < Resolution.LISTED;
+    double widest = listed ? widestAround(box, axis) : 0;
+    Derivative along = differentiate(axis);
+    double rise = IntervalNode.times(along.steepness(), box.width(axis));
+    // A root is infinitely steep at 0, and yet changes little.
+    rise = range < STEEPEST / 10 ? Math.min(rise, 10 * Math.max(range, 0)) : rise;
+    return new Slope(
+        along.low,
+        along.high,
+        rise / STEEPEST,
+        along.hidden,
+        along.excess,
+        listed ? 0 : rise > STEEPEST ? 1 : Math.min(1, along.hidden),
+        listed ? widest : 1 / Math.max(along.frequency, rise / STEEPEST / box.width(axis)),
+        along.corner);
+  }
+
+  /** The derivative, with the tightest bounds that the forms give together. */
+  private Derivative differentiate(int axis) {
+    Derivative along = forms.getFirst().along(axis);
+    for (int k = 1; k < forms.size(); k++) {
+      Derivative other = forms.get(k).along(axis);
+      along.low = Math.max(along.low, Math.min(other.low, along.high));
+      along.high = Math.min(along.high, Math.max(other.high, along.low));
+    }
+    return along;
+  }
+
+  /** A rule may skip whole numbers only if the density is smooth from each one to the next. */
+  private double widestAround(Box box, int axis) {
+    Scale scale = axes.get(axis).scale();
+    double from = box.from()[axis];
+    double to = box.to()[axis];
+    forms.forEach(form -> form.set(axis, scale.nearest(from - 1), scale.nearest(to + 1)));
+    Derivative along = differentiate(axis);
+    double widest =
+        along.hidden > 0 ? 0 : 1 / Math.max(along.frequency, along.steepness() / STEEPEST);
+    forms.forEach(form -> form.set(axis, from, to));
+    return widest;
+  }
+
+  /** The axis along which the box is most too wide, or −1 if one that has to be cut cannot be. */
+  private int axisToCut(Box box, List<Slope> slopes) {
+    double hidden = 0;
+    for (Slope slope : slopes) {
+      hidden = Math.max(hidden, Math.min(1, slope.hidden));
+    }
+    int chosen = -1;
+    double urgency = 0;
+    for (int a = 0; a < slopes.size(); a++) {
+      Slope slope = slopes.get(a);
+      double own = Math.max(slope.rise, slope.hidden > 1e-3 * hidden ? slope.excess : 0);
+      if (!box.canCut(a, axes)) {
+        if (slope.missed > 0 && !axes.get(a).isCount()) {
+          return -1;
+        }
+      } else if (chosen < 0 || own > urgency || (own == urgency && isWider(box, a, chosen))) {
+        chosen = a;
+        urgency = own;
+      }
+    }
+    return chosen;
+  }
+
+  /** Whether a box spans more orders of magnitude along one axis than along another. */
+  private static boolean isWider(Box box, int axis, int other) {
+    return octaves(box, axis) > octaves(box, other);
+  }
+
+  private static double octaves(Box box, int axis) {
+    return box.width(axis) / Math.max(1, Math.max(box.from()[axis], -box.to()[axis]));
+  }
+
+  /** f ≤ f(c) + Σ slope·(t − c), at Baumann's centre c, which makes that bound least. */
+  private Bounded meanValue(Box box, double natural, List<Slope> slopes, int axis, double cut) {
+    int n = axes.size();
+    double[] from = box.from().clone();
+    double[] to = box.to().clone();
+    double[] point = new double[n];
+    double excess = 0;
+    double logVolume = 0;
+    boolean stationary = true;
+    double hidden = 0;
+    double[] widest = new double[n];
+    for (int a = 0; a < n; a++) {
+      double least = slopes.get(a).least;
+      double most = slopes.get(a).most;
+      hidden = Math.max(hidden, slopes.get(a).missed);
+      widest[a] = slopes.get(a).widest;
+      double share = least >= 0 ? 1 : most <= 0 ? 0 : most / (most - least);
+      boolean smooth = share == 0 || share == 1 || Double.isFinite(most - least);
+      double centre = share == 1 ? to[a] : from[a] + (smooth ? share : 0.5) * box.width(a);
+      point[a] = axes.get(a).scale().nearest(centre);
+      if (smooth) {
+        excess +=
+            Math.max(
+                IntervalNode.times(most, to[a] - point[a]),
+                IntervalNode.times(least, from[a] - point[a]));
+        from[a] = point[a];
+        to[a] = point[a];
+      }
+      // A density that falls at a rate of at least r has no more mass than a length of 1/r holds.
+      double rate = Math.min(Math.max(0, Math.max(least, -most)), 1e300);
+      boolean count = axes.get(a).isCount();
+      logVolume += Math.log(Math.min(box.measure(a, axes), (count ? 1 : 0) + 1 / rate));
+      stationary &=
+          count
+              || rate == 0
+              || point[a] == axes.get(a).scale().first()
+              || point[a] == axes.get(a).scale().last();
+    }
+    double height = Double.POSITIVE_INFINITY;
+    for (IntervalDensity form : forms) {
+      form.set(from, to);
+      height = Math.min(height, form.upper());
+    }
+    double upper = height + excess < natural ? height + excess : natural;
+    return new Bounded(
+        box,
+        upper + logVolume,
+        point,
+        Math.min(height, upper),
+        hidden,
+        widest,
+        axis,
+        cut,
+        stationary);
+  }
+
+  /**
+   * The widest cell along an axis for a smooth box. Interval slopes are too steep where terms
+   * cancel, so the true slopes at two points may allow a few times the box's own width.
+   */
+  double widest(Bounded bounded, int axis) {
+    Box box = bounded.box;
+    double steepness = 0;
+    for (double[] point : List.of(bounded.point, middle(box))) {
+      forms.forEach(form -> form.set(point, point));
+      Derivative along = differentiate(axis);
+      steepness = Math.max(steepness, Math.max(2 * along.steepness() / STEEPEST, along.frequency));
+    }
+    return axes.get(axis).isCount() || bounded.hidden > 0
+        ? bounded.widest[axis]
+        : Math.max(bounded.widest[axis], Math.min(3 * box.width(axis), 1 / steepness));
+  }
+
+  private double[] middle(Box box) {
+    double[] middle = new double[axes.size()];
+    Arrays.setAll(middle, a -> axes.get(a).scale().nearest(box.from()[a] + box.width(a) / 2));
+    return middle;
+  }
+
+  /** A box about a point, within another, over which the log density falls by only a little. */
+  Box core(Box around, double[] point) {
+    Box box = around;
+    for (int step = 0; step < 100 * axes.size(); step++) {
+      Bounded bounded = of(box);
+      if (bounded.axis < 0 || lower(box) > bounded.height - 1 - axes.size()) {
+        break;
+      }
+      int a = steepest(bounded);
+      double from = box.from()[a] / 2 + point[a] / 2;
+      double to = box.to()[a] / 2 + point[a] / 2;
+      boolean count = axes.get(a).isCount();
+      box = box.with(a, count ? Math.ceil(from) : from, count ? Math.floor(to) : to);
+    }
+    return box;
+  }
+
+  private int steepest(Bounded bounded) {
+    int best = bounded.axis;
+    for (int a = 0; a < axes.size(); a++) {
+      boolean steeper =
+          bounded.box.width(a) / bounded.widest[a] > bounded.box.width(best) / bounded.widest[best];
+      best = steeper && bounded.box.canCut(a, axes) ? a : best;
+    }
+    return best;
+  }
+
+  /** A lower bound on the log density over a box. */
+  double lower(Box box) {
+    double lower = Double.NEGATIVE_INFINITY;
+    double[] middle = middle(box);
+    for (IntervalDensity form : forms) {
+      form.set(box.from(), box.to());
+      lower = Math.max(lower, form.lower());
+      double fall = 0;
+      for (int a = 0; a < middle.length; a++) {
+        double reach = Math.max(middle[a] - box.from()[a], box.to()[a] - middle[a]);
+        fall += IntervalNode.times(form.along(a).steepness(), reach);
+      }
+      form.set(middle, middle);
+      lower = form.lower() - fall > lower ? form.lower() - fall : lower;
+    }
+    return lower;
+  }
+
+  /** The size of the terms at a point before they cancel, as given or with powers completed. */
+  double magnitude(double[] point, boolean completed) {
+    IntervalDensity form = completed ? forms.getLast() : forms.getFirst();
+    form.set(point, point);
+    return form.magnitude();
+  }
+}

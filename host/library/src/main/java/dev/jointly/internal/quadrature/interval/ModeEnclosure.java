@@ -1,0 +1,411 @@
+package dev.jointly.internal.quadrature.interval;
+
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A box that holds every mode of a density that could matter, at every state of its finite
+ * variables. Slabs are shaved off each axis in turn, wherever the slope along it cannot be 0 or the
+ * density is negligible, given the others' ranges. The work is linear in the terms. Not
+ * thread-safe.
+ *
+ * <p>The others range over the bulk of their conditionals, and not over their modes alone. So the
+ * box also holds a phase that owes its mass to volume, as when a scale is small and many variables
+ * are wide. A mode of a count is a number that neither neighbour beats, so each tooth of a comb is
+ * one.
+ */
+public final class ModeEnclosure {
+  private static final long MOST_SLABS = 20_000_000;
+  private static final int FIRST_SWEEPS = 12;
+  private static final int MOST_ROUNDS = 12;
+  private static final int FEW_TERMS = 14;
+
+  /** The thinnest slabs, on the log scale of the distance from the known mode: near it, and far. */
+  private static final double THINNEST_NEAR = 0.04;
+
+  private static final double THINNEST_FAR = 0.002;
+  private static final double FAR = 3;
+
+  /** The bulk of a conditional ends where its log has fallen by this much. */
+  public static final double BULK = 2;
+
+  private final Polynomial terms;
+  private final List<Axis> axes;
+  private final Algebra algebra;
+  private final double[] mode;
+  private final double[] units;
+  private final Runnable checkLimits;
+  private final Box horizon;
+  private final double[] from;
+  private final double[] to;
+  private final List<IntervalDensity> forms = new ArrayList<>();
+  private final List<LevelSet> levels = new ArrayList<>();
+  private final double[] steps;
+
+  /** The box with the bulk of each conditional round it, which is what the other axes see. */
+  private final double[] bulkFrom;
+
+  private final double[] bulkTo;
+  private final boolean[] widened;
+  private final boolean[] stale;
+  private long slabs;
+  private boolean tight;
+  private boolean shaving;
+
+  /**
+   * Encloses the modes by their slopes alone.
+   *
+   * @param modes the t on each axis of the modes that are known, the highest first
+   * @param complete whether there are proved to be no others, so that nothing need be shaved
+   * @param units the width of each conditional at the highest
+   */
+  public ModeEnclosure(
+      Polynomial terms,
+      List<Axis> axes,
+      Algebra algebra,
+      List<double[]> modes,
+      boolean complete,
+      double[] units,
+      Runnable checkLimits) {
+    this.terms = terms;
+    this.axes = axes;
+    this.algebra = algebra;
+    mode = modes.getFirst();
+    tight = complete;
+    this.units = units;
+    this.checkLimits = checkLimits;
+    horizon = Box.horizon(axes, mode);
+    from = horizon.from().clone();
+    to = horizon.to().clone();
+    steps = new double[2 * axes.size()];
+    forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
+    for (int a = 0; complete && a < mode.length; a++) {
+      from[a] = mode[a];
+      to[a] = mode[a];
+      for (double[] other : modes) {
+        from[a] = Math.min(from[a], other[a]);
+        to[a] = Math.max(to[a], other[a]);
+      }
+    }
+    bulkFrom = from.clone();
+    bulkTo = to.clone();
+    stale = new boolean[axes.size()];
+    widened = widened(forms.getFirst());
+    contract(complete ? 0 : FIRST_SWEEPS);
+  }
+
+  /**
+   * Which axes need their bulk. One that is a polynomial on the whole line, and that few terms
+   * involve, all linearly, acts on the others through a mean that lies among its modes.
+   */
+  private boolean[] widened(IntervalDensity form) {
+    boolean hasHub = Arrays.stream(form.termsOf).anyMatch(own -> own.length > FEW_TERMS);
+    BitSet curved = new BitSet();
+    for (Term term : terms.terms()) {
+      Monomial monomial = term.monomial();
+      for (int i = 0; monomial.size() > 1 && i < monomial.size(); i++) {
+        if (monomial.exponent(i) != 1) {
+          curved.set(monomial.atom(i).variable());
+        }
+      }
+    }
+    boolean[] needs = new boolean[axes.size()];
+    for (int a = 0; a < needs.length; a++) {
+      Axis axis = axes.get(a);
+      needs[a] =
+          hasHub
+              || axis.degree() < 0
+              || curved.get(axis.variable())
+              || Double.isFinite(axis.scale().first())
+              || Double.isFinite(axis.scale().last());
+    }
+    return needs;
+  }
+
+  /**
+   * Shaves further, with completed powers and with bounds on the density itself. It returns false
+   * if that has been done already.
+   *
+   * @param depth how far below the known mode, in logs, another still matters
+   */
+  public boolean tighten(double depth) {
+    if (tight) {
+      return false;
+    }
+    tight = true;
+    Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
+    completed.ifPresent(
+        sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
+    Polynomial best = CompletedPowers.fromLowerEnds(completed.orElse(terms));
+    levels.add(new LevelSet(best, best, axes, algebra, mode, depth));
+    for (Polynomial majorant : Majorants.of(terms, axes, algebra)) {
+      levels.add(new LevelSet(majorant, terms, axes, algebra, mode, depth));
+    }
+    // A smaller box leaves less room for volume, which raises the level in turn.
+    double logRoom = Double.POSITIVE_INFINITY;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      double before = logRoom;
+      logRoom = logRoom();
+      if (round > 1 && logRoom > 0.97 * before) {
+        break;
+      }
+      for (LevelSet level : levels) {
+        level.bound(bulkFrom, bulkTo, logRoom);
+      }
+      contract(Integer.MAX_VALUE);
+    }
+    return true;
+  }
+
+  private void contract(int sweeps) {
+    forms.forEach(form -> form.set(bulkFrom, bulkTo));
+    Arrays.setAll(steps, k -> extent(k / 2, (k % 2 == 0 ? from : to)[k / 2]) / 2);
+    Arrays.fill(stale, true);
+    shaving = true;
+    boolean moved = true;
+    for (int sweep = 0; moved && sweep < sweeps && slabs < MOST_SLABS; sweep++) {
+      checkLimits.run();
+      moved = false;
+      for (int i = 0; i < axes.size(); i++) {
+        moved |= visit(sweep % 2 == 0 ? i : axes.size() - 1 - i);
+      }
+    }
+    shaving = false;
+    forms.forEach(form -> form.set(from, to));
+  }
+
+  /** Shaves both ends of an axis, and says whether it had anything to try. */
+  private boolean visit(int axis) {
+    boolean tried = shave(axis, -1);
+    tried |= shave(axis, 1);
+    if (!tried && !stale[axis]) {
+      return false;
+    }
+    stale[axis] = false;
+    double first = Math.max(bulkFrom[axis], bulk(axis, -1));
+    double last = Math.min(bulkTo[axis], bulk(axis, 1));
+    double move =
+        Math.max(
+            extent(axis, bulkFrom[axis]) - extent(axis, first),
+            extent(axis, bulkTo[axis]) - extent(axis, last));
+    bulkFrom[axis] = first;
+    bulkTo[axis] = last;
+    restore(axis);
+    if (move >= thinnest(Math.max(extent(axis, first), extent(axis, last)))) {
+      wake(axis, move);
+    }
+    return true;
+  }
+
+  /** Where an axis's bulk ends. It has none beyond a place from which the density is negligible. */
+  private double bulk(int axis, int side) {
+    double edge = side < 0 ? from[axis] : to[axis];
+    return !widened[axis]
+            || isNegligible(axis, side < 0 ? bulkFrom[axis] : edge, side < 0 ? edge : bulkTo[axis])
+        ? edge
+        : reach(axis, side, 1);
+  }
+
+  /** The log of how much more volume another mode could have than the known one. */
+  private double logRoom() {
+    double sum = 0;
+    for (int a = 0; a < mode.length; a++) {
+      sum += Math.log1p((bulkTo[a] - bulkFrom[a]) / units[a] / 2);
+    }
+    return sum;
+  }
+
+  /** The log of how far a t lies from the mode. */
+  private double extent(int axis, double t) {
+    return Math.log1p(Math.abs(t - mode[axis]) / units[axis]);
+  }
+
+  /** Shaves one end, and says whether it is worth another visit. */
+  private boolean shave(int axis, int side) {
+    int k = 2 * axis + (side + 1) / 2;
+    double[] ends = side > 0 ? to : from;
+    double extent = extent(axis, ends[axis]);
+    boolean count = axes.get(axis).isCount();
+    int failures = 0;
+    int tries = 0;
+    for (; failures < 3 && Math.min(steps[k], extent) >= thinnest(extent); tries++) {
+      steps[k] = Math.min(steps[k], extent);
+      double inner = mode[axis] + side * units[axis] * Math.expm1(extent - steps[k]);
+      inner = count ? side * Math.min(Math.rint(side * inner), side * ends[axis] - 1) : inner;
+      double first = inner + (count ? side : 0);
+      if (side * (ends[axis] - inner) > 0
+          && side * (inner - mode[axis]) >= 0
+          && excludes(axis, Math.min(first, ends[axis]), Math.max(first, ends[axis]))) {
+        ends[axis] = inner;
+        extent = extent(axis, inner);
+        steps[k] *= failures == 0 ? 2 : 1;
+      } else {
+        failures++;
+        steps[k] /= 2;
+      }
+    }
+    return tries > 0;
+  }
+
+  private static double thinnest(double extent) {
+    return extent < FAR ? THINNEST_NEAR : THINNEST_FAR;
+  }
+
+  private void restore(int axis) {
+    for (IntervalDensity form : forms) {
+      form.set(axis, (shaving ? bulkFrom : from)[axis], (shaving ? bulkTo : to)[axis]);
+    }
+    for (LevelSet level : levels) {
+      level.set(axis, bulkFrom[axis], bulkTo[axis]);
+    }
+  }
+
+  private void wake(int axis, double move) {
+    for (IntervalDensity form : forms) {
+      for (int term : form.termsOf[axis]) {
+        for (int other : form.terms[term].axes) {
+          if (other != axis) {
+            stale[other] = true;
+            steps[2 * other] = Math.max(steps[2 * other], move);
+            steps[2 * other + 1] = Math.max(steps[2 * other + 1], move);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean excludes(int axis, double first, double last) {
+    slabs += forms.size() + levels.size();
+    Axis own = axes.get(axis);
+    boolean atFirst = first == own.scale().first();
+    boolean atLast = last == own.scale().last();
+    for (IntervalDensity form : forms) {
+      if (own.isCount()) {
+        form.set(axis, atFirst ? first : first - 1, last);
+        if (!atFirst && form.along(axis).high < 0) {
+          return true;
+        }
+      }
+      form.set(axis, first, own.isCount() && !atLast ? last + 1 : last);
+      Derivative slope = form.along(axis);
+      boolean falls = !own.isCount() && !atFirst && slope.high < 0;
+      if ((!atLast && slope.low > 0) || falls || form.overflows(axis)) {
+        return true;
+      }
+    }
+    return isNegligible(axis, first, last);
+  }
+
+  private boolean isNegligible(int axis, double first, double last) {
+    for (LevelSet level : levels) {
+      if (level.excludes(axis, first, last, bulkFrom[axis], bulkTo[axis])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The least t of a mode. */
+  public double from(int axis) {
+    return from[axis];
+  }
+
+  /** The greatest t of a mode. */
+  public double to(int axis) {
+    return to[axis];
+  }
+
+  /** The t at some share of the way across an axis's modes, or across the bulk round them. */
+  public double across(int axis, double share, boolean bulk) {
+    double first = (bulk ? bulkFrom : from)[axis];
+    return first + share * ((bulk ? bulkTo : to)[axis] - first);
+  }
+
+  /** Whether the modes of an axis have been kept well clear of the furthest place searched. */
+  public boolean isBounded(int axis) {
+    Axis own = axes.get(axis);
+    double share = own.scale().stretched() ? 0.9 : 0x1p-16;
+    return (Double.isFinite(own.scale().first()) || from[axis] > share * horizon.from()[axis])
+        && (Double.isFinite(own.scale().last()) || to[axis] < share * horizon.to()[axis]);
+  }
+
+  /** How much the slope along an axis can differ at one t, as the others range over the box. */
+  public double slopeRange(int axis, double t) {
+    double range = Double.POSITIVE_INFINITY;
+    for (IntervalDensity form : forms) {
+      form.set(axis, t, t);
+      Derivative slope = form.along(axis);
+      range = slope.high - slope.low < range ? slope.high - slope.low : range;
+    }
+    restore(axis);
+    return range;
+  }
+
+  /**
+   * The t at which the mass of an axis's conditional has fallen by some depth, in logs, wherever
+   * the others are in the box.
+   */
+  public double reach(int axis, int side, double depth) {
+    double end = side > 0 ? horizon.to()[axis] : horizon.from()[axis];
+    double t = side > 0 ? to[axis] : from[axis];
+    double fall = 0;
+    boolean count = axes.get(axis).isCount();
+    double step = units[axis] / 2;
+    // Far from the known mode, the conditional may be much narrower.
+    while (!count
+        && step > 1e-9 * units[axis]
+        && side * (end - t) > 2 * step
+        && fall(axis, t + side * step, t + 2 * side * step) > 1) {
+      step /= 4;
+    }
+    for (step = Math.max(step, count ? 1 : 0); t != end && fall < depth; step *= 1.5) {
+      double next = side > 0 ? Math.min(end, t + step) : Math.max(end, t - step);
+      next = axes.get(axis).scale().nearest(next);
+      // Each step holds half as much again as the last, at the same density.
+      fall = Math.max(0, fall + fall(axis, t, next) - Math.log(1.5));
+      t = next;
+    }
+    restore(axis);
+    return t;
+  }
+
+  /**
+   * Whether every conditional has fallen through its bulk by the last of some nodes, which run
+   * outwards from the box.
+   */
+  public boolean fallsBy(int axis, int side, double[] nodes) {
+    double t = side > 0 ? to[axis] : from[axis];
+    double fall = 0;
+    // What each axis misses of a state adds up over the axes.
+    double needed = Math.max(1, Math.log(mode.length / 4.0));
+    for (int i = 0; i < nodes.length && fall < needed; i++) {
+      double next = nodes[side > 0 ? i : nodes.length - 1 - i];
+      if (side * (next - t) > 0) {
+        fall += fall(axis, t, t / 2 + next / 2) + fall(axis, t / 2 + next / 2, next);
+        t = next;
+      }
+    }
+    restore(axis);
+    return fall >= needed;
+  }
+
+  /** A lower bound on how far a conditional falls from one t to the next, away from every mode. */
+  private double fall(int axis, double t, double next) {
+    double rate = 0;
+    for (IntervalDensity form : forms) {
+      form.set(axis, Math.min(t, next), Math.max(t, next));
+      Derivative slope = form.along(axis);
+      rate = Math.max(rate, next > t ? -slope.high : slope.low);
+    }
+    slabs += forms.size();
+    return IntervalNode.times(rate, Math.abs(next - t));
+  }
+}

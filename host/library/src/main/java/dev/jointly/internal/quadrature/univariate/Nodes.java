@@ -1,0 +1,42 @@
+package dev.jointly.internal.quadrature.univariate;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The values at which a variable is summed, with the log of each one's weight. */
+public record Nodes(Spot[] spots, double[] logWeights) {
+  /** Some values, each of weight 1. */
+  public static Nodes of(Spot... spots) {
+    return new Nodes(spots, new double[spots.length]);
+  }
+
+  /** The levels of a finite variable. */
+  public static Nodes ofLevels(int count) {
+    return of(IntStream.range(0, count).mapToObj(Spot::of).toArray(Spot[]::new));
+  }
+
+  /** The nodes of several rules in t, one after another. */
+  public static Nodes of(Scale scale, List<Rule> rules) {
+    int count = rules.stream().mapToInt(rule -> rule.nodes().length).sum();
+    Nodes nodes = of(new Spot[count]);
+    int filled = 0;
+    for (Rule rule : rules) {
+      for (int i = 0; i < rule.nodes().length; i++, filled++) {
+        nodes.spots[filled] = scale.at(rule.nodes()[i]);
+        nodes.logWeights[filled] = Math.log(rule.weights()[i]) + nodes.spots[filled].logSlope();
+      }
+    }
+    return nodes;
+  }
+
+  /** The value at each node. */
+  public double[] values() {
+    return Arrays.stream(spots).mapToDouble(Spot::value).toArray();
+  }
+
+  /** How many there are. */
+  public int size() {
+    return spots.length;
+  }
+}

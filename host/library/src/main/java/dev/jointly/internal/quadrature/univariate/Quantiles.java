@@ -1,0 +1,112 @@
+package dev.jointly.internal.quadrature.univariate;
+
+import dev.jointly.internal.engine.graph.RunningSums;
+import java.util.Arrays;
+import java.util.List;
+
+/** The inverse of a curve's CDF. Not thread-safe. */
+public final class Quantiles {
+  /** As many as resolved each cell, and so enough for any part of one. */
+  private static final int NODES = 24;
+
+  /** Mass this far below the total, in logs, is less than a uniform number can tell. */
+  private static final double DEPTH = 40;
+
+  /** Newton's method squares the error, so a step from this near ends within rounding. */
+  private static final double NEAR = 1e-8;
+
+  private static final int MOST_STEPS = 200;
+
+  private final Curve curve;
+  private final Axis axis;
+  private final double logMass;
+  private final List<Profile.Cell> cells;
+  private final Rule nodes;
+
+  /** The running sum of the nodes' probabilities, and the first node of each cell. */
+  private final double[] sums;
+
+  private final int[] firsts;
+
+  /** Resolves a curve, as {@link Profile} does. */
+  public Quantiles(Curve curve) {
+    this.curve = curve;
+    axis = curve.axis();
+    Profile profile = new Profile(curve, DEPTH);
+    logMass = profile.logMass();
+    cells = profile.cells();
+    nodes = profile.distribution();
+    sums = new double[nodes.weights().length];
+    firsts = new int[cells.size()];
+    double sum = 0;
+    for (int i = 0, cell = 0; i < sums.length; i++) {
+      sum += nodes.weights()[i];
+      sums[i] = sum;
+      if (cell < firsts.length && nodes.nodes()[i] >= cells.get(cell).from()) {
+        firsts[cell++] = i;
+      }
+    }
+  }
+
+  /** The log of the curve's integral. */
+  public double logMass() {
+    return logMass;
+  }
+
+  /** The t below which a share of the mass lies; for a count, the first that passes that share. */
+  public double at(double share) {
+    int node = RunningSums.locate(sums, share);
+    int found = Arrays.binarySearch(firsts, node);
+    int index = found < 0 ? -found - 2 : found;
+    Profile.Cell cell = cells.get(index);
+    double mass = share * sums[sums.length - 1] - (index == 0 ? 0 : sums[firsts[index] - 1]);
+    if (!axis.isCount()) {
+      return solve(cell, mass, nodes.nodes()[node]);
+    }
+    return cell.width() <= NODES ? nodes.nodes()[node] : bisect(cell, mass);
+  }
+
+  private double solve(Profile.Cell cell, double mass, double guess) {
+    double low = cell.from();
+    double high = cell.to();
+    double t = guess;
+    for (int step = 0; step < MOST_STEPS; step++) {
+      double excess = between(cell.from(), t) - mass;
+      low = excess < 0 ? t : low;
+      high = excess < 0 ? high : t;
+      double next = t - excess / Math.exp(curve.at(t) - logMass);
+      boolean inside = next >= low && next <= high;
+      if (inside && Math.abs(next - t) <= NEAR * cell.width()) {
+        return next;
+      }
+      t = inside ? next : low / 2 + high / 2;
+    }
+    return t;
+  }
+
+  private double bisect(Profile.Cell cell, double mass) {
+    double low = cell.from();
+    double high = cell.to();
+    double left = mass;
+    while (high - low > Math.max(1, Math.ulp(high))) {
+      double middle = Math.floor(low / 2 + high / 2);
+      double lower = between(low, middle);
+      if (lower > left) {
+        high = middle;
+      } else {
+        low = middle;
+        left -= lower;
+      }
+    }
+    return low;
+  }
+
+  private double between(double from, double to) {
+    Rule rule = axis.rule(from, to, NODES);
+    double sum = 0;
+    for (int i = 0; i < rule.nodes().length; i++) {
+      sum += rule.weights()[i] * Math.exp(curve.at(rule.nodes()[i]) - logMass);
+    }
+    return sum;
+  }
+}

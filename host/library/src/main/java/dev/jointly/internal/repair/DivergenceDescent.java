@@ -1,0 +1,164 @@
+package dev.jointly.internal.repair;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.states.LogMasses;
+import dev.jointly.internal.compatibility.states.Matrices;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Minimises a sum of {@link TableDivergence}s by damped Newton steps, each solved by conjugate
+ * gradients. No matrix is formed, so a step is linear in the cells.
+ */
+final class DivergenceDescent {
+  private static final long MOST_CELLS_READ = 1L << 32;
+  private static final int MOST_ROUNDS = 500;
+  private static final int STEPS_PER_ROUND = 200;
+  private static final double VANISHING = 1e-6;
+  private static final int MOST_HALVINGS = 40;
+  private static final double ACCURACY = 1e-11;
+  private static final double LEAST_DAMPING = 1e-12;
+
+  /** Where the minimum lies at a probability of 0, only the divergence itself stops changing. */
+  private static final int MOST_IDLE_STEPS = 8;
+
+  private final List<TableDivergence> terms;
+  private final int[] classes;
+  private double[] logWeights;
+  private double damping = 1e-3;
+  private long cellsRead;
+
+  private DivergenceDescent(List<TableDivergence> terms, int[] classes) {
+    this.terms = terms;
+    this.classes = classes;
+    logWeights =
+        Arrays.stream(classes).mapToDouble(c -> c < 0 ? Double.NEGATIVE_INFINITY : 0).toArray();
+  }
+
+  /** The log weights at the minimum. They are comparable within each class of the support. */
+  static double[] minimise(List<TableDivergence> terms, int[] classes) {
+    DivergenceDescent descent = new DivergenceDescent(terms, classes);
+    boolean partial = terms.stream().anyMatch(TableDivergence::isPartial);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      boolean converged = descent.descend(partial ? 1e-11 : 1e-14);
+      if (!(partial && descent.dropVanishing()) && converged) {
+        return descent.logWeights;
+      }
+    }
+    throw notFound();
+  }
+
+  /**
+   * Partial conditionals can drive a state towards probability 0, which no finite step reaches.
+   * Puts such states there, and says whether there were any.
+   */
+  private boolean dropVanishing() {
+    int bins = 1 + Arrays.stream(classes).max().orElseThrow();
+    double[] totals = LogMasses.of(logWeights, state -> classes[state], bins);
+    double floor = Math.log(VANISHING / classes.length);
+    BitSet kept = new BitSet();
+    IntStream.range(0, logWeights.length)
+        .filter(s -> classes[s] >= 0 && logWeights[s] - totals[classes[s]] > floor)
+        .forEach(kept::set);
+    for (int before = -1; before < kept.cardinality(); ) {
+      before = kept.cardinality();
+      count();
+      terms.forEach(term -> term.complete(kept));
+    }
+    long live = Arrays.stream(logWeights).filter(Double::isFinite).count();
+    Arrays.setAll(logWeights, s -> kept.get(s) ? logWeights[s] : Double.NEGATIVE_INFINITY);
+    return kept.cardinality() < live;
+  }
+
+  /** Takes a round of steps, and says whether they converged or stopped gaining this share. */
+  private boolean descend(double leastGain) {
+    double value = moveTo(logWeights);
+    for (int step = 0, idle = 0; idle < MOST_IDLE_STEPS; step++) {
+      double[] gradient = new double[logWeights.length];
+      double[] scale = new double[logWeights.length];
+      terms.forEach(term -> term.addGradient(gradient, scale));
+      double worst = 0;
+      for (int state = 0; state < scale.length; state++) {
+        scale[state] = Math.max(scale[state], Double.MIN_NORMAL);
+        worst = Math.max(worst, Math.abs(gradient[state]) / scale[state]);
+      }
+      if (worst <= ACCURACY) {
+        break;
+      }
+      if (step == STEPS_PER_ROUND) {
+        return false;
+      }
+      double lower = advance(direction(gradient, scale), value);
+      idle = value - lower > leastGain * value ? 0 : idle + 1;
+      value = lower;
+    }
+    return true;
+  }
+
+  private double advance(double[] direction, double value) {
+    double[] trial = new double[logWeights.length];
+    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+      double length = Math.scalb(1.0, -halvings);
+      Arrays.setAll(trial, state -> logWeights[state] + length * direction[state]);
+      double lower = moveTo(trial);
+      if (lower <= value * (1 + 1e-14)) {
+        logWeights = trial;
+        damping = Math.clamp(halvings == 0 ? damping / 4 : damping * 8, LEAST_DAMPING, 1);
+        return lower;
+      }
+    }
+    damping = 1;
+    return moveTo(logWeights);
+  }
+
+  /** Solves (H + damping·scale)·x = −gradient to three digits, preconditioned by the scale. */
+  private double[] direction(double[] gradient, double[] scale) {
+    double[] solution = new double[gradient.length];
+    double[] residual = Arrays.stream(gradient).map(g -> -g).toArray();
+    double[] scaled = new double[gradient.length];
+    double[] search = new double[gradient.length];
+    double[] product = new double[gradient.length];
+    double goal = 0;
+    double before = Double.POSITIVE_INFINITY;
+    for (int i = 0; i < 10 + 2 * gradient.length; i++) {
+      Arrays.setAll(scaled, s -> residual[s] / scale[s]);
+      double size = Matrices.dot(residual, scaled);
+      goal = i == 0 ? 1e-6 * size : goal;
+      if (size <= goal) {
+        break;
+      }
+      double keep = size / before;
+      before = size;
+      Arrays.setAll(search, s -> scaled[s] + keep * search[s]);
+      Arrays.setAll(product, s -> damping * scale[s] * search[s]);
+      count();
+      terms.forEach(term -> term.addCurvature(search, product));
+      double length = size / Matrices.dot(search, product);
+      if (!Double.isFinite(length) || length <= 0) {
+        break;
+      }
+      Arrays.setAll(solution, s -> solution[s] + length * search[s]);
+      Arrays.setAll(residual, s -> residual[s] - length * product[s]);
+    }
+    return solution;
+  }
+
+  private double moveTo(double[] point) {
+    count();
+    return terms.stream().mapToDouble(term -> term.moveTo(point)).sum();
+  }
+
+  private void count() {
+    cellsRead += (long) logWeights.length * terms.size();
+    if (cellsRead > MOST_CELLS_READ) {
+      throw notFound();
+    }
+  }
+
+  private static NoAnswerException notFound() {
+    return new NoAnswerException(
+        "the search for the nearest joint had not converged at its limit; try --order instead");
+  }
+}

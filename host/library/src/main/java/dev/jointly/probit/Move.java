@@ -1,8 +1,0 @@
-package dev.jointly.probit;
-
-import java.util.random.RandomGenerator;
-
-/** A step of a chain, which leaves the posterior as it is. Once tuned, it is thread-safe. */
-interface Move {
-  void apply(State state, RandomGenerator random);
-}

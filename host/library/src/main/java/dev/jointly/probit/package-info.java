@@ -1,8 +1,0 @@
-/**
- * Multivariate normal regression in which the binary outcomes are the signs of latent normals.
- * Throughout, there are N rows, d columns of the design with the intercept, and K outcomes.
- */
-@NullMarked
-package dev.jointly.probit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Checkpoints: what a long run has done, in a file from which it can carry on. */
-@NullMarked
-package dev.jointly.resume;
-
-import org.jspecify.annotations.NullMarked;

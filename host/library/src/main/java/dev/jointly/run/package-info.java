@@ -1,5 +1,0 @@
-/** Runs a program on a backend, and keeps every table within the range of a double. */
-@NullMarked
-package dev.jointly.run;
-
-import org.jspecify.annotations.NullMarked;

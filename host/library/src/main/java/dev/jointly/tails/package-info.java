@@ -1,5 +1,0 @@
-/** Proves from a log density's terms that its integral is finite, or that it is not. */
-@NullMarked
-package dev.jointly.tails;
-
-import org.jspecify.annotations.NullMarked;
