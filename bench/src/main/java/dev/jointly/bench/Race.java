@@ -22,7 +22,7 @@ final class Race {
   private static final double AGREEMENT = 5;
 
   private static final double SECONDS = 4;
-  private static final int LEAST_CALLS = 8;
+  private static final int MIN_CALLS = 8;
 
   private record Cost(Posterior posterior, double seconds, double bytes) {}
 
@@ -88,7 +88,7 @@ final class Race {
     ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     long start = system.getProcessCpuTime();
     Cost best = new Cost(jointly.fit(model, options), Double.POSITIVE_INFINITY, 0);
-    for (int turn = 1; turn < LEAST_CALLS || seconds(system, start) < SECONDS; turn++) {
+    for (int turn = 1; turn < MIN_CALLS || seconds(system, start) < SECONDS; turn++) {
       long before = system.getProcessCpuTime();
       long allocated = threads.getTotalThreadAllocatedBytes();
       int calls = 0;

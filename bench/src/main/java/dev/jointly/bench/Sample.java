@@ -38,7 +38,7 @@ record Sample(List<String> names, double[][][] draws, double seconds) {
   Map<String, Summary> summaries() {
     try (Crew crew = new Crew(1, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
       List<Summary> summaries =
-          new dev.jointly.internal.bayes.Sampling(
+          new dev.jointly.internal.bayes.StoppingRule(
                   draws.length, 1, OptionalInt.of(draws[0].length), 1)
               .run(
                   new Replay(names, new ArrayDeque<>(List.of(draws))),

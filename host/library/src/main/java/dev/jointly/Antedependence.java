@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  */
 public final class Antedependence extends BayesianModel {
   private static final List<Prior> FLAT = Prior.parse("flat");
-  private static final int MOST_SIMULATED_ROWS = 1_000_000;
+  private static final int MAX_SIMULATED_ROWS = 1_000_000;
 
   private final Optional<LongTable> table;
   private final Supplier<Panel> panel;
@@ -66,10 +66,10 @@ public final class Antedependence extends BayesianModel {
    */
   public static Antedependence design(
       int subjects, int occasions, int meanDegree, int varianceDegree, int phiDegree, long seed) {
-    if (subjects < 1 || occasions < 2 || (long) subjects * occasions > MOST_SIMULATED_ROWS) {
+    if (subjects < 1 || occasions < 2 || (long) subjects * occasions > MAX_SIMULATED_ROWS) {
       throw new BadInputException(
           "a design needs at least 1 subject and 2 occasions, and at most %s rows, not %s and %s"
-              .formatted(MOST_SIMULATED_ROWS, subjects, occasions));
+              .formatted(MAX_SIMULATED_ROWS, subjects, occasions));
     }
     double[][] rows = new double[subjects * occasions][];
     for (int r = 0; r < rows.length; r++) {

@@ -4,7 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.bayes.Calibrator;
 import dev.jointly.internal.bayes.Crew;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.mcmc.Calibration;
 import java.util.List;
@@ -38,8 +38,8 @@ final class Bayes {
     try (Crew crew = crew(options.progress())) {
       Problem problem = model.problem();
       boolean vectors = vectors(problem, draws(options));
-      Sampling.Result result =
-          sampling(options, Sampling.PATIENCE)
+      StoppingRule.Result result =
+          sampling(options, StoppingRule.PATIENCE)
               .run(
                   problem.target(new Problem.Means(vectors, crew::pulseWithinLimit)),
                   new SplittableRandom(options.seed()),
@@ -91,8 +91,8 @@ final class Bayes {
         : 2.0 * options.ess();
   }
 
-  private static Sampling sampling(McmcOptions options, int patience) {
-    return new Sampling(options.chains(), options.ess(), options.draws(), patience);
+  private static StoppingRule sampling(McmcOptions options, int patience) {
+    return new StoppingRule(options.chains(), options.ess(), options.draws(), patience);
   }
 
   private Crew crew(ProgressListener listener) {

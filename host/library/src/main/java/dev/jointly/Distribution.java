@@ -2,7 +2,7 @@ package dev.jointly;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.Population;
@@ -25,25 +25,25 @@ sealed interface Distribution
     return Arrays.stream(given().free()).mapToObj(variables()::get).toList();
   }
 
-  Normalised normalise(Summer summer);
+  Normalised normalise(ContractionEngine engine);
 
-  Marginals marginals(Summer summer);
+  Marginals marginals(ContractionEngine engine);
 
   /** Takes free variables by their indices in the model. */
-  Grid grid(int[] kept, int points, Summer summer);
+  Grid grid(int[] kept, int points, ContractionEngine engine);
 
   /** Takes a coordinate for every variable. */
-  double logKernel(double[] point, Summer summer);
+  double logKernel(double[] point, ContractionEngine engine);
 
-  Draws sample(int count, long seed, Summer summer);
+  Draws sample(int count, long seed, ContractionEngine engine);
 
   /** Fails unless every free variable that ranges over numbers has a mean and a variance. */
-  default void requireMoments(Summer summer) {}
+  default void requireMoments(ContractionEngine engine) {}
 
   /** Whether {@link #particles} can be had. */
-  default boolean suitsParticles(Summer summer) {
+  default boolean suitsParticles(ContractionEngine engine) {
     try {
-      particles(false, summer);
+      particles(false, engine);
       return true;
     } catch (NoAnswerException unsuitable) {
       return false;
@@ -51,10 +51,10 @@ sealed interface Distribution
   }
 
   /** The density, as particles explore it. */
-  Population.Source particles(boolean vectors, Summer summer);
+  Population.Source particles(boolean vectors, ContractionEngine engine);
 
   /** What follows from a value for the log of the integral of {@link #particles}. */
-  Normalised normalised(double logMass, Summer summer);
+  Normalised normalised(double logMass, ContractionEngine engine);
 
-  PlanReport plan(Goal goal, Summer summer);
+  PlanReport plan(Goal goal, ContractionEngine engine);
 }

@@ -2,10 +2,10 @@ package dev.jointly;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.montecarlo.Annealing;
+import dev.jointly.internal.montecarlo.AnnealedImportanceSampling;
 import dev.jointly.internal.montecarlo.GibbsDraws;
 import dev.jointly.internal.montecarlo.ImpossibleStatesException;
 import dev.jointly.internal.montecarlo.Population;
@@ -18,8 +18,8 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   private record Estimated(Normalised normalised, double[][] margins) {}
 
   /** How to end the refusal of an exact answer: with --estimate, unless that is known to refuse. */
-  static String advice(Distribution refused, Settings settings, Summer summer) {
-    if (refused instanceof EstimatedDistribution || !canStart(refused, summer)) {
+  static String advice(Distribution refused, Settings settings, ContractionEngine engine) {
+    if (refused instanceof EstimatedDistribution || !canStart(refused, engine)) {
       return "";
     }
     return "; logz, marginals and sample can also --estimate"
@@ -27,9 +27,9 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
         + (settings.checkpoint().isEmpty() ? "" : ", without --checkpoint");
   }
 
-  private static boolean canStart(Distribution exact, Summer summer) {
-    return Team.hasRoom(exact.given().free().length, summer.maxBytes())
-        && exact.suitsParticles(summer);
+  private static boolean canStart(Distribution exact, ContractionEngine engine) {
+    return Team.hasRoom(exact.given().free().length, engine.maxBytes())
+        && exact.suitsParticles(engine);
   }
 
   @Override
@@ -43,66 +43,66 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   }
 
   @Override
-  public Normalised normalise(Summer summer) {
-    return estimate(false, summer).normalised;
+  public Normalised normalise(ContractionEngine engine) {
+    return estimate(false, engine).normalised;
   }
 
   @Override
-  public Marginals marginals(Summer summer) {
-    exact.requireMoments(summer);
-    Estimated estimated = estimate(true, summer);
+  public Marginals marginals(ContractionEngine engine) {
+    exact.requireMoments(engine);
+    Estimated estimated = estimate(true, engine);
     return Marginals.of(
         variables(), given().free(), estimated.margins, estimated.normalised.logZ());
   }
 
   @Override
-  public Grid grid(int[] kept, int points, Summer summer) {
+  public Grid grid(int[] kept, int points, ContractionEngine engine) {
     throw new NoAnswerException(
         "a grid cannot be estimated"
-            + (canStart(exact, summer) ? "; tabulate the draws of sample --estimate instead" : ""));
+            + (canStart(exact, engine) ? "; tabulate the draws of sample --estimate instead" : ""));
   }
 
   @Override
-  public double logKernel(double[] point, Summer summer) {
-    return exact.logKernel(point, summer);
+  public double logKernel(double[] point, ContractionEngine engine) {
+    return exact.logKernel(point, engine);
   }
 
   @Override
-  public Draws sample(int count, long seed, Summer summer) {
-    try (Team team = team(seed, summer)) {
-      Population.Source source = source(Goal.DRAWS, summer);
+  public Draws sample(int count, long seed, ContractionEngine engine) {
+    try (Team team = team(seed, engine)) {
+      Population.Source source = source(Goal.DRAWS, engine);
       return Draws.ofValues(
           free(), GibbsDraws.of(team, source, count), count, Draws.Method.GIBBS, Double.NaN);
     }
   }
 
   @Override
-  public Population.Source particles(boolean vectors, Summer summer) {
-    return exact.particles(vectors, summer);
+  public Population.Source particles(boolean vectors, ContractionEngine engine) {
+    return exact.particles(vectors, engine);
   }
 
   @Override
-  public Normalised normalised(double logMass, Summer summer) {
-    return exact.normalised(logMass, summer);
+  public Normalised normalised(double logMass, ContractionEngine engine) {
+    return exact.normalised(logMass, engine);
   }
 
   @Override
-  public PlanReport plan(Goal goal, Summer summer) {
-    return exact.plan(goal, summer);
+  public PlanReport plan(Goal goal, ContractionEngine engine) {
+    return exact.plan(goal, engine);
   }
 
-  private Population.Source source(Goal goal, Summer summer) {
+  private Population.Source source(Goal goal, ContractionEngine engine) {
     try {
-      return particles(estimation.vectors(), summer);
+      return particles(estimation.vectors(), engine);
     } catch (ImpossibleStatesException e) {
-      throw new NoAnswerException(e.getMessage() + exactAdvice(goal, summer));
+      throw new NoAnswerException(e.getMessage() + exactAdvice(goal, engine));
     }
   }
 
   /** Points to the exact answer only if its plan is within the limits. */
-  private String exactAdvice(Goal goal, Summer summer) {
+  private String exactAdvice(Goal goal, ContractionEngine engine) {
     try {
-      return exact.plan(goal, summer).withinTimeLimit()
+      return exact.plan(goal, engine).withinTimeLimit()
           ? "; leave the flag out for the exact answer"
           : "; the exact answer needs a greater --max-time, or some variables fixed with --given";
     } catch (NoAnswerException refusal) {
@@ -110,20 +110,20 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
     }
   }
 
-  private Team team(long seed, Summer summer) {
+  private Team team(long seed, ContractionEngine engine) {
     return new Team(
-        given().free().length, seed, estimation.threads(), summer.maxSeconds(), summer.maxBytes());
+        given().free().length, seed, estimation.threads(), engine.maxSeconds(), engine.maxBytes());
   }
 
-  private Estimated estimate(boolean margins, Summer summer) {
+  private Estimated estimate(boolean margins, ContractionEngine engine) {
     long start = System.nanoTime();
     Population.Source source;
-    Annealing.Estimate estimate;
-    try (Team team = team(estimation.seed(), summer)) {
-      source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, summer);
-      estimate = Annealing.of(team, source, estimation.error(), margins);
+    AnnealedImportanceSampling.Estimate estimate;
+    try (Team team = team(estimation.seed(), engine)) {
+      source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, engine);
+      estimate = AnnealedImportanceSampling.of(team, source, estimation.error(), margins);
     }
-    Normalised plain = normalised(estimate.logMass(), summer);
+    Normalised plain = normalised(estimate.logMass(), engine);
     LogZ logZ = plain.logZ();
     return new Estimated(
         new Normalised(

@@ -5,8 +5,8 @@ import dev.jointly.internal.compatibility.Assembly;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
-import dev.jointly.internal.engine.schedule.Summer;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.FiniteSource;
@@ -30,37 +30,37 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   @Override
-  public Normalised normalise(Summer summer) {
-    LogZ logZ = sum(Goal.LOG_Z, summer).logZ;
+  public Normalised normalise(ContractionEngine engine) {
+    LogZ logZ = sum(Goal.LOG_Z, engine).logZ;
     return new Normalised(logZ, logZ.value());
   }
 
   @Override
-  public Marginals marginals(Summer summer) {
-    Summed summed = sum(Goal.MARGINALS, summer);
+  public Marginals marginals(ContractionEngine engine) {
+    Summed summed = sum(Goal.MARGINALS, engine);
     return Marginals.of(variables(), assembly.free(), summed.sums.marginals(), summed.logZ);
   }
 
   @Override
-  public Grid grid(int[] kept, int points, Summer summer) {
+  public Grid grid(int[] kept, int points, ContractionEngine engine) {
     List<Integer> places =
         Arrays.stream(kept).mapToObj(v -> Arrays.binarySearch(assembly.free(), v)).toList();
-    Summed summed = sum(Goal.margin(places), summer);
+    Summed summed = sum(Goal.margin(places), engine);
     return new Grid(
         places.stream().map(assembly::variable).toList(), summed.sums.margin(), summed.logZ);
   }
 
   @Override
-  public double logKernel(double[] point, Summer summer) {
+  public double logKernel(double[] point, ContractionEngine engine) {
     int[] state = new int[assembly.free().length];
     Arrays.setAll(state, i -> (int) point[assembly.free()[i]]);
     return assembly.graph().logWeight(state);
   }
 
   @Override
-  public Draws sample(int count, long seed, Summer summer) {
+  public Draws sample(int count, long seed, ContractionEngine engine) {
     Engine.Answer answer =
-        summer.run(summer.plan(assembly.graph(), Goal.DRAWS).drawing(count, seed));
+        engine.run(engine.plan(assembly.graph(), Goal.DRAWS).drawing(count, seed));
     if (answer.sums().logZ() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
@@ -68,12 +68,12 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   @Override
-  public boolean suitsParticles(Summer summer) {
+  public boolean suitsParticles(ContractionEngine engine) {
     return assembly.graph().factors().stream().noneMatch(Factor::hasZero);
   }
 
   @Override
-  public Population.Source particles(boolean vectors, Summer summer) {
+  public Population.Source particles(boolean vectors, ContractionEngine engine) {
     if (assembly.graph().logConstant() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
@@ -81,21 +81,21 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   @Override
-  public Normalised normalised(double logMass, Summer summer) {
+  public Normalised normalised(double logMass, ContractionEngine engine) {
     return new Normalised(logZ(logMass, Math.ulp(logMass), "", System.nanoTime()), logMass);
   }
 
   @Override
-  public PlanReport plan(Goal goal, Summer summer) {
+  public PlanReport plan(Goal goal, ContractionEngine engine) {
     return PlanReport.of(
-        summer.plan(assembly.graph(), goal),
+        engine.plan(assembly.graph(), goal),
         variables().names(assembly.free()),
-        summer.maxSeconds());
+        engine.maxSeconds());
   }
 
-  private Summed sum(Goal goal, Summer summer) {
+  private Summed sum(Goal goal, ContractionEngine engine) {
     long start = System.nanoTime();
-    return summed(summer.run(summer.plan(assembly.graph(), goal)), start);
+    return summed(engine.run(engine.plan(assembly.graph(), goal)), start);
   }
 
   /** Log Z from the answer to a plan of the graph, which was begun at this time. */

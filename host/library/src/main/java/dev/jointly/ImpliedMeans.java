@@ -20,7 +20,7 @@ import java.util.Map;
  * mean, and finite variables in their shares, as if they were independent.
  */
 public record ImpliedMeans(Map<String, Double> implied, Map<String, Double> observed) {
-  private static final int MOST_SETTINGS = 1024;
+  private static final int MAX_SETTINGS = 1024;
 
   /** Compares a model that has a joint with data that have a column for each of its variables. */
   public static ImpliedMeans of(Jointly jointly, Model model, Path data) {
@@ -81,10 +81,10 @@ public record ImpliedMeans(Map<String, Double> implied, Map<String, Double> obse
     for (Variable variable : given) {
       Map<Map<String, String>, Double> longer = new LinkedHashMap<>();
       values(variable, data, settings, longer);
-      if (longer.size() > MOST_SETTINGS) {
+      if (longer.size() > MAX_SETTINGS) {
         throw new NoAnswerException(
             "the implied means can be averaged over at most "
-                + MOST_SETTINGS
+                + MAX_SETTINGS
                 + " combinations of the covariates");
       }
       settings = longer;

@@ -2,7 +2,7 @@ package dev.jointly;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
-import dev.jointly.internal.engine.schedule.DrawRoom;
+import dev.jointly.internal.engine.schedule.DrawLimit;
 import dev.jointly.internal.io.IncompleteFile;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -80,7 +80,7 @@ public final class Imputations {
         cells += free.length;
       }
     }
-    DrawRoom.require(copies, (int) Math.min(cells, Integer.MAX_VALUE), Double.BYTES);
+    DrawLimit.require(copies, (int) Math.min(cells, Integer.MAX_VALUE), Double.BYTES);
     Map<Integer, Share> shares = new HashMap<>();
     SplittableRandom seeds = new SplittableRandom(seed);
     for (List<Integer> rows :

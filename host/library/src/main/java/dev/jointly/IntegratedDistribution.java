@@ -1,7 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.Population;
@@ -20,29 +20,29 @@ import java.util.stream.IntStream;
 record IntegratedDistribution(Variables variables, Given given, Integral integral)
     implements Distribution {
   @Override
-  public Normalised normalise(Summer summer) {
+  public Normalised normalise(ContractionEngine engine) {
     long start = System.nanoTime();
-    Integral.Normaliser normaliser = integral.normaliser(summer);
-    return new Normalised(logZ(normaliser, summer, start), normaliser.logMass());
+    Integral.Normaliser normaliser = integral.normaliser(engine);
+    return new Normalised(logZ(normaliser, engine, start), normaliser.logMass());
   }
 
   @Override
-  public Marginals marginals(Summer summer) {
+  public Marginals marginals(ContractionEngine engine) {
     long start = System.nanoTime();
-    Integral.Margins margins = integral.margins(summer);
+    Integral.Margins margins = integral.margins(engine);
     return Marginals.of(
-        variables, given.free(), margins.values(), logZ(margins.normaliser(), summer, start));
+        variables, given.free(), margins.values(), logZ(margins.normaliser(), engine, start));
   }
 
   @Override
-  public void requireMoments(Summer summer) {
-    integral.requireMoments(summer);
+  public void requireMoments(ContractionEngine engine) {
+    integral.requireMoments(engine);
   }
 
   @Override
-  public Grid grid(int[] kept, int points, Summer summer) {
+  public Grid grid(int[] kept, int points, ContractionEngine engine) {
     long start = System.nanoTime();
-    Integral.Surface surface = integral.surface(kept, points, summer);
+    Integral.Surface surface = integral.surface(kept, points, engine);
     List<Variable> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {
       Variable variable = variables.get(kept[k]);
@@ -51,17 +51,17 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
       axes.add(
           variable.isFinite() ? variable : new Variable(variable.name(), Levels.of(places), false));
     }
-    return new Grid(axes, surface.densities(), logZ(surface.normaliser(), summer, start));
+    return new Grid(axes, surface.densities(), logZ(surface.normaliser(), engine, start));
   }
 
   @Override
-  public double logKernel(double[] point, Summer summer) {
-    return integral.logKernel(point, summer);
+  public double logKernel(double[] point, ContractionEngine engine) {
+    return integral.logKernel(point, engine);
   }
 
   @Override
-  public Draws sample(int count, long seed, Summer summer) {
-    Integral.Drawn drawn = integral.draw(count, seed, summer);
+  public Draws sample(int count, long seed, ContractionEngine engine) {
+    Integral.Drawn drawn = integral.draw(count, seed, engine);
     return Draws.ofValues(
         free(),
         drawn.columns(),
@@ -71,24 +71,24 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   }
 
   @Override
-  public Population.Source particles(boolean vectors, Summer summer) {
-    return integral.particles(summer);
+  public Population.Source particles(boolean vectors, ContractionEngine engine) {
+    return integral.particles(engine);
   }
 
   @Override
-  public Normalised normalised(double logMass, Summer summer) {
-    Integral.Normaliser normaliser = integral.normaliser(logMass, summer);
-    return new Normalised(logZ(normaliser, summer, System.nanoTime()), normaliser.logMass());
+  public Normalised normalised(double logMass, ContractionEngine engine) {
+    Integral.Normaliser normaliser = integral.normaliser(logMass, engine);
+    return new Normalised(logZ(normaliser, engine, System.nanoTime()), normaliser.logMass());
   }
 
   @Override
-  public PlanReport plan(Goal goal, Summer summer) {
-    Integral.Outline outline = integral.outline(goal, summer);
-    return PlanReport.of(outline.plan(), variables.names(outline.variables()), summer.maxSeconds());
+  public PlanReport plan(Goal goal, ContractionEngine engine) {
+    Integral.Outline outline = integral.outline(goal, engine);
+    return PlanReport.of(outline.plan(), variables.names(outline.variables()), engine.maxSeconds());
   }
 
-  private LogZ logZ(Integral.Normaliser normaliser, Summer summer, long start) {
-    OptionalDouble densities = integral.logDensitiesAtReference(summer);
+  private LogZ logZ(Integral.Normaliser normaliser, ContractionEngine engine, long start) {
+    OptionalDouble densities = integral.logDensitiesAtReference(engine);
     int[] modelled =
         IntStream.range(0, variables.size()).filter(v -> !variables.get(v).covariate()).toArray();
     return new LogZ(

@@ -3,7 +3,7 @@ package dev.jointly;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.PointsFile;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -31,7 +31,7 @@ public final class Joint {
 
   private final Runner runner;
   private final Distribution distribution;
-  private final Summer summer;
+  private final ContractionEngine engine;
 
   // Only logZ() fills this in. Other plans round differently, and a value's bits must not depend on
   // which question came first.
@@ -48,7 +48,7 @@ public final class Joint {
       AtomicReference<Distribution.@Nullable Normalised> known) {
     this.runner = runner;
     this.distribution = distribution;
-    this.summer = runner.summer(listener);
+    this.engine = runner.summer(listener);
     this.known = known;
   }
 
@@ -73,7 +73,7 @@ public final class Joint {
 
   /** The distribution of every free variable. */
   public Marginals marginals() {
-    return advising(() -> distribution.marginals(summer));
+    return advising(() -> distribution.marginals(engine));
   }
 
   /** The joint margin of some free variables, with its axes in the order named. */
@@ -86,9 +86,9 @@ public final class Joint {
     if (names.isEmpty()) {
       throw new BadInputException("a grid needs at least one variable");
     }
-    if (points < 1 || points > Levels.MOST) {
+    if (points < 1 || points > Levels.MAX_COUNT) {
       throw new BadInputException(
-          "a grid has 1 to " + Levels.MOST + " points along an axis, not " + points);
+          "a grid has 1 to " + Levels.MAX_COUNT + " points along an axis, not " + points);
     }
     int[] kept = distribution.variables().indicesOf(names);
     for (int k = 0; k < kept.length; k++) {
@@ -96,7 +96,7 @@ public final class Joint {
         throw new BadInputException(names.get(k) + " has a given value, so it does not vary");
       }
     }
-    return distribution.grid(kept, points, summer);
+    return distribution.grid(kept, points, engine);
   }
 
   /**
@@ -105,7 +105,7 @@ public final class Joint {
    * @param point a value for every free variable; a given variable may appear with its given value
    */
   public double logDensity(Map<String, String> point) {
-    return distribution.logKernel(coordinates(point), summer) - normalised().logMass();
+    return distribution.logKernel(coordinates(point), engine) - normalised().logMass();
   }
 
   /** As {@link #logDensity(Map)}, for each row of a CSV file whose header names the variables. */
@@ -113,7 +113,7 @@ public final class Joint {
     double[][] rows = PointsFile.read(points, distribution.variables(), distribution.given());
     double logMass = normalised().logMass();
     return Arrays.stream(rows)
-        .mapToDouble(row -> distribution.logKernel(row, summer) - logMass)
+        .mapToDouble(row -> distribution.logKernel(row, engine) - logMass)
         .toArray();
   }
 
@@ -126,7 +126,7 @@ public final class Joint {
     if (distribution.given().free().length == 0) {
       throw new BadInputException("every variable has a given value, so there is nothing to draw");
     }
-    return advising(() -> distribution.sample(count, seed, summer));
+    return advising(() -> distribution.sample(count, seed, engine));
   }
 
   static void requireDraws(int count) {
@@ -140,12 +140,12 @@ public final class Joint {
    * quadrature this is one of a few sums, at about the number of nodes that will be needed.
    */
   public PlanReport plan() {
-    return distribution.plan(Goal.LOG_Z, summer);
+    return distribution.plan(Goal.LOG_Z, engine);
   }
 
   /** As {@link #plan}, for {@link #marginals}. */
   public PlanReport planMarginals() {
-    return distribution.plan(Goal.MARGINALS, summer);
+    return distribution.plan(Goal.MARGINALS, engine);
   }
 
   Runner runner() {
@@ -162,14 +162,14 @@ public final class Joint {
       return question.get();
     } catch (TooCostlyException e) {
       throw new TooCostlyException(
-          e.getMessage() + EstimatedDistribution.advice(distribution, runner.settings(), summer));
+          e.getMessage() + EstimatedDistribution.advice(distribution, runner.settings(), engine));
     }
   }
 
   private Distribution.Normalised normalised() {
     Distribution.Normalised normalised = known.get();
     if (normalised == null) {
-      normalised = distribution.normalise(summer);
+      normalised = distribution.normalise(engine);
       known.set(normalised);
     }
     return normalised;

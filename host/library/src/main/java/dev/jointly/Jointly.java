@@ -3,7 +3,7 @@ package dev.jointly;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.engine.plan.Work;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.fit.FamilyFit;
 import dev.jointly.internal.fit.LatticeFit;
 import dev.jointly.internal.fit.Members;
@@ -129,9 +129,9 @@ public final class Jointly implements AutoCloseable {
 
   /** Fits the auto-logistic model, and fails as {@link #fitNetwork} does. */
   public Fit fitLattice(Sites sites, FitMethod method) {
-    Summer summer = summer();
+    ContractionEngine engine = summer();
     LatticeFit fit = new LatticeFit(sites.data());
-    return method == FitMethod.EXACT ? fit.exact(summer) : fit.pseudo();
+    return method == FitMethod.EXACT ? fit.exact(engine) : fit.pseudo();
   }
 
   /** Fits a family's parameters, starting from its pseudo-likelihood estimate. */
@@ -154,21 +154,21 @@ public final class Jointly implements AutoCloseable {
    * member.
    */
   public Fit fitJoint(Model family, Data data, Map<String, String> start, JointOptions options) {
-    Summer summer = summer();
+    ContractionEngine engine = summer();
     Variables variables = family.specification().variables();
     Members members =
         given -> {
           Map<String, String> values = variables.values(given.fixed(), given.point());
           Distribution member =
               distribution(family, options.withOrder(List.of()).withGiven(values));
-          Distribution.Normalised normalised = member.normalise(summer);
+          Distribution.Normalised normalised = member.normalise(engine);
           return new Members.Member(
               normalised.logZ().value(),
-              point -> member.logKernel(point, summer) - normalised.logMass());
+              point -> member.logKernel(point, engine) - normalised.logMass());
         };
     Compatibility verdict = Checker.forFitting(family.specification(), options.assumeCompatible());
     return new FamilyFit(family.specification(), verdict, data.table())
-        .exact(members, summer, start);
+        .exact(members, engine, start);
   }
 
   /** Draws from a model's posterior, until every ESS is at least 1,000 and R̂ at most 1.01. */
@@ -203,7 +203,7 @@ public final class Jointly implements AutoCloseable {
     return new Bayes(settings, runner).calibrate(model, replications, options);
   }
 
-  private Summer summer() {
+  private ContractionEngine summer() {
     runner.requireOpen();
     return runner.summer(ProgressListener.NONE);
   }

@@ -1,7 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.bayes.StoppingRule;
 import java.util.OptionalInt;
 
 /**
@@ -14,21 +14,21 @@ import java.util.OptionalInt;
 public record McmcOptions(
     long seed, int chains, int ess, OptionalInt draws, ProgressListener progress) {
   /** The most chains that can be asked for. */
-  public static final int MOST_CHAINS = 1024;
+  public static final int MAX_CHAINS = 1024;
 
   /** Checks the numbers. */
   public McmcOptions {
-    if (chains < 1 || chains > MOST_CHAINS) {
+    if (chains < 1 || chains > MAX_CHAINS) {
       throw new BadInputException(
-          "the number of chains must be from 1 to " + MOST_CHAINS + ", but is " + chains);
+          "the number of chains must be from 1 to " + MAX_CHAINS + ", but is " + chains);
     }
     if (ess < 1) {
       throw new BadInputException("the effective sample size must be at least 1, but is " + ess);
     }
-    if (draws.isPresent() && draws.getAsInt() < Sampling.LEAST_DRAWS) {
+    if (draws.isPresent() && draws.getAsInt() < StoppingRule.MIN_DRAWS) {
       throw new BadInputException(
           "each chain needs at least %s draws, but has %s"
-              .formatted(Sampling.LEAST_DRAWS, draws.getAsInt()));
+              .formatted(StoppingRule.MIN_DRAWS, draws.getAsInt()));
     }
   }
 

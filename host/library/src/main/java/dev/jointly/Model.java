@@ -6,8 +6,8 @@ import dev.jointly.internal.compatibility.Assembly;
 import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.io.ModelFile;
 import dev.jointly.internal.io.UaiFile;
+import dev.jointly.internal.model.BorrowedBuffer;
 import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.Loan;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.CheckedJoint;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Model {
   private final Specification specification;
-  private final List<Loan> loans;
+  private final List<BorrowedBuffer> buffers;
 
   // These are pure functions of the specification, so a race only repeats some work.
   private volatile @Nullable Compatibility verdict;
@@ -47,7 +47,7 @@ public final class Model {
 
   private Model(Specification specification) {
     this.specification = specification;
-    loans = Loan.of(specification);
+    buffers = BorrowedBuffer.of(specification);
   }
 
   Specification specification() {
@@ -57,7 +57,7 @@ public final class Model {
 
   /** A remembered answer must not outlive the tables that it was found from. */
   private void requireIntact() {
-    loans.forEach(Loan::requireIntact);
+    buffers.forEach(BorrowedBuffer::requireIntact);
   }
 
   CheckedJoint checkedJoint(ConditionalSet set, JointOptions options) {

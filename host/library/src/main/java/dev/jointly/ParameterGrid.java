@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  * integrated point by point.
  */
 public final class ParameterGrid {
-  private static final int MOST_POINTS = 1 << 24;
+  private static final int MAX_POINTS = 1 << 24;
 
   /** The points that are held at once have about so many entries in their tables, at the most. */
-  private static final long MOST_ENTRIES = 1 << 22;
+  private static final long MAX_ENTRIES = 1 << 22;
 
   private final Map<String, double[]> axes;
   private final int size;
@@ -54,8 +54,8 @@ public final class ParameterGrid {
     if (values.length == 0 || !Arrays.stream(values).allMatch(Double::isFinite)) {
       throw new BadInputException("the grid needs finite values of " + name + ", at least one");
     }
-    if ((long) size * values.length > MOST_POINTS) {
-      throw new BadInputException("a grid of parameters has at most " + MOST_POINTS + " points");
+    if ((long) size * values.length > MAX_POINTS) {
+      throw new BadInputException("a grid of parameters has at most " + MAX_POINTS + " points");
     }
     Map<String, double[]> more = new LinkedHashMap<>(axes);
     more.put(name, values.clone());
@@ -143,7 +143,7 @@ public final class ParameterGrid {
       joints.add(joint);
       plans.add(owner.summer(ProgressListener.NONE).plan(graph, Goal.LOG_Z));
       entries += graph.factors().stream().mapToLong(factor -> factor.logValues().length).sum();
-      if (entries > MOST_ENTRIES) {
+      if (entries > MAX_ENTRIES) {
         run();
       }
     }

@@ -1,7 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.internal.engine.plan.Program;
-import dev.jointly.internal.engine.schedule.Choice;
+import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.plan.Method;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public record PlanReport(
     boolean withinTimeLimit) {
 
   static PlanReport of(Plan plan, List<String> names, double maxSeconds) {
-    Choice choice = plan.choice();
+    BackendChoice choice = plan.choice();
     Method method = Method.ELIMINATION;
     double highestCost = 0;
     long steps = 0;

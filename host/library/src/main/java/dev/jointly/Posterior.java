@@ -1,9 +1,9 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.bayes.ChainDraws;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Sampling;
-import dev.jointly.internal.bayes.Traces;
+import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.io.ChainsFile;
 import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Summary;
@@ -19,13 +19,13 @@ import java.util.Map;
 /** The draws from a Bayesian model's posterior, and their summaries. Immutable. */
 public final class Posterior {
   private final Problem problem;
-  private final Sampling.Result result;
-  private final Traces traces;
+  private final StoppingRule.Result result;
+  private final ChainDraws traces;
   private final Map<String, Summary> parameters = new LinkedHashMap<>();
   private final Map<String, Integer> places = new HashMap<>();
   private final double seconds;
 
-  Posterior(Problem problem, Sampling.Result result, double seconds) {
+  Posterior(Problem problem, StoppingRule.Result result, double seconds) {
     this.problem = problem;
     this.result = result;
     this.seconds = seconds;

@@ -1,13 +1,13 @@
 package dev.jointly;
 
-import dev.jointly.internal.engine.checkpoint.Heading;
-import dev.jointly.internal.engine.checkpoint.Journal;
+import dev.jointly.internal.engine.checkpoint.CheckpointHeader;
+import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.Scheduler;
-import dev.jointly.internal.engine.schedule.Summer;
 import dev.jointly.schedule.Cluster;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ import java.util.function.Function;
 final class Runner {
   private final Scheduler scheduler;
   private final Optional<Cluster> cluster;
-  private final Optional<Journal> journal;
+  private final Optional<CheckpointStore> journal;
   private final Engine engine;
   private final Settings settings;
   private int calls;
@@ -39,11 +39,11 @@ final class Runner {
             journal);
   }
 
-  private static Journal journal(Checkpoint checkpoint, Settings settings) {
-    Heading heading =
-        Heading.of(
+  private static CheckpointStore journal(Checkpoint checkpoint, Settings settings) {
+    CheckpointHeader heading =
+        CheckpointHeader.of(
             settings.backend(), settings.maxMemory(), checkpoint.question(), checkpoint.inputs());
-    return new Journal(checkpoint.file(), heading, System::nanoTime);
+    return new CheckpointStore(checkpoint.file(), heading, System::nanoTime);
   }
 
   Settings settings() {
@@ -51,10 +51,10 @@ final class Runner {
   }
 
   /** The engine, reporting to a listener. */
-  Summer summer(ProgressListener listener) {
+  ContractionEngine summer(ProgressListener listener) {
     // A cluster that starts on demand does so now, and not within the seconds of a sum.
     cluster.ifPresent(Cluster::obstacle);
-    return new Summer() {
+    return new ContractionEngine() {
       @Override
       public Plan plan(FactorGraph graph, Goal goal) {
         stopIfInterrupted();
@@ -133,7 +133,7 @@ final class Runner {
 
   private void release() {
     try (scheduler) {
-      journal.ifPresent(Journal::flush);
+      journal.ifPresent(CheckpointStore::flush);
     }
   }
 }

@@ -43,9 +43,9 @@ public record Settings(
   /** The settings that can be written as text, named as their flags are. */
   public static final List<String> KEYS = List.of("backend", "threads", "max-memory", "max-time");
 
-  private static final int MOST_THREADS = 4096;
-  private static final long LEAST_MEMORY = 1 << 20;
-  private static final long MOST_MEMORY = 1L << 60;
+  private static final int MAX_THREADS = 4096;
+  private static final long MIN_MEMORY = 1 << 20;
+  private static final long MAX_MEMORY = 1L << 60;
 
   /** Asks about the machine once, and only if the defaults are wanted. */
   private static final class Machine {
@@ -63,11 +63,11 @@ public record Settings(
     if (!BACKENDS.contains(backend)) {
       throw Words.unknown("backend", backend, BACKENDS);
     }
-    if (threads < 1 || threads > MOST_THREADS) {
+    if (threads < 1 || threads > MAX_THREADS) {
       throw new BadInputException(
-          "the number of threads must be from 1 to " + MOST_THREADS + ", but is " + threads);
+          "the number of threads must be from 1 to " + MAX_THREADS + ", but is " + threads);
     }
-    if (maxMemory < LEAST_MEMORY) {
+    if (maxMemory < MIN_MEMORY) {
       throw new BadInputException(
           "the memory cap must be at least 1m, but is " + Amounts.bytes((double) maxMemory));
     }
@@ -75,7 +75,7 @@ public record Settings(
       throw new BadInputException("the time limit must be more than zero");
     }
     // No machine has more, and sums of sizes stay clear of overflow.
-    maxMemory = Math.min(maxMemory, MOST_MEMORY);
+    maxMemory = Math.min(maxMemory, MAX_MEMORY);
   }
 
   /**
@@ -83,7 +83,7 @@ public record Settings(
    * 10 minutes. Neither the environment nor any file is read.
    */
   public static Settings defaults() {
-    int processors = Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS);
+    int processors = Math.min(Runtime.getRuntime().availableProcessors(), MAX_THREADS);
     return new Settings(
         Scheduler.AUTO, processors, Machine.BYTES / 2, Duration.ofMinutes(10), false);
   }
@@ -163,7 +163,7 @@ public record Settings(
     String text = value.strip();
     return switch (key) {
       case "backend" -> withBackend(text);
-      case "threads" -> withThreads(Numbers.whole(text, "the number of threads", 1, MOST_THREADS));
+      case "threads" -> withThreads(Numbers.whole(text, "the number of threads", 1, MAX_THREADS));
       case "max-memory" -> withMaxMemory(text);
       case "max-time" -> withMaxTime(text);
       default -> throw Words.unknown("setting", key, KEYS);

@@ -13,10 +13,10 @@ final class Entrywise {
   private static final int PER_BLOCK = 4 * THREADS;
 
   /** Enough to fill any card many times over; each block then strides through the table. */
-  private static final int MOST_MAP_BLOCKS = 1 << 16;
+  private static final int MAX_MAP_BLOCKS = 1 << 16;
 
   /** Fewer, since the host reads a result from each. */
-  private static final int MOST_EXTENT_BLOCKS = 1 << 10;
+  private static final int MAX_EXTENT_BLOCKS = 1 << 10;
 
   /** For each entry: a comparison, a minimum and a maximum, which some cards do in two steps. */
   private static final int EXTENT_OPERATIONS = 8;
@@ -43,13 +43,13 @@ final class Entrywise {
   }
 
   static void map(Stream stream, Routine map, long table, long count, double first, double second) {
-    int blocks = blocks(count, MOST_MAP_BLOCKS);
+    int blocks = blocks(count, MAX_MAP_BLOCKS);
     stream.arguments().integers(blocks, table, count).reals(first, second);
     stream.launch(map, blocks, 1, THREADS, cost(count, blocks, LaunchBudget.TRANSCENDENTAL));
   }
 
   Extent extent(Stream stream, long table, long count, Domain domain) {
-    int blocks = blocks(count, MOST_EXTENT_BLOCKS);
+    int blocks = blocks(count, MAX_EXTENT_BLOCKS);
     stream.arguments().integers(blocks, table, count, stream.scratch()).reals(domain.zero());
     stream.launch(extent, blocks, 1, THREADS, cost(count, blocks, EXTENT_OPERATIONS));
     double[] ends = new double[2 * blocks];

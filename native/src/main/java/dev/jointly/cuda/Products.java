@@ -16,7 +16,7 @@ final class Products {
   private static final int WARP = 32;
 
   // These mirror constants of the kernel.
-  private static final int MOST_AXES = 52;
+  private static final int MAX_AXES = 52;
   private static final int LISTED_KEPT = 64;
   private static final int LISTED_SUMMED = 256;
   private static final int TOGETHER = 4;
@@ -30,7 +30,7 @@ final class Products {
   /** The terms for each thread that repay the divisions with which it starts. */
   private static final int SHARE = 64;
 
-  private static final int MOST_PARTS = 2048;
+  private static final int MAX_PARTS = 2048;
 
   /** The most terms of one sum that a thread takes in a launch, which keeps every block short. */
   private static final int MAX_SUMMED_PER_BLOCK = 1024;
@@ -50,7 +50,7 @@ final class Products {
   }
 
   void multiply(Stream stream, Product shape, Domain domain, long left, long right, long out) {
-    launch(stream, shape.joined(), domain, left, right, out, MOST_PARTS);
+    launch(stream, shape.joined(), domain, left, right, out, MAX_PARTS);
   }
 
   /** Adds up the tables that lie one after another in the scratch. */
@@ -66,7 +66,7 @@ final class Products {
     int lanes = lanes(shape, outputs);
     Walk kept = Walk.of(shape, true, THREADS / lanes);
     Walk summed = Walk.of(shape, false, lanes);
-    if (kept.axes().size() + summed.axes().size() > MOST_AXES) {
+    if (kept.axes().size() + summed.axes().size() > MAX_AXES) {
       throw new BackendException("a product of " + shape.sizes().length + " axes is too large");
     }
 

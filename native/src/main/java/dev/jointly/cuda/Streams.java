@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Streams implements AutoCloseable {
   /** A larger block goes back to the driver at once, since other programs may want the card. */
-  private static final long MOST_KEPT_BYTES = 256L << 20;
+  private static final long MAX_KEPT_BYTES = 256L << 20;
 
   private final Context context;
   private @Nullable Stream idle;
@@ -38,7 +38,7 @@ final class Streams implements AutoCloseable {
     try {
       if (!context.hasFailed()) {
         stream.synchronize();
-        stream.freeAbove(MOST_KEPT_BYTES);
+        stream.freeAbove(MAX_KEPT_BYTES);
       }
     } finally {
       keepOrClose(stream);

@@ -121,7 +121,7 @@ final class Arguments {
 
   int points() {
     return has(Option.POINTS)
-        ? Numbers.whole(text(Option.POINTS), "--points", 1, Levels.MOST)
+        ? Numbers.whole(text(Option.POINTS), "--points", 1, Levels.MAX_COUNT)
         : Joint.USUAL_POINTS;
   }
 

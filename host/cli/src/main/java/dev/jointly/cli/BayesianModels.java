@@ -5,7 +5,7 @@ import dev.jointly.Data;
 import dev.jointly.LatentProbit;
 import dev.jointly.McmcOptions;
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Makes the Bayesian models from a command's words: for a data file, or for a simulated design. */
 final class BayesianModels {
-  private static final int MOST = 10_000_000;
+  private static final int MAX_COUNT = 10_000_000;
 
   private BayesianModels() {}
 
@@ -52,8 +52,8 @@ final class BayesianModels {
       int[] degrees = arguments.has(Option.DEGREES) ? degrees(arguments) : new int[] {2, 1, 1};
       model =
           Antedependence.design(
-              Option.SUBJECTS.whole(arguments, 30, 1, MOST),
-              Option.OCCASIONS.whole(arguments, 6, 1, MOST),
+              Option.SUBJECTS.whole(arguments, 30, 1, MAX_COUNT),
+              Option.OCCASIONS.whole(arguments, 6, 1, MAX_COUNT),
               degrees[0],
               degrees[1],
               degrees[2],
@@ -95,8 +95,8 @@ final class BayesianModels {
               : new int[] {1, 2};
       model =
           LatentProbit.design(
-              Option.ROWS.whole(arguments, 100, 1, MOST),
-              Option.PREDICTORS.whole(arguments, 2, 0, MOST),
+              Option.ROWS.whole(arguments, 100, 1, MAX_COUNT),
+              Option.PREDICTORS.whole(arguments, 2, 0, MAX_COUNT),
               outcomes[0],
               outcomes[1],
               arguments.seed());
@@ -112,7 +112,7 @@ final class BayesianModels {
     McmcOptions options =
         usual
             .withSeed(arguments.seed())
-            .withChains(Option.CHAINS.whole(arguments, usual.chains(), 1, McmcOptions.MOST_CHAINS))
+            .withChains(Option.CHAINS.whole(arguments, usual.chains(), 1, McmcOptions.MAX_CHAINS))
             .withEss(Option.ESS.whole(arguments, usual.ess(), 1, Integer.MAX_VALUE))
             .withProgress(arguments.progress());
     if (!arguments.has(Option.CHAIN_DRAWS)) {
@@ -123,7 +123,7 @@ final class BayesianModels {
         List.of(Option.ESS),
         "and --draws each say when the chains stop; give one of them");
     return options.withDraws(
-        Option.CHAIN_DRAWS.whole(arguments, 0, Sampling.LEAST_DRAWS, Integer.MAX_VALUE));
+        Option.CHAIN_DRAWS.whole(arguments, 0, StoppingRule.MIN_DRAWS, Integer.MAX_VALUE));
   }
 
   /** Fails on a flag that would have no effect. */
@@ -160,7 +160,7 @@ final class BayesianModels {
               .formatted(option.flag(), what, Words.quote(arguments.text(option))));
     }
     return parts.stream()
-        .mapToInt(part -> Numbers.whole(part, "each of " + option.flag(), 0, MOST))
+        .mapToInt(part -> Numbers.whole(part, "each of " + option.flag(), 0, MAX_COUNT))
         .toArray();
   }
 }

@@ -24,8 +24,8 @@ final class CalibrateCommand {
         Option.REPLICATIONS.whole(
             arguments,
             USUAL_REPLICATIONS,
-            Calibrator.LEAST_REPLICATIONS,
-            Calibrator.MOST_REPLICATIONS);
+            Calibrator.MIN_REPLICATIONS,
+            Calibrator.MAX_REPLICATIONS);
     McmcOptions options = BayesianModels.options(arguments);
     Calibration result = jointly.calibrate(model.get(), replications, options);
     if (arguments.has(Option.REPORT)) {

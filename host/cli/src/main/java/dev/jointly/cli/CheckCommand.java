@@ -8,8 +8,8 @@ import java.util.List;
 
 /** Answers {@code check}. */
 final class CheckCommand {
-  private static final int MOST_SHOWN = 10;
-  private static final int MOST_CONSTRAINTS = 30;
+  private static final int MAX_SHOWN = 10;
+  private static final int MAX_CONSTRAINTS = 30;
 
   private CheckCommand() {}
 
@@ -31,22 +31,20 @@ final class CheckCommand {
   private static void print(Compatibility result, PrintWriter out) {
     out.println(Json.word(result.verdict()) + " (" + Json.word(result.proof()) + " check)");
     out.println(result.reason());
-    List<Conflict> shown = result.conflicts().stream().limit(MOST_SHOWN).toList();
+    List<Conflict> shown = result.conflicts().stream().limit(MAX_SHOWN).toList();
     shown.forEach(conflict -> out.println("  - " + conflict.description()));
     if (result.conflictCount() > shown.size()) {
       out.printf(
           "  and %s more; --json lists up to %s%n",
-          result.conflictCount() - shown.size(), Compatibility.MOST_LISTED);
+          result.conflictCount() - shown.size(), Compatibility.MAX_LISTED);
     }
     List<String> constraints = result.constraints();
     if (!constraints.isEmpty()) {
       out.println("Constraints:");
-      constraints.stream()
-          .limit(MOST_CONSTRAINTS)
-          .forEach(equation -> out.println("  " + equation));
+      constraints.stream().limit(MAX_CONSTRAINTS).forEach(equation -> out.println("  " + equation));
     }
-    if (constraints.size() > MOST_CONSTRAINTS) {
-      out.printf("  and %s more; --json lists them all%n", constraints.size() - MOST_CONSTRAINTS);
+    if (constraints.size() > MAX_CONSTRAINTS) {
+      out.printf("  and %s more; --json lists them all%n", constraints.size() - MAX_CONSTRAINTS);
     }
   }
 

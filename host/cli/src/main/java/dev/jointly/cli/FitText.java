@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 
 /** A fit, for a person. */
 final class FitText {
-  private static final int MOST_LINES = 600;
+  private static final int MAX_LINES = 600;
 
   private FitText() {}
 
@@ -99,10 +99,10 @@ final class FitText {
     String label = "%-" + names.stream().mapToInt(String::length).max().orElse(1) + "s";
     out.println(label.formatted("") + heading);
     names.stream()
-        .limit(MOST_LINES)
+        .limit(MAX_LINES)
         .forEach(name -> out.println((label.formatted(name) + cells.apply(name)).stripTrailing()));
-    if (names.size() > MOST_LINES) {
-      out.println("... and %s more, which --json lists.".formatted(names.size() - MOST_LINES));
+    if (names.size() > MAX_LINES) {
+      out.println("... and %s more, which --json lists.".formatted(names.size() - MAX_LINES));
     }
   }
 

@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** Answers {@code repair}. */
 final class RepairCommand {
-  private static final int MOST_PRINTED = 20;
+  private static final int MAX_PRINTED = 20;
 
   private RepairCommand() {}
 
@@ -57,9 +57,9 @@ final class RepairCommand {
             ? "No conditional had to change."
             : "Kept whole: " + Words.list(repair.kept()) + ".");
     repair.changes().stream()
-        .limit(MOST_PRINTED)
+        .limit(MAX_PRINTED)
         .forEach(change -> out.println(change.description()));
-    if (repair.changes().size() > MOST_PRINTED) {
+    if (repair.changes().size() > MAX_PRINTED) {
       out.println("--json lists all " + repair.changes().size() + " changes.");
     }
     repair

@@ -1,12 +1,12 @@
 package dev.jointly.schedule;
 
-import dev.jointly.internal.engine.schedule.Batch;
+import dev.jointly.internal.engine.schedule.ClusterBatch;
 import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Other machines, which can run some of a program's slices each. It only carries a {@link Batch} to
- * them and the results back; the batch says what a task does. Thread-safe.
+ * Other machines, which can run some of a program's slices each. It only carries a {@link
+ * ClusterBatch} to them and the results back; the batch says what a task does. Thread-safe.
  */
 public interface Cluster {
   /** The name of the backend that a cluster stands behind. */
@@ -22,12 +22,13 @@ public interface Cluster {
   int threadsPerTask();
 
   /** Starts every task of a batch, in order, and returns at once. */
-  Running start(Batch batch);
+  Running start(ClusterBatch batch);
 
   /** A batch under way. */
   interface Running extends AutoCloseable {
     /**
-     * Hands over what {@link Batch#run} gave for a task, or nothing if it has not ended in time.
+     * Hands over what {@link ClusterBatch#run} gave for a task, or nothing if it has not ended in
+     * time.
      *
      * @throws dev.jointly.error.NoAnswerException if the batch has failed for good
      */

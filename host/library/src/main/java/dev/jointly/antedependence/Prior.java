@@ -1,7 +1,7 @@
 package dev.jointly.antedependence;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.bayes.antedependence.Belief;
+import dev.jointly.internal.bayes.antedependence.GaussianPrior;
 import dev.jointly.internal.bayes.antedependence.Panel;
 import dev.jointly.internal.bayes.antedependence.Quantities;
 import dev.jointly.internal.bayes.antedependence.Regression;
@@ -17,11 +17,12 @@ import java.util.stream.Stream;
 
 /** The prior of one of the three regressions of an antedependence model. Immutable. */
 public final class Prior {
-  private static final Prior FLAT = new Prior((regression, _) -> Belief.flat(regression.size()));
+  private static final Prior FLAT =
+      new Prior((regression, _) -> GaussianPrior.flat(regression.size()));
 
-  private final BiFunction<Regression, String, Belief> belief;
+  private final BiFunction<Regression, String, GaussianPrior> belief;
 
-  private Prior(BiFunction<Regression, String, Belief> belief) {
+  private Prior(BiFunction<Regression, String, GaussianPrior> belief) {
     this.belief = belief;
   }
 
@@ -41,7 +42,7 @@ public final class Prior {
           "a prior needs a finite centre and an sd from 1e-150 to 1e150, not %s and %s"
               .formatted(Words.number(centre), Words.number(sd)));
     }
-    return new Prior((regression, _) -> Belief.round(regression.level(centre), sd));
+    return new Prior((regression, _) -> GaussianPrior.round(regression.level(centre), sd));
   }
 
   /** A normal prior for the coefficients, in the order and the units in which they are reported. */
@@ -56,7 +57,7 @@ public final class Prior {
           "a prior with %s needs a %s x %s covariance, and only finite numbers"
               .formatted(Words.count(n, "mean"), n, n));
     }
-    return new Prior((regression, what) -> Belief.of(centre, matrix, regression, what));
+    return new Prior((regression, what) -> GaussianPrior.of(centre, matrix, regression, what));
   }
 
   /**
@@ -90,7 +91,7 @@ public final class Prior {
     return equals(FLAT);
   }
 
-  public Belief on(Regression regression, String what) {
+  public GaussianPrior on(Regression regression, String what) {
     return belief.apply(regression, what);
   }
 }

@@ -1,8 +1,8 @@
 package dev.jointly.antedependence;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.bayes.antedependence.Basis;
-import dev.jointly.internal.bayes.antedependence.Key;
+import dev.jointly.internal.bayes.antedependence.ArrayKey;
+import dev.jointly.internal.bayes.antedependence.OrthogonalBasis;
 import dev.jointly.internal.bayes.antedependence.Panel;
 import dev.jointly.internal.bayes.antedependence.Panel.Layout;
 import dev.jointly.internal.bayes.antedependence.Regression;
@@ -47,7 +47,7 @@ public record Subject(double[] y, double[][] x, double[][] z, double[][] w) {
     Arrays.setAll(starts, s -> s == 0 ? 0 : starts[s - 1] + sorted.get(s - 1).y.length);
     Layout layout = new Layout(starts, new int[sorted.size()]);
     int[][] sharing =
-        Key.groups(
+        ArrayKey.groups(
             IntStream.range(0, sorted.size()).toArray(), s -> flat(sorted.get(s).w).toArray());
     int pair = 0;
     for (int[] same : sharing) {
@@ -80,7 +80,7 @@ public record Subject(double[] y, double[][] x, double[][] z, double[][] w) {
     double[][] rows = subjects.stream().map(matrix).flatMap(Stream::of).toArray(double[][]::new);
     double[][] columns = new double[rows[0].length][];
     Arrays.setAll(columns, c -> Stream.of(rows).mapToDouble(row -> row[c] + 0.0).toArray());
-    return Basis.ofMatrix(Panel.TITLES.get(part), letter, columns);
+    return OrthogonalBasis.ofMatrix(Panel.TITLES.get(part), letter, columns);
   }
 
   private static DoubleStream flat(double[][] matrix) {

@@ -1,6 +1,6 @@
 package dev.jointly.fit;
 
-import dev.jointly.internal.fit.Picture;
+import dev.jointly.internal.fit.FitPlotData;
 import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public record Fit(
     Map<String, String> ones,
     List<Share> margins,
     List<String> notes,
-    Picture picture,
+    FitPlotData picture,
     Consumer<Path> writer) {
   /** An estimate, and its standard error, which is NaN if the notes say that there is none. */
   public record Estimate(double estimate, double se) {}

@@ -2,11 +2,11 @@ package dev.jointly.gibbs;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
-import dev.jointly.internal.compatibility.gibbs.Chain;
-import dev.jointly.internal.compatibility.gibbs.Moves;
-import dev.jointly.internal.compatibility.gibbs.Sampler;
-import dev.jointly.internal.compatibility.gibbs.Stationary;
-import dev.jointly.internal.compatibility.gibbs.Update;
+import dev.jointly.internal.compatibility.gibbs.GibbsUpdate;
+import dev.jointly.internal.compatibility.gibbs.ScanOrder;
+import dev.jointly.internal.compatibility.gibbs.StationaryDistribution;
+import dev.jointly.internal.compatibility.gibbs.SweepChain;
+import dev.jointly.internal.compatibility.gibbs.TransitionGraph;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
@@ -49,15 +49,16 @@ public record Settled(
   public record Others(
       int compared, int unsettled, boolean all, double distance, List<List<String>> farthest) {}
 
-  private static final int MOST_UPDATES_PERMUTED = 6;
-  private static final long MOST_WORK_ON_OTHERS = 1L << 28;
+  private static final int MAX_UPDATES_PERMUTED = 6;
+  private static final long MAX_WORK_ON_OTHERS = 1L << 28;
 
   /** Solves the sweep that updates the listed variables first, and the rest in model order. */
   public static Settled of(Specification model, List<String> order, Map<String, String> given) {
-    Sampler sampler = Sampler.of(model, order, given);
-    Moves.Recurrence recurrence = Moves.recurrence(sampler.space(), sampler.updates());
-    Chain chain = new Chain(sampler.updates(), recurrence.lines());
-    Stationary stationary = Stationary.of(chain);
+    ScanOrder sampler = ScanOrder.of(model, order, given);
+    TransitionGraph.Recurrence recurrence =
+        TransitionGraph.recurrence(sampler.space(), sampler.updates());
+    SweepChain chain = new SweepChain(sampler.updates(), recurrence.lines());
+    StationaryDistribution stationary = StationaryDistribution.of(chain);
     double[] probabilities = chain.atEndOfSweep(stationary.masses());
     return new Settled(
         Arrays.stream(sampler.free()).mapToObj(model.variables()::get).toList(),
@@ -70,14 +71,14 @@ public record Settled(
   }
 
   /** An order's rotations are the stages of its own sweep, so each cycle is solved only once. */
-  private static Others others(Sampler sampler, double[] settled, long cost) {
-    List<Update> own = sampler.updates();
-    List<List<Update>> cycles =
-        own.size() <= MOST_UPDATES_PERMUTED ? cycles(own) : List.<List<Update>>of();
+  private static Others others(ScanOrder sampler, double[] settled, long cost) {
+    List<GibbsUpdate> own = sampler.updates();
+    List<List<GibbsUpdate>> cycles =
+        own.size() <= MAX_UPDATES_PERMUTED ? cycles(own) : List.<List<GibbsUpdate>>of();
     boolean all =
-        own.size() <= 3 || (!cycles.isEmpty() && cost * cycles.size() <= MOST_WORK_ON_OTHERS);
+        own.size() <= 3 || (!cycles.isEmpty() && cost * cycles.size() <= MAX_WORK_ON_OTHERS);
     Others others = new Others(0, 0, all, 0, List.of());
-    for (List<Update> cycle : all ? cycles : List.of(own, own.reversed())) {
+    for (List<GibbsUpdate> cycle : all ? cycles : List.of(own, own.reversed())) {
       Optional<double[]> solved =
           cycle.equals(own) ? Optional.of(settled.clone()) : solve(sampler, cycle);
       if (solved.isEmpty()) {
@@ -90,10 +91,14 @@ public record Settled(
                 others.farthest);
         continue;
       }
-      List<Update> turned = new ArrayList<>(cycle);
-      for (Update first : cycle) {
+      List<GibbsUpdate> turned = new ArrayList<>(cycle);
+      for (GibbsUpdate first : cycle) {
         if (!turned.equals(own)) {
-          others = with(others, Stationary.distance(settled, solved.get()), names(sampler, turned));
+          others =
+              with(
+                  others,
+                  StationaryDistribution.distance(settled, solved.get()),
+                  names(sampler, turned));
         }
         first.apply(solved.get());
         Collections.rotate(turned, -1);
@@ -112,22 +117,23 @@ public record Settled(
         farther ? order : others.farthest);
   }
 
-  private static Optional<double[]> solve(Sampler sampler, List<Update> updates) {
+  private static Optional<double[]> solve(ScanOrder sampler, List<GibbsUpdate> updates) {
     try {
-      Chain chain = new Chain(updates, Moves.recurrence(sampler.space(), updates).lines());
-      return Optional.of(chain.atEndOfSweep(Stationary.of(chain).masses()));
+      SweepChain chain =
+          new SweepChain(updates, TransitionGraph.recurrence(sampler.space(), updates).lines());
+      return Optional.of(chain.atEndOfSweep(StationaryDistribution.of(chain).masses()));
     } catch (NoAnswerException | NoJointException unsettled) {
       return Optional.empty();
     }
   }
 
   /** Every order that starts with the first update. */
-  private static List<List<Update>> cycles(List<Update> updates) {
+  private static List<List<GibbsUpdate>> cycles(List<GibbsUpdate> updates) {
     if (updates.size() == 1) {
       return List.of(updates);
     }
-    List<List<Update>> cycles = new ArrayList<>();
-    for (List<Update> shorter : cycles(updates.subList(0, updates.size() - 1))) {
+    List<List<GibbsUpdate>> cycles = new ArrayList<>();
+    for (List<GibbsUpdate> shorter : cycles(updates.subList(0, updates.size() - 1))) {
       for (int place = shorter.size(); place > 0; place--) {
         cycles.add(new ArrayList<>(shorter));
         cycles.getLast().add(place, updates.getLast());
@@ -136,7 +142,7 @@ public record Settled(
     return cycles;
   }
 
-  private static List<List<String>> names(Sampler sampler, List<Update> updates) {
+  private static List<List<String>> names(ScanOrder sampler, List<GibbsUpdate> updates) {
     return updates.stream()
         .map(u -> List.copyOf(sampler.space().variables().names(u.lines().conditional().block())))
         .toList();

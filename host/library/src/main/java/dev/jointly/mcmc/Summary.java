@@ -10,11 +10,11 @@ package dev.jointly.mcmc;
  */
 public record Summary(double mean, double sd, double q05, double q95, double ess, double rhat) {
   /** The greatest R̂ of chains that agree. */
-  public static final double MOST_RHAT = 1.01;
+  public static final double MAX_RHAT = 1.01;
 
   /** Whether there are so many effective draws, from chains that agree. */
   public boolean reaches(double wanted) {
-    return ess >= wanted && rhat <= MOST_RHAT;
+    return ess >= wanted && rhat <= MAX_RHAT;
   }
 
   /** Whether so many chains have mixed at all, by the classical bounds on R̂ and the ESS. */
@@ -24,6 +24,6 @@ public record Summary(double mean, double sd, double q05, double q95, double ess
 
   /** How many times as long the chains would have to be: ESS grows as n, and R̂ − 1 as 1/n. */
   public double lack(double wanted) {
-    return Math.max(wanted / ess, (rhat - 1) / (MOST_RHAT - 1));
+    return Math.max(wanted / ess, (rhat - 1) / (MAX_RHAT - 1));
   }
 }

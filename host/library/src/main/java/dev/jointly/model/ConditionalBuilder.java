@@ -6,10 +6,10 @@ import dev.jointly.internal.model.Conditional.Form;
 import dev.jointly.internal.model.Families;
 import dev.jointly.internal.model.Family;
 import dev.jointly.internal.model.FreeCoefficients;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Multinormal;
-import dev.jointly.internal.model.Piece;
 import dev.jointly.internal.model.RangeFamilies;
-import dev.jointly.internal.model.Stated;
+import dev.jointly.internal.model.StatedFamily;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.formula.Design;
 import dev.jointly.internal.model.formula.ModelFormula;
@@ -80,7 +80,7 @@ public final class ConditionalBuilder<M> {
             "the standard error of %s is %s, but must be above 0"
                 .formatted(term, Words.number(error)));
       }
-      errors.add(Stated.times(new Constant(error), parse(term)));
+      errors.add(StatedFamily.times(new Constant(error), parse(term)));
     });
     return this;
   }
@@ -110,7 +110,7 @@ public final class ConditionalBuilder<M> {
     requireNoErrors();
     ConditionalTable table = new ConditionalTable(variables, listedAsGiven(), block);
     requireAllowed(table.axes());
-    List<Piece> pieces = List.of(table.toPiece(source.apply(table)));
+    List<LogKernelTable> pieces = List.of(table.toPiece(source.apply(table)));
     return model.add(
         new Conditional(block, marginalOver, Form.TABLE, pieces, List.of(), place + name()));
   }
@@ -208,11 +208,11 @@ public final class ConditionalBuilder<M> {
     return add(List.of(logDensity), form, Optional.empty(), List.of());
   }
 
-  private ModelBuilder<M> add(Stated stated) {
+  private ModelBuilder<M> add(StatedFamily stated) {
     return add(stated, Form.FORMULA);
   }
 
-  private ModelBuilder<M> add(Stated stated, Form form) {
+  private ModelBuilder<M> add(StatedFamily stated, Form form) {
     for (Expression argument : stated.family().arguments().values()) {
       int[] own = Tables.shared(argument.variables(), block);
       if (own.length > 0) {
@@ -232,7 +232,7 @@ public final class ConditionalBuilder<M> {
       List<Expression> kernel, Form form, Optional<Family> family, List<Expression> deviations) {
     int[] all = new Sum(kernel).variables();
     requireAllowed(all);
-    List<Piece> pieces = new ArrayList<>();
+    List<LogKernelTable> pieces = new ArrayList<>();
     List<Expression> pending = new ArrayList<>();
     IntPredicate isFinite = v -> model.declared(v).isFinite();
     if (Arrays.stream(all).anyMatch(v -> model.declared(v).isIntegrated())) {
@@ -258,7 +258,7 @@ public final class ConditionalBuilder<M> {
 
   private void requireNoErrors() {
     if (!errors.isEmpty()) {
-      throw new BadInputException(Stated.NO_PREDICTOR);
+      throw new BadInputException(StatedFamily.NO_PREDICTOR);
     }
   }
 

@@ -2,9 +2,9 @@ package dev.jointly.model;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.engine.graph.Factor;
-import dev.jointly.internal.model.Loan;
+import dev.jointly.internal.model.BorrowedBuffer;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.MappedTable;
-import dev.jointly.internal.model.Piece;
 import dev.jointly.internal.model.Scans;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 /** The layout of a conditional table, and the checks that turn its entries into a piece. */
 public final class ConditionalTable {
   /** The most cells of a table. */
-  public static final int MOST_CELLS = 1 << 27;
+  public static final int MAX_CELLS = 1 << 27;
 
   /** A block may miss 1 by 0.01; the excess keeps 0.33 + 0.33 + 0.33 inside. */
   private static final double SUM_TOLERANCE = 0.01 + 1e-9;
@@ -38,10 +38,10 @@ public final class ConditionalTable {
     for (int size : shape()) {
       cells *= size;
     }
-    if (cells > MOST_CELLS) {
+    if (cells > MAX_CELLS) {
       throw new BadInputException(
           "the table would have %s cells; the limit is %s"
-              .formatted(Words.number(cells), MOST_CELLS));
+              .formatted(Words.number(cells), MAX_CELLS));
     }
   }
 
@@ -87,7 +87,7 @@ public final class ConditionalTable {
     return describe(cell, axes);
   }
 
-  Piece toPiece(Probabilities entries) {
+  LogKernelTable toPiece(Probabilities entries) {
     MemorySegment mapped = entries.mapped();
     if (mapped != null) {
       requireCells(mapped.byteSize() / Double.BYTES);
@@ -96,7 +96,8 @@ public final class ConditionalTable {
               mapped,
               axes,
               Optional.ofNullable(entries.lender())
-                  .map(lender -> new Loan(mapped, lender, Words.list(variables.names(block))))));
+                  .map(lender ->
+                      new BorrowedBuffer(mapped, lender, Words.list(variables.names(block))))));
     }
     double[] values = entries.values();
     requireCells(values.length);
@@ -115,24 +116,26 @@ public final class ConditionalTable {
       }
     }
     int[] scope = Tables.varying(axes, variables.levels());
-    Piece piece = new Piece(new Factor(axes, values), errors, entries.relativeError(), hasZero);
+    LogKernelTable piece =
+        new LogKernelTable(new Factor(axes, values), errors, entries.relativeError(), hasZero);
     return Arrays.equals(scope, axes)
         ? piece
         : piece.restrict(scope, variables.firstState(), variables.levels());
   }
 
   /** A table with a zero or a fault takes the general road, which can say where it is. */
-  private Piece toPiece(MappedTable mapped) {
-    Supplier<Piece> copy =
+  private LogKernelTable toPiece(MappedTable mapped) {
+    Supplier<LogKernelTable> copy =
         () -> {
-          mapped.loan().ifPresent(Loan::requireIntact);
+          mapped.loan().ifPresent(BorrowedBuffer::requireIntact);
           return toPiece(
               new Probabilities(mapped.entries().toArray(ValueLayout.JAVA_DOUBLE), null, 0));
         };
     int size = (int) Tables.cells(block, variables.levels());
     return Scans.suiting(mapped.entries().byteSize())
             .isStochastic(mapped.entries(), size, SUM_TOLERANCE - 1e-10)
-        ? new Piece(Tables.varying(axes, variables.levels()), mapped, () -> copy.get().table())
+        ? new LogKernelTable(
+            Tables.varying(axes, variables.levels()), mapped, () -> copy.get().table())
         : copy.get();
   }
 

@@ -16,7 +16,7 @@ import java.util.function.Function;
  */
 public final class LatticeBuilder<M> {
   /** The most sites of a lattice. */
-  public static final int MOST_SITES = 1 << 22;
+  public static final int MAX_SITES = 1 << 22;
 
   private final Function<Specification, M> finish;
   private final int rows;
@@ -29,9 +29,9 @@ public final class LatticeBuilder<M> {
 
   /** Starts a lattice of this size. */
   public LatticeBuilder(int rows, int cols, Function<Specification, M> finish) {
-    if (rows < 1 || cols < 1 || (long) rows * cols > MOST_SITES) {
+    if (rows < 1 || cols < 1 || (long) rows * cols > MAX_SITES) {
       throw new BadInputException(
-          "a lattice has 1 to %s sites, not %s x %s".formatted(MOST_SITES, rows, cols));
+          "a lattice has 1 to %s sites, not %s x %s".formatted(MAX_SITES, rows, cols));
     }
     this.finish = finish;
     this.rows = rows;

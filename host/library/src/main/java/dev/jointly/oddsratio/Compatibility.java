@@ -8,7 +8,7 @@ import java.util.Optional;
  * Whether a model's conditionals have a joint distribution.
  *
  * @param unique for a compatible model, whether it has only one joint; otherwise empty
- * @param conflicts the worst conflicts, at most {@link #MOST_LISTED}: structural ones first, and
+ * @param conflicts the worst conflicts, at most {@link #MAX_LISTED}: structural ones first, and
  *     then larger gaps
  * @param conflictCount how many conflicts there are, listed or not
  * @param constraints for a family, the equations in its parameters that compatibility needs
@@ -27,7 +27,7 @@ public record Compatibility(
   public static final double DEFAULT_TOLERANCE = 1e-9;
 
   /** The most conflicts that are listed. */
-  public static final int MOST_LISTED = 1000;
+  public static final int MAX_LISTED = 1000;
 
   /** The answer to whether a joint exists. */
   public enum Verdict {

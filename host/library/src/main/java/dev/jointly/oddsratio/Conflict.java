@@ -54,7 +54,7 @@ public record Conflict(
         .sorted(
             Comparator.comparing(Conflict::kind)
                 .thenComparing(Conflict::gap, Comparator.reverseOrder()))
-        .limit(Compatibility.MOST_LISTED)
+        .limit(Compatibility.MAX_LISTED)
         .toList();
   }
 }

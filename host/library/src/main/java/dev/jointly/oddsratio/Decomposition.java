@@ -8,7 +8,7 @@ import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
@@ -28,7 +28,7 @@ import java.util.Map;
  */
 public final class Decomposition {
   /** The most states of a block over which a formula is normalised. */
-  private static final int MOST_BLOCK_STATES = 1 << 16;
+  private static final int MAX_BLOCK_STATES = 1 << 16;
 
   private final Variables variables;
   private final Conditional conditional;
@@ -130,9 +130,9 @@ public final class Decomposition {
     if (!canNormalise(conditional, conditional.block(), variables.levels())) {
       throw new NoAnswerException(
           "%s have more than %s states together, too many to list"
-              .formatted(Words.list(block()), MOST_BLOCK_STATES));
+              .formatted(Words.list(block()), MAX_BLOCK_STATES));
     }
-    List<Piece> pieces = new ArrayList<>(conditional.pieces());
+    List<LogKernelTable> pieces = new ArrayList<>(conditional.pieces());
     if (!conditional.pending().isEmpty()) {
       Given others = new Given(reference.clone());
       Arrays.stream(conditional.block()).forEach(v -> others.point()[v] = Double.NaN);
@@ -168,13 +168,13 @@ public final class Decomposition {
   }
 
   public static boolean canNormalise(Conditional conditional, int[] scope, int[] levels) {
-    return conditional.isTable() || Tables.cells(scope, levels) <= MOST_BLOCK_STATES;
+    return conditional.isTable() || Tables.cells(scope, levels) <= MAX_BLOCK_STATES;
   }
 
   /** The normalised log density of some of a block's variables, with all others at a state. */
   public static Factor density(Conditional conditional, int[] scope, int[] state, int[] levels) {
     Factor density = Tables.zeros(scope, levels);
-    for (Piece piece : conditional.pieces()) {
+    for (LogKernelTable piece : conditional.pieces()) {
       Tables.add(density, 1, piece.table(), scope, state, levels);
     }
     double[] logs = density.logValues();

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A finite list of named values. If every name is a number, formulas can compute with them. */
 public final class Levels implements Domain {
   /** The most levels that a variable may have. */
-  public static final int MOST = 1 << 20;
+  public static final int MAX_COUNT = 1 << 20;
 
   /** The levels 0 and 1. */
   public static final Levels BINARY = numbered(2);
@@ -56,8 +56,8 @@ public final class Levels implements Domain {
   }
 
   private static void requireCount(int count) {
-    if (count < 1 || count > MOST) {
-      throw new BadInputException("a variable has 1 to " + MOST + " levels, not " + count);
+    if (count < 1 || count > MAX_COUNT) {
+      throw new BadInputException("a variable has 1 to " + MAX_COUNT + " levels, not " + count);
     }
   }
 

@@ -8,7 +8,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * outside the heap they would never bring one about, however many a loop had dropped.
  */
 final class Pins {
-  private static final long LEAST_BYTES_PER_COLLECTION = 128L << 20;
+  private static final long MIN_BYTES_PER_COLLECTION = 128L << 20;
 
   private static long bytesSinceCollection;
 
@@ -23,7 +23,7 @@ final class Pins {
     // A collection costs in proportion to the heap in use, so it comes that much more seldom.
     Runtime runtime = Runtime.getRuntime();
     long used = runtime.totalMemory() - runtime.freeMemory();
-    if (bytesSinceCollection > Math.max(used, LEAST_BYTES_PER_COLLECTION)) {
+    if (bytesSinceCollection > Math.max(used, MIN_BYTES_PER_COLLECTION)) {
       bytesSinceCollection = 0;
       Nd4j.getMemoryManager().invokeGc();
     }

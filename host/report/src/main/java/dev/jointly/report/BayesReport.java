@@ -25,10 +25,10 @@ import org.jsoup.nodes.Element;
 
 /** The page of a Bayesian model's fit: its curves, intervals, traces and numbers. */
 public final class BayesReport {
-  private static final int MOST_ROWS = 600;
-  private static final int MOST_TRACES = 12;
-  private static final int MOST_CHAINS = 4;
-  private static final int MOST_STEPS = 200;
+  private static final int MAX_ROWS = 600;
+  private static final int MAX_TRACES = 12;
+  private static final int MAX_CHAINS = 4;
+  private static final int MAX_STEPS = 200;
   private static final double Z95 = 1.6448536269514722;
 
   private BayesReport() {}
@@ -64,7 +64,7 @@ public final class BayesReport {
             "Summaries",
             List.of("Parameter", "Mean", "SD", "5%", "95%", "ESS", "R-hat"),
             names,
-            MOST_ROWS,
+            MAX_ROWS,
             name -> {
               Summary s = posterior.parameter(name);
               return Stream.concat(
@@ -110,7 +110,7 @@ public final class BayesReport {
             "Estimates",
             List.of("Parameter", "Estimate", "Standard error"),
             names,
-            MOST_ROWS,
+            MAX_ROWS,
             name -> FitReport.cells(fit.parameter(name))));
     OutputFile.write(file, Page.html(title, sections));
   }
@@ -141,7 +141,7 @@ public final class BayesReport {
     Set<String> drawn = new HashSet<>();
     curves.forEach(curve -> drawn.addAll(curve.parameters()));
     List<String> others = names.stream().filter(name -> !drawn.contains(name)).toList();
-    List<Interval> shown = Html.first(others, MOST_ROWS).stream().map(interval).toList();
+    List<Interval> shown = Html.first(others, MAX_ROWS).stream().map(interval).toList();
     Element section =
         Html.section("Intervals")
             .appendChild(Html.note("Each mark is the %s.".formatted(what)))
@@ -156,11 +156,11 @@ public final class BayesReport {
         posterior.parameters().entrySet().stream()
             .filter(entry -> entry.getValue().sd() > 0)
             .sorted(Comparator.comparingDouble(entry -> -entry.getValue().lack(1000)))
-            .limit(MOST_TRACES)
+            .limit(MAX_TRACES)
             .map(Map.Entry::getKey)
             .toList();
-    int chains = Math.min(posterior.chains(), MOST_CHAINS);
-    int stride = Math.ceilDiv(posterior.drawsPerChain(), MOST_STEPS);
+    int chains = Math.min(posterior.chains(), MAX_CHAINS);
+    int stride = Math.ceilDiv(posterior.drawsPerChain(), MAX_STEPS);
     double[] steps =
         DoubleStream.iterate(1, i -> i <= posterior.drawsPerChain(), i -> i + stride).toArray();
     Element cards = Html.cards();

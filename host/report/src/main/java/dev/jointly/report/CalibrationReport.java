@@ -14,8 +14,8 @@ import org.jsoup.nodes.Element;
 
 /** The page of a calibration: its verdict, the coverage plot, and the ranks of the truth. */
 public final class CalibrationReport {
-  private static final int MOST_ROWS = 600;
-  private static final int MOST_HISTOGRAMS = 6;
+  private static final int MAX_ROWS = 600;
+  private static final int MAX_HISTOGRAMS = 6;
 
   private CalibrationReport() {}
 
@@ -32,7 +32,7 @@ public final class CalibrationReport {
             "By parameter",
             List.of("Parameter", "In the 50% interval", "In the 90% interval", "Mean rank", "p"),
             List.copyOf(result.parameters().keySet()),
-            MOST_ROWS,
+            MAX_ROWS,
             name -> {
               Calibration.Parameter p = Objects.requireNonNull(result.parameters().get(name));
               return DoubleStream.of(p.covered50(), p.covered90(), p.meanRank(), p.p())
@@ -76,7 +76,7 @@ public final class CalibrationReport {
     Element cards = Html.cards();
     result.parameters().entrySet().stream()
         .sorted(Comparator.comparingDouble(entry -> entry.getValue().p()))
-        .limit(MOST_HISTOGRAMS)
+        .limit(MAX_HISTOGRAMS)
         .forEach(
             entry -> cards.appendChild(histogram(entry.getKey(), entry.getValue().histogram())));
     return Html.section("Ranks of the truth")

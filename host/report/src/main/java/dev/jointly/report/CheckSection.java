@@ -10,8 +10,8 @@ import org.jsoup.nodes.Element;
 
 /** A verdict, its conflicts and its constraints. */
 final class CheckSection {
-  private static final int MOST_TERMS = 100;
-  private static final int MOST_CONSTRAINTS = 500;
+  private static final int MAX_TERMS = 100;
+  private static final int MAX_CONSTRAINTS = 500;
 
   private CheckSection() {}
 
@@ -49,7 +49,7 @@ final class CheckSection {
   }
 
   private static Element terms(Compatibility result) {
-    List<Conflict> shown = Html.first(result.conflicts(), MOST_TERMS);
+    List<Conflict> shown = Html.first(result.conflicts(), MAX_TERMS);
     boolean hasZ = shown.stream().anyMatch(conflict -> conflict.z().isPresent());
     List<String> headings = new ArrayList<>(List.of("Term", "Kind", "Gap"));
     if (hasZ) {
@@ -95,7 +95,7 @@ final class CheckSection {
     Element section = Html.section("Constraints");
     section.appendChild(Html.note("The odds ratios agree where the parameters satisfy all these."));
     Element list = section.appendElement("ul").addClass("constraints");
-    List<String> shown = Html.first(equations, MOST_CONSTRAINTS);
+    List<String> shown = Html.first(equations, MAX_CONSTRAINTS);
     shown.forEach(equation -> list.appendElement("li").appendElement("code").text(equation));
     Html.leftOut(section, shown.size(), equations.size(), "constraints");
     return section;

@@ -13,8 +13,8 @@ final class Curve {
   private static final int WIDTH = 300;
   private static final int HEIGHT = 160;
   private static final int BASE = HEIGHT - 22;
-  private static final int MOST_POINTS = 500;
-  private static final int MOST_STEMS = 60;
+  private static final int MAX_POINTS = 500;
+  private static final int MAX_STEMS = 60;
 
   private Curve() {}
 
@@ -40,8 +40,8 @@ final class Curve {
       Svg.text(canvas, "y", left - 6, y.place(tick) + 3.5, y.label(tick));
     }
     Element plot = new Element("div").appendChild(canvas);
-    int stride = Math.ceilDiv(heights.length, MOST_POINTS);
-    boolean stems = whole && heights.length <= MOST_STEMS;
+    int stride = Math.ceilDiv(heights.length, MAX_POINTS);
+    boolean stems = whole && heights.length <= MAX_STEMS;
     StringBuilder steps = new StringBuilder();
     for (int i = 0; i <= last; i += stride) {
       steps.append(stems || i == 0 ? 'M' : 'L');

@@ -1,7 +1,7 @@
 package dev.jointly.report;
 
 import dev.jointly.fit.Fit;
-import dev.jointly.internal.fit.Picture;
+import dev.jointly.internal.fit.FitPlotData;
 import java.util.Comparator;
 import java.util.List;
 import org.jsoup.nodes.Element;
@@ -10,22 +10,22 @@ import org.jsoup.nodes.Element;
 final class FitPlots {
   private static final int SIDE = 440;
   private static final int RADIUS = 140;
-  private static final int MOST_LINKS = 300;
-  private static final int MOST_LABELS = 80;
-  private static final int MOST_ALONG = 400;
+  private static final int MAX_LINKS = 300;
+  private static final int MAX_LABELS = 80;
+  private static final int MAX_ALONG = 400;
 
   private FitPlots() {}
 
   /** The nodes on a circle, and the strongest edges. */
-  static Element network(Picture.Network network) {
+  static Element network(FitPlotData.Network network) {
     int count = network.nodes().size();
-    List<Picture.Link> links =
+    List<FitPlotData.Link> links =
         network.links().stream()
             .sorted(Comparator.comparingDouble(link -> -Math.abs(link.strength())))
-            .limit(MOST_LINKS)
+            .limit(MAX_LINKS)
             .toList();
     Element canvas = Svg.canvas(SIDE, SIDE, "The fitted network");
-    for (Picture.Link link : links.reversed()) {
+    for (FitPlotData.Link link : links.reversed()) {
       double share = Math.abs(link.strength() / links.getFirst().strength());
       canvas
           .appendElement("path")
@@ -34,7 +34,7 @@ final class FitPlots {
           .attr("stroke-width", Svg.length(0.3 + 4 * share))
           .attr("opacity", Svg.length(0.15 + 0.8 * share));
     }
-    for (int v = 0; v < count && count <= MOST_LABELS; v++) {
+    for (int v = 0; v < count && count <= MAX_LABELS; v++) {
       dot(canvas, onCircle(v, count), 8, network.nodes().get(v));
       double degrees = 360.0 * v / count - 90;
       boolean left = degrees > 90;
@@ -72,10 +72,10 @@ final class FitPlots {
         .text(title);
   }
 
-  static Element field(Picture.Field field) {
+  static Element field(FitPlotData.Field field) {
     double[][] values = field.values();
-    int rows = Math.min(values.length, MOST_ALONG);
-    int cols = Math.min(values[0].length, MOST_ALONG);
+    int rows = Math.min(values.length, MAX_ALONG);
+    int cols = Math.min(values[0].length, MAX_ALONG);
     List<StringBuilder> steps = List.of(new StringBuilder(), new StringBuilder());
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < cols; j++) {

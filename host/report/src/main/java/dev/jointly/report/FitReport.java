@@ -2,7 +2,7 @@ package dev.jointly.report;
 
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.files.OutputFile;
-import dev.jointly.internal.fit.Picture;
+import dev.jointly.internal.fit.FitPlotData;
 import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.jsoup.nodes.Element;
 
 /** The page of a fit: its network or lattice, its margins beside the data's, and its estimates. */
 public final class FitReport {
-  private static final int MOST_ROWS = 600;
+  private static final int MAX_ROWS = 600;
 
   private FitReport() {}
 
@@ -31,19 +31,19 @@ public final class FitReport {
                     l.aic(),
                     l.bic()))
             .orElse("");
-    String unit = fit.picture() instanceof Picture.Field ? "site" : "row";
+    String unit = fit.picture() instanceof FitPlotData.Field ? "site" : "row";
     summary
         .appendElement("p")
         .text("Based on " + Words.count(fit.rowsUsed(), unit) + "." + criteria);
     fit.notes().forEach(note -> summary.appendChild(Html.note(note)));
-    if (fit.picture() instanceof Picture.Field field) {
+    if (fit.picture() instanceof FitPlotData.Field field) {
       summary.appendChild(FitPlots.field(field));
     }
     Element cards = summary.appendElement("div").addClass("cards");
     cards.attr(
         "style",
         "margin-top:12px;grid-template-columns:repeat(auto-fill,minmax(min(420px,100%),1fr))");
-    if (fit.picture() instanceof Picture.Network network) {
+    if (fit.picture() instanceof FitPlotData.Network network) {
       cards.appendChild(FitPlots.network(network));
     }
     if (!fit.margins().isEmpty()) {
@@ -59,7 +59,7 @@ public final class FitReport {
         "Estimates",
         Html.first(headings, fit.pseudo().isEmpty() ? 3 : 5),
         List.copyOf(fit.parameters().keySet()),
-        MOST_ROWS,
+        MAX_ROWS,
         name ->
             Stream.concat(Stream.of(fit.parameter(name)), Stream.ofNullable(fit.pseudo().get(name)))
                 .flatMap(FitReport::cells));

@@ -7,8 +7,8 @@ import org.jsoup.nodes.Element;
 
 /** The largest gap of each pair of variables. It is a table, so that the browser lays out names. */
 final class HeatMap {
-  private static final int MOST_VARIABLES = 20;
-  private static final int MOST_ROOMY = 8;
+  private static final int MAX_VARIABLES = 20;
+  private static final int MAX_ROOMY = 8;
 
   private HeatMap() {}
 
@@ -16,7 +16,7 @@ final class HeatMap {
   static Element of(List<Conflict> conflicts, long count) {
     List<String> all =
         conflicts.stream().flatMap(conflict -> conflict.variables().stream()).distinct().toList();
-    List<String> names = Html.first(all, MOST_VARIABLES);
+    List<String> names = Html.first(all, MAX_VARIABLES);
     double largest =
         conflicts.stream().mapToDouble(Conflict::gap).filter(Double::isFinite).max().orElse(0);
     Shades shades = new Shades(0, largest);
@@ -30,7 +30,7 @@ final class HeatMap {
                     ? " A question mark is a gap that varies with the parameters."
                     : "")));
     Element table = section.appendElement("div").addClass("scroll").appendElement("table");
-    table.addClass(names.size() <= MOST_ROOMY ? "roomy" : "tight");
+    table.addClass(names.size() <= MAX_ROOMY ? "roomy" : "tight");
     Element top = table.addClass("heat").appendElement("thead").appendElement("tr");
     top.appendElement("td");
     names.forEach(name -> label(top, "col", name));

@@ -15,9 +15,9 @@ import org.jsoup.nodes.Element;
 /** Estimates with their intervals, drawn one under another and along the model's curves. */
 final class Intervals {
   private static final int ROW = 13;
-  private static final int MOST_IN_A_CARD = 26;
+  private static final int MAX_IN_A_CARD = 26;
   private static final int LONGEST_NAME = 22;
-  private static final int MOST_POINTS = 2000;
+  private static final int MAX_POINTS = 2000;
 
   /** A value, and the ends of its 90% interval, which may be NaN. */
   record Interval(String name, double low, double middle, double high) {}
@@ -36,7 +36,7 @@ final class Intervals {
         .forEach(entry -> {
           String family = entry.getKey();
           List<Interval> members = entry.getValue();
-          int each = Math.ceilDiv(members.size(), Math.ceilDiv(members.size(), MOST_IN_A_CARD));
+          int each = Math.ceilDiv(members.size(), Math.ceilDiv(members.size(), MAX_IN_A_CARD));
           for (int from = 0; from < members.size(); from += each) {
             List<Interval> rows = members.subList(from, Math.min(from + each, members.size()));
             cards.appendChild(Html.card(family).appendChild(rows(family, members, rows)));
@@ -123,7 +123,7 @@ final class Intervals {
   }
 
   private static IntStream spread(int count) {
-    int stride = Math.max(1, Math.ceilDiv(count, MOST_POINTS));
+    int stride = Math.max(1, Math.ceilDiv(count, MAX_POINTS));
     return IntStream.iterate(0, i -> i < count, i -> i + stride);
   }
 }

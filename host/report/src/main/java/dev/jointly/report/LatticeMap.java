@@ -17,7 +17,7 @@ final class LatticeMap {
   private static final List<String> BINARY = List.of("0", "1");
 
   /** Beyond this many rows or columns, a site would be smaller than a few pixels. */
-  private static final int MOST_ALONG = 200;
+  private static final int MAX_ALONG = 200;
 
   private record Site(int row, int column, double chance) {}
 
@@ -33,7 +33,7 @@ final class LatticeMap {
       }
       int row = Integer.parseInt(name.group(1));
       int column = Integer.parseInt(name.group(2));
-      if (row <= MOST_ALONG && column <= MOST_ALONG) {
+      if (row <= MAX_ALONG && column <= MAX_ALONG) {
         sites.add(new Site(row, column, entry.getValue().probabilities()[1]));
       }
     }

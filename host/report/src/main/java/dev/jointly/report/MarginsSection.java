@@ -16,9 +16,9 @@ import org.jsoup.nodes.Element;
 
 /** Each variable's distribution. */
 final class MarginsSection {
-  private static final int MOST_PLOTS = 24;
-  private static final int MOST_LEVELS = 20;
-  private static final int MOST_ROWS = 500;
+  private static final int MAX_PLOTS = 24;
+  private static final int MAX_LEVELS = 20;
+  private static final int MAX_ROWS = 500;
 
   /** Every curve is an integral of its own, so none is started after this long. */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
@@ -35,7 +35,7 @@ final class MarginsSection {
     } else {
       Element cards = section.appendElement("div").addClass("cards");
       long start = System.nanoTime();
-      List<String> shown = Html.first(names, MOST_PLOTS);
+      List<String> shown = Html.first(names, MAX_PLOTS);
       for (String name : shown) {
         Marginal marginal = marginals.of(name);
         Element card = Html.card(name).appendTo(cards);
@@ -48,7 +48,7 @@ final class MarginsSection {
       }
       Html.leftOut(section, shown.size(), names.size(), "plots");
     }
-    if (map.isPresent() || names.size() > MOST_PLOTS) {
+    if (map.isPresent() || names.size() > MAX_PLOTS) {
       section.appendChild(table(marginals, names));
     }
     return section;
@@ -84,7 +84,7 @@ final class MarginsSection {
         IntStream.range(0, marginal.levels().size())
             .mapToObj(i -> new Bars.Bar(marginal.levels().get(i), marginal.probabilities()[i]))
             .toList();
-    return Bars.of(bars, 1, MOST_LEVELS, "probabilities");
+    return Bars.of(bars, 1, MAX_LEVELS, "probabilities");
   }
 
   private static String moments(Marginal marginal) {
@@ -94,7 +94,7 @@ final class MarginsSection {
 
   private static Element table(Marginals marginals, List<String> names) {
     Element details = new Element("details");
-    List<String> shown = Html.first(names, MOST_ROWS);
+    List<String> shown = Html.first(names, MAX_ROWS);
     details
         .appendElement("summary")
         .text(

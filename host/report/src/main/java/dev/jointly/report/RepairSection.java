@@ -8,9 +8,9 @@ import org.jsoup.nodes.Element;
 
 /** What each conditional kept, gained and lost in a repair, and the cost. */
 final class RepairSection {
-  private static final int MOST_CHANGES = 100;
-  private static final int MOST_TERMS = 12;
-  private static final int MOST_COSTS = 20;
+  private static final int MAX_CHANGES = 100;
+  private static final int MAX_TERMS = 12;
+  private static final int MAX_COSTS = 20;
 
   private RepairSection() {}
 
@@ -40,7 +40,7 @@ final class RepairSection {
 
   private static Element changes(List<Repair.Change> changes) {
     Element section = Html.section("Changes");
-    List<Repair.Change> shown = Html.first(changes, MOST_CHANGES);
+    List<Repair.Change> shown = Html.first(changes, MAX_CHANGES);
     for (Repair.Change change : shown) {
       Element card = Html.card(String.join(", ", change.of())).addClass("change").appendTo(section);
       card.appendElement("p").text(change.description());
@@ -59,9 +59,9 @@ final class RepairSection {
     }
     lists.appendElement("dt").text(Html.heading(fate));
     Element list = lists.appendElement("dd").addClass(fate);
-    Html.first(terms, MOST_TERMS).forEach(term -> list.appendElement("code").text(term));
-    if (terms.size() > MOST_TERMS) {
-      list.appendElement("span").text("and " + (terms.size() - MOST_TERMS) + " more");
+    Html.first(terms, MAX_TERMS).forEach(term -> list.appendElement("code").text(term));
+    if (terms.size() > MAX_TERMS) {
+      list.appendElement("span").text("and " + (terms.size() - MAX_TERMS) + " more");
     }
   }
 
@@ -73,6 +73,6 @@ final class RepairSection {
             .toList();
     double longest =
         values.values().stream().mapToDouble(Math::abs).filter(Double::isFinite).max().orElse(0);
-    return card.appendChild(Bars.of(bars, longest, MOST_COSTS, "values"));
+    return card.appendChild(Bars.of(bars, longest, MAX_COSTS, "values"));
   }
 }

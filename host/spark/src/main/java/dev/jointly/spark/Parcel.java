@@ -1,6 +1,6 @@
 package dev.jointly.spark;
 
-import dev.jointly.internal.engine.schedule.Batch;
+import dev.jointly.internal.engine.schedule.ClusterBatch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -90,9 +90,9 @@ final class Parcel implements Serializable {
   }
 
   private final byte[] bytes;
-  private transient @Nullable Batch batch;
+  private transient @Nullable ClusterBatch batch;
 
-  Parcel(Batch batch) {
+  Parcel(ClusterBatch batch) {
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     try (Packer packer = new Packer(buffer)) {
       packer.writeObject(batch);
@@ -107,10 +107,10 @@ final class Parcel implements Serializable {
     return bytes.length;
   }
 
-  synchronized Batch batch() {
+  synchronized ClusterBatch batch() {
     if (batch == null) {
       try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-        batch = (Batch) in.readObject();
+        batch = (ClusterBatch) in.readObject();
       } catch (IOException | ClassNotFoundException e) {
         throw new IllegalStateException("the driver and the executors need the same Jointly", e);
       }

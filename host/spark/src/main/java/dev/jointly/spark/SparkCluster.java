@@ -2,7 +2,7 @@ package dev.jointly.spark;
 
 import dev.jointly.Jointly;
 import dev.jointly.Settings;
-import dev.jointly.internal.engine.schedule.Batch;
+import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.schedule.Cluster;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -56,7 +56,7 @@ public final class SparkCluster implements Cluster {
   }
 
   @Override
-  public Running start(Batch batch) {
+  public Running start(ClusterBatch batch) {
     return new SparkJob(context, batch, threadsPerTask);
   }
 }

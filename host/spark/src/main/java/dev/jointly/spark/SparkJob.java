@@ -1,7 +1,7 @@
 package dev.jointly.spark;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.engine.schedule.Batch;
+import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.schedule.Cluster;
 import java.io.Serializable;
 import java.time.Duration;
@@ -46,7 +46,7 @@ final class SparkJob implements Cluster.Running {
 
   private @Nullable Throwable failure;
 
-  SparkJob(JavaSparkContext context, Batch batch, int threadsPerTask) {
+  SparkJob(JavaSparkContext context, ClusterBatch batch, int threadsPerTask) {
     this.context = context;
     List<Object> tasks = IntStream.range(0, batch.tasks().size()).<Object>mapToObj(t -> t).toList();
     parcel = context.broadcast(new Parcel(batch));

@@ -15,7 +15,7 @@ import dev.jointly.PlanReport;
 import dev.jointly.ProgressListener;
 import dev.jointly.Settings;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.engine.schedule.Batch;
+import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.model.NetworkBuilder;
 import dev.jointly.schedule.Cluster;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ class SparkClusterTest {
   @AutoClose private final Jointly here = Jointly.open(SETTINGS);
 
   /** The same cluster, which claims another size and shows its batches. */
-  private record Watched(int slots, Consumer<Batch> watcher) implements Cluster {
+  private record Watched(int slots, Consumer<ClusterBatch> watcher) implements Cluster {
     @Override
     public Optional<String> obstacle() {
       return Optional.empty();
@@ -62,7 +62,7 @@ class SparkClusterTest {
     }
 
     @Override
-    public Running start(Batch batch) {
+    public Running start(ClusterBatch batch) {
       watcher.accept(batch);
       return new SparkCluster(CONTEXT).start(batch);
     }
@@ -158,7 +158,7 @@ class SparkClusterTest {
 
   @Test
   void theSizeOfTheClusterChangesTheTasksAndNotTheBits() {
-    List<Batch> batches = new ArrayList<>();
+    List<ClusterBatch> batches = new ArrayList<>();
     List<Marginals> answers = new ArrayList<>();
     for (int slots : new int[] {1, 500}) {
       try (Jointly sized = Jointly.open(spark.settings(), new Watched(slots, batches::add))) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * lanes of the one before. Only the end of a run goes entry by entry.
  */
 final class Drain {
-  static final int MOST_VECTORS = 1024;
+  static final int MAX_VECTORS = 1024;
 
   private final long widthBytes;
   private final List<VectorShuffle<Double>> folds;

@@ -14,7 +14,7 @@ import jdk.incubator.vector.VectorShuffle;
  * output: the largest term so far, the current term, and the sum of exp(term − largest).
  */
 final class LogProducts {
-  private static final long ROW = (long) ProductLayout.MOST_OUTPUTS * BYTES;
+  private static final long ROW = (long) ProductLayout.MAX_OUTPUTS * BYTES;
   private static final long TOP = 0;
   private static final long TERM = ROW;
   private static final long SUM = 2 * ROW;

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Panel {
   /** The most vectors in a panel. Two panels and a few rows fit in a thread's scratch. */
-  static final int MOST_VECTORS = (256 << 10) / BYTES;
+  static final int MAX_VECTORS = (256 << 10) / BYTES;
 
-  static final long MOST_BYTES = (long) MOST_VECTORS * BYTES;
+  static final long MAX_BYTES = (long) MAX_VECTORS * BYTES;
 
   private static final long[] ONCE = {0};
 

@@ -29,7 +29,7 @@ record Pass(
   static final int LANE_AXES = Integer.numberOfTrailingZeros(COUNT);
   static final long LANE_MASK = COUNT - 1L;
   static final int RADIX_AXES = 3;
-  static final int FEWEST_AXES = LANE_AXES + RADIX_AXES;
+  static final int MIN_AXES = LANE_AXES + RADIX_AXES;
   static final int CORNER_ENTRIES = COUNT << RADIX_AXES;
 
   /** The loops that a pass can take. */
@@ -62,7 +62,7 @@ record Pass(
   void run(MemorySegment memory, long from, long to, long base, long free, long scratch) {
     Form form = form(from == to);
     if (!WIDE) {
-      rehearse(form, memory, scratch, 1L << (Long.bitCount(free) - FEWEST_AXES));
+      rehearse(form, memory, scratch, 1L << (Long.bitCount(free) - MIN_AXES));
     }
     long outside = free & ~(span() | LANE_MASK);
     // Controls below all other axes change with each step, so that memory is still read in order.

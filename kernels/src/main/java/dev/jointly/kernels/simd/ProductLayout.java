@@ -23,14 +23,14 @@ record ProductLayout(
   /** Outputs are taken this many at a time, so their count is padded by repeating the last. */
   static final int UNROLL = 4;
 
-  static final int MOST_OUTPUTS = 256;
+  static final int MAX_OUTPUTS = 256;
 
   /** So many vectors of products keep the panels in the first-level cache. */
   private static final int USUAL_EFFORT = 512;
 
   /** Whether the terms of one output fit in the panels. */
   static boolean suits(ProductLanes lanes) {
-    return Loop.count(lanes.summed) <= Panel.MOST_VECTORS
+    return Loop.count(lanes.summed) <= Panel.MAX_VECTORS
         || (Panel.isStraight(lanes.left) && Panel.isStraight(lanes.right));
   }
 
@@ -39,7 +39,7 @@ record ProductLayout(
     // Listing an output costs about as much as computing it, so blocks are small in small steps,
     // and in deep ones, where threads need many blocks to share.
     long room = Math.min(Loop.count(lanes.kept) / 8, USUAL_EFFORT / depth);
-    room = Math.min(Math.clamp(room, 16, MOST_OUTPUTS), Math.max(Panel.MOST_VECTORS / depth, 1));
+    room = Math.min(Math.clamp(room, 16, MAX_OUTPUTS), Math.max(Panel.MAX_VECTORS / depth, 1));
     List<Loop> loops = new ArrayList<>(lanes.summed);
     List<Loop> outer = new ArrayList<>();
     for (Loop loop : lanes.kept) {

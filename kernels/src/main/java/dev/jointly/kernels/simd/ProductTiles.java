@@ -24,7 +24,7 @@ final class ProductTiles implements ProductBlock {
   /** A block takes runs of at least so many bytes from each table, where there is room. */
   private static final long RUN = 128;
 
-  private static final int MOST_LAYERS = 16;
+  private static final int MAX_LAYERS = 16;
 
   private static final int LONGEST_SIDE = 64;
   private static final int DEEPEST = 512;
@@ -33,7 +33,7 @@ final class ProductTiles implements ProductBlock {
   private static final int USUAL_PANEL = 16384 / BYTES;
 
   /** Fewer vectors of products in a layer do not repay the panels. */
-  private static final int FEWEST_PRODUCTS = 128;
+  private static final int MIN_PRODUCTS = 128;
 
   private final List<Loop> outer = new ArrayList<>();
 
@@ -59,7 +59,7 @@ final class ProductTiles implements ProductBlock {
     long rights = Loop.count(own(lanes.kept, Loop.RIGHT));
     return Math.min(lefts, rights) >= COLUMNS
         && Math.max(lefts, rights) >= 2 * ROWS
-        && lefts * rights * depth >= FEWEST_PRODUCTS;
+        && lefts * rights * depth >= MIN_PRODUCTS;
   }
 
   /** Whether the inputs should change places, since the rows want the longer side. */
@@ -102,19 +102,19 @@ final class ProductTiles implements ProductBlock {
 
   /** By owner, how many steps of the loops a block takes. */
   private long[] room() {
-    long most = Panel.MOST_VECTORS / depth;
+    long most = Panel.MAX_VECTORS / depth;
     long layered = 1;
     for (Loop loop : lanes.kept) {
       if (owner(loop) == Loop.OUT) {
         layered *= Math.min(loop.count(), Math.ceilDiv(RUN, loop.shortestStep()));
       }
     }
-    layered = Math.min(layered, Math.min(most / (2 * ROWS), MOST_LAYERS));
+    layered = Math.min(layered, Math.min(most / (2 * ROWS), MAX_LAYERS));
     long side = Math.min(most / layered, LONGEST_SIDE) / ROWS * ROWS;
     long[] room = new long[3];
     room[Loop.OUT] = layered;
     room[Loop.LEFT] = Math.min(side, Math.max(USUAL_PANEL / depth / layered / ROWS, 8) * ROWS);
-    long outputs = lanes.width == Lanes.COUNT ? 4 * Drain.MOST_VECTORS : Drain.MOST_VECTORS;
+    long outputs = lanes.width == Lanes.COUNT ? 4 * Drain.MAX_VECTORS : Drain.MAX_VECTORS;
     room[Loop.RIGHT] = Math.min(side, outputs / layered / room[Loop.LEFT]);
     return room;
   }

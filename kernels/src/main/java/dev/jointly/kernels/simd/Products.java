@@ -49,8 +49,8 @@ final class Products {
     Panel leftPanel = block.left();
     Panel rightPanel = block.right();
     // The panels start in different sets of the cache.
-    long second = scratch + Panel.MOST_BYTES + 2048;
-    long third = second + Panel.MOST_BYTES + 1024;
+    long second = scratch + Panel.MAX_BYTES + 2048;
+    long third = second + Panel.MAX_BYTES + 1024;
     Drain drain = block.drain();
     long lastLeft = -1;
     long lastRight = -1;
@@ -79,7 +79,7 @@ final class Products {
           leftPanel == null ? l : scratch,
           rightPanel == null ? r : second,
           drain == null ? o : third,
-          third + (long) Drain.MOST_VECTORS * Lanes.BYTES);
+          third + (long) Drain.MAX_VECTORS * Lanes.BYTES);
       if (drain != null) {
         drain.run(memory, third, o);
       }

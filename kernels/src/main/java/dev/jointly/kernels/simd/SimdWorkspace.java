@@ -18,12 +18,12 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Sends each call to its vector kernel, or to the reference where setting up would cost more. */
 final class SimdWorkspace extends ScalarWorkspace {
-  private static final int FEWEST_TERMS = 64;
+  private static final int MIN_TERMS = 64;
 
   /**
    * Also keeps small leaves off the vector exp, which they would call too seldom to compile soon.
    */
-  private static final int FEWEST_ENTRIES = 129;
+  private static final int MIN_ENTRIES = 129;
 
   /** Entry-wise kernels go to threads in pieces of this many entries. */
   private static final long PIECE = 1 << 14;
@@ -52,7 +52,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void product(Product shape, Domain domain, long left, long right, long out) {
-    if (shape.terms() < FEWEST_TERMS
+    if (shape.terms() < MIN_TERMS
         || !Products.run(crew, shape, domain, bytes(left), bytes(right), bytes(out))) {
       super.product(shape, domain, left, right, out);
     }
@@ -100,7 +100,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void sweep(Sweep sweep, long from, long to) {
-    if (sweep.axes() < Pass.FEWEST_AXES) {
+    if (sweep.axes() < Pass.MIN_AXES) {
       super.sweep(sweep, from, to);
     } else {
       sweep(List.of(sweep), from, to);
@@ -109,7 +109,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void sweep(List<Sweep> sweeps, long from, long to) {
-    if (sweeps.getFirst().axes() < Pass.FEWEST_AXES) {
+    if (sweeps.getFirst().axes() < Pass.MIN_AXES) {
       super.sweep(sweeps, from, to);
       return;
     }
@@ -126,7 +126,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void exp(long table, long count, double shift, double floor) {
-    if (count < FEWEST_ENTRIES) {
+    if (count < MIN_ENTRIES) {
       super.exp(table, count, shift, floor);
     } else {
       inPieces(table, count, (at, end) -> Entrywise.exp(memory, at, end, shift, floor));
@@ -135,7 +135,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void log(long table, long count) {
-    if (count < FEWEST_ENTRIES) {
+    if (count < MIN_ENTRIES) {
       super.log(table, count);
     } else {
       inPieces(table, count, (at, end) -> Entrywise.log(memory, at, end));
@@ -144,7 +144,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public void affine(long table, long count, double factor, double addend) {
-    if (count < FEWEST_TERMS || isPatient(count)) {
+    if (count < MIN_TERMS || isPatient(count)) {
       super.affine(table, count, factor, addend);
     } else {
       inPieces(table, count, (at, end) -> Entrywise.affine(memory, at, end, factor, addend));
@@ -153,7 +153,7 @@ final class SimdWorkspace extends ScalarWorkspace {
 
   @Override
   public Extent extent(long table, long count, Domain domain) {
-    long whole = isPatient(count) ? 0 : count & -FEWEST_TERMS;
+    long whole = isPatient(count) ? 0 : count & -MIN_TERMS;
     Extent tail = super.extent(table + whole, count - whole, domain);
     Extent[] found = new Extent[crew.threads()];
     Arrays.fill(found, tail);

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class AgreementTest {
   /** Warming gives up on code that has allocated this much and is still allocating. */
-  private static final double MOST_GARBAGE = 2e9;
+  private static final double MAX_GARBAGE = 2e9;
 
   static Stream<Arguments> everyKernel() {
     return Backends.usable().stream()
@@ -60,7 +60,7 @@ class AgreementTest {
     try (Workspace workspace = typical.open(backend)) {
       double bytes = Double.POSITIVE_INFINITY;
       double garbage = 0;
-      for (int call = 0; call < 3 || (bytes >= 1 && garbage < MOST_GARBAGE); call++) {
+      for (int call = 0; call < 3 || (bytes >= 1 && garbage < MAX_GARBAGE); call++) {
         bytes = (double) Allocation.during(() -> typical.call(workspace)) / typical.operations();
         garbage += call < 3 ? 0 : bytes * typical.operations();
       }

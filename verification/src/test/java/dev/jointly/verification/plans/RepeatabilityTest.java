@@ -46,7 +46,7 @@ class RepeatabilityTest {
   }
 
   private static Engine engine(Scheduler scheduler) {
-    return new Engine(scheduler, Trials.ROOMY, Trials.MOST_SECONDS);
+    return new Engine(scheduler, Trials.ROOMY, Trials.MAX_SECONDS);
   }
 
   /** Every number in the answers. Boxed doubles are equal only if their bits are. */

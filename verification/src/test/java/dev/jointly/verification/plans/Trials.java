@@ -24,7 +24,7 @@ final class Trials implements AutoCloseable {
   static final long ROOMY = 1 << 30;
 
   /** A limit on predicted time, so that a bad plan fails where it would hang. */
-  static final double MOST_SECONDS = 60;
+  static final double MAX_SECONDS = 60;
 
   /** The engine may drop mass that is e⁻⁴⁵ of Z. */
   private static final double NEGLIGIBLE = 3e-20;
@@ -44,7 +44,7 @@ final class Trials implements AutoCloseable {
 
   /** Checks one goal under a cap that leaves this share of the room that its tables would like. */
   void checkCramped(Case truth, Goal goal, double share) {
-    Plan roomy = new Engine(schedulers.getFirst(), ROOMY, MOST_SECONDS).plan(truth.graph(), goal);
+    Plan roomy = new Engine(schedulers.getFirst(), ROOMY, MAX_SECONDS).plan(truth.graph(), goal);
     double tables = Math.max(share * (double) (roomy.bytes() - Workspace.SCRATCH_BYTES), 1024);
     // The engine sets aside three copies of the margin, and then an eighth of the cap.
     long margin = goal.kept().isEmpty() ? 0 : 3L * Double.BYTES * truth.margin().length;
@@ -52,13 +52,13 @@ final class Trials implements AutoCloseable {
   }
 
   void check(Case truth, Goal goal, long cap) {
-    Plan plan = new Engine(schedulers.getFirst(), cap, MOST_SECONDS).plan(truth.graph(), goal);
+    Plan plan = new Engine(schedulers.getFirst(), cap, MAX_SECONDS).plan(truth.graph(), goal);
     assertThat(plan.bytes()).as("the plan's bytes").isLessThanOrEqualTo(cap);
     for (Scheduler scheduler : schedulers) {
       Set<Route> routes = Route.of(plan);
       double[] done = {0};
       Engine.Answer answer =
-          new Engine(scheduler, cap, MOST_SECONDS)
+          new Engine(scheduler, cap, MAX_SECONDS)
               .run(
                   plan,
                   share -> {

@@ -4,7 +4,7 @@ import static dev.jointly.verification.plans.Graphs.ZERO;
 import static dev.jointly.verification.plans.Graphs.strength;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jointly.internal.engine.graph.Balanced;
+import dev.jointly.internal.engine.graph.BalancedGraph;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.verification.Seeds;
@@ -135,7 +135,7 @@ class UnderflowTest {
           }
           FactorGraph graph = new FactorGraph(weak.levels(), factors, 0);
           trials.check(Enumeration.of(graph, List.of(11, 4)));
-          FactorGraph balanced = Balanced.of(graph).graph();
+          FactorGraph balanced = BalancedGraph.of(graph).graph();
           assertThat(balanced.factors())
               .allSatisfy(factor -> {
                 var logs = Arrays.stream(factor.logValues()).summaryStatistics();

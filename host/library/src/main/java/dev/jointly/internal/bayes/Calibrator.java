@@ -20,10 +20,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Repeats simulate-and-fit, each time on its own random numbers. */
 public final class Calibrator {
   /** With fewer, the tests could find almost nothing. */
-  public static final int LEAST_REPLICATIONS = 20;
+  public static final int MIN_REPLICATIONS = 20;
 
   /** The ranks of more would crowd the memory. */
-  public static final int MOST_REPLICATIONS = 100_000;
+  public static final int MAX_REPLICATIONS = 100_000;
 
   /** Less than a single fit's, so that one awkward data set does not hold up the rest. */
   public static final int PATIENCE = 10;
@@ -36,12 +36,12 @@ public final class Calibrator {
   private record Trial(Map<String, Double> ranks, boolean converged, Optional<String> failure) {}
 
   private final Problem problem;
-  private final Sampling sampling;
+  private final StoppingRule sampling;
   private final boolean vectors;
   private final Crew crew;
 
   /** Takes a problem whose prior is proper. */
-  public Calibrator(Problem problem, Sampling sampling, boolean vectors, Crew crew) {
+  public Calibrator(Problem problem, StoppingRule sampling, boolean vectors, Crew crew) {
     this.problem = problem;
     this.sampling = sampling;
     this.vectors = vectors;
@@ -51,17 +51,17 @@ public final class Calibrator {
   /** On two threads with no limits, from two chains of a fixed length. */
   public static Calibration run(Problem problem, int replications, int draws, long seed) {
     try (Crew crew = new Crew(2, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
-      Sampling sampling = new Sampling(2, 1, OptionalInt.of(draws), PATIENCE);
+      StoppingRule sampling = new StoppingRule(2, 1, OptionalInt.of(draws), PATIENCE);
       return new Calibrator(problem, sampling, true, crew).run(replications, seed);
     }
   }
 
   /** Fits so many simulated data sets, and tests the ranks of the truth. */
   public Calibration run(int replications, long seed) {
-    if (replications < LEAST_REPLICATIONS || replications > MOST_REPLICATIONS) {
+    if (replications < MIN_REPLICATIONS || replications > MAX_REPLICATIONS) {
       throw new BadInputException(
           "the number of replications must be from %s to %s, not %s"
-              .formatted(LEAST_REPLICATIONS, MOST_REPLICATIONS, replications));
+              .formatted(MIN_REPLICATIONS, MAX_REPLICATIONS, replications));
     }
     SplittableRandom[] random =
         new SplittableRandom(seed).splits(replications).toArray(SplittableRandom[]::new);
@@ -86,7 +86,7 @@ public final class Calibrator {
     double share = (double) finished / replications;
     double seconds = crew.seconds() / share;
     if (crew.seconds() > SETTLING_SECONDS
-        && finished >= LEAST_REPLICATIONS
+        && finished >= MIN_REPLICATIONS
         && seconds > 2 * crew.maxSeconds()) {
       throw new NoAnswerException(
           "%s replications would take about %s, and the limit is %s; raise --max-time, or ask for fewer"
@@ -109,7 +109,7 @@ public final class Calibrator {
     }
     long bytes = crew.maxBytes() / MEMORY_SHARES;
     try (Crew alone = new Crew(1, Double.POSITIVE_INFINITY, bytes, _ -> crew.timedPulse())) {
-      Sampling.Result result = sampling.run(target, random, alone);
+      StoppingRule.Result result = sampling.run(target, random, alone);
       Map<String, Double> ranks = new LinkedHashMap<>();
       List<String> names = result.traces().names();
       for (int quantity = 0; quantity < names.size(); quantity++) {
@@ -124,7 +124,8 @@ public final class Calibrator {
   }
 
   /** Ties and the gap between two draws are split at random, so that the rank is continuous. */
-  private static double rank(Traces traces, int quantity, double truth, SplittableRandom random) {
+  private static double rank(
+      ChainDraws traces, int quantity, double truth, SplittableRandom random) {
     int below = 0;
     int equal = 0;
     for (int chain = 0; chain < traces.chains(); chain++) {

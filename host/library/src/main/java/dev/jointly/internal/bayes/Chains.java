@@ -10,14 +10,14 @@ import java.util.SplittableRandom;
  */
 final class Chains {
   private static final double STRIDE_SECONDS = 0.1;
-  private static final int MOST_GROWTH = 8;
+  private static final int MAX_GROWTH = 8;
 
   /** Until then, the pace is that of code which has not been compiled. */
   private static final double SETTLING_SECONDS = 5;
 
   private final Crew crew;
   private final Chain[] chains;
-  private final Traces traces;
+  private final ChainDraws traces;
   private final int warmUp;
   private final double began;
   private int warmed;
@@ -30,12 +30,12 @@ final class Chains {
     Chain[] started = new Chain[count];
     crew.each(count, chain -> started[chain] = target.start(own[chain]));
     chains = started;
-    traces = new Traces(target.names(), count);
+    traces = new ChainDraws(target.names(), count);
     warmUp = target.warmUp();
     began = crew.seconds();
   }
 
-  Traces traces() {
+  ChainDraws traces() {
     return traces;
   }
 
@@ -93,7 +93,7 @@ final class Chains {
     double pace = (crew.seconds() - before) / count;
     bestPace = Math.min(bestPace, pace);
     double seconds = Math.min(STRIDE_SECONDS, crew.maxSeconds() / 10);
-    stride = (int) Math.clamp(seconds / pace, 1, (double) MOST_GROWTH * stride);
+    stride = (int) Math.clamp(seconds / pace, 1, (double) MAX_GROWTH * stride);
     return count;
   }
 

@@ -88,8 +88,9 @@ final class RankTests {
                 ranks.values().stream().mapToDouble(score::applyAsDouble).average().orElseThrow())
             .toArray();
     int count = each.length;
-    double mean = Sums.of(each, 0, count) / count;
-    return new Mean(mean, Math.sqrt(Sums.ofSquares(each, 0, count, mean) / (count - 1) / count));
+    double mean = RangeSums.of(each, 0, count) / count;
+    return new Mean(
+        mean, Math.sqrt(RangeSums.ofSquares(each, 0, count, mean) / (count - 1) / count));
   }
 
   /** Place, width, and any other shape by the Dvoretzky–Kiefer–Wolfowitz bound. */

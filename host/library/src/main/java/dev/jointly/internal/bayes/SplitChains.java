@@ -10,7 +10,7 @@ import org.ojalgo.scalar.ComplexNumber;
  */
 final class SplitChains {
   /** Past this many lags, a Fourier transform gives them all sooner. */
-  private static final int MOST_DIRECT_LAGS = 1024;
+  private static final int MAX_DIRECT_LAGS = 1024;
 
   private static final int LAGS_A_PASS = 4;
 
@@ -29,11 +29,11 @@ final class SplitChains {
     double sumOfMeans = 0;
     double squaredMeans = 0;
     for (int start : starts) {
-      double mean = Sums.of(values, start, start + length) / length;
+      double mean = RangeSums.of(values, start, start + length) / length;
       for (int i = start; i < start + length; i++) {
         values[i] -= mean;
       }
-      squares += Sums.ofSquares(values, start, start + length, 0);
+      squares += RangeSums.ofSquares(values, start, start + length, 0);
       sumOfMeans += mean;
       squaredMeans += mean * mean;
     }
@@ -49,14 +49,14 @@ final class SplitChains {
 
   /** Sums the autocorrelations by Geyer's initial monotone sequence, as far as that needs them. */
   double ess() {
-    double[] products = new double[Math.min(length, MOST_DIRECT_LAGS) + LAGS_A_PASS];
+    double[] products = new double[Math.min(length, MAX_DIRECT_LAGS) + LAGS_A_PASS];
     double count = (double) starts.length * length;
     double sum = 0;
     double least = Double.POSITIVE_INFINITY;
     for (int lag = 0; ; lag += 2) {
-      if (lag == MOST_DIRECT_LAGS) {
+      if (lag == MAX_DIRECT_LAGS) {
         products = allProducts();
-      } else if (lag < MOST_DIRECT_LAGS && lag % LAGS_A_PASS == 0) {
+      } else if (lag < MAX_DIRECT_LAGS && lag % LAGS_A_PASS == 0) {
         addProducts(lag, products);
       }
       double even = lag == 0 ? 1 : 1 - (within - products[lag] / count) / pooled;

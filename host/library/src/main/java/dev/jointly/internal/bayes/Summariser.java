@@ -9,18 +9,18 @@ final class Summariser {
   /** Its scratch, its ranks and a Fourier transform, for each draw of one quantity. */
   static final int BYTES_A_DRAW = 72;
 
-  private final Traces traces;
-  private final Ranks ranks;
+  private final ChainDraws traces;
+  private final NormalScores ranks;
   private final int length;
   private final int[] starts;
   private final double[] values;
-  private final Sorter sorter;
+  private final ArgSort sorter;
   private final double[] sorted;
   private final int[] places;
   private final double[] folded;
   private final int[] foldedPlaces;
 
-  Summariser(Traces traces, Ranks ranks) {
+  Summariser(ChainDraws traces, NormalScores ranks) {
     this.traces = traces;
     this.ranks = ranks;
     length = traces.length();
@@ -31,7 +31,7 @@ final class Summariser {
     }
     int count = traces.chains() * length;
     values = new double[count];
-    sorter = new Sorter(count);
+    sorter = new ArgSort(count);
     sorted = new double[count];
     places = new int[count];
     folded = new double[count];
@@ -39,15 +39,15 @@ final class Summariser {
   }
 
   /** The scores of the draws in the chains' halves, which every quantity shares. */
-  static Ranks ranks(Traces traces) {
-    return new Ranks(traces.chains() * (traces.length() & ~1));
+  static NormalScores ranks(ChainDraws traces) {
+    return new NormalScores(traces.chains() * (traces.length() & ~1));
   }
 
   Summary of(int quantity) {
     int count = values.length;
     traces.copy(quantity, values);
-    double mean = Sums.of(values, 0, count) / count;
-    double sd = Math.sqrt(Sums.ofSquares(values, 0, count, mean) / (count - 1));
+    double mean = RangeSums.of(values, 0, count) / count;
+    double sd = Math.sqrt(RangeSums.ofSquares(values, 0, count, mean) / (count - 1));
     if (!Double.isFinite(sd)) {
       throw new NoAnswerException(
           "the draws of %s are not all finite; the posterior may be improper, so try firmer priors"

@@ -50,27 +50,27 @@ public final class Assembler {
       case FactorProduct product -> product(product, values);
       case AutoLogistic network -> {
         if (order.isEmpty()) {
-          Premises.requireOneJoint(verdict.get());
+          AssemblyConditions.requireOneJoint(verdict.get());
         }
         yield NetworkAssembler.assemble(network, ranks, values, order.isEmpty());
       }
       case ConditionalSet set -> {
         // Values that every conditional is given choose the model; the others condition its joint.
-        Given setting = Premises.setting(set, values);
+        Given setting = AssemblyConditions.setting(set, values);
         boolean whole = setting.fixed().length == 0;
         ConditionalSet chosen = whole ? set : set.at(setting);
         FiniteCheck check = new FiniteCheck(chosen, set.variables(), setting, tolerance);
         if (!check.isPlain()) {
-          Finding finding = check.decide();
+          CheckResult finding = check.decide();
           if (finding.isUnique()) {
             yield found(chosen, finding.kernel().orElseThrow().get(), values);
           }
           if (order.isEmpty()) {
-            Premises.requireOneJoint(finding.result());
+            AssemblyConditions.requireOneJoint(finding.result());
           }
-          Premises.requireOrderable(chosen, setting);
+          AssemblyConditions.requireOrderable(chosen, setting);
         } else if (order.isEmpty()) {
-          Premises.requireOneJoint(whole ? verdict.get() : check.run());
+          AssemblyConditions.requireOneJoint(whole ? verdict.get() : check.run());
         }
         boolean ownConditionals = order.isEmpty() || setting.fixed().length == given.size();
         yield conditionals(chosen, ranks, values, ownConditionals);

@@ -29,17 +29,17 @@ import java.util.SplittableRandom;
  */
 final class Cancellation {
   /** What cancels by more than this factor no longer counts towards the tolerance. */
-  private static final double MOST = 1e3;
+  private static final double MAX_RATIO = 1e3;
 
   /** Rounding that moves a log odds ratio by less than this cannot hide a gap that matters. */
   private static final double NEGLIGIBLE = 1e-6;
 
   private static final double ROUNDING = 0x1p-46;
   private static final int TRIALS = 48;
-  private static final int FEWEST_TRIALS = 6;
+  private static final int MIN_TRIALS = 6;
 
   /** The trials of all pairs together, unless that leaves a pair fewer than the fewest. */
-  private static final int MOST_TRIALS = 20_000;
+  private static final int MAX_TRIALS = 20_000;
 
   private final ConditionalSet set;
   private final Variables variables;
@@ -64,7 +64,7 @@ final class Cancellation {
 
   /** The tolerance on a coefficient, from its value and its size before cancellation. */
   static double allowance(double tolerance, double value, double size) {
-    return tolerance * Math.min(size, MOST * (1 + Math.abs(value)));
+    return tolerance * Math.min(size, MAX_RATIO * (1 + Math.abs(value)));
   }
 
   /** Whether a bound on a coefficient's rounding is too coarse for it to be compared. */
@@ -87,7 +87,7 @@ final class Cancellation {
         PairTest.doubtfulPairs(terms, Cancellation::canCancel, (_, _) -> true).stream()
             .filter(Cancellation::isSpread)
             .toList();
-    int trials = Math.clamp(MOST_TRIALS / (pairs.size() + 1), FEWEST_TRIALS, TRIALS);
+    int trials = Math.clamp(MAX_TRIALS / (pairs.size() + 1), MIN_TRIALS, TRIALS);
     blurred =
         terms.stream()
             .anyMatch(
@@ -133,7 +133,7 @@ final class Cancellation {
         return true;
       }
     }
-    return most > MOST * least;
+    return most > MAX_RATIO * least;
   }
 
   private static boolean hasSpreadArgument(Monomial monomial) {
@@ -147,7 +147,7 @@ final class Cancellation {
       double most = inner.stream().mapToDouble(Term::size).max().orElse(0);
       if (inner.stream()
           .anyMatch(term ->
-              most > MOST * Math.min(1, term.least()) || hasSpreadArgument(term.monomial()))) {
+              most > MAX_RATIO * Math.min(1, term.least()) || hasSpreadArgument(term.monomial()))) {
         return true;
       }
     }

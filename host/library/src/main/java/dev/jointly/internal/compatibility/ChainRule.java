@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.states.NormalTable;
+import dev.jointly.internal.compatibility.states.NormalisedTable;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Tables;
@@ -22,7 +22,7 @@ final class ChainRule {
   private ChainRule() {}
 
   /** The verdict if every conditional can be set aside in turn, and that settles uniqueness. */
-  static Optional<Finding> decide(FiniteCheck check, Proof proof) {
+  static Optional<CheckResult> decide(FiniteCheck check, Proof proof) {
     int[] levels = check.set().variables().levels();
     List<Conditional> left = new ArrayList<>(check.set().conditionals());
     int[] summing = new int[levels.length];
@@ -61,8 +61,8 @@ final class ChainRule {
     String start = "The conditionals multiply by the chain rule, ";
     return Optional.of(
         free.isPresent()
-            ? Finding.many(proof, start + "but many joints exist: " + free.get() + ".")
-            : Finding.one(
+            ? CheckResult.many(proof, start + "but many joints exist: " + free.get() + ".")
+            : CheckResult.one(
                 Compatibility.compatible(true, proof, start + "so exactly one joint exists."),
                 () -> check.set().conditionals().stream().map(c -> factor(c, levels)).toList()));
   }
@@ -70,21 +70,21 @@ final class ChainRule {
   private static boolean coversEveryCondition(Conditional conditional, int[] levels) {
     return !conditional.hasZero()
         || (canNormalise(conditional, levels)
-            && NormalTable.coversEveryCondition(
-                NormalTable.of(conditional, levels), conditional.block(), levels));
+            && NormalisedTable.coversEveryCondition(
+                NormalisedTable.of(conditional, levels), conditional.block(), levels));
   }
 
   private static boolean canNormalise(Conditional conditional, int[] levels) {
     return conditional.isTable()
-        || Tables.cells(NormalTable.scope(conditional, levels), levels) <= Tabulator.MOST_CELLS;
+        || Tables.cells(NormalisedTable.scope(conditional, levels), levels) <= Tabulator.MAX_CELLS;
   }
 
   private static Factor factor(Conditional conditional, int[] levels) {
     if (!canNormalise(conditional, levels)) {
       throw new NoAnswerException(
           "%s must be normalised at each state of its variables, and the limit is %s states"
-              .formatted(conditional.origin(), Tabulator.MOST_CELLS));
+              .formatted(conditional.origin(), Tabulator.MAX_CELLS));
     }
-    return NormalTable.of(conditional, levels).table();
+    return NormalisedTable.of(conditional, levels).table();
   }
 }

@@ -82,7 +82,7 @@ public final class Checker {
   private static Compatibility network(AutoLogistic network, double tolerance) {
     double[] inFirst = network.slopeInFirst();
     double[] inSecond = network.slopeInSecond();
-    Ranking ranking = new Ranking();
+    WorstConflicts ranking = new WorstConflicts();
     for (int e = 0; e < inFirst.length; e++) {
       double gap = Math.abs(inFirst[e] - inSecond[e]);
       if (gap > 0
@@ -97,12 +97,12 @@ public final class Checker {
         : Compatibility.conflicting(Proof.SYMBOLIC, conflicts(network, ranking), ranking.total());
   }
 
-  private static List<Conflict> conflicts(AutoLogistic network, Ranking ranking) {
+  private static List<Conflict> conflicts(AutoLogistic network, WorstConflicts ranking) {
     Variables variables = network.variables();
     ConflictWriter writer =
         new ConflictWriter(variables, variables, new int[variables.size()], Map.of());
     List<Conflict> conflicts = new ArrayList<>();
-    for (Ranking.Entry entry : ranking.worstFirst()) {
+    for (WorstConflicts.Entry entry : ranking.worstFirst()) {
       int e = network.edge(entry.scope()[0], entry.scope()[1]);
       List<Claim> claims =
           Arrays.asList(

@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.expression.ExpressionWriter;
@@ -32,7 +32,7 @@ record ConflictWriter(
   static final String ROUNDING_NOTE = " Rounding in the tables could explain it.";
 
   /** A term over k variables takes 2^k look-ups, so fewer of the widest ones are listed. */
-  private static final long MOST_LOOKUPS = 1 << 22;
+  private static final long MAX_LOOKUPS = 1 << 22;
 
   /** One conditional's coefficient, and the range that rounding leaves open for it. */
   record Claim(int[] block, boolean fromTable, double value, double least, double most) {
@@ -41,11 +41,11 @@ record ConflictWriter(
     }
   }
 
-  List<Conflict> write(Ranking ranking, List<Conditional> conditionals, double tolerance) {
+  List<Conflict> write(WorstConflicts ranking, List<Conditional> conditionals, double tolerance) {
     List<Conflict> conflicts = new ArrayList<>();
     long lookups = 0;
-    for (Ranking.Entry entry : ranking.worstFirst()) {
-      if (lookups > MOST_LOOKUPS) {
+    for (WorstConflicts.Entry entry : ranking.worstFirst()) {
+      if (lookups > MAX_LOOKUPS) {
         break;
       }
       List<Claim> claims = new ArrayList<>();
@@ -60,7 +60,7 @@ record ConflictWriter(
     return conflicts;
   }
 
-  Conflict write(Ranking.Entry entry, List<Claim> claims, double tolerance) {
+  Conflict write(WorstConflicts.Entry entry, List<Claim> claims, double tolerance) {
     Claim high = Collections.max(claims, Comparator.comparingDouble(Claim::value));
     Claim low = Collections.min(claims, Comparator.comparingDouble(Claim::value));
     double stillOpen =
@@ -116,7 +116,7 @@ record ConflictWriter(
     return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
   }
 
-  private String term(Ranking.Entry entry) {
+  private String term(WorstConflicts.Entry entry) {
     StringJoiner term = new StringJoiner("*");
     for (int i = 0; i < entry.scope().length; i++) {
       int v = entry.scope()[i];
@@ -139,14 +139,14 @@ record ConflictWriter(
   }
 
   /** The coefficient as a signed sum over the corners between y⁰ and the term's levels. */
-  private Claim claim(Conditional conditional, Ranking.Entry entry) {
+  private Claim claim(Conditional conditional, WorstConflicts.Entry entry) {
     int[] scope = entry.scope();
     int[] levels = compared.levels();
     int[] state = reference.clone();
     double value = 0;
     double below = 0;
     double above = 0;
-    for (Piece piece : conditional.pieces()) {
+    for (LogKernelTable piece : conditional.pieces()) {
       if (!Arrays.stream(scope).allMatch(v -> Tables.indexOf(piece.scope(), v) >= 0)) {
         continue;
       }

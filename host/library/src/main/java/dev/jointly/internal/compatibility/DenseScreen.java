@@ -14,7 +14,7 @@ import java.util.List;
  * values, so changes below tolerance / 2^k keep any two conditionals within the tolerance.
  */
 final class DenseScreen {
-  private static final int FEWEST_CELLS = 1 << 12;
+  private static final int MIN_CELLS = 1 << 12;
 
   private DenseScreen() {}
 
@@ -25,7 +25,7 @@ final class DenseScreen {
       return false;
     }
     int[] scope = table(conditionals.getFirst()).variables();
-    if (Tables.cells(scope, levels) < FEWEST_CELLS
+    if (Tables.cells(scope, levels) < MIN_CELLS
         || !conditionals.stream().allMatch(c -> Arrays.equals(table(c).variables(), scope))) {
       return false;
     }

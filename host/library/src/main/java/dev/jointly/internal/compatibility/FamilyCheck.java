@@ -47,7 +47,7 @@ final class FamilyCheck {
   private final Variables variables;
   private final Given setting;
   private final double tolerance;
-  private final Anchoring anchoring;
+  private final ReferenceCoding anchoring;
   private final TermWriter writer;
   private final PairTest test;
   private final InnerCoefficients inner;
@@ -61,7 +61,7 @@ final class FamilyCheck {
     // The constraints are the same wherever numbers are anchored, and simplest with no anchors.
     double[] levels = model.reference();
     Arrays.setAll(levels, v -> variables.get(v).isFinite() ? levels[v] : Double.NaN);
-    anchoring = new Anchoring(variables, levels);
+    anchoring = new ReferenceCoding(variables, levels);
     writer = new TermWriter(model, anchoring, setting);
     test = new PairTest(model.set(), anchoring, new SamplePoints(variables, model.reference()));
   }
@@ -90,7 +90,7 @@ final class FamilyCheck {
     List<String> constraints = equations.stream().map(this::text).distinct().toList();
     Set<Monomial> doubtful = doubtful(open);
     Compatibility numbers =
-        new Disputes(anchoring, writer, test, tolerance)
+        new CoefficientMismatches(anchoring, writer, test, tolerance)
             .judge(
                 open.stream()
                     .filter(t -> t.isNumeric() && !doubtful.contains(t.monomial()))
@@ -125,7 +125,8 @@ final class FamilyCheck {
     }
     List<Polynomial> coefficients =
         Stream.concat(written.stream().map(Written::coefficient), inner.all().stream()).toList();
-    Compatibility best = new Members(model, setting, solved, coefficients).best(check, integrates);
+    Compatibility best =
+        new MemberSearch(model, setting, solved, coefficients).best(check, integrates);
     Optional<String> divergence =
         best.verdict() != Verdict.COMPATIBLE
                 && integrates

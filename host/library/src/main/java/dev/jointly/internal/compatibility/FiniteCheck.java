@@ -32,13 +32,13 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     return decide().result();
   }
 
-  Finding decide() {
+  CheckResult decide() {
     List<Conditional> all = set.conditionals();
     List<Conditional> full = all.stream().filter(c -> c.marginalOver().length == 0).toList();
     boolean formulas = all.stream().allMatch(c -> c.form() == Conditional.Form.FORMULA);
     Proof proof = formulas ? Proof.SYMBOLIC : Proof.EXHAUSTIVE;
     boolean partial = full.size() < all.size();
-    Optional<Finding> chain = partial ? ChainRule.decide(this, proof) : Optional.empty();
+    Optional<CheckResult> chain = partial ? ChainRule.decide(this, proof) : Optional.empty();
     if (chain.isPresent()) {
       return chain.get();
     }
@@ -54,28 +54,29 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       return uncovered.length == 0 && !canList() ? leaking(leak.get()) : globally();
     }
     int[] anchor = safe.get().anchor();
-    Ranking ranking = TermComparison.compare(full, levels, anchor, tolerance, safe.get()::allows);
+    WorstConflicts ranking =
+        TermComparison.compare(full, levels, anchor, tolerance, safe.get()::allows);
     if (ranking.total() > 0) {
       ConflictWriter writer =
           new ConflictWriter(declared, set.variables(), anchor, settingByName());
       List<Conflict> conflicts = writer.write(ranking, full, tolerance);
-      Finding conflicting =
-          Finding.of(Compatibility.conflicting(proof, conflicts, ranking.total()));
+      CheckResult conflicting =
+          CheckResult.of(Compatibility.conflicting(proof, conflicts, ranking.total()));
       if (uncovered.length == 0 || holdsInEveryStratum(ranking, uncovered)) {
         return conflicting;
       }
-      Finding global = globally();
+      CheckResult global = globally();
       return global.is(Verdict.INCOMPATIBLE) && !partial ? conflicting : global;
     }
     if (ranking.isBlurred()) {
-      return Finding.of(Cancellation.undecided(proof));
+      return CheckResult.of(Cancellation.undecided(proof));
     }
     if (!partial && uncovered.length == 0) {
-      return Finding.one(
+      return CheckResult.one(
           Compatibility.oneJoint(proof), () -> new OrderedKernel(levels, anchor).factors(all, 0));
     }
     return !partial && Arrays.stream(uncovered).anyMatch(safe.get()::canMove)
-        ? Finding.many(
+        ? CheckResult.many(
             proof, "The odds ratios agree, but many joints exist: " + unfixed(uncovered) + ".")
         : globally();
   }
@@ -111,8 +112,8 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
   }
 
   /** A term that no uncovered variable changes is in dispute wherever a joint puts its mass. */
-  private boolean holdsInEveryStratum(Ranking ranking, int[] uncovered) {
-    List<Ranking.Entry> worst = ranking.worstFirst();
+  private boolean holdsInEveryStratum(WorstConflicts ranking, int[] uncovered) {
+    List<WorstConflicts.Entry> worst = ranking.worstFirst();
     return worst.size() == ranking.total()
         && set.conditionals().stream().noneMatch(Conditional::hasZero)
         && worst.stream().allMatch(entry -> Tables.shared(entry.scope(), uncovered).length == 0);
@@ -124,10 +125,10 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
 
   private boolean canList() {
     double states = Tables.cells(space().scope(), set.variables().levels());
-    return states <= Joints.MOST_STATES && states * set.conditionals().size() <= Joints.MOST_VISITS;
+    return states <= Joints.MAX_STATES && states * set.conditionals().size() <= Joints.MAX_VISITS;
   }
 
-  private Finding globally() {
+  private CheckResult globally() {
     StateSpace space = space();
     int[] covariates =
         Arrays.stream(space.scope()).filter(v -> declared.get(v).covariate()).toArray();
@@ -146,8 +147,8 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       return listed(space, Tables.without(uncovered, space.scope()));
     } catch (NoAnswerException pastLimit) {
       return hasNoState()
-          ? Finding.noState()
-          : Finding.undecided(
+          ? CheckResult.noState()
+          : CheckResult.undecided(
               "The odds ratios alone do not decide this model, and "
                   + pastLimit.getMessage()
                   + ".");
@@ -159,19 +160,19 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
    *
    * @param idle variables that nothing mentions, and that may have any distribution
    */
-  private Finding listed(StateSpace space, int[] idle) {
+  private CheckResult listed(StateSpace space, int[] idle) {
     return switch (Joints.of(space, set.conditionals(), tolerance)) {
       case Joints.None(List<Fault> worst, long count) ->
           count == 0
-              ? Finding.noState()
-              : Finding.failing(
+              ? CheckResult.noState()
+              : CheckResult.failing(
                   worst.stream().map(this::conflict).toList(),
                   count,
                   "No joint exists: the conditionals conflict on every set of states that a joint"
                       + " could have.");
       case Joints.One one when idle.length > 0 -> many(unfixed(idle), one.excluded());
       case Joints.One one ->
-          Finding.one(
+          CheckResult.one(
               Compatibility.compatible(
                   true,
                   Proof.EXHAUSTIVE,
@@ -181,8 +182,9 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     };
   }
 
-  private static Finding many(String free, String excluded) {
-    return Finding.many(Proof.EXHAUSTIVE, ("Many joints exist: " + free + ". " + excluded).strip());
+  private static CheckResult many(String free, String excluded) {
+    return CheckResult.many(
+        Proof.EXHAUSTIVE, ("Many joints exist: " + free + ". " + excluded).strip());
   }
 
   private boolean hasNoState() {
@@ -193,7 +195,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     }
   }
 
-  private Finding leaking(SafeLevels.Leak leak) {
+  private CheckResult leaking(SafeLevels.Leak leak) {
     String words =
         "At %s, with the other variables at a level that is always possible, %s has probability 0 but %s does not."
             .formatted(
@@ -202,7 +204,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
                 "that of " + Words.list(declared.names(leak.by().block())));
     Fault fault =
         new Fault(leak.scope(), leak.scope(), leak.state(), Double.POSITIVE_INFINITY, false, words);
-    return Finding.failing(
+    return CheckResult.failing(
         List.of(conflict(fault)),
         1,
         "No joint exists: the conditionals disagree on which states are possible.");

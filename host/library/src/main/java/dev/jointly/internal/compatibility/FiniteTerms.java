@@ -2,7 +2,7 @@ package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
 import dev.jointly.internal.model.variable.Variables;
@@ -20,7 +20,7 @@ import java.util.Objects;
 /** Turns terms over finite variables into tables, and tables into terms. */
 final class FiniteTerms {
   /** The most cells of one table that is made or taken apart here. */
-  static final int MOST_CELLS = 1 << 16;
+  static final int MAX_CELLS = 1 << 16;
 
   private FiniteTerms() {}
 
@@ -30,7 +30,7 @@ final class FiniteTerms {
 
   /** Whether a conditional's pieces are few enough for {@link #of}. */
   static boolean fit(Conditional conditional) {
-    return conditional.pieces().stream().allMatch(p -> p.table().logValues().length <= MOST_CELLS);
+    return conditional.pieces().stream().allMatch(p -> p.table().logValues().length <= MAX_CELLS);
   }
 
   /** The log of a conditional as one sum: these terms, and one for each cell of its pieces. */
@@ -40,7 +40,7 @@ final class FiniteTerms {
     }
     Polynomial.Builder sum = new Polynomial.Builder().add(terms, 1);
     int[] state = new int[levels.length];
-    for (Piece piece : conditional.pieces()) {
+    for (LogKernelTable piece : conditional.pieces()) {
       double[] values = piece.table().logValues();
       // A term written with the coefficient 0 is still part of the formula.
       boolean everyCell = conditional.isTable() || Tables.isNeutral(piece.table());
@@ -63,17 +63,17 @@ final class FiniteTerms {
   /** A conditional's pieces, and those of its anchored terms that have only finite variables. */
   static Conditional tabulated(
       Conditional conditional, Polynomial anchored, Variables variables, double tolerance) {
-    List<Piece> pieces = new ArrayList<>(conditional.pieces());
-    Map<List<Integer>, Piece> byScope = new LinkedHashMap<>();
+    List<LogKernelTable> pieces = new ArrayList<>(conditional.pieces());
+    Map<List<Integer>, LogKernelTable> byScope = new LinkedHashMap<>();
     int[] levels = variables.levels();
     for (Term term : anchored.terms()) {
       int[] scope = term.monomial().variables();
       if (scope.length > 0 && isFinite(term.monomial())) {
         Factor zeros = Tables.zeros(scope, levels);
-        Piece piece =
+        LogKernelTable piece =
             byScope.computeIfAbsent(
                 Arrays.stream(scope).boxed().toList(),
-                _ -> new Piece(zeros, new double[zeros.logValues().length], 0, false));
+                _ -> new LogKernelTable(zeros, new double[zeros.logValues().length], 0, false));
         int cell = 0;
         for (int i = 0; i < scope.length; i++) {
           cell = cell * levels[scope[i]] + indicated((Atom.Table) term.monomial().atom(i));

@@ -27,8 +27,8 @@ final class FormulaComparison {
   private final ConditionalSet set;
   private final Given setting;
   private final double tolerance;
-  private final Anchoring anchoring;
-  private final Disputes disputes;
+  private final ReferenceCoding anchoring;
+  private final CoefficientMismatches disputes;
   private final Cancellation cancellation;
 
   FormulaComparison(Expanded model, Given setting, double tolerance) {
@@ -37,10 +37,12 @@ final class FormulaComparison {
     this.setting = setting;
     this.tolerance = tolerance;
     double[] reference = model.reference();
-    anchoring = new Anchoring(set.variables(), reference);
+    anchoring = new ReferenceCoding(set.variables(), reference);
     SamplePoints samples = new SamplePoints(set.variables(), reference);
     TermWriter writer = new TermWriter(model, anchoring, setting);
-    disputes = new Disputes(anchoring, writer, new PairTest(set, anchoring, samples), tolerance);
+    disputes =
+        new CoefficientMismatches(
+            anchoring, writer, new PairTest(set, anchoring, samples), tolerance);
     cancellation = new Cancellation(set, samples, writer, tolerance);
   }
 
@@ -104,7 +106,7 @@ final class FormulaComparison {
         Verdict.UNDECIDED,
         Proof.SYMBOLIC,
         "A table of more than %s cells cannot be compared with these formulas."
-            .formatted(FiniteTerms.MOST_CELLS));
+            .formatted(FiniteTerms.MAX_CELLS));
   }
 
   private List<SharedTerm> disputed(List<SharedTerm> shared) {
@@ -123,13 +125,13 @@ final class FormulaComparison {
             .filter(FiniteTerms::isFinite)
             .allMatch(m ->
                 anchoring.isAnchored(m)
-                    && Tables.cells(m.variables(), levels) <= FiniteTerms.MOST_CELLS);
+                    && Tables.cells(m.variables(), levels) <= FiniteTerms.MAX_CELLS);
   }
 
   /** A covariate has no y⁰, so two spellings of a function of it may differ by a constant. */
   private boolean vanishesAtReference(Monomial term) {
     return anchoring.isAnchored(term)
-        && !term.only(atom -> !Anchoring.isElementary(atom))
+        && !term.only(atom -> !ReferenceCoding.isElementary(atom))
             .mentions(v -> set.variables().get(v).covariate());
   }
 

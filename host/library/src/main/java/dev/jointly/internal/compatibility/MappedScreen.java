@@ -1,6 +1,6 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.states.Projection;
+import dev.jointly.internal.compatibility.states.IndexProjection;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.MappedTable;
 import dev.jointly.internal.model.Scans;
@@ -66,7 +66,7 @@ final class MappedScreen {
         table.entries(),
         levels[own(table)],
         Tables.strides(table.axes(), new int[] {own(other)}, levels)[0],
-        Projection.offsets(outer, table.axes(), levels));
+        IndexProjection.offsets(outer, table.axes(), levels));
   }
 
   private static int own(MappedTable table) {

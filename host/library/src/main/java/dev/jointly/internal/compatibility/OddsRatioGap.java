@@ -1,6 +1,6 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.expression.Decimal;
 import dev.jointly.internal.symbolic.expression.Expression;
@@ -30,7 +30,7 @@ final class OddsRatioGap {
 
   private final List<int[]> blocks;
   private final List<Expression> formulas;
-  private final List<List<Piece>> pieces;
+  private final List<List<LogKernelTable>> pieces;
   private final int[] levels;
   private final int[] scope;
 
@@ -73,7 +73,7 @@ final class OddsRatioGap {
           for (int side = 0; side < 2; side++) {
             values[side] += sign * formulas.get(side).at(point);
             size[0] += formulas.get(side).magnitude(point);
-            for (Piece piece : pieces.get(side)) {
+            for (LogKernelTable piece : pieces.get(side)) {
               int cell = cell(piece, point);
               double value = piece.table().logValues()[cell];
               values[side] += sign * value;
@@ -95,7 +95,7 @@ final class OddsRatioGap {
         sign -> {
           for (int side = 0; side < 2; side++) {
             List<Expression> terms = new ArrayList<>(List.of(formulas.get(side)));
-            for (Piece piece : pieces.get(side)) {
+            for (LogKernelTable piece : pieces.get(side)) {
               terms.add(new Constant(piece.table().logValues()[cell(piece, point)]));
             }
             Expression sum = new Sum(terms);
@@ -112,7 +112,7 @@ final class OddsRatioGap {
                 .doubleValue());
   }
 
-  private int cell(Piece piece, double[] point) {
+  private int cell(LogKernelTable piece, double[] point) {
     int cell = 0;
     for (int v : piece.scope()) {
       cell = cell * levels[v] + (int) point[v];

@@ -3,7 +3,7 @@ package dev.jointly.internal.compatibility;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ record OrderedKernel(int[] levels, int[] reference) {
     Map<int[], Factor> byScope = new TreeMap<>(Arrays::compare);
     for (int k = 0; k < ordered.size(); k++) {
       Conditional conditional = ordered.get(k);
-      for (Piece piece : k < from ? List.<Piece>of() : conditional.pieces()) {
+      for (LogKernelTable piece : k < from ? List.<LogKernelTable>of() : conditional.pieces()) {
         int[] scope = Arrays.stream(piece.scope()).filter(v -> !covered[v]).toArray();
         int[] rest = Tables.without(scope, conditional.block());
         if (rest.length < scope.length) {
@@ -37,7 +37,7 @@ record OrderedKernel(int[] levels, int[] reference) {
     return new ArrayList<>(byScope.values());
   }
 
-  private Factor ratio(Piece piece, int[] scope, int[] rest, Conditional conditional) {
+  private Factor ratio(LogKernelTable piece, int[] scope, int[] rest, Conditional conditional) {
     Factor ratio = Tables.restrict(piece.table(), scope, reference, levels);
     Tables.add(
         ratio, -1, Tables.restrict(ratio, rest, reference, levels), scope, reference, levels);

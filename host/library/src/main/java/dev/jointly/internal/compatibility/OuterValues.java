@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 
 /** Checks a model at one value after another of variables that are in no block. */
 final class OuterValues {
-  private static final int MOST = 256;
+  private static final int MAX_COUNT = 256;
   private static final int COVARIATE_SAMPLES = 64;
 
   private OuterValues() {}
@@ -161,7 +161,7 @@ final class OuterValues {
     Variables variables = set.variables();
     int[] finite = Arrays.stream(involved).filter(v -> variables.get(v).isFinite()).toArray();
     double cells = Tables.cells(finite, variables.levels());
-    int count = finite.length > 0 && cells <= MOST ? (int) cells : 0;
+    int count = finite.length > 0 && cells <= MAX_COUNT ? (int) cells : 0;
     boolean refuted = count > 0 && !dependsOnCovariates(failure, variables, setting);
     int[] state = new int[variables.size()];
     List<Compatibility> working = new ArrayList<>();

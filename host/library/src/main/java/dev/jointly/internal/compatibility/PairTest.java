@@ -38,12 +38,12 @@ final class PairTest {
   record Witness(Map<String, String> at, double gap) {}
 
   private final ConditionalSet set;
-  private final Anchoring anchoring;
+  private final ReferenceCoding anchoring;
   private final SamplePoints samples;
   private final WitnessSearch search;
   private final Map<Monomial, Expression> functions = new HashMap<>();
 
-  PairTest(ConditionalSet set, Anchoring anchoring, SamplePoints samples) {
+  PairTest(ConditionalSet set, ReferenceCoding anchoring, SamplePoints samples) {
     this.set = set;
     this.anchoring = anchoring;
     this.samples = samples;
@@ -92,7 +92,7 @@ final class PairTest {
   List<Difference> unproved(List<Difference> differences, double tolerance) {
     Predicate<List<Difference>> refuted =
         some -> search.isNear(scope(some), point -> gapAt(point, some, tolerance) > 0);
-    return new Spellings(set, anchoring, samples, tolerance, refuted).unproved(differences);
+    return new EquivalentForms(set, anchoring, samples, tolerance, refuted).unproved(differences);
   }
 
   /** Whether no combination of the terms, all of one pair, cancels at every point. */

@@ -21,7 +21,7 @@ import java.util.TreeMap;
  * after each choice drops the levels that some table no longer supports.
  */
 final class PossibleStates {
-  private static final long MOST_CELLS_READ = 1L << 28;
+  private static final long MAX_CELLS_READ = 1L << 28;
 
   /** A variable's remaining levels, and the tables that constrain it. */
   private static final class Node {
@@ -143,7 +143,7 @@ final class PossibleStates {
   private boolean revise(Factor table) {
     int[] scope = table.variables();
     cellsRead += table.logValues().length + 64;
-    if (cellsRead > MOST_CELLS_READ) {
+    if (cellsRead > MAX_CELLS_READ) {
       throw new NoAnswerException(
           "the search for a state with probability above 0 ran past its limit");
     }

@@ -5,7 +5,7 @@ import dev.jointly.error.NoJointException;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class ReferencePoint {
   private static List<Factor> constraints(ConditionalSet set) {
     List<Factor> constraints = new ArrayList<>();
     for (Conditional conditional : set.conditionals()) {
-      for (Piece piece : conditional.pieces()) {
+      for (LogKernelTable piece : conditional.pieces()) {
         if (piece.hasZero()) {
           constraints.add(piece.table());
         }

@@ -3,7 +3,7 @@ package dev.jointly.internal.compatibility;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.Incidence;
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,7 +51,7 @@ final class SafeLevels {
     List<Zeros> zeros = new ArrayList<>();
     BitSet[] unsafe = new BitSet[levels.length];
     for (int j = 0; j < conditionals.size(); j++) {
-      for (Piece piece : conditionals.get(j).pieces()) {
+      for (LogKernelTable piece : conditionals.get(j).pieces()) {
         if (piece.hasZero()) {
           zeros.add(new Zeros(piece.table(), j));
           if (!markUnsafe(piece.table(), levels, unsafe)) {

@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a model at each value of some variables on which every conditional is conditioned. */
 record Strata(FiniteCheck check, int[] scope) {
-  private static final int MOST = 1 << 16;
+  private static final int MAX_COUNT = 1 << 16;
 
   /** The limit on strata times the pieces of all conditionals. */
-  private static final long MOST_PIECES = 1 << 26;
+  private static final long MAX_PIECES = 1 << 26;
 
   Strata {
     double strata = Tables.cells(scope, check.set().variables().levels());
     long pieces = check.set().conditionals().stream().mapToLong(c -> c.pieces().size()).sum();
-    if (strata > MOST || strata * (double) pieces > MOST_PIECES) {
+    if (strata > MAX_COUNT || strata * (double) pieces > MAX_PIECES) {
       throw new NoAnswerException(
           "each value of %s needs a check of its own, and there are too many"
               .formatted(Words.list(check.declared().names(scope))));
@@ -30,8 +30,8 @@ record Strata(FiniteCheck check, int[] scope) {
   }
 
   /** For covariates: a joint must exist wherever they can occur. */
-  Finding atEveryValue() {
-    Finding weakest = null;
+  CheckResult atEveryValue() {
+    CheckResult weakest = null;
     int never = 0;
     for (int stratum = 0; stratum < count(); stratum++) {
       FiniteCheck within = at(stratum);
@@ -39,7 +39,7 @@ record Strata(FiniteCheck check, int[] scope) {
         never++;
         continue;
       }
-      Finding finding = within.decide().worded(prefix(within), "");
+      CheckResult finding = within.decide().worded(prefix(within), "");
       if (finding.is(Verdict.INCOMPATIBLE)) {
         return finding;
       }
@@ -48,7 +48,7 @@ record Strata(FiniteCheck check, int[] scope) {
       }
     }
     if (weakest == null) {
-      return Finding.noState();
+      return CheckResult.noState();
     }
     String others =
         weakest.is(Verdict.UNDECIDED)
@@ -57,23 +57,23 @@ record Strata(FiniteCheck check, int[] scope) {
                 .formatted(
                     weakest.isUnique() ? "one" : "a",
                     never == 0 ? "" : ", apart from " + never + " that the tables say never occur");
-    return Finding.of(weakest.worded("", others).result());
+    return CheckResult.of(weakest.worded("", others).result());
   }
 
   /** For variables in no block: a joint may put its mass wherever the conditionals allow one. */
-  Finding atSomeValue() {
-    Finding failed = null;
-    Finding undecided = null;
-    Finding found = null;
+  CheckResult atSomeValue() {
+    CheckResult failed = null;
+    CheckResult undecided = null;
+    CheckResult found = null;
     for (int stratum = 0; stratum < count(); stratum++) {
       FiniteCheck within = at(stratum);
-      Finding finding = within.decide().worded(prefix(within), "");
+      CheckResult finding = within.decide().worded(prefix(within), "");
       if (finding.is(Verdict.UNDECIDED)) {
         undecided = finding;
       } else if (finding.is(Verdict.INCOMPATIBLE)) {
         failed = failed == null ? finding : failed;
       } else if (found != null || !finding.isUnique()) {
-        return Finding.many(
+        return CheckResult.many(
             finding.result().proof(),
             "Many joints exist: no conditional fixes the distribution of %s.%s"
                 .formatted(Words.list(check.declared().names(scope)), excluded(failed)));
@@ -89,16 +89,16 @@ record Strata(FiniteCheck check, int[] scope) {
         : Optional.ofNullable(failed).orElseThrow().worded("", " Every other value fails too.");
   }
 
-  private static String excluded(@Nullable Finding failed) {
+  private static String excluded(@Nullable CheckResult failed) {
     return failed == null ? "" : " Some values are excluded. " + failed.result().reason();
   }
 
   /** The stratum's joint, as one that gives all other strata probability 0. */
-  private Finding confined(Finding finding, int stratum) {
+  private CheckResult confined(CheckResult finding, int stratum) {
     double[] logs = new double[count()];
     Arrays.fill(logs, Double.NEGATIVE_INFINITY);
     logs[stratum] = 0;
-    return Finding.one(
+    return CheckResult.one(
         finding.result(),
         () -> {
           List<Factor> factors = new ArrayList<>(finding.kernel().orElseThrow().get());
@@ -107,7 +107,7 @@ record Strata(FiniteCheck check, int[] scope) {
         });
   }
 
-  private static int weakness(Finding finding) {
+  private static int weakness(CheckResult finding) {
     if (finding.is(Verdict.UNDECIDED)) {
       return 2;
     }

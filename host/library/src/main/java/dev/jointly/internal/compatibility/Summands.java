@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.Expression.Constant;
@@ -45,12 +45,12 @@ final class Summands {
   private final Conditional conditional;
   private final List<Summand> summands = new ArrayList<>();
   private final Map<Integer, List<Integer>> byVariable = new HashMap<>();
-  private final Map<Integer, List<Piece>> pieces = new HashMap<>();
+  private final Map<Integer, List<LogKernelTable>> pieces = new HashMap<>();
 
   Summands(Conditional conditional) {
     this.conditional = conditional;
     conditional.pending().forEach(formula -> add(List.of(formula)));
-    for (Piece piece : conditional.pieces()) {
+    for (LogKernelTable piece : conditional.pieces()) {
       for (int v : piece.scope()) {
         pieces.computeIfAbsent(v, _ -> new ArrayList<>()).add(piece);
       }
@@ -105,7 +105,7 @@ final class Summands {
   }
 
   /** The pieces that involve another block. */
-  List<Piece> piecesWith(int[] block) {
+  List<LogKernelTable> piecesWith(int[] block) {
     return Arrays.stream(block)
         .mapToObj(v -> pieces.getOrDefault(v, List.of()))
         .flatMap(List::stream)

@@ -174,7 +174,7 @@ public final class SymbolicCheck {
     BitSet irregular = new BitSet();
     for (Polynomial sum : model.terms()) {
       for (Term term : sum.terms()) {
-        Arrays.stream(term.monomial().only(atom -> !Anchoring.isElementary(atom)).variables())
+        Arrays.stream(term.monomial().only(atom -> !ReferenceCoding.isElementary(atom)).variables())
             .forEach(irregular::set);
       }
     }

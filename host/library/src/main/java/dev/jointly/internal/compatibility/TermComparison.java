@@ -2,7 +2,7 @@ package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class TermComparison {
   /** A conditional, with its pieces listed under each of their variables. */
-  private record Indexed(Conditional conditional, Map<Integer, List<Piece>> pieces) {
-    List<Piece> with(int variable) {
+  private record Indexed(Conditional conditional, Map<Integer, List<LogKernelTable>> pieces) {
+    List<LogKernelTable> with(int variable) {
       return pieces.getOrDefault(variable, List.of());
     }
   }
@@ -44,7 +44,7 @@ final class TermComparison {
   private final List<Indexed> conditionals = new ArrayList<>();
   private final Map<Integer, List<Integer>> owners = new HashMap<>();
   private final Map<Integer, List<int[]>> cliquesDone = new HashMap<>();
-  private final Ranking ranking = new Ranking();
+  private final WorstConflicts ranking = new WorstConflicts();
 
   private TermComparison(int[] levels, int[] reference, double tolerance, Support support) {
     this.support = support;
@@ -53,7 +53,7 @@ final class TermComparison {
     this.tolerance = tolerance;
   }
 
-  static Ranking compare(
+  static WorstConflicts compare(
       List<Conditional> conditionals,
       int[] levels,
       int[] reference,
@@ -61,20 +61,20 @@ final class TermComparison {
       Support support) {
     if (MappedScreen.provesAgreement(conditionals, levels, tolerance)
         || DenseScreen.provesAgreement(conditionals, levels, tolerance)) {
-      return new Ranking();
+      return new WorstConflicts();
     }
     return new TermComparison(levels, reference, tolerance, support).run(conditionals);
   }
 
-  private Ranking run(List<Conditional> all) {
+  private WorstConflicts run(List<Conditional> all) {
     Comparator<int[]> widestFirst = Comparator.comparingInt(scope -> -scope.length);
     Set<int[]> scopes = new TreeSet<>(widestFirst.thenComparing(Arrays::compare));
     for (Conditional conditional : all) {
       for (int v : conditional.block()) {
         owners.computeIfAbsent(v, _ -> new ArrayList<>()).add(conditionals.size());
       }
-      Map<Integer, List<Piece>> pieces = new HashMap<>();
-      for (Piece piece : conditional.pieces()) {
+      Map<Integer, List<LogKernelTable>> pieces = new HashMap<>();
+      for (LogKernelTable piece : conditional.pieces()) {
         scopes.add(piece.scope());
         for (int v : piece.scope()) {
           pieces.computeIfAbsent(v, _ -> new ArrayList<>()).add(piece);
@@ -168,7 +168,7 @@ final class TermComparison {
 
     void include(Indexed indexed) {
       int block = bits(indexed.conditional().block());
-      List<Piece> pieces = relevantPieces(indexed);
+      List<LogKernelTable> pieces = relevantPieces(indexed);
       double[] coefficients;
       if (indexed.conditional().isTable()) {
         blocksOfTables |= block;
@@ -185,7 +185,7 @@ final class TermComparison {
       }
     }
 
-    double[] ofTable(List<Piece> pieces) {
+    double[] ofTable(List<LogKernelTable> pieces) {
       Factor table =
           pieces.isEmpty()
               ? Tables.zeros(clique, levels)
@@ -194,13 +194,13 @@ final class TermComparison {
     }
 
     /** Sums the pieces' coefficients, and notes the tolerance and the presence of each term. */
-    double[] ofFormula(List<Piece> pieces, int block, boolean written) {
+    double[] ofFormula(List<LogKernelTable> pieces, int block, boolean written) {
       Factor sum = Tables.zeros(clique, levels);
       Factor size = Tables.zeros(clique, levels);
       Factor noise = Tables.zeros(clique, levels);
-      for (Piece piece : pieces) {
+      for (LogKernelTable piece : pieces) {
         int[] scope = Tables.shared(clique, piece.scope());
-        Piece part = piece.restrict(scope, reference, levels);
+        LogKernelTable part = piece.restrict(scope, reference, levels);
         Factor terms = difference(part.table(), -1);
         Tables.add(sum, 1, terms, scope, reference, levels);
         double[] values = terms.logValues();
@@ -235,7 +235,7 @@ final class TermComparison {
      * The pieces that hold a term of this clique. Such a piece has two of its variables, so the
      * longest list, usually that of the conditional's own variable, need not be read.
      */
-    List<Piece> relevantPieces(Indexed indexed) {
+    List<LogKernelTable> relevantPieces(Indexed indexed) {
       if (clique.length == 1) {
         return indexed.with(clique[0]);
       }
@@ -243,9 +243,9 @@ final class TermComparison {
       for (int v : clique) {
         longest = indexed.with(v).size() > indexed.with(longest).size() ? v : longest;
       }
-      List<Piece> pieces = new ArrayList<>();
+      List<LogKernelTable> pieces = new ArrayList<>();
       for (int v : Tables.without(clique, new int[] {longest})) {
-        for (Piece piece : indexed.with(v)) {
+        for (LogKernelTable piece : indexed.with(v)) {
           int[] shared = Tables.shared(clique, piece.scope());
           if (shared.length > 1 && shared[shared[0] == longest ? 1 : 0] == v) {
             pieces.add(piece);

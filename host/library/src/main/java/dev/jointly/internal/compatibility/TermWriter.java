@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class TermWriter {
   private final ConditionalSet set;
   private final Expanded model;
-  private final Anchoring anchoring;
+  private final ReferenceCoding anchoring;
   private final Map<String, String> setting;
   private final Map<Integer, Map<Monomial, Double>> variances = new HashMap<>();
 
-  TermWriter(Expanded model, Anchoring anchoring, Given setting) {
+  TermWriter(Expanded model, ReferenceCoding anchoring, Given setting) {
     this.set = model.set();
     this.model = model;
     this.anchoring = anchoring;
@@ -48,7 +48,7 @@ final class TermWriter {
     return terms.stream()
         .map(term -> new Ranked(term, term.lacking(set).isEmpty(), term.gap()))
         .sorted(Comparator.comparing(Ranked::numerical).thenComparingDouble(r -> -r.gap()))
-        .limit(Compatibility.MOST_LISTED)
+        .limit(Compatibility.MAX_LISTED)
         .map(r -> write(r.term(), witnesses.get(r.term().monomial())))
         .toList();
   }

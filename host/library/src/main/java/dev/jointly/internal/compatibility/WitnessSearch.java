@@ -28,11 +28,11 @@ import java.util.function.Predicate;
 final class WitnessSearch {
   private static final int AT_LANDMARKS = 384;
   private static final int SWEEPS = 512;
-  private static final int MOST_WALKED = 24;
+  private static final int MAX_WALKED = 24;
   private static final double FURTHEST_COUNT = 1e6;
 
   /** The most searches that go beyond the plain samples, so that large models stay quick. */
-  private static final int MOST_THOROUGH = 32;
+  private static final int MAX_THOROUGH = 32;
 
   private final ConditionalSet set;
   private final Variables variables;
@@ -59,7 +59,7 @@ final class WitnessSearch {
       samples.move(point, scope, sample);
       found = test.apply(point);
     }
-    if (found.isPresent() || ++searches > MOST_THOROUGH) {
+    if (found.isPresent() || ++searches > MAX_THOROUGH) {
       return found;
     }
     SplittableRandom random = new SplittableRandom(0);
@@ -104,7 +104,7 @@ final class WitnessSearch {
       int[] scope, Function<double[], Optional<T>> test, SplittableRandom random) {
     Map<Integer, Expression> densities = new LinkedHashMap<>();
     Deque<Integer> waiting = new ArrayDeque<>(Arrays.stream(scope).boxed().toList());
-    while (!waiting.isEmpty() && densities.size() < MOST_WALKED) {
+    while (!waiting.isEmpty() && densities.size() < MAX_WALKED) {
       int v = waiting.removeFirst();
       for (Conditional conditional : set.conditionals()) {
         if (!densities.containsKey(v) && Tables.indexOf(conditional.block(), v) >= 0) {

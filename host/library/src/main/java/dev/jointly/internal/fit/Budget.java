@@ -5,18 +5,18 @@ import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import java.util.concurrent.CancellationException;
 
 /** The engine, with one time limit over all the sums of a fit. */
 final class Budget {
-  private final Summer summer;
+  private final ContractionEngine engine;
   private final String advice;
   private final long start = System.nanoTime();
 
   /** The advice says what else to try, past a limit. */
-  Budget(Summer summer, String advice) {
-    this.summer = summer;
+  Budget(ContractionEngine engine, String advice) {
+    this.engine = engine;
     this.advice = advice;
   }
 
@@ -24,22 +24,22 @@ final class Budget {
   void admit(FactorGraph graph, Goal goal, double count) {
     double seconds;
     try {
-      seconds = count * summer.plan(graph, goal).choice().predicted();
+      seconds = count * engine.plan(graph, goal).choice().predicted();
     } catch (NoAnswerException e) {
       // The engine's own advice is about conditioning, which is no help to a fit.
       throw new NoAnswerException(
           String.valueOf(e.getMessage()).replaceFirst("; fix some variables.*", "; " + advice));
     }
-    if (seconds > summer.maxSeconds()) {
+    if (seconds > engine.maxSeconds()) {
       throw new NoAnswerException(
           "the exact fit would take about %s, and the limit is %s; raise --max-time, or %s"
-              .formatted(Amounts.time(seconds), Amounts.time(summer.maxSeconds()), advice));
+              .formatted(Amounts.time(seconds), Amounts.time(engine.maxSeconds()), advice));
     }
   }
 
   Sums sum(FactorGraph graph, Goal goal) {
     check();
-    return summer.run(summer.plan(graph, goal)).sums();
+    return engine.run(engine.plan(graph, goal)).sums();
   }
 
   /** Stops a fit that is out of time, or whose thread is interrupted. */
@@ -47,10 +47,10 @@ final class Budget {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("the thread was interrupted");
     }
-    if ((double) (System.nanoTime() - start) * 1e-9 > summer.maxSeconds()) {
+    if ((double) (System.nanoTime() - start) * 1e-9 > engine.maxSeconds()) {
       throw new NoAnswerException(
           "the fit has not finished within the limit of %s; raise --max-time, or %s"
-              .formatted(Amounts.time(summer.maxSeconds()), advice));
+              .formatted(Amounts.time(engine.maxSeconds()), advice));
     }
   }
 }

@@ -65,7 +65,7 @@ final class Conditioned {
 
   /** Adds a multiple of the covariance of the whole model's terms to a matrix. */
   void addCovariance(Budget budget, double[] theta, double times, double[][] matrix) {
-    double[][] own = Covariance.of(moments(budget, byPart(theta)));
+    double[][] own = TermCovariance.of(moments(budget, byPart(theta)));
     double[][] rows = new double[constant][];
     Arrays.setAll(rows, p -> p < own.length ? lifted(own[p], 0) : new double[parts.length]);
     for (int v = 0; v < rest.variables(); v++) {

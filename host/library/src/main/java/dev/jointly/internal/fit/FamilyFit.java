@@ -5,7 +5,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.compatibility.Expanded;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Specification;
@@ -13,7 +13,7 @@ import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Maximiser;
-import dev.jointly.internal.numerics.Metric;
+import dev.jointly.internal.numerics.Preconditioner;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -42,8 +42,8 @@ import java.util.stream.Stream;
 /** Fits a family's parameters by exact maximum likelihood, under its compatibility constraints. */
 public final class FamilyFit {
   private static final String START_ADVICE = "give starting values with --start";
-  private static final int MOST_FRAMES = 3;
-  private static final double LEAST_VARIANCE = 0.01;
+  private static final int MAX_FRAMES = 3;
+  private static final double MIN_VARIANCE = 0.01;
 
   /** The share of a change in the log odds that must leave a span for a family to be curved. */
   private static final double BENT = 1e-7;
@@ -51,8 +51,8 @@ public final class FamilyFit {
   /** The random starts share this many values of the data, within the bounds below. */
   private static final int SEARCHED = 1 << 12;
 
-  private static final int FEWEST_STARTS = 12;
-  private static final int MOST_STARTS = 48;
+  private static final int MIN_STARTS = 12;
+  private static final int MAX_STARTS = 48;
 
   /** So many of their ends, whose heights differ by more than the second, are climbed exactly. */
   private static final int RIVALS = 3;
@@ -66,7 +66,7 @@ public final class FamilyFit {
   private final Variables variables;
   private final FreeParameters parameters;
   private final FamilyRows rows;
-  private final Intercepts intercepts;
+  private final CentredIntercepts intercepts;
   private final List<String> notes = new ArrayList<>();
 
   /** Prepares a fit of a model with this verdict. */
@@ -91,7 +91,7 @@ public final class FamilyFit {
       throw new BadInputException("the constraints leave no parameter to fit");
     }
     rows = FamilyRows.of(set, table);
-    intercepts = new Intercepts(set, parameters, rows);
+    intercepts = new CentredIntercepts(set, parameters, rows);
     int bound = parameters.all().length - parameters.free().length;
     if (bound > 0) {
       notes.add(
@@ -109,8 +109,8 @@ public final class FamilyFit {
    *
    * @param start values of some free parameters to start from
    */
-  public Fit exact(Members members, Summer summer, Map<String, String> start) {
-    Budget budget = new Budget(summer, "fit fewer parameters, or covariates with fewer values");
+  public Fit exact(Members members, ContractionEngine engine, Map<String, String> start) {
+    Budget budget = new Budget(engine, "fit fewer parameters, or covariates with fewer values");
     FamilyLikelihood likelihood = new FamilyLikelihood(members, budget, rows);
     requireSeenTogether();
     UnaryOperator<double[]> exact = guarded(likelihood);
@@ -124,7 +124,7 @@ public final class FamilyFit {
                 new NoAnswerException(
                     "no parameters with a joint were found to start from (%s); %s"
                         .formatted(likelihood.refusal(), START_ADVICE)));
-    Frame near = highest(Frame.at(exact, first).approach(), members, budget);
+    Whitening near = highest(Whitening.at(exact, first).approach(), members, budget);
     Optimum optimum;
     try {
       optimum = optimum(near);
@@ -135,7 +135,7 @@ public final class FamilyFit {
       // Where the pseudo-likelihood has no maximum, its start can lie on a plateau below this one.
       double[] other = plain(given).stream().filter(usable).findFirst().orElseThrow(() -> flat);
       try {
-        optimum = optimum(Frame.at(exact, other).approach());
+        optimum = optimum(Whitening.at(exact, other).approach());
       } catch (NoAnswerException unsettled) {
         throw flat;
       }
@@ -143,7 +143,7 @@ public final class FamilyFit {
         throw flat;
       }
     }
-    Frame frame = optimum.frame;
+    Whitening frame = optimum.frame;
     Maximiser.Maximum top = optimum.top;
     double[] estimate = point(frame.point(top.theta()));
     int count = rows.points().size();
@@ -161,12 +161,12 @@ public final class FamilyFit {
         rows.ones(),
         List.of(),
         notes,
-        new Picture.None(),
+        new FitPlotData.None(),
         new FamilyFile(set, estimate)::write);
   }
 
   /** The highest of the climbs from several starts, unless the likelihood is concave. */
-  private Frame highest(Frame first, Members members, Budget budget) {
+  private Whitening highest(Whitening first, Members members, Budget budget) {
     FamilyStart guess = new FamilyStart(set, rows, budget);
     boolean linear = isLinear(guess, first);
     boolean complete = rows.points().stream().allMatch(rows::isComplete);
@@ -182,15 +182,15 @@ public final class FamilyFit {
     if (!linear) {
       roughMaxima(guess, first.origin()).forEach(point -> others.add(weakened(point)));
     }
-    Frame best = first;
+    Whitening best = first;
     for (Stream<double[]> starts : others) {
       UnaryOperator<double[]> exact = guarded(new FamilyLikelihood(members, budget, rows));
       try {
-        Optional<Frame> end =
+        Optional<Whitening> end =
             starts
                 .filter(point -> isFinite(exact.apply(point)))
                 .findFirst()
-                .map(point -> Frame.at(exact, point).approach());
+                .map(point -> Whitening.at(exact, point).approach());
         if (end.isPresent() && end.get().height() > best.height() + Maximiser.GAIN) {
           best = end.get();
         }
@@ -211,7 +211,7 @@ public final class FamilyFit {
    * are then a full exponential family, whose likelihood is concave in its natural parameters. A
    * point where those turn back, as p³ − 3p does, can still be a maximum in the family's own.
    */
-  private boolean isLinear(FamilyStart guess, Frame frame) {
+  private boolean isLinear(FamilyStart guess, Whitening frame) {
     int size = frame.origin().length;
     UnaryOperator<double[]> odds = at -> guess.logOdds(point(frame.point(at)), 20 * size);
     double[] base = odds.apply(new double[size]);
@@ -234,8 +234,8 @@ public final class FamilyFit {
   /** The highest maxima of the pseudo-likelihood, but for the one that a point leads to. */
   private List<double[]> roughMaxima(FamilyStart guess, double[] known) {
     SplittableRandom random = new SplittableRandom(1);
-    int count = Math.clamp(SEARCHED / rows.known(), FEWEST_STARTS, MOST_STARTS);
-    double height = roughly(guess, point(known)).map(Frame::height).orElse(-Double.MAX_VALUE);
+    int count = Math.clamp(SEARCHED / rows.known(), MIN_STARTS, MAX_STARTS);
+    double height = roughly(guess, point(known)).map(Whitening::height).orElse(-Double.MAX_VALUE);
     TreeMap<Double, double[]> ends = new TreeMap<>(Map.of(height, known));
     Stream.generate(() -> scattered(random, point(known)))
         .limit(count)
@@ -269,11 +269,11 @@ public final class FamilyFit {
   }
 
   /** Where the pseudo-likelihood leads from some parameters, if it has a value there. */
-  private Optional<Frame> roughly(FamilyStart guess, double[] from) {
+  private Optional<Whitening> roughly(FamilyStart guess, double[] from) {
     UnaryOperator<double[]> rough = free -> guess.rowLogs(point(free));
     return Optional.of(coordinates(from))
         .filter(point -> isFinite(rough.apply(point)))
-        .map(point -> Frame.at(rough, point).approach());
+        .map(point -> Whitening.at(rough, point).approach());
   }
 
   /**
@@ -293,21 +293,21 @@ public final class FamilyFit {
   }
 
   /** A maximum, in the coordinates of a frame. */
-  private record Optimum(Frame frame, Maximiser.Maximum top) {}
+  private record Optimum(Whitening frame, Maximiser.Maximum top) {}
 
   /** Differences give the information only in a frame whose units are near the standard errors. */
-  private Optimum optimum(Frame first) {
-    Frame next = first;
-    for (int round = 0; round < MOST_FRAMES; round++) {
-      Frame frame = next;
+  private Optimum optimum(Whitening first) {
+    Whitening next = first;
+    for (int round = 0; round < MAX_FRAMES; round++) {
+      Whitening frame = next;
       Maximiser.Maximum top =
           frame
               .maximiser(direction -> unbounded(frame, direction))
-              .maximise(new double[frame.origin().length], Metric.IDENTITY);
-      if (DoubleStream.of(top.variances()).allMatch(variance -> variance > LEAST_VARIANCE)) {
+              .maximise(new double[frame.origin().length], Preconditioner.IDENTITY);
+      if (DoubleStream.of(top.variances()).allMatch(variance -> variance > MIN_VARIANCE)) {
         return new Optimum(frame, top);
       }
-      next = Frame.at(frame.rowLogs(), frame.point(top.theta()));
+      next = Whitening.at(frame.rowLogs(), frame.point(top.theta()));
     }
     throw Maximiser.unconverged();
   }
@@ -415,7 +415,7 @@ public final class FamilyFit {
   }
 
   /** Every parameter, with its standard error by the delta method. */
-  private Map<String, Fit.Estimate> estimates(Frame frame, Maximiser.Maximum top) {
+  private Map<String, Fit.Estimate> estimates(Whitening frame, Maximiser.Maximum top) {
     double step = 1e-4;
     int size = top.theta().length;
     double[][] slopes = new double[variables.size()][size];
@@ -438,7 +438,7 @@ public final class FamilyFit {
   }
 
   /** Names what a direction moves, each in lengths of its own axis. */
-  private NoJointException unbounded(Frame frame, double[] direction) {
+  private NoJointException unbounded(Whitening frame, double[] direction) {
     double[] step =
         Vectors.add(new double[direction.length], 1e-3 / Vectors.largest(direction), direction);
     double[] moved =

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** Each row's exact log-likelihood in a family, with its empty cells summed or integrated out. */
 final class FamilyLikelihood {
   /** A fit whose maximum has a joint meets few parameters that have none. */
-  private static final int MOST_REFUSALS = 40;
+  private static final int MAX_REFUSALS = 40;
 
   private final Members members;
   private final Budget budget;
@@ -51,7 +51,7 @@ final class FamilyLikelihood {
         }
       } catch (JointlyException e) {
         refusal = String.valueOf(e.getMessage());
-        if (++refusals > MOST_REFUSALS) {
+        if (++refusals > MAX_REFUSALS) {
           throw new NoAnswerException(
               "the fit has not converged: the likelihood keeps rising towards parameters whose"
                   + " joint cannot be computed. For the latest: "

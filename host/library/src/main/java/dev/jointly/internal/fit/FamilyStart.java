@@ -79,7 +79,7 @@ final class FamilyStart {
     return whole.apply(
         moving.length == 0
             ? first
-            : Frame.at(values -> rowLogs(whole.apply(values)), first).approach().origin());
+            : Whitening.at(values -> rowLogs(whole.apply(values)), first).approach().origin());
   }
 
   private Map<Integer, Double> spreads(double[] parameters) {

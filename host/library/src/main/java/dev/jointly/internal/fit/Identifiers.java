@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /** Tells a column that labels subjects or groups from one that measures something. */
 final class Identifiers {
   /** Fewer rows than this may all differ by chance. */
-  private static final int FEWEST_ROWS = 8;
+  private static final int MIN_ROWS = 8;
 
   /** Rating scales, months and the doses of a balanced design have no more values than this. */
   private static final int LONGEST_SCALE = 12;
@@ -34,7 +34,7 @@ final class Identifiers {
     if (!DoubleStream.of(distinct).allMatch(x -> x == Math.rint(x))) {
       return Optional.empty();
     }
-    if (present.length >= FEWEST_ROWS && distinct.length == present.length) {
+    if (present.length >= MIN_ROWS && distinct.length == present.length) {
       return Optional.of("since no two rows have the same value");
     }
     if (distinct.length > 2 && NAME.matcher(column.name()).matches()) {

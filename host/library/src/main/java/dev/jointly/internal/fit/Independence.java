@@ -1,7 +1,7 @@
 package dev.jointly.internal.fit;
 
-import dev.jointly.internal.numerics.Metric;
 import dev.jointly.internal.numerics.Penalty;
+import dev.jointly.internal.numerics.Preconditioner;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.BitSet;
 import java.util.stream.DoubleStream;
@@ -10,7 +10,7 @@ import java.util.stream.DoubleStream;
  * The model with no edges, as a start and as a metric. Its information is diagonal in the products
  * of centred scores, so it is inverted in linear time at any size.
  */
-final class Independence implements Metric {
+final class Independence implements Preconditioner {
   private final Pairwise model;
   private final Penalty penalty;
   private final double rows;

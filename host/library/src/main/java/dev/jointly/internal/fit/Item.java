@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  */
 record Item(String name, List<String> values, double[] numbers, int[] levels) {
   /** The most values of one column. */
-  private static final int MOST_VALUES = 2000;
+  private static final int MAX_VALUES = 2000;
 
   /**
    * Reads a column. One that is constant has a single level.
@@ -58,10 +58,10 @@ record Item(String name, List<String> values, double[] numbers, int[] levels) {
                   column.firstWord(),
                   advice));
     }
-    if (distinct.length > MOST_VALUES) {
+    if (distinct.length > MAX_VALUES) {
       throw new NoAnswerException(
           "the column %s has %s values, and the limit is %s; round them, or %s"
-              .formatted(name, distinct.length, MOST_VALUES, advice));
+              .formatted(name, distinct.length, MAX_VALUES, advice));
     }
     List<String> values = DoubleStream.of(distinct).mapToObj(column::text).toList();
     if (values.size() == 2) {

@@ -5,13 +5,13 @@ import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.ShortForm;
-import dev.jointly.internal.numerics.DenseMetric;
+import dev.jointly.internal.numerics.DensePreconditioner;
 import dev.jointly.internal.numerics.Maximiser;
-import dev.jointly.internal.numerics.Metric;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Penalty;
+import dev.jointly.internal.numerics.Preconditioner;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
@@ -81,7 +81,7 @@ public final class LatticeFit {
   }
 
   /** By exact maximum likelihood, with the pseudo-likelihood estimate beside it. */
-  public Fit exact(Summer summer) {
+  public Fit exact(ContractionEngine engine) {
     int width = data.widest();
     if (width > WIDEST) {
       throw new NoAnswerException(
@@ -89,7 +89,7 @@ public final class LatticeFit {
               .formatted(width, width));
     }
     int size = names.size();
-    Budget budget = new Budget(summer, "use --method pseudo");
+    Budget budget = new Budget(engine, "use --method pseudo");
     int[] unknown = new int[terms.state().length];
     Arrays.fill(unknown, Pairwise.MISSING);
     double[] start = independence();
@@ -114,11 +114,11 @@ public final class LatticeFit {
             IntStream.range(0, size).mapToDouble(k -> 1 / Math.sqrt(guess[k][k])).toArray());
     if (known < unknown.length) {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
-        start = highest(likelihood, start, DenseMetric.of(guess));
+        start = highest(likelihood, start, DensePreconditioner.of(guess));
       }
       notes.add(Fit.severalMaxima("Some sites are missing"));
     }
-    Maximiser.Maximum top = maximiser(likelihood).maximise(start, DenseMetric.of(guess));
+    Maximiser.Maximum top = maximiser(likelihood).maximise(start, DensePreconditioner.of(guess));
     Sums fitted = budget.sum(terms.graph(top.theta(), unknown), Goal.MARGINALS);
     Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
     return new Fit(
@@ -135,7 +135,7 @@ public final class LatticeFit {
   }
 
   /** The best of the climbs from a start, and from strong couplings of each pair of signs. */
-  private double[] highest(Objective likelihood, double[] start, Metric metric) {
+  private double[] highest(Objective likelihood, double[] start, Preconditioner metric) {
     Maximiser maximiser = maximiser(likelihood);
     double[] best = maximiser.approach(start, metric, Maximiser.GAIN);
     for (int signs = 0; signs < 4; signs++) {
@@ -196,7 +196,7 @@ public final class LatticeFit {
     }
     double[] start = independence();
     return maximiser(regression)
-        .maximise(start, DenseMetric.of(stiffened(regression.curvature(start))));
+        .maximise(start, DensePreconditioner.of(stiffened(regression.curvature(start))));
   }
 
   private Maximiser maximiser(Objective objective) {

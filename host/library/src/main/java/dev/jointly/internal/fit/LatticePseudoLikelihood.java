@@ -1,6 +1,6 @@
 package dev.jointly.internal.fit;
 
-import dev.jointly.internal.engine.graph.Total;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
@@ -47,7 +47,7 @@ final class LatticePseudoLikelihood implements Objective {
 
   @Override
   public Slope at(double[] theta) {
-    Total value = Total.ZERO;
+    CompensatedSum value = CompensatedSum.ZERO;
     double[] gradient = new double[theta.length];
     for (int v = used.nextSetBit(0); v >= 0; v = used.nextSetBit(v + 1)) {
       double against = (1 - 2 * state[v]) * Vectors.dot(theta, design[v]);

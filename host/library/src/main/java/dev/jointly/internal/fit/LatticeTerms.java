@@ -2,9 +2,9 @@ package dev.jointly.internal.fit;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
-import dev.jointly.internal.engine.graph.Total;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.numerics.Vectors;
@@ -120,7 +120,7 @@ final class LatticeTerms {
     return coding.getLast();
   }
 
-  Picture picture() {
+  FitPlotData picture() {
     double[][] values = new double[data.rows()][data.cols()];
     for (int i = 0, v = 0; i < data.rows(); i++) {
       for (int j = 0; j < data.cols(); j++) {
@@ -128,7 +128,7 @@ final class LatticeTerms {
         values[i][j] = level < 0 ? Double.NaN : level;
       }
     }
-    return new Picture.Field(values);
+    return new FitPlotData.Field(values);
   }
 
   /** The combination of the internal parameters that is a parameter in the data's own units. */
@@ -166,7 +166,7 @@ final class LatticeTerms {
         }
       }
     }
-    Total constant = Total.ZERO;
+    CompensatedSum constant = CompensatedSum.ZERO;
     for (int v = 0; v < fixed.length; v++) {
       if (fixed[v] < 0) {
         factors.add(AutoLogistic.unary(place[v], fields[v]));

@@ -23,7 +23,7 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
   static final String PENALTY_ADVICE = "add a penalty, such as --ridge 1";
 
   /** A dense network of 2,000 nodes. */
-  private static final long MOST_EDGES = 2_000_000;
+  private static final long MAX_EDGES = 2_000_000;
 
   static NetworkData of(
       DataTable table, Set<String> kept, Optional<List<List<String>>> graph, boolean penalised) {
@@ -72,10 +72,10 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
   }
 
   private static int[][] allPairs(int count) {
-    if ((long) count * (count - 1) / 2 > MOST_EDGES) {
+    if ((long) count * (count - 1) / 2 > MAX_EDGES) {
       throw new NoAnswerException(
           "%s columns have more pairs than the limit of %s; name the edges with --graph"
-              .formatted(count, MOST_EDGES));
+              .formatted(count, MAX_EDGES));
     }
     return IntStream.range(0, count)
         .boxed()

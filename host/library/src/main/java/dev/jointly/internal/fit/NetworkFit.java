@@ -5,9 +5,9 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.DataTable;
-import dev.jointly.internal.numerics.DenseMetric;
+import dev.jointly.internal.numerics.DensePreconditioner;
 import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Penalty;
 import dev.jointly.internal.numerics.Vectors;
@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 /** Fits the Ising model, or with more than two values the semiparametric odds-ratio model. */
 public final class NetworkFit {
   /** The most parameters of an exact fit, whose information is a dense matrix. */
-  private static final int MOST_EXACT = 4000;
+  private static final int MAX_EXACT = 4000;
 
   private static final int USUAL_GRADIENTS = 30;
   private static final String EXACT_ADVICE = "use --method pseudo, or a sparse --graph";
@@ -98,7 +98,7 @@ public final class NetworkFit {
   }
 
   /** By exact maximum likelihood. */
-  public Fit exact(Summer summer) {
+  public Fit exact(ContractionEngine engine) {
     Patterns rows = data.patterns();
     List<String> unseen = data.unseenEdges();
     if (ridge + lasso == 0) {
@@ -113,17 +113,17 @@ public final class NetworkFit {
           "No row has a value in both columns of %s, so the penalty decides there, and not the data."
               .formatted(Words.list(unseen)));
     }
-    if (model.size() > MOST_EXACT) {
+    if (model.size() > MAX_EXACT) {
       throw new NoAnswerException(
           "the network has %s parameters, and an exact fit may have %s; %s"
-              .formatted(model.size(), MOST_EXACT, EXACT_ADVICE));
+              .formatted(model.size(), MAX_EXACT, EXACT_ADVICE));
     }
-    Budget budget = new Budget(summer, EXACT_ADVICE);
+    Budget budget = new Budget(engine, EXACT_ADVICE);
     Independence independence = new Independence(model, rows, penalty);
     budget.admit(
         new Moments(budget, model, generic()).graph(),
         Goal.MARGINALS,
-        USUAL_GRADIENTS + Covariance.passes(model));
+        USUAL_GRADIENTS + TermCovariance.passes(model));
     NetworkLikelihood likelihood = new NetworkLikelihood(budget, model, rows);
     Maximiser.Maximum top =
         new Maximiser(likelihood, penalty, this::unbounded)
@@ -149,7 +149,7 @@ public final class NetworkFit {
   }
 
   /** By joint pseudo-likelihood, with sandwich standard errors. */
-  public Fit pseudo(Summer summer) {
+  public Fit pseudo(ContractionEngine engine) {
     Patterns rows = data.patterns().only(true);
     int incomplete = data.patterns().rows() - rows.rows();
     if (rows.rows() == 0) {
@@ -164,7 +164,7 @@ public final class NetworkFit {
       data.requireFullTables(rows);
     }
     NetworkPseudoLikelihood objective =
-        new NetworkPseudoLikelihood(new Budget(summer, NetworkData.PENALTY_ADVICE), model, rows);
+        new NetworkPseudoLikelihood(new Budget(engine, NetworkData.PENALTY_ADVICE), model, rows);
     Independence independence = new Independence(model, rows, penalty);
     Maximiser.Maximum top =
         new Maximiser(objective, penalty, this::unbounded)
@@ -172,12 +172,12 @@ public final class NetworkFit {
     double[] variances = top.variances().clone();
     if (lasso == 0 && top.curvature().isPresent()) {
       double[][] scatter = objective.scatter(top.theta());
-      DenseMetric curvature = top.curvature().get();
+      DensePreconditioner curvature = top.curvature().get();
       Arrays.setAll(variances, t -> curvature.variance(Vectors.unit(variances.length, t), scatter));
     } else if (lasso == 0) {
       notes.add(
           "There are no standard errors with more than %s parameters."
-              .formatted(NetworkPseudoLikelihood.MOST_WITH_ERRORS));
+              .formatted(NetworkPseudoLikelihood.MAX_WITH_ERRORS));
     }
     return fit(
         top.theta(),
@@ -268,13 +268,13 @@ public final class NetworkFit {
     return penalties;
   }
 
-  private Picture picture(double[] theta) {
-    return new Picture.Network(
+  private FitPlotData picture(double[] theta) {
+    return new FitPlotData.Network(
         data.items().stream().map(Item::name).toList(),
         IntStream.range(0, model.edges())
             .filter(e -> theta[model.edgeTerm(e)] != 0)
             .mapToObj(e ->
-                new Picture.Link(model.first()[e], model.second()[e], theta[model.edgeTerm(e)]))
+                new FitPlotData.Link(model.first()[e], model.second()[e], theta[model.edgeTerm(e)]))
             .toList());
   }
 

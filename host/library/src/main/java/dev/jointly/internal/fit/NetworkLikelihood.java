@@ -1,9 +1,9 @@
 package dev.jointly.internal.fit;
 
-import dev.jointly.internal.numerics.DenseMetric;
-import dev.jointly.internal.numerics.Metric;
+import dev.jointly.internal.numerics.DensePreconditioner;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Penalty;
+import dev.jointly.internal.numerics.Preconditioner;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import java.util.Optional;
@@ -45,7 +45,7 @@ final class NetworkLikelihood implements Objective {
   /** The observed information: N·Cov(T), less Cov(T | what is known) for each incomplete row. */
   @Override
   public Optional<double[][]> information(double[] theta) {
-    double[][] information = Covariance.of(new Moments(budget, model, theta));
+    double[][] information = TermCovariance.of(new Moments(budget, model, theta));
     for (double[] row : information) {
       Arrays.setAll(row, k -> rows * row[k]);
     }
@@ -58,7 +58,7 @@ final class NetworkLikelihood implements Objective {
   /**
    * The terms' scatter in the data, which needs no sum and is near the information of a good fit.
    */
-  Optional<Metric> scatter(Penalty penalty) {
+  Optional<Preconditioner> scatter(Penalty penalty) {
     int size = totals.length;
     if (complete.list().size() < 3 * size) {
       return Optional.empty();
@@ -70,7 +70,7 @@ final class NetworkLikelihood implements Objective {
       Vectors.addOuter(scatter, share * row.count(), terms, terms);
     }
     Vectors.addOuter(scatter, -share / complete.rows(), totals, totals);
-    DenseMetric metric = DenseMetric.of(penalty.stiffen(scatter));
+    DensePreconditioner metric = DensePreconditioner.of(penalty.stiffen(scatter));
     return metric.factor().isPositiveDefinite() ? Optional.of(metric) : Optional.empty();
   }
 }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.fit;
 
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.engine.graph.Incidence;
-import dev.jointly.internal.engine.graph.Total;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The sum, over complete rows and variables, of the log of each variable's full conditional. */
 final class NetworkPseudoLikelihood implements Objective {
   /** The most parameters whose information is formed: a dense network of 50 nodes has 1,275. */
-  static final int MOST_WITH_ERRORS = 1300;
+  static final int MAX_WITH_ERRORS = 1300;
 
   private final Budget budget;
   private final Pairwise model;
@@ -106,7 +106,7 @@ final class NetworkPseudoLikelihood implements Objective {
   private Slope over(List<Patterns.Pattern> patterns, Row row) {
     double[] gradient = new double[model.size()];
     double[][] byEnd = Stream.of(terms).map(t -> new double[t.length]).toArray(double[][]::new);
-    Total value = Total.ZERO;
+    CompensatedSum value = CompensatedSum.ZERO;
     for (Patterns.Pattern pattern : patterns) {
       int[] state = pattern.state();
       value = value.plus(pattern.count() * row.visit(state));
@@ -131,7 +131,7 @@ final class NetworkPseudoLikelihood implements Objective {
 
   @Override
   public Optional<double[][]> information(double[] theta) {
-    if (theta.length > MOST_WITH_ERRORS) {
+    if (theta.length > MAX_WITH_ERRORS) {
       return Optional.empty();
     }
     double[][] information = new double[theta.length][theta.length];

@@ -51,10 +51,10 @@ public record SiteData(
     int[] cols = places(table, col);
     long height = IntStream.of(rows).max().orElseThrow() + 1L;
     long width = IntStream.of(cols).max().orElseThrow() + 1L;
-    if (height * width > LatticeBuilder.MOST_SITES) {
+    if (height * width > LatticeBuilder.MAX_SITES) {
       throw new BadInputException(
           "%s and %s span %s x %s sites, and a lattice may have %s; neighbours must differ by 1"
-              .formatted(row, col, height, width, LatticeBuilder.MOST_SITES));
+              .formatted(row, col, height, width, LatticeBuilder.MAX_SITES));
     }
     int[][] source = new int[(int) height][(int) width];
     Stream.of(source).forEach(line -> Arrays.fill(line, -1));

@@ -22,35 +22,35 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Follows formulas along a path, on which each variable's coordinate is a {@link Series}. For a
- * variable that stays put, that is one interval.
+ * Follows formulas along a path, on which each variable's coordinate is a {@link AsymptoticSeries}.
+ * For a variable that stays put, that is one interval.
  */
-record Asymptotics(IntFunction<Series> path) {
+record Asymptotics(IntFunction<AsymptoticSeries> path) {
   /**
    * Gains and losses are added up apart, and meet once. A partial sum that cancelled to 0 would
    * forget its small terms, and leave the sign to those that come later.
    */
-  Series of(Polynomial sum) {
-    Series gains = Series.ZERO;
-    Series losses = Series.ZERO;
+  AsymptoticSeries of(Polynomial sum) {
+    AsymptoticSeries gains = AsymptoticSeries.ZERO;
+    AsymptoticSeries losses = AsymptoticSeries.ZERO;
     for (Term term : sum.terms()) {
-      for (Series.Part part : of(term.monomial()).times(term.coefficient()).parts()) {
+      for (AsymptoticSeries.Part part : of(term.monomial()).times(term.coefficient()).parts()) {
         if (part.coefficient().high() <= 0) {
-          losses = losses.plus(Series.of(part));
+          losses = losses.plus(AsymptoticSeries.of(part));
         } else {
-          gains = gains.plus(Series.of(part));
+          gains = gains.plus(AsymptoticSeries.of(part));
         }
       }
     }
     return gains.plus(losses);
   }
 
-  Series of(Monomial monomial) {
-    Series product = Series.of(1);
+  AsymptoticSeries of(Monomial monomial) {
+    AsymptoticSeries product = AsymptoticSeries.of(1);
     for (int i = 0; i < monomial.size(); i++) {
       Atom atom = monomial.atom(i);
       double exponent = monomial.exponent(i);
-      Series factor =
+      AsymptoticSeries factor =
           switch (atom) {
             case Atom.Coordinate _ -> SeriesFunctions.power(path.apply(atom.variable()), exponent);
             case Atom.Exponential _ ->
@@ -62,19 +62,20 @@ record Asymptotics(IntFunction<Series> path) {
     return product;
   }
 
-  Series of(Expression expression) {
+  AsymptoticSeries of(Expression expression) {
     return switch (expression) {
-      case Constant(double value) -> Series.of(value);
+      case Constant(double value) -> AsymptoticSeries.of(value);
       case Value(int v, Range _) -> path.apply(v);
       case Indicator(int v, double at) when moves(v) ->
-          path.apply(v).plus(Series.of(-at)).sign() == 0
-              ? Series.of(new Interval(0, 1), Scale.ONE)
-              : Series.ZERO;
-      case Value _, Indicator _ -> Series.of(Bounds.of(expression, this::place), Scale.ONE);
+          path.apply(v).plus(AsymptoticSeries.of(-at)).sign() == 0
+              ? AsymptoticSeries.of(new Interval(0, 1), GrowthRate.ONE)
+              : AsymptoticSeries.ZERO;
+      case Value _, Indicator _ ->
+          AsymptoticSeries.of(Bounds.of(expression, this::place), GrowthRate.ONE);
       case Sum(List<Expression> terms) ->
-          terms.stream().map(this::of).reduce(Series.ZERO, Series::plus);
+          terms.stream().map(this::of).reduce(AsymptoticSeries.ZERO, AsymptoticSeries::plus);
       case Product(List<Expression> factors) ->
-          factors.stream().map(this::of).reduce(Series.of(1), Series::times);
+          factors.stream().map(this::of).reduce(AsymptoticSeries.of(1), AsymptoticSeries::times);
       case Power(Expression base, Constant(double p)) -> SeriesFunctions.power(of(base), p);
       case Power(Expression base, Expression exponent) ->
           exponent.variables().length == 0
@@ -86,28 +87,29 @@ record Asymptotics(IntFunction<Series> path) {
   }
 
   /** Java code is taken to be bounded close to a point where it is finite. */
-  private Series code(Opaque opaque) {
+  private AsymptoticSeries code(Opaque opaque) {
     double[] point = new double[Arrays.stream(opaque.variables()).max().orElse(0) + 1];
     for (int v : opaque.variables()) {
       Interval place = place(v);
       if (moves(v)
-          || place.high() - place.low() > 2 * Search.NEAR * Math.max(1, Math.abs(place.low()))) {
-        return Series.unknown();
+          || place.high() - place.low()
+              > 2 * WitnessMinimiser.NEAR * Math.max(1, Math.abs(place.low()))) {
+        return AsymptoticSeries.unknown();
       }
       point[v] = place.low();
     }
     return Double.isFinite(opaque.at(point))
-        ? Series.of(Interval.ALL, Scale.ONE)
-        : Series.unknown();
+        ? AsymptoticSeries.of(Interval.ALL, GrowthRate.ONE)
+        : AsymptoticSeries.unknown();
   }
 
   private boolean moves(int variable) {
     return path.apply(variable).parts().stream()
-        .anyMatch(part -> part.scale().versus(Scale.ONE) != 0);
+        .anyMatch(part -> part.scale().versus(GrowthRate.ONE) != 0);
   }
 
   private Interval place(int variable) {
-    Series series = path.apply(variable);
+    AsymptoticSeries series = path.apply(variable);
     return series.isZero() ? Interval.of(0) : series.lead().coefficient();
   }
 }

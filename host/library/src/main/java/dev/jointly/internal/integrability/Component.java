@@ -1,6 +1,6 @@
 package dev.jointly.internal.integrability;
 
-import dev.jointly.internal.engine.graph.Components;
+import dev.jointly.internal.engine.graph.UnionFind;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.ArrayList;
@@ -13,8 +13,8 @@ import java.util.Map;
 /** Live variables that share no term with any others, and the terms that involve them. */
 record Component(int[] live, Polynomial terms) {
   /** The variables are in ascending order, and each term has at least one of them. */
-  static List<Component> of(Polynomial sum, int[] live, Scope scope) {
-    Components joined = new Components(live.length);
+  static List<Component> of(Polynomial sum, int[] live, ProofScope scope) {
+    UnionFind joined = new UnionFind(live.length);
     int[] firsts = new int[sum.terms().size()];
     for (int t = 0; t < firsts.length; t++) {
       int[] own = scope.live(sum.terms().get(t).monomial().variables());

@@ -21,14 +21,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Bounds functions of several live variables from above by functions of one variable each. */
-record Envelope(Scope scope) {
+record Envelope(ProofScope scope) {
   /** A log is below any power; this one leaves room for nearly all of a sink. */
   private static final double SMALL_POWER = 1.0 / 64;
 
-  private static final int MOST_TERMS = 2000;
+  private static final int MAX_TERMS = 2000;
 
   /** A sum that is at least this one, but for a constant. Terms with no known bound stay. */
-  static Polynomial above(Polynomial sum, Scope scope) {
+  static Polynomial above(Polynomial sum, ProofScope scope) {
     Envelope envelope = new Envelope(scope);
     if (sum.terms().stream().noneMatch(term -> envelope.joins(term.monomial()))) {
       return sum;
@@ -47,7 +47,7 @@ record Envelope(Scope scope) {
       Atom atom = monomial.atom(i);
       if (!(atom instanceof Atom.Coordinate)
           && scope.live(atom.variables()).length > 1
-          && Separated.owner(atom, scope) < 0) {
+          && SeparableBound.owner(atom, scope) < 0) {
         return true;
       }
     }
@@ -246,7 +246,7 @@ record Envelope(Scope scope) {
       result =
           result
               .flatMap(sum -> each.apply(part).map(next -> join.apply(sum, next)))
-              .filter(sum -> sum.terms().size() <= MOST_TERMS);
+              .filter(sum -> sum.terms().size() <= MAX_TERMS);
     }
     return result;
   }

@@ -31,16 +31,16 @@ import java.util.function.Predicate;
  * tries harder than {@link Signs}, and a failure says nothing.
  */
 public final class Positivity {
-  private static final int MOST_BOXES = 2000;
-  private static final int MOST_CORNER_VARIABLES = 12;
+  private static final int MAX_BOXES = 2000;
+  private static final int MAX_CORNER_VARIABLES = 12;
   private static final int SEEDED_POINTS = 4;
 
-  private final Scope scope;
+  private final ProofScope scope;
   private final Signs signs;
 
   /** For formulas in the variables of an algebra. */
   public Positivity(Algebra algebra) {
-    scope = new Scope(algebra, _ -> true);
+    scope = new ProofScope(algebra, _ -> true);
     signs = Signs.inside(scope);
   }
 
@@ -130,8 +130,8 @@ public final class Positivity {
     double[] point = new double[variables[variables.length - 1] + 1];
     SplittableRandom random = new SplittableRandom(0);
     for (int trial = 0; trial < SEEDED_POINTS; trial++) {
-      new Search(scope).scatter(variables, point, 5, random);
-      if (Math.abs(x.at(point)) > Scale.ROUNDING * x.magnitude(point)) {
+      new WitnessMinimiser(scope).scatter(variables, point, 5, random);
+      if (Math.abs(x.at(point)) > GrowthRate.ROUNDING * x.magnitude(point)) {
         return true;
       }
     }
@@ -174,7 +174,7 @@ public final class Positivity {
     Polynomial sum = scope.algebra().expand(x).significant();
     int[] variables = sum.variables();
     boolean bordered = !orZero || sum.terms().stream().anyMatch(t -> t.monomial().size() == 0);
-    Form form = new Form(variables.length + (bordered ? 1 : 0));
+    QuadraticForm form = new QuadraticForm(variables.length + (bordered ? 1 : 0));
     for (Term term : sum.terms()) {
       List<Integer> places = new ArrayList<>();
       for (int i = 0; i < term.monomial().size(); i++) {
@@ -210,7 +210,7 @@ public final class Positivity {
         }
       }
     }
-    if (variables.length == 0 || variables.length > MOST_CORNER_VARIABLES) {
+    if (variables.length == 0 || variables.length > MAX_CORNER_VARIABLES) {
       return false;
     }
     double[] point = new double[variables[variables.length - 1] + 1];
@@ -232,7 +232,7 @@ public final class Positivity {
     int[] variables = x.variables();
     Deque<Box> open = new ArrayDeque<>();
     open.add(new Box(Arrays.stream(variables).mapToObj(scope::closed).toArray(Interval[]::new), 0));
-    for (int count = 0; count < MOST_BOXES && !open.isEmpty(); count++) {
+    for (int count = 0; count < MAX_BOXES && !open.isEmpty(); count++) {
       Box box = open.pop();
       if (holds.test(Bounds.of(x, v -> box.sides()[Arrays.binarySearch(variables, v)]))) {
         continue;

@@ -31,8 +31,8 @@ public record Propriety(Verdict verdict, String reason) {
    */
   public static Propriety of(
       Polynomial terms, List<Factor> tables, Algebra algebra, int[] integrated) {
-    Scope scope = Scope.of(algebra, integrated);
-    return new Prover(scope, tables, new Budget(terms.terms().size()))
+    ProofScope scope = ProofScope.of(algebra, integrated);
+    return new Prover(scope, tables, new ProofBudget(terms.terms().size()))
         .start(terms, scope.live(Arrays.stream(integrated).sorted().distinct().toArray()));
   }
 
@@ -42,8 +42,8 @@ public record Propriety(Verdict verdict, String reason) {
    */
   public static Optional<String> divergenceOfFamily(
       Polynomial terms, List<Factor> tables, Algebra algebra, int[] integrated) {
-    Scope scope = Scope.of(algebra, integrated);
-    return new Prover(scope, tables, new Budget(terms.terms().size()))
+    ProofScope scope = ProofScope.of(algebra, integrated);
+    return new Prover(scope, tables, new ProofBudget(terms.terms().size()))
         .divergenceOfFamily(terms, scope.live(integrated));
   }
 

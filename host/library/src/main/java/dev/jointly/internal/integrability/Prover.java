@@ -15,20 +15,25 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Searches for a proof. It first tries the two direct ones, {@link Absorption} and {@link Escape},
- * and then steps that keep the answer and make the problem smaller.
+ * Searches for a proof. It first tries the two direct ones, {@link ConvergenceProof} and {@link
+ * DivergenceProof}, and then steps that keep the answer and make the problem smaller.
  *
  * @param fixed the levels of the finite variables that the search has branched on
  */
-record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> fixed, int depth) {
+record Prover(
+    ProofScope scope,
+    FeasibleStates states,
+    ProofBudget budget,
+    Map<Integer, Integer> fixed,
+    int depth) {
   private static final int DEEPEST = 64;
   static final String LIMIT = "the search for a proof reached its limit";
 
   /** A coefficient that cancels from beyond this size may have hidden a real one. */
   private static final double LARGEST_CANCELLED = 1e10;
 
-  Prover(Scope scope, List<Factor> tables, Budget budget) {
-    this(scope, new States(tables, scope.variables().levels()), budget, Map.of(), 0);
+  Prover(ProofScope scope, List<Factor> tables, ProofBudget budget) {
+    this(scope, new FeasibleStates(tables, scope.variables().levels()), budget, Map.of(), 0);
   }
 
   Propriety start(Polynomial terms, int[] live) {
@@ -85,16 +90,16 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
         Arrays.stream(terms.variables()).noneMatch(scope::isParameter)
             ? Stream.of(decide(part))
             : Stream.of(false, true)
-                .flatMap(scaled -> NormalBlock.find(terms, part.live(), scope, scaled).stream())
+                .flatMap(scaled -> GaussianBlock.find(terms, part.live(), scope, scaled).stream())
                 .map(block -> block.verdict(scope));
     return answers
         .filter(answer -> answer.verdict() == Verdict.IMPROPER && states.allows(fixed))
         .map(Propriety::reason)
         .findFirst()
         .or(() ->
-            new Escape(
+            new DivergenceProof(
                     terms,
-                    new Absorption(terms, part.live(), scope),
+                    new ConvergenceProof(terms, part.live(), scope),
                     scope,
                     budget.share(),
                     this::allows)
@@ -149,7 +154,7 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
     if (terms.terms().isEmpty() && scope.isUnbounded(part.live()[0])) {
       return diverging("the density is flat in " + scope.names(part.live()));
     }
-    Optional<NormalBlock> block = NormalBlock.find(terms, part.live(), scope, false);
+    Optional<GaussianBlock> block = GaussianBlock.find(terms, part.live(), scope, false);
     Optional<Propriety> normal = block.map(found -> found.verdict(scope));
     if (normal.isPresent() && normal.get().verdict() == Verdict.IMPROPER) {
       return diverging(normal.get().reason());
@@ -158,9 +163,9 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
       return normal.get();
     }
     Reductions reductions = new Reductions(this, scope, budget);
-    Cases cases = new Cases(this, scope, budget);
+    CaseSplits cases = new CaseSplits(this, scope, budget);
     // A large block that few functions of the others enter leaves a very small problem.
-    Optional<NormalBlock> large =
+    Optional<GaussianBlock> large =
         block.filter(
             found -> found.linear().size() * found.linear().size() < found.variables().length);
     Optional<Propriety> reduced =
@@ -168,7 +173,7 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
     if (reduced.isPresent()) {
       return reduced.get();
     }
-    Absorption absorption = new Absorption(terms, part.live(), scope);
+    ConvergenceProof absorption = new ConvergenceProof(terms, part.live(), scope);
     if (absorption.holds()) {
       return Propriety.proper(Reasons.finite(part, absorption, scope));
     }
@@ -180,11 +185,11 @@ record Prover(Scope scope, States states, Budget budget, Map<Integer, Integer> f
                     .filter(_ -> large.isEmpty())
                     .flatMap(found -> reductions.without(found, part)),
             () ->
-                new Escape(terms, absorption, scope, budget.share(), this::allows)
+                new DivergenceProof(terms, absorption, scope, budget.share(), this::allows)
                     .find(part.live())
                     .map(Propriety::improper),
             () ->
-                NormalBlock.find(terms, part.live(), scope, true)
+                GaussianBlock.find(terms, part.live(), scope, true)
                     .flatMap(found -> reductions.scaled(found, part)),
             () -> reductions.relaxed(part),
             () -> cases.byLevels(part, absorption),

@@ -5,11 +5,11 @@ import dev.jointly.internal.text.Words;
 import java.util.Arrays;
 import java.util.List;
 
-/** Puts what {@link Absorption} found into words. */
+/** Puts what {@link ConvergenceProof} found into words. */
 final class Reasons {
   private Reasons() {}
 
-  static String finite(Component part, Absorption absorption, Scope scope) {
+  static String finite(Component part, ConvergenceProof absorption, ProofScope scope) {
     String names = scope.names(part.live());
     if (Arrays.stream(part.live()).noneMatch(scope::isUnbounded)) {
       return "the range of " + names + " is bounded, and the density is integrable at its ends";
@@ -24,7 +24,7 @@ final class Reasons {
         + " the terms that join them";
   }
 
-  static String doubt(Absorption absorption, Scope scope) {
+  static String doubt(ConvergenceProof absorption, ProofScope scope) {
     List<Monomial> terms =
         absorption.doubtful().isEmpty() ? absorption.critical() : absorption.doubtful();
     String claim =

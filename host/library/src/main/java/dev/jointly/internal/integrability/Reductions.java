@@ -20,8 +20,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Steps of a proof that replace an integral by a simpler one, equal to it or above it. */
-record Reductions(Prover prover, Scope scope, Budget budget) {
-  Optional<Propriety> scaled(NormalBlock block, Component part) {
+record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
+  Optional<Propriety> scaled(GaussianBlock block, Component part) {
     Propriety own = block.verdict(scope);
     return own.verdict() == Verdict.IMPROPER
         ? Optional.of(prover.diverging(own.reason()))
@@ -31,14 +31,14 @@ record Reductions(Prover prover, Scope scope, Budget budget) {
   Optional<Propriety> relaxed(Component part) {
     return Stream.concat(
             new Regimes(scope).above(part.terms()).stream(),
-            NormalBlock.relaxed(part.terms(), part.live(), scope))
+            GaussianBlock.relaxed(part.terms(), part.live(), scope))
         .map(bound -> prover.deeper().decide(bound, part.live()))
         .filter(answer -> answer.verdict() == Verdict.PROPER)
         .findFirst()
         .map(answer -> answer.after("with some sums of squares at their least, "));
   }
 
-  Optional<Propriety> without(NormalBlock block, Component part) {
+  Optional<Propriety> without(GaussianBlock block, Component part) {
     return block.integral(scope).map(rest -> without(block.variables(), rest, part));
   }
 
@@ -63,7 +63,7 @@ record Reductions(Prover prover, Scope scope, Budget budget) {
         .forEach(entry -> {
           Polynomial.Builder own = new Polynomial.Builder();
           entry.getValue().forEach(own::add);
-          new Elimination(scope)
+          new ClosedFormIntegral(scope)
               .of(entry.getKey(), own.build())
               .ifPresent(sum -> integrals.put(entry.getKey(), sum));
         });

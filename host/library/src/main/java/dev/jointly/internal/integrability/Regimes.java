@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
  * Normal variables whose precision matrix depends on finite variables. If one state of a few of
  * those makes the matrix least, the terms of second order may be taken at that state.
  */
-record Regimes(Scope scope) {
-  private static final int MOST_STATES = 32;
+record Regimes(ProofScope scope) {
+  private static final int MAX_STATES = 32;
 
   /** An upper bound on a sum, with as many finite variables as possible out of those terms. */
   Optional<Polynomial> above(Polynomial sum) {
@@ -91,7 +91,7 @@ record Regimes(Scope scope) {
     List<Polynomial> forms = List.of(terms);
     for (int v : finite) {
       int levels = scope.variables().levels()[v];
-      if ((long) forms.size() * levels > MOST_STATES) {
+      if ((long) forms.size() * levels > MAX_STATES) {
         return List.of();
       }
       forms =
@@ -107,7 +107,7 @@ record Regimes(Scope scope) {
 
   private static boolean isNeverPositive(Polynomial quadratic) {
     int[] variables = quadratic.variables();
-    Form form = new Form(variables.length);
+    QuadraticForm form = new QuadraticForm(variables.length);
     for (Term term : quadratic.terms()) {
       int[] pair = term.monomial().variables();
       form.add(

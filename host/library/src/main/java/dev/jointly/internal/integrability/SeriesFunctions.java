@@ -1,19 +1,21 @@
 package dev.jointly.internal.integrability;
 
-import dev.jointly.internal.integrability.Series.Part;
+import dev.jointly.internal.integrability.AsymptoticSeries.Part;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
 
-/** Powers and functions of a {@link Series}. */
+/** Powers and functions of a {@link AsymptoticSeries}. */
 final class SeriesFunctions {
   private static final Interval UNIT = new Interval(0, 1);
   private static final Interval NOT_NEGATIVE = new Interval(0, Double.POSITIVE_INFINITY);
 
   private SeriesFunctions() {}
 
-  static Series apply(MathFunction function, Series x) {
+  static AsymptoticSeries apply(MathFunction function, AsymptoticSeries x) {
     if (!x.isKnown()) {
-      return function == MathFunction.TANH ? Series.of(new Interval(-1, 1), Scale.ONE) : x;
+      return function == MathFunction.TANH
+          ? AsymptoticSeries.of(new Interval(-1, 1), GrowthRate.ONE)
+          : x;
     }
     return switch (function) {
       case EXP -> exp(x);
@@ -26,47 +28,49 @@ final class SeriesFunctions {
     };
   }
 
-  static Series power(Series x, double p) {
+  static AsymptoticSeries power(AsymptoticSeries x, double p) {
     if (p == 1 || !x.isKnown()) {
       return x;
     }
     if (p == 0) {
-      return Series.of(1);
+      return AsymptoticSeries.of(1);
     }
     if (x.sign() == 0 && p < 0) {
-      return Series.unknown();
+      return AsymptoticSeries.unknown();
     }
     if (x.parts().size() <= 1) {
-      return x.isZero() ? x : Series.of(1).times(x.lead().to(p));
+      return x.isZero() ? x : AsymptoticSeries.of(1).times(x.lead().to(p));
     }
     if (p == Math.rint(p) && p > 0 && p <= 16) {
       return power(x, p - 1).times(x);
     }
     return x.sign() == 0
-        ? Series.of(p == Math.rint(p) ? Interval.ALL : NOT_NEGATIVE, x.lead().scale().to(p))
+        ? AsymptoticSeries.of(
+            p == Math.rint(p) ? Interval.ALL : NOT_NEGATIVE, x.lead().scale().to(p))
         : taylor(excess(x), 1, p, p * (p - 1) / 2, p * (p - 1) * (p - 2) / 6).times(x.lead().to(p));
   }
 
-  static Series log(Series x) {
+  static AsymptoticSeries log(AsymptoticSeries x) {
     return x.sign() <= 0
-        ? Series.unknown()
+        ? AsymptoticSeries.unknown()
         : x.lead()
             .scale()
             .log()
-            .plus(Series.of(MathFunction.LOG.over(x.lead().coefficient()), Scale.ONE))
+            .plus(
+                AsymptoticSeries.of(MathFunction.LOG.over(x.lead().coefficient()), GrowthRate.ONE))
             .plus(taylor(excess(x), 0, 1, -0.5, 1.0 / 3));
   }
 
-  static Series exp(Series x) {
+  static AsymptoticSeries exp(AsymptoticSeries x) {
     if (!x.isKnown()) {
       return x;
     }
-    Series product = Series.of(1);
-    Series rest = x;
-    for (; !rest.isZero() && rest.lead().scale().versus(Scale.ONE) >= 0; rest = rest.rest()) {
+    AsymptoticSeries product = AsymptoticSeries.of(1);
+    AsymptoticSeries rest = x;
+    for (; !rest.isZero() && rest.lead().scale().versus(GrowthRate.ONE) >= 0; rest = rest.rest()) {
       product = product.times(exp(rest.lead()));
     }
-    if (!product.isKnown() && x.sign() < 0 && x.lead().scale().versus(Scale.LOG) >= 0) {
+    if (!product.isKnown() && x.sign() < 0 && x.lead().scale().versus(GrowthRate.LOG) >= 0) {
       // Half of a negative lead outweighs all that follows it.
       double half = x.lead().coefficient().high() / 2;
       return exp(new Part(new Interval(Double.NEGATIVE_INFINITY, half), x.lead().scale()));
@@ -74,82 +78,91 @@ final class SeriesFunctions {
     return product.times(taylor(rest, 1, 1, 0.5, 1.0 / 6));
   }
 
-  private static Series exp(Part part) {
+  private static AsymptoticSeries exp(Part part) {
     Interval c = part.coefficient();
     if (!part.scale().grows()) {
       Interval value = MathFunction.EXP.over(c);
-      return value.high() < Double.MIN_NORMAL ? Series.unknown() : Series.of(value, Scale.ONE);
+      return value.high() < Double.MIN_NORMAL
+          ? AsymptoticSeries.unknown()
+          : AsymptoticSeries.of(value, GrowthRate.ONE);
     }
-    int order = part.scale().versus(Scale.LOG);
-    if (Double.isInfinite(c.high()) || (order < 0 && part.scale().versus(Scale.LOG_LOG) != 0)) {
-      return Series.unknown();
+    int order = part.scale().versus(GrowthRate.LOG);
+    if (Double.isInfinite(c.high())
+        || (order < 0 && part.scale().versus(GrowthRate.LOG_LOG) != 0)) {
+      return AsymptoticSeries.unknown();
     }
-    Scale scale =
+    GrowthRate scale =
         order > 0
-            ? new Scale(Series.of(c.high(), part.scale()), 0, 0, 0)
-            : order == 0 ? Scale.of(c.high(), 0, 0) : Scale.of(0, c.high(), 0);
-    return Series.of(c.low() == c.high() ? Interval.of(1) : UNIT, scale);
+            ? new GrowthRate(AsymptoticSeries.of(c.high(), part.scale()), 0, 0, 0)
+            : order == 0 ? GrowthRate.of(c.high(), 0, 0) : GrowthRate.of(0, c.high(), 0);
+    return AsymptoticSeries.of(c.low() == c.high() ? Interval.of(1) : UNIT, scale);
   }
 
-  private static Series abs(Series x) {
+  private static AsymptoticSeries abs(AsymptoticSeries x) {
     if (x.sign() != 0 || x.isZero()) {
       return x.times(x.sign());
     }
-    Series lead = Series.of(MathFunction.ABS.over(x.lead().coefficient()), x.lead().scale());
+    AsymptoticSeries lead =
+        AsymptoticSeries.of(MathFunction.ABS.over(x.lead().coefficient()), x.lead().scale());
     return lead.plus(remainder(x.rest()));
   }
 
-  private static Series tanh(Series x) {
-    Series below = power(Series.of(1).plus(exp(x.times(2))), -1);
+  private static AsymptoticSeries tanh(AsymptoticSeries x) {
+    AsymptoticSeries below = power(AsymptoticSeries.of(1).plus(exp(x.times(2))), -1);
     return below.isKnown()
-        ? Series.of(1).plus(below.times(-2))
-        : Series.of(new Interval(-1, 1), Scale.ONE);
+        ? AsymptoticSeries.of(1).plus(below.times(-2))
+        : AsymptoticSeries.of(new Interval(-1, 1), GrowthRate.ONE);
   }
 
-  private static Series logGamma(Series x) {
+  private static AsymptoticSeries logGamma(AsymptoticSeries x) {
     if (x.sign() <= 0) {
-      return Series.unknown();
+      return AsymptoticSeries.unknown();
     }
     if (!x.grows()) {
-      return x.lead().scale().versus(Scale.ONE) < 0
+      return x.lead().scale().versus(GrowthRate.ONE) < 0
           ? log(x).times(-1).plus(remainder(x))
           : smooth(MathFunction.LGAMMA, x);
     }
-    return x.plus(Series.of(-0.5))
+    return x.plus(AsymptoticSeries.of(-0.5))
         .times(log(x))
         .plus(x.times(-1))
-        .plus(Series.of(0.5 * Math.log(2 * Math.PI)))
+        .plus(AsymptoticSeries.of(0.5 * Math.log(2 * Math.PI)))
         .plus(remainder(power(x, -1)));
   }
 
-  private static Series probitLogOdds(Series x) {
+  private static AsymptoticSeries probitLogOdds(AsymptoticSeries x) {
     if (!x.grows()) {
-      return x.isZero() || x.lead().scale().versus(Scale.ONE) < 0
+      return x.isZero() || x.lead().scale().versus(GrowthRate.ONE) < 0
           ? remainder(x)
           : smooth(MathFunction.PROBIT_LOG_ODDS, x);
     }
     return x.sign() == 0
         ? remainder(x.times(x))
-        : x.times(x).times(0.5).plus(log(abs(x))).plus(remainder(Series.of(1))).times(x.sign());
+        : x.times(x)
+            .times(0.5)
+            .plus(log(abs(x)))
+            .plus(remainder(AsymptoticSeries.of(1)))
+            .times(x.sign());
   }
 
   /** A smooth function of a number plus something small. */
-  private static Series smooth(MathFunction function, Series x) {
-    return Series.of(function.over(x.lead().coefficient()), Scale.ONE).plus(remainder(x.rest()));
+  private static AsymptoticSeries smooth(MathFunction function, AsymptoticSeries x) {
+    return AsymptoticSeries.of(function.over(x.lead().coefficient()), GrowthRate.ONE)
+        .plus(remainder(x.rest()));
   }
 
   /** The ε in x = lead · (1 + ε). */
-  private static Series excess(Series x) {
+  private static AsymptoticSeries excess(AsymptoticSeries x) {
     return x.rest().times(x.lead().to(-1));
   }
 
-  private static Series remainder(Series x) {
-    return x.isZero() || !x.isKnown() ? x : Series.of(Interval.ALL, x.lead().scale());
+  private static AsymptoticSeries remainder(AsymptoticSeries x) {
+    return x.isZero() || !x.isKnown() ? x : AsymptoticSeries.of(Interval.ALL, x.lead().scale());
   }
 
-  private static Series taylor(Series small, double... coefficients) {
-    Series sum = Series.ZERO;
-    Series power = Series.of(1);
+  private static AsymptoticSeries taylor(AsymptoticSeries small, double... coefficients) {
+    AsymptoticSeries sum = AsymptoticSeries.ZERO;
+    AsymptoticSeries power = AsymptoticSeries.of(1);
     for (double coefficient : coefficients) {
       sum = sum.plus(power.times(coefficient));
       power = power.times(small);

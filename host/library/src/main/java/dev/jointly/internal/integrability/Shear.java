@@ -19,7 +19,7 @@ import java.util.Optional;
  * The change of variable y → y − g(others), which keeps volumes. It parts a real variable from the
  * others if it occurs only in y + g, as it does in a chain of differences.
  */
-record Shear(Scope scope) {
+record Shear(ProofScope scope) {
   /** The terms of a variable as a function of it alone, plus terms free of it. */
   Optional<Polynomial> of(int variable, Polynomial terms) {
     if (!scope.range(variable).equals(Range.REAL)
@@ -55,7 +55,7 @@ record Shear(Scope scope) {
         }
       }
     }
-    Statistics by = Statistics.of(sum, new int[] {variable}).orElseThrow();
+    ExponentialFamilyForm by = ExponentialFamilyForm.of(sum, new int[] {variable}).orElseThrow();
     Atom y = new Atom.Coordinate(variable, Range.REAL);
     double n = by.coefficients().keySet().stream().mapToDouble(m -> m.exponent(0)).max().orElse(0);
     double a = by.of(Monomial.of(y, n)).constant().orElse(0);

@@ -25,11 +25,11 @@ import java.util.function.IntPredicate;
  *
  * @param open the continuous variables whose ends do not count
  */
-record Signs(Scope scope, IntPredicate open) {
-  private static final int MOST_BOXES = 2000;
+record Signs(ProofScope scope, IntPredicate open) {
+  private static final int MAX_BOXES = 2000;
 
   /** For all values but the ends of ranges. */
-  static Signs inside(Scope scope) {
+  static Signs inside(ProofScope scope) {
     return new Signs(scope, _ -> true);
   }
 
@@ -68,7 +68,7 @@ record Signs(Scope scope, IntPredicate open) {
   }
 
   private boolean byTerms(Polynomial sum) {
-    if (Coefficients.range(sum, scope).low() > 0) {
+    if (CoefficientBounds.range(sum, scope).low() > 0) {
       return true;
     }
     for (Term term : sum.terms()) {
@@ -97,7 +97,10 @@ record Signs(Scope scope, IntPredicate open) {
    */
   private boolean byBisection(Polynomial sum, int variable) {
     Interval all = scope.closed(variable);
-    double reach = Powers.of(sum, variable).map(Powers::rootBound).orElse(Double.POSITIVE_INFINITY);
+    double reach =
+        UnivariatePolynomial.of(sum, variable)
+            .map(UnivariatePolynomial::rootBound)
+            .orElse(Double.POSITIVE_INFINITY);
     double low = Math.max(all.low(), Math.min(-reach, all.high() - 1));
     double high = Math.min(all.high(), Math.max(reach, all.low() + 1));
     Expression formula = sum.expression();
@@ -106,7 +109,7 @@ record Signs(Scope scope, IntPredicate open) {
     }
     double margin = isOpen(variable) && scope.bounds(formula).low() >= 0 ? 1e-12 * (high - low) : 0;
     Deque<Interval> boxes = new ArrayDeque<>(List.of(new Interval(low + margin, high - margin)));
-    for (int count = 0; count < MOST_BOXES && !boxes.isEmpty(); count++) {
+    for (int count = 0; count < MAX_BOXES && !boxes.isEmpty(); count++) {
       Interval box = boxes.pop();
       double least = Bounds.of(formula, _ -> box).low();
       if (least <= 0 || Double.isNaN(least)) {

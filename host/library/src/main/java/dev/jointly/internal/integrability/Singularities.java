@@ -66,7 +66,7 @@ final class Singularities {
    * The points inside a variable's range away from which a formula is finite, whatever the other
    * variables are; empty if they cannot be listed.
    */
-  static Optional<Set<Double>> breaks(Expression formula, int variable, Scope scope) {
+  static Optional<Set<Double>> breaks(Expression formula, int variable, ProofScope scope) {
     Set<Double> breaks = new TreeSet<>();
     Signs signs = new Signs(scope, v -> v == variable || !scope.isLive(v));
     for (Risk risk : in(formula)) {
@@ -79,8 +79,9 @@ final class Singularities {
       breaks.removeIf(at -> at < range.low() || Math.abs(at - Math.rint(at)) > 1e-9);
       return breaks.isEmpty() ? Optional.of(breaks) : Optional.empty();
     }
-    breaks.removeIf(
-        at -> Series.add(at, -range.start()) <= 0 || Series.add(at, -range.high()) >= 0);
+    breaks.removeIf(at ->
+        AsymptoticSeries.add(at, -range.start()) <= 0
+            || AsymptoticSeries.add(at, -range.high()) >= 0);
     return Optional.of(breaks);
   }
 
@@ -101,7 +102,8 @@ final class Singularities {
           zeros(new Sum(List.of(argument, new Constant(-1))), variable, signs, found);
       default -> {
         Optional<List<Double>> roots =
-            Powers.of(signs.scope().algebra().expand(x), variable).flatMap(Powers::roots);
+            UnivariatePolynomial.of(signs.scope().algebra().expand(x), variable)
+                .flatMap(UnivariatePolynomial::roots);
         roots.ifPresent(list -> list.forEach(root -> found.add(root + 0.0)));
         yield roots.isPresent() || signs.isPositive(x.negated());
       }

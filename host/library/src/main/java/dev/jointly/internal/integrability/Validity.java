@@ -6,7 +6,7 @@ import dev.jointly.internal.integrability.Singularities.Risk;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Family;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
@@ -42,19 +42,19 @@ public final class Validity {
   /** A value this far below 0, as a share of its size before cancellation, is not rounding. */
   private static final double ROUNDING = 1e-12;
 
-  private final Scope scope;
-  private final Search search;
+  private final ProofScope scope;
+  private final WitnessMinimiser search;
   private final double[] point;
-  private final Budget budget;
+  private final ProofBudget budget;
   private final Positivity positivity;
   private Optional<String> doubt = Optional.empty();
 
   private Validity(Algebra algebra, int terms) {
-    scope = new Scope(algebra, _ -> true);
-    search = new Search(scope);
+    scope = new ProofScope(algebra, _ -> true);
+    search = new WitnessMinimiser(scope);
     positivity = new Positivity(algebra);
     point = new double[algebra.variables().size()];
-    budget = new Budget(terms);
+    budget = new ProofBudget(terms);
   }
 
   /**
@@ -266,7 +266,7 @@ public final class Validity {
 
   private void integrable(Conditional conditional, Polynomial terms) {
     int[] block = Arrays.stream(conditional.block()).sorted().toArray();
-    Scope own = new Scope(scope.algebra(), v -> Arrays.binarySearch(block, v) >= 0);
+    ProofScope own = new ProofScope(scope.algebra(), v -> Arrays.binarySearch(block, v) >= 0);
     int[] live = own.live(block);
     if (Arrays.stream(live).anyMatch(own::isUnbounded)) {
       // However small a part of a mixture is, it decides the tails.
@@ -282,7 +282,7 @@ public final class Validity {
     if (live.length == 0 || isPlainlyIntegrable(terms, live) || hasParameter(terms.variables())) {
       return;
     }
-    List<Factor> tables = conditional.pieces().stream().map(Piece::table).toList();
+    List<Factor> tables = conditional.pieces().stream().map(LogKernelTable::table).toList();
     Propriety answer = new Prover(own, tables, budget).start(terms, live);
     if (answer.verdict() == Propriety.Verdict.IMPROPER) {
       throw new BadInputException(

@@ -124,7 +124,7 @@ final class ConditionalsReader {
   private static Domain upTo(Node trials) {
     return Places.within(
         trials.place(),
-        () -> Levels.numbered(1 + Numbers.whole(trials.text(), "trials", 0, Levels.MOST - 1)));
+        () -> Levels.numbered(1 + Numbers.whole(trials.text(), "trials", 0, Levels.MAX_COUNT - 1)));
   }
 
   private ModelBuilder<Specification> conditional(Node.Mapping node) {

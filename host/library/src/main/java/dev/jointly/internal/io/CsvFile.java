@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 
 /** The rows of a delimited file, one at a time. The file is never held whole. */
 final class CsvFile {
-  static final long MOST_BYTES = 4L << 30;
-  static final int MOST_COLUMNS = 1 << 17;
+  static final long MAX_BYTES = 4L << 30;
+  static final int MAX_COLUMNS = 1 << 17;
   static final int LONGEST_CELL = 1 << 16;
   private static final int HEAD = 1 << 18;
 
@@ -55,7 +55,7 @@ final class CsvFile {
     CsvParserSettings settings = new CsvParserSettings();
     settings.getFormat().setDelimiter(layout.separator());
     settings.getFormat().setLineSeparator("\n");
-    settings.setMaxColumns((int) Math.min(size + 2, MOST_COLUMNS));
+    settings.setMaxColumns((int) Math.min(size + 2, MAX_COLUMNS));
     settings.setMaxCharsPerColumn((int) Math.min(size + 4, LONGEST_CELL));
     settings.setEmptyValue("");
     settings.trimQuotedValues(true);
@@ -79,7 +79,7 @@ final class CsvFile {
    * The same, for a file whose header is the first line with all these names in any letter case.
    */
   static <T> T read(Path file, List<String> names, Function<CsvFile, T> reader) {
-    try (TextFile text = new TextFile(file, MOST_BYTES)) {
+    try (TextFile text = new TextFile(file, MAX_BYTES)) {
       CsvFile csv = new CsvFile(file, text, names);
       try {
         return reader.apply(csv);
@@ -119,7 +119,7 @@ final class CsvFile {
           String.valueOf(e.getMessage()).contains("Unescaped quote character")
               ? "a quoted cell goes on after its closing quote; double any quote inside it"
               : "a quote is never closed, a cell has over %s characters, or a row has over %s cells"
-                  .formatted(LONGEST_CELL, MOST_COLUMNS));
+                  .formatted(LONGEST_CELL, MAX_COLUMNS));
     }
   }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** What each column of a data file holds, apart from its missing cells. */
 public record DataFile(Path file, List<Column> columns) {
-  private static final int MOST_LEVELS = 10_000;
+  private static final int MAX_LEVELS = 10_000;
 
   /**
    * One column.
@@ -48,7 +48,7 @@ public record DataFile(Path file, List<Column> columns) {
       } else if (text.isEmpty()) {
         text = Optional.of(Words.quote(cell) + " on line " + csv.line());
       }
-      if (counts.size() <= MOST_LEVELS) {
+      if (counts.size() <= MAX_LEVELS) {
         counts.merge(Cells.unguarded(cell), 1, Integer::sum);
       }
     }
@@ -60,7 +60,7 @@ public record DataFile(Path file, List<Column> columns) {
               ? values.stream().sorted(Cells.WORD_ORDER)
               : values.stream().map(Numbers::parse).distinct().sorted().map(Range.REAL::text);
       return new Column(
-          name, values.size() > MOST_LEVELS ? List.of() : sorted.toList(), counts, text, numbers);
+          name, values.size() > MAX_LEVELS ? List.of() : sorted.toList(), counts, text, numbers);
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * quotes.
  */
 record HeadLine(int start, String text) {
-  private static final int MOST_TITLE_LINES = 100;
+  private static final int MAX_TITLE_LINES = 100;
   private static final Pattern QUOTED =
       Pattern.compile("(?<![^,;\\t\\n ])\"[^\"]*+(?:\"\"[^\"]*+)*+\"");
   private static final Pattern LAID_OUT = Pattern.compile("[,;|\\t\\n ]");
@@ -22,7 +22,7 @@ record HeadLine(int start, String text) {
     List<HeadLine> lines = new ArrayList<>();
     Matcher quoted = QUOTED.matcher(head).useTransparentBounds(true);
     StringBuilder text = new StringBuilder();
-    for (int start = 0, at = 0; at < head.length() && lines.size() <= MOST_TITLE_LINES; at++) {
+    for (int start = 0, at = 0; at < head.length() && lines.size() <= MAX_TITLE_LINES; at++) {
       char c = head.charAt(at);
       if (c == '"' && quoted.region(at, head.length()).lookingAt()) {
         text.append(LAID_OUT.matcher(quoted.group()).replaceAll("_"));

@@ -34,7 +34,7 @@ record LatticeReader(int rows, int cols) {
   private static int size(Node.Mapping form, String key) {
     Node node = form.get(key);
     return Places.within(
-        node.place(), () -> Numbers.whole(node.text(), key, 1, LatticeBuilder.MOST_SITES));
+        node.place(), () -> Numbers.whole(node.text(), key, 1, LatticeBuilder.MAX_SITES));
   }
 
   private static Boundary boundary(Node node) {

@@ -37,8 +37,8 @@ public record ModelWriter(
   /** The keys that hold no formulas. */
   private static final Set<String> VERBATIM = Set.of("of", "given", "marginal_over", "table");
 
-  private static final int MOST_CELLS_INLINE = 1 << 14;
-  private static final int MOST_CELLS_INLINE_IN_ALL = 1 << 20;
+  private static final int MAX_CELLS_INLINE = 1 << 14;
+  private static final int MAX_CELLS_INLINE_IN_ALL = 1 << 20;
 
   /**
    * An array, written as nested lists. A large one goes to a {@code .npy} file beside the model.
@@ -63,7 +63,7 @@ public record ModelWriter(
     }
 
     private boolean suitsText() {
-      return values.length <= MOST_CELLS_INLINE
+      return values.length <= MAX_CELLS_INLINE
           && shape.length < YamlFile.DEEPEST / 2
           && Arrays.stream(values).allMatch(v -> v == 0 || Math.abs(v) >= Double.MIN_NORMAL);
     }
@@ -83,7 +83,7 @@ public record ModelWriter(
   public void write(Path file) {
     OutputFile.requireWritable(file);
     Map<String, Table> beside = new LinkedHashMap<>();
-    int[] room = {MOST_CELLS_INLINE_IN_ALL};
+    int[] room = {MAX_CELLS_INLINE_IN_ALL};
     Function<Table, Object> placing =
         table -> {
           if (table.values.length <= room[0] && table.suitsText()) {

@@ -36,8 +36,8 @@ import java.util.stream.IntStream;
 record NpyFile(int[] shape, double[] values, double relativeError) {
   private static final String MAGIC = "\u0093NUMPY";
   private static final int LONGEST_HEADER = 1 << 16;
-  private static final int MOST_AXES = 1024;
-  private static final int FEWEST_BYTES_MAPPED = 1 << 20;
+  private static final int MAX_AXES = 1024;
+  private static final int MIN_BYTES_MAPPED = 1 << 20;
   private static final int CHUNK_BYTES = 1 << 18;
   private static final long MAX_BYTES = 2L << 30;
   private static final List<String> TYPES =
@@ -74,7 +74,7 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
           if (InputFile.isGzip(file)
               || !header.type().equals(doubles)
               || header.fortranOrder()
-              || header.bytes() < FEWEST_BYTES_MAPPED
+              || header.bytes() < MIN_BYTES_MAPPED
               || header.offset() % Double.BYTES != 0) {
             return Optional.empty();
           }
@@ -126,10 +126,10 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     int[] shape =
         Arrays.stream(field(header, "shape", "\\(([^)]*)\\)").split("[, L]+", -1))
             .filter(word -> !word.isEmpty())
-            .mapToInt(word -> Numbers.whole(word, "an axis", 1, ConditionalTable.MOST_CELLS))
+            .mapToInt(word -> Numbers.whole(word, "an axis", 1, ConditionalTable.MAX_CELLS))
             .toArray();
-    if (shape.length > MOST_AXES) {
-      throw new BadInputException("an array may have " + MOST_AXES + " axes");
+    if (shape.length > MAX_AXES) {
+      throw new BadInputException("an array may have " + MAX_AXES + " axes");
     }
     int[] axes = IntStream.range(0, shape.length).toArray();
     double cells = Tables.cells(axes, shape);
@@ -145,8 +145,8 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
                   packed ? "at most " : "",
                   available));
     }
-    if (cells > ConditionalTable.MOST_CELLS) {
-      throw new BadInputException("an array may have " + ConditionalTable.MOST_CELLS + " cells");
+    if (cells > ConditionalTable.MAX_CELLS) {
+      throw new BadInputException("an array may have " + ConditionalTable.MAX_CELLS + " cells");
     }
     return new Header(
         type,

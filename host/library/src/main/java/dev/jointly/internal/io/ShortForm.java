@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Writes a model file in the {@code network} or {@code lattice} form. */
 public final class ShortForm {
-  private static final int MOST_CELLS_INLINE = 1 << 14;
+  private static final int MAX_CELLS_INLINE = 1 << 14;
 
   private ShortForm() {}
 
@@ -31,7 +31,7 @@ public final class ShortForm {
 
   private static Object place(Path file, String key, double[][] rows) {
     double[] values = Stream.of(rows).flatMapToDouble(DoubleStream::of).toArray();
-    if (values.length <= MOST_CELLS_INLINE) {
+    if (values.length <= MAX_CELLS_INLINE) {
       return Stream.of(rows).map(row -> DoubleStream.of(row).boxed().toList()).toList();
     }
     // Named by its contents, so that an older model file never points at newer numbers.

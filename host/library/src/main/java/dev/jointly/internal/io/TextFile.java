@@ -17,7 +17,7 @@ import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
  */
 final class TextFile implements AutoCloseable {
   /** The limit on a file that is held whole. */
-  static final long MOST_BYTES = 256L << 20;
+  static final long MAX_BYTES = 256L << 20;
 
   private static final Set<String> UNREAD =
       Set.of(
@@ -45,7 +45,7 @@ final class TextFile implements AutoCloseable {
   }
 
   static String read(Path file) {
-    try (TextFile text = new TextFile(file, MOST_BYTES)) {
+    try (TextFile text = new TextFile(file, MAX_BYTES)) {
       List<String> parts = new ArrayList<>();
       for (String part = text.next(); !part.isEmpty(); part = text.next()) {
         parts.add(part);

@@ -65,7 +65,7 @@ public final class UaiFile {
     boolean bayes = kind.equalsIgnoreCase("BAYES");
     int[] levels = new int[tokens.count("variables")];
     for (int v = 0; v < levels.length; v++) {
-      levels[v] = tokens.whole("a variable's number of levels", 1, Levels.MOST);
+      levels[v] = tokens.whole("a variable's number of levels", 1, Levels.MAX_COUNT);
     }
     int[][] scopes = new int[tokens.count("tables")][];
     int[] latestTable = new int[levels.length];

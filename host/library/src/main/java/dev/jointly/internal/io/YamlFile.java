@@ -33,7 +33,7 @@ final class YamlFile {
   private static final String MERGE = "<<";
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
   static final int DEEPEST = 64;
-  static final int MOST_VALUES = 10_000_000;
+  static final int MAX_VALUES = 10_000_000;
 
   /** The parser copies what it holds at each refill, so a long value needs long refills. */
   private static final int LONGEST_REFILL = 1 << 20;
@@ -54,7 +54,7 @@ final class YamlFile {
   /** The file's one document, unless it has nothing but comments. */
   static Optional<Node> parse(Path file, String text) {
     // Parsing up to the limit takes seconds, and the commas of long lists give it away at once.
-    if (text.length() > MOST_VALUES && text.chars().filter(c -> c == ',').count() > MOST_VALUES) {
+    if (text.length() > MAX_VALUES && text.chars().filter(c -> c == ',').count() > MAX_VALUES) {
       throw tooMany(file);
     }
     LoadSettings settings =
@@ -175,11 +175,11 @@ final class YamlFile {
   private void count(long moreValues, long moreCharacters, Node.Place place) {
     values += moreValues;
     characters += moreCharacters;
-    if (characters > TextFile.MOST_BYTES) {
+    if (characters > TextFile.MAX_BYTES) {
       throw Places.bad(
-          place, "aliases repeat more than " + (TextFile.MOST_BYTES >> 20) + " MiB of text");
+          place, "aliases repeat more than " + (TextFile.MAX_BYTES >> 20) + " MiB of text");
     }
-    if (values > MOST_VALUES) {
+    if (values > MAX_VALUES) {
       throw tooMany(place);
     }
   }
@@ -188,7 +188,7 @@ final class YamlFile {
     return Places.bad(
         place,
         "the file has more than %s values, counting what aliases repeat; use {file: …} for tables"
-            .formatted(MOST_VALUES));
+            .formatted(MAX_VALUES));
   }
 
   private static Node.Place place(Path file, Optional<Mark> mark) {

@@ -34,7 +34,7 @@ import org.snakeyaml.engine.v2.events.StreamStartEvent;
  */
 final class YamlText {
   private static final int WIDTH = 100;
-  private static final int MOST_KEYS_ON_A_LINE = 1;
+  private static final int MAX_KEYS_ON_A_LINE = 1;
 
   /** A word that no version of YAML takes for a number, a date, a truth value or null. */
   private static final Pattern WORD =
@@ -51,8 +51,8 @@ final class YamlText {
     text.add(root, 0);
     text.events.add(new DocumentEndEvent(false));
     text.events.add(new StreamEndEvent());
-    if (text.events.stream().filter(e -> e instanceof NodeEvent).count() > YamlFile.MOST_VALUES) {
-      throw new BadInputException("a model file may have " + YamlFile.MOST_VALUES + " values");
+    if (text.events.stream().filter(e -> e instanceof NodeEvent).count() > YamlFile.MAX_VALUES) {
+      throw new BadInputException("a model file may have " + YamlFile.MAX_VALUES + " values");
     }
     DumpSettings settings = DumpSettings.builder().setWidth(WIDTH).build();
     Output output = new Output();
@@ -65,7 +65,7 @@ final class YamlText {
   private void add(Object value, int depth) {
     switch (value) {
       case Map<?, ?> map -> {
-        boolean flow = depth > 1 && map.size() <= MOST_KEYS_ON_A_LINE;
+        boolean flow = depth > 1 && map.size() <= MAX_KEYS_ON_A_LINE;
         events.add(new MappingStartEvent(Optional.empty(), Optional.empty(), true, style(flow)));
         map.forEach((key, item) -> {
           add(key, depth + 1);

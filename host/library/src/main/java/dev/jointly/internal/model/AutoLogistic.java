@@ -51,14 +51,17 @@ public record AutoLogistic(
     List<Conditional> conditionals = new ArrayList<>();
     for (int v = 0; v < intercepts.length; v++) {
       int[] block = {v};
-      List<Piece> pieces = new ArrayList<>(List.of(Piece.of(unary(v, intercepts[v]), null, 0)));
+      List<LogKernelTable> pieces =
+          new ArrayList<>(List.of(LogKernelTable.of(unary(v, intercepts[v]), null, 0)));
       String origin = "the conditional of " + variables.get(v).name();
       conditionals.add(
           new Conditional(block, new int[0], Conditional.Form.FORMULA, pieces, List.of(), origin));
     }
     for (int e = 0; e < first.length; e++) {
-      Piece inFirst = Piece.of(pairwise(first[e], second[e], slopeInFirst[e]), null, 0);
-      Piece inSecond = Piece.of(pairwise(first[e], second[e], slopeInSecond[e]), null, 0);
+      LogKernelTable inFirst =
+          LogKernelTable.of(pairwise(first[e], second[e], slopeInFirst[e]), null, 0);
+      LogKernelTable inSecond =
+          LogKernelTable.of(pairwise(first[e], second[e], slopeInSecond[e]), null, 0);
       conditionals.get(first[e]).pieces().add(inFirst);
       conditionals.get(second[e]).pieces().add(inSecond);
     }

@@ -34,7 +34,9 @@ public final class AutoModels {
 
   /** Both ends of an edge get a slope, even one of 0, so that a conflict is always numerical. */
   private static ConditionalSet of(
-      AutoLogistic network, Range range, BiFunction<RangeFamilies, Expression, Stated> family) {
+      AutoLogistic network,
+      Range range,
+      BiFunction<RangeFamilies, Expression, StatedFamily> family) {
     List<Variable> declared = new ArrayList<>();
     List<List<Expression>> predictors = new ArrayList<>();
     for (int v = 0; v < network.intercepts().length; v++) {
@@ -46,15 +48,16 @@ public final class AutoModels {
       int j = network.second()[e];
       predictors
           .get(i)
-          .add(Stated.times(new Constant(network.slopeInFirst()[e]), new Value(j, range)));
+          .add(StatedFamily.times(new Constant(network.slopeInFirst()[e]), new Value(j, range)));
       predictors
           .get(j)
-          .add(Stated.times(new Constant(network.slopeInSecond()[e]), new Value(i, range)));
+          .add(StatedFamily.times(new Constant(network.slopeInSecond()[e]), new Value(i, range)));
     }
     Variables variables = Variables.of(declared);
     List<Conditional> conditionals = new ArrayList<>();
     for (int v = 0; v < declared.size(); v++) {
-      Stated stated = family.apply(new RangeFamilies(variables, v), new Sum(predictors.get(v)));
+      StatedFamily stated =
+          family.apply(new RangeFamilies(variables, v), new Sum(predictors.get(v)));
       conditionals.add(
           new Conditional(
               new int[] {v},

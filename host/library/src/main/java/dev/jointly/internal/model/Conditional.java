@@ -21,7 +21,7 @@ public record Conditional(
     int[] block,
     int[] marginalOver,
     Form form,
-    List<Piece> pieces,
+    List<LogKernelTable> pieces,
     List<Expression> pending,
     Optional<Family> family,
     List<Expression> deviations,
@@ -42,7 +42,7 @@ public record Conditional(
       int[] block,
       int[] marginalOver,
       Form form,
-      List<Piece> pieces,
+      List<LogKernelTable> pieces,
       List<Expression> pending,
       Optional<Family> family,
       String origin) {
@@ -54,14 +54,14 @@ public record Conditional(
       int[] block,
       int[] marginalOver,
       Form form,
-      List<Piece> pieces,
+      List<LogKernelTable> pieces,
       List<Expression> pending,
       String origin) {
     this(block, marginalOver, form, pieces, pending, Optional.empty(), origin);
   }
 
   /** The same conditional with other pieces, and each formula rewritten. */
-  public Conditional map(List<Piece> newPieces, UnaryOperator<Expression> rewrite) {
+  public Conditional map(List<LogKernelTable> newPieces, UnaryOperator<Expression> rewrite) {
     return new Conditional(
         block,
         marginalOver,
@@ -80,7 +80,7 @@ public record Conditional(
 
   /** Whether some state has probability zero. */
   public boolean hasZero() {
-    for (Piece piece : pieces) {
+    for (LogKernelTable piece : pieces) {
       if (piece.hasZero()) {
         return true;
       }
@@ -91,14 +91,14 @@ public record Conditional(
   /** The sum of the pieces at a state: the log kernel, if nothing is pending. */
   public double logKernel(int[] state, int[] levels) {
     double sum = 0;
-    for (Piece piece : pieces) {
+    for (LogKernelTable piece : pieces) {
       sum += piece.table().logValueAt(state, levels);
     }
     return sum;
   }
 
   /** The same conditional with other pieces, and nothing pending. */
-  public Conditional with(List<Piece> newPieces) {
+  public Conditional with(List<LogKernelTable> newPieces) {
     return new Conditional(block, marginalOver, form, newPieces, List.of(), origin);
   }
 }

@@ -43,8 +43,8 @@ public record ConditionalSet(Variables variables, List<Conditional> conditionals
     Tabulator tabulator = new Tabulator(variables, given);
     List<Conditional> fixed = new ArrayList<>();
     for (Conditional conditional : conditionals) {
-      List<Piece> pieces = new ArrayList<>();
-      for (Piece piece : conditional.pieces()) {
+      List<LogKernelTable> pieces = new ArrayList<>();
+      for (LogKernelTable piece : conditional.pieces()) {
         int[] free = given.free(piece.scope());
         boolean untouched = free.length == piece.scope().length;
         pieces.add(untouched ? piece : piece.restrict(free, state, variables.levels()));

@@ -1,9 +1,9 @@
 package dev.jointly.internal.model;
 
-import static dev.jointly.internal.model.Stated.log;
-import static dev.jointly.internal.model.Stated.number;
-import static dev.jointly.internal.model.Stated.plus;
-import static dev.jointly.internal.model.Stated.times;
+import static dev.jointly.internal.model.StatedFamily.log;
+import static dev.jointly.internal.model.StatedFamily.number;
+import static dev.jointly.internal.model.StatedFamily.plus;
+import static dev.jointly.internal.model.StatedFamily.times;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.model.variable.Variables;
@@ -32,15 +32,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The families for one finite variable. */
 public record Families(Variables variables, int response) {
-  public Stated logit(Expression logit) {
+  public StatedFamily logit(Expression logit) {
     return bernoulli(number("logit", logit), logit);
   }
 
-  public Stated probit(Expression probit) {
+  public StatedFamily probit(Expression probit) {
     return bernoulli(number("probit", probit), new Call(MathFunction.PROBIT_LOG_ODDS, probit));
   }
 
-  public Stated chance(Expression p) {
+  public StatedFamily chance(Expression p) {
     Expression logit = logitOfLogistic(p);
     if (logit != null) {
       return bernoulli(number("p", p), logit);
@@ -65,14 +65,14 @@ public record Families(Variables variables, int response) {
         Arrays.stream(p.variables()).allMatch(v -> variables.get(v).isFinite())
             ? times(new Power(checked, new Constant(0)), p)
             : p;
-    Stated success = bernoulli(new Family.Rule("p", p, Family.Limit.CHANCE), log(guarded));
+    StatedFamily success = bernoulli(new Family.Rule("p", p, Family.Limit.CHANCE), log(guarded));
     Expression failure = log(complement.orElse(plus(new Constant(1), guarded.negated())));
-    return new Stated(
+    return new StatedFamily(
         success.family(),
         List.of(success.kernel().getFirst(), times(new Indicator(response, 0), failure)));
   }
 
-  public Stated categorical(Map<Integer, Expression> logits) {
+  public StatedFamily categorical(Map<Integer, Expression> logits) {
     List<Family.Rule> arguments = new ArrayList<>();
     List<Expression> kernel = new ArrayList<>();
     logits.forEach((level, logit) -> {
@@ -80,17 +80,18 @@ public record Families(Variables variables, int response) {
           number("logits[" + variables.get(response).levelNames().get(level) + "]", logit));
       kernel.add(times(new Indicator(response, level), logit));
     });
-    return Stated.of("categorical", arguments, kernel.toArray(Expression[]::new));
+    return StatedFamily.of("categorical", arguments, kernel.toArray(Expression[]::new));
   }
 
-  private Stated bernoulli(Family.Rule argument, Expression logit) {
+  private StatedFamily bernoulli(Family.Rule argument, Expression logit) {
     Variable variable = variables.get(response);
     if (variable.levelNames().size() != 2) {
       throw new BadInputException(
           "bernoulli needs a variable with 2 levels, and %s has %s"
               .formatted(variable.name(), variable.levelNames().size()));
     }
-    return Stated.of("bernoulli", List.of(argument), times(new Indicator(response, 1), logit));
+    return StatedFamily.of(
+        "bernoulli", List.of(argument), times(new Indicator(response, 1), logit));
   }
 
   /**
@@ -157,7 +158,7 @@ public record Families(Variables variables, int response) {
         .allMatch(count -> levels.indexOf(Integer.toString(count)) >= 0);
   }
 
-  public Stated binomial(Expression trials, Expression logit) {
+  public StatedFamily binomial(Expression trials, Expression logit) {
     Variable variable = variables.get(response);
     if (!variable.isFinite()) {
       throw new BadInputException(
@@ -184,7 +185,7 @@ public record Families(Variables variables, int response) {
                   ? Double.NEGATIVE_INFINITY
                   : LogGamma.value(n + 1) - LogGamma.value(k + 1) - LogGamma.value(n - k + 1);
             });
-    return Stated.of(
+    return StatedFamily.of(
         "binomial",
         List.of(number("trials", trials), number("logit", logit)),
         times(successes, logit),

@@ -17,7 +17,7 @@ public record FreeCoefficients(ModelBuilder<?> model, int response, Design desig
   private static final List<String> FAMILIES =
       List.of("normal", "bernoulli", "poisson", "categorical");
 
-  public Stated of(String family) {
+  public StatedFamily of(String family) {
     Variables variables = model.variables();
     String name = variables.get(response).name();
     return switch (family) {
@@ -42,7 +42,8 @@ public record FreeCoefficients(ModelBuilder<?> model, int response, Design desig
     List<Expression> terms = new ArrayList<>(design.offsets());
     for (Design.Column column : design.columns()) {
       terms.add(
-          Stated.times(model.parameter(owner + "~" + column.name(), Range.REAL), column.value()));
+          StatedFamily.times(
+              model.parameter(owner + "~" + column.name(), Range.REAL), column.value()));
     }
     return new Sum(terms);
   }

@@ -9,4 +9,4 @@ import java.util.Optional;
  * @param entries doubles, in row-major order over {@code axes}
  * @param loan present if they are the caller's
  */
-public record MappedTable(MemorySegment entries, int[] axes, Optional<Loan> loan) {}
+public record MappedTable(MemorySegment entries, int[] axes, Optional<BorrowedBuffer> loan) {}

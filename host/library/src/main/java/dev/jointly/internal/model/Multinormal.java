@@ -18,14 +18,14 @@ import java.util.Map;
 /** The normal family for a block. */
 public final class Multinormal {
   /** The inverse of a matrix of formulas grows exponentially with its size. */
-  private static final int MOST_WITH_FORMULAS = 4;
+  private static final int MAX_WITH_FORMULAS = 4;
 
   /** A partial correlation below this is what rounding leaves of a zero. */
   private static final double ROUNDING = 1e-13;
 
   private Multinormal() {}
 
-  public static Stated of(
+  public static StatedFamily of(
       Variables variables, int[] block, List<Expression> mean, Expression[][] covariance) {
     int n = block.length;
     if (mean.size() != n
@@ -41,7 +41,7 @@ public final class Multinormal {
     for (int i = 0; i < n; i++) {
       y[i] = new RangeFamilies(variables, block[i]).continuous("multinormal", Range.REAL, "real");
       arguments.put("mean[" + (i + 1) + "]", mean.get(i));
-      rules.add(Stated.number("mean[" + (i + 1) + "]", mean.get(i)));
+      rules.add(StatedFamily.number("mean[" + (i + 1) + "]", mean.get(i)));
       for (int j = 0; j < n; j++) {
         arguments.put("covariance[" + (i + 1) + "," + (j + 1) + "]", covariance[i][j]);
       }
@@ -52,12 +52,12 @@ public final class Multinormal {
     for (int i = 0; i < n; i++) {
       for (int j = 0; j < n; j++) {
         if (!isZero(precision, i, j)) {
-          kernel.add(Stated.times(y[i], precision[i][j], mean.get(j)));
-          kernel.add(Stated.times(new Constant(-0.5), y[i], y[j], precision[i][j]));
+          kernel.add(StatedFamily.times(y[i], precision[i][j], mean.get(j)));
+          kernel.add(StatedFamily.times(new Constant(-0.5), y[i], y[j], precision[i][j]));
         }
       }
     }
-    return new Stated(new Family("multinormal", arguments, rules), kernel);
+    return new StatedFamily(new Family("multinormal", arguments, rules), kernel);
   }
 
   private static Expression[][] symmetric(Variables variables, Expression[][] covariance) {
@@ -66,7 +66,7 @@ public final class Multinormal {
     Expression[][] matrix = new Expression[n][n];
     for (int i = 0; i < n; i++) {
       for (int j = 0; j <= i; j++) {
-        Expression gap = Stated.plus(covariance[i][j], covariance[j][i].negated());
+        Expression gap = StatedFamily.plus(covariance[i][j], covariance[j][i].negated());
         if (!algebra.expand(gap).significant().terms().isEmpty()) {
           throw new BadInputException(
               "the covariance must be symmetric, but its entries [%s,%s] and [%s,%s] differ"
@@ -74,10 +74,10 @@ public final class Multinormal {
         }
         matrix[i][j] = Rewrite.fix(covariance[i][j], _ -> Double.NaN);
         matrix[j][i] = matrix[i][j];
-        if (n > MOST_WITH_FORMULAS && !(matrix[i][j] instanceof Constant)) {
+        if (n > MAX_WITH_FORMULAS && !(matrix[i][j] instanceof Constant)) {
           throw new NoAnswerException(
               "a covariance with formulas may have at most %s rows; write a log_density"
-                  .formatted(MOST_WITH_FORMULAS));
+                  .formatted(MAX_WITH_FORMULAS));
         }
       }
     }
@@ -96,7 +96,7 @@ public final class Multinormal {
             "the covariance is not positive definite, from row " + (k + 1) + " on");
       }
       String given = k == 0 ? "" : " given " + Words.list(names.subList(0, k));
-      rules.add(Stated.positive("variance of " + names.get(k) + given, matrix[k][k]));
+      rules.add(StatedFamily.positive("variance of " + names.get(k) + given, matrix[k][k]));
       Expression reciprocal = Rewrite.power(matrix[k][k], -1);
       matrix[k][k] = new Constant(1);
       Expression[] row = matrix[k];

@@ -1,10 +1,10 @@
 package dev.jointly.internal.model;
 
-import static dev.jointly.internal.model.Stated.log;
-import static dev.jointly.internal.model.Stated.number;
-import static dev.jointly.internal.model.Stated.plus;
-import static dev.jointly.internal.model.Stated.positive;
-import static dev.jointly.internal.model.Stated.times;
+import static dev.jointly.internal.model.StatedFamily.log;
+import static dev.jointly.internal.model.StatedFamily.number;
+import static dev.jointly.internal.model.StatedFamily.plus;
+import static dev.jointly.internal.model.StatedFamily.positive;
+import static dev.jointly.internal.model.StatedFamily.times;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.model.variable.Variables;
@@ -25,17 +25,17 @@ public record RangeFamilies(Variables variables, int response) {
   private static final Expression MINUS_ONE = new Constant(-1);
 
   /** The spread is {@code sd} or {@code variance}, as {@code key} says. */
-  public Stated normal(Expression mean, String key, Expression spread) {
+  public StatedFamily normal(Expression mean, String key, Expression spread) {
     Expression y = continuous("normal", Range.REAL, "real");
     Expression precision = new Power(spread, new Constant(key.equals("sd") ? -2 : -1));
-    return Stated.of(
+    return StatedFamily.of(
         "normal",
         List.of(number("mean", mean), positive(key, spread)),
         times(y, precision, mean),
         times(new Constant(-0.5), y, y, precision));
   }
 
-  public Stated poisson(Expression logRate) {
+  public StatedFamily poisson(Expression logRate) {
     Variable variable = variables.get(response);
     boolean counts =
         switch (variable.domain()) {
@@ -46,32 +46,32 @@ public record RangeFamilies(Variables variables, int response) {
       throw needs("poisson", "count");
     }
     Expression y = new Value(response, variable.domain());
-    return Stated.of(
+    return StatedFamily.of(
         "poisson",
         List.of(number("log_rate", logRate)),
         times(y, logRate),
         new Call(MathFunction.LGAMMA, plus(y, ONE)).negated());
   }
 
-  public Stated exponential(Expression rate) {
+  public StatedFamily exponential(Expression rate) {
     Expression y =
         continuous(
             "exponential", isBounded() ? Range.REAL : halfLine(), "positive, or an interval");
-    return Stated.of("exponential", List.of(rate(rate)), times(MINUS_ONE, y, rate));
+    return StatedFamily.of("exponential", List.of(rate(rate)), times(MINUS_ONE, y, rate));
   }
 
-  public Stated gamma(Expression shape, Expression rate) {
+  public StatedFamily gamma(Expression shape, Expression rate) {
     Expression y = continuous("gamma", halfLine(), "positive");
-    return Stated.of(
+    return StatedFamily.of(
         "gamma",
         List.of(positive("shape", shape), rate(rate)),
         times(plus(shape, MINUS_ONE), log(y)),
         times(MINUS_ONE, y, rate));
   }
 
-  public Stated beta(Expression a, Expression b) {
+  public StatedFamily beta(Expression a, Expression b) {
     Expression y = continuous("beta", Range.interval(0, 1), "{interval: [0, 1]}");
-    return Stated.of(
+    return StatedFamily.of(
         "beta",
         List.of(positive("a", a), positive("b", b)),
         times(plus(a, MINUS_ONE), log(y)),

@@ -11,10 +11,10 @@ import dev.jointly.internal.text.Words;
 /** Evaluates parts of formulas over their own variables, within a budget of cells. */
 public final class Tabulator {
   /** The most cells of one part of a formula that does not separate into a sum. */
-  public static final int MOST_CELLS = 1 << 22;
+  public static final int MAX_CELLS = 1 << 22;
 
   /** The most cells of all such parts together. */
-  public static final int MOST_CELLS_IN_ALL = 1 << 26;
+  public static final int MAX_CELLS_IN_ALL = 1 << 26;
 
   /** The largest log weight or coefficient. Sums of many of them stay far from overflow. */
   public static final double LARGEST = 1e100;
@@ -40,7 +40,7 @@ public final class Tabulator {
   }
 
   /** The table of a log weight; {@code origin} names its conditional in a failure. */
-  public Piece tabulate(Expression expression, String origin) {
+  public LogKernelTable tabulate(Expression expression, String origin) {
     int[] levels = variables.levels();
     int[] scope = Tables.varying(given.free(expression.variables()), levels);
     reserve(scope, origin);
@@ -62,7 +62,7 @@ public final class Tabulator {
       }
       table.logValues()[cell] = value;
     }
-    return Piece.of(table, errors, 0);
+    return LogKernelTable.of(table, errors, 0);
   }
 
   private static String fault(double value) {
@@ -74,7 +74,7 @@ public final class Tabulator {
 
   private void reserve(int[] scope, String origin) {
     double cells = Tables.cells(scope, variables.levels());
-    if (cells > MOST_CELLS || cellsUsed + cells > MOST_CELLS_IN_ALL) {
+    if (cells > MAX_CELLS || cellsUsed + cells > MAX_CELLS_IN_ALL) {
       throw new NoAnswerException(
           ("%s has a part that does not separate into a sum, over %s with %s states. The limits"
                   + " are %s states for one part and %s for all. Write it as a logit or a"
@@ -83,8 +83,8 @@ public final class Tabulator {
                   origin,
                   Words.count(scope.length, "variable"),
                   Words.number(cells),
-                  MOST_CELLS,
-                  MOST_CELLS_IN_ALL));
+                  MAX_CELLS,
+                  MAX_CELLS_IN_ALL));
     }
     cellsUsed += cells;
   }

@@ -1,6 +1,6 @@
 package dev.jointly.internal.montecarlo;
 
-import dev.jointly.internal.engine.graph.RunningSums;
+import dev.jointly.internal.engine.graph.CumulativeWeights;
 import java.util.SplittableRandom;
 
 /** Categorical distributions that are given by log weights. */
@@ -13,7 +13,7 @@ public final class Categorical {
   /** Draws a category. The array is overwritten. */
   public static int draw(double[] logs, SplittableRandom random) {
     accumulate(logs);
-    return RunningSums.locate(logs, random.nextDouble());
+    return CumulativeWeights.locate(logs, random.nextDouble());
   }
 
   /** The first category of the greatest weight. */

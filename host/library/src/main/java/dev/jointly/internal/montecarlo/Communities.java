@@ -1,7 +1,7 @@
 package dev.jointly.internal.montecarlo;
 
-import dev.jointly.internal.engine.graph.Components;
 import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.engine.graph.UnionFind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -39,7 +39,7 @@ public final class Communities {
 
   /** For each variable, the least one that some of the links join it to. */
   static int[] joined(int count, int[][] scopes, IntPredicate counts) {
-    Components components = new Components(count);
+    UnionFind components = new UnionFind(count);
     for (int i = 0; i < scopes.length; i++) {
       if (counts.test(i)) {
         for (int v : scopes[i]) {

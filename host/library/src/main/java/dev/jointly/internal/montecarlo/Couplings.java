@@ -63,7 +63,7 @@ record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, 
   }
 
   /** The same model, from another base. */
-  Couplings from(List<Independent> base) {
+  Couplings from(List<ProductDistribution> base) {
     double[] biases = sites.biases().clone();
     double[][] priors = new double[biases.length][base.size()];
     double[] partitions = new double[base.size()];

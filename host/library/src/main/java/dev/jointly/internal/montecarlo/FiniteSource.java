@@ -27,10 +27,10 @@ public final class FiniteSource implements Population.Source {
       Optional<Couplings> couplings) {}
 
   private final Target target;
-  private final List<Independent> base;
+  private final List<ProductDistribution> base;
   private final Optional<Couplings> couplings;
 
-  private FiniteSource(Target target, List<Independent> base) {
+  private FiniteSource(Target target, List<ProductDistribution> base) {
     this.target = target;
     this.base = base;
     couplings = target.couplings.map(own -> own.from(base));
@@ -57,7 +57,7 @@ public final class FiniteSource implements Population.Source {
         List.of(
             couplings
                 .map(own -> TemperedMeanField.of(own.sites()))
-                .orElseGet(() -> Independent.uniform(levels))));
+                .orElseGet(() -> ProductDistribution.uniform(levels))));
   }
 
   /** The connected components, whose modes would otherwise multiply. Mild ones share a part. */
@@ -106,7 +106,7 @@ public final class FiniteSource implements Population.Source {
   @Override
   public Population create(SplittableRandom random) {
     return couplings.isPresent()
-        ? new Spins(couplings.get(), random)
+        ? new IsingParticles(couplings.get(), random)
         : new TableParticles(target.conditionals, base, random);
   }
 
@@ -118,10 +118,10 @@ public final class FiniteSource implements Population.Source {
   @Override
   public List<double[]> starts(List<double[]> typical, SplittableRandom random) {
     Population uniform =
-        new FiniteSource(target, List.of(Independent.uniform(levels()))).create(random);
+        new FiniteSource(target, List.of(ProductDistribution.uniform(levels()))).create(random);
     List<double[]> perturbed =
         Perturbations.of(target.conditionals, target.interactions.totals(), typical, random);
-    return FiniteSearch.starts(uniform, levels(), target.interactions, perturbed, random);
+    return FiniteModeSearch.starts(uniform, levels(), target.interactions, perturbed, random);
   }
 
   @Override
@@ -132,7 +132,9 @@ public final class FiniteSource implements Population.Source {
   @Override
   public Population.Source covering(List<double[]> states) {
     return new FiniteSource(
-        target, Covering.extend(base, states, state -> meanField(state).fit(), Independent::logAt));
+        target,
+        BaseExtension.extend(
+            base, states, state -> meanField(state).fit(), ProductDistribution::logAt));
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import static dev.jointly.internal.montecarlo.Population.SIZE;
 
-import dev.jointly.internal.engine.schedule.DrawRoom;
+import dev.jointly.internal.engine.schedule.DrawLimit;
 import dev.jointly.internal.text.Words;
 import java.util.Arrays;
 import java.util.OptionalInt;
@@ -27,7 +27,7 @@ public final class GibbsDraws {
    */
   public static double[][] of(Team team, Population.Source source, int count) {
     double[][] columns = new double[source.levels().length][];
-    DrawRoom.require(count, columns.length, Double.BYTES);
+    DrawLimit.require(count, columns.length, Double.BYTES);
     Arrays.setAll(columns, _ -> new double[count]);
     for (Population.Part part : source.parts()) {
       double[][] own =
@@ -37,7 +37,7 @@ public final class GibbsDraws {
       if (sweeps.isPresent()) {
         fill(team, base, 2 * sweeps.getAsInt(), own);
       } else {
-        Resampling.fill(team, Annealing.checked(team, part.source()), own);
+        RejectionSampling.fill(team, AnnealedImportanceSampling.checked(team, part.source()), own);
       }
     }
     return columns;
@@ -46,7 +46,7 @@ public final class GibbsDraws {
   private static void fill(Team team, Mixture base, int gap, double[][] columns) {
     int count = columns[0].length;
     int populations = Math.ceilDiv(count, DRAWS_FROM_A_POPULATION);
-    Ladder ladder = Ladder.first(ANNEALING_STEPS);
+    TemperatureSchedule ladder = TemperatureSchedule.first(ANNEALING_STEPS);
     team.admit(
         base,
         populations,

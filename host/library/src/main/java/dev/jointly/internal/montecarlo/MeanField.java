@@ -15,7 +15,7 @@ final class MeanField {
   private final FactorGraph graph;
   private final double[][] probabilities;
   private final int[] scratch;
-  private final Independent fit;
+  private final ProductDistribution fit;
 
   /** The log probability of the state after one round, which is near its pseudo-likelihood. */
   private double firstLogAt;
@@ -45,10 +45,10 @@ final class MeanField {
         firstLogAt += round == 0 ? logs[v][(int) state[v]] : 0;
       }
     }
-    fit = Independent.of(logs);
+    fit = ProductDistribution.of(logs);
   }
 
-  Independent fit() {
+  ProductDistribution fit() {
     return fit;
   }
 

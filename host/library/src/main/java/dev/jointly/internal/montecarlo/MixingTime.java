@@ -46,7 +46,7 @@ final class MixingTime {
   }
 
   private OptionalInt find() {
-    Ladder.first(SETTLING).climb(particles.drawn());
+    TemperatureSchedule.first(SETTLING).climb(particles.drawn());
     List<double[]> typical =
         IntStream.range(0, COPIES).mapToObj(particles.population::state).toList();
     int longest = 1;
@@ -127,7 +127,8 @@ final class MixingTime {
       }
       double[] copies = Arrays.copyOfRange(likeness, s * COPIES, (s + 1) * COPIES);
       double[] rest = Arrays.copyOfRange(likeness, SIZE / 2, SIZE);
-      double spread = Math.max(Ladder.spread(copies), Ladder.spread(rest));
+      double spread =
+          Math.max(TemperatureSchedule.spread(copies), TemperatureSchedule.spread(rest));
       if (mean(copies) - mean(rest) > APART * spread / Math.sqrt(COPIES) + 1e-6) {
         return false;
       }
@@ -161,7 +162,7 @@ final class MixingTime {
     // A search finds one and the same place for equal values.
     Arrays.setAll(ranks, p -> Arrays.binarySearch(sorted, values[p]));
     double mean = mean(ranks);
-    double spread = Ladder.spread(ranks);
+    double spread = TemperatureSchedule.spread(ranks);
     Arrays.setAll(ranks, p -> spread == 0 ? 0 : (ranks[p] - mean) / spread);
     return ranks;
   }

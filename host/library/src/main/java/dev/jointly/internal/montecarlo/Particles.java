@@ -2,7 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import static dev.jointly.internal.montecarlo.Population.SIZE;
 
-import dev.jointly.internal.engine.graph.RunningSums;
+import dev.jointly.internal.engine.graph.CumulativeWeights;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -83,7 +83,7 @@ final class Particles {
         for (int p = 0; p < SIZE; p++) {
           if (Double.isFinite(energies[0][p])) {
             logRatio(energies, p, beta);
-            components[p] = RunningSums.locate(sums, random.nextDouble());
+            components[p] = CumulativeWeights.locate(sums, random.nextDouble());
           }
         }
       }

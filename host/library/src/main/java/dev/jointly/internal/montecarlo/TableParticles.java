@@ -9,13 +9,14 @@ import java.util.SplittableRandom;
 final class TableParticles implements Population {
   private final FactorGraph graph;
   private final Conditionals conditionals;
-  private final List<Independent> base;
+  private final List<ProductDistribution> base;
   private final SplittableRandom random;
   private final int[][] states = new int[SIZE][];
   private final double[] logWeights = new double[SIZE];
   private final double[][] energies;
 
-  TableParticles(Conditionals conditionals, List<Independent> base, SplittableRandom random) {
+  TableParticles(
+      Conditionals conditionals, List<ProductDistribution> base, SplittableRandom random) {
     this.conditionals = conditionals;
     graph = conditionals.graph();
     this.base = base;

@@ -18,7 +18,7 @@ final class TemperedMeanField {
   private TemperedMeanField() {}
 
   /** Takes sites whose priors are 0. */
-  static Independent of(HeatBath.Sites sites) {
+  static ProductDistribution of(HeatBath.Sites sites) {
     double[] biases = sites.biases();
     int[][] neighbours = sites.neighbours();
     double[][] slopes = sites.slopes();
@@ -32,7 +32,7 @@ final class TemperedMeanField {
         means[site] = 1 / (1 + StrictMath.exp(-odds[site]));
       }
     }
-    return Independent.of(
+    return ProductDistribution.of(
         Arrays.stream(odds).mapToObj(own -> new double[] {0, own}).toArray(double[][]::new));
   }
 

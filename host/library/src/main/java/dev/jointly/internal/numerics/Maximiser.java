@@ -44,7 +44,7 @@ public record Maximiser(
    * @param variances the diagonal of its inverse, or else NaN
    */
   public record Maximum(
-      double[] theta, double value, Optional<DenseMetric> curvature, double[] variances) {}
+      double[] theta, double value, Optional<DensePreconditioner> curvature, double[] variances) {}
 
   private record Point(
       double[] theta, Objective.Slope slope, double height, double[] ascent, BitSet free) {}
@@ -57,9 +57,9 @@ public record Maximiser(
    *
    * @throws NoAnswerException if it does not converge
    */
-  public Maximum maximise(double[] start, Metric first) {
+  public Maximum maximise(double[] start, Preconditioner first) {
     Point point = at(start);
-    Metric metric = first;
+    Preconditioner metric = first;
     for (int round = 0; round < ROUNDS; round++) {
       Stop stop = climb(point, metric, AIM, STEPS_IN_A_ROUND);
       point = stop.point;
@@ -67,7 +67,8 @@ public record Maximiser(
       if (information.isEmpty()) {
         return withoutInformation(point, metric);
       }
-      DenseMetric curvature = new DenseMetric(penalty.stiffen(information.get()), point.free);
+      DensePreconditioner curvature =
+          new DensePreconditioner(penalty.stiffen(information.get()), point.free);
       if (!curvature.factor().isPositiveDefinite()) {
         if (stop.arrived || round == ROUNDS - 1) {
           point =
@@ -95,20 +96,22 @@ public record Maximiser(
         }
       }
       // A block that is positive definite may not stay so when the lasso frees more parameters.
-      DenseMetric whole =
-          point.free.cardinality() == start.length ? curvature : DenseMetric.of(information.get());
+      DensePreconditioner whole =
+          point.free.cardinality() == start.length
+              ? curvature
+              : DensePreconditioner.of(information.get());
       metric = whole.factor().isPositiveDefinite() ? whole : metric;
     }
     throw unconverged();
   }
 
   /** Takes some steps towards the maximum, until the squared decrement seems below an aim. */
-  public double[] approach(double[] start, Metric metric, double aim) {
+  public double[] approach(double[] start, Preconditioner metric, double aim) {
     return climb(at(start), metric, aim, STEPS_IN_A_ROUND / 4).point.theta;
   }
 
   /** A generic mixture of directions, each in proportion to its standard error. */
-  private static double[] softest(DenseMetric curvature, Point point) {
+  private static double[] softest(DensePreconditioner curvature, Point point) {
     return Vectors.only(curvature.factor().colour(generic(point.theta.length)), point.free);
   }
 
@@ -122,7 +125,7 @@ public record Maximiser(
    *
    * @throws RuntimeException the failure, if it ends elsewhere at the same height
    */
-  private Optional<Point> probe(Point top, double[] direction, Metric metric) {
+  private Optional<Point> probe(Point top, double[] direction, Preconditioner metric) {
     boolean level = false;
     for (int side : new int[] {1, -1}) {
       // The slant finds a rise that needs two coordinates to move together, as their product does.
@@ -144,7 +147,7 @@ public record Maximiser(
   }
 
   /** A finite maximum is found again from a point a little way back. One at infinity is not. */
-  private Maximum withoutInformation(Point start, Metric metric) {
+  private Maximum withoutInformation(Point start, Preconditioner metric) {
     Stop near = climb(start, metric, AIM, 50 * STEPS_IN_A_ROUND);
     Point back = at(Vectors.add(near.point.theta.clone(), -0.05, near.point.theta));
     Stop nearer = climb(back, metric, AIM / 100, 50 * STEPS_IN_A_ROUND);
@@ -159,8 +162,8 @@ public record Maximiser(
     return new Maximum(nearer.point.theta, nearer.point.slope.value(), Optional.empty(), drift);
   }
 
-  private Stop climb(Point start, Metric metric, double aim, int steps) {
-    Secants secants = new Secants(metric);
+  private Stop climb(Point start, Preconditioner metric, double aim, int steps) {
+    Lbfgs secants = new Lbfgs(metric);
     Point point = start;
     for (int step = 0; step < steps; step++) {
       double[] direction = secants.direction(point.ascent, point.free);

@@ -1,11 +1,11 @@
 package dev.jointly.internal.quadrature;
 
-import dev.jointly.internal.engine.graph.Components;
+import dev.jointly.internal.engine.graph.UnionFind;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.interval.Concavity;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
@@ -25,11 +25,11 @@ import java.util.stream.IntStream;
  * @param terms all the terms that involve it
  */
 record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
-  static final int MOST_SEARCHED_AXES = 4;
-  private static final int MOST_SEARCHED_STATES = 64;
+  static final int MAX_SEARCHED_AXES = 4;
+  private static final int MAX_SEARCHED_STATES = 64;
 
   static List<AxisGroup> of(Integrand integrand) {
-    Components components = new Components(integrand.variables.size());
+    UnionFind components = new UnionFind(integrand.variables.size());
     List<Integer> firstAxes = new ArrayList<>();
     for (Term term : integrand.terms.terms()) {
       int[] own = term.monomial().variables();
@@ -68,8 +68,8 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
 
   /** Whether branch and bound can take it on, once for each state of its finite variables. */
   boolean isSmall() {
-    return axes.size() <= MOST_SEARCHED_AXES
-        && Tables.cells(finite(), integrand.variables.levels()) <= MOST_SEARCHED_STATES;
+    return axes.size() <= MAX_SEARCHED_AXES
+        && Tables.cells(finite(), integrand.variables.levels()) <= MAX_SEARCHED_STATES;
   }
 
   /** Whether its axes meet one another through whole powers alone, and no term has features. */
@@ -77,7 +77,8 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
     return withFeatures().terms().isEmpty()
         && axes.stream()
             .allMatch(axis ->
-                integrand.meetsOthersBy(axis.variable(), s -> Shape.degree(s.monomial()) > 0));
+                integrand.meetsOthersBy(
+                    axis.variable(), s -> UnivariateTerm.degree(s.monomial()) > 0));
   }
 
   /** Whether it is proved to have one mode for each state of its finite variables. */
@@ -90,7 +91,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
     return terms.only(term -> {
       Monomial monomial = term.monomial();
       for (int i = 0; i < monomial.size(); i++) {
-        if (Shape.mayHaveFeatures(monomial.atom(i))) {
+        if (UnivariateTerm.mayHaveFeatures(monomial.atom(i))) {
           return true;
         }
       }
@@ -110,7 +111,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   }
 
   /** Each axis's t at a position. */
-  double[] places(Position position) {
+  double[] places(IntegrandPoint position) {
     return axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
   }
 }

@@ -4,11 +4,11 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Abscissa;
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
-import dev.jointly.internal.quadrature.univariate.Profile;
-import dev.jointly.internal.quadrature.univariate.Scale;
-import dev.jointly.internal.quadrature.univariate.Spot;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
@@ -17,15 +17,15 @@ import java.util.List;
 
 /** A point in the bulk of conditionals that need not agree, at which to assemble their joint. */
 public final class CentralPoint {
-  private static final int MOST_SWEEPS = 2000;
+  private static final int MAX_SWEEPS = 2000;
   private static final int MEMORY = 40;
   private static final double CLOSE = 1e-7;
 
-  private final Position position;
+  private final IntegrandPoint position;
   private final List<Axis> axes;
   private final double[] widths;
 
-  private CentralPoint(Position position) {
+  private CentralPoint(IntegrandPoint position) {
     this.position = position;
     axes = position.integrand.axes;
     widths = new double[axes.size()];
@@ -60,7 +60,7 @@ public final class CentralPoint {
             .toArray();
     Integrand conditionals =
         new Integrand(variables, moving, model.terms(), v -> owners[v], List.of());
-    CentralPoint search = new CentralPoint(new Position(conditionals, start));
+    CentralPoint search = new CentralPoint(new IntegrandPoint(conditionals, start));
     search.solve();
     for (int a = 0; a < search.axes.size(); a++) {
       point[moving[a]] = search.rounded(a);
@@ -74,7 +74,7 @@ public final class CentralPoint {
     List<double[]> steps = new ArrayList<>();
     double[] x = axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
     double[] units = new double[0];
-    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       double[] image = sweep(x);
       double[] step = new double[x.length];
       units = images.isEmpty() ? widths.clone() : units;
@@ -139,17 +139,17 @@ public final class CentralPoint {
 
   private double[] sweep(double[] from) {
     for (int a = 0; a < from.length; a++) {
-      Scale scale = axes.get(a).scale();
+      VariableTransform scale = axes.get(a).scale();
       position.set(axes.get(a).variable(), Math.clamp(from[a], scale.first(), scale.last()));
     }
     double[] image = new double[from.length];
     for (int a = 0; a < from.length; a++) {
-      Curve curve = position.curve(axes.get(a));
-      Profile.Mound centre;
+      UnivariateDensity curve = position.curve(axes.get(a));
+      AdaptiveQuadrature.Mound centre;
       try {
-        centre = Profile.centre(curve);
+        centre = AdaptiveQuadrature.centre(curve);
       } catch (NoAnswerException runaway) {
-        centre = new Profile.Mound(Double.NaN, 1, 0);
+        centre = new AdaptiveQuadrature.Mound(Double.NaN, 1, 0);
       }
       image[a] = centre.t();
       widths[a] = centre.width();
@@ -162,8 +162,8 @@ public final class CentralPoint {
    * The value to about a thousandth of the conditional's spread, so that it reads well in a file.
    */
   private double rounded(int index) {
-    Scale scale = axes.get(index).scale();
-    Spot spot = scale.at(position.places[axes.get(index).variable()]);
+    VariableTransform scale = axes.get(index).scale();
+    Abscissa spot = scale.at(position.places[axes.get(index).variable()]);
     if (scale.range().whole()) {
       return Math.rint(spot.value());
     }

@@ -2,11 +2,11 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.LogKernel;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.variable.Variable;
 import java.util.Optional;
@@ -16,22 +16,22 @@ import java.util.Optional;
  *
  * @param reduced the density with no variable kept
  */
-record Centring(Density density, Reduced reduced) {
+record Centring(Density density, MarginalisedDensity reduced) {
   /** Terms this large for each variable cost about three digits. */
   private static final double LARGE = 1e3;
 
-  private static final int MOST_MOVES = 6;
+  private static final int MAX_MOVES = 6;
 
   /**
    * Expands the conditionals again about the mode, for as long as that makes the terms there
    * smaller. No one origin suits modes that lie far apart, so the last resort leaves powers whole.
    */
-  static Centring of(CheckedJoint joint, double accuracy, Summer summer) {
-    Centring best = at(joint.unmoved(), summer);
+  static Centring of(CheckedJoint joint, double accuracy, ContractionEngine engine) {
+    Centring best = at(joint.unmoved(), engine);
     for (int move = 0;
-        move < MOST_MOVES && best.magnitude() > LARGE * joint.given().free().length;
+        move < MAX_MOVES && best.magnitude() > LARGE * joint.given().free().length;
         move++) {
-      Centring next = best.moved(joint, false, true, summer);
+      Centring next = best.moved(joint, false, true, engine);
       boolean settled = next.magnitude() > best.magnitude() / 10;
       best = next.magnitude() < best.magnitude() ? next : best;
       if (settled) {
@@ -39,9 +39,9 @@ record Centring(Density density, Reduced reduced) {
       }
     }
     for (boolean numbersFirst : new boolean[] {true, false}) {
-      if (best.magnitude() * Curve.ROUNDING > accuracy / 4
+      if (best.magnitude() * UnivariateDensity.ROUNDING > accuracy / 4
           && (numbersFirst || best.density.cancelled() > best.magnitude() / 10)) {
-        Centring whole = best.moved(joint, true, numbersFirst, summer);
+        Centring whole = best.moved(joint, true, numbersFirst, engine);
         best = whole.magnitude() < best.magnitude() / 10 ? whole : best;
       }
     }
@@ -49,7 +49,7 @@ record Centring(Density density, Reduced reduced) {
   }
 
   private Centring moved(
-      CheckedJoint joint, boolean keepsPowers, boolean numbersFirst, Summer summer) {
+      CheckedJoint joint, boolean keepsPowers, boolean numbersFirst, ContractionEngine engine) {
     Given given = joint.given();
     double[] centre = reduced.centre();
     double[] origin = density.origin().clone();
@@ -76,15 +76,15 @@ record Centring(Density density, Reduced reduced) {
                     .toList());
     LogKernel kernel =
         LogKernel.of(model, order, Density.measure(joint.assembly().orElse(point), origin));
-    return at(Density.of(model.algebra(), kernel, origin, given, centre), summer);
+    return at(Density.of(model.algebra(), kernel, origin, given, centre), engine);
   }
 
   private double magnitude() {
     return Math.max(reduced.magnitude(), reduced.modes().doubtfulMagnitude());
   }
 
-  private static Centring at(Density density, Summer summer) {
-    return new Centring(density, Reduced.of(density, new int[0], summer));
+  private static Centring at(Density density, ContractionEngine engine) {
+    return new Centring(density, MarginalisedDensity.of(density, new int[0], engine));
   }
 
   /** Measuring from elsewhere would blur the values near a singular end, if there is mass there. */

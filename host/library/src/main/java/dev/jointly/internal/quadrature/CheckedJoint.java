@@ -2,10 +2,10 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.internal.compatibility.AssemblyConditions;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.KernelIntegral;
 import dev.jointly.internal.compatibility.LogKernel;
-import dev.jointly.internal.compatibility.Premises;
 import dev.jointly.internal.compatibility.SymbolicCheck;
 import dev.jointly.internal.integrability.Propriety;
 import dev.jointly.internal.integrability.Validity;
@@ -45,7 +45,7 @@ public record CheckedJoint(
       double tolerance,
       boolean assumeCompatible,
       boolean assumeProper) {
-    Given setting = Premises.setting(set, given);
+    Given setting = AssemblyConditions.setting(set, given);
     Expanded model = Expanded.of(setting.fixed().length == 0 ? set : set.at(setting));
     int[] order = LogKernel.order(set, trusted);
     double[] point = model.reference();
@@ -53,10 +53,10 @@ public record CheckedJoint(
     Arrays.setAll(reference, v -> given.fixes(v) ? given.point()[v] : point[v]);
     Optional<double[]> assembly = Optional.empty();
     if (trusted.isEmpty()) {
-      Premises.requireOneJoint(
+      AssemblyConditions.requireOneJoint(
           SymbolicCheck.oddsRatios(model, setting, tolerance, assumeCompatible));
     } else {
-      Premises.requireOrderable(set, setting);
+      AssemblyConditions.requireOrderable(set, setting);
       Optional<String> doubt = Validity.require(model.set(), model.algebra(), model.terms());
       if (doubt.isPresent() && !assumeCompatible) {
         throw new NoAnswerException(

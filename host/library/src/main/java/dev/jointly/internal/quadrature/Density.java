@@ -8,7 +8,7 @@ import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.interval.CompletedPowers;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -96,7 +96,7 @@ record Density(
     return terms.terms().stream()
         .filter(term ->
             IntStream.range(0, term.monomial().size())
-                .anyMatch(i -> Shape.inner(term.monomial().atom(i)).isPresent()))
+                .anyMatch(i -> UnivariateTerm.inner(term.monomial().atom(i)).isPresent()))
         .mapToDouble(term -> Math.abs(term.coefficient()))
         .max()
         .orElse(0);

@@ -4,12 +4,12 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.quadrature.interval.FeatureScan;
 import dev.jointly.internal.quadrature.interval.ModeEnclosure;
 import dev.jointly.internal.quadrature.interval.Resolution;
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
-import dev.jointly.internal.quadrature.univariate.Profile;
-import dev.jointly.internal.quadrature.univariate.Profile.Cell;
-import dev.jointly.internal.quadrature.univariate.Rule;
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.QuadratureRule;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -32,7 +32,7 @@ import java.util.function.Predicate;
  */
 final class EnclosedModes {
   /** The most that another mode's log density may tilt from the rule's own between two nodes. */
-  private static final double MOST_TILT = 8;
+  private static final double MAX_TILT = 8;
 
   /** A cell's rule has about this many nodes for each of its widest gaps. */
   private static final double GAPS_IN_A_CELL = 10;
@@ -44,11 +44,11 @@ final class EnclosedModes {
   private static final double NEGLIGIBLE = 60;
 
   private static final int CONDITIONS = 16;
-  private static final int MOST_FEATURES = 2000;
+  private static final int MAX_FEATURES = 2000;
 
   private final AxisGroup group;
   private final Algebra algebra;
-  private final Position mode;
+  private final IntegrandPoint mode;
   private final double depth;
   private final ModeEnclosure enclosure;
   private final Polynomial features;
@@ -126,13 +126,13 @@ final class EnclosedModes {
     return own == null
         ? plain
         : plain.withKinks(
-            CellRules.requireFew(plain, own.cells(MOST_FEATURES), MOST_FEATURES).stream()
+            CompositeRules.requireFew(plain, own.cells(MAX_FEATURES), MAX_FEATURES).stream()
                 .skip(1)
                 .mapToDouble(Cell::from));
   }
 
   /** Whether single Gauss rules, whose weights hold the axes' own terms, see every mode. */
-  boolean isResolvedBy(Function<Axis, Rule> rules) {
+  boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
     for (int a = 0; a < group.axes().size(); a++) {
       double[] nodes = rules.apply(group.axes().get(a)).nodes();
       if (!resolves(a, nodes) && !(enclosure.tighten(depth) && resolves(a, nodes))) {
@@ -163,7 +163,7 @@ final class EnclosedModes {
         return false;
       }
       boolean inside = (nodes[i + 1] >= from || i == last - 1) && (nodes[i] <= to || i == 0);
-      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MOST_TILT)) {
+      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MAX_TILT)) {
         return false;
       }
     }
@@ -175,7 +175,7 @@ final class EnclosedModes {
    * state that each of many axes saw only in part would not be seen at all.
    */
   private boolean spans(int axis, int side, double[] nodes) {
-    Scale scale = group.axes().get(axis).scale();
+    VariableTransform scale = group.axes().get(axis).scale();
     int outer = side < 0 ? 0 : nodes.length - 1;
     double value = scale.at(nodes[outer]).value();
     double end = side < 0 ? scale.range().start() : scale.range().high();
@@ -194,12 +194,12 @@ final class EnclosedModes {
     List<NavigableMap<Double, Double>> widths = new ArrayList<>();
     axes.forEach(_ -> widths.add(new TreeMap<>()));
     SplittableRandom random = new SplittableRandom(1);
-    Position position = mode.copy();
+    IntegrandPoint position = mode.copy();
     int[] finite = group.finite();
     for (int condition = 0; condition <= CONDITIONS; condition++) {
       for (int a = 0; a < axes.size(); a++) {
-        Curve curve = position.curve(axes.get(a));
-        for (Profile.Mound mound : Profile.mounds(curve)) {
+        UnivariateDensity curve = position.curve(axes.get(a));
+        for (AdaptiveQuadrature.Mound mound : AdaptiveQuadrature.mounds(curve)) {
           widths.get(a).merge(mound.t(), mound.width(), Math::min);
         }
       }

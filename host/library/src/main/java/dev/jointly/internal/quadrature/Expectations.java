@@ -27,9 +27,9 @@ final class Expectations {
   private record Probe(List<Monomial> monomials, double[] scales) {}
 
   private final Map<Monomial, Double> means = new HashMap<>();
-  private final Reading reading;
+  private final QuadratureEstimate reading;
 
-  Expectations(Sampler sampler, Nodes[] nodes, Set<Monomial> wanted) {
+  Expectations(NodeEvaluator sampler, Nodes[] nodes, Set<Monomial> wanted) {
     Map<int[], List<Monomial>> byScope = new TreeMap<>(Arrays::compare);
     for (Monomial monomial : wanted) {
       if (monomial.variables().length > 1) {
@@ -98,7 +98,7 @@ final class Expectations {
   }
 
   /** The pass that they came from. */
-  Reading reading() {
+  QuadratureEstimate reading() {
     return reading;
   }
 

@@ -5,8 +5,8 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Plan;
-import dev.jointly.internal.engine.schedule.Summer;
 import dev.jointly.internal.montecarlo.Population;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
 import dev.jointly.internal.quadrature.univariate.Nodes;
@@ -60,7 +60,7 @@ public final class Integral {
   private static final double PARTICLE_SHARE = 1e-4;
 
   /** With more rounding than this, a large log Z could itself be made of rounding. */
-  private static final double MOST_ROUNDING = 1e-3;
+  private static final double MAX_ROUNDING = 1e-3;
 
   private final CheckedJoint joint;
   private final double accuracy;
@@ -88,7 +88,7 @@ public final class Integral {
   }
 
   /** The log density at a point, up to {@link Normaliser#logMass}. */
-  public double logKernel(double[] point, Summer summer) {
+  public double logKernel(double[] point, ContractionEngine summer) {
     PointDensity.Value value = points.at(centred(summer).density(), point);
     if (Double.isFinite(value.log())) {
       requireDigits(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
@@ -97,20 +97,20 @@ public final class Integral {
   }
 
   /** The normalising constant. */
-  public Normaliser normaliser(Summer engine) {
-    Summer summer = TimedSummer.of(engine);
-    Reduced reduced = centred(summer).reduced();
+  public Normaliser normaliser(ContractionEngine engine) {
+    ContractionEngine summer = TimedEngine.of(engine);
+    MarginalisedDensity reduced = centred(summer).reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
     return normaliser(reduced, quadrature.settle(quadrature.sampler, accuracy), summer);
   }
 
   /** Every free variable's margin. */
-  public Margins margins(Summer engine) {
-    Summer summer = TimedSummer.of(engine);
+  public Margins margins(ContractionEngine engine) {
+    ContractionEngine summer = TimedEngine.of(engine);
     Centring centred = centred(summer);
     Quadrature quadrature = new Quadrature(centred.reduced(), summer, DEPTH_FOR_MOMENTS);
     Moments moments = new Moments(quadrature.sampler, centred.reduced().blocks());
-    Coverage coverage = quadrature.coverage(moments, accuracy);
+    MassBound coverage = quadrature.coverage(moments, accuracy);
     requireMoments(centred.reduced(), moments, coverage);
     Refinement.Settled settled = quadrature.settle(moments, accuracy, coverage);
     int[] free = joint.given().free();
@@ -135,15 +135,15 @@ public final class Integral {
    *
    * @throws NoAnswerException if one has none, or may have none
    */
-  public void requireMoments(Summer summer) {
-    Reduced reduced = centred(summer).reduced();
+  public void requireMoments(ContractionEngine summer) {
+    MarginalisedDensity reduced = centred(summer).reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH_FOR_MOMENTS);
     Moments moments = new Moments(quadrature.sampler, reduced.blocks());
     requireMoments(reduced, moments, quadrature.coverage(moments, accuracy));
   }
 
   /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
-  private void requireMoments(Reduced reduced, Moments moments, Coverage coverage) {
+  private void requireMoments(MarginalisedDensity reduced, Moments moments, MassBound coverage) {
     List<String> undecided = MomentExistence.undecided(reduced, moments.moments().orElseThrow());
     if (!undecided.isEmpty() && !coverage.searchesAll() && !assumeProper) {
       throw new NoAnswerException(
@@ -154,7 +154,7 @@ public final class Integral {
 
   /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
   private void requireDigits(double rounding, String answer) {
-    if (rounding > Reading.LENIENCE * Math.max(accuracy, 1e-12)) {
+    if (rounding > QuadratureEstimate.LENIENCE * Math.max(accuracy, 1e-12)) {
       throw new NoAnswerException(
           "rounding leaves an error of about %s in %s, since the model's terms are large and cancel; --accuracy can allow it"
               .formatted(Amounts.count(1.1 * rounding), answer));
@@ -162,15 +162,15 @@ public final class Integral {
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
-  public Surface surface(int[] kept, int points, Summer engine) {
-    Summer summer = TimedSummer.of(engine);
+  public Surface surface(int[] kept, int points, ContractionEngine engine) {
+    ContractionEngine summer = TimedEngine.of(engine);
     Density density = centred(summer).density();
-    Reduced reduced = Reduced.of(density, kept, summer);
+    MarginalisedDensity reduced = MarginalisedDensity.of(density, kept, summer);
     Quadrature rough = new Quadrature(reduced, summer, DEPTH);
-    Reading bulk =
+    QuadratureEstimate bulk =
         rough.sampler.read(
             rough.settle(rough.sampler, Math.max(accuracy, 1e-4)).reading().nodes(), true);
-    Margin margin = new Margin(rough.sampler, kept, bulk, density.origin(), points);
+    MarginGrid margin = new MarginGrid(rough.sampler, kept, bulk, density.origin(), points);
     Refinement.Settled settled = rough.settle(margin, accuracy);
     requireDigits(settled.reading().rounding(), "the densities");
     List<double[]> axes = new ArrayList<>();
@@ -182,32 +182,33 @@ public final class Integral {
   }
 
   /** Independent draws of the free variables. */
-  public Drawn draw(int count, long seed, Summer engine) {
-    Summer summer = TimedSummer.of(engine);
-    return new Drawing(centred(summer), summer, count, seed).within(accuracy);
+  public Drawn draw(int count, long seed, ContractionEngine engine) {
+    ContractionEngine summer = TimedEngine.of(engine);
+    return new ContinuousSampler(centred(summer), summer, count, seed).within(accuracy);
   }
 
   /** The density as particles explore it, over the free variables. */
-  public Population.Source particles(Summer summer) {
+  public Population.Source particles(ContractionEngine summer) {
     Centring centred = centred(summer);
-    Reduced reduced = centred.reduced();
+    MarginalisedDensity reduced = centred.reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
-    List<Position> starts = quadrature.coverage(quadrature.sampler, PARTICLE_SHARE).starts();
-    return new Walkers(new Centring(centred.density(), reduced.withModesFrom(starts)));
+    List<IntegrandPoint> starts = quadrature.coverage(quadrature.sampler, PARTICLE_SHARE).starts();
+    return new ContinuousParticles(new Centring(centred.density(), reduced.withModesFrom(starts)));
   }
 
   /**
    * The normalising constant, from an estimate of the log of the integral of {@link #particles}.
    */
-  public Normaliser normaliser(double estimate, Summer summer) {
+  public Normaliser normaliser(double estimate, ContractionEngine summer) {
     double[] none = {};
-    Reading reading = new Reading(new Nodes[0], estimate, 0, "", new double[0][], none, none);
+    QuadratureEstimate reading =
+        new QuadratureEstimate(new Nodes[0], estimate, 0, "", new double[0][], none, none);
     return normaliser(centred(summer).reduced(), new Refinement.Settled(reading, 0), summer);
   }
 
   /** The plan of one sum, at about the number of nodes that the answer will need. */
-  public Outline outline(Goal goal, Summer summer) {
-    Reduced reduced = centred(summer).reduced();
+  public Outline outline(Goal goal, ContractionEngine summer) {
+    MarginalisedDensity reduced = centred(summer).reduced();
     Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
     return new Outline(
         quadrature.sampler.plan(quadrature.typical(accuracy), goal), reduced.integrand().active);
@@ -216,7 +217,7 @@ public final class Integral {
   /**
    * Σ log g_j(y⁰_j | y⁰_−j), if the joint has those conditionals and their blocks do not overlap.
    */
-  public OptionalDouble logDensitiesAtReference(Summer summer) {
+  public OptionalDouble logDensitiesAtReference(ContractionEngine summer) {
     double[] reference = joint.reference();
     if (joint.assembly().filter(point -> !Arrays.equals(point, reference)).isPresent()) {
       return OptionalDouble.empty();
@@ -231,10 +232,10 @@ public final class Integral {
         joint.model().set().conditionals().stream()
             .map(c -> joint.given().free(c.block()))
             .toList();
-    return AtReference.sum(density, blocks, reference, summer);
+    return ReferenceDensities.sum(density, blocks, reference, summer);
   }
 
-  private Centring centred(Summer summer) {
+  private Centring centred(ContractionEngine summer) {
     Centring known = centring;
     if (known == null) {
       known = Centring.of(joint, accuracy, summer);
@@ -243,7 +244,8 @@ public final class Integral {
     return known;
   }
 
-  private Normaliser normaliser(Reduced reduced, Refinement.Settled settled, Summer summer) {
+  private Normaliser normaliser(
+      MarginalisedDensity reduced, Refinement.Settled settled, ContractionEngine summer) {
     Density density = centred(summer).density();
     double logMass = settled.reading().logZ() + reduced.integrand().constant;
     if (logMass == Double.NEGATIVE_INFINITY) {
@@ -262,7 +264,7 @@ public final class Integral {
             + reduced.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
     double excused = 1e-12 * (1 + Math.abs(logZ));
     boolean tooLarge =
-        error > Math.max(accuracy, Math.min(MOST_ROUNDING, excused))
+        error > Math.max(accuracy, Math.min(MAX_ROUNDING, excused))
             || atReference.rounding() > Math.max(accuracy, excused);
     error += 4 * atReference.rounding() + Math.ulp(logZ);
     if (tooLarge) {

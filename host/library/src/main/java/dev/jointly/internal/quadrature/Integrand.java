@@ -5,7 +5,7 @@ import dev.jointly.internal.engine.graph.Incidence;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -41,7 +41,7 @@ final class Integrand {
   final List<Factor> tables;
   final double constant;
   final Polynomial terms;
-  private final Shape[][] shapes;
+  private final UnivariateTerm[][] shapes;
   private final List<List<Part>> partsOf = new ArrayList<>();
   private final int[][] tablesOf;
   private final @Nullable Axis[] axisOf;
@@ -84,12 +84,12 @@ final class Integrand {
       }
     }
     constant = number;
-    shapes = new Shape[variables.size()][];
+    shapes = new UnivariateTerm[variables.size()][];
     for (int v = 0; v < shapes.length; v++) {
       Domain domain = variables.get(v).domain();
       List<Monomial> own = functions.get(v);
-      shapes[v] = new Shape[own.size()];
-      Arrays.setAll(shapes[v], k -> new Shape(own.get(k), domain));
+      shapes[v] = new UnivariateTerm[own.size()];
+      Arrays.setAll(shapes[v], k -> new UnivariateTerm(own.get(k), domain));
     }
     axisOf = new Axis[variables.size()];
     for (int v : active) {
@@ -127,7 +127,7 @@ final class Integrand {
         term.coefficient(), scope, indices, monomial.only(a -> a.variables().length > 1));
   }
 
-  Shape[] shapes(int variable) {
+  UnivariateTerm[] shapes(int variable) {
     return shapes[variable];
   }
 
@@ -158,7 +158,7 @@ final class Integrand {
   }
 
   /** Whether a test holds for each function through which a variable meets the others. */
-  boolean meetsOthersBy(int variable, Predicate<Shape> test) {
+  boolean meetsOthersBy(int variable, Predicate<UnivariateTerm> test) {
     for (Part part : partsOf(variable)) {
       int shape = part.shapes[Tables.indexOf(part.scope, variable)];
       if (part.shared.size() > 0

@@ -3,9 +3,9 @@ package dev.jointly.internal.quadrature;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
-import dev.jointly.internal.quadrature.univariate.Peak;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.LocalMaximum;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.expression.MathFunction;
@@ -34,8 +34,8 @@ record Modes(List<Mode> found, boolean everyState) {
    * @param logMass roughly the log of its mass, which serves to compare modes. Among many axes, a
    *     low wide mode can outweigh a high one.
    */
-  record Mode(Position position, double height, double sureHeight, double logMass) {
-    Mode(Position position, double height) {
+  record Mode(IntegrandPoint position, double height, double sureHeight, double logMass) {
+    Mode(IntegrandPoint position, double height) {
       this(position, height, height, height);
     }
   }
@@ -43,8 +43,8 @@ record Modes(List<Mode> found, boolean everyState) {
   /** What rounding may add to a height, relative to the size of its terms. */
   private static final double DOUBT = 1e-13;
 
-  private static final int MOST_STATES = 64;
-  private static final int MOST_SWEEPS = 400;
+  private static final int MAX_STATES = 64;
+  private static final int MAX_SWEEPS = 400;
   private static final double[] DISTANCES = {3, 100, 1e4, 1e7};
 
   static Modes of(Integrand integrand, double[] start, Runnable checkLimits) {
@@ -55,23 +55,23 @@ record Modes(List<Mode> found, boolean everyState) {
             .toArray();
     int[] levels = integrand.variables.levels();
     double states = Tables.cells(finite, levels);
-    boolean everyState = states <= MOST_STATES;
+    boolean everyState = states <= MAX_STATES;
     double effort = integrand.axes.stream().mapToDouble(axis -> axis.degree() < 0 ? 20 : 1).sum();
     // Where branch and bound will find every mode, climbs need only find a first one.
     boolean searched =
-        integrand.axes.size() <= AxisGroup.MOST_SEARCHED_AXES
+        integrand.axes.size() <= AxisGroup.MAX_SEARCHED_AXES
             && AxisGroup.of(integrand).stream().allMatch(g -> g.isSmall() && !g.hasCode());
     int tries =
         effort == 0
             ? 1
             : (int) Math.clamp(2000 / effort / (everyState ? states : 1), 3, searched ? 3 : 32);
     Random random = new Random(1);
-    List<Position> starts = new ArrayList<>();
+    List<IntegrandPoint> starts = new ArrayList<>();
     int[] state = new int[levels.length];
     for (int s = 0; s < (everyState ? states : 1); s++) {
       Tables.locate(s, finite, levels, state);
       for (int attempt = 0; attempt < tries; attempt++) {
-        Position position = scatter(new Position(integrand, start), attempt, random);
+        IntegrandPoint position = scatter(new IntegrandPoint(integrand, start), attempt, random);
         for (int v : finite) {
           int level =
               attempt < 3 ? (attempt - 1 + levels[v]) % levels[v] : random.nextInt(levels[v]);
@@ -81,17 +81,17 @@ record Modes(List<Mode> found, boolean everyState) {
       }
     }
     List<Mode> modes = new ArrayList<>();
-    for (Position position : starts) {
+    for (IntegrandPoint position : starts) {
       if (!modes.isEmpty()) {
         checkLimits.run();
       }
       add(modes, climb(position, everyState ? finite : new int[0]));
     }
-    for (Polynomial exponent : exponents(integrand.terms).limit(MOST_STATES).toList()) {
+    for (Polynomial exponent : exponents(integrand.terms).limit(MAX_STATES).toList()) {
       Integrand alone =
           new Integrand(integrand.variables, exponent.variables(), exponent, List.of());
-      double[] top = climb(new Position(alone, start), new int[0]).position.point;
-      add(modes, climb(new Position(integrand, top), new int[0]));
+      double[] top = climb(new IntegrandPoint(alone, start), new int[0]).position.point;
+      add(modes, climb(new IntegrandPoint(integrand, top), new int[0]));
     }
     if (modes.isEmpty()) {
       throw new NoAnswerException("no point was found at which the density is above 0");
@@ -121,7 +121,7 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   private static Mode measured(Mode mode, double height) {
-    Position position = mode.position;
+    IntegrandPoint position = mode.position;
     double sure = mode.height - DOUBT * position.magnitude();
     double logVolume =
         position.integrand.axes.stream().mapToDouble(axis -> Math.log(position.width(axis))).sum();
@@ -156,14 +156,14 @@ record Modes(List<Mode> found, boolean everyState) {
               largest,
               Math.exp(Math.min(0, mode.height - best().height + 10)) * mode.position.magnitude());
     }
-    Position position = best().position;
+    IntegrandPoint position = best().position;
     for (Axis axis : position.integrand.axes) {
-      Curve curve = position.curve(axis);
-      List<Peak> peaks = Peak.of(curve);
+      UnivariateDensity curve = position.curve(axis);
+      List<LocalMaximum> peaks = LocalMaximum.of(curve);
       double top = curve.at(position.places[axis.variable()]);
-      for (Peak peak : peaks.size() > 1 ? peaks : List.<Peak>of()) {
+      for (LocalMaximum peak : peaks.size() > 1 ? peaks : List.<LocalMaximum>of()) {
         double share = Math.exp(Math.min(0, curve.at(peak.t()) + curve.noise() - top + 10));
-        largest = Math.max(largest, share * curve.noise() / Curve.ROUNDING);
+        largest = Math.max(largest, share * curve.noise() / UnivariateDensity.ROUNDING);
       }
     }
     return largest;
@@ -203,16 +203,16 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   /** These modes and those nearest to some positions, with their finite variables held. */
-  Modes withClimbs(List<Position> starts) {
+  Modes withClimbs(List<IntegrandPoint> starts) {
     List<Mode> modes = new ArrayList<>(found);
-    for (Position start : starts) {
+    for (IntegrandPoint start : starts) {
       add(modes, ascend(start));
     }
     return new Modes(ranked(modes), everyState);
   }
 
   /** A pattern search, which unlike a climb does not leap to a higher mode nearby. */
-  private static Mode ascend(Position position) {
+  private static Mode ascend(IntegrandPoint position) {
     List<Axis> axes = position.integrand.axes;
     double[] steps = axes.stream().mapToDouble(axis -> position.width(axis) / 4).toArray();
     double height = position.height();
@@ -235,7 +235,7 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   /** The first try starts in place, the next ones all to one side, and the rest anywhere. */
-  private static Position scatter(Position position, int attempt, Random random) {
+  private static IntegrandPoint scatter(IntegrandPoint position, int attempt, Random random) {
     if (attempt > 0) {
       double distance = DISTANCES[(attempt - 1) / 2 % DISTANCES.length];
       for (Axis axis : position.integrand.axes) {
@@ -256,7 +256,7 @@ record Modes(List<Mode> found, boolean everyState) {
         .flatMap(atom ->
             atom instanceof Atom.Applied applied && applied.function() == MathFunction.EXP
                 ? Stream.of(applied.argument())
-                : Shape.inner(atom).stream().flatMap(Modes::exponents));
+                : UnivariateTerm.inner(atom).stream().flatMap(Modes::exponents));
   }
 
   private static void add(List<Mode> modes, Mode mode) {
@@ -279,12 +279,12 @@ record Modes(List<Mode> found, boolean everyState) {
         && Math.abs(along(a.position, b.position.places, -0.3).height() - a.height) < 0.5;
   }
 
-  private static Mode climb(Position start, int[] held) {
-    Position position = start;
+  private static Mode climb(IntegrandPoint start, int[] held) {
+    IntegrandPoint position = start;
     Integrand integrand = position.integrand;
     double height = position.height();
     double[] older = position.places.clone();
-    int sweeps = Math.clamp(20_000 / Math.max(1, integrand.axes.size()), 20, MOST_SWEEPS);
+    int sweeps = Math.clamp(20_000 / Math.max(1, integrand.axes.size()), 20, MAX_SWEEPS);
     for (int sweep = 0; sweep < sweeps; sweep++) {
       double[] before = position.places.clone();
       for (int v : integrand.active) {
@@ -297,7 +297,7 @@ record Modes(List<Mode> found, boolean everyState) {
       for (double[] from :
           sweep == 0 || integrand.axes.isEmpty() ? List.<double[]>of() : List.of(before, older)) {
         for (int doubling = 0; doubling < 60; doubling++) {
-          Position further = along(position, from, 1);
+          IntegrandPoint further = along(position, from, 1);
           double there = further.height();
           if (there <= reached || Double.isInfinite(there)) {
             break;
@@ -318,8 +318,8 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   /** The position moved away from other places, by a multiple of its distance from them. */
-  private static Position along(Position position, double[] from, double multiple) {
-    Position moved = position.copy();
+  private static IntegrandPoint along(IntegrandPoint position, double[] from, double multiple) {
+    IntegrandPoint moved = position.copy();
     for (Axis axis : position.integrand.axes) {
       double t = position.places[axis.variable()];
       double further = t + multiple * (t - from[axis.variable()]);

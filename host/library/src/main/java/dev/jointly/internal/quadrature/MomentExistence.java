@@ -30,16 +30,16 @@ import java.util.stream.IntStream;
  */
 final class MomentExistence {
   /** No more functions than this are decided one by one. */
-  private static final int MOST_APART = 64;
+  private static final int MAX_APART = 64;
 
   private static final double TILT = 1e-6;
 
   private final Algebra algebra;
-  private final Position mode;
+  private final IntegrandPoint mode;
   private final Integrand integrand;
   private final Polynomial terms;
 
-  private MomentExistence(Reduced reduced) {
+  private MomentExistence(MarginalisedDensity reduced) {
     algebra = reduced.algebra();
     integrand = reduced.integrand();
     mode = reduced.modes().best().position().copy();
@@ -52,7 +52,7 @@ final class MomentExistence {
    * @param functions those whose means the normal blocks need
    * @throws NoAnswerException if some variable is proved to have no standard deviation
    */
-  static List<String> undecided(Reduced reduced, List<Monomial> functions) {
+  static List<String> undecided(MarginalisedDensity reduced, List<Monomial> functions) {
     return new MomentExistence(reduced).undecided(functions);
   }
 
@@ -72,7 +72,7 @@ final class MomentExistence {
     Map<Monomial, Verdict> verdicts = new HashMap<>();
     Function<Monomial, Verdict> decision =
         function ->
-            verdicts.size() < MOST_APART
+            verdicts.size() < MAX_APART
                 ? verdicts.computeIfAbsent(function, this::decide)
                 : verdicts.getOrDefault(function, Verdict.UNDECIDED);
     List<String> undecided = new ArrayList<>();

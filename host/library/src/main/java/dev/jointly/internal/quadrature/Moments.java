@@ -2,7 +2,7 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Nodes;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.Set;
  * Asks for each free variable's margin: a finite one's probabilities, and any other's mean and
  * standard deviation.
  */
-final class Moments implements Question {
+final class Moments implements Functional {
   /** A block's features over all its cases, with each member's share of each. */
   private record Block(
       int[] members,
@@ -28,13 +28,13 @@ final class Moments implements Question {
       List<Polynomial> spreads,
       double[][] variances) {}
 
-  private final Sampler sampler;
+  private final NodeEvaluator sampler;
   private final List<Block> blocks = new ArrayList<>();
   private final Set<Monomial> wanted = new LinkedHashSet<>();
   private final Map<Integer, Set<Monomial>> functions = new HashMap<>();
   private final int[] starts;
 
-  Moments(Sampler sampler, List<NormalBlock> normals) {
+  Moments(NodeEvaluator sampler, List<NormalBlock> normals) {
     this.sampler = sampler;
     Variables variables = sampler.integrand.variables;
     starts = new int[variables.size() + 1];
@@ -77,12 +77,12 @@ final class Moments implements Question {
   }
 
   /** One variable's part of a reading. */
-  double[] of(int variable, Reading reading) {
+  double[] of(int variable, QuadratureEstimate reading) {
     return Arrays.copyOfRange(reading.values(), starts[variable], starts[variable + 1]);
   }
 
   @Override
-  public Reading read(Nodes[] nodes, boolean shares) {
+  public QuadratureEstimate read(Nodes[] nodes, boolean shares) {
     Expectations means = new Expectations(sampler, nodes, wanted);
     double[] values = new double[starts[starts.length - 1]];
     double[] scales = new double[values.length];
@@ -133,7 +133,7 @@ final class Moments implements Question {
 
   /** A tail counts by its share of the variance, and of each mean that a normal block needs. */
   @Override
-  public double[] importance(int place, Reading reading) {
+  public double[] importance(int place, QuadratureEstimate reading) {
     double[] shares = reading.shares()[place];
     double[] at = reading.nodes()[place].values();
     double[] importance = new double[at.length];
@@ -142,7 +142,8 @@ final class Moments implements Question {
     int v = sampler.integrand.active[place];
     double[] scratch = new double[v + 1];
     for (Monomial function : functions.getOrDefault(v, Set.of())) {
-      Shape shape = new Shape(function, sampler.integrand.variables.get(v).domain());
+      UnivariateTerm shape =
+          new UnivariateTerm(function, sampler.integrand.variables.get(v).domain());
       sizes.add(
           Arrays.stream(reading.nodes()[place].spots())
               .mapToDouble(s -> Math.abs(shape.at(s, scratch)))

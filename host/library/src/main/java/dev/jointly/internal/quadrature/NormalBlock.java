@@ -48,7 +48,7 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
     int[] levelled = Arrays.stream(varying).filter(v -> variables.get(v).isFinite()).toArray();
     boolean finite = levelled.length == varying.length;
     int[] split =
-        Tables.cells(levelled, variables.levels()) <= NormalGroups.MOST_CASES
+        Tables.cells(levelled, variables.levels()) <= NormalGroups.MAX_CASES
             ? levelled
             : new int[0];
     Polynomial.Builder log = new Polynomial.Builder();
@@ -158,7 +158,7 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       double[][] loadings = linear.values().stream().map(precision::solve).toArray(double[][]::new);
       Polynomial parts = scale.build().significant();
       boolean weighted =
-          parts.terms().size() > 1 && parts.terms().size() <= WeightedMean.MOST_PRECISIONS;
+          parts.terms().size() > 1 && parts.terms().size() <= WeightedMean.MAX_PRECISIONS;
       log.add(
           weighted
               ? WeightedMean.top(parts, linear, contrasts, spread)

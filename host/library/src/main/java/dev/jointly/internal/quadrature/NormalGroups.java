@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature;
 
-import dev.jointly.internal.engine.graph.Components;
+import dev.jointly.internal.engine.graph.UnionFind;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.algebra.Atom;
@@ -32,7 +32,7 @@ final class NormalGroups {
    */
   record Group(int[] members, Polynomial terms, int[] varying, int[] neighbours) {}
 
-  static final int MOST_CASES = 64;
+  static final int MAX_CASES = 64;
 
   private final Variables variables;
   private final Polynomial terms;
@@ -103,7 +103,7 @@ final class NormalGroups {
   }
 
   private List<Group> groups() {
-    Components components = new Components(normal.length);
+    UnionFind components = new UnionFind(normal.length);
     List<Term> involved = new ArrayList<>();
     for (Term term : terms.terms()) {
       Monomial own = term.monomial().only(this::isNormal);
@@ -146,7 +146,7 @@ final class NormalGroups {
 
   private boolean hasClosedForm(Group group) {
     return Arrays.stream(group.varying).allMatch(v -> variables.get(v).isFinite())
-        ? Tables.cells(group.varying, variables.levels()) <= MOST_CASES
+        ? Tables.cells(group.varying, variables.levels()) <= MAX_CASES
         : group.members.length == 1 && group.varying.length <= 2;
   }
 

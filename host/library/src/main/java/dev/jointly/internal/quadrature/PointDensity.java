@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature;
 
-import dev.jointly.internal.quadrature.univariate.Curve;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
 import dev.jointly.variable.Range;
 import java.util.Arrays;
 import java.util.Map;
@@ -81,6 +81,6 @@ final class PointDensity {
   private static Value evaluate(Density density, double[] point) {
     double magnitude = density.magnitude(Density.measure(point, density.origin()));
     return new Value(
-        density.at(point), Curve.ROUNDING * magnitude + density.tangentRounding(point));
+        density.at(point), UnivariateDensity.ROUNDING * magnitude + density.tangentRounding(point));
   }
 }

@@ -4,11 +4,11 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
-import dev.jointly.internal.engine.schedule.Summer;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
 import dev.jointly.internal.quadrature.univariate.Nodes;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.text.Words;
 import java.util.List;
@@ -20,7 +20,7 @@ final class Quadrature {
   /** Cells are tried first, where Gauss rules are in doubt, up to this many operations a sum. */
   private static final double AFFORDABLE = 2e10;
 
-  final Sampler sampler;
+  final NodeEvaluator sampler;
   private final Algebra algebra;
   private final Modes modes;
 
@@ -29,11 +29,11 @@ final class Quadrature {
    *
    * @param depth how far below the mass of the highest mode, in logs, states still count
    */
-  Quadrature(Reduced reduced, Summer summer, double depth) {
+  Quadrature(MarginalisedDensity reduced, ContractionEngine engine, double depth) {
     algebra = reduced.algebra();
     modes = reduced.modes().copy();
     Integrand integrand = reduced.integrand();
-    Position best = modes.best().position();
+    IntegrandPoint best = modes.best().position();
     double floor = modes.best().height() - depth;
     double graininess = 0;
     for (Axis axis : integrand.axes) {
@@ -42,22 +42,22 @@ final class Quadrature {
       graininess += Math.ulp(best.places[axis.variable()]) / width;
     }
     double least = 2e-14 * integrand.axes.size();
-    double noise = least + Curve.ROUNDING * reduced.magnitude() + graininess;
-    least += Curve.ROUNDING * reduced.closedMagnitude();
-    sampler = new Sampler(integrand, algebra, summer, floor, noise, least);
+    double noise = least + UnivariateDensity.ROUNDING * reduced.magnitude() + graininess;
+    least += UnivariateDensity.ROUNDING * reduced.closedMagnitude();
+    sampler = new NodeEvaluator(integrand, algebra, engine, floor, noise, least);
   }
 
   /** What bounds the mass that a question depends on. */
-  Coverage coverage(Question question, double accuracy) {
-    return new Coverage(algebra, modes, accuracy, question.moments(), sampler::checkLimits);
+  MassBound coverage(Functional question, double accuracy) {
+    return new MassBound(algebra, modes, accuracy, question.moments(), sampler::checkLimits);
   }
 
   /** The answer, within an accuracy or within rounding. */
-  Refinement.Settled settle(Question question, double accuracy) {
+  Refinement.Settled settle(Functional question, double accuracy) {
     return settle(question, accuracy, coverage(question, accuracy));
   }
 
-  Refinement.Settled settle(Question question, double accuracy, Coverage coverage) {
+  Refinement.Settled settle(Functional question, double accuracy, MassBound coverage) {
     if (sampler.integrand.axes.isEmpty()) {
       return new Refinement.Settled(question.read(typical(accuracy), false), 0);
     }
@@ -98,27 +98,27 @@ final class Quadrature {
     if (sampler.integrand.axes.isEmpty()) {
       return sampler.nodes(_ -> Nodes.of());
     }
-    Coverage coverage = coverage(sampler, accuracy);
+    MassBound coverage = coverage(sampler, accuracy);
     try {
       return ways(coverage, accuracy).getFirst().get().typical();
     } catch (NoAnswerException unsuitable) {
-      return new CellRules(sampler, modes, coverage, accuracy).typical();
+      return new CompositeRules(sampler, modes, coverage, accuracy).typical();
     }
   }
 
   /** Gauss rules could step over a feature of the functions through which the variables meet. */
-  private List<Supplier<Refinement>> ways(Coverage coverage, double accuracy) {
+  private List<Supplier<Refinement>> ways(MassBound coverage, double accuracy) {
     Integrand integrand = sampler.integrand;
-    Supplier<Refinement> cells = () -> new CellRules(sampler, modes, coverage, accuracy);
+    Supplier<Refinement> cells = () -> new CompositeRules(sampler, modes, coverage, accuracy);
     if (coverage.prefersCells()
         || !integrand.axes.stream()
-            .allMatch(axis -> integrand.meetsOthersBy(axis.variable(), Shape::isTame))) {
+            .allMatch(axis -> integrand.meetsOthersBy(axis.variable(), UnivariateTerm::isTame))) {
       Optional<Refinement> made = affordable(cells);
       if (made.isPresent()) {
         return List.of(made::get);
       }
     }
-    return List.of(() -> new MatchedRules(sampler, modes, coverage), cells);
+    return List.of(() -> new MeanFieldRules(sampler, modes, coverage), cells);
   }
 
   private Optional<Refinement> affordable(Supplier<Refinement> way) {

@@ -5,7 +5,7 @@ import dev.jointly.internal.quadrature.univariate.Nodes;
 /** A way to choose finer and finer nodes until an answer settles. */
 interface Refinement {
   /** An answer that has settled, with an estimate of what the nodes still leave in its log Z. */
-  record Settled(Reading reading, double error) {}
+  record Settled(QuadratureEstimate reading, double error) {}
 
   /** Nodes of about the number that the answer will need. */
   Nodes[] typical();
@@ -15,7 +15,7 @@ interface Refinement {
    *
    * @throws NoAnswerException if that cannot be done this way, or within the limits
    */
-  Settled settle(Question question, double accuracy);
+  Settled settle(Functional question, double accuracy);
 
   /** The least error that has been reached. */
   double reached();

@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature;
 
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ record Ridge(double[] step, List<double[]> ends) {
   private static final double FALL = 3;
 
   /** The ridges through the highest mode, found by moving an axis for the others to follow. */
-  static List<Ridge> of(WalkSpace space) {
+  static List<Ridge> of(ParticleSpace space) {
     List<Ridge> ridges = new ArrayList<>();
     int axes = space.walks().size();
     int tries = axes < 2 ? 0 : Math.min(axes, MAX_RIDGES);
@@ -40,7 +40,7 @@ record Ridge(double[] step, List<double[]> ends) {
     return ridges;
   }
 
-  private static Optional<Ridge> along(WalkSpace space, int axis) {
+  private static Optional<Ridge> along(ParticleSpace space, int axis) {
     double[] start = space.state(space.modes().getFirst());
     int at = space.finite().length + axis;
     List<double[]> ends =
@@ -60,7 +60,7 @@ record Ridge(double[] step, List<double[]> ends) {
         .filter(ridge -> Arrays.stream(ridge.step).filter(change -> change != 0).count() > 1);
   }
 
-  private static Optional<double[]> end(WalkSpace space, double[] start, int axis, int side) {
+  private static Optional<double[]> end(ParticleSpace space, double[] start, int axis, int side) {
     int at = space.finite().length + axis;
     double floor = space.logDensity(start, space.position(start)) - FALL;
     Optional<double[]> furthest = Optional.empty();
@@ -76,7 +76,7 @@ record Ridge(double[] step, List<double[]> ends) {
   }
 
   /** A symmetric proposal in t. Its state has NaN if it leaves the range. */
-  double[] propose(WalkSpace space, double[] state, SplittableRandom random) {
+  double[] propose(ParticleSpace space, double[] state, SplittableRandom random) {
     double multiple = random.nextGaussian() * Math.pow(0.1, random.nextDouble());
     double whole = 0;
     for (int i = 0; i < step.length; i++) {
@@ -86,7 +86,7 @@ record Ridge(double[] step, List<double[]> ends) {
     double[] moved = state.clone();
     for (int i = 0; i < step.length; i++) {
       int at = space.finite().length + i;
-      Scale line = space.walks().get(i).line();
+      VariableTransform line = space.walks().get(i).line();
       moved[at] =
           step[i] == 0 ? state[at] : line.locate(line.at(state[at]).value() + multiple * step[i]);
     }

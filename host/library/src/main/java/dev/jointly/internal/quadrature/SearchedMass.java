@@ -4,7 +4,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.interval.BranchAndBound;
 import dev.jointly.internal.quadrature.interval.Resolution;
-import dev.jointly.internal.quadrature.univariate.Profile.Cell;
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
@@ -22,7 +22,7 @@ final class SearchedMass {
   private record Search(int[] state, BranchAndBound result) {}
 
   /** A climb costs about as much as a search, so only the heaviest boxes start one. */
-  private static final int MOST_STARTS = 128;
+  private static final int MAX_STARTS = 128;
 
   private final AxisGroup group;
   private final int[] finite;
@@ -37,7 +37,7 @@ final class SearchedMass {
   SearchedMass(
       AxisGroup group,
       Algebra algebra,
-      Position mode,
+      IntegrandPoint mode,
       double tolerance,
       Optional<List<Monomial>> moments,
       Runnable checkLimits) {
@@ -94,12 +94,12 @@ final class SearchedMass {
   }
 
   /** A position, moved to each place from which a climb could reach a mode of this group. */
-  List<Position> starts(Position mode) {
-    List<Position> starts = new ArrayList<>();
+  List<IntegrandPoint> starts(IntegrandPoint mode) {
+    List<IntegrandPoint> starts = new ArrayList<>();
     for (Search search : searches) {
       for (double[] point :
-          search.result.starts().stream().limit(MOST_STARTS / searches.size()).toList()) {
-        Position position = mode.copy();
+          search.result.starts().stream().limit(MAX_STARTS / searches.size()).toList()) {
+        IntegrandPoint position = mode.copy();
         Arrays.stream(finite).forEach(v -> position.set(v, search.state[v]));
         for (int a = 0; a < point.length; a++) {
           position.set(group.axes().get(a).variable(), point[a]);

@@ -9,7 +9,7 @@ import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
 import dev.jointly.internal.quadrature.univariate.Nodes;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 
 /** An integrand at some nodes, as a factor graph over its active variables in their order. */
 final class Tabulation {
-  private static final double MOST_CELLS = 1 << 26;
+  private static final double MAX_CELLS = 1 << 26;
 
   /** A table's entries cancel against another's if they are larger than this. */
   private static final double LARGE = 1e3;
@@ -54,7 +54,7 @@ final class Tabulation {
     this.nodes = nodes;
     levels = Arrays.stream(nodes).mapToInt(Nodes::size).toArray();
     scratch = new double[integrand.variables.size()];
-    mostCells = Math.min(MOST_CELLS, (double) maxBytes / Double.BYTES);
+    mostCells = Math.min(MAX_CELLS, (double) maxBytes / Double.BYTES);
   }
 
   /**
@@ -154,7 +154,9 @@ final class Tabulation {
       int v = scope[i];
       Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
       along[i] =
-          values(new Shape(own, integrand.variables.get(v).domain()), nodes[table.variables()[i]]);
+          values(
+              new UnivariateTerm(own, integrand.variables.get(v).domain()),
+              nodes[table.variables()[i]]);
     }
     add(table, along, monomial.only(atom -> atom.variables().length > 1), 0, 0, 1);
     return table;
@@ -210,7 +212,7 @@ final class Tabulation {
           "the tables at the nodes would take more than %s, which is the lesser of --max-memory and %s"
               .formatted(
                   Amounts.bytes(Double.BYTES * mostCells),
-                  Amounts.bytes(Double.BYTES * MOST_CELLS)));
+                  Amounts.bytes(Double.BYTES * MAX_CELLS)));
     }
     return Tables.zeros(scope, levels);
   }
@@ -220,7 +222,7 @@ final class Tabulation {
         integrand.variables.names(Arrays.stream(scope).map(i -> integrand.active[i]).toArray()));
   }
 
-  private double[] values(Shape shape, Nodes own) {
+  private double[] values(UnivariateTerm shape, Nodes own) {
     double[] values = new double[own.size()];
     Arrays.setAll(values, i -> shape.at(own.spots()[i], scratch));
     return values;

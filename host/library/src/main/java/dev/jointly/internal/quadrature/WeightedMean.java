@@ -20,7 +20,7 @@ import java.util.Map;
  */
 final class WeightedMean {
   /** The pairs among more precisions than this would be too many terms. */
-  static final int MOST_PRECISIONS = 24;
+  static final int MAX_PRECISIONS = 24;
 
   private WeightedMean() {}
 

@@ -1,8 +1,8 @@
 package dev.jointly.internal.repair;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.Anchoring;
 import dev.jointly.internal.compatibility.Expanded;
+import dev.jointly.internal.compatibility.ReferenceCoding;
 import dev.jointly.internal.compatibility.states.Matrices;
 import dev.jointly.internal.io.DataFile;
 import dev.jointly.internal.model.variable.Given;
@@ -28,7 +28,7 @@ final class Centre {
   private final Variables variables;
   private final double[] point;
   private final double[][] chances;
-  private final Anchoring indicators;
+  private final ReferenceCoding indicators;
 
   /** The data's means and shares, or else those that the conditionals give one another. */
   Centre(Expanded model, List<Polynomial> logs, Optional<DataFile> data) {
@@ -52,7 +52,7 @@ final class Centre {
                 : normalised(new double[variables.levels()[v]]);
       }
     }
-    indicators = new Anchoring(variables, levels);
+    indicators = new ReferenceCoding(variables, levels);
     for (int sweep = 0; sweep < SWEEPS && data.isEmpty(); sweep++) {
       for (int c = 0; c < logs.size(); c++) {
         for (int v : model.set().conditionals().get(c).block()) {
@@ -85,12 +85,12 @@ final class Centre {
 
   /** A sum in terms in which each one-variable factor f stands for f less its central value. */
   Polynomial centred(Polynomial sum) {
-    return Anchoring.shifted(plain(sum), this::value);
+    return ReferenceCoding.shifted(plain(sum), this::value);
   }
 
   /** Undoes {@link #centred}. */
   Polynomial uncentred(Polynomial sum) {
-    return Anchoring.shifted(sum, factor -> -value(factor));
+    return ReferenceCoding.shifted(sum, factor -> -value(factor));
   }
 
   private double value(Monomial factor) {
@@ -106,7 +106,7 @@ final class Centre {
     for (Term term : log.terms()) {
       double weight = term.coefficient();
       double[] own = {};
-      for (Monomial factor : Anchoring.factors(term.monomial())) {
+      for (Monomial factor : ReferenceCoding.factors(term.monomial())) {
         if (factor.atom(0) instanceof Atom.Table table && table.variable() == variable) {
           own = table.values();
         } else {

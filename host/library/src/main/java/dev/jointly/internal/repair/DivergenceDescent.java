@@ -13,16 +13,16 @@ import java.util.stream.IntStream;
  * gradients. No matrix is formed, so a step is linear in the cells.
  */
 final class DivergenceDescent {
-  private static final long MOST_CELLS_READ = 1L << 32;
-  private static final int MOST_ROUNDS = 500;
+  private static final long MAX_CELLS_READ = 1L << 32;
+  private static final int MAX_ROUNDS = 500;
   private static final int STEPS_PER_ROUND = 200;
   private static final double VANISHING = 1e-6;
-  private static final int MOST_HALVINGS = 40;
+  private static final int MAX_HALVINGS = 40;
   private static final double ACCURACY = 1e-11;
-  private static final double LEAST_DAMPING = 1e-12;
+  private static final double MIN_DAMPING = 1e-12;
 
   /** Where the minimum lies at a probability of 0, only the divergence itself stops changing. */
-  private static final int MOST_IDLE_STEPS = 8;
+  private static final int MAX_IDLE_STEPS = 8;
 
   private final List<TableDivergence> terms;
   private final int[] classes;
@@ -41,7 +41,7 @@ final class DivergenceDescent {
   static double[] minimise(List<TableDivergence> terms, int[] classes) {
     DivergenceDescent descent = new DivergenceDescent(terms, classes);
     boolean partial = terms.stream().anyMatch(TableDivergence::isPartial);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
       boolean converged = descent.descend(partial ? 1e-11 : 1e-14);
       if (!(partial && descent.dropVanishing()) && converged) {
         return descent.logWeights;
@@ -75,7 +75,7 @@ final class DivergenceDescent {
   /** Takes a round of steps, and says whether they converged or stopped gaining this share. */
   private boolean descend(double leastGain) {
     double value = moveTo(logWeights);
-    for (int step = 0, idle = 0; idle < MOST_IDLE_STEPS; step++) {
+    for (int step = 0, idle = 0; idle < MAX_IDLE_STEPS; step++) {
       double[] gradient = new double[logWeights.length];
       double[] scale = new double[logWeights.length];
       terms.forEach(term -> term.addGradient(gradient, scale));
@@ -99,13 +99,13 @@ final class DivergenceDescent {
 
   private double advance(double[] direction, double value) {
     double[] trial = new double[logWeights.length];
-    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+    for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
       double length = Math.scalb(1.0, -halvings);
       Arrays.setAll(trial, state -> logWeights[state] + length * direction[state]);
       double lower = moveTo(trial);
       if (lower <= value * (1 + 1e-14)) {
         logWeights = trial;
-        damping = Math.clamp(halvings == 0 ? damping / 4 : damping * 8, LEAST_DAMPING, 1);
+        damping = Math.clamp(halvings == 0 ? damping / 4 : damping * 8, MIN_DAMPING, 1);
         return lower;
       }
     }
@@ -152,7 +152,7 @@ final class DivergenceDescent {
 
   private void count() {
     cellsRead += (long) logWeights.length * terms.size();
-    if (cellsRead > MOST_CELLS_READ) {
+    if (cellsRead > MAX_CELLS_READ) {
       throw notFound();
     }
   }

@@ -1,6 +1,6 @@
 package dev.jointly.internal.repair;
 
-import dev.jointly.internal.integrability.Statistics;
+import dev.jointly.internal.integrability.ExponentialFamilyForm;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Family;
 import dev.jointly.internal.symbolic.algebra.Algebra;
@@ -64,8 +64,8 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
     Optional<Map<String, Object>> same =
         stated
             .family()
-            .flatMap(
-                family -> Statistics.of(change, block).flatMap(by -> shifted(family, block, by)));
+            .flatMap(family ->
+                ExponentialFamilyForm.of(change, block).flatMap(by -> shifted(family, block, by)));
     if (same.isPresent() || block.length > 1) {
       return same;
     }
@@ -75,11 +75,13 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
     return stated
         .family()
         .flatMap(family ->
-            Statistics.of(log, block).flatMap(by -> refitted(family.name(), block[0], by)));
+            ExponentialFamilyForm.of(log, block)
+                .flatMap(by -> refitted(family.name(), block[0], by)));
   }
 
   /** A change that is linear in the block moves one argument, and the others stay as written. */
-  private Optional<Map<String, Object>> shifted(Family family, int[] block, Statistics change) {
+  private Optional<Map<String, Object>> shifted(
+      Family family, int[] block, ExponentialFamilyForm change) {
     if (!List.of("normal", "multinormal", "poisson", "binomial").contains(family.name())) {
       return Optional.empty();
     }
@@ -130,7 +132,8 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
   }
 
   /** Reads a family's arguments off its natural parameters. */
-  private Optional<Map<String, Object>> refitted(String family, int variable, Statistics by) {
+  private Optional<Map<String, Object>> refitted(
+      String family, int variable, ExponentialFamilyForm by) {
     Expression y = value(variable);
     Monomial linear = statistic(y).monomial();
     Polynomial one = Polynomial.of(1);

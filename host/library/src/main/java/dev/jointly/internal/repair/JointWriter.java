@@ -9,7 +9,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Family;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
 import dev.jointly.internal.model.variable.Given;
@@ -36,8 +36,8 @@ import java.util.stream.Stream;
  * is unchanged keeps its form, and one that changed keeps its family if it still belongs to it.
  */
 final class JointWriter {
-  private static final long MOST_CELLS = 1 << 21;
-  private static final int MOST_CELLS_DESCRIBED = 1 << 12;
+  private static final long MAX_CELLS = 1 << 21;
+  private static final int MAX_CELLS_DESCRIBED = 1 << 12;
   private static final double SAME_PROBABILITY = 1e-12;
 
   /**
@@ -111,7 +111,7 @@ final class JointWriter {
                 variables.values(reference.fixed(), point),
                 written)
             .text();
-    Proofreading.require(text);
+    RoundTripCheck.require(text);
     return new Repair(text, changes, kept, cost, assembledAt);
   }
 
@@ -132,7 +132,7 @@ final class JointWriter {
   }
 
   private static List<Factor> tables(Conditional conditional) {
-    return conditional.pieces().stream().map(Piece::table).toList();
+    return conditional.pieces().stream().map(LogKernelTable::table).toList();
   }
 
   private void add(int index, Polynomial terms, List<Factor> tables, List<Extra> extras) {
@@ -150,13 +150,12 @@ final class JointWriter {
     if (!tabulates && !fit) {
       throw new NoAnswerException(
           "%s would need both a formula and a table that has zeros or more than %s cells, which no model file can hold"
-              .formatted(stated.origin(), ReadableTerms.MOST_CELLS));
+              .formatted(stated.origin(), ReadableTerms.MAX_CELLS));
     }
     boolean described =
         !tabulates
             || (fit
-                && all.stream()
-                    .allMatch(table -> table.logValues().length <= MOST_CELLS_DESCRIBED));
+                && all.stream().allMatch(table -> table.logValues().length <= MAX_CELLS_DESCRIBED));
     Polynomial before = described ? log(stated, old, tables(stated)) : Polynomial.ZERO;
     Polynomial after = described ? log(stated, terms, tables) : Polynomial.ZERO;
     List<String> notes = new ArrayList<>(extras.stream().map(Extra::note).toList());
@@ -229,8 +228,8 @@ final class JointWriter {
   /** Returns whether the conditional is unchanged. */
   private boolean addTable(
       Conditional stated, Expression terms, List<Factor> tables, List<String> notes) {
-    List<Piece> pieces =
-        new ArrayList<>(tables.stream().map(table -> Piece.of(table, null, 0)).toList());
+    List<LogKernelTable> pieces =
+        new ArrayList<>(tables.stream().map(table -> LogKernelTable.of(table, null, 0)).toList());
     if (terms.variables().length > 0) {
       pieces.add(new Tabulator(variables, Given.none(variables)).tabulate(terms, stated.origin()));
     }
@@ -243,7 +242,7 @@ final class JointWriter {
             List.of(),
             stated.origin());
     StateSpace space = StateSpace.of(variables, List.of(stated, repaired));
-    space.requireAtMost("repair --order", 1, MOST_CELLS, MOST_CELLS);
+    space.requireAtMost("repair --order", 1, MAX_CELLS, MAX_CELLS);
     Lines lines = new Lines(stated, space);
     double[] before = lines.chances();
     double[] after = new Lines(repaired, space).chances();

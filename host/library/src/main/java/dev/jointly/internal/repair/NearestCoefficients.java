@@ -52,7 +52,7 @@ public final class NearestCoefficients {
     centre = new Centre(model, whole, data);
     writer = new JointWriter(model);
     logs = whole.stream().map(centre::plain).toList();
-    straight = new Tangents(model, centre).straighten(logs);
+    straight = new Linearisation(model, centre).straighten(logs);
     variances =
         IntStream.range(0, logs.size()).mapToObj(c -> model.variances(c, centre::centred)).toList();
   }
@@ -125,7 +125,8 @@ public final class NearestCoefficients {
     }
     Polynomial.Builder own = new Polynomial.Builder();
     pooled.values().forEach(own::add);
-    Weakening proper = new Weakening(model, centre, own.build(), interactions.build());
+    InteractionShrinkage proper =
+        new InteractionShrinkage(model, centre, own.build(), interactions.build());
     Polynomial kernel = proper.kernel();
     recordMoves(shared, kernel);
     String comment = "The conditionals of one joint, with the coefficients of shared terms pooled.";

@@ -3,7 +3,7 @@ package dev.jointly.internal.repair;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.compatibility.states.Lines;
-import dev.jointly.internal.compatibility.states.NormalTable;
+import dev.jointly.internal.compatibility.states.NormalisedTable;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
@@ -31,7 +31,7 @@ import java.util.function.Function;
  */
 public final class NearestTables {
   /** Every cell is written out, and the file must be readable again. */
-  private static final long MOST_CELLS = 1 << 21;
+  private static final long MAX_CELLS = 1 << 21;
 
   private static final double UNCHANGED = 1e-10;
 
@@ -64,12 +64,12 @@ public final class NearestTables {
     int[] levels = set.variables().levels();
     double cells =
         set.conditionals().stream()
-            .mapToDouble(c -> Tables.cells(NormalTable.scope(c, levels), levels))
+            .mapToDouble(c -> Tables.cells(NormalisedTable.scope(c, levels), levels))
             .sum();
-    if (cells > MOST_CELLS) {
+    if (cells > MAX_CELLS) {
       throw new NoAnswerException(
           "repair --nearest writes every conditional as a table, and these have over %s cells; use --order instead"
-              .formatted(MOST_CELLS));
+              .formatted(MAX_CELLS));
     }
     NearestTables repair = new NearestTables(set);
     return isCompatible(check(set)) ? repair.unchanged() : repair.nearest();
@@ -87,7 +87,7 @@ public final class NearestTables {
 
   private Repair nearest() {
     StateSpace space = StateSpace.of(set.variables(), set.conditionals());
-    space.requireAtMost("repair --nearest", set.conditionals().size(), MOST_CELLS, MOST_CELLS);
+    space.requireAtMost("repair --nearest", set.conditionals().size(), MAX_CELLS, MAX_CELLS);
     List<Lines> all = Lines.of(set.conditionals(), space);
     List<TableDivergence> terms =
         all.stream().map(lines -> new TableDivergence(lines, space.size())).toList();

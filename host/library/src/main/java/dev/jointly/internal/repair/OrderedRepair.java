@@ -9,7 +9,7 @@ import dev.jointly.internal.compatibility.LogKernel;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.integrability.Propriety;
 import dev.jointly.internal.integrability.Tail;
-import dev.jointly.internal.integrability.Taming;
+import dev.jointly.internal.integrability.TailRegulariser;
 import dev.jointly.internal.integrability.Validity;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
@@ -227,7 +227,7 @@ final class OrderedRepair {
 
   private void addTails(LogKernel kernel, boolean diverges, String reason) {
     List<Tail> tails =
-        Taming.find(
+        TailRegulariser.find(
                 kernel.terms(),
                 kernel.tables(),
                 model.algebra(),

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
  */
 record ReadableTerms(Variables variables, double[] origin) {
   /** The most cells of a table that is turned into terms. */
-  static final int MOST_CELLS = 1 << 16;
+  static final int MAX_CELLS = 1 << 16;
 
   /** A coefficient below this share of its size before cancellation is rounding. */
   private static final double ROUNDING = 1e-13;
@@ -45,7 +45,7 @@ record ReadableTerms(Variables variables, double[] origin) {
   private static final MathContext BRIEF = new MathContext(11);
 
   static boolean fits(Factor table) {
-    return table.logValues().length <= MOST_CELLS && !table.hasZero();
+    return table.logValues().length <= MAX_CELLS && !table.hasZero();
   }
 
   static Polynomial significant(Polynomial sum) {

@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Chooses the repair that suits a model's form. */
 public final class Repairs {
   /** Each conditional is written out in full, and the file is read back. */
-  private static final int MOST_VARIABLES = 100_000;
+  private static final int MAX_VARIABLES = 100_000;
 
   private Repairs() {}
 
@@ -47,10 +47,10 @@ public final class Repairs {
   }
 
   private static ConditionalSet conditionals(Specification model) {
-    if (model.variables().size() > MOST_VARIABLES) {
+    if (model.variables().size() > MAX_VARIABLES) {
       throw new NoAnswerException(
           "a repair may have at most "
-              + MOST_VARIABLES
+              + MAX_VARIABLES
               + " variables, and this model has "
               + model.variables().size());
     }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.repair;
 
 import dev.jointly.internal.compatibility.states.Lines;
-import dev.jointly.internal.compatibility.states.NormalTable;
+import dev.jointly.internal.compatibility.states.NormalisedTable;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.internal.model.Conditional;
@@ -26,7 +26,7 @@ record WrittenTable(Variables variables, Conditional source, int[] given, double
   static WrittenTable of(Variables variables, Lines lines, double[] chances) {
     int[] levels = variables.levels();
     int[] origin = new int[levels.length];
-    int[] own = NormalTable.scope(lines.conditional(), levels);
+    int[] own = NormalisedTable.scope(lines.conditional(), levels);
     // A model file has no subnormal numbers.
     double[] values = Arrays.stream(chances).map(p -> p < Double.MIN_NORMAL ? 0 : p).toArray();
     Factor table = new Factor(lines.cellScope(), values);
@@ -50,7 +50,7 @@ record WrittenTable(Variables variables, Conditional source, int[] given, double
 
   /** The variables that it depends on, and its source did not. */
   List<String> gained() {
-    int[] own = NormalTable.scope(source, variables.levels());
+    int[] own = NormalisedTable.scope(source, variables.levels());
     return List.copyOf(variables.names(Tables.without(given, own)));
   }
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DiagnosticsTest {
   /** Autoregressions on a fixed noise, with chain c scaled by 1 + c/4, and rounded to a step. */
   private static Summary summary(int chains, int length, double rho, double step) {
-    Traces traces = new Traces(List.of("x"), chains);
+    ChainDraws traces = new ChainDraws(List.of("x"), chains);
     traces.reserve(length);
     long noise = 1;
     for (int chain = 0; chain < chains; chain++) {
@@ -71,7 +71,7 @@ class DiagnosticsTest {
     double[] sorted = new double[values.length];
     int[] places = new int[values.length];
 
-    new Sorter(values.length).sort(values, sorted, places);
+    new ArgSort(values.length).sort(values, sorted, places);
 
     assertThat(sorted).isEqualTo(Arrays.stream(values).sorted().toArray());
     assertThat(Arrays.stream(places).distinct().mapToDouble(i -> values[i]).toArray())

@@ -174,7 +174,7 @@ class CheckTest {
     addTable(builder, levels, new int[] {1}, new int[] {0}, _ -> 0);
     Compatibility result = builder.build().check();
     assertThat(result.conflictCount()).isEqualTo(2500);
-    assertThat(result.conflicts()).hasSize(Compatibility.MOST_LISTED);
+    assertThat(result.conflicts()).hasSize(Compatibility.MAX_LISTED);
     assertThat(result.conflicts().getFirst().gap()).isCloseTo(2.5, within(1e-12));
   }
 

@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.Scheduler;
-import dev.jointly.internal.engine.schedule.Summer;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.ArrayList;
@@ -33,8 +33,8 @@ class DerivativesTest {
     scheduler.close();
   }
 
-  private static Summer summer(Engine engine) {
-    return new Summer() {
+  private static ContractionEngine summer(Engine engine) {
+    return new ContractionEngine() {
       @Override
       public Plan plan(FactorGraph graph, Goal goal) {
         return engine.plan(graph, goal);
@@ -138,7 +138,7 @@ class DerivativesTest {
         Vectors.addOuter(expected, chance, model.terms(state), model.terms(state));
       }
       Vectors.addOuter(expected, -1, means, means);
-      double[][] found = Covariance.of(new Moments(budget, model, theta));
+      double[][] found = TermCovariance.of(new Moments(budget, model, theta));
       for (int k = 0; k < theta.length; k++) {
         assertArrayEquals(expected[k], found[k], 1e-13);
       }

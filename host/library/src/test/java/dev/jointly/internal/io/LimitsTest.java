@@ -95,13 +95,13 @@ class LimitsTest extends FileTestBase {
 
   @Test
   void whatIsPastALimitIsRefusedInASmallHeap() throws IOException, InterruptedException {
-    stretch(expect("at most 256 MiB", "yaml", ""), TextFile.MOST_BYTES + 1);
-    stretch(expect("at most 4096 MiB", "csv", ""), CsvFile.MOST_BYTES + 1);
+    stretch(expect("at most 256 MiB", "yaml", ""), TextFile.MAX_BYTES + 1);
+    stretch(expect("at most 4096 MiB", "csv", ""), CsvFile.MAX_BYTES + 1);
     expect("nested more than 64", "yaml", "[".repeat(1_000_000));
     expect("nested more than 64", "yaml", "- ".repeat(1_000_000));
     expect("counting what aliases repeat", "yaml", doubling("0", 60));
     expect("aliases repeat more than 256 MiB", "yaml", doubling("x".repeat(100_000), 15));
-    expect("more than 10000000 values", "yaml", "[" + "0,".repeat(YamlFile.MOST_VALUES + 1) + "0]");
+    expect("more than 10000000 values", "yaml", "[" + "0,".repeat(YamlFile.MAX_VALUES + 1) + "0]");
     expect("has no anchor before it", "yaml", "a: &a [*a]");
     for (String opening : List.of("(", "-", "2^", "exp(")) {
       expect(

@@ -6,7 +6,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Program;
-import dev.jointly.internal.engine.run.Run;
+import dev.jointly.internal.engine.run.ProgramRun;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,7 +30,7 @@ final class Digests {
 
     private static String digest() {
       Digests digests = new Digests();
-      for (Class<?> type : Run.authors()) {
+      for (Class<?> type : ProgramRun.authors()) {
         try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
           digests.sha.update(in == null ? new byte[0] : in.readAllBytes());
         } catch (IOException e) {

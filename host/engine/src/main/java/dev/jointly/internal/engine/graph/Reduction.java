@@ -13,13 +13,13 @@ import java.util.List;
  * @param logConstant the log of everything outside the pieces; negative infinity if propagating
  *     zeros has left no state at all
  */
-public record Reduction(List<Piece> pieces, int[][] possible, double logConstant) {
+public record Reduction(List<ConnectedComponent> pieces, int[][] possible, double logConstant) {
   /** Components with no more states than this share one piece, which saves planning each. */
   private static final double SMALL = 1024;
 
   /** Reduces a graph, in time linear in the size of its tables unless zeros spread far. */
   public static Reduction of(FactorGraph graph) {
-    int[][] possible = Support.of(graph);
+    int[][] possible = ArcConsistency.of(graph);
     int[] levels = new int[possible.length];
     for (int v = 0; v < levels.length; v++) {
       levels[v] = possible[v].length;
@@ -27,7 +27,7 @@ public record Reduction(List<Piece> pieces, int[][] possible, double logConstant
         return new Reduction(List.of(), possible, Double.NEGATIVE_INFINITY);
       }
     }
-    Total constant = Total.ZERO.plus(graph.logConstant());
+    CompensatedSum constant = CompensatedSum.ZERO.plus(graph.logConstant());
     List<Factor> factors = new ArrayList<>(graph.factors().size());
     for (Factor whole : graph.factors()) {
       Factor factor = whole.restrict(graph.levels(), possible).essential(levels);
@@ -40,7 +40,7 @@ public record Reduction(List<Piece> pieces, int[][] possible, double logConstant
     return new Reduction(split(levels, factors), possible, constant.value());
   }
 
-  private static List<Piece> split(int[] levels, List<Factor> factors) {
+  private static List<ConnectedComponent> split(int[] levels, List<Factor> factors) {
     int[][] membership = pieceOfEach(levels, factors);
     int count = 0;
     for (int[] piece : membership) {
@@ -48,22 +48,22 @@ public record Reduction(List<Piece> pieces, int[][] possible, double logConstant
     }
     int[][] members = Incidence.invert(count, membership);
     if (count == 1 && members[0].length == levels.length) {
-      return List.of(new Piece(new FactorGraph(levels, factors, 0), members[0]));
+      return List.of(new ConnectedComponent(new FactorGraph(levels, factors, 0), members[0]));
     }
     int[] local = new int[levels.length];
-    List<Piece> pieces = new ArrayList<>();
+    List<ConnectedComponent> pieces = new ArrayList<>();
     for (int[] variables : members) {
       int[] own = new int[variables.length];
       for (int i = 0; i < own.length; i++) {
         local[variables[i]] = i;
         own[i] = levels[variables[i]];
       }
-      pieces.add(new Piece(new FactorGraph(own, new ArrayList<>(), 0), variables));
+      pieces.add(new ConnectedComponent(new FactorGraph(own, new ArrayList<>(), 0), variables));
     }
     for (Factor factor : factors) {
       int[] scope = factor.variables().clone();
       Arrays.setAll(scope, axis -> local[scope[axis]]);
-      Piece piece = pieces.get(membership[factor.variables()[0]][0]);
+      ConnectedComponent piece = pieces.get(membership[factor.variables()[0]][0]);
       piece.graph().factors().add(new Factor(scope, factor.logValues()));
     }
     return pieces;
@@ -71,7 +71,7 @@ public record Reduction(List<Piece> pieces, int[][] possible, double logConstant
 
   /** For each variable, the piece that it is in, as a list of one or none. */
   private static int[][] pieceOfEach(int[] levels, List<Factor> factors) {
-    Components components = new Components(levels.length);
+    UnionFind components = new UnionFind(levels.length);
     for (Factor factor : factors) {
       int[] scope = factor.variables();
       for (int axis = 1; axis < scope.length; axis++) {

@@ -20,7 +20,7 @@ final class Node {
   record Triple(Blocks shape, int[] rowVariables) implements Operation {}
 
   /** One round of a sweep on the child. */
-  record Advance(Round round) implements Operation {}
+  record Advance(SweepColumn round) implements Operation {}
 
   /** The table of a node that is computed earlier in the tree, read again. */
   record Again(Node node) implements Operation {}

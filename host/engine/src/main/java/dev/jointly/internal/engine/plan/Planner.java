@@ -16,20 +16,20 @@ public final class Planner {
   /** Regrouping a tree usually saves more than half of its cost. */
   private static final double REGROUP_SHARE = 0.75;
 
-  private static final double MOST_SEARCH = 2;
+  private static final double MAX_SEARCH = 2;
   private static final double SECONDS_PER_EFFORT = 4e-9;
 
   /** What a try costs for each variable, at the least. */
-  private static final double LEAST_TRY = 1e-6;
+  private static final double MIN_TRY = 1e-6;
 
   /** More slices than this could not be counted, let alone run. */
-  private static final double MOST_SLICES = 0x1p60;
+  private static final double MAX_SLICES = 0x1p60;
 
   private final Structure structure;
   private final Goal goal;
-  private final Limits limits;
+  private final PlanLimits limits;
   private final long maxBytes;
-  private final Neighbours graph;
+  private final InteractionGraph graph;
   private final boolean[] kept;
   private @Nullable Program best;
 
@@ -39,31 +39,31 @@ public final class Planner {
   private int hits;
   private double spent;
 
-  private Planner(Structure structure, Goal goal, Limits limits) {
+  private Planner(Structure structure, Goal goal, PlanLimits limits) {
     this.structure = structure;
     this.goal = goal;
     this.limits = limits;
     // An eighth of the cap is left for the scratch of further threads.
     maxBytes = limits.maxBytes() - limits.maxBytes() / 8;
-    graph = new Neighbours(structure);
+    graph = new InteractionGraph(structure);
     kept = goal.keeps(graph.count());
   }
 
   /** Plans a piece. */
-  public static Outcome plan(Structure structure, Goal goal, Limits limits) {
+  public static Outcome plan(Structure structure, Goal goal, PlanLimits limits) {
     return new Planner(structure, goal, limits).plan();
   }
 
   private Outcome plan() {
-    List<Order> lines = LineOrders.of(graph, kept);
-    Order order = lines.getFirst();
-    for (Order line : lines) {
+    List<EliminationOrder> lines = FrontalOrders.of(graph, kept);
+    EliminationOrder order = lines.getFirst();
+    for (EliminationOrder line : lines) {
       order = line.width() < order.width() - 2 || line.terms() < order.terms() ? line : order;
     }
-    if (!graph.hopeless() && !LineOrders.holdWideGrid(graph) && !trySweeps(lines, order)) {
+    if (!graph.hopeless() && !FrontalOrders.holdWideGrid(graph) && !trySweeps(lines, order)) {
       order = search(order, 1);
       tryThreeGroups(order);
-      Order searched = search(order, Integer.MAX_VALUE);
+      EliminationOrder searched = search(order, Integer.MAX_VALUE);
       if (searched.terms() < order.terms()) {
         order = searched;
         tryThreeGroups(order);
@@ -82,31 +82,33 @@ public final class Planner {
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
   private boolean offer(Program program) {
-    boolean fits = program.bytes() <= maxBytes && program.slices() <= MOST_SLICES;
+    boolean fits = program.bytes() <= maxBytes && program.slices() <= MAX_SLICES;
     if (fits && (best == null || limits.price(program) < limits.price(best))) {
       best = program;
     }
     return fits;
   }
 
-  private Program program(Forest forest) {
-    return Programs.of(structure, forest, goal, maxBytes);
+  private Program program(ContractionForest forest) {
+    return ProgramCompiler.of(structure, forest, goal, maxBytes);
   }
 
   /**
    * Runs greedy tries until they have cost more than they are likely to save. Tries that keep
    * ending far from the best order suggest that no good one is coming.
    */
-  private Order search(Order order, int mostTries) {
+  private EliminationOrder search(EliminationOrder order, int mostTries) {
     for (; tries < mostTries; tries++) {
-      double cost = Math.min(bound(), tries == 0 ? order.cost() : Order.cost(order.terms(), 0));
-      double budget = Math.min(SEARCH_SHARE * cost, MOST_SEARCH) * (hits + 0.25) / (tries + 0.25);
-      boolean firstIsFree = tries == 0 && (best == null || cost > LEAST_TRY * graph.count());
-      if (!firstIsFree && spent + LEAST_TRY * graph.count() > budget) {
+      double cost =
+          Math.min(bound(), tries == 0 ? order.cost() : EliminationOrder.cost(order.terms(), 0));
+      double budget = Math.min(SEARCH_SHARE * cost, MAX_SEARCH) * (hits + 0.25) / (tries + 0.25);
+      boolean firstIsFree = tries == 0 && (best == null || cost > MIN_TRY * graph.count());
+      if (!firstIsFree && spent + MIN_TRY * graph.count() > budget) {
         break;
       }
-      GreedyOrder greedy = new GreedyOrder(graph, kept, tries);
-      Optional<Order> found = greedy.find(8 * Math.min(order.terms(), bound() / Order.cost(4, 0)));
+      MinFillOrder greedy = new MinFillOrder(graph, kept, tries);
+      Optional<EliminationOrder> found =
+          greedy.find(8 * Math.min(order.terms(), bound() / EliminationOrder.cost(4, 0)));
       spent += (double) greedy.effort * SECONDS_PER_EFFORT;
       hits += found.isPresent() ? 1 : 0;
       if (found.isPresent() && found.get().terms() <= order.terms()) {
@@ -117,14 +119,14 @@ public final class Planner {
   }
 
   /** Returns whether the graph is a lattice whose sweep fits, which no search would beat. */
-  private boolean trySweeps(List<Order> lines, Order narrowest) {
+  private boolean trySweeps(List<EliminationOrder> lines, EliminationOrder narrowest) {
     // A round sums a whole column at once, so each draw would have to read the whole table.
     if (limits.setbacks() > 0 || goal.draws() || !Tracks.suit(structure, kept)) {
       return false;
     }
     int[] sliced = goal.kept().stream().mapToInt(Integer::intValue).toArray();
     Sweeps cheapest = null;
-    for (Order line : lines) {
+    for (EliminationOrder line : lines) {
       if (line.width() < narrowest.width() + 2.5 && (cheapest == null || !cheapest.isLattice())) {
         Sweeps sweeps =
             Tracks.rounds(graph, line.variables(), kept)
@@ -141,8 +143,8 @@ public final class Planner {
         && cheapest.isLattice();
   }
 
-  private void tryThreeGroups(Order order) {
-    if (!limits.allowsThreeGroups() || order.width() > Neighbours.MOST_BITS) {
+  private void tryThreeGroups(EliminationOrder order) {
+    if (!limits.allowsThreeGroups() || order.width() > InteractionGraph.MAX_BITS) {
       return;
     }
     for (int peeled : ThreeGroups.promising(graph, order, Math.min(bound(), order.cost()))) {
@@ -160,13 +162,14 @@ public final class Planner {
    * Slices, each time on the variable that the most work depends on, until the program fits, and
    * then for as long as keeping its tables in the caches gains more than repeating steps loses.
    */
-  private void tryElimination(Order order) {
-    if (order.width() > Neighbours.MOST_BITS || order.cost() > 8 * bound()) {
+  private void tryElimination(EliminationOrder order) {
+    if (order.width() > InteractionGraph.MAX_BITS || order.cost() > 8 * bound()) {
       return;
     }
-    Buckets buckets = new Buckets(structure, order.variables(), new int[0]);
-    Tree tree = new Tree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
-    tree.regroup(REGROUP_SHARE, Math.min(REGROUP_SHARE * bound(), MOST_SEARCH));
+    BucketElimination buckets = new BucketElimination(structure, order.variables(), new int[0]);
+    ContractionTree tree =
+        new ContractionTree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
+    tree.regroup(REGROUP_SHARE, Math.min(REGROUP_SHARE * bound(), MAX_SEARCH));
     for (double previous = Double.POSITIVE_INFINITY; ; ) {
       Program program = program(tree.forest());
       double cost = limits.price(program);
@@ -174,7 +177,7 @@ public final class Planner {
       boolean gaining = cost < previous && (large || limits.wantsMoreSlices(program));
       previous = cost;
       boolean goOn = offer(program) ? gaining : best == null || cost < limits.price(best);
-      if (!goOn || program.slices() > MOST_SLICES || !tree.slice()) {
+      if (!goOn || program.slices() > MAX_SLICES || !tree.slice()) {
         return;
       }
     }

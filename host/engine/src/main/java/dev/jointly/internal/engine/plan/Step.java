@@ -70,7 +70,7 @@ public sealed interface Step {
   record Weigh(Blocks shape, int[] inputs, int out) implements Step {}
 
   /** Takes a table through one round of a sweep, or back. */
-  record Advance(Round round, boolean backward, int from, int out) implements Step {
+  record Advance(SweepColumn round, boolean backward, int from, int out) implements Step {
     @Override
     public int[] inputs() {
       return new int[] {from};

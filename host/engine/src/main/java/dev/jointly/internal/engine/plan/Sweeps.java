@@ -9,12 +9,12 @@ import java.util.Map;
 /** Turns the rounds of a sweep into a forest. */
 final class Sweeps {
   private final Structure structure;
-  private final List<Round> rounds;
+  private final List<SweepColumn> rounds;
   private final int[] order;
   private final int[] sliced;
   private final boolean mirrored;
 
-  Sweeps(Structure structure, List<Round> rounds, int[] order, int[] sliced) {
+  Sweeps(Structure structure, List<SweepColumn> rounds, int[] order, int[] sliced) {
     this.structure = structure;
     this.rounds = rounds;
     this.order = order;
@@ -30,7 +30,7 @@ final class Sweeps {
     int tracks = rounds.getFirst().heads().length;
     long links = 0;
     long ties = 0;
-    for (Round round : rounds) {
+    for (SweepColumn round : rounds) {
       links += round.outgoing().length;
       for (int factor : round.factors()) {
         ties += structure.scopes[factor].length > 1 ? 1 : 0;
@@ -46,7 +46,7 @@ final class Sweeps {
   /** About what the forest costs. */
   double cost() {
     double cost = 0;
-    for (Round round : rounds) {
+    for (SweepColumn round : rounds) {
       cost += Work.of(round).cost();
     }
     return cost * structure.states(sliced) / (mirrored ? 2 : 1);
@@ -56,7 +56,7 @@ final class Sweeps {
    * In a sweep that reads the same backwards, the table that comes from the far end to the middle
    * is one that the near half has already made.
    */
-  Forest forest() {
+  ContractionForest forest() {
     int[] none = {};
     int last = mirrored ? rounds.size() / 2 : rounds.size() - 1;
     double size = Math.scalb(1.0, rounds.getFirst().heads().length);
@@ -86,7 +86,7 @@ final class Sweeps {
     }
     Node root = new Node(new Node.Multiply(scope), none, 1, far, weighed);
     Method method = mirrored ? Method.MIRRORED_SWEEP : Method.SWEEP;
-    return new Forest(method, order, List.of(root), sliced, Map.copyOf(twins));
+    return new ContractionForest(method, order, List.of(root), sliced, Map.copyOf(twins));
   }
 
   /** A table lists its slowest axis first, and a round its lowest bit. */
@@ -99,8 +99,8 @@ final class Sweeps {
 
   private boolean readsTheSameBackwards() {
     for (int k = 0, far = rounds.size() - 1; k < far; k++, far--) {
-      Round near = rounds.get(k);
-      Round other = rounds.get(far);
+      SweepColumn near = rounds.get(k);
+      SweepColumn other = rounds.get(far);
       if (near.mixed() != rounds.get(far - 1).mixed()
           || !Arrays.stream(near.outgoing()).allMatch(structure::isSymmetric)
           || !Arrays.equals(marks(near, near.factors()), marks(other, other.factors()))
@@ -112,7 +112,7 @@ final class Sweeps {
   }
 
   /** A sorted list that two sets of factors share if they put the same entries on the same axes. */
-  private long[] marks(Round round, int[] factors) {
+  private long[] marks(SweepColumn round, int[] factors) {
     long[] marks = new long[factors.length];
     for (int i = 0; i < marks.length; i++) {
       int[] scope = structure.scopes[factors[i]];
@@ -127,7 +127,7 @@ final class Sweeps {
   }
 
   /** A variable's axis counted from one, or zero for the far end of a link. */
-  private static int axis(Round round, int variable) {
+  private static int axis(SweepColumn round, int variable) {
     int axis = round.heads().length;
     while (axis > 0 && round.heads()[axis - 1] != variable) {
       axis--;

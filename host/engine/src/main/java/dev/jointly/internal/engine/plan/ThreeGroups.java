@@ -40,7 +40,7 @@ final class ThreeGroups {
     this.peeled = peeled;
     this.kept = kept;
     wide =
-        new Buckets(structure, order, new int[0])
+        new BucketElimination(structure, order, new int[0])
             .eliminate(peeled).remaining().stream()
                 .map(node -> node.scope)
                 .filter(scope -> scope.length > 2)
@@ -49,22 +49,22 @@ final class ThreeGroups {
   }
 
   /** The numbers of variables to eliminate first that promise to cost less than {@code limit}. */
-  static List<Integer> promising(Neighbours graph, Order order, double limit) {
+  static List<Integer> promising(InteractionGraph graph, EliminationOrder order, double limit) {
     int summed = order.bits().length;
     double[] costs = new double[summed];
     double core = 0;
     for (int r = order.variables().length - 1; r >= 0; r--) {
       core += graph.bits[order.variables()[r]];
       if (r < summed) {
-        double states = Order.states(core);
+        double states = EliminationOrder.states(core);
         costs[r] = core > 1000 ? limit : Work.of(Kernel.CONTRACT, states, 100).cost();
       }
     }
     List<Integer> counts = new ArrayList<>();
     double terms = 0;
     for (int r = 0; r < summed; r++) {
-      costs[r] += Order.cost(terms, r);
-      terms += Order.states(order.bits()[r]);
+      costs[r] += EliminationOrder.cost(terms, r);
+      terms += EliminationOrder.states(order.bits()[r]);
       if (costs[r] < limit) {
         counts.add(r);
       }
@@ -79,7 +79,7 @@ final class ThreeGroups {
    * @param blocked whether to store the tables block by block, by making the slowest variables of B
    *     and C the slowest of all
    */
-  Optional<Forest> forest(double mostStates, boolean blocked) {
+  Optional<ContractionForest> forest(double mostStates, boolean blocked) {
     int[] group = assign(mostStates);
     int[][] members = new int[SLICED + 1][];
     Arrays.setAll(members, g -> Arrays.stream(order).filter(v -> group[v] == g).toArray());
@@ -90,7 +90,8 @@ final class ThreeGroups {
     int[][] b = halves(members[1], blocked);
     int[][] c = halves(members[2], blocked);
     int[] ranked = join(Arrays.copyOf(order, peeled), b[0], c[0], a, b[1], c[1], members[SLICED]);
-    Buckets buckets = new Buckets(structure, ranked, members[SLICED]).eliminate(peeled);
+    BucketElimination buckets =
+        new BucketElimination(structure, ranked, members[SLICED]).eliminate(peeled);
     // A table within one group goes to AB, BC or AC in turn, so that each of them is the product of
     // two much smaller tables.
     int[] tableFor = {0, 0, 1, 0, 2, 2, 1};
@@ -100,7 +101,9 @@ final class ThreeGroups {
     }
     int[][] scopes = {join(b[0], a, b[1]), join(b[0], c[0], b[1], c[1]), join(c[0], a, c[1])};
     Node[] tables = new Node[3];
-    Arrays.setAll(tables, t -> new Merger(structure, scopes[t]).multiply(parts.get(t), scopes[t]));
+    Arrays.setAll(
+        tables,
+        t -> new PairwiseContraction(structure, scopes[t]).multiply(parts.get(t), scopes[t]));
     Contraction block = new Contraction(size(a), size(b[1]), size(c[1]), false, false);
     Blocks shape = new Blocks(block, size(b[0]), size(c[0]));
     Node triple = new Node(new Node.Triple(shape, join(b[0], c[0], a)), new int[0], 1, tables);

@@ -15,9 +15,9 @@ import java.util.Optional;
  */
 final class Tracks {
   private static final int NONE = -1;
-  private static final int MOST_TRACKS = 44;
+  private static final int MAX_TRACKS = 44;
 
-  private final Neighbours graph;
+  private final InteractionGraph graph;
   private final int[][] scopes;
   private final boolean[] sliced;
   private final int[] rank;
@@ -33,7 +33,7 @@ final class Tracks {
 
   private final boolean[] link;
 
-  private Tracks(Neighbours graph, int[] order, boolean[] sliced) {
+  private Tracks(InteractionGraph graph, int[] order, boolean[] sliced) {
     this.graph = graph;
     this.scopes = graph.structure.scopes;
     this.sliced = sliced;
@@ -59,13 +59,13 @@ final class Tracks {
   }
 
   /** The rounds for an order, of which the last mixes nothing; or nothing if it is too wide. */
-  static Optional<List<Round>> rounds(Neighbours graph, int[] order, boolean[] sliced) {
+  static Optional<List<SweepColumn>> rounds(InteractionGraph graph, int[] order, boolean[] sliced) {
     Tracks tracks = new Tracks(graph, order, sliced);
     for (int v : order) {
       if (!sliced[v]) {
         tracks.pass(v);
       }
-      if (tracks.firsts.size() > MOST_TRACKS) {
+      if (tracks.firsts.size() > MAX_TRACKS) {
         return Optional.empty();
       }
     }
@@ -107,7 +107,7 @@ final class Tracks {
   }
 
   private boolean holds(int factor, int variable) {
-    return Forward.has(scopes[factor], scopes[factor].length, variable);
+    return ForwardPass.has(scopes[factor], scopes[factor].length, variable);
   }
 
   private void place(int v) {
@@ -128,7 +128,7 @@ final class Tracks {
   }
 
   /** Each round weighs by every factor that it can, and moves on every track that is then free. */
-  private List<Round> schedule() {
+  private List<SweepColumn> schedule() {
     int[] absent = new int[scopes.length];
     int[] pending = new int[track.length];
     int[] ready = new int[scopes.length];
@@ -142,7 +142,7 @@ final class Tracks {
         ready[readyCount++] = f;
       }
     }
-    List<Round> rounds = new ArrayList<>();
+    List<SweepColumn> rounds = new ArrayList<>();
     int[] heads = firsts.stream().mapToInt(Integer::intValue).toArray();
     int[] links = new int[scopes.length];
     int[] incoming = {};
@@ -171,7 +171,8 @@ final class Tracks {
         }
       }
       int[] outgoing = Arrays.copyOf(links, linkCount);
-      rounds.add(new Round(heads, Arrays.copyOf(ready, readyCount), incoming, outgoing, arrived));
+      rounds.add(
+          new SweepColumn(heads, Arrays.copyOf(ready, readyCount), incoming, outgoing, arrived));
       heads = after;
       incoming = outgoing;
       readyCount = 0;

@@ -93,7 +93,7 @@ public final class Work {
    * A round takes a pass for every three axes that it mixes, and further passes if it has many more
    * factors than those can carry. Its trips through memory cost about as much as one pass more.
    */
-  static Work of(Round round) {
+  static Work of(SweepColumn round) {
     int axes = round.heads().length;
     int mixed = Long.bitCount(round.mixed());
     double updates = Math.max(mixed, 3) + Math.max(0, round.factors().length - 3 * mixed - 4) / 2.0;

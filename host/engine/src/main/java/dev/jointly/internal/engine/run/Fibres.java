@@ -9,25 +9,25 @@ final class Fibres {
   /** Copying this many entries costs about as much as asking the workspace for one. */
   private static final int ENTRIES_PER_CALL = 16;
 
-  private static final int MOST_COPIED = 1 << 22;
+  private static final int MAX_COPIED = 1 << 22;
   private static final int DIGIT = 11;
 
   private final Workspace workspace;
-  private final Table table;
+  private final ScaledTable table;
   private final long[] starts;
   private final long[] offsets;
   private final boolean contiguous;
   private final double @Nullable [] copy;
 
   /** Takes where each draw's entries start, and how far from there each state lies. */
-  Fibres(Workspace workspace, Table table, long[] starts, long[] offsets) {
+  Fibres(Workspace workspace, ScaledTable table, long[] starts, long[] offsets) {
     this.workspace = workspace;
     this.table = table;
     this.starts = starts;
     this.offsets = offsets;
     contiguous = IntStream.range(0, offsets.length).allMatch(s -> offsets[s] == s);
     long calls = (long) starts.length * (contiguous ? 1 : offsets.length);
-    copy = table.size <= Math.min(MOST_COPIED, ENTRIES_PER_CALL * calls) ? table.read() : null;
+    copy = table.size <= Math.min(MAX_COPIED, ENTRIES_PER_CALL * calls) ? table.read() : null;
   }
 
   boolean same(int draw, int other) {

@@ -10,7 +10,7 @@ import dev.jointly.internal.engine.plan.Program;
  * @param goal what to compute, in the piece's numbering
  * @param urn where its draws go
  */
-public record Job(FactorGraph graph, Program program, Goal goal, Urn urn) {
+public record Job(FactorGraph graph, Program program, Goal goal, SampleBuffer urn) {
   /** How many slices there are. They are numbered with the last sliced variable fastest. */
   public long slices() {
     return Slices.count(program.sliced(), graph.levels());

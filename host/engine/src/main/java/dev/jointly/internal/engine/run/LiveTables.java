@@ -1,6 +1,6 @@
 package dev.jointly.internal.engine.run;
 
-import dev.jointly.internal.engine.graph.Total;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.engine.plan.Step;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Workspace;
@@ -12,7 +12,7 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Copies out and in the tables that the steps of a slice have made, and that later steps read. */
-record LiveTables(List<Step> steps, Table[] tables, Workspace workspace) {
+record LiveTables(List<Step> steps, ScaledTable[] tables, Workspace workspace) {
   /**
    * Leaves the tables of some steps in a state that can be saved: bounds, not known to be tight.
    */
@@ -25,7 +25,7 @@ record LiveTables(List<Step> steps, Table[] tables, Workspace workspace) {
 
   private void settle(int[] numbers) {
     for (int number : numbers) {
-      Table table = tables[number];
+      ScaledTable table = tables[number];
       table.written(table.domain, table.scale, table.low, table.high);
     }
   }
@@ -36,31 +36,31 @@ record LiveTables(List<Step> steps, Table[] tables, Workspace workspace) {
   }
 
   void save(int step, DataOutput out) throws IOException {
-    for (Table table : before(step)) {
+    for (ScaledTable table : before(step)) {
       out.writeBoolean(table.domain == Domain.LOG);
-      Arrayed.write(out, table.scale.high(), table.scale.low(), table.low, table.high);
-      for (long at = 0; at < table.size; at += Arrayed.RUN) {
-        double[] run = new double[(int) Math.min(table.size - at, Arrayed.RUN)];
+      ArrayCodec.write(out, table.scale.high(), table.scale.low(), table.low, table.high);
+      for (long at = 0; at < table.size; at += ArrayCodec.RUN) {
+        double[] run = new double[(int) Math.min(table.size - at, ArrayCodec.RUN)];
         workspace.read(table.start + at, run, run.length);
-        Arrayed.write(out, run);
+        ArrayCodec.write(out, run);
       }
     }
   }
 
   void restore(int step, DataInput in) throws IOException {
-    for (Table table : before(step)) {
+    for (ScaledTable table : before(step)) {
       Domain domain = in.readBoolean() ? Domain.LOG : Domain.LINEAR;
-      double[] logs = Arrayed.doubles(in);
-      table.written(domain, new Total(logs[0], logs[1]), logs[2], logs[3]);
+      double[] logs = ArrayCodec.doubles(in);
+      table.written(domain, new CompensatedSum(logs[0], logs[1]), logs[2], logs[3]);
       for (long at = 0; at < table.size; ) {
-        double[] run = Arrayed.doubles(in);
+        double[] run = ArrayCodec.doubles(in);
         workspace.write(table.start + at, run, run.length);
         at += run.length;
       }
     }
   }
 
-  private List<Table> before(int step) {
+  private List<ScaledTable> before(int step) {
     BitSet live = new BitSet();
     for (Step later : steps.subList(step, steps.size()).reversed()) {
       Arrays.stream(later.outputs()).forEach(live::clear);

@@ -1,6 +1,6 @@
 package dev.jointly.internal.engine.run;
 
-import dev.jointly.internal.engine.graph.Total;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 
 /**
  * Sums of logs, one for each entry of a small table. Evidence can leave thousands of factors on one
@@ -17,7 +17,7 @@ final class LogSums {
   }
 
   void add(int entry, double log) {
-    Total sum = new Total(high[entry], low[entry]).plus(log);
+    CompensatedSum sum = new CompensatedSum(high[entry], low[entry]).plus(log);
     high[entry] = sum.high();
     low[entry] = sum.low();
   }

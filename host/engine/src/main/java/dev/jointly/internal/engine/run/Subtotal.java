@@ -1,6 +1,6 @@
 package dev.jointly.internal.engine.run;
 
-import dev.jointly.internal.engine.graph.Total;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Optional;
@@ -18,7 +18,7 @@ public final class Subtotal {
   /** The sums are in units of exp(unit). */
   private double unit = Double.NEGATIVE_INFINITY;
 
-  private Total sum = Total.ZERO;
+  private CompensatedSum sum = CompensatedSum.ZERO;
   final double[][] marginals;
   final double[] margin;
 
@@ -46,7 +46,7 @@ public final class Subtotal {
     this(job);
     DoubleBuffer in = DoubleBuffer.wrap(numbers);
     unit = in.get();
-    sum = new Total(in.get(), in.get());
+    sum = new CompensatedSum(in.get(), in.get());
     loss = in.get();
     rounding = in.get();
     for (double[] marginal : marginals) {
@@ -79,10 +79,10 @@ public final class Subtotal {
   /** Adds the finished sums over other states of the same graph. */
   public void add(Sums other) {
     note(Double.NEGATIVE_INFINITY, other.rounding());
-    add(other.logZ(), new Total(1, 0), other.marginals(), other.margin());
+    add(other.logZ(), new CompensatedSum(1, 0), other.marginals(), other.margin());
   }
 
-  private void add(double otherUnit, Total otherSum, double[][] shares, double[] cells) {
+  private void add(double otherUnit, CompensatedSum otherSum, double[][] shares, double[] cells) {
     if (otherUnit != Double.NEGATIVE_INFINITY) {
       double weight = add(otherUnit, otherSum, shares);
       for (int i = 0; i < margin.length; i++) {
@@ -92,7 +92,7 @@ public final class Subtotal {
   }
 
   /** Adds all but the margin, from finite units, and returns the weight that the margin needs. */
-  double add(double otherUnit, Total otherSum, double[][] shares) {
+  double add(double otherUnit, CompensatedSum otherSum, double[][] shares) {
     if (otherUnit > unit) {
       // The headroom makes this rare, whatever order the slices come in.
       double next =
@@ -101,7 +101,7 @@ public final class Subtotal {
       unit = next;
     }
     double weight = StrictMath.exp(otherUnit - unit);
-    sum = sum.plus(new Total(weight * otherSum.high(), weight * otherSum.low()));
+    sum = sum.plus(new CompensatedSum(weight * otherSum.high(), weight * otherSum.low()));
     for (int v = 0; v < marginals.length; v++) {
       for (int level = 0; level < marginals[v].length; level++) {
         marginals[v][level] += weight * shares[v][level];
@@ -126,7 +126,7 @@ public final class Subtotal {
   }
 
   private void rescale(double factor) {
-    sum = new Total(sum.high() * factor, sum.low() * factor);
+    sum = new CompensatedSum(sum.high() * factor, sum.low() * factor);
     for (double[] marginal : marginals) {
       scale(marginal, factor);
     }

@@ -18,7 +18,7 @@ record ClusterBackend(Cluster cluster) implements Backend {
    *
    * @throws NoAnswerException if it cannot run
    */
-  Choice choose(List<Program> programs) {
+  BackendChoice choose(List<Program> programs) {
     Optional<String> obstacle = obstacle();
     if (obstacle.isPresent()) {
       throw new NoAnswerException(Scheduler.cannotRun(name(), obstacle.get()));
@@ -29,7 +29,7 @@ record ClusterBackend(Cluster cluster) implements Backend {
       double slice = program.work().seconds(rates()) * cluster.slots() / program.slices();
       seconds = Math.max(seconds, slice);
     }
-    return new Choice(this, Map.of(name(), seconds), Scheduler.BY_NAME);
+    return new BackendChoice(this, Map.of(name(), seconds), Scheduler.BY_NAME);
   }
 
   @Override

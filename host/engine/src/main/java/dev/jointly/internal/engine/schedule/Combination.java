@@ -1,6 +1,6 @@
 package dev.jointly.internal.engine.schedule;
 
-import dev.jointly.internal.engine.graph.Total;
+import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.engine.run.Sums;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +10,7 @@ final class Combination {
   private Combination() {}
 
   static Sums of(Plan plan, List<Sums> parts) {
-    Total logZ = Total.ZERO.plus(plan.reduction().logConstant());
+    CompensatedSum logZ = CompensatedSum.ZERO.plus(plan.reduction().logConstant());
     double rounding = 0;
     for (Sums part : parts) {
       logZ = logZ.plus(part.logZ());

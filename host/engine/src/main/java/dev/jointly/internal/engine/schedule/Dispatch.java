@@ -2,7 +2,7 @@ package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.plan.Program;
-import dev.jointly.internal.engine.run.Run;
+import dev.jointly.internal.engine.run.ProgramRun;
 import dev.jointly.internal.engine.run.Subtotal;
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.BackendException;
@@ -22,35 +22,35 @@ final class Dispatch {
   private Dispatch() {}
 
   /** Runs them on a plan's backend, within its limits. */
-  static void run(Plan plan, List<Errand> errands, DoubleConsumer progress) {
+  static void run(Plan plan, List<JobState> jobStates, DoubleConsumer progress) {
     double total = 0;
-    for (Errand errand : errands) {
-      total += errand.job.program().work().cost();
+    for (JobState jobState : jobStates) {
+      total += jobState.job.program().work().cost();
     }
     if (plan.choice().backend() instanceof ClusterBackend(Cluster cluster)) {
-      spread(cluster, plan.limits().maxBytes(), errands, total, progress);
+      spread(cluster, plan.limits().maxBytes(), jobStates, total, progress);
       return;
     }
     double done = 0;
-    for (Errand errand : errands) {
+    for (JobState jobState : jobStates) {
       double before = done;
-      double share = errand.job.program().work().cost() / total;
-      if (errand.hasSlices()) {
-        here(plan, errand, fraction -> progress.accept(before + share * fraction));
+      double share = jobState.job.program().work().cost() / total;
+      if (jobState.hasSlices()) {
+        here(plan, jobState, fraction -> progress.accept(before + share * fraction));
       }
       done += share;
     }
   }
 
-  private static void here(Plan plan, Errand errand, DoubleConsumer progress) {
+  private static void here(Plan plan, JobState jobState, DoubleConsumer progress) {
     Backend backend = plan.choice().backend();
-    try (Workspace workspace = open(backend, errand.job.program(), plan.limits().maxBytes())) {
-      Run run = new Run(errand.job, workspace, errand.next, errand.subtotal);
-      errand.bookmark.restore(run);
+    try (Workspace workspace = open(backend, jobState.job.program(), plan.limits().maxBytes())) {
+      ProgramRun run = new ProgramRun(jobState.job, workspace, jobState.next, jobState.subtotal);
+      jobState.bookmark.restore(run);
       try {
-        run.sumTo(errand.job.slices(), progress, () -> errand.bookmark.offer(run));
+        run.sumTo(jobState.job.slices(), progress, () -> jobState.bookmark.offer(run));
       } finally {
-        errand.bookmark.leave(run::standing);
+        jobState.bookmark.leave(run::standing);
       }
     }
   }
@@ -69,14 +69,19 @@ final class Dispatch {
 
   /** The results are taken in the order of the tasks, whichever end first. */
   private static void spread(
-      Cluster cluster, long maxBytes, List<Errand> errands, double total, DoubleConsumer progress) {
-    List<Errand> open = errands.stream().filter(Errand::hasSlices).toList();
+      Cluster cluster,
+      long maxBytes,
+      List<JobState> jobStates,
+      double total,
+      DoubleConsumer progress) {
+    List<JobState> open = jobStates.stream().filter(JobState::hasSlices).toList();
     if (open.isEmpty()) {
       return;
     }
-    long[] next = open.stream().mapToLong(errand -> errand.next).toArray();
-    Batch batch = Batch.of(open.stream().map(e -> e.job).toList(), next, cluster.slots(), maxBytes);
-    double done = errands.stream().mapToDouble(e -> (double) e.next * e.job.sliceCost()).sum();
+    long[] next = open.stream().mapToLong(jobState -> jobState.next).toArray();
+    ClusterBatch batch =
+        ClusterBatch.of(open.stream().map(e -> e.job).toList(), next, cluster.slots(), maxBytes);
+    double done = jobStates.stream().mapToDouble(e -> (double) e.next * e.job.sliceCost()).sum();
     try (Cluster.Running running = cluster.start(batch)) {
       for (int task = 0; task < batch.tasks().size(); task++) {
         Optional<double[][]> results = Optional.empty();
@@ -85,22 +90,22 @@ final class Dispatch {
           results = running.take(task, PATIENCE);
         }
         for (int s = 0; s < results.get().length; s++) {
-          Batch.Share share = batch.tasks().get(task).get(s);
-          Errand errand = open.get(share.job());
-          errand.subtotal.add(new Subtotal(errand.job, results.get()[s]));
-          errand.next = share.to();
-          errand.bookmark.offer(errand::standing);
-          if (!errand.hasSlices()) {
-            errand.bookmark.leave(errand::standing);
+          ClusterBatch.Share share = batch.tasks().get(task).get(s);
+          JobState jobState = open.get(share.job());
+          jobState.subtotal.add(new Subtotal(jobState.job, results.get()[s]));
+          jobState.next = share.to();
+          jobState.bookmark.offer(jobState::standing);
+          if (!jobState.hasSlices()) {
+            jobState.bookmark.leave(jobState::standing);
           }
-          done += (double) (share.to() - share.from()) * errand.job.sliceCost();
+          done += (double) (share.to() - share.from()) * jobState.job.sliceCost();
         }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("the thread was interrupted");
     } finally {
-      open.stream().filter(Errand::hasSlices).forEach(e -> e.bookmark.leave(e::standing));
+      open.stream().filter(JobState::hasSlices).forEach(e -> e.bookmark.leave(e::standing));
     }
   }
 }

@@ -3,16 +3,16 @@ package dev.jointly.internal.engine.schedule;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.TooCostlyException;
-import dev.jointly.internal.engine.checkpoint.Bookmark;
-import dev.jointly.internal.engine.checkpoint.Journal;
-import dev.jointly.internal.engine.graph.Balanced;
+import dev.jointly.internal.engine.checkpoint.CheckpointStore;
+import dev.jointly.internal.engine.checkpoint.JobCheckpoint;
+import dev.jointly.internal.engine.graph.BalancedGraph;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.plan.Limits;
+import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.plan.Work;
-import dev.jointly.internal.engine.run.Box;
 import dev.jointly.internal.engine.run.Job;
+import dev.jointly.internal.engine.run.SliceRange;
 import dev.jointly.internal.engine.run.Subtotal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.kernels.BackendException;
@@ -35,8 +35,8 @@ public final class Engine {
    */
   public record Answer(Sums sums, double error, String backend, int[][] draws) {}
 
-  private final Plans plans;
-  private final Optional<Journal> journal;
+  private final GraphPlanner plans;
+  private final Optional<CheckpointStore> journal;
   private final long maxBytes;
   private final double maxSeconds;
 
@@ -51,8 +51,8 @@ public final class Engine {
       long maxBytes,
       double maxSeconds,
       Optional<Cluster> cluster,
-      Optional<Journal> journal) {
-    this.plans = new Plans(scheduler, cluster, maxBytes);
+      Optional<CheckpointStore> journal) {
+    this.plans = new GraphPlanner(scheduler, cluster, maxBytes);
     this.journal = journal;
     this.maxBytes = maxBytes;
     this.maxSeconds = maxSeconds;
@@ -66,7 +66,9 @@ public final class Engine {
    */
   public Plan plan(FactorGraph graph, Goal goal) {
     Plan plan = plans.plan(graph, goal);
-    return journal.isEmpty() ? plan : plan.withShareLeft(shareLeft(plan.jobs(Urns.of(plan))));
+    return journal.isEmpty()
+        ? plan
+        : plan.withShareLeft(shareLeft(plan.jobs(SampleBuffers.of(plan))));
   }
 
   /**
@@ -77,12 +79,13 @@ public final class Engine {
    * @throws NoAnswerException if it would take too long, or the backend asked for fails
    */
   public Answer run(Plan plan, DoubleConsumer progress) {
-    Urns urns = Urns.of(plan);
+    SampleBuffers sampleBuffers = SampleBuffers.of(plan);
     double error = error(plan);
-    admit(plan, plan.work(), plan.choice().predicted() + urns.seconds(plan), "");
+    admit(plan, plan.work(), plan.choice().predicted() + sampleBuffers.seconds(plan), "");
     journal.ifPresent(own -> own.begin(plan.graph(), plan.goal()));
     try {
-      return answer(plan, urns, error, sum(plan, plan.jobs(urns), progress), progress);
+      return answer(
+          plan, sampleBuffers, error, sum(plan, plan.jobs(sampleBuffers), progress), progress);
     } catch (BackendException e) {
       return run(
           plans.instead(plan, String.valueOf(e.getMessage())).drawing(plan.count(), plan.seed()),
@@ -98,7 +101,8 @@ public final class Engine {
   public List<Answer> run(List<Plan> all, double repeats, DoubleConsumer progress) {
     Plan first = all.getFirst();
     double[] errors = all.stream().mapToDouble(Engine::error).toArray();
-    List<Job> jobs = all.stream().flatMap(plan -> plan.jobs(Urns.of(plan)).stream()).toList();
+    List<Job> jobs =
+        all.stream().flatMap(plan -> plan.jobs(SampleBuffers.of(plan)).stream()).toList();
     List<Program> programs = jobs.stream().map(Job::program).toList();
     double seconds =
         first.choice().backend() instanceof ClusterBackend cluster
@@ -113,11 +117,11 @@ public final class Engine {
       return answers;
     }
     journal.ifPresent(own -> own.begin(first.graph(), first.goal()));
-    List<Errand> errands = sum(first, jobs, progress);
+    List<JobState> jobStates = sum(first, jobs, progress);
     int from = 0;
     for (Plan plan : all) {
-      List<Errand> own = errands.subList(from, from + plan.programs().size());
-      answers.add(answer(plan, Urns.of(plan), errors[answers.size()], own, progress));
+      List<JobState> own = jobStates.subList(from, from + plan.programs().size());
+      answers.add(answer(plan, SampleBuffers.of(plan), errors[answers.size()], own, progress));
       from += own.size();
     }
     return answers;
@@ -127,7 +131,7 @@ public final class Engine {
   void addByOwnPlans(
       Job job, int[] sliced, long from, long to, Subtotal subtotal, DoubleConsumer progress) {
     for (long at = from; at < to; ) {
-      Box box = Box.at(job.graph(), sliced, at, to);
+      SliceRange box = SliceRange.at(job.graph(), sliced, at, to);
       double before = (double) at;
       DoubleConsumer own =
           fraction -> progress.accept((before + fraction * (double) box.slices()) / (double) to);
@@ -137,37 +141,42 @@ public final class Engine {
   }
 
   private static double error(Plan plan) {
-    double error = Rounding.error(plan);
+    double error = RoundingError.error(plan);
     if (!Double.isFinite(error)) {
       throw new BadInputException("the model's log weights add up to more than a double can hold");
     }
     return error;
   }
 
-  private List<Errand> sum(Plan plan, List<Job> jobs, DoubleConsumer progress) {
-    List<Errand> errands = new ArrayList<>();
+  private List<JobState> sum(Plan plan, List<Job> jobs, DoubleConsumer progress) {
+    List<JobState> jobStates = new ArrayList<>();
     for (Job job : jobs) {
-      errands.add(new Errand(job, journal.isEmpty() ? Bookmark.NONE : journal.get().bookmark(job)));
-      errands.getLast().finishForeign(this, progress);
+      jobStates.add(
+          new JobState(job, journal.isEmpty() ? JobCheckpoint.NONE : journal.get().bookmark(job)));
+      jobStates.getLast().finishForeign(this, progress);
     }
-    Dispatch.run(plan, errands, progress);
-    return errands;
+    Dispatch.run(plan, jobStates, progress);
+    return jobStates;
   }
 
   private Answer answer(
-      Plan plan, Urns urns, double error, List<Errand> errands, DoubleConsumer progress) {
+      Plan plan,
+      SampleBuffers sampleBuffers,
+      double error,
+      List<JobState> jobStates,
+      DoubleConsumer progress) {
     List<Sums> parts = new ArrayList<>();
-    for (Errand errand : errands) {
+    for (JobState jobState : jobStates) {
       int piece = parts.size();
       parts.add(
-          errand.subtotal.finish().orElseGet(() -> retreat(plan, piece, errand.job, progress)));
+          jobState.subtotal.finish().orElseGet(() -> retreat(plan, piece, jobState.job, progress)));
     }
     Sums sums = Combination.of(plan, parts);
     return new Answer(
         sums,
         error + sums.rounding() + Math.ulp(sums.logZ()),
         plan.choice().backend().name(),
-        sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : urns.levels(plan));
+        sums.logZ() == Double.NEGATIVE_INFINITY ? new int[0][] : sampleBuffers.levels(plan));
   }
 
   /**
@@ -175,16 +184,16 @@ public final class Engine {
    * then smaller slices; the last resort is an elimination, which may run on logs.
    */
   private Sums retreat(Plan plan, int piece, Job failed, DoubleConsumer progress) {
-    Balanced balanced = null;
+    BalancedGraph balanced = null;
     double slices = 0;
-    for (Limits limits = plan.limits(); ; limits = limits.retreated()) {
+    for (PlanLimits limits = plan.limits(); ; limits = limits.retreated()) {
       Program program = plans.replan(plan, piece, limits);
       if (program.method() == Method.ELIMINATION) {
         return again(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();
       }
       if (program.method() == Method.THREE_GROUPS && program.slices() > slices) {
         slices = program.slices();
-        balanced = balanced == null ? Balanced.of(failed.graph()) : balanced;
+        balanced = balanced == null ? BalancedGraph.of(failed.graph()) : balanced;
         Job job = new Job(balanced.graph(), program, failed.goal(), failed.urn());
         Optional<Sums> sums = again(plan, job, program.work(), progress);
         if (sums.isPresent()) {

@@ -3,7 +3,7 @@ package dev.jointly.internal.engine.schedule;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.Reduction;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.plan.Limits;
+import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.run.Job;
@@ -28,8 +28,8 @@ public record Plan(
     Reduction reduction,
     List<Goal> goals,
     List<Program> programs,
-    Limits limits,
-    Choice choice,
+    PlanLimits limits,
+    BackendChoice choice,
     int count,
     long seed) {
   Plan(
@@ -38,8 +38,8 @@ public record Plan(
       Reduction reduction,
       List<Goal> goals,
       List<Program> programs,
-      Limits limits,
-      Choice choice) {
+      PlanLimits limits,
+      BackendChoice choice) {
     this(graph, goal, reduction, goals, programs, limits, choice, 0, 0);
   }
 
@@ -55,11 +55,11 @@ public record Plan(
   }
 
   /** The job of each piece. */
-  List<Job> jobs(Urns urns) {
+  List<Job> jobs(SampleBuffers sampleBuffers) {
     List<Job> jobs = new ArrayList<>(programs.size());
     for (int p = 0; p < programs.size(); p++) {
       FactorGraph piece = reduction.pieces().get(p).graph();
-      jobs.add(new Job(piece, programs.get(p), goals.get(p), urns.of(this, p)));
+      jobs.add(new Job(piece, programs.get(p), goals.get(p), sampleBuffers.of(this, p)));
     }
     return jobs;
   }

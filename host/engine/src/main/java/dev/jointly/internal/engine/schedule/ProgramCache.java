@@ -1,10 +1,10 @@
 package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.error.TooCostlyException;
-import dev.jointly.internal.engine.graph.Piece;
+import dev.jointly.internal.engine.graph.ConnectedComponent;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.plan.Limits;
 import dev.jointly.internal.engine.plan.Outcome;
+import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Planner;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.plan.Structure;
@@ -19,7 +19,7 @@ final class ProgramCache {
   /** Programs are forgotten, oldest first, once they have more steps and variables than this. */
   private static final long ROOM = 200_000;
 
-  private record Key(Structure structure, Goal goal, Limits limits) {
+  private record Key(Structure structure, Goal goal, PlanLimits limits) {
     // Written out, since a record's own methods cost a fresh JVM tens of milliseconds to link.
     @Override
     public boolean equals(@Nullable Object other) {
@@ -43,7 +43,7 @@ final class ProgramCache {
   private final LinkedHashMap<Key, Program> programs = new LinkedHashMap<>(16, 0.75f, true);
   private long held;
 
-  Program program(Piece piece, Goal goal, Limits limits) {
+  Program program(ConnectedComponent piece, Goal goal, PlanLimits limits) {
     Key key = new Key(new Structure(piece.graph()), goal, limits);
     Program known = recall(key);
     if (known != null) {

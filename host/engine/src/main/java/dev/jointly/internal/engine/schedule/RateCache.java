@@ -29,7 +29,7 @@ public final class RateCache {
    */
   private static final double COLD = 8;
 
-  private static final int MOST_TRIES = 30;
+  private static final int MAX_TRIES = 30;
 
   private final Path folder;
   private final Map<String, Optional<Rates>> known = new HashMap<>();
@@ -67,7 +67,7 @@ public final class RateCache {
       double cold = backend.isDevice() ? 0 : 1 / typical.seconds(kernel, COLD);
       double best = 0;
       double last = 0;
-      for (int tries = 0; tries < MOST_TRIES && (best <= cold || best > 1.1 * last); tries++) {
+      for (int tries = 0; tries < MAX_TRIES && (best <= cold || best > 1.1 * last); tries++) {
         if (Thread.currentThread().isInterrupted()) {
           throw new CancellationException("the thread was interrupted");
         }

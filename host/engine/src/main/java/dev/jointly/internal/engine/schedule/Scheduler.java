@@ -91,22 +91,22 @@ public final class Scheduler implements AutoCloseable {
    *
    * @throws NoAnswerException if the named backend cannot run
    */
-  public Choice choose(Work work) {
+  public BackendChoice choose(Work work) {
     return choose(work, work);
   }
 
   /** As {@link #choose(Work)}, where a device would do the job another way. */
-  Choice choose(Work work, Work onDevice) {
+  BackendChoice choose(Work work, Work onDevice) {
     return choose(new ArrayList<>(backends), work, onDevice, "it has the lowest predicted time");
   }
 
   /** As {@link #choose(Work)}, when a backend has turned out unable to do this job. */
-  Choice chooseWithout(Backend failed, String why, Work work) {
+  BackendChoice chooseWithout(Backend failed, String why, Work work) {
     List<Backend> others = new ArrayList<>(backends);
     return choose(others, work, work, ruleOut(others, failed, why));
   }
 
-  private Choice choose(List<Backend> open, Work work, Work onDevice, String reason) {
+  private BackendChoice choose(List<Backend> open, Work work, Work onDevice, String reason) {
     Map<String, Double> prices = new LinkedHashMap<>();
     for (Backend backend : open) {
       prices.put(
@@ -115,7 +115,7 @@ public final class Scheduler implements AutoCloseable {
     for (List<Backend> examined = new ArrayList<>(); ; ) {
       Backend best = wanted.equals(AUTO) ? cheapest(open, prices) : named();
       if (examined.contains(best)) {
-        return new Choice(
+        return new BackendChoice(
             best, Collections.unmodifiableMap(prices), wanted.equals(AUTO) ? reason : BY_NAME);
       }
       examined.add(best);

@@ -20,10 +20,10 @@ import java.util.stream.IntStream;
 public final class AntedependenceProblem implements Problem {
   final Panel panel;
   final boolean logLink;
-  final List<Belief> beliefs;
+  final List<GaussianPrior> beliefs;
   final Quantities quantities;
 
-  private AntedependenceProblem(Panel panel, boolean logLink, List<Belief> beliefs) {
+  private AntedependenceProblem(Panel panel, boolean logLink, List<GaussianPrior> beliefs) {
     this.panel = panel;
     this.logLink = logLink;
     this.beliefs = beliefs;
@@ -48,22 +48,26 @@ public final class AntedependenceProblem implements Problem {
 
   @Override
   public Target target(Means means) {
-    Likelihood likelihood = likelihood(beliefs, means);
-    return Sampler.of(() -> new State(likelihood, beliefs), quantities);
+    AntedependenceLikelihood likelihood = likelihood(beliefs, means);
+    return AntedependenceSampler.of(() -> new AntedependenceState(likelihood, beliefs), quantities);
   }
 
   @Override
   public Maximum maximise(Means means) {
-    List<Belief> flat = panel.parts.stream().map(part -> Belief.flat(part.size())).toList();
-    State state = new State(likelihood(flat, means), flat);
-    Mode mode = Search.modes(state).getFirst();
-    new Propriety(state, mode).requireMaximum();
+    List<GaussianPrior> flat =
+        panel.parts.stream().map(part -> GaussianPrior.flat(part.size())).toList();
+    AntedependenceState state = new AntedependenceState(likelihood(flat, means), flat);
+    Mode mode = ModeSearch.modes(state).getFirst();
+    new PosteriorPropriety(state, mode).requireMaximum();
     return new Maximum(mode.height(), mode.theta().length, quantities.estimates(mode));
   }
 
-  private Likelihood likelihood(List<Belief> priors, Means means) {
+  private AntedependenceLikelihood likelihood(List<GaussianPrior> priors, Means means) {
     int free =
-        priors.stream().filter(Belief::isFlat).mapToInt(prior -> prior.centre().length).sum();
+        priors.stream()
+            .filter(GaussianPrior::isFlat)
+            .mapToInt(prior -> prior.centre().length)
+            .sum();
     if (panel.y.length <= free) {
       throw new BadInputException(
           "%s of %s cannot determine %s; lower the degrees, or use normal priors"
@@ -72,7 +76,7 @@ public final class AntedependenceProblem implements Problem {
                   panel.labels.response(),
                   Words.count(free, "coefficient")));
     }
-    return Likelihood.of(panel, logLink, means);
+    return AntedependenceLikelihood.of(panel, logLink, means);
   }
 
   @Override
@@ -89,7 +93,7 @@ public final class AntedependenceProblem implements Problem {
   }
 
   private double[] drawParameters(RandomGenerator random) {
-    if (beliefs.stream().anyMatch(Belief::isFlat)) {
+    if (beliefs.stream().anyMatch(GaussianPrior::isFlat)) {
       throw new BadInputException(
           "calibration draws from the priors, so none of the three may be flat; for these data try"
               + " --priors "
@@ -113,7 +117,7 @@ public final class AntedependenceProblem implements Problem {
 
   @Override
   public void write(Map<String, Double> parameters, Path file) {
-    new JointFile(panel, logLink, quantities.theta(parameters)).write(file);
+    new AntedependenceFile(panel, logLink, quantities.theta(parameters)).write(file);
   }
 
   @Override

@@ -26,7 +26,7 @@ record LogBlock(
   static List<Block> all(Panel panel, DensePass pass, Runnable pulse) {
     Panel.Layout layout = panel.layout;
     int[][] groups =
-        Key.groups(IntStream.range(0, layout.subjects()).toArray(), s -> design(panel, s));
+        ArrayKey.groups(IntStream.range(0, layout.subjects()).toArray(), s -> design(panel, s));
     double[] averages = averages(panel, groups);
     int size = panel.part(MEAN).size();
     double[][] u = new double[size + 1][];
@@ -38,10 +38,10 @@ record LogBlock(
             .flatMapToInt(IntStream::of)
             .flatMap(layout::rows)
             .toArray();
-    List<Block> blocks = Pooling.blocks(panel, shared, u, new double[size], pass, pulse);
+    List<Block> blocks = SufficientRows.blocks(panel, shared, u, new double[size], pass, pulse);
     // A block's bands are as many as its longest subject needs.
     Arrays.sort(groups, (a, b) -> layout.length(a[0]) - layout.length(b[0]));
-    Room.require(
+    HeapLimit.require(
         Stream.of(groups).mapToDouble(same -> Math.pow(layout.length(same[0]), 2)).sum()
             * panel.part(PHI).size(),
         "the lagged design");

@@ -38,7 +38,7 @@ public record LongTable(
   /** Curves are reported at this many values, or at twice the rows of the longest subject. */
   private static final int POINTS = 100;
 
-  private static final int MOST_POINTS = 1000;
+  private static final int MAX_POINTS = 1000;
 
   /** Takes copies. */
   public LongTable {
@@ -62,12 +62,12 @@ public record LongTable(
     int[] pairStarts = new int[starts.length - 1];
     Layout layout = new Layout(starts, pairStarts);
     double[] lags = lags(layout, times);
-    int points = Math.clamp(2L * layout.length(layout.longest()), POINTS, MOST_POINTS);
+    int points = Math.clamp(2L * layout.length(layout.longest()), POINTS, MAX_POINTS);
     double rounding = 8 * Math.ulp(Vectors.largest(times));
     double first = DoubleStream.of(times).min().orElseThrow();
-    Axis timeAxis =
-        Axis.of(time, "occasions in the column " + time, times, first, rounding, points);
-    Axis lagAxis = Axis.of("lag", "lags in the column " + time, lags, 0, rounding, points);
+    TimeAxis timeAxis =
+        TimeAxis.of(time, "occasions in the column " + time, times, first, rounding, points);
+    TimeAxis lagAxis = TimeAxis.of("lag", "lags in the column " + time, lags, 0, rounding, points);
     List<Regression> parts =
         List.of(
             regression(MEAN, timeAxis, covariates, rows),
@@ -168,14 +168,14 @@ public record LongTable(
             id,
             ids.isNumeric() ? subject : Words.quote(subject),
             time,
-            Axis.text(table.numbers(time)[row]));
+            TimeAxis.text(table.numbers(time)[row]));
   }
 
   /** The lag of each pair, once for each list of times. Fills in the layout's pair starts. */
   private double[] lags(Layout layout, double[] times) {
     int[] starts = layout.starts();
     int[][] schedules =
-        Key.groups(
+        ArrayKey.groups(
             IntStream.range(0, layout.subjects()).toArray(),
             s -> Arrays.copyOfRange(times, starts[s], starts[s + 1]));
     long pairs = Stream.of(schedules).mapToLong(same -> Layout.pairs(layout.length(same[0]))).sum();
@@ -184,7 +184,7 @@ public record LongTable(
           "no value of the column %s has two rows, so there are no lags to fit phi to"
               .formatted(id));
     }
-    Room.require(3.0 * pairs, "the " + pairs + " pairs of a subject's rows");
+    HeapLimit.require(3.0 * pairs, "the " + pairs + " pairs of a subject's rows");
     double[] lags = new double[(int) pairs];
     int pair = 0;
     for (int[] same : schedules) {
@@ -200,22 +200,22 @@ public record LongTable(
     return lags;
   }
 
-  private Regression regression(int part, Axis axis, List<String> names, int[] rows) {
+  private Regression regression(int part, TimeAxis axis, List<String> names, int[] rows) {
     List<Covariate> columns = names.stream().flatMap(name -> terms(name, rows).stream()).toList();
-    return Basis.ofPolynomial(TITLES.get(part), axis, degrees.get(part), columns);
+    return OrthogonalBasis.ofPolynomial(TITLES.get(part), axis, degrees.get(part), columns);
   }
 
   private List<Covariate> terms(String name, int[] rows) {
     int levels = Covariate.levels(table, name).size();
     if (levels == 1) {
-      throw Basis.constant(name);
+      throw OrthogonalBasis.constant(name);
     }
-    if (levels > Basis.MOST_TERMS) {
+    if (levels > OrthogonalBasis.MAX_TERMS) {
       throw new BadInputException(
           "the covariate %s has %s different words, and a regression may have %s coefficients"
-              .formatted(name, levels, Basis.MOST_TERMS));
+              .formatted(name, levels, OrthogonalBasis.MAX_TERMS));
     }
-    Room.require((double) rows.length * levels, "the levels of " + name);
+    HeapLimit.require((double) rows.length * levels, "the levels of " + name);
     return Covariate.of(table, name, rows);
   }
 
@@ -228,7 +228,7 @@ public record LongTable(
     return ones;
   }
 
-  private List<String> notes(int used, Axis times, Axis lags) {
+  private List<String> notes(int used, TimeAxis times, TimeAxis lags) {
     List<String> notes = new ArrayList<>(table.notes());
     if (used < table.rows()) {
       notes.add(
@@ -241,7 +241,7 @@ public record LongTable(
     if (times.origin() != 0) {
       notes.add(
           "In the coefficients, %s counts from its first value, %s."
-              .formatted(time, Axis.text(times.origin())));
+              .formatted(time, TimeAxis.text(times.origin())));
     }
     if (allCovariates().findAny().isPresent()) {
       notes.add("The curves hold each covariate at its average over the rows.");

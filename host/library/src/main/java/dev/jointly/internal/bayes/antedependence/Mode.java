@@ -7,7 +7,7 @@ import dev.jointly.internal.numerics.Vectors;
  *
  * @param root the factor of the observed information there
  */
-record Mode(double[] theta, double height, Root root) {
+record Mode(double[] theta, double height, CholeskyFactor root) {
   /** Laplace's estimate of the log of the mass around it, up to a constant. */
   double logMass() {
     return height - root.logDeterminant();

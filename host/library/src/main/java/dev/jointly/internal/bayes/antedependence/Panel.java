@@ -63,7 +63,7 @@ public final class Panel {
   }
 
   /** The axes of polynomials. */
-  record Timing(Axis times, Axis lags) {}
+  record Timing(TimeAxis times, TimeAxis lags) {}
 
   /**
    * What the numbers are called.

@@ -21,11 +21,11 @@ import java.util.stream.IntStream;
  */
 final class Regressogram {
   private static final int STEPS = 12;
-  private static final int MOST_OCCASIONS = 40;
+  private static final int MAX_OCCASIONS = 40;
 
   private final Panel panel;
-  private final Axis times;
-  private final Axis lags;
+  private final TimeAxis times;
+  private final TimeAxis lags;
   private final int[] occasions;
   private final Dots[] dots = {new Dots(), new Dots(), new Dots()};
 
@@ -110,7 +110,7 @@ final class Regressogram {
     int[] starts = panel.layout.starts();
     int count = times.points().length;
     return times.distinct() == count
-        && count <= Math.min(MOST_OCCASIONS, panel.layout.subjects() - 2)
+        && count <= Math.min(MAX_OCCASIONS, panel.layout.subjects() - 2)
         && IntStream.range(0, panel.layout.subjects())
             .allMatch(s -> occasions[starts[s + 1] - 1] == panel.layout.length(s) - 1);
   }

@@ -9,7 +9,7 @@ final class Coefficients {
   private Coefficients() {}
 
   /** Those of the outcomes from one on, as if there were no others. */
-  static void draw(State state, int first, RandomGenerator random) {
+  static void draw(ProbitState state, int first, RandomGenerator random) {
     int[] some = state.from(first);
     draw(state, some, new double[some.length], new double[state.basis.width()], 0, random);
   }
@@ -30,7 +30,12 @@ final class Coefficients {
    * θ′δ)²)/2λ, of which the last term is the prior of the binary outcome's coefficient.
    */
   private static void draw(
-      State state, int[] some, double[] theta, double[] psi, double v, RandomGenerator random) {
+      ProbitState state,
+      int[] some,
+      double[] theta,
+      double[] psi,
+      double v,
+      RandomGenerator random) {
     int size = some.length;
     DMatrixRMaj inverse = Matrices.inverse(Matrices.factor(Matrices.part(state.sigma, some)));
     DMatrixRMaj prior = CommonOps_DDRM.identity(size);

@@ -8,9 +8,9 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Moves the regression of the continuous outcomes, where there is one binary outcome. Its probit's
  * coefficients stay as they are, so this needs no pass over the data, and no latent values.
  */
-record ContinuousMove(Hamiltonian hamiltonian) implements Move {
+record ContinuousMove(HamiltonianMonteCarlo hamiltonian) implements Move {
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     Probit probit = Probit.of(state, 0);
     double[] coefficients = probit.coefficients();
     Coefficients.drawGiven(probit, coefficients, random);

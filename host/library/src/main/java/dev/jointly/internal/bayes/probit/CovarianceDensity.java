@@ -27,10 +27,10 @@ record CovarianceDensity(int rows, DMatrixRMaj lower, double power, Terms terms)
   }
 
   private record Point(double[] z, double height, double[] gradient, DMatrixRMaj root)
-      implements Hamiltonian.Point {}
+      implements HamiltonianMonteCarlo.Point {}
 
   /** The next covariance of a chain. */
-  DMatrixRMaj move(DMatrixRMaj sigma, Hamiltonian hamiltonian, RandomGenerator random) {
+  DMatrixRMaj move(DMatrixRMaj sigma, HamiltonianMonteCarlo hamiltonian, RandomGenerator random) {
     int size = lower.numRows;
     DMatrixRMaj t = CommonOps_DDRM.mult(Matrices.invertLower(Matrices.factor(sigma)), lower, null);
     double[] z = new double[size * (size + 1) / 2];

@@ -8,11 +8,11 @@ record LatentMove(int outcome) implements Move {
   private static final double PLAIN = -0.2;
 
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     Probit probit = Probit.of(state, outcome);
     double[] coefficients = probit.coefficients();
     double sd = Math.sqrt(probit.variance(coefficients));
-    Blocks columns = probit.likelihood().columns();
+    RowBlocks columns = probit.likelihood().columns();
     double[][] signs = probit.likelihood().signs();
     for (int b = 0; b < signs.length; b++) {
       double[] values = state.residuals.get(outcome)[b];

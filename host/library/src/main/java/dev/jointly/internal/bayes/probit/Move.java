@@ -4,5 +4,5 @@ import java.util.random.RandomGenerator;
 
 /** A step of a chain, which leaves the posterior as it is. Once tuned, it is thread-safe. */
 interface Move {
-  void apply(State state, RandomGenerator random);
+  void apply(ProbitState state, RandomGenerator random);
 }

@@ -17,7 +17,7 @@ import org.ejml.data.DMatrixRMaj;
  */
 final class PairMove implements Move {
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     int binary = state.binary;
     DMatrixRMaj departures = state.departures(state.from(0));
     List<double[]> wanted = new ArrayList<>(List.of(departures.get2DData()));
@@ -47,7 +47,7 @@ final class PairMove implements Move {
   }
 
   private static final class Pair {
-    private final State state;
+    private final ProbitState state;
     private final double[][][] blocks;
 
     /** By block: the surer value's mean and the other's error, in sds. */
@@ -57,9 +57,9 @@ final class PairMove implements Move {
     private final double[][][] errors;
 
     private final int[][] surer;
-    private final Likelihood likelihood;
+    private final ProbitLikelihood likelihood;
 
-    Pair(State state, double[][][] blocks) {
+    Pair(ProbitState state, double[][][] blocks) {
       this.state = state;
       this.blocks = blocks;
       columns = new double[blocks.length][][];
@@ -73,10 +73,10 @@ final class PairMove implements Move {
         surer[b] = new int[rows];
         signs[b] = new double[rows];
       }
-      Likelihood first = state.probits.getFirst();
+      ProbitLikelihood first = state.probits.getFirst();
       likelihood =
-          new Likelihood(
-              new Blocks(columns, first.columns().dense()), signs, first.pass(), first.rows());
+          new ProbitLikelihood(
+              new RowBlocks(columns, first.columns().dense()), signs, first.pass(), first.rows());
     }
 
     void move(int[] pair, RandomGenerator random) {
@@ -95,7 +95,7 @@ final class PairMove implements Move {
       for (int b = 0; b < blocks.length; b++) {
         choose(b, pair, sds, weights);
       }
-      double r = Slice.next(old, -1, 1, this::logDensity, random);
+      double r = SliceSampler.next(old, -1, 1, this::logDensity, random);
       for (int b = 0; b < blocks.length; b++) {
         redraw(b, pair, sds, r, random);
       }

@@ -8,7 +8,7 @@ import org.ejml.data.DMatrixRMaj;
 
 /** The names of the reported quantities, and their order in a draw. */
 record Parameters(int binary, int outcomes, int width) {
-  static Parameters of(Sample sample) {
+  static Parameters of(ProbitData sample) {
     return new Parameters(sample.binary(), sample.outcomes().size(), sample.width());
   }
 
@@ -57,7 +57,8 @@ record Parameters(int binary, int outcomes, int width) {
   /**
    * Writes a draw in the outcomes' own units, from coefficients and a covariance on some scales.
    */
-  void write(double[][] coefficients, DMatrixRMaj sigma, List<Scale> scales, double[] draw) {
+  void write(
+      double[][] coefficients, DMatrixRMaj sigma, List<Standardisation> scales, double[] draw) {
     for (int k = 0; k < outcomes; k++) {
       for (int j = 0; j < width; j++) {
         draw[place(k, j)] = coefficients[k][j] * scales.get(k).sd();

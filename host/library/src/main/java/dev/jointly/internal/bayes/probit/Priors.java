@@ -11,24 +11,25 @@ import java.util.List;
  * @param covariates the scale of each
  * @param outcomes the scale of each; a latent outcome has none
  */
-record Priors(boolean unit, List<Scale> covariates, List<Scale> outcomes) {
+record Priors(boolean unit, List<Standardisation> covariates, List<Standardisation> outcomes) {
   static final double INTERCEPT_SD = 2;
 
   /** The density of the correlations is |Ω| to this power, less 1. */
   static final int LKJ = 3;
 
-  static Priors of(Sample sample, boolean unit) {
-    List<Scale> covariates = new ArrayList<>();
+  static Priors of(ProbitData sample, boolean unit) {
+    List<Standardisation> covariates = new ArrayList<>();
     for (Covariate covariate : sample.covariates()) {
-      covariates.add(unit ? Scale.NONE : Scale.of(covariate.column(), covariate.values()));
+      covariates.add(
+          unit ? Standardisation.NONE : Standardisation.of(covariate.column(), covariate.values()));
     }
-    List<Scale> outcomes = new ArrayList<>();
+    List<Standardisation> outcomes = new ArrayList<>();
     for (int k = 0; k < sample.outcomes().size(); k++) {
-      Scale scale =
+      Standardisation scale =
           k < sample.binary()
-              ? Scale.NONE
-              : Scale.of(sample.outcomes().get(k), sample.responses()[k]);
-      outcomes.add(unit ? Scale.NONE : scale);
+              ? Standardisation.NONE
+              : Standardisation.of(sample.outcomes().get(k), sample.responses()[k]);
+      outcomes.add(unit ? Standardisation.NONE : scale);
     }
     return new Priors(unit, covariates, outcomes);
   }

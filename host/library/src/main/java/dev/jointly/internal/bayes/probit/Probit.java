@@ -15,15 +15,15 @@ import org.ejml.data.DMatrixRMaj;
  * @param departures Δ, how far the others' coefficients are from their least-squares fits
  */
 record Probit(
-    State state, int outcome, int[] others, DMatrixRMaj covariance, DMatrixRMaj departures) {
-  static Probit of(State state, int outcome) {
+    ProbitState state, int outcome, int[] others, DMatrixRMaj covariance, DMatrixRMaj departures) {
+  static Probit of(ProbitState state, int outcome) {
     int[] others = new int[state.outcomes() - 1];
     Arrays.setAll(others, i -> i < outcome ? i : i + 1);
     return new Probit(
         state, outcome, others, Matrices.part(state.sigma, others), state.departures(others));
   }
 
-  Likelihood likelihood() {
+  ProbitLikelihood likelihood() {
     return state.probits.get(outcome);
   }
 

@@ -16,10 +16,10 @@ final class ProbitDensity {
   private static final double INFORMATION = 0.3;
 
   /** The log density at u, with the likelihood that is part of it. */
-  record Value(double[] u, double height, double[] gradient, Likelihood.Slope likelihood) {}
+  record Value(double[] u, double height, double[] gradient, ProbitLikelihood.Slope likelihood) {}
 
   private final Probit probit;
-  private final Basis basis;
+  private final DesignBasis basis;
   private final double shape;
 
   /** Its transpose takes θ to u − ψ. */
@@ -38,8 +38,9 @@ final class ProbitDensity {
   }
 
   Value current() {
-    Likelihood.Slope known = probit.state().known;
-    Likelihood.Slope slope = known != null ? known : probit.likelihood().at(probit.coefficients());
+    ProbitLikelihood.Slope known = probit.state().known;
+    ProbitLikelihood.Slope slope =
+        known != null ? known : probit.likelihood().at(probit.coefficients());
     return value(sheared(slope.at(), 1), slope);
   }
 
@@ -56,7 +57,7 @@ final class ProbitDensity {
   /**
    * Minus the Hessian in u, with a Gauss–Newton form for the prior, so it is positive definite.
    *
-   * @param softly whether to take {@link Likelihood#softInformation}
+   * @param softly whether to take {@link ProbitLikelihood#softInformation}
    */
   DMatrixRMaj curvature(double[] u, boolean softly) {
     double[] coefficients = sheared(u, -1);
@@ -99,7 +100,7 @@ final class ProbitDensity {
   }
 
   /** The prior is v^shape·exp(−v·Σφ²/2λ). */
-  private Value value(double[] u, Likelihood.Slope slope) {
+  private Value value(double[] u, ProbitLikelihood.Slope slope) {
     int width = basis.width();
     double[] theta = probit.theta(slope.at());
     double[] pull = Matrices.times(probit.covariance(), theta);

@@ -20,7 +20,7 @@ final class ProbitMove implements Move {
   private static final double NEAR = 0.5;
 
   private record Point(double[] z, double[] gradient, ProbitDensity.Value value)
-      implements Hamiltonian.Point {
+      implements HamiltonianMonteCarlo.Point {
     @Override
     public double height() {
       return value.height();
@@ -28,14 +28,14 @@ final class ProbitMove implements Move {
   }
 
   private final int outcome;
-  private final Hamiltonian hamiltonian = new Hamiltonian();
+  private final HamiltonianMonteCarlo hamiltonian = new HamiltonianMonteCarlo();
   private final List<double[]> draws = new ArrayList<>();
   private final List<DMatrixRMaj> curvatures = new ArrayList<>();
-  private Frame frame;
+  private WhitenedCoordinates frame;
   private boolean tuning = true;
 
   /** Takes the state to the mode of this outcome's probit, and whitens by the Hessian there. */
-  ProbitMove(State state, int outcome, Runnable pulse) {
+  ProbitMove(ProbitState state, int outcome, Runnable pulse) {
     this.outcome = outcome;
     ProbitDensity density = density(state);
     ProbitDensity.Value value = density.current();
@@ -44,7 +44,7 @@ final class ProbitMove implements Move {
       DMatrixRMaj lower = Matrices.factor(density.curvature(value.u(), false));
       double[] direction = Matrices.solve(lower, value.gradient());
       if (Vectors.dot(direction, value.gradient()) < NEAR || step == NEWTON_STEPS) {
-        frame = new Frame(value.u(), lower);
+        frame = new WhitenedCoordinates(value.u(), lower);
         break;
       }
       value = higher(density, value, direction);
@@ -65,7 +65,7 @@ final class ProbitMove implements Move {
   }
 
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     ProbitDensity density = density(state);
     ProbitDensity.Value start = density.current();
     Point end =
@@ -90,7 +90,8 @@ final class ProbitMove implements Move {
 
   /** The sd of the log of those draws' distance from 0. */
   double radialSpread() {
-    Frame origin = new Frame(new double[frame.centre().length], frame.lower());
+    WhitenedCoordinates origin =
+        new WhitenedCoordinates(new double[frame.centre().length], frame.lower());
     double[] logs =
         draws.stream()
             .map(origin::white)
@@ -102,19 +103,19 @@ final class ProbitMove implements Move {
   }
 
   /** Notes the curvature at the last draw. */
-  void measure(State state) {
+  void measure(ProbitState state) {
     curvatures.add(density(state).curvature(draws.getLast(), true));
   }
 
   /** Centres on the draws since the last such call, and whitens by their mean curvature. */
-  void reframe(State state, boolean widen) {
-    double[] centre = Frame.mean(draws);
+  void reframe(ProbitState state, boolean widen) {
+    double[] centre = WhitenedCoordinates.mean(draws);
     if (curvatures.isEmpty()) {
       curvatures.add(density(state).curvature(centre, true));
     }
     DMatrixRMaj mean = new DMatrixRMaj(centre.length, centre.length);
     curvatures.forEach(one -> CommonOps_DDRM.addEquals(mean, 1.0 / curvatures.size(), one));
-    frame = new Frame(centre, Matrices.factor(mean));
+    frame = new WhitenedCoordinates(centre, Matrices.factor(mean));
     frame = widen ? frame.widened(draws).orElse(frame) : frame;
     draws.clear();
     curvatures.clear();
@@ -127,7 +128,7 @@ final class ProbitMove implements Move {
     hamiltonian.freeze();
   }
 
-  private ProbitDensity density(State state) {
+  private ProbitDensity density(ProbitState state) {
     return new ProbitDensity(Probit.of(state, outcome));
   }
 

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 /** A latent probit with its data and priors. Collinearity is found by the first pass of a fit. */
 public final class ProbitProblem implements Problem {
   /** The most cells of a simulated design. */
-  private static final long MOST_CELLS = 100_000_000;
+  private static final long MAX_CELLS = 100_000_000;
 
   /**
    * The choices that do not depend on the data.
@@ -28,11 +28,11 @@ public final class ProbitProblem implements Problem {
    */
   public record Options(boolean unitPriors, boolean latentMeans) {}
 
-  private final Sample sample;
+  private final ProbitData sample;
   private final Priors priors;
   private final boolean latentMeans;
 
-  private ProbitProblem(Sample sample, Priors priors, boolean latentMeans) {
+  private ProbitProblem(ProbitData sample, Priors priors, boolean latentMeans) {
     this.sample = sample;
     this.priors = priors;
     this.latentMeans = latentMeans;
@@ -41,7 +41,7 @@ public final class ProbitProblem implements Problem {
   /** Takes every column that is not an outcome as a covariate. */
   public static ProbitProblem of(
       DataTable table, List<String> binary, List<String> continuous, Options options) {
-    Sample sample = SampleReader.read(table, binary, continuous);
+    ProbitData sample = ProbitDataReader.read(table, binary, continuous);
     return new ProbitProblem(sample, Priors.of(sample, options.unitPriors), options.latentMeans);
   }
 
@@ -54,15 +54,15 @@ public final class ProbitProblem implements Problem {
               .formatted(covariates, continuous));
     }
     int outcomes = Math.clamp((long) binary + continuous, 0, Integer.MAX_VALUE);
-    SampleReader.requireOutcomes(binary, outcomes);
-    SampleReader.requireSize(rows, covariates, outcomes);
-    if ((long) rows * (covariates + outcomes) > MOST_CELLS) {
+    ProbitDataReader.requireOutcomes(binary, outcomes);
+    ProbitDataReader.requireSize(rows, covariates, outcomes);
+    if ((long) rows * (covariates + outcomes) > MAX_CELLS) {
       throw new NoAnswerException(
           "a simulated design of %s rows and %s columns is past the limit of %s cells"
-              .formatted(rows, covariates + outcomes, MOST_CELLS));
+              .formatted(rows, covariates + outcomes, MAX_CELLS));
     }
     SplittableRandom random = new SplittableRandom(seed);
-    Sample sample = Simulator.design(rows, covariates, binary, continuous, random);
+    ProbitData sample = Simulator.design(rows, covariates, binary, continuous, random);
     Priors priors = Priors.of(sample, options.unitPriors);
     return new ProbitProblem(
         Simulator.draw(sample, priors, random).sample(), priors, options.latentMeans);
@@ -76,8 +76,8 @@ public final class ProbitProblem implements Problem {
 
   @Override
   public Target target(Means means) {
-    State state = State.of(sample, priors, Basis.of(sample, priors, means));
-    return new Sampler(sample, priors, Pilot.tune(state, means.pulse()), latentMeans);
+    ProbitState state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, means));
+    return new ProbitSampler(sample, priors, PilotChain.tune(state, means.pulse()), latentMeans);
   }
 
   @Override
@@ -88,7 +88,7 @@ public final class ProbitProblem implements Problem {
                   + " likelihood is an integral with no closed form; fit without --method ml")
               .formatted(sample.binary()));
     }
-    return new MaximumFit(sample, means).maximum();
+    return new ProbitMaximumLikelihood(sample, means).maximum();
   }
 
   /** The priors keep their units, which must not depend on the new responses. */
@@ -100,7 +100,7 @@ public final class ProbitProblem implements Problem {
 
   @Override
   public void write(Map<String, Double> parameters, Path file) {
-    new JointFile(sample, parameters).write(file);
+    new ProbitFile(sample, parameters).write(file);
   }
 
   @Override

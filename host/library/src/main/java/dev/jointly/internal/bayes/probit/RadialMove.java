@@ -13,12 +13,12 @@ record RadialMove(int outcome) implements Move {
   private static final double REACH = 3;
 
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     Probit probit = Probit.of(state, outcome);
     double[] coefficients = probit.coefficients();
-    Likelihood whole = probit.likelihood();
-    Likelihood ray =
-        new Likelihood(
+    ProbitLikelihood whole = probit.likelihood();
+    ProbitLikelihood ray =
+        new ProbitLikelihood(
             whole.columns().times(new double[][] {coefficients}),
             whole.signs(),
             whole.pass(),
@@ -36,7 +36,7 @@ record RadialMove(int outcome) implements Move {
               + coefficients.length * log;
         };
 
-    double factor = Math.exp(Slice.around(REACH, logDensity, random));
+    double factor = Math.exp(SliceSampler.around(REACH, logDensity, random));
     state.known = null;
     probit.store(Arrays.stream(coefficients).map(c -> factor * c).toArray());
   }

@@ -10,12 +10,12 @@ import java.util.stream.IntStream;
 
 /** Names the columns that leave a probit with no finite estimate. */
 final class Separation {
-  private final Sample sample;
+  private final ProbitData sample;
   private final List<String> labels = new ArrayList<>();
   private final List<double[]> columns = new ArrayList<>();
 
   /** For the first outcome, on the covariates and the other outcomes. */
-  Separation(Sample sample) {
+  Separation(ProbitData sample) {
     this.sample = sample;
     for (Covariate covariate : sample.covariates()) {
       labels.add(covariate.label());
@@ -50,7 +50,7 @@ final class Separation {
   NoJointException along(double[] slopes) {
     double[] sizes = new double[slopes.length];
     for (int c = 0; c < sizes.length; c++) {
-      sizes[c] = Math.abs(slopes[c]) * Scale.of(labels.get(c), columns.get(c)).sd();
+      sizes[c] = Math.abs(slopes[c]) * Standardisation.of(labels.get(c), columns.get(c)).sd();
     }
     double least = Vectors.largest(sizes) / 20;
     List<String> named =

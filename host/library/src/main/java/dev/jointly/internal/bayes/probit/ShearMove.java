@@ -16,13 +16,13 @@ record ShearMove(int source) implements Move {
   private static final double REACH = 8;
 
   /** Whether an outcome's errors owe more to its departures than to its residuals. */
-  static boolean suits(State state, int outcome) {
+  static boolean suits(ProbitState state, int outcome) {
     double squares = state.rows * state.scatter(new int[] {outcome}).get(0);
     return squares > 2 * state.products.get(outcome, outcome);
   }
 
   @Override
-  public void apply(State state, RandomGenerator random) {
+  public void apply(ProbitState state, RandomGenerator random) {
     state.known = null;
     double[] departure = state.departures(new int[] {source}).data;
     for (int k = state.binary; k < state.outcomes(); k++) {
@@ -32,7 +32,7 @@ record ShearMove(int source) implements Move {
     }
   }
 
-  private double draw(State state, int k, double[] departure, RandomGenerator random) {
+  private double draw(ProbitState state, int k, double[] departure, RandomGenerator random) {
     double[] precisions =
         Matrices.solve(Matrices.factor(state.sigma), Vectors.unit(state.outcomes(), k));
     double pull = 0;
@@ -49,10 +49,10 @@ record ShearMove(int source) implements Move {
                   + t * (2 * state.sigma.get(k, source) + t * state.sigma.get(source, source));
           return t * (slope - t * curvature / 2) + Priors.logVariance(variance, state.outcomes());
         };
-    return Slice.around(REACH / Math.sqrt(curvature), logDensity, random);
+    return SliceSampler.around(REACH / Math.sqrt(curvature), logDensity, random);
   }
 
-  private void shear(State state, int k, double[] departure, double t) {
+  private void shear(ProbitState state, int k, double[] departure, double t) {
     Vectors.add(state.gamma[k], t, departure);
     for (int l = 0; l < state.outcomes(); l++) {
       state.sigma.add(k, l, t * state.sigma.get(source, l));

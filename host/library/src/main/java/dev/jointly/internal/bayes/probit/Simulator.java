@@ -15,14 +15,14 @@ import org.ejml.data.DMatrixRMaj;
 /** Draws parameters from the priors, and outcomes given them. */
 final class Simulator {
   /** The parameters in the data's units, and the sample with new responses. */
-  record Draw(Map<String, Double> truth, Sample sample) {}
+  record Draw(Map<String, Double> truth, ProbitData sample) {}
 
   private Simulator() {}
 
   /**
    * Outcomes y1, y2, … and covariates x1, x2, …, of which all but the signs are standard normal.
    */
-  static Sample design(
+  static ProbitData design(
       int rows, int covariates, int binary, int continuous, RandomGenerator random) {
     List<Covariate> columns = new ArrayList<>();
     for (int j = 1; j <= covariates; j++) {
@@ -40,11 +40,11 @@ final class Simulator {
       }
     }
     int[] places = IntStream.range(0, rows).toArray();
-    return new Sample(
+    return new ProbitData(
         outcomes, responses, Collections.unmodifiableMap(ones), columns, places, List.of());
   }
 
-  static Draw draw(Sample sample, Priors priors, RandomGenerator random) {
+  static Draw draw(ProbitData sample, Priors priors, RandomGenerator random) {
     int outcomes = sample.outcomes().size();
     DMatrixRMaj root = covarianceRoot(sample.binary(), outcomes, random);
     double[][] coefficients = new double[outcomes][];
@@ -53,7 +53,7 @@ final class Simulator {
     for (int k = 0; k < outcomes; k++) {
       double[] scaled = normals(sample.width(), random);
       scaled[0] *= Priors.INTERCEPT_SD;
-      coefficients[k] = Scale.undone(priors.covariates(), scaled);
+      coefficients[k] = Standardisation.undone(priors.covariates(), scaled);
       errors[k] = normals(sample.rows(), random);
       double[] values = new double[sample.rows()];
       Arrays.fill(values, scaled[0]);
@@ -64,7 +64,7 @@ final class Simulator {
       for (int l = 0; l <= k; l++) {
         Vectors.add(values, root.get(k, l), errors[l]);
       }
-      Scale scale = priors.outcomes().get(k);
+      Standardisation scale = priors.outcomes().get(k);
       responses[k] =
           k < sample.binary()
               ? signs(values)

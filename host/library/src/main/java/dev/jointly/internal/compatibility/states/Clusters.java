@@ -16,20 +16,20 @@ import java.util.Map;
  */
 final class Clusters {
   /** The limit on equations × unknowns for one program. */
-  private static final long MOST_ENTRIES = 1 << 22;
+  private static final long MAX_ENTRIES = 1 << 22;
 
   /** The limit, for all programs together, on equations × unknowns × the smaller of the two. */
-  private static final long MOST_WORK = 1L << 31;
+  private static final long MAX_WORK = 1L << 31;
 
   /** Below this, a probability or its ratio to another is lost to the range of a double. */
-  private static final double LEAST_PROBABILITY = 1e-300;
+  private static final double MIN_PROBABILITY = 1e-300;
 
   private record Key(int conditional, int line) {}
 
   private final StateSpace space;
-  private final Groups groups;
+  private final CommunicatingClasses groups;
   private final List<Lines> partial;
-  private final List<Margin> margins;
+  private final List<ClassMargins> margins;
   private final List<BitSet> open = new ArrayList<>();
   private final double[] logTotals;
   private final int[] next;
@@ -37,13 +37,13 @@ final class Clusters {
   private final ExactSimplex exact = new ExactSimplex();
   private double work;
 
-  Clusters(StateSpace space, Groups groups, List<Lines> partial) {
+  Clusters(StateSpace space, CommunicatingClasses groups, List<Lines> partial) {
     this.space = space;
     this.groups = groups;
     this.partial = partial;
-    margins = partial.stream().map(lines -> new Margin(lines, groups)).toList();
+    margins = partial.stream().map(lines -> new ClassMargins(lines, groups)).toList();
     logTotals = LogMasses.of(groups.logWeights, groups::live, groups.count);
-    Links links = new Links(groups.count);
+    WeightedUnionFind links = new WeightedUnionFind(groups.count);
     for (int j = 0; j < partial.size(); j++) {
       open.add(tie(partial.get(j), margins.get(j), links));
     }
@@ -51,7 +51,7 @@ final class Clusters {
     int[] heads = new int[groups.count];
     Arrays.fill(heads, -1);
     for (int state = next.length - 1; state >= 0; state--) {
-      if (groups.live(state) != Groups.NONE) {
+      if (groups.live(state) != CommunicatingClasses.NONE) {
         int root = links.find(groups.of[state]).root();
         next[state] = heads[root];
         heads[root] = state;
@@ -60,18 +60,18 @@ final class Clusters {
     firsts = Arrays.stream(heads).filter(state -> state >= 0).sorted().toArray();
   }
 
-  private BitSet tie(Lines lines, Margin margin, Links links) {
+  private BitSet tie(Lines lines, ClassMargins margin, WeightedUnionFind links) {
     BitSet opened = new BitSet();
     int[] firstGroup = new int[lines.count()];
     for (int line = 0; line < firstGroup.length; line++) {
       opened.set(line, margin.isOpen(line));
-      firstGroup[line] = Groups.NONE;
+      firstGroup[line] = CommunicatingClasses.NONE;
     }
     for (int state = 0; !opened.isEmpty() && state < groups.of.length; state++) {
       int line = lines.lineOf(state);
       int group = groups.live(state);
-      if (group != Groups.NONE && opened.get(line)) {
-        firstGroup[line] = firstGroup[line] == Groups.NONE ? group : firstGroup[line];
+      if (group != CommunicatingClasses.NONE && opened.get(line)) {
+        firstGroup[line] = firstGroup[line] == CommunicatingClasses.NONE ? group : firstGroup[line];
         links.join(links.find(firstGroup[line]).root(), links.find(group).root(), 0, 0);
       }
     }
@@ -89,7 +89,7 @@ final class Clusters {
    */
   boolean weigh(int first, double tolerance, Faults faults) {
     Map<Integer, Integer> columns = new HashMap<>();
-    Map<Key, Mixture.Line> lines = new LinkedHashMap<>();
+    Map<Key, MixtureWeights.Line> lines = new LinkedHashMap<>();
     long rows = 0;
     for (int state = first; state >= 0; state = next[state]) {
       for (int j = 0; j < partial.size(); j++) {
@@ -98,7 +98,7 @@ final class Clusters {
         if (open.get(j).get(key.line())) {
           columns.putIfAbsent(groups.of[state], columns.size());
           rows +=
-              lines.putIfAbsent(key, new Mixture.Line(of, new ArrayList<>())) == null
+              lines.putIfAbsent(key, new MixtureWeights.Line(of, new ArrayList<>())) == null
                   ? of.width()
                   : 0;
           requireSmall(rows, columns.size());
@@ -110,14 +110,14 @@ final class Clusters {
     }
     work += cost(rows, columns.size());
     fill(first, lines, columns);
-    Mixture mixture = new Mixture(List.copyOf(lines.values()), columns.size());
+    MixtureWeights mixture = new MixtureWeights(List.copyOf(lines.values()), columns.size());
     double allowed = tolerance + groups.noise + MarginRatios.SUM_NOISE;
-    Mixture.Solution solution = mixture.solve(allowed, exact);
-    Mixture.Fit fit = solution.fit();
+    MixtureWeights.Solution solution = mixture.solve(allowed, exact);
+    MixtureWeights.Fit fit = solution.fit();
     if (fit.gap() > allowed) {
       columns.keySet().forEach(groups.failed::set);
       // The test of rounding has two rows for each cell, and cannot compress them.
-      boolean small = cost(2 * rows, 2 * rows) <= MOST_WORK;
+      boolean small = cost(2 * rows, 2 * rows) <= MAX_WORK;
       faults.add(fit.gap(), () -> misfit(fit, small && mixture.fitsWithinRounding(tolerance)));
       return false;
     }
@@ -133,7 +133,7 @@ final class Clusters {
   }
 
   private void requireSmall(long rows, int columns) {
-    if (rows * columns > MOST_ENTRIES || work + cost(rows, columns) > MOST_WORK) {
+    if (rows * columns > MAX_ENTRIES || work + cost(rows, columns) > MAX_WORK) {
       throw new NoAnswerException(
           ("the partial conditionals need a linear program of at least %s equations in %s"
                   + " unknowns, which is past the limit")
@@ -141,7 +141,7 @@ final class Clusters {
     }
   }
 
-  private void fill(int first, Map<Key, Mixture.Line> lines, Map<Integer, Integer> columns) {
+  private void fill(int first, Map<Key, MixtureWeights.Line> lines, Map<Integer, Integer> columns) {
     Map<Key, double[]> byCell = new HashMap<>();
     lines.forEach((key, line) -> {
       for (int place = 0; place < line.of().width(); place++) {
@@ -152,7 +152,7 @@ final class Clusters {
           double reach =
               2 * margins.get(key.conditional()).reach[cell] + line.of().reach(state, false);
           double chance = representable(Math.exp(line.of().log(state)));
-          line.cells().add(new Mixture.Cell(state, chance, reach, masses));
+          line.cells().add(new MixtureWeights.Cell(state, chance, reach, masses));
           byCell.put(new Key(key.conditional(), cell), masses);
         }
       }
@@ -174,15 +174,15 @@ final class Clusters {
   }
 
   private static double representable(double probability) {
-    if (probability < LEAST_PROBABILITY) {
+    if (probability < MIN_PROBABILITY) {
       throw new NoAnswerException(
           "the partial conditionals need a linear program with probabilities below %s, which is past the limit"
-              .formatted(Words.number(LEAST_PROBABILITY)));
+              .formatted(Words.number(MIN_PROBABILITY)));
     }
     return probability;
   }
 
-  private Fault misfit(Mixture.Fit fit, boolean withinRounding) {
+  private Fault misfit(MixtureWeights.Fit fit, boolean withinRounding) {
     Lines of = fit.worst().of();
     int state = fit.worst().cells().getFirst().state();
     return new Fault(

@@ -19,10 +19,10 @@ import java.util.stream.IntStream;
  */
 final class ExactSimplex {
   /** The limit on weights × (rows + weights) in one program. */
-  static final long MOST_ENTRIES = 1 << 18;
+  static final long MAX_ENTRIES = 1 << 18;
 
   /** The limit on products of 64-bit words. */
-  private static final double MOST_WORK = 1L << 32;
+  private static final double MAX_WORK = 1L << 32;
 
   /** What an entry costs, in those products, however short it is. */
   private static final int OVERHEAD = 32;
@@ -42,7 +42,7 @@ final class ExactSimplex {
     for (int[] gains : objectives) {
       Form goal = Form.of(Arrays.stream(gains).mapToDouble(gain -> -gain).toArray(), 0, 0);
       for (int edge = vertex.bestEdge(goal); edge >= 0; edge = vertex.bestEdge(goal)) {
-        if (work > MOST_WORK) {
+        if (work > MAX_WORK) {
           return Optional.empty();
         }
         work += vertex.follow(edge);

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 
 /** Counts faults, and puts only the worst into words. */
 final class Faults {
-  private static final int MOST_LISTED = 100;
+  private static final int MAX_LISTED = 100;
 
   private record Entry(double gap, long found, Supplier<Fault> words) {}
 
@@ -20,9 +20,9 @@ final class Faults {
 
   void add(double gap, Supplier<Fault> words) {
     count++;
-    if (kept.size() < MOST_LISTED || gap > kept.element().gap()) {
+    if (kept.size() < MAX_LISTED || gap > kept.element().gap()) {
       kept.add(new Entry(gap, count, words));
-      if (kept.size() > MOST_LISTED) {
+      if (kept.size() > MAX_LISTED) {
         kept.remove();
       }
     }

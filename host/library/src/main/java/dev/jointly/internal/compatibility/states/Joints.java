@@ -9,10 +9,10 @@ import java.util.List;
 /** The joints that some conditionals allow, found by listing every state. */
 public sealed interface Joints {
   /** The most states that are listed. */
-  long MOST_STATES = 1 << 24;
+  long MAX_STATES = 1 << 24;
 
   /** The limit on states times conditionals. */
-  long MOST_VISITS = 1 << 29;
+  long MAX_VISITS = 1 << 29;
 
   /**
    * No joint exists.
@@ -44,12 +44,13 @@ public sealed interface Joints {
    * @param tolerance the gap in a log odds that still counts as agreement
    */
   static Joints of(StateSpace space, List<Conditional> conditionals, double tolerance) {
-    space.requireAtMost("the check", conditionals.size(), MOST_STATES, MOST_VISITS);
+    space.requireAtMost("the check", conditionals.size(), MAX_STATES, MAX_VISITS);
     List<Lines> all = Lines.of(conditionals, space);
     List<Lines> partial = all.stream().filter(lines -> !lines.isFull()).toList();
     Faults faults = new Faults();
-    Groups groups =
-        RatioWalk.groups(space, all.stream().filter(Lines::isFull).toList(), tolerance, faults);
+    CommunicatingClasses groups =
+        RatioPropagation.groups(
+            space, all.stream().filter(Lines::isFull).toList(), tolerance, faults);
     // A walk's faults read its weights when they are worded, and the next stages change those.
     faults.fix();
     new MarginRatios(space, groups, tolerance, faults).settle(partial);
@@ -61,7 +62,7 @@ public sealed interface Joints {
             "the partial conditionals do not fix how probability is shared among the states",
             excluded(space, groups, faults));
       }
-      if (groups.live(first) != Groups.NONE) {
+      if (groups.live(first) != CommunicatingClasses.NONE) {
         working.add(first);
       }
       if (working.size() == 2) {
@@ -76,15 +77,18 @@ public sealed interface Joints {
     }
     String excluded = excluded(space, groups, faults);
     double[] logs = groups.logWeights;
-    Arrays.setAll(logs, s -> groups.live(s) == Groups.NONE ? Double.NEGATIVE_INFINITY : logs[s]);
+    Arrays.setAll(
+        logs,
+        s -> groups.live(s) == CommunicatingClasses.NONE ? Double.NEGATIVE_INFINITY : logs[s]);
     return new One(new Factor(space.scope(), logs), excluded);
   }
 
-  private static String excluded(StateSpace space, Groups groups, Faults faults) {
+  private static String excluded(StateSpace space, CommunicatingClasses groups, Faults faults) {
     int count = 0;
     int example = 0;
     for (int state = groups.of.length - 1; state >= 0; state--) {
-      if (groups.of[state] != Groups.NONE && groups.live(state) == Groups.NONE) {
+      if (groups.of[state] != CommunicatingClasses.NONE
+          && groups.live(state) == CommunicatingClasses.NONE) {
         count++;
         example = state;
       }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.Piece;
+import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
 import java.util.Arrays;
 import java.util.List;
@@ -17,12 +17,12 @@ public final class Lines {
   private final StateSpace space;
   private final int[] block;
   private final int[] conditions;
-  private final Piece table;
+  private final LogKernelTable table;
   private final double[] logs;
-  private final Projection entry;
-  private final Projection line;
-  private final Projection cell;
-  private final Projection start;
+  private final IndexProjection entry;
+  private final IndexProjection line;
+  private final IndexProjection cell;
+  private final IndexProjection start;
   private final int[] offsets;
 
   /** The space must hold every variable of the conditional that can vary. */
@@ -32,13 +32,13 @@ public final class Lines {
     int[] levels = space.levels();
     block = Tables.shared(conditional.block(), space.scope());
     conditions = Tables.without(Tables.without(space.scope(), block), conditional.marginalOver());
-    table = NormalTable.of(conditional, levels);
+    table = NormalisedTable.of(conditional, levels);
     logs = table.table().logValues();
     entry = space.onto(table.scope());
     line = space.onto(conditions);
     cell = space.onto(cellScope());
-    start = new Projection(conditions, space.scope(), levels);
-    offsets = Projection.offsets(block, space.scope(), levels);
+    start = new IndexProjection(conditions, space.scope(), levels);
+    offsets = IndexProjection.offsets(block, space.scope(), levels);
   }
 
   /** Each of the conditionals. */

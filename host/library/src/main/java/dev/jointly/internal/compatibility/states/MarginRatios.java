@@ -12,17 +12,17 @@ import java.util.List;
  * each reaches fix the ratio of those groups, which then become one.
  */
 final class MarginRatios {
-  private static final long MOST_STATES_READ = 1L << 30;
+  private static final long MAX_STATES_READ = 1L << 30;
 
   /** The floating-point error of a sum over millions of states. */
   static final double SUM_NOISE = 1e-12;
 
   private final StateSpace space;
-  private final Groups groups;
+  private final CommunicatingClasses groups;
   private final double tolerance;
   private final Faults faults;
 
-  MarginRatios(StateSpace space, Groups groups, double tolerance, Faults faults) {
+  MarginRatios(StateSpace space, CommunicatingClasses groups, double tolerance, Faults faults) {
     this.space = space;
     this.groups = groups;
     this.tolerance = tolerance;
@@ -34,27 +34,27 @@ final class MarginRatios {
     long read = 0;
     for (int j = 0, quiet = 0; quiet < partial.size(); j = (j + 1) % partial.size()) {
       read += space.size();
-      if (read > MOST_STATES_READ) {
+      if (read > MAX_STATES_READ) {
         throw new NoAnswerException(
             "the partial conditionals had not settled after reading " + read + " states");
       }
-      Margin margin = new Margin(partial.get(j), groups);
+      ClassMargins margin = new ClassMargins(partial.get(j), groups);
       quiet = exclude(partial.get(j), margin) || link(partial.get(j), margin) ? 0 : quiet + 1;
     }
   }
 
-  private boolean exclude(Lines lines, Margin margin) {
+  private boolean exclude(Lines lines, ClassMargins margin) {
     int[] unfilled = new int[lines.count()];
     Arrays.fill(unfilled, -1);
     for (int cell = 0; cell < margin.owners.length; cell++) {
       int state = lines.state(cell / lines.width(), cell % lines.width());
-      if (margin.owners[cell] == Groups.NONE && lines.allows(state)) {
+      if (margin.owners[cell] == CommunicatingClasses.NONE && lines.allows(state)) {
         unfilled[cell / lines.width()] = state;
       }
     }
     boolean changed = false;
     for (int state = 0; state < groups.of.length; state++) {
-      if (groups.live(state) == Groups.NONE) {
+      if (groups.live(state) == CommunicatingClasses.NONE) {
         continue;
       }
       int culprit = lines.allows(state) ? unfilled[lines.lineOf(state)] : state;
@@ -67,8 +67,8 @@ final class MarginRatios {
     return changed;
   }
 
-  private boolean link(Lines lines, Margin margin) {
-    Links links = new Links(groups.count);
+  private boolean link(Lines lines, ClassMargins margin) {
+    WeightedUnionFind links = new WeightedUnionFind(groups.count);
     BitSet failed = new BitSet();
     boolean changed = false;
     for (int line = 0; line < lines.count(); line++) {
@@ -83,8 +83,8 @@ final class MarginRatios {
         }
         int first = lines.state(line, firstCell % lines.width());
         int second = lines.state(line, cell % lines.width());
-        Links.Anchor a = links.find(margin.owners[firstCell]);
-        Links.Anchor b = links.find(margin.owners[cell]);
+        WeightedUnionFind.Anchor a = links.find(margin.owners[firstCell]);
+        WeightedUnionFind.Anchor b = links.find(margin.owners[cell]);
         double logA = margin.logMasses[firstCell] + a.offset();
         double logB = margin.logMasses[cell] + b.offset();
         double stated = lines.log(second) - lines.log(first);
@@ -113,10 +113,10 @@ final class MarginRatios {
     return changed;
   }
 
-  private void merge(Links links, BitSet failed) {
+  private void merge(WeightedUnionFind links, BitSet failed) {
     for (int state = 0; state < groups.of.length; state++) {
-      if (groups.live(state) != Groups.NONE) {
-        Links.Anchor anchor = links.find(groups.of[state]);
+      if (groups.live(state) != CommunicatingClasses.NONE) {
+        WeightedUnionFind.Anchor anchor = links.find(groups.of[state]);
         groups.of[state] = anchor.root();
         groups.logWeights[state] += anchor.offset();
         groups.reach[state] += (float) anchor.reach();

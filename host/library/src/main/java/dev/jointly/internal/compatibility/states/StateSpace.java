@@ -15,7 +15,7 @@ public record StateSpace(Variables variables, int[] scope) {
     return new StateSpace(
         variables,
         conditionals.stream()
-            .flatMapToInt(c -> Arrays.stream(NormalTable.scope(c, variables.levels())))
+            .flatMapToInt(c -> Arrays.stream(NormalisedTable.scope(c, variables.levels())))
             .distinct()
             .sorted()
             .toArray());
@@ -54,8 +54,8 @@ public record StateSpace(Variables variables, int[] scope) {
   }
 
   /** From a state to its cell in a table over other variables. */
-  public Projection onto(int[] other) {
-    return new Projection(scope, other, levels());
+  public IndexProjection onto(int[] other) {
+    return new IndexProjection(scope, other, levels());
   }
 
   /** A state as a level for each of the model's variables. */

@@ -38,9 +38,9 @@ final class DataCheck {
       "state the model in the columns link, offset, levels and contrasts";
 
   /** A reading that passed, and whether the data reproduce its estimates. */
-  record Passed(Reading reading, boolean reproduced) {}
+  record Passed(Interpretation reading, boolean reproduced) {}
 
-  private final Columns data;
+  private final DesignColumns data;
   private final List<String> notes;
 
   /** The rows that a fit may have kept, if not all that have its own variables. */
@@ -51,7 +51,7 @@ final class DataCheck {
   private final Map<String, double[]> offsets = new LinkedHashMap<>();
 
   /** For a table with these variables. */
-  DataCheck(Columns data, Collection<String> variables, List<String> notes) {
+  DataCheck(DesignColumns data, Collection<String> variables, List<String> notes) {
     this.data = data;
     this.notes = notes;
     subsets = List.of(data.complete(variables), data.complete(data.values().keySet()));
@@ -71,7 +71,7 @@ final class DataCheck {
   }
 
   /** The one of a regression's readings that passes; bad input if none does, or several. */
-  Passed choose(List<Reading> readings) {
+  Passed choose(List<Interpretation> readings) {
     Fit fit = readings.getFirst().fit();
     String response = readings.getFirst().response();
     if (fit.kind() == Kind.POISSON
@@ -79,9 +79,9 @@ final class DataCheck {
       throw new BadInputException(
           response + " is a poisson response, but has a negative value or a fraction in the data");
     }
-    List<Trial> trials = new ArrayList<>();
-    for (Reading reading : readings) {
-      Trial trial = Trial.of(reading, data);
+    List<ScoreTest> trials = new ArrayList<>();
+    for (Interpretation reading : readings) {
+      ScoreTest trial = ScoreTest.of(reading, data);
       for (Link link : fit.link().isPresent() ? List.of(reading.link()) : Link.of(fit.kind())) {
         trials.add(trial.with(link));
         if (trials.getLast().isStationary()) {
@@ -89,8 +89,8 @@ final class DataCheck {
         }
       }
     }
-    for (Trial trial : trials) {
-      Optional<Trial> weighted = weighted(trial);
+    for (ScoreTest trial : trials) {
+      Optional<ScoreTest> weighted = weighted(trial);
       if (weighted.isPresent()) {
         return reproduced(weighted.get());
       }
@@ -100,23 +100,23 @@ final class DataCheck {
     }
     trials.removeIf(trial -> !trial.reading().link().isWritable());
     return trials.stream()
-        .filter(Trial::isReproduced)
+        .filter(ScoreTest::isReproduced)
         .findFirst()
         .map(this::reproduced)
         .orElseGet(() -> nearest(trials));
   }
 
   /** The same reading on fewer rows, or with a column as weights, if that makes the score 0. */
-  private Optional<Trial> weighted(Trial trial) {
+  private Optional<ScoreTest> weighted(ScoreTest trial) {
     for (double[] subset : subsets) {
-      Trial fewer = trial.with(trial.model().weightedBy(subset));
+      ScoreTest fewer = trial.with(trial.model().weightedBy(subset));
       if (fewer.isStationary()) {
         return Optional.of(fewer);
       }
     }
     for (Map.Entry<String, double[]> column : weights.entrySet()) {
-      Trial weighted = trial.with(trial.model().weightedBy(column.getValue()));
-      Reading reading = trial.reading();
+      ScoreTest weighted = trial.with(trial.model().weightedBy(column.getValue()));
+      Interpretation reading = trial.reading();
       if (!column.getKey().equals(reading.response()) && weighted.isStationary()) {
         notes.add(
             "The regression of %s has %s as weights%s."
@@ -130,7 +130,7 @@ final class DataCheck {
     return Optional.empty();
   }
 
-  private void requireNoOffset(Trial trial) {
+  private void requireNoOffset(ScoreTest trial) {
     String response = trial.reading().response();
     if (trial.reading().link().isWritable()) {
       offsets.forEach((text, cells) -> {
@@ -146,8 +146,8 @@ final class DataCheck {
   }
 
   /** A multiple of a column that is a term already is only another value of its coefficient. */
-  private void requireNoMultiple(Trial trial) {
-    Reading reading = trial.reading();
+  private void requireNoMultiple(ScoreTest trial) {
+    Interpretation reading = trial.reading();
     List<String> used =
         Stream.concat(
                 Stream.of(reading.response()),
@@ -161,14 +161,14 @@ final class DataCheck {
     });
   }
 
-  private static BadInputException lostOffset(Trial trial, String offset) {
+  private static BadInputException lostOffset(ScoreTest trial, String offset) {
     return new BadInputException(
         "the estimates for %s fit the data with an offset such as %s, which the table lacks; give it in a column named offset, or 0 if there is none"
             .formatted(trial.reading().response(), offset));
   }
 
-  private Passed reproduced(Trial trial) {
-    Reading reading = trial.reading();
+  private Passed reproduced(ScoreTest trial) {
+    Interpretation reading = trial.reading();
     if (!reading.link().isWritable()) {
       throw new BadInputException(
           "the data show that the regression of %s has the %s link, which cannot be imported"
@@ -190,22 +190,22 @@ final class DataCheck {
    * Such evidence never decides for another link, since shrinkage can look just like one, nor for
    * contrasts, whose levels may have been in another order.
    */
-  private Passed nearest(List<Trial> trials) {
-    Trial first = trials.getFirst();
-    Comparator<Trial> byMisfit = Comparator.comparingDouble(Trial::misfit);
-    Trial best = trials.stream().min(byMisfit).orElseThrow();
+  private Passed nearest(List<ScoreTest> trials) {
+    ScoreTest first = trials.getFirst();
+    Comparator<ScoreTest> byMisfit = Comparator.comparingDouble(ScoreTest::misfit);
+    ScoreTest best = trials.stream().min(byMisfit).orElseThrow();
     // Between independent samples, the misfit is this many times a χ².
     double scale = 1 + first.varianceRatio();
-    List<Trial> eligible =
+    List<ScoreTest> eligible =
         trials.stream()
             .filter(
                 t -> t.reading().link() == first.reading().link() && !t.reading().guessesOrder())
             .toList();
-    Trial leader = eligible.stream().min(byMisfit).orElse(best);
+    ScoreTest leader = eligible.stream().min(byMisfit).orElse(best);
     boolean usual =
         first.reading().choices().isEmpty() && first.misfit() <= leader.misfit() + DOUBT * scale;
-    Trial chosen = usual ? first : leader;
-    Reading reading = chosen.reading();
+    ScoreTest chosen = usual ? first : leader;
+    Interpretation reading = chosen.reading();
     if (reading.fit().offset().isEmpty()) {
       requireNoMultiple(chosen);
       if (reading.link() == Link.POISSON_LOG) {
@@ -228,7 +228,7 @@ final class DataCheck {
           "no reading of the terms of %s reproduces its estimates, as when a factor has other contrasts or its levels are not sorted; %s"
               .formatted(reading.response(), STATE));
     }
-    for (Trial other : trials) {
+    for (ScoreTest other : trials) {
       double lead = (other.misfit() - chosen.misfit()) / scale;
       boolean rival =
           other.reading().link() == reading.link()
@@ -246,7 +246,7 @@ final class DataCheck {
   }
 
   /** By how much less misfit another link casts doubt. A probit is far commoner than the rest. */
-  private static double margin(Trial chosen, Link link) {
+  private static double margin(ScoreTest chosen, Link link) {
     if (chosen.maximum().model().isSeparated()) {
       // Then the steepest link fits best, whichever is right.
       return DECISIVE;
@@ -261,7 +261,7 @@ final class DataCheck {
   }
 
   /** Whether two readings say the same of every row, as a factor and its own indicators do. */
-  private static boolean isAlike(Trial one, Trial other) {
+  private static boolean isAlike(ScoreTest one, ScoreTest other) {
     return one == other
         || (one.model().rows() > one.model().x().length
             && one.model().link() == other.model().link()
@@ -270,11 +270,11 @@ final class DataCheck {
   }
 
   /** An exposure that the estimates need makes both the deviance and the misfit fall. */
-  private void requireNoExposure(Trial trial, double scale) {
+  private void requireNoExposure(ScoreTest trial, double scale) {
     Optional<String> found = Optional.empty();
     double least = trial.model().deviance() - DECISIVE;
     for (Map.Entry<String, double[]> log : logs.entrySet()) {
-      Trial moved = trial.with(trial.model().offsetBy(log.getValue()));
+      ScoreTest moved = trial.with(trial.model().offsetBy(log.getValue()));
       double deviance = moved.model().deviance() * trial.model().rows() / moved.model().rows();
       if (!log.getKey().equals(log(trial.reading().response()))
           && deviance < least
@@ -292,7 +292,7 @@ final class DataCheck {
     return "log(" + ExpressionWriter.spelled(name) + ")";
   }
 
-  private static String words(Trial trial) {
+  private static String words(ScoreTest trial) {
     List<String> choices = trial.reading().choices();
     return choices.isEmpty()
         ? "the %s link with the usual coding".formatted(trial.reading().link().word())
@@ -300,7 +300,7 @@ final class DataCheck {
   }
 
   /** A fit with weights has a sigma for the weight 1, which can be any multiple of the sd. */
-  private static void requireSigma(Reading reading, Glm model, int rank) {
+  private static void requireSigma(Interpretation reading, Glm model, int rank) {
     double sd = Math.sqrt(model.pearson(rank));
     if (reading.sigma().isPresent()
         && Math.abs(Math.log(sd / reading.sigma().getAsDouble()))

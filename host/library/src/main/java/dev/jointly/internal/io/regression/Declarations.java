@@ -40,7 +40,7 @@ final class Declarations {
     /** The levels that every regression which uses it has an answer for, if any says. */
     Optional<List<String>> known = Optional.empty();
 
-    Optional<Reading> own = Optional.empty();
+    Optional<Interpretation> own = Optional.empty();
     boolean factor;
     boolean contrasted;
     boolean bare;
@@ -48,7 +48,7 @@ final class Declarations {
     boolean positive;
   }
 
-  private final Optional<Columns> data;
+  private final Optional<DesignColumns> data;
   private final Set<Level> later;
   private final Map<String, Use> uses = new LinkedHashMap<>();
   private final Set<String> formulas = new HashSet<>();
@@ -56,12 +56,15 @@ final class Declarations {
 
   /** For regressions of different responses, whose terms show some levels not to be the first. */
   Declarations(
-      List<Reading> readings, Set<Level> later, Optional<Columns> data, List<String> notes) {
+      List<Interpretation> readings,
+      Set<Level> later,
+      Optional<DesignColumns> data,
+      List<String> notes) {
     this.data = data;
     this.later = later;
     this.notes = notes;
     readings.forEach(reading -> use(reading.response()).own = Optional.of(reading));
-    for (Reading reading : readings) {
+    for (Interpretation reading : readings) {
       for (int r = 0; r < reading.terms().size(); r++) {
         List<Part> term = reading.terms().get(r);
         reading.fit().rows().get(r).within(() -> add(term));
@@ -146,7 +149,7 @@ final class Declarations {
   }
 
   private Domain response(String name, Use use) {
-    Reading own = use.own.orElseThrow();
+    Interpretation own = use.own.orElseThrow();
     List<String> written = TermNames.namesWithin(own.fit().response(), name);
     if (data.isEmpty() && written.stream().anyMatch(uses::containsKey)) {
       throw TermNames.transformed(own.fit().response());
@@ -163,7 +166,7 @@ final class Declarations {
   }
 
   /** The level whose chance is modelled goes second, unless a change of sign serves as well. */
-  private Levels twoLevels(String name, Use use, Reading own) {
+  private Levels twoLevels(String name, Use use, Interpretation own) {
     List<String> values =
         new ArrayList<>(
             Optional.ofNullable(own.levels().get(name))
@@ -187,7 +190,7 @@ final class Declarations {
   }
 
   /** A binomial response's values, from the table's names alone. */
-  private List<String> guessed(String name, Use use, Reading own) {
+  private List<String> guessed(String name, Use use, Interpretation own) {
     Set<String> levels = new LinkedHashSet<>(own.event().stream().toList());
     levels.addAll(use.named);
     boolean numeric = use.bare || use.computed;

@@ -28,8 +28,8 @@ record Glm(
     double dispersion,
     double[] beta,
     double[] eta) {
-  private static final int MOST_ITERATIONS = 25;
-  private static final int MOST_HALVINGS = 20;
+  private static final int MAX_ITERATIONS = 25;
+  private static final int MAX_HALVINGS = 20;
 
   /** R's bounds: how near a mean may be to its limit, and how much of a column must be new. */
   private static final double EDGE = 0x1p-52;
@@ -177,7 +177,7 @@ record Glm(
         times -> offsetBy(DoubleStream.of(offset).map(cell -> times * cell / size).toArray());
     double times = 0;
     double left = Double.POSITIVE_INFINITY;
-    for (int k = 0; k < MOST_ITERATIONS && x.length > 1 && size > 0; k++) {
+    for (int k = 0; k < MAX_ITERATIONS && x.length > 1 && size > 0; k++) {
       double[] scores = moved.apply(times).scores();
       if (Vectors.largest(scores) < 1e-6) {
         return k > 0 && moved.apply(times).isInformative();
@@ -203,10 +203,10 @@ record Glm(
             ? first
             : new Maximum(this, first.variances, first.precisions);
     double deviance = best.model.deviance();
-    for (int k = 1; k < MOST_ITERATIONS && link != Link.GAUSSIAN_IDENTITY; k++) {
+    for (int k = 1; k < MAX_ITERATIONS && link != Link.GAUSSIAN_IDENTITY; k++) {
       Maximum next = best.model.step(best.model.eta);
       Glm model = next.model;
-      for (int h = 0; h < MOST_HALVINGS && model.deviance() > deviance + 1e-9; h++) {
+      for (int h = 0; h < MAX_HALVINGS && model.deviance() > deviance + 1e-9; h++) {
         double[] half = Vectors.add(new double[x.length], 0.5, model.beta);
         model = model.at(Vectors.add(half, 0.5, best.model.beta));
       }

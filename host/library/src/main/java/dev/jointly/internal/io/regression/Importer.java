@@ -51,23 +51,25 @@ public final class Importer {
     Map<String, Part> responses = new LinkedHashMap<>();
     fits.forEach(fit -> fit.within(() -> addResponse(fit, responses)));
     List<String> names = List.copyOf(responses.keySet());
-    Optional<Columns> data = dataFile.map(path -> new Columns(DataTable.read(path, names)));
+    Optional<DesignColumns> data =
+        dataFile.map(path -> new DesignColumns(DataTable.read(path, names)));
     TermNames reader =
-        new TermNames(responses.keySet(), data.map(Columns::values).orElse(Map.of()));
+        new TermNames(responses.keySet(), data.map(DesignColumns::values).orElse(Map.of()));
     List<Part> written = List.copyOf(responses.values());
-    List<Readings> open =
+    List<Interpretations> open =
         IntStream.range(0, fits.size())
-            .mapToObj(i -> new Readings(fits.get(i), written.get(i), reader))
+            .mapToObj(i -> new Interpretations(fits.get(i), written.get(i), reader))
             .toList();
-    Set<Level> later = open.stream().flatMap(Readings::laterLevels).collect(Collectors.toSet());
-    Stream<List<Reading>> candidates =
+    Set<Level> later =
+        open.stream().flatMap(Interpretations::laterLevels).collect(Collectors.toSet());
+    Stream<List<Interpretation>> candidates =
         open.stream().map(o -> o.all(data, responses.keySet(), later));
-    List<Reading> readings =
+    List<Interpretation> readings =
         data.isPresent()
             ? tested(
                 candidates,
                 data.get(),
-                open.stream().flatMap(Readings::variables).distinct().toList())
+                open.stream().flatMap(Interpretations::variables).distinct().toList())
             : candidates.map(List::getFirst).toList();
     if (data.isEmpty()) {
       noteAssumptions(readings);
@@ -110,7 +112,8 @@ public final class Importer {
     return response;
   }
 
-  private List<Reading> tested(Stream<List<Reading>> candidates, Columns data, List<String> used) {
+  private List<Interpretation> tested(
+      Stream<List<Interpretation>> candidates, DesignColumns data, List<String> used) {
     DataCheck check = new DataCheck(data, used, notes);
     List<DataCheck.Passed> passed =
         candidates.map(all -> all.getFirst().fit().within(() -> check.choose(all))).toList();
@@ -121,7 +124,7 @@ public final class Importer {
                 .formatted(one.reading().response(), Words.list(one.reading().choices())));
       }
     }
-    List<Reading> near =
+    List<Interpretation> near =
         passed.stream().filter(one -> !one.reproduced()).map(DataCheck.Passed::reading).toList();
     note(
         "The data do not reproduce the estimates for %s, but agree with them as they would with a"
@@ -131,7 +134,7 @@ public final class Importer {
     return passed.stream().map(DataCheck.Passed::reading).toList();
   }
 
-  private void noteAssumptions(List<Reading> readings) {
+  private void noteAssumptions(List<Interpretation> readings) {
     for (Link link : Link.values()) {
       note(
           "The table gives no link for %s, so the "
@@ -144,14 +147,14 @@ public final class Importer {
         readings.stream().filter(reading -> reading.fit().offset().isEmpty()));
   }
 
-  private void note(String sentence, Stream<Reading> readings) {
-    List<String> names = readings.map(Reading::response).toList();
+  private void note(String sentence, Stream<Interpretation> readings) {
+    List<String> names = readings.map(Interpretation::response).toList();
     if (!names.isEmpty()) {
       notes.add(sentence.formatted(Words.list(names)));
     }
   }
 
-  private Map<String, Object> conditional(Reading reading) {
+  private Map<String, Object> conditional(Interpretation reading) {
     Variable variable = variables.get(variables.indexOf(reading.response()));
     double sign = sign(reading, variable);
     StringBuilder predictor = new StringBuilder();
@@ -201,7 +204,7 @@ public final class Importer {
   }
 
   /** −1 if the regression is of the first level's chance, as statsmodels makes it for text. */
-  private double sign(Reading reading, Variable variable) {
+  private double sign(Interpretation reading, Variable variable) {
     if (reading.event().filter(level -> variable.levels().indexOf(level) == 0).isEmpty()) {
       return 1;
     }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** The columns of sum, Helmert and polynomial contrasts, as R and statsmodels name them. */
 final class Contrasts {
   /** A column of numbers with more values than this is hardly a factor with such contrasts. */
-  private static final int MOST_LEVELS = 30;
+  private static final int MAX_LEVELS = 30;
 
   private static final List<String> DEGREES = List.of(".Linear", ".Quadratic", ".Cubic");
 
@@ -22,7 +22,7 @@ final class Contrasts {
   static List<Contrast> named(String variable, List<String> levels, String suffix) {
     List<Contrast> found = new ArrayList<>();
     int last = levels.size() - 1;
-    for (int column = 1; column <= last && last < MOST_LEVELS; column++) {
+    for (int column = 1; column <= last && last < MAX_LEVELS; column++) {
       int k = column;
       boolean numbered = suffix.equals(Integer.toString(k));
       if (numbered || names(suffix, "[S.", levels.get(k - 1))) {

@@ -27,8 +27,8 @@ import java.util.stream.IntStream;
  * @param offsets the terms whose coefficient is 1
  */
 public record Design(List<Column> columns, List<Expression> offsets) {
-  private static final int MOST_COLUMNS = 100_000;
-  private static final int MOST_CELLS = 1000;
+  private static final int MAX_COLUMNS = 100_000;
+  private static final int MAX_CELLS = 1000;
   private static final int HIGHEST_DEGREE = 20;
   private static final int HIGHEST_ORDER = 64;
 
@@ -92,8 +92,8 @@ public record Design(List<Column> columns, List<Expression> offsets) {
   }
 
   private static List<Column> times(List<Column> left, List<Column> right, int before) {
-    if (before + (long) left.size() * right.size() > MOST_COLUMNS) {
-      throw new NoAnswerException("a formula may have at most " + MOST_COLUMNS + " coefficients");
+    if (before + (long) left.size() * right.size() > MAX_COLUMNS) {
+      throw new NoAnswerException("a formula may have at most " + MAX_COLUMNS + " coefficients");
     }
     List<Column> product = new ArrayList<>();
     for (Column second : right) {
@@ -158,7 +158,7 @@ public record Design(List<Column> columns, List<Expression> offsets) {
             .mapToObj(variables::get)
             .mapToDouble(v -> v.isFinite() ? v.levelNames().size() : Double.POSITIVE_INFINITY)
             .reduce(1, (a, b) -> a * b);
-    if (cells > MOST_CELLS) {
+    if (cells > MAX_CELLS) {
       return Rewrite.sum(List.of(new Constant(1), truth.negated()));
     }
     List<Expression> others = new ArrayList<>();

@@ -22,8 +22,8 @@ import java.util.Set;
  * @param terms each a list of factors as they were written, with main effects first
  */
 public record ModelFormula(String response, boolean intercept, List<List<String>> terms) {
-  private static final int MOST_TERMS = 100_000;
-  private static final int MOST_WORK = 10_000_000;
+  private static final int MAX_TERMS = 100_000;
+  private static final int MAX_WORK = 10_000_000;
 
   /** Parses a formula, in which a dot stands for all these names but the response. */
   public static ModelFormula parse(String text, List<String> names) {
@@ -214,16 +214,16 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
     }
 
     static void requireFew(Set<List<Integer>> terms) {
-      if (terms.size() > MOST_TERMS) {
-        throw new NoAnswerException("a formula may expand to at most " + MOST_TERMS + " terms");
+      if (terms.size() > MAX_TERMS) {
+        throw new NoAnswerException("a formula may expand to at most " + MAX_TERMS + " terms");
       }
     }
 
     void spend(long factorsHandled) {
       work += factorsHandled;
-      if (work > MOST_WORK) {
+      if (work > MAX_WORK) {
         throw new NoAnswerException(
-            "multiplying a formula out may handle at most " + MOST_WORK + " factors");
+            "multiplying a formula out may handle at most " + MAX_WORK + " factors");
       }
     }
 

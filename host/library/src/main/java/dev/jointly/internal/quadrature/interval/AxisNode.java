@@ -1,9 +1,12 @@
 package dev.jointly.internal.quadrature.interval;
 
-import dev.jointly.internal.quadrature.univariate.Scale;
-import dev.jointly.internal.quadrature.univariate.Spot;
+import dev.jointly.internal.quadrature.univariate.Abscissa;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 
-/** A variable along its {@link Scale}: its value, or the log of its distance from an end. */
+/**
+ * A variable along its {@link VariableTransform}: its value, or the log of its distance from an
+ * end.
+ */
 final class AxisNode extends IntervalNode {
   enum Kind {
     VALUE,
@@ -14,12 +17,12 @@ final class AxisNode extends IntervalNode {
   /** The stretch of t that one rule follows through the bend of a logistic curve. */
   private static final double FOLLOWED = 40;
 
-  private final Scale scale;
+  private final VariableTransform scale;
   private final Kind kind;
   private double from;
   private double to;
 
-  AxisNode(int axis, Scale scale, Kind kind) {
+  AxisNode(int axis, VariableTransform scale, Kind kind) {
     super(new int[] {axis});
     this.scale = scale;
     this.kind = kind;
@@ -37,8 +40,8 @@ final class AxisNode extends IntervalNode {
       high = to;
       return;
     }
-    Spot first = scale.at(from);
-    Spot last = from == to ? first : scale.at(to);
+    Abscissa first = scale.at(from);
+    Abscissa last = from == to ? first : scale.at(to);
     switch (kind) {
       case VALUE -> setValue(first.value(), last.value());
       case LOG_FROM_LOW -> setValue(first.logLow(), last.logLow());

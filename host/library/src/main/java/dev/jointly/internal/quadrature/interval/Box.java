@@ -1,13 +1,13 @@
 package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import java.util.List;
 
 /** A stretch of t on each axis, ends included. The arrays must not change. */
 record Box(double[] from, double[] to) {
   /** A stretch is not cut once it is this many doubles wide. */
-  private static final double FEWEST_DOUBLES = 16;
+  private static final double MIN_DOUBLES = 16;
 
   private static final double NARROWEST = 1e-200;
   private static final double NEAREST_TO_AN_END = 0x1p-44;
@@ -33,7 +33,7 @@ record Box(double[] from, double[] to) {
     double grain = Math.ulp(Math.max(-from[axis], to[axis]));
     return (axes.get(axis).isCount() && grain <= 1)
         ? width(axis) > 0
-        : width(axis) > Math.max(FEWEST_DOUBLES * grain, NARROWEST);
+        : width(axis) > Math.max(MIN_DOUBLES * grain, NARROWEST);
   }
 
   Box with(int axis, double newFrom, double newTo) {
@@ -73,7 +73,7 @@ record Box(double[] from, double[] to) {
   }
 
   /** Near a finite end other than 0, formulas lose their digits long before t runs out. */
-  private static double end(Scale scale, int side, double reach, double mode) {
+  private static double end(VariableTransform scale, int side, double reach, double mode) {
     double end = side < 0 ? scale.range().start() : scale.range().high();
     if (!scale.stretched()) {
       return Double.isFinite(end) ? end : side * reach;

@@ -1,7 +1,7 @@
 package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
@@ -138,7 +138,7 @@ final class BoxBounds {
 
   /** A rule may skip whole numbers only if the density is smooth from each one to the next. */
   private double widestAround(Box box, int axis) {
-    Scale scale = axes.get(axis).scale();
+    VariableTransform scale = axes.get(axis).scale();
     double from = box.from()[axis];
     double to = box.to()[axis];
     forms.forEach(form -> form.set(axis, scale.nearest(from - 1), scale.nearest(to + 1)));

@@ -4,8 +4,8 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.quadrature.interval.BoxBounds.Bounded;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Curve;
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
@@ -34,10 +34,10 @@ public final class BranchAndBound {
   }
 
   /** The terms that may be bounded; far fewer for a concave function, which needs no search. */
-  private static final long MOST_WORK = 60_000_000;
+  private static final long MAX_WORK = 60_000_000;
 
-  private static final long MOST_WORK_IF_CONCAVE = 4_000_000;
-  private static final int MOST_BOXES = 600_000;
+  private static final long MAX_WORK_IF_CONCAVE = 4_000_000;
+  private static final int MAX_BOXES = 600_000;
 
   /** A box whose bound may be loose is cut so many more times for each axis, to see. */
   private static final int SECOND_LOOKS = 2;
@@ -88,8 +88,8 @@ public final class BranchAndBound {
     bounds = new BoxBounds(terms, axes, algebra);
     mostWork =
         axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra)
-            ? MOST_WORK_IF_CONCAVE
-            : MOST_WORK;
+            ? MAX_WORK_IF_CONCAVE
+            : MAX_WORK;
     logTolerance = Math.log(tolerance / 3);
     horizon = Box.horizon(axes, mode);
     core = horizon;
@@ -133,7 +133,7 @@ public final class BranchAndBound {
 
   /** How far a box's values reach from those of a central one, in widths of that. */
   private double distance(int axis, Box box, Box centre) {
-    Scale scale = axes.get(axis).scale();
+    VariableTransform scale = axes.get(axis).scale();
     double low = scale.at(centre.from()[axis]).value();
     double high = scale.at(centre.to()[axis]).value();
     double reach =
@@ -158,7 +158,7 @@ public final class BranchAndBound {
         if (cuts % 256 == 0) {
           checkLimits.run();
         }
-        if (bounds.work() > mostWork || open.size() + uncut.size() > MOST_BOXES) {
+        if (bounds.work() > mostWork || open.size() + uncut.size() > MAX_BOXES) {
           throw new LooseBoundsException(
               "interval bounds cannot show where all the mass of %s lies%s"
                   .formatted(
@@ -301,7 +301,7 @@ public final class BranchAndBound {
   private boolean widen() {
     boolean widened = false;
     for (int a = 0; a < axes.size(); a++) {
-      Scale scale = axes.get(a).scale();
+      VariableTransform scale = axes.get(a).scale();
       for (int side = -1; side <= 1; side += 2) {
         double edge = side < 0 ? -horizon.from()[a] : horizon.to()[a];
         if (Double.isFinite(side < 0 ? scale.first() : scale.last())
@@ -399,7 +399,7 @@ public final class BranchAndBound {
       double share = Math.exp(mass.applyAsDouble(entry) - total);
       mean += share > 1e-15 ? share * bounds.magnitude(entry.bounded.point(), completed) : 0;
     }
-    double noise = Curve.ROUNDING * mean;
+    double noise = UnivariateDensity.ROUNDING * mean;
     for (int a = 0; a < axes.size(); a++) {
       noise += axes.get(a).isCount() ? 0 : Math.ulp(core.to()[a]) / core.width(a);
     }

@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature.interval;
 
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
@@ -22,7 +22,7 @@ public final class CompletedPowers {
   private static final int HIGHEST_POWER = 8;
 
   /** No more powers are completed once this many terms have been handled. */
-  private static final int MOST_TERMS = 5_000_000;
+  private static final int MAX_TERMS = 5_000_000;
 
   /**
    * The variable whose powers leave the fewest terms goes next. Among more than so many, only the
@@ -45,7 +45,7 @@ public final class CompletedPowers {
     CompletedPowers form = new CompletedPowers(algebra, terms, Polynomial.ZERO).completeProducts();
     List<Integer> left = new ArrayList<>(Arrays.stream(terms.variables()).boxed().toList());
     left.removeIf(v -> algebra.variables().get(v).isFinite());
-    for (long handled = 0; !left.isEmpty() && handled < MOST_TERMS; ) {
+    for (long handled = 0; !left.isEmpty() && handled < MAX_TERMS; ) {
       int[] links = new int[algebra.variables().size()];
       for (Term term : form.rest.terms()) {
         int[] scope = term.monomial().variables();
@@ -145,7 +145,7 @@ public final class CompletedPowers {
       }
     }
     Polynomial base = inside.build();
-    return ridge && Math.pow(base.terms().size(), power) <= MOST_TERMS
+    return ridge && Math.pow(base.terms().size(), power) <= MAX_TERMS
         ? less(gate, base, power)
         : this;
   }
@@ -168,7 +168,7 @@ public final class CompletedPowers {
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();
       if (monomial.mentions(v -> v == variable)
-          && Shape.degree(monomial.only(atom -> isAmong(atom, variable))) == power) {
+          && UnivariateTerm.degree(monomial.only(atom -> isAmong(atom, variable))) == power) {
         found.add(term);
       }
     }

@@ -14,7 +14,7 @@ public final class FeatureScan {
   /** A change in the log density that no accuracy could notice. */
   private static final double UNNOTICED = 1e-12;
 
-  private static final int MOST_BOXES = 200_000;
+  private static final int MAX_BOXES = 200_000;
 
   private FeatureScan() {}
 
@@ -34,7 +34,7 @@ public final class FeatureScan {
     Deque<Box> boxes = new ArrayDeque<>(List.of(new Box(from, to)));
     double[] frequencies = new double[axes.size()];
     for (int seen = 0; !boxes.isEmpty(); seen++) {
-      if (seen > MOST_BOXES) {
+      if (seen > MAX_BOXES) {
         throw new NoAnswerException(
             "a term in %s changes too abruptly in too many places"
                 .formatted(Words.list(axes.stream().map(Axis::name).toList())));

@@ -3,7 +3,7 @@ package dev.jointly.internal.quadrature.interval;
 import dev.jointly.internal.engine.graph.Incidence;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Scale;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class IntervalDensity {
       roots.add(compiler.monomial(term.monomial()));
     }
     for (int a = 0; jacobians && a < axes.size(); a++) {
-      Scale scale = axes.get(a).scale();
+      VariableTransform scale = axes.get(a).scale();
       if (scale.stretched()) {
         roots.add(compiler.primitive(a, AxisNode.Kind.LOG_FROM_LOW));
       }

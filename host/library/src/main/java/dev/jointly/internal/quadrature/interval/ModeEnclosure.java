@@ -23,9 +23,9 @@ import java.util.Optional;
  * one.
  */
 public final class ModeEnclosure {
-  private static final long MOST_SLABS = 20_000_000;
+  private static final long MAX_SLABS = 20_000_000;
   private static final int FIRST_SWEEPS = 12;
-  private static final int MOST_ROUNDS = 12;
+  private static final int MAX_ROUNDS = 12;
   private static final int FEW_TERMS = 14;
 
   /** The thinnest slabs, on the log scale of the distance from the known mode: near it, and far. */
@@ -151,7 +151,7 @@ public final class ModeEnclosure {
     }
     // A smaller box leaves less room for volume, which raises the level in turn.
     double logRoom = Double.POSITIVE_INFINITY;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
       double before = logRoom;
       logRoom = logRoom();
       if (round > 1 && logRoom > 0.97 * before) {
@@ -171,7 +171,7 @@ public final class ModeEnclosure {
     Arrays.fill(stale, true);
     shaving = true;
     boolean moved = true;
-    for (int sweep = 0; moved && sweep < sweeps && slabs < MOST_SLABS; sweep++) {
+    for (int sweep = 0; moved && sweep < sweeps && slabs < MAX_SLABS; sweep++) {
       checkLimits.run();
       moved = false;
       for (int i = 0; i < axes.size(); i++) {

@@ -3,7 +3,7 @@ package dev.jointly.internal.quadrature.interval;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
-import dev.jointly.internal.quadrature.univariate.Shape;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.expression.Bounds;
@@ -110,7 +110,7 @@ final class NodeCompiler {
    * value.
    */
   private Optional<IntervalNode> logFromEnds(Atom atom, int axis) {
-    double[] powers = Shape.powersInside(atom).orElse(new double[0]);
+    double[] powers = UnivariateTerm.powersInside(atom).orElse(new double[0]);
     Range range = axes.get(axis).scale().range();
     List<IntervalNode> logs = new ArrayList<>();
     for (int side = -1; side <= 1; side += 2) {

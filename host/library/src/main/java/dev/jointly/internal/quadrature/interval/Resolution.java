@@ -1,7 +1,7 @@
 package dev.jointly.internal.quadrature.interval;
 
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Profile.Cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;

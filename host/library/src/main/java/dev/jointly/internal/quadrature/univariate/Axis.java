@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 public record Axis(
     int variable,
     String name,
-    Scale scale,
-    Shape[] shapes,
+    VariableTransform scale,
+    UnivariateTerm[] shapes,
     int degree,
     boolean smooth,
     double[] kinks) {
@@ -29,22 +29,22 @@ public record Axis(
    * The axis for some functions of a variable, and the atoms that it shares with other variables.
    */
   public static Axis of(
-      int variable, String name, Range range, Shape[] shapes, List<Monomial> shared) {
+      int variable, String name, Range range, UnivariateTerm[] shapes, List<Monomial> shared) {
     int degree = shared.isEmpty() ? 0 : -1;
-    for (Shape shape : shapes) {
-      int own = Shape.degree(shape.monomial());
+    for (UnivariateTerm shape : shapes) {
+      int own = UnivariateTerm.degree(shape.monomial());
       degree = Math.min(degree, own) < 0 ? -1 : Math.max(degree, own);
     }
-    Scale scale = Scale.of(range, degree < 0);
+    VariableTransform scale = VariableTransform.of(range, degree < 0);
     if (degree >= 0) {
       return new Axis(variable, name, scale, shapes, degree, true, new double[0]);
     }
     boolean smooth =
-        Stream.concat(Arrays.stream(shapes).map(Shape::monomial), shared.stream())
+        Stream.concat(Arrays.stream(shapes).map(UnivariateTerm::monomial), shared.stream())
             .allMatch(Axis::isSmooth);
     double[] kinks =
         Arrays.stream(shapes)
-            .flatMapToDouble(Shape::kinks)
+            .flatMapToDouble(UnivariateTerm::kinks)
             .filter(y -> y > range.low() && y < range.high())
             .map(y -> range.whole() ? Math.ceil(y) : scale.locate(y))
             .distinct()
@@ -55,8 +55,9 @@ public record Axis(
 
   private static boolean isSmooth(Monomial monomial) {
     for (int i = 0; i < monomial.size(); i++) {
-      List<Term> inside = Shape.inner(monomial.atom(i)).map(Polynomial::terms).orElse(List.of());
-      if (Shape.isUnread(monomial.atom(i))
+      List<Term> inside =
+          UnivariateTerm.inner(monomial.atom(i)).map(Polynomial::terms).orElse(List.of());
+      if (UnivariateTerm.isUnread(monomial.atom(i))
           || !inside.stream().allMatch(term -> isSmooth(term.monomial()))) {
         return false;
       }
@@ -100,10 +101,11 @@ public record Axis(
   }
 
   /** A rule in t for one cell, with at most so many nodes unless a count must be listed in full. */
-  public Rule rule(double from, double to, int nodes) {
+  public QuadratureRule rule(double from, double to, int nodes) {
     if (!isCount()) {
-      return Rule.legendre(nodes).moved(from, to - from);
+      return QuadratureRule.legendre(nodes).moved(from, to - from);
     }
-    return Rule.ofWholeNumbers(to - from, smooth ? nodes : Integer.MAX_VALUE).moved(from, 1);
+    return QuadratureRule.ofWholeNumbers(to - from, smooth ? nodes : Integer.MAX_VALUE)
+        .moved(from, 1);
   }
 }

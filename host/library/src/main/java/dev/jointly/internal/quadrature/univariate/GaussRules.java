@@ -9,7 +9,7 @@ import java.util.Arrays;
  */
 public final class GaussRules {
   /** The most nodes of a rule. */
-  public static final int MOST_NODES = 40;
+  public static final int MAX_NODES = 40;
 
   /**
    * The outermost node of the largest rule for an exponential tail lies about 150 below the top.
@@ -19,16 +19,16 @@ public final class GaussRules {
   /**
    * With heavier tails than this, new nodes go far out, and an unchanged sum would prove nothing.
    */
-  private static final double MOST_QUARTILE_RANGES = 2000;
+  private static final double MAX_QUARTILE_RANGES = 2000;
 
-  private final Curve curve;
+  private final UnivariateDensity curve;
   private final boolean inValue;
   private final double logMass;
   private final double centre;
   private final double spread;
   private final double[] places;
-  private final double[] diagonal = new double[MOST_NODES];
-  private final double[] beside = new double[MOST_NODES];
+  private final double[] diagonal = new double[MAX_NODES];
+  private final double[] beside = new double[MAX_NODES];
   private double[] previous;
   private double[] current;
   private int known;
@@ -40,19 +40,19 @@ public final class GaussRules {
    * @param inValue whether they are exact for polynomials in the value, or else in t
    * @throws NoAnswerException if the curve has no such rules that can be trusted
    */
-  public GaussRules(Curve curve, boolean inValue) {
+  public GaussRules(UnivariateDensity curve, boolean inValue) {
     this.curve = curve;
     this.inValue = inValue && curve.axis().scale().stretched();
-    Profile profile = new Profile(curve, DEPTH);
+    AdaptiveQuadrature profile = new AdaptiveQuadrature(curve, DEPTH);
     logMass = profile.logMass();
-    Rule fine = profile.distribution();
+    QuadratureRule fine = profile.distribution();
     places = fine.nodes();
     if (this.inValue) {
       Arrays.setAll(places, i -> curve.axis().scale().at(places[i]).value());
     }
     centre = quantile(fine, 0.5);
     spread = Math.max(quantile(fine, 0.75) - quantile(fine, 0.25), curve.axis().isCount() ? 1 : 0);
-    if (!(places[places.length - 1] - places[0] < MOST_QUARTILE_RANGES * spread)
+    if (!(places[places.length - 1] - places[0] < MAX_QUARTILE_RANGES * spread)
         || (curve.axis().isCount() && !curve.axis().smooth())) {
       throw new NoAnswerException("the density of " + curve.axis().name() + " suits no Gauss rule");
     }
@@ -63,7 +63,7 @@ public final class GaussRules {
   }
 
   /** The least node with at least this share of the weight at or below it. */
-  public static double quantile(Rule rule, double share) {
+  public static double quantile(QuadratureRule rule, double share) {
     int i = 0;
     for (double below = rule.weights()[0]; below < share && i < rule.nodes().length - 1; ) {
       below += rule.weights()[++i];
@@ -72,13 +72,14 @@ public final class GaussRules {
   }
 
   /** The rule with this many nodes, or fewer if they take in all the mass; its nodes are in t. */
-  public Rule rule(int count) {
+  public QuadratureRule rule(int count) {
     while (known < count && !exhausted) {
       extend();
     }
     int n = Math.min(count, known);
-    Rule rule = Rule.ofRecurrence(Arrays.copyOf(diagonal, n), Arrays.copyOf(beside, n));
-    Scale scale = curve.axis().scale();
+    QuadratureRule rule =
+        QuadratureRule.ofRecurrence(Arrays.copyOf(diagonal, n), Arrays.copyOf(beside, n));
+    VariableTransform scale = curve.axis().scale();
     for (int i = 0; i < n; i++) {
       double place = centre + spread * rule.nodes()[i];
       double t = inValue ? scale.locate(place) : Math.clamp(place, scale.first(), scale.last());

@@ -81,7 +81,7 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
     double centre =
         applied.argument().only(term -> term.monomial().size() == 0).constant().orElse(0);
     return varying.terms().size() == 1
-            && Shape.degree(first.monomial()) == 1
+            && UnivariateTerm.degree(first.monomial()) == 1
             && first.coefficient() == 1
         ? Optional.of(new LogGammaRemainder(Monomial.of(atom, 1), first.monomial(), centre))
         : Optional.empty();

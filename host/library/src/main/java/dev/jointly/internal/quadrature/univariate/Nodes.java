@@ -5,23 +5,23 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The values at which a variable is summed, with the log of each one's weight. */
-public record Nodes(Spot[] spots, double[] logWeights) {
+public record Nodes(Abscissa[] spots, double[] logWeights) {
   /** Some values, each of weight 1. */
-  public static Nodes of(Spot... spots) {
+  public static Nodes of(Abscissa... spots) {
     return new Nodes(spots, new double[spots.length]);
   }
 
   /** The levels of a finite variable. */
   public static Nodes ofLevels(int count) {
-    return of(IntStream.range(0, count).mapToObj(Spot::of).toArray(Spot[]::new));
+    return of(IntStream.range(0, count).mapToObj(Abscissa::of).toArray(Abscissa[]::new));
   }
 
   /** The nodes of several rules in t, one after another. */
-  public static Nodes of(Scale scale, List<Rule> rules) {
+  public static Nodes of(VariableTransform scale, List<QuadratureRule> rules) {
     int count = rules.stream().mapToInt(rule -> rule.nodes().length).sum();
-    Nodes nodes = of(new Spot[count]);
+    Nodes nodes = of(new Abscissa[count]);
     int filled = 0;
-    for (Rule rule : rules) {
+    for (QuadratureRule rule : rules) {
       for (int i = 0; i < rule.nodes().length; i++, filled++) {
         nodes.spots[filled] = scale.at(rule.nodes()[i]);
         nodes.logWeights[filled] = Math.log(rule.weights()[i]) + nodes.spots[filled].logSlope();
@@ -32,7 +32,7 @@ public record Nodes(Spot[] spots, double[] logWeights) {
 
   /** The value at each node. */
   public double[] values() {
-    return Arrays.stream(spots).mapToDouble(Spot::value).toArray();
+    return Arrays.stream(spots).mapToDouble(Abscissa::value).toArray();
   }
 
   /** How many there are. */

@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature.univariate;
 
-import dev.jointly.internal.engine.graph.RunningSums;
+import dev.jointly.internal.engine.graph.CumulativeWeights;
 import java.util.Arrays;
 import java.util.List;
 
@@ -15,24 +15,24 @@ public final class Quantiles {
   /** Newton's method squares the error, so a step from this near ends within rounding. */
   private static final double NEAR = 1e-8;
 
-  private static final int MOST_STEPS = 200;
+  private static final int MAX_STEPS = 200;
 
-  private final Curve curve;
+  private final UnivariateDensity curve;
   private final Axis axis;
   private final double logMass;
-  private final List<Profile.Cell> cells;
-  private final Rule nodes;
+  private final List<AdaptiveQuadrature.Cell> cells;
+  private final QuadratureRule nodes;
 
   /** The running sum of the nodes' probabilities, and the first node of each cell. */
   private final double[] sums;
 
   private final int[] firsts;
 
-  /** Resolves a curve, as {@link Profile} does. */
-  public Quantiles(Curve curve) {
+  /** Resolves a curve, as {@link AdaptiveQuadrature} does. */
+  public Quantiles(UnivariateDensity curve) {
     this.curve = curve;
     axis = curve.axis();
-    Profile profile = new Profile(curve, DEPTH);
+    AdaptiveQuadrature profile = new AdaptiveQuadrature(curve, DEPTH);
     logMass = profile.logMass();
     cells = profile.cells();
     nodes = profile.distribution();
@@ -55,10 +55,10 @@ public final class Quantiles {
 
   /** The t below which a share of the mass lies; for a count, the first that passes that share. */
   public double at(double share) {
-    int node = RunningSums.locate(sums, share);
+    int node = CumulativeWeights.locate(sums, share);
     int found = Arrays.binarySearch(firsts, node);
     int index = found < 0 ? -found - 2 : found;
-    Profile.Cell cell = cells.get(index);
+    AdaptiveQuadrature.Cell cell = cells.get(index);
     double mass = share * sums[sums.length - 1] - (index == 0 ? 0 : sums[firsts[index] - 1]);
     if (!axis.isCount()) {
       return solve(cell, mass, nodes.nodes()[node]);
@@ -66,11 +66,11 @@ public final class Quantiles {
     return cell.width() <= NODES ? nodes.nodes()[node] : bisect(cell, mass);
   }
 
-  private double solve(Profile.Cell cell, double mass, double guess) {
+  private double solve(AdaptiveQuadrature.Cell cell, double mass, double guess) {
     double low = cell.from();
     double high = cell.to();
     double t = guess;
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int step = 0; step < MAX_STEPS; step++) {
       double excess = between(cell.from(), t) - mass;
       low = excess < 0 ? t : low;
       high = excess < 0 ? high : t;
@@ -84,7 +84,7 @@ public final class Quantiles {
     return t;
   }
 
-  private double bisect(Profile.Cell cell, double mass) {
+  private double bisect(AdaptiveQuadrature.Cell cell, double mass) {
     double low = cell.from();
     double high = cell.to();
     double left = mass;
@@ -102,7 +102,7 @@ public final class Quantiles {
   }
 
   private double between(double from, double to) {
-    Rule rule = axis.rule(from, to, NODES);
+    QuadratureRule rule = axis.rule(from, to, NODES);
     double sum = 0;
     for (int i = 0; i < rule.nodes().length; i++) {
       sum += rule.weights()[i] * Math.exp(curve.at(rule.nodes()[i]) - logMass);

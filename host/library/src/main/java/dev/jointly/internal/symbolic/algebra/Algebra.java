@@ -31,9 +31,9 @@ import java.util.function.IntToDoubleFunction;
  */
 public final class Algebra {
   /** A function that mixes finite variables with others is split by at most so many cases. */
-  private static final int MOST_MIXED_CASES = 16;
+  private static final int MAX_MIXED_CASES = 16;
 
-  private static final int MOST_FINITE_CASES = 4096;
+  private static final int MAX_FINITE_CASES = 4096;
   private static final int NO_HOST = -1;
 
   private final Variables variables;
@@ -197,7 +197,7 @@ public final class Algebra {
     double cases =
         Arrays.stream(finite).mapToDouble(v -> variables.levels()[v]).reduce(1, (a, b) -> a * b);
     if (finite.length == 0
-        || cases > (finite.length == all.length ? MOST_FINITE_CASES : MOST_MIXED_CASES)) {
+        || cases > (finite.length == all.length ? MAX_FINITE_CASES : MAX_MIXED_CASES)) {
       return unsplit(function, all);
     }
     int first = finite[0];

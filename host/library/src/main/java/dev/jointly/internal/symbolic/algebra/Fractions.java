@@ -29,11 +29,11 @@ final class Fractions {
       new Atom.Whole(new Call(MathFunction.EXP, new Constant(1)), new int[] {0}, "e");
 
   private static final double STRIDE = 256;
-  private static final int MOST_DIVISORS = 48;
+  private static final int MAX_DIVISORS = 48;
   private static final int HIGHEST_POWER = 64;
 
   /** The most products of two terms. */
-  private static final int MOST_WORK = 200_000;
+  private static final int MAX_WORK = 200_000;
 
   private final NavigableSet<Double> numbers = new TreeSet<>();
   private final Map<String, Atom> atoms = new HashMap<>();
@@ -70,7 +70,7 @@ final class Fractions {
   }
 
   Term times(Term a, Term b) {
-    if (++work > MOST_WORK) {
+    if (++work > MAX_WORK) {
       throw new Unreduced();
     }
     Term product = a.times(b);
@@ -194,7 +194,7 @@ final class Fractions {
       monic.add(Term.of(term.monomial(), canonical(term.coefficient() / lead.coefficient())));
     }
     Atom.Base base = base(monic.build());
-    if (divisors.size() < MOST_DIVISORS && !divisors.contains(base)) {
+    if (divisors.size() < MAX_DIVISORS && !divisors.contains(base)) {
       divisors.add(base);
     }
     return times(content.times(lead.coefficient()), single(base, 1));

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
  * failure says nothing. The work is limited by a count, so the answer never depends on timing.
  */
 public final class Identities {
-  private static final int MOST_CASES = 1024;
+  private static final int MAX_CASES = 1024;
 
   private Identities() {}
 
@@ -39,7 +39,7 @@ public final class Identities {
   private static boolean inEveryCase(
       Fractions fractions, Variables variables, Predicate<RationalForm> test) {
     Deque<Region> open = new ArrayDeque<>(List.of(Region.whole(variables)));
-    for (int cases = 0; cases < MOST_CASES && !open.isEmpty(); cases++) {
+    for (int cases = 0; cases < MAX_CASES && !open.isEmpty(); cases++) {
       Region region = open.pop();
       RationalForm form = new RationalForm(fractions, region);
       int divisors = fractions.divisorCount();

@@ -8,13 +8,13 @@ import java.util.function.Predicate;
 /** Multiplies sums out, within a limit, and only after common factors have cancelled. */
 final class Products {
   /** The most terms that multiplying out may add to one formula. */
-  static final int MOST_TERMS = 200_000;
+  static final int MAX_TERMS = 200_000;
 
   private static final int HIGHEST_POWER = 64;
 
   private final Predicate<Monomial> wanted;
   private final Polynomial.Builder result = new Polynomial.Builder();
-  private long room = MOST_TERMS;
+  private long room = MAX_TERMS;
 
   private Products(Predicate<Monomial> wanted) {
     this.wanted = wanted;

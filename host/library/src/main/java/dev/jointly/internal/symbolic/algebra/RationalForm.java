@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class RationalForm {
-  private static final int MOST_STEPS = 64;
+  private static final int MAX_STEPS = 64;
   private static final Term ONE = Term.of(1);
 
   private final Fractions fractions;
@@ -270,7 +270,7 @@ final class RationalForm {
       return number(MathFunction.LGAMMA.apply(argument.coefficient()));
     }
     double steps = Math.floor(fractions.canonical(constant(fractions.opened(argument)))) - 1;
-    int shift = Math.abs(steps) <= MOST_STEPS ? (int) steps : 0;
+    int shift = Math.abs(steps) <= MAX_STEPS ? (int) steps : 0;
     List<Term> terms = new ArrayList<>();
     terms.add(Fractions.single(applied(MathFunction.LGAMMA, plus(argument, -shift)), 1));
     for (int k = Math.min(0, -shift); k < Math.max(0, -shift); k++) {

@@ -5,8 +5,8 @@ import java.util.List;
 
 /** Solves what substitution cannot, by a Newton step onto each equation in turn. */
 final class Projections {
-  private static final int MOST_SWEEPS = 500;
-  private static final long MOST_EVALUATIONS = 20_000_000;
+  private static final int MAX_SWEEPS = 500;
+  private static final long MAX_EVALUATIONS = 20_000_000;
   private static final double STEP = 1e-7;
 
   private Projections() {}
@@ -16,9 +16,9 @@ final class Projections {
     List<int[]> scopes = sums.stream().map(Polynomial::variables).toList();
     long evaluations = 0;
     double moved = 1;
-    for (int sweep = 0; sweep < MOST_SWEEPS && moved > 1e-15; sweep++) {
+    for (int sweep = 0; sweep < MAX_SWEEPS && moved > 1e-15; sweep++) {
       moved = 0;
-      for (int i = 0; i < sums.size() && evaluations < MOST_EVALUATIONS; i++) {
+      for (int i = 0; i < sums.size() && evaluations < MAX_EVALUATIONS; i++) {
         moved = Math.max(moved, project(sums.get(i), scopes.get(i), point));
         evaluations += (long) scopes.get(i).length * sums.get(i).terms().size();
       }

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  */
 public final class Substitutions {
   /** The most terms that substitutions may make, beyond ten for each sum. */
-  private static final int MOST_TERMS = 1_000_000;
+  private static final int MAX_TERMS = 1_000_000;
 
   private static final int HIGHEST_POWER = 8;
 
@@ -65,7 +65,7 @@ public final class Substitutions {
     this.equations = equations.size();
     sums.addAll(equations);
     sums.addAll(coefficients);
-    room = MOST_TERMS + 10L * sums.size();
+    room = MAX_TERMS + 10L * sums.size();
     for (int i = 0; i < sums.size(); i++) {
       store(i, sums.get(i));
       if (i >= this.equations && sums.get(i).terms().size() == 1) {
@@ -106,9 +106,7 @@ public final class Substitutions {
   public Polynomial reduce(Polynomial sum) {
     Polynomial reduced = sum;
     for (Step step :
-        assumed || (long) steps.size() * sum.terms().size() > MOST_TERMS
-            ? List.<Step>of()
-            : steps) {
+        assumed || (long) steps.size() * sum.terms().size() > MAX_TERMS ? List.<Step>of() : steps) {
       int v = step.parameter();
       Atom atom = new Atom.Coordinate(v, (Range) algebra.variables().get(v).domain());
       if (fits(reduced, atom, step.exponent(), step.value())) {

@@ -22,14 +22,14 @@ import java.util.function.IntFunction;
  */
 public final class Expansion {
   /** A product that would give more monomials than this is left unexpanded. */
-  public static final int MOST_MONOMIALS = 200_000;
+  public static final int MAX_MONOMIALS = 200_000;
 
   private static final int HIGHEST_POWER = 8;
 
   /** A sum cancels if its terms are this many times as large as it can be. */
   private static final double CANCELLATION = 30;
 
-  private static final int MOST_WHOLE_CELLS = 4096;
+  private static final int MAX_WHOLE_CELLS = 4096;
 
   private final IntFunction<Domain> domains;
 
@@ -87,7 +87,7 @@ public final class Expansion {
                 : isPredictor ? expand(factor) : grouped(expand(factor));
         previous = factor;
       }
-      if ((long) result.size() * terms.size() > MOST_MONOMIALS) {
+      if ((long) result.size() * terms.size() > MAX_MONOMIALS) {
         return List.of(List.of(whole));
       }
       List<List<Expression>> next = new ArrayList<>();
@@ -95,7 +95,7 @@ public final class Expansion {
       for (List<Expression> left : result) {
         for (List<Expression> right : terms) {
           length += left.size() + right.size();
-          if (length > 16L * MOST_MONOMIALS) {
+          if (length > 16L * MAX_MONOMIALS) {
             return List.of(List.of(whole));
           }
           next.add(joined(left, right));
@@ -139,7 +139,7 @@ public final class Expansion {
         Arrays.stream(scope)
             .mapToDouble(v -> Interval.of(domains.apply(v)).high() + 1)
             .reduce(1, (a, b) -> a * b);
-    return cells <= MOST_WHOLE_CELLS
+    return cells <= MAX_WHOLE_CELLS
         && sum.terms().stream().mapToDouble(this::largest).sum() > CANCELLATION * largest(sum);
   }
 

@@ -117,9 +117,9 @@ public final class ExpressionParser {
   private Expression sameLevel(int left, int right) {
     List<String> names = variables.get(left).levelNames();
     comparedLevels += names.size();
-    if (comparedLevels > Levels.MOST) {
+    if (comparedLevels > Levels.MAX_COUNT) {
       throw new BadInputException(
-          "comparisons of two variables may cover " + Levels.MOST + " levels in one formula");
+          "comparisons of two variables may cover " + Levels.MAX_COUNT + " levels in one formula");
     }
     List<Expression> matches = new ArrayList<>();
     for (int level = 0; level < names.size(); level++) {

@@ -28,7 +28,7 @@ public final class Landmarks {
   private static final int HIGHEST_DEGREE = 32;
 
   /** The most inner arguments that are solved for one variable. */
-  private static final int MOST_ARGUMENTS = 256;
+  private static final int MAX_ARGUMENTS = 256;
 
   private final int variable;
   private final Range range;
@@ -125,7 +125,7 @@ public final class Landmarks {
   }
 
   private void solve(Expression argument) {
-    if (solved.size() == MOST_ARGUMENTS || argument.hasCode() || !solved.add(argument)) {
+    if (solved.size() == MAX_ARGUMENTS || argument.hasCode() || !solved.add(argument)) {
       return;
     }
     double[] coefficients = coefficients(argument);

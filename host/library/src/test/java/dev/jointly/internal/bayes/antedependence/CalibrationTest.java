@@ -69,10 +69,10 @@ class CalibrationTest {
   private record Wrong(AntedependenceProblem right, int faulty) implements Problem {
     @Override
     public Target target(Means means) {
-      Likelihood likelihood = Likelihood.of(right.panel, false, means);
-      return new Sampler(
+      AntedependenceLikelihood likelihood = AntedependenceLikelihood.of(right.panel, false, means);
+      return new AntedependenceSampler(
           () ->
-              new State(likelihood, right.beliefs) {
+              new AntedependenceState(likelihood, right.beliefs) {
                 @Override
                 double equations(int part, double[] score, double[] information) {
                   double height = super.equations(part, score, information);
@@ -84,7 +84,7 @@ class CalibrationTest {
                 }
               },
           right.quantities,
-          ((Sampler) right.target(means)).modes());
+          ((AntedependenceSampler) right.target(means)).modes());
     }
 
     @Override

@@ -118,7 +118,7 @@ class PosteriorTest {
         k ->
             Vectors.dot(chain[k / n], chain[k % n]) / chain[0].length
                 - average(chain[k / n]) * average(chain[k % n]));
-    Root root = new Root(n);
+    CholeskyFactor root = new CholeskyFactor(n);
     assertThat(root.factor(covariance)).isTrue();
     Random random = new Random(1);
     double[][] points = new double[PROPOSALS][];

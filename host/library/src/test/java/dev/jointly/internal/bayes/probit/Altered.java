@@ -21,13 +21,13 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
 
   /** Only Albert and Chib's sweep, with its expansion. */
   static Altered albertChib(Problem problem) {
-    Hamiltonian hamiltonian = new Hamiltonian();
+    HamiltonianMonteCarlo hamiltonian = new HamiltonianMonteCarlo();
     hamiltonian.freeze();
     List<Move> moves = new ArrayList<>();
     for (int k = 0; k < problem.ones().size(); k++) {
       moves.add(new LatentMove(k));
     }
-    moves.add(new ExpandedMove(hamiltonian));
+    moves.add(new ParameterExpansionMove(hamiltonian));
     return new Altered(problem, _ -> moves);
   }
 
@@ -39,12 +39,12 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
 
   @Override
   public Target target(Means means) {
-    Sampler sampler = (Sampler) problem.target(means);
-    Pilot.Tuned tuned = sampler.tuned();
-    return new Sampler(
+    ProbitSampler sampler = (ProbitSampler) problem.target(means);
+    PilotChain.Tuned tuned = sampler.tuned();
+    return new ProbitSampler(
         sampler.sample(),
         sampler.priors(),
-        new Pilot.Tuned(tuned.start(), change.apply(tuned.moves()), 100),
+        new PilotChain.Tuned(tuned.start(), change.apply(tuned.moves()), 100),
         false);
   }
 

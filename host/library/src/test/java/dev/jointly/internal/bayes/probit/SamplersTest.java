@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.jointly.internal.bayes.Calibrator;
 import dev.jointly.internal.bayes.Crew;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Sampling;
+import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.mcmc.Summary;
 import java.util.Arrays;
@@ -26,7 +26,7 @@ class SamplersTest {
 
   private static List<Summary> summaries(Problem problem, int draws) {
     try (Crew crew = new Crew(2, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
-      return new Sampling(2, 1, OptionalInt.of(draws), 1)
+      return new StoppingRule(2, 1, OptionalInt.of(draws), 1)
           .run(problem.target(new Problem.Means(true, () -> {})), new SplittableRandom(1), crew)
           .summaries();
     }

@@ -74,8 +74,8 @@ class GibbsTest {
       assertThat(settled.probabilities()).containsExactly(expected, within(1e-12));
       double farthest =
           Arrays.stream(ORDERS)
-              .mapToDouble(
-                  other -> Stationary.distance(expected, powerIteration(levels, joints, other)))
+              .mapToDouble(other ->
+                  StationaryDistribution.distance(expected, powerIteration(levels, joints, other)))
               .max()
               .orElseThrow();
       assertThat(settled.others().distance()).isCloseTo(farthest, within(1e-12));
@@ -99,7 +99,9 @@ class GibbsTest {
   void compatibleConditionalsSettleInTheirJointHoweverSlowlyTheyMix() {
     for (Model model : List.of(magnet(13, 0.1), magnet(13, 0.7), magnet(6, 20))) {
       Settled settled = settle(model);
-      assertThat(Stationary.distance(settled.probabilities(), probabilities(model.assemble())))
+      assertThat(
+              StationaryDistribution.distance(
+                  settled.probabilities(), probabilities(model.assemble())))
           .isLessThan(1e-9);
       assertThat(settled.others().distance()).isLessThan(1e-9);
     }

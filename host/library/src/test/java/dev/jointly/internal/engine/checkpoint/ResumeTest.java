@@ -113,10 +113,10 @@ class ResumeTest {
   void replaysFinishedSumsWithoutAStep() {
     List<FactorGraph> graphs =
         List.of(Graphs.dense(0.3, Graphs.levels(27, 2)), Graphs.dense(0.4, Graphs.levels(27, 2)));
-    Optional<Journal> first = journal(file);
+    Optional<CheckpointStore> first = journal(file);
     List<Engine.Answer> saved =
         graphs.stream().map(graph -> sum(graph, Goal.MARGINALS, TIGHT, 1, first, _ -> {})).toList();
-    Optional<Journal> second = journal(file);
+    Optional<CheckpointStore> second = journal(file);
     DoubleSummaryStatistics seen = new DoubleSummaryStatistics();
     for (int i = 0; i < graphs.size(); i++) {
       assertThat(bits(sum(graphs.get(i), Goal.MARGINALS, TIGHT, 1, second, seen)))
@@ -193,8 +193,9 @@ class ResumeTest {
     return new Object[] {sums.logZ(), answer.error(), sums.marginals(), sums.margin()};
   }
 
-  private Optional<Journal> journal(Path path) {
-    return Optional.of(new Journal(path, Heading.of("simd", TIGHT, "", List.of()), clock::get));
+  private Optional<CheckpointStore> journal(Path path) {
+    return Optional.of(
+        new CheckpointStore(path, CheckpointHeader.of("simd", TIGHT, "", List.of()), clock::get));
   }
 
   private static Engine.Answer sum(
@@ -202,7 +203,7 @@ class ResumeTest {
       Goal goal,
       long cap,
       int threads,
-      Optional<Journal> journal,
+      Optional<CheckpointStore> journal,
       DoubleConsumer progress) {
     try (Scheduler scheduler = new Scheduler("simd", threads, false)) {
       Engine engine = new Engine(scheduler, cap, 600, Optional.empty(), journal);

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jointly.Fuzz;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Abscissa;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.Shape;
-import dev.jointly.internal.quadrature.univariate.Spot;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
@@ -44,7 +44,8 @@ class BoxBoundsTest {
     List<Axis> axes = new ArrayList<>();
     for (int v = 0; v < NAMES.size(); v++) {
       list.add(new Variable(NAMES.get(v), RANGES.get(v), false));
-      axes.add(Axis.of(v, NAMES.get(v), RANGES.get(v), new Shape[0], List.of(Monomial.ONE)));
+      axes.add(
+          Axis.of(v, NAMES.get(v), RANGES.get(v), new UnivariateTerm[0], List.of(Monomial.ONE)));
     }
     Algebra algebra = new Algebra(Variables.of(list));
     Expression formula = ExpressionParser.parse(text, algebra.variables());
@@ -110,7 +111,7 @@ class BoxBoundsTest {
     double[] point = new double[t.length];
     double logJacobian = 0;
     for (int a = 0; a < t.length; a++) {
-      Spot spot = axes.get(a).scale().at(t[a]);
+      Abscissa spot = axes.get(a).scale().at(t[a]);
       point[a] = spot.value();
       logJacobian += spot.logSlope();
     }

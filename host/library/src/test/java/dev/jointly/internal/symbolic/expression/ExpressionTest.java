@@ -87,6 +87,6 @@ class ExpressionTest {
     Expression tower =
         ExpressionParser.parse("(".repeat(30) + "x/3" + " + 0)^8".repeat(30), VARIABLES);
     assertThat(Expansion.monomials(tower, VARIABLES))
-        .hasSizeLessThanOrEqualTo(Expansion.MOST_MONOMIALS);
+        .hasSizeLessThanOrEqualTo(Expansion.MAX_MONOMIALS);
   }
 }

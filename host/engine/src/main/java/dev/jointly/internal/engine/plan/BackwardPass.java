@@ -1,0 +1,194 @@
+package dev.jointly.internal.engine.plan;
+
+import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.Margins;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * Writes the backward pass. A node's <em>adjoint</em> is the derivative of Z by its table, and the
+ * product of the two is proportional to the margin over the node's variables. Only enough nodes to
+ * cover all variables are read, and only their adjoints and their ancestors' are computed.
+ */
+final class BackwardPass {
+  /** Beliefs with no more entries than this are handed over whole. */
+  private static final double SMALL = 256;
+
+  /**
+   * A large product is read in blocks of at most so many rows, whose sums stay in the first cache.
+   */
+  private static final double ROWS = 128;
+
+  private static final double COLUMNS = 1024;
+
+  private final Structure structure;
+  private final ProgramBuilder script;
+  private final ForwardPass forward;
+
+  /** For each variable, the index of the node from which its margin is read. */
+  private final int[] source;
+
+  private final boolean[] read;
+  private final boolean[] needed;
+  private final int[] adjoints;
+
+  BackwardPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+    this.structure = structure;
+    this.script = script;
+    this.forward = forward;
+    source = new int[structure.levels.length];
+    Arrays.fill(source, Step.NONE);
+    read = new boolean[forward.nodes.size()];
+    needed = new boolean[read.length];
+    adjoints = new int[read.length];
+    Arrays.fill(adjoints, script.one());
+    for (int i = 0; i < read.length; i++) {
+      Node node = forward.nodes.get(i);
+      for (int variable : ForwardPass.summed(node)) {
+        if (source[variable] == Step.NONE) {
+          cover(variable, node);
+        }
+      }
+      for (Node child : node.children) {
+        needed[i] |= needed[forward.index(child)];
+      }
+    }
+  }
+
+  /** The last chance for a variable: reads the child that covers the most for the least. */
+  private void cover(int variable, Node parent) {
+    double whole = 0;
+    for (Node child : parent.children) {
+      whole = Math.max(whole, structure.states(child.scope));
+    }
+    Node best = parent.children[0];
+    double least = Double.POSITIVE_INFINITY;
+    for (Node child : parent.children) {
+      boolean own = !(child.operation instanceof Node.Again);
+      if (own && ForwardPass.has(child.scope, child.scope.length, variable)) {
+        double adjoint = needed[forward.index(child)] ? 0 : whole;
+        if (parent.operation instanceof Node.Triple triple && adjoint > 0) {
+          // AC's adjoint is at hand, and AB's product packs better than BC's.
+          int which = Arrays.asList(parent.children).indexOf(child);
+          adjoint = which == 2 ? 0 : (1.0 + which) * (double) triple.shape().terms();
+        }
+        long gained = Arrays.stream(child.scope).filter(v -> source[v] == Step.NONE).count();
+        double cost = (2 * structure.states(child.scope) + adjoint + SMALL) / (double) gained;
+        if (cost < least) {
+          least = cost;
+          best = child;
+        }
+      }
+    }
+    int index = forward.index(best);
+    read[index] = true;
+    needed[index] = true;
+    for (int v : best.scope) {
+      source[v] = source[v] == Step.NONE ? index : source[v];
+    }
+  }
+
+  /** Writes the steps for the children of the node with this index. */
+  void back(int parent) {
+    Node node = forward.nodes.get(parent);
+    int adjoint = adjoints[parent];
+    for (int c = node.children.length - 1; c >= 0; c--) {
+      Node child = node.children[c];
+      int index = forward.index(child);
+      if (needed[index]) {
+        adjoints[index] = adjoint(node, adjoint, c);
+      }
+      if (read[index]) {
+        margins(index, child.scope, adjoints[index], forward.table(child));
+      }
+    }
+  }
+
+  private int adjoint(Node node, int adjoint, int c) {
+    int[] scope = node.children[c].scope;
+    return switch (node.operation) {
+      case Node.Multiply(int[] axes) ->
+          script.multiply(axes, adjoint, forward.table(node.children[1 - c]), scope);
+      case Node.Advance(SweepColumn round) ->
+          script.add(new Step.Advance(round, true, adjoint, script.table(scope)));
+      case Node.Triple triple ->
+          c == 2 ? forward.product() : contract(node, triple.shape().block(), c);
+      case Node.Leaf _, Node.Again _ -> throw new AssertionError("no children");
+    };
+  }
+
+  /** A three-group node is a root, so the adjoint of each table is the product of the other two. */
+  private int contract(Node node, Contraction abc, int c) {
+    int other = forward.table(node.children[1 - c]);
+    int ac = forward.table(node.children[2]);
+    int out = script.table(node.children[c].scope);
+    return script.add(
+        c == 0
+            ? new Step.Contract(
+                new Contraction(abc.rows(), abc.columns(), abc.depth(), false, true),
+                ac,
+                other,
+                out)
+            : new Step.Contract(
+                new Contraction(abc.depth(), abc.rows(), abc.columns(), true, false),
+                other,
+                ac,
+                out));
+  }
+
+  /** Sums a product of two tables down to small beliefs, for the variables read from this node. */
+  private void margins(int index, int[] scope, int left, int right) {
+    if (scope.length == 1 || structure.states(scope) <= SMALL) {
+      script.add(new Step.Belief(script.multiply(scope, left, right, scope), scope));
+      return;
+    }
+    int cut =
+        longestEnd(scope, scope.length, Math.min(COLUMNS, 4 * Math.sqrt(structure.states(scope))));
+    cut = Math.max(cut, 1);
+    int[] slow = Arrays.copyOf(scope, cut);
+    int[] fast = Arrays.copyOfRange(scope, cut, scope.length);
+    boolean whole =
+        script.scope(left).length == scope.length && script.scope(right).length == scope.length;
+    if (whole && isRead(slow, index) && isRead(fast, index)) {
+      int blockEnd = longestEnd(scope, cut, Math.min(ROWS, structure.states(slow) / 8));
+      int[] blocks = Arrays.copyOf(scope, blockEnd);
+      int[] partial = IntStream.concat(Arrays.stream(blocks), Arrays.stream(fast)).toArray();
+      Margins shape =
+          new Margins(
+              (long) structure.states(blocks),
+              (int) structure.states(Arrays.copyOfRange(scope, blockEnd, cut)),
+              (int) structure.states(fast));
+      Step.Split split =
+          new Step.Split(shape, left, right, script.table(slow), script.table(partial));
+      script.add(split);
+      margins(index, slow, script.one(), split.rowSums());
+      margins(
+          index,
+          fast,
+          script.one(),
+          script.multiply(partial, script.one(), split.columnSums(), fast));
+      return;
+    }
+    for (int[] half : new int[][] {slow, fast}) {
+      if (isRead(half, index)) {
+        margins(index, half, script.one(), script.multiply(scope, left, right, half));
+      }
+    }
+  }
+
+  /**
+   * Where the longest run of axes that ends at {@code end} starts: one, or as many as have so many
+   * states.
+   */
+  private int longestEnd(int[] scope, int end, double states) {
+    int start = end - 1;
+    while (start > 0 && structure.states(Arrays.copyOfRange(scope, start - 1, end)) <= states) {
+      start--;
+    }
+    return start;
+  }
+
+  private boolean isRead(int[] variables, int index) {
+    return Arrays.stream(variables).anyMatch(variable -> source[variable] == index);
+  }
+}

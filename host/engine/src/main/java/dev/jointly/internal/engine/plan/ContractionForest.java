@@ -1,0 +1,14 @@
+package dev.jointly.internal.engine.plan;
+
+import dev.jointly.plan.Method;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One way to sum a graph: for each state of the sliced variables, the product of the roots.
+ *
+ * @param order all the variables, in the order of elimination that the trees follow
+ * @param twins variables that are in no table, each with the one whose margin it shares
+ */
+record ContractionForest(
+    Method method, int[] order, List<Node> roots, int[] sliced, Map<Integer, Integer> twins) {}

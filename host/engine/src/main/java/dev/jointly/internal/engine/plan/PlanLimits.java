@@ -1,0 +1,64 @@
+package dev.jointly.internal.engine.plan;
+
+import dev.jointly.plan.Method;
+
+/**
+ * What a program has to suit.
+ *
+ * @param maxBytes the memory cap
+ * @param device whether it is for a device, whose steps should be few and large
+ * @param setbacks how many programs have found the weights too far apart
+ * @param shared whether it is for a cluster, which can only share out whole slices
+ */
+public record PlanLimits(long maxBytes, boolean device, int setbacks, boolean shared) {
+  /**
+   * The most states in a three-group slice after each setback. Smaller tables disagree less about
+   * where the mass is. After the last, only {@link Method#ELIMINATION} is left, which is right for
+   * any weights.
+   */
+  private static final double[] RETREATS = {0x1p30, 0x1p27, 0x1p24, 0x1p21};
+
+  /** A slice that costs no more than this many seconds is small enough to share out. */
+  private static final double SHORT_SLICE = 0.25;
+
+  /** The same limits after one more setback. */
+  public PlanLimits retreated() {
+    return new PlanLimits(maxBytes, device, setbacks + 1, shared);
+  }
+
+  boolean allowsThreeGroups() {
+    return setbacks <= RETREATS.length;
+  }
+
+  /**
+   * What programs are compared by. On a cluster, each halving of a long slice is worth 7% more
+   * work. The cluster's size plays no part, so that it cannot change an answer's bits.
+   */
+  double price(Program program) {
+    double cost = program.work().cost();
+    return wantsMoreSlices(program)
+        ? cost * StrictMath.pow(cost / program.slices() / SHORT_SLICE, 0.1)
+        : cost;
+  }
+
+  /** Whether a program's slices are too long to keep a cluster busy. */
+  boolean wantsMoreSlices(Program program) {
+    return shared && program.work().cost() > SHORT_SLICE * program.slices();
+  }
+
+  /**
+   * A three-group slice this large repays building its tables, and is still quick to cancel. On the
+   * processor, tables that are not stored in blocks are slow unless they stay in the last cache.
+   */
+  double sliceStates(Goal goal) {
+    if (setbacks > 0) {
+      return RETREATS[setbacks - 1];
+    }
+    return device ? 0x1p38 : blocked(goal) ? (shared ? 0x1p32 : 0x1p34) : 0x1p28;
+  }
+
+  /** Whether three-group tables are stored in blocks, which the backward pass cannot read. */
+  boolean blocked(Goal goal) {
+    return !device && !goal.goesBack();
+  }
+}

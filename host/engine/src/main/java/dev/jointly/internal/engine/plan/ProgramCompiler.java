@@ -1,0 +1,73 @@
+package dev.jointly.internal.engine.plan;
+
+import java.util.List;
+
+/** Turns a forest into a program. */
+final class ProgramCompiler {
+  private static final int MAX_CHECKPOINT_LEVELS = 4;
+
+  private ProgramCompiler() {}
+
+  /** The program with the fewest levels of checkpoints that fits, or else the smallest. */
+  static Program of(Structure structure, ContractionForest forest, Goal goal, long maxBytes) {
+    Program best = write(structure, forest, goal, 0);
+    for (int levels = 1;
+        goal.goesBack() && best.bytes() > maxBytes && levels <= MAX_CHECKPOINT_LEVELS;
+        levels++) {
+      Program next = write(structure, forest, goal, levels);
+      if (next.bytes() >= best.bytes()) {
+        break;
+      }
+      best = next;
+    }
+    return best;
+  }
+
+  private static Program write(
+      Structure structure, ContractionForest forest, Goal goal, int checkpoints) {
+    ProgramBuilder script = new ProgramBuilder(structure);
+    ForwardPass forward = new ForwardPass(forest.roots(), script, goal.goesBack());
+    int computed = 0;
+    for (Node root : forest.roots()) {
+      forward.compute(computed, forward.index(root) + 1);
+      computed = forward.index(root) + 1;
+      boolean narrowed = root.operation instanceof Node.Triple;
+      script.add(new Step.Result(forward.table(root), root.scope, narrowed));
+    }
+    if (goal.marginals()) {
+      BackwardPass backward = new BackwardPass(structure, script, forward);
+      new ReverseTraversal(structure, forward, backward::back).reverse(0, computed, checkpoints);
+    } else if (goal.draws()) {
+      script.add(new Step.Allot());
+      SamplingPass descent = new SamplingPass(structure, script, forward);
+      new ReverseTraversal(structure, forward, descent::back).reverse(0, computed, checkpoints);
+    }
+
+    List<Step> steps = List.copyOf(script.steps);
+    long[] sizes = script.sizes();
+    MemoryLayout layout = new MemoryLayout(steps, sizes);
+    Work work = Work.NONE;
+    double[] progress = new double[steps.size()];
+    for (int i = 0; i < progress.length; i++) {
+      Step step = steps.get(i);
+      work = work.plus(Work.of(step, step.out() == Step.NONE ? 0 : sizes[step.out()]));
+      progress[i] = work.cost();
+    }
+    for (int i = 0; i < progress.length; i++) {
+      progress[i] /= progress[progress.length - 1];
+    }
+    double slices = structure.states(forest.sliced());
+    return new Program(
+        forest.method(),
+        forest.order(),
+        steps,
+        sizes,
+        layout.starts,
+        layout.entries,
+        forest.sliced(),
+        slices,
+        forest.twins(),
+        progress,
+        work.times(slices));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.jointly.internal.engine.plan;
+
+import java.util.Arrays;
+
+/**
+ * Writes the backward pass that draws. When a node's own variables have been drawn, those that it
+ * summed out are distributed as the product of its children's tables.
+ */
+final class SamplingPass {
+  /** One step chooses among no more states than this, unless one variable has more levels. */
+  private static final double CHOICES = 256;
+
+  private final Structure structure;
+  private final ProgramBuilder script;
+  private final ForwardPass forward;
+
+  SamplingPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+    this.structure = structure;
+    this.script = script;
+    this.forward = forward;
+  }
+
+  /** Writes the steps that draw what the node with this index has summed out. */
+  void back(int index) {
+    Node node = forward.nodes.get(index);
+    int[] tables = Arrays.stream(node.children).mapToInt(forward::table).toArray();
+    switch (node.operation) {
+      case Node.Multiply(int[] axes) -> draw(axes, node.scope, tables[0], tables[1]);
+      case Node.Triple _ -> {
+        int[] ac = node.children[2].scope;
+        draw(ac, node.scope, forward.product(), tables[2]);
+        step(without(node.children[0].scope, ac), tables[0], tables[1]);
+      }
+      case Node.Leaf _ -> {}
+      case Node.Advance _, Node.Again _ -> throw new AssertionError("sweeps do not draw");
+    }
+  }
+
+  /** Many variables are drawn a few at a time, the slowest first, from partial sums. */
+  private void draw(int[] axes, int[] known, int left, int right) {
+    int[] open = without(axes, known);
+    if (open.length == 0) {
+      return;
+    }
+    int cut = open.length - 1;
+    while (cut > 0 && structure.states(Arrays.copyOfRange(open, cut - 1, open.length)) <= CHOICES) {
+      cut--;
+    }
+    int[] last = Arrays.copyOfRange(open, cut, open.length);
+    if (cut > 0) {
+      int[] rest = without(axes, last);
+      draw(rest, known, script.one(), script.multiply(axes, left, right, rest));
+    }
+    step(last, left, right);
+  }
+
+  private void step(int[] variables, int left, int right) {
+    script.add(new Step.Draw(variables, left, script.scope(left), right, script.scope(right)));
+  }
+
+  private static int[] without(int[] variables, int[] others) {
+    return Arrays.stream(variables)
+        .filter(v -> !ForwardPass.has(others, others.length, v))
+        .toArray();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.jointly.internal.engine.plan;
+
+/**
+ * One column of a sweep. The table has an axis for each <em>track</em>, a chain of variables that
+ * take turns in it. A <em>link</em> is a factor between two variables in a row on one track; it is
+ * applied as its odds ratio, in the mixing, and a term in each variable alone, in the weighing on
+ * either side.
+ *
+ * @param heads the variable in each axis, lowest bit first
+ * @param factors the factors to weigh by
+ * @param incoming the links that led to these variables
+ * @param outgoing the links that lead on from them
+ * @param mixed the axes that pass to their next variable
+ */
+public record SweepColumn(int[] heads, int[] factors, int[] incoming, int[] outgoing, long mixed) {
+  /** The same weighing, with no mixing. */
+  SweepColumn weighing() {
+    return new SweepColumn(heads, factors, incoming, outgoing, 0);
+  }
+}

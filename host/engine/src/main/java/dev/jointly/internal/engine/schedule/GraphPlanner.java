@@ -1,0 +1,127 @@
+package dev.jointly.internal.engine.schedule;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.ConnectedComponent;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Reduction;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.PlanLimits;
+import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.kernels.Backend;
+import dev.jointly.schedule.Cluster;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Plans whole graphs under one memory cap, each for the backend that will run it. Thread-safe. */
+final class GraphPlanner {
+  private final Scheduler scheduler;
+  private final Optional<Cluster> cluster;
+  private final long maxBytes;
+  private final ProgramCache cache = new ProgramCache();
+
+  GraphPlanner(Scheduler scheduler, Optional<Cluster> cluster, long maxBytes) {
+    this.cluster = cluster;
+    this.scheduler = scheduler;
+    this.maxBytes = maxBytes;
+  }
+
+  /** The plan for the processor comes first, and shows whether a device is worth one of its own. */
+  Plan plan(FactorGraph graph, Goal goal) {
+    if (cluster.isPresent() && goal.draws()) {
+      throw new NoAnswerException(
+          Scheduler.cannotRun(Cluster.BACKEND, "it makes no draws; name another backend"));
+    }
+    PlanLimits limits = new PlanLimits(room(graph, goal), false, 0, cluster.isPresent());
+    Reduction reduction = Reduction.of(graph);
+    List<Goal> goals = new ArrayList<>();
+    for (ConnectedComponent piece : reduction.pieces()) {
+      goals.add(local(goal, piece));
+    }
+    List<Program> programs = programs(reduction, goals, limits);
+    BackendChoice choice =
+        cluster.isPresent()
+            ? new ClusterBackend(cluster.get()).choose(programs)
+            : scheduler.choose(Program.work(programs));
+    Backend backend = choice.backend();
+    if (backend.isDevice()) {
+      PlanLimits onDevice =
+          new PlanLimits(Math.min(limits.maxBytes(), backend.capacity()), true, 0, false);
+      try {
+        List<Program> own = programs(reduction, goals, onDevice);
+        choice = scheduler.choose(Program.work(programs), Program.work(own));
+        if (choice.backend().isDevice()) {
+          return new Plan(graph, goal, reduction, goals, own, onDevice, choice);
+        }
+      } catch (NoAnswerException e) {
+        choice =
+            scheduler.chooseWithout(
+                backend, "the plan does not fit in its memory", Program.work(programs));
+      }
+    }
+    return new Plan(graph, goal, reduction, goals, programs, limits, choice);
+  }
+
+  /** The same sum on the processor, after a device has failed. */
+  Plan instead(Plan failed, String reason) {
+    PlanLimits limits = new PlanLimits(room(failed.graph(), failed.goal()), false, 0, false);
+    List<Program> programs = programs(failed.reduction(), failed.goals(), limits);
+    BackendChoice choice =
+        scheduler.chooseWithout(failed.choice().backend(), reason, Program.work(programs));
+    return new Plan(
+        failed.graph(),
+        failed.goal(),
+        failed.reduction(),
+        failed.goals(),
+        programs,
+        limits,
+        choice);
+  }
+
+  /** The program for a piece whose weights have proved too far apart for the planned one. */
+  Program replan(Plan plan, int piece, PlanLimits limits) {
+    return cache.program(plan.reduction().pieces().get(piece), plan.goals().get(piece), limits);
+  }
+
+  private List<Program> programs(Reduction reduction, List<Goal> goals, PlanLimits limits) {
+    List<Program> programs = new ArrayList<>();
+    for (int p = 0; p < goals.size(); p++) {
+      programs.add(cache.program(reduction.pieces().get(p), goals.get(p), limits));
+    }
+    return programs;
+  }
+
+  private static Goal local(Goal goal, ConnectedComponent piece) {
+    List<Integer> kept = new ArrayList<>();
+    for (int variable : goal.kept()) {
+      int local = Arrays.binarySearch(piece.variables(), variable);
+      if (local >= 0) {
+        kept.add(local);
+      }
+    }
+    return new Goal(goal.marginals(), kept, goal.draws());
+  }
+
+  /**
+   * What the cap leaves for tables. A grid is held up to three times over as it is put together.
+   */
+  private long room(FactorGraph graph, Goal goal) {
+    double cells = 1;
+    for (int variable : goal.kept()) {
+      cells *= graph.levels()[variable];
+    }
+    double bytes = goal.kept().isEmpty() ? 0 : 3.0 * Double.BYTES * cells;
+    if (cells > 1 << 30 || bytes > 0.75 * (double) maxBytes) {
+      throw new NoAnswerException(
+          "the grid has "
+              + Amounts.count(cells)
+              + " cells and needs "
+              + Amounts.bytes(bytes / 0.75)
+              + ", where the limits are 2^30 cells and "
+              + Amounts.bytes((double) maxBytes)
+              + "; name fewer variables, or raise --max-memory");
+    }
+    return maxBytes - (long) bytes;
+  }
+}

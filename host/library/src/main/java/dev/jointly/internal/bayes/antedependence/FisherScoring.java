@@ -1,0 +1,118 @@
+package dev.jointly.internal.bayes.antedependence;
+
+import static dev.jointly.internal.bayes.antedependence.Panel.MEAN;
+import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
+import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
+
+import dev.jointly.internal.numerics.Vectors;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Moves a state uphill. Scoring steps for one regression at a time are safe from anywhere, and
+ * Newton's steps for all three finish the climb.
+ */
+record FisherScoring(AntedependenceState state) {
+  private static final int ROUNDS = 300;
+  private static final int ROUNDS_BEFORE_NEWTON = 2;
+  private static final int HALVINGS = 30;
+
+  /** The most that a step may change the coefficients of a logarithm. */
+  private static final double REACH = 3;
+
+  /** A squared Newton decrement: the last step, which is taken, is 1e-4 standard errors. */
+  private static final double ACCEPTED = 1e-8;
+
+  /** A step that promises less than this is taken on trust, since rounding could hide its gain. */
+  private static final double TRUSTED = 1e-4;
+
+  /** Innovations this far below the residuals, on the scale of log variances, are rounding. */
+  private static final double COLLAPSE = 50;
+
+  /** The mode that the state leads to, which may be a known one; empty if it leads to none. */
+  Optional<Mode> climb(List<Mode> known) {
+    for (int round = 0; round < ROUNDS; round++) {
+      state.likelihood.pulse().run();
+      if (!(step(PHI) && step(VARIANCE) && step(MEAN)) || hasCollapsed()) {
+        break;
+      }
+      double[] theta = state.theta();
+      Optional<Mode> mode = known.stream().filter(other -> other.holds(theta)).findFirst();
+      if (mode.isEmpty() && round >= ROUNDS_BEFORE_NEWTON) {
+        mode = newton(theta);
+      }
+      if (mode.isPresent()) {
+        return mode;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Takes a scoring step, and says whether the data determined one. */
+  boolean step(int part) {
+    int n = state.size(part);
+    double[] score = new double[n];
+    double[] information = new double[n * n];
+    double height = state.equations(part, score, information);
+    CholeskyFactor root = new CholeskyFactor(n);
+    if (!Double.isFinite(height) || !root.factor(information)) {
+      return false;
+    }
+    double decrement = root.divide(score);
+    boolean logarithm = part == VARIANCE || (part == MEAN && state.likelihood.logLink());
+    double length = logarithm ? Math.min(1, REACH / Vectors.largest(score)) : 1;
+    double[] from = state.values(part).clone();
+    if (logarithm && decrement > ACCEPTED) {
+      search(from, score, length, height, to -> state.set(part, to));
+    } else if (!logarithm) {
+      state.set(part, Vectors.add(from, 1, score));
+    }
+    return true;
+  }
+
+  private Optional<Mode> newton(double[] theta) {
+    ObservedInformation curvature = ObservedInformation.of(state);
+    CholeskyFactor root = new CholeskyFactor(theta.length);
+    if (!root.factor(curvature.information())) {
+      return Optional.empty();
+    }
+    double[] step = curvature.gradient();
+    double decrement = root.divide(step);
+    if (decrement > TRUSTED) {
+      search(theta, step, 1, state.height(), state::set);
+      return Optional.empty();
+    }
+    state.set(Vectors.add(theta, 1, step));
+    return decrement < ACCEPTED && root.factor(ObservedInformation.of(state).information())
+        ? Optional.of(new Mode(theta, state.height(), root))
+        : Optional.empty();
+  }
+
+  /** Halves a step until it gains height, or else goes back. */
+  private void search(
+      double[] from, double[] step, double length, double height, Consumer<double[]> move) {
+    for (int tries = 0; tries < HALVINGS; tries++) {
+      move.accept(Vectors.add(from.clone(), Math.scalb(length, -tries), step));
+      if (state.height() >= height) {
+        return;
+      }
+    }
+    move.accept(from);
+  }
+
+  private boolean hasCollapsed() {
+    if (!Double.isFinite(state.height())) {
+      return true;
+    }
+    double most = Math.exp(COLLAPSE - 2 * Math.log(state.likelihood.spread()));
+    for (int b = 0; b < state.likelihood.blocks().length; b++) {
+      for (double weight : state.weights(b)) {
+        if (weight > most) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.jointly.internal.bayes.antedependence;
+
+import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
+import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
+
+import dev.jointly.internal.numerics.GramSchmidt;
+import dev.jointly.kernels.DensePass;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Reduces rows to sufficient statistics. Rows with one variance enter the likelihood only through
+ * the cross products of their columns W_l·U_c, so the triangle of a QR factorisation can stand for
+ * them. With common occasions and no covariates that leaves a few rows for each occasion, however
+ * many subjects there are and whenever they drop out.
+ */
+final class SufficientRows {
+  /** What rounding leaves of a column that depends on the others. */
+  private static final double ROUNDING = 0x1p-46;
+
+  /** Blocks are padded with rows that have no innovation, to whole vectors of any width. */
+  private static final int LANES = 8;
+
+  private final Panel panel;
+  private final DensePass pass;
+  private final double[][] u;
+  private final double[] origin;
+  private final int width;
+  private final List<Block> blocks = new ArrayList<>();
+  private final List<double[]> products = new ArrayList<>();
+  private final List<double[]> z = new ArrayList<>();
+
+  private SufficientRows(Panel panel, DensePass pass, double[][] u, double[] origin) {
+    this.panel = panel;
+    this.pass = pass;
+    this.u = u;
+    this.origin = origin;
+    width = u.length * (panel.part(PHI).size() + 1);
+  }
+
+  /** The blocks that stand for some rows. See {@link LinearBlock} for U and the origin. */
+  static List<Block> blocks(
+      Panel panel, int[] rows, double[][] u, double[] origin, DensePass pass, Runnable pulse) {
+    SufficientRows pooling = new SufficientRows(panel, pass, u, origin);
+    Regression variance = panel.part(VARIANCE);
+    int[][] groups = ArrayKey.groups(rows, variance::row);
+    long kept = Stream.of(groups).mapToLong(same -> Math.min(same.length, pooling.width)).sum();
+    HeapLimit.require((double) kept * (pooling.width + variance.size()), "the lagged design");
+    for (int[] same : groups) {
+      double[] shared = variance.row(same[0]);
+      for (double[] row : pooling.pooled(same, pulse)) {
+        pooling.add(row, shared);
+      }
+    }
+    pooling.flush();
+    return pooling.blocks;
+  }
+
+  private List<double[]> pooled(int[] same, Runnable pulse) {
+    List<double[]> rows = new ArrayList<>();
+    for (int row : same) {
+      rows.add(products(row));
+      if (rows.size() == Block.ROWS + 2 * width) {
+        rows = triangle(rows);
+      }
+      if (row % Block.ROWS == 0) {
+        pulse.run();
+      }
+    }
+    return rows.size() > panel.part(PHI).size() + 2 ? triangle(rows) : rows;
+  }
+
+  private double[] products(int row) {
+    int subject = panel.layout.subjectOf(row);
+    int j = row - panel.layout.starts()[subject];
+    double[][] w = panel.part(PHI).columns();
+    double[] values = new double[width];
+    for (int c = 0; c < u.length; c++) {
+      values[c] = u[c][row];
+      for (int l = 0; l < w.length; l++) {
+        values[(l + 1) * u.length + c] = panel.lagged(subject, j, w[l], u[c]);
+      }
+    }
+    return values;
+  }
+
+  private List<double[]> triangle(List<double[]> rows) {
+    GramSchmidt factors = new GramSchmidt(pass, rows.size(), ROUNDING);
+    List<double[]> triangle = new ArrayList<>();
+    double[][] columns = columns(rows);
+    for (int c = 0; c < width; c++) {
+      double[] coordinates = factors.add(columns[c]);
+      if (coordinates.length > triangle.size()) {
+        triangle.add(new double[width]);
+      }
+      for (int r = 0; r < coordinates.length; r++) {
+        triangle.get(r)[c] = coordinates[r];
+      }
+    }
+    return triangle;
+  }
+
+  private static double[][] columns(List<double[]> rows) {
+    double[][] columns = new double[rows.getFirst().length][rows.size()];
+    for (int r = 0; r < rows.size(); r++) {
+      double[] row = rows.get(r);
+      for (int c = 0; c < row.length; c++) {
+        columns[c][r] = row[c];
+      }
+    }
+    return columns;
+  }
+
+  private void add(double[] row, double[] variance) {
+    products.add(row);
+    z.add(variance);
+    if (z.size() == Block.ROWS) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    if (!z.isEmpty()) {
+      while (z.size() % LANES != 0) {
+        products.add(new double[width]);
+        z.add(z.getLast());
+      }
+      blocks.add(LinearBlock.of(pass, columns(z), columns(products), origin));
+      products.clear();
+      z.clear();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.jointly.internal.bayes.probit;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.bayes.Covariate;
+import dev.jointly.internal.bayes.Problem;
+import dev.jointly.kernels.DensePass;
+import dev.jointly.kernels.ProbitPass;
+import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.simd.ProbitPasses;
+import java.util.Arrays;
+import java.util.List;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
+import org.ejml.interfaces.decomposition.SingularValueDecomposition_F64;
+
+/**
+ * Orthonormal columns that span the design, turned so that their coefficients γ are independent in
+ * the prior too. Each column's coefficients, one for each outcome, can then be drawn by themselves.
+ *
+ * @param variances the prior variance λ of a coefficient of each column
+ * @param original for each column, the intercept and slopes on the data's covariates that make it
+ * @param pass the kernel for passes over these columns
+ */
+record DesignBasis(RowBlocks columns, double[] variances, double[][] original, ProbitPass pass) {
+  /** Past this ratio, rounding in the greatest singular value would change the least by 0.1%. */
+  private static final double MAX_CONDITION = 1e13;
+
+  /** Checks that no covariate or continuous outcome is collinear with others. */
+  static DesignBasis of(ProbitData sample, Priors priors, Problem.Means means) {
+    int width = sample.width();
+    DensePass dense = DensePasses.of(means.vectors());
+    List<Standardisation> scales =
+        sample.covariates().stream().map(c -> Standardisation.of(c.column(), c.values())).toList();
+    IncrementalQr factors =
+        new IncrementalQr(sample.rows(), width + sample.outcomes().size(), dense);
+    for (int j = 0; j < scales.size(); j++) {
+      means.pulse().run();
+      Covariate covariate = sample.covariates().get(j);
+      factors.addCovariate(covariate, scales.get(j).applied(covariate.values()));
+    }
+    for (int k = sample.binary(); k < sample.outcomes().size(); k++) {
+      String name = sample.outcomes().get(k);
+      double[] values = sample.responses()[k];
+      factors.addOutcome(name, Standardisation.of(name, values).applied(values), width);
+    }
+    DMatrixRMaj upper = factors.triangle(width);
+    SingularValueDecomposition_F64<DMatrixRMaj> svd =
+        DecompositionFactory_DDRM.svd(width, width, true, false, true);
+    if (!svd.decompose(CommonOps_DDRM.mult(upper, priorRoot(scales, priors), null))) {
+      throw new NoAnswerException("the design's singular values did not converge");
+    }
+    double[] roots = Arrays.copyOf(svd.getSingularValues(), width);
+    if (priors.unit()
+        && Arrays.stream(roots).max().orElseThrow()
+            > MAX_CONDITION * Arrays.stream(roots).min().orElseThrow()) {
+      throw new NoAnswerException(
+          "the covariates are too far from unit scale for --priors unit; centre and rescale them,"
+              + " or use the default priors");
+    }
+    double[][] turn = Matrices.columns(svd.getU(null, false));
+    DMatrixRMaj lower = CommonOps_DDRM.transpose(upper, null);
+    return new DesignBasis(
+        factors.turned(turn),
+        Arrays.stream(roots).map(root -> root * root).toArray(),
+        Arrays.stream(turn)
+            .map(column -> Standardisation.undone(scales, Matrices.backward(lower, column)))
+            .toArray(double[][]::new),
+        ProbitPasses.of(means.vectors()));
+  }
+
+  /** Takes standard normal numbers to prior draws of the standardised covariates' coefficients. */
+  private static DMatrixRMaj priorRoot(List<Standardisation> scales, Priors priors) {
+    DMatrixRMaj root = new DMatrixRMaj(scales.size() + 1, scales.size() + 1);
+    root.set(0, 0, Priors.INTERCEPT_SD);
+    for (int j = 0; j < scales.size(); j++) {
+      Standardisation prior = priors.covariates().get(j);
+      root.set(0, j + 1, (scales.get(j).mean() - prior.mean()) / prior.sd());
+      root.set(j + 1, j + 1, scales.get(j).sd() / prior.sd());
+    }
+    return root;
+  }
+
+  int width() {
+    return variances.length;
+  }
+
+  /** The intercept and slopes that some coefficients γ stand for. */
+  double[] coefficients(double[] gamma) {
+    double[] coefficients = new double[width()];
+    columns.dense().times(original, width(), gamma, coefficients);
+    return coefficients;
+  }
+
+  /** Σ γ²/λ, the prior's quadratic form. */
+  double penalty(double[] gamma) {
+    double sum = 0;
+    for (int j = 0; j < variances.length; j++) {
+      sum += gamma[j] * gamma[j] / variances[j];
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.jointly.internal.bayes.probit;
+
+import dev.jointly.internal.numerics.Vectors;
+import java.util.List;
+import java.util.Optional;
+import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
+import org.ejml.interfaces.decomposition.EigenDecomposition_F64;
+
+/** Coordinates z = L′(u − centre), in which a density of precision LL′ is a standard normal. */
+record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
+  static double[] mean(List<double[]> draws) {
+    double[] mean = new double[draws.getFirst().length];
+    draws.forEach(draw -> Vectors.add(mean, 1.0 / draws.size(), draw));
+    return mean;
+  }
+
+  double[] white(double[] u) {
+    return Matrices.transposeTimes(lower, Vectors.add(u.clone(), -1, centre));
+  }
+
+  double[] coloured(double[] z) {
+    return Vectors.add(Matrices.backward(lower, z), 1, centre);
+  }
+
+  /** A gradient in u, as one in z. */
+  double[] whiteGradient(double[] gradient) {
+    return Matrices.forward(lower, gradient);
+  }
+
+  /**
+   * Stretched in the directions in which some draws spread further than chance allows, if any. A
+   * posterior with a wall on one side, as under separation, is much wider than its curvature says.
+   */
+  Optional<WhitenedCoordinates> widened(List<double[]> draws) {
+    int size = centre.length;
+    WhitenedCoordinates centred = new WhitenedCoordinates(mean(draws), lower);
+    DMatrixRMaj white =
+        new DMatrixRMaj(draws.stream().map(centred::white).toArray(double[][]::new));
+    DMatrixRMaj spread = CommonOps_DDRM.multTransA(1.0 / draws.size(), white, white, null);
+    EigenDecomposition_F64<DMatrixRMaj> eigen = DecompositionFactory_DDRM.eig(size, true, true);
+    if (!eigen.decompose(spread)) {
+      return Optional.empty();
+    }
+    // The Marchenko–Pastur edge for half as many independent draws, and a margin for its noise.
+    double edge = Math.pow(1 + (Math.sqrt(2.0 * size) + 1) / Math.sqrt(draws.size()), 2);
+    DMatrixRMaj precision = CommonOps_DDRM.identity(size);
+    boolean wider = false;
+    for (int i = 0; i < size; i++) {
+      double variance = eigen.getEigenvalue(i).real;
+      DMatrixRMaj direction = eigen.getEigenVector(i);
+      if (variance > edge && direction != null) {
+        wider = true;
+        CommonOps_DDRM.multAddTransB(
+            1 / (1 + variance - edge) - 1, direction, direction, precision);
+      }
+    }
+    return wider
+        ? Optional.of(
+            new WhitenedCoordinates(
+                centre, CommonOps_DDRM.mult(lower, Matrices.factor(precision), null)))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,160 @@
+package dev.jointly.internal.compatibility.gibbs;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.states.Matrices;
+import dev.jointly.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * The stationary distribution of an irreducible chain.
+ *
+ * @param error 0 after elimination; after iteration, the total variation between two solutions
+ */
+public record StationaryDistribution(double[] masses, double error) {
+  private static final int MAX_ELIMINATED = 2048;
+  private static final int ALWAYS_ELIMINATED = 512;
+  private static final long MAX_WORK_FOR_MATRIX = 1L << 32;
+  private static final int KRYLOV_VECTORS = 24;
+  private static final double ACCURACY = 1e-10;
+  private static final double ROUNDING = 4 * Math.ulp(1.0);
+
+  public static StationaryDistribution of(SweepChain chain) {
+    int size = chain.size();
+    boolean canEliminate =
+        size <= MAX_ELIMINATED && size * chain.sweepCost() <= MAX_WORK_FOR_MATRIX;
+    if (canEliminate && size <= ALWAYS_ELIMINATED) {
+      return new StationaryDistribution(eliminate(chain), 0);
+    }
+    // A chain that seldom crosses between two regions looks settled wherever it starts, so a small
+    // residual proves little. Two starts that end together do.
+    double[] uniform = new double[size];
+    Arrays.fill(uniform, 1);
+    double[] first = iterate(chain, uniform);
+    double[] second =
+        iterate(chain, new Random(1).doubles(size).map(u -> Math.pow(u, 32)).toArray());
+    double error = distance(first, second);
+    if (error <= ACCURACY) {
+      return new StationaryDistribution(first, Math.max(error, ROUNDING));
+    }
+    if (canEliminate) {
+      return new StationaryDistribution(eliminate(chain), 0);
+    }
+    throw new NoAnswerException(
+        "the sampler mixes too slowly to find its limit: solutions from two starts differ by "
+            + Words.number(error));
+  }
+
+  /** The total variation distance. */
+  public static double distance(double[] first, double[] second) {
+    double sum = 0;
+    for (int i = 0; i < first.length; i++) {
+      sum += Math.abs(first[i] - second[i]);
+    }
+    return sum / 2;
+  }
+
+  /** The elimination of Grassmann, Taksar and Heyman. It never subtracts, so mixing may be slow. */
+  private static double[] eliminate(SweepChain chain) {
+    double[][] moves = new double[chain.size()][];
+    for (int from = 0; from < moves.length; from++) {
+      double[] start = new double[moves.length];
+      start[from] = 1;
+      moves[from] = chain.step(start);
+    }
+    for (int last = moves.length - 1; last > 0; last--) {
+      double[] row = moves[last];
+      double leaving = Arrays.stream(row, 0, last).sum();
+      for (int from = 0; from < last; from++) {
+        moves[from][last] /= leaving;
+        addMultiple(moves[from], moves[from][last], row, last);
+      }
+    }
+    double[] masses = new double[moves.length];
+    masses[0] = 1;
+    for (int to = 1; to < masses.length; to++) {
+      for (int from = 0; from < to; from++) {
+        masses[to] += masses[from] * moves[from][to];
+      }
+      masses = normalised(masses);
+    }
+    if (!Arrays.stream(masses).allMatch(Double::isFinite)) {
+      throw new NoAnswerException(
+          "where the sampler settles turns on moves whose probability is below 1e-308");
+    }
+    return masses;
+  }
+
+  /** Restarted GMRES on x − step(x) = 0, until the residual is rounding or stops falling. */
+  private static double[] iterate(SweepChain chain, double[] start) {
+    double[] masses = normalised(start);
+    for (double before = Double.POSITIVE_INFINITY; ; ) {
+      double[] residual = chain.step(masses);
+      addMultiple(residual, -1, masses, masses.length);
+      double norm = length(residual);
+      double goal = ROUNDING * length(masses);
+      if (norm <= goal || norm > 0.999 * before) {
+        return normalised(Arrays.stream(masses).map(p -> Math.max(0, p)).toArray());
+      }
+      before = norm;
+      correct(chain, masses, residual, goal / 2);
+      masses = normalised(masses);
+    }
+  }
+
+  private static void correct(SweepChain chain, double[] masses, double[] residual, double goal) {
+    double norm = length(residual);
+    List<double[]> basis = new ArrayList<>(List.<double[]>of(scaled(residual, 1 / norm)));
+    double[][] hessenberg = new double[KRYLOV_VECTORS + 1][KRYLOV_VECTORS];
+    double[] shares = {};
+    for (int k = 0; k < KRYLOV_VECTORS; k++) {
+      double[] next = scaled(chain.step(basis.get(k)), -1);
+      addMultiple(next, 1, basis.get(k), next.length);
+      for (int i = 0; i <= k; i++) {
+        hessenberg[i][k] = Matrices.dot(next, basis.get(i));
+        addMultiple(next, -hessenberg[i][k], basis.get(i), next.length);
+      }
+      hessenberg[k + 1][k] = length(next);
+      int columns = k + 1;
+      double[][] rows =
+          Arrays.stream(hessenberg, 0, k + 2)
+              .map(r -> Arrays.copyOf(r, columns))
+              .toArray(double[][]::new);
+      double[] targets = new double[k + 2];
+      targets[0] = norm;
+      double[] solved = Matrices.leastSquares(rows, targets);
+      if (!Arrays.stream(solved).allMatch(Double::isFinite)) {
+        break;
+      }
+      shares = solved;
+      Arrays.setAll(targets, i -> targets[i] - Matrices.dot(rows[i], solved));
+      if (length(targets) <= goal || hessenberg[k + 1][k] <= ROUNDING) {
+        break;
+      }
+      basis.add(scaled(next, 1 / hessenberg[k + 1][k]));
+    }
+    for (int i = 0; i < shares.length; i++) {
+      addMultiple(masses, shares[i], basis.get(i), masses.length);
+    }
+  }
+
+  private static void addMultiple(double[] target, double factor, double[] source, int count) {
+    for (int i = 0; i < count; i++) {
+      target[i] += factor * source[i];
+    }
+  }
+
+  private static double length(double[] vector) {
+    return Math.sqrt(Matrices.dot(vector, vector));
+  }
+
+  private static double[] scaled(double[] vector, double factor) {
+    return Arrays.stream(vector).map(x -> x * factor).toArray();
+  }
+
+  private static double[] normalised(double[] masses) {
+    return scaled(masses, 1 / Arrays.stream(masses).sum());
+  }
+}

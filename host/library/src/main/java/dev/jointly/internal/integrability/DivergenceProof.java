@@ -1,0 +1,289 @@
+package dev.jointly.internal.integrability;
+
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.expression.Interval;
+import dev.jointly.internal.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Tries to prove an integral infinite. Some variables leave for their ends, each within a thin
+ * tube, and the others stay near a point. If the log density plus the log of the tube's volume
+ * stays bounded below, infinitely many disjoint stretches of the tube each hold the same mass.
+ */
+final class DivergenceProof {
+  private static final int MAX_SUSPECTS = 6;
+  private static final int MAX_SEARCHED = 40;
+  private static final double[] SPEEDS = {1, 2, 0.5, 1.125, 0.875, 4, 0.25};
+
+  private final Polynomial terms;
+  private final ConvergenceProof hints;
+  private final ProofScope scope;
+  private final WitnessMinimiser search;
+  private final ProofBudget budget;
+  private final Predicate<Map<Integer, Integer>> possible;
+  private final double[] centre;
+
+  /** The test says whether the tables allow some levels of the finite variables. */
+  DivergenceProof(
+      Polynomial terms,
+      ConvergenceProof hints,
+      ProofScope scope,
+      ProofBudget budget,
+      Predicate<Map<Integer, Integer>> possible) {
+    this.terms = terms;
+    this.hints = hints;
+    this.scope = scope;
+    this.search = new WitnessMinimiser(scope);
+    this.budget = budget;
+    this.possible = possible;
+    int[] all = terms.variables();
+    centre = new double[all.length == 0 ? 0 : all[all.length - 1] + 1];
+    search.centre(all, centre);
+  }
+
+  /** The direction of escape, in words, if one is found. */
+  Optional<String> find(int[] live) {
+
+    List<Monomial> links =
+        Stream.concat(hints.doubtful().stream(), hints.critical().stream())
+            .limit(MAX_SUSPECTS)
+            .toList();
+
+    Set<List<Integer>> groups = new LinkedHashSet<>();
+    links.forEach(link -> groups.add(Arrays.stream(scope.live(link.variables())).boxed().toList()));
+    groups.add(Arrays.stream(live).boxed().toList());
+    groups.removeIf(group -> group.size() < 2);
+    return first(
+            hints.suspects().stream()
+                .limit(MAX_SUSPECTS)
+                .flatMap(v -> hints.ends(v).stream())
+                .toList(),
+            this::alone)
+        .or(() -> first(List.of(1, -1), sign -> along(hints.failing(sign))))
+        .or(() -> first(List.copyOf(groups), this::together))
+        .or(() -> first(List.of(0, 1, 2, 3), this::onFace));
+  }
+
+  private static <T> Optional<String> first(
+      List<T> choices, Function<T, Optional<String>> attempt) {
+    return choices.stream()
+        .map(attempt)
+        .filter(Optional::isPresent)
+        .findFirst()
+        .flatMap(found -> found);
+  }
+
+  private double[] centre() {
+    return centre.clone();
+  }
+
+  private Optional<String> alone(Endpoint end) {
+    Polynomial local = terms.only(term -> term.monomial().mentions(v -> v == end.variable()));
+    Map<Endpoint, AsymptoticSeries> move = Map.of(end, AsymptoticSeries.of(1, GrowthRate.T));
+    AsymptoticSeries coordinate = end.coordinate(AsymptoticSeries.of(1, GrowthRate.T));
+    return first(
+        bases(local, move.keySet()),
+        base -> {
+          Asymptotics path = path(Map.of(end.variable(), coordinate), base);
+          return budget.spend(local.terms().size())
+                  && Endpoint.diverges(end.withVolume(path.of(local)))
+              ? witness(move.keySet(), local, base)
+              : Optional.empty();
+        });
+  }
+
+  /**
+   * Points for the variables that stay: plain ones, and ones that help the density most far out.
+   */
+  private List<double[]> bases(Polynomial local, Set<Endpoint> ends) {
+    Set<Integer> moving = ends.stream().map(Endpoint::variable).collect(Collectors.toSet());
+    int[] others = Arrays.stream(local.variables()).filter(v -> !moving.contains(v)).toArray();
+    List<double[]> bases = new ArrayList<>(List.of(centre()));
+    SplittableRandom random = new SplittableRandom(others.length);
+    for (int trial = 0;
+        trial < 6 && others.length > 0 && budget.spend(others.length + centre.length / 100);
+        trial++) {
+      double[] point = centre();
+      search.scatter(others, point, trial < 3 ? 5 : 20, random);
+      if (trial % 2 == 1
+          && others.length <= MAX_SEARCHED
+          && budget.spend((long) others.length * local.terms().size())) {
+        double[] far = point.clone();
+        double distance = trial == 1 ? 1e2 : trial == 3 ? 1e8 : 1e30;
+        ends.forEach(end ->
+            far[end.variable()] =
+                end.coordinate(end.isInfinite() ? distance : Math.min(distance, 1e12)));
+        search.descend(at -> -local.at(at), others, far, 2, -2 * Math.log(distance));
+        Arrays.stream(others).forEach(v -> point[v] = far[v]);
+      }
+      bases.add(point);
+    }
+    return bases;
+  }
+
+  /** Sends a group to each choice of ends, with its first variable at several speeds. */
+  private Optional<String> together(List<Integer> group) {
+    Polynomial local = local(Set.copyOf(group));
+    int choices = group.size() <= 3 ? 1 << group.size() : 2;
+    return first(
+        IntStream.range(0, choices).boxed().toList(),
+        choice -> {
+          List<Endpoint> ends = new ArrayList<>();
+          for (int i = 0; i < group.size(); i++) {
+            List<Endpoint> own = hints.ends(group.get(i));
+            ends.add(own.get((group.size() <= 3 ? choice >> i & 1 : choice) % own.size()));
+          }
+          List<double[]> bases = bases(local, Set.copyOf(ends));
+          return first(
+              Arrays.stream(SPEEDS).boxed().toList(),
+              speed -> {
+                Map<Endpoint, AsymptoticSeries> moves = new LinkedHashMap<>();
+                ends.forEach(end ->
+                    moves.put(
+                        end,
+                        distance(
+                            end,
+                            AsymptoticSeries.of(1, GrowthRate.T.to(moves.isEmpty() ? speed : 1)))));
+                return first(
+                    speed == 1 ? bases : bases.subList(0, 1), base -> tube(moves, local, base));
+              });
+        });
+  }
+
+  /** Sends each variable to an end, with its sink at a given multiple of the clock. */
+  private Optional<String> along(Map<Endpoint, Double> depths) {
+    Map<Endpoint, AsymptoticSeries> moves = new LinkedHashMap<>();
+    depths.forEach((end, depth) -> {
+      if (depth > 1e-200) {
+        moves.put(end, distance(end, AsymptoticSeries.of(depth, GrowthRate.T)));
+      }
+    });
+    Polynomial local =
+        local(moves.keySet().stream().map(Endpoint::variable).collect(Collectors.toSet()));
+    return moves.isEmpty()
+        ? Optional.empty()
+        : first(bases(local, moves.keySet()), base -> tube(moves, local, base));
+  }
+
+  /** Climbs the ratio of the critical terms to the sinks, from a seeded start. */
+  private Optional<String> onFace(int seed) {
+    Set<Monomial> critical = Set.copyOf(hints.critical());
+    Polynomial face =
+        terms.only(term ->
+            critical.contains(term.monomial().only(atom -> scope.isUnbounded(atom.variable()))));
+    int[] variables = face.variables();
+    List<TailDecay> sinks =
+        Arrays.stream(variables)
+            .filter(scope::isUnbounded)
+            .mapToObj(hints::sink)
+            .flatMap(Optional::stream)
+            .toList();
+    if (sinks.isEmpty()
+        || variables.length > MAX_SEARCHED
+        || !budget.spend(20L * variables.length * face.terms().size())) {
+      return Optional.empty();
+    }
+    double[] point = centre();
+    search.scatter(variables, point, 5, new SplittableRandom(seed));
+    ToDoubleFunction<double[]> ratio =
+        at -> -face.at(at) / sinks.stream().mapToDouble(sink -> sink.depthAt(at)).sum();
+    search.descend(ratio, variables, point, 30, -1.01);
+    Map<Endpoint, Double> depths = new LinkedHashMap<>();
+    sinks.forEach(sink -> depths.put(sink.endAt(point), sink.depthAt(point)));
+    return along(depths);
+  }
+
+  private Polynomial local(Set<Integer> moving) {
+    return terms.only(term -> term.monomial().mentions(moving::contains));
+  }
+
+  private AsymptoticSeries distance(Endpoint end, AsymptoticSeries clock) {
+    return hints.sink(end.variable()).map(sink -> sink.distance(end, clock)).orElse(clock);
+  }
+
+  /**
+   * Tries a tube that widens with the distance, and one that does not, which suits exponentials.
+   */
+  private Optional<String> tube(
+      Map<Endpoint, AsymptoticSeries> moves, Polynomial local, double[] base) {
+    return first(
+        List.of(true, false),
+        widening -> {
+          if (!budget.spend(4L * (local.terms().size() + moves.size()))) {
+            return Optional.empty();
+          }
+          Map<Integer, AsymptoticSeries> coordinates = new HashMap<>();
+          AsymptoticSeries volume = AsymptoticSeries.ZERO;
+          for (Map.Entry<Endpoint, AsymptoticSeries> move : moves.entrySet()) {
+            Endpoint end = move.getKey();
+            AsymptoticSeries distance = move.getValue();
+            if (widening || !end.isInfinite()) {
+              volume = volume.plus(SeriesFunctions.log(distance).times(end.isInfinite() ? 1 : -1));
+              distance =
+                  distance.times(
+                      AsymptoticSeries.of(
+                          new Interval(1, 1 + WitnessMinimiser.NEAR), GrowthRate.ONE));
+            } else {
+              distance =
+                  distance.plus(
+                      AsymptoticSeries.of(
+                          new Interval(
+                              0, scope.isContinuous(end.variable()) ? WitnessMinimiser.NEAR : 1),
+                          GrowthRate.ONE));
+            }
+            coordinates.put(end.variable(), end.coordinate(distance));
+          }
+          return path(coordinates, base).of(local).plus(volume).isBoundedBelow()
+              ? witness(moves.keySet(), local, base)
+              : Optional.empty();
+        });
+  }
+
+  private Asymptotics path(Map<Integer, AsymptoticSeries> moving, double[] base) {
+    return new Asymptotics(v -> {
+      AsymptoticSeries coordinate = moving.get(v);
+      // A parameter is some number, of which nothing is known.
+      return coordinate != null
+          ? coordinate
+          : AsymptoticSeries.of(
+              scope.isParameter(v) ? Interval.ALL : search.around(v, base[v]), GrowthRate.ONE);
+    });
+  }
+
+  /** The escape in words, unless the density is 0 where the other variables stay. */
+  private Optional<String> witness(Set<Endpoint> ends, Polynomial local, double[] base) {
+    Set<Integer> moving = ends.stream().map(Endpoint::variable).collect(Collectors.toSet());
+    Polynomial rest = terms.only(term -> !term.monomial().mentions(moving::contains));
+    int[] held =
+        Arrays.stream(local.variables())
+            .filter(v -> !moving.contains(v) && !scope.isParameter(v))
+            .toArray();
+    Map<Integer, Integer> levels = new HashMap<>();
+    Arrays.stream(held).filter(scope::isFinite).forEach(v -> levels.put(v, (int) base[v]));
+    if (!Double.isFinite(rest.at(base)) || !possible.test(levels)) {
+      return Optional.empty();
+    }
+    List<String> words = ends.stream().map(end -> end.describe(scope.variables())).toList();
+
+    return Optional.of(
+        "the density does not fall off fast enough as "
+            + Words.list(words)
+            + (held.length == 0 ? "" : ", with " + scope.describe(held, base)));
+  }
+}

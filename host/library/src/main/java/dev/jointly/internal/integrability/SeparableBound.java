@@ -1,0 +1,115 @@
+package dev.jointly.internal.integrability;
+
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Interval;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * An upper bound on a log density, as bounded multiples of products of functions of one live
+ * variable each.
+ *
+ * @param own for each live variable, the terms in it alone
+ * @param doubtful the terms that could not be put in this form
+ */
+record SeparableBound(
+    Map<Integer, Map<Monomial, Interval>> own, List<Link> links, List<Monomial> doubtful) {
+  /** A term in several live variables, with a factor for each. */
+  record Link(Monomial whole, Interval coefficient, int[] variables, List<Monomial> factors) {}
+
+  static SeparableBound of(Polynomial sum, ProofScope scope) {
+    SeparableBound result =
+        new SeparableBound(new HashMap<>(), new ArrayList<>(), new ArrayList<>());
+    Map<Monomial, Polynomial.Builder> groups = new LinkedHashMap<>();
+    for (Term term : sum.terms()) {
+      Monomial monomial = term.monomial();
+      Set<Atom> steady = steady(monomial, scope);
+      Monomial wild = steady.isEmpty() ? monomial : monomial.only(atom -> !steady.contains(atom));
+      if (wild.size() > 0) {
+        groups
+            .computeIfAbsent(wild, _ -> new Polynomial.Builder())
+            .add(new Term(monomial.only(steady::contains), term.coefficient(), term.size()));
+      }
+    }
+    groups.forEach(
+        (wild, coefficient) -> result.add(wild, range(coefficient.build(), scope), scope));
+    return result;
+  }
+
+  /** The atoms that count as part of the coefficient, since they are bounded. */
+  private static Set<Atom> steady(Monomial monomial, ProofScope scope) {
+    Set<Atom> steady = new TreeSet<>();
+    for (int i = 0; i < monomial.size(); i++) {
+      Atom atom = monomial.atom(i);
+      int[] live = scope.live(atom.variables());
+      if (live.length == 0) {
+        steady.add(atom);
+      } else if (!(atom instanceof Atom.Coordinate && scope.isUnbounded(live[0]))) {
+        // A variable's atoms stay together, since one may cancel the growth of another.
+        Monomial factor =
+            monomial.only(other -> Arrays.equals(scope.live(other.variables()), live));
+        Interval bounds = scope.bounds(factor.expression());
+        if (Double.isFinite(bounds.high() - bounds.low())) {
+          steady.add(atom);
+        }
+      }
+    }
+    return steady;
+  }
+
+  /** A coefficient made of covariates is one number, so if it is never 0 it stays away from 0. */
+  private static Interval range(Polynomial coefficient, ProofScope scope) {
+    Interval range = CoefficientBounds.range(coefficient, scope);
+    range = range.isDefined() ? range : Interval.ALL;
+    boolean strict =
+        range.low() < 0
+            && range.high() >= 0
+            && Arrays.stream(coefficient.variables()).anyMatch(v -> !scope.isFinite(v))
+            && new Signs(scope, v -> !scope.isLive(v))
+                .isPositive(coefficient.expression().negated())
+            && Arrays.stream(coefficient.variables()).noneMatch(scope::isUnbounded);
+    return strict ? new Interval(range.low(), -1e-200) : range;
+  }
+
+  /** The live variable whose factor an atom belongs to, or −1 if it joins several. */
+  static int owner(Atom atom, ProofScope scope) {
+    int[] live = scope.live(atom.variables());
+    int[] unbounded =
+        live.length == 1 ? live : Arrays.stream(live).filter(scope::isUnbounded).toArray();
+    return unbounded.length == 1 ? unbounded[0] : -1;
+  }
+
+  private void add(Monomial wild, Interval coefficient, ProofScope scope) {
+    Set<Integer> owners = new TreeSet<>();
+    for (int i = 0; i < wild.size(); i++) {
+      owners.add(owner(wild.atom(i), scope));
+    }
+    int[] variables = owners.stream().mapToInt(Integer::intValue).toArray();
+    if (variables[0] < 0) {
+      if (!isBoundedAbove(wild, coefficient, scope)) {
+        doubtful.add(wild);
+      }
+    } else if (variables.length == 1) {
+      own.computeIfAbsent(variables[0], _ -> new LinkedHashMap<>()).put(wild, coefficient);
+    } else {
+      List<Monomial> factors = new ArrayList<>();
+      owners.forEach(v -> factors.add(wild.only(atom -> owner(atom, scope) == v)));
+      links.add(new Link(wild, coefficient, variables, factors));
+    }
+  }
+
+  static boolean isBoundedAbove(Monomial wild, Interval coefficient, ProofScope scope) {
+    Interval bounds = scope.bounds(wild.expression());
+    return (coefficient.high() <= 0 || Double.isFinite(bounds.high()))
+        && (coefficient.low() >= 0 || Double.isFinite(bounds.low()));
+  }
+}

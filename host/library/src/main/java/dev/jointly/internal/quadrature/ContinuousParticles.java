@@ -1,0 +1,278 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.montecarlo.BaseExtension;
+import dev.jointly.internal.montecarlo.Categorical;
+import dev.jointly.internal.montecarlo.Communities;
+import dev.jointly.internal.montecarlo.ImpossibleStatesException;
+import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.numerics.LogSpace;
+import dev.jointly.internal.quadrature.ParticleSpace.Component;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.Stream;
+
+/** Particles over what is left of a density once its normal blocks are integrated out. */
+final class ContinuousParticles implements Population.Source {
+  /** So many modes get components at once. More do if the reverse check finds them missed. */
+  private static final int FEW_MODES = 8;
+
+  private final Centring centring;
+  private final ParticleSpace space;
+  private final List<int[]> blocks;
+  private final List<Ridge> ridges;
+  private final List<MixtureIndicator> switches;
+  private final List<Component> base;
+
+  ContinuousParticles(Centring centring) {
+    this.centring = centring;
+    ImpossibleStatesException.requireNone(centring.reduced().integrand().tables);
+    space = ParticleSpace.of(centring.reduced());
+    blocks = communities(space);
+    ridges = Ridge.of(space);
+    switches = MixtureIndicator.of(space);
+    List<double[]> ends = ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList();
+    List<Component> broad =
+        List.of(
+            (ends.isEmpty() ? space.broad() : stretched(space, ends, AxisProposal::spanning))
+                .with(switches));
+    base =
+        space.modes().size() == 1 || space.modes().size() > FEW_MODES || !ridges.isEmpty()
+            ? broad
+            : extend(broad, space.modes().stream().map(space::state).toList(), space::about);
+  }
+
+  private ContinuousParticles(ContinuousParticles other, List<Component> base) {
+    centring = other.centring;
+    space = other.space;
+    blocks = other.blocks;
+    ridges = other.ridges;
+    switches = other.switches;
+    this.base = base;
+  }
+
+  private static List<int[]> communities(ParticleSpace space) {
+    Integrand integrand = space.integrand();
+    int[] coordinate = new int[integrand.variables.size()];
+    int count = 0;
+    for (int v : space.finite()) {
+      coordinate[v] = count++;
+    }
+    for (AxisProposal walk : space.walks()) {
+      coordinate[walk.axis().variable()] = count++;
+    }
+    int[][] scopes =
+        Stream.concat(
+                integrand.parts.stream().map(Integrand.Part::scope),
+                integrand.tables.stream().map(Factor::variables))
+            .filter(scope -> scope.length > 1)
+            .map(scope -> Arrays.stream(scope).map(v -> coordinate[v]).toArray())
+            .toArray(int[][]::new);
+    return Communities.of(count, scopes, Arrays.stream(scopes).mapToDouble(_ -> 1).toArray());
+  }
+
+  @Override
+  public Population create(SplittableRandom random) {
+    return new Particles(random);
+  }
+
+  @Override
+  public int components() {
+    return base.size();
+  }
+
+  @Override
+  public List<double[]> starts(List<double[]> typical, SplittableRandom random) {
+    return new ContinuousModeSearch(space, random).starts(typical);
+  }
+
+  @Override
+  public List<int[]> blocks() {
+    return blocks;
+  }
+
+  /**
+   * A wider base for a ridge comes first, and one with heavier tails. Only the first state gets a
+   * component of its own if those add something, or beside a ridge, which would take them all.
+   */
+  @Override
+  public Population.Source covering(List<double[]> states) {
+    List<Component> wider = base;
+    for (Component broad :
+        List.of(
+            stretched(space, states, AxisProposal::spanning),
+            stretched(space, states, (w, z) -> w.reaching(z, 2)))) {
+      wider = extend(wider, states, _ -> broad);
+    }
+    boolean apart = ridges.isEmpty() && wider.size() == base.size();
+    return new ContinuousParticles(
+        this, extend(wider, apart ? states : states.subList(0, 1), space::about));
+  }
+
+  private static List<Component> extend(
+      List<Component> components, List<double[]> states, Function<double[], Component> fit) {
+    return BaseExtension.extend(components, states, fit, Component::logDensity);
+  }
+
+  private static Component stretched(
+      ParticleSpace space,
+      List<double[]> states,
+      BiFunction<AxisProposal, DoubleSummaryStatistics, AxisProposal> stretch) {
+    List<AxisProposal> walks = new ArrayList<>();
+    for (AxisProposal walk : space.walks()) {
+      int at = space.finite().length + walks.size();
+      walks.add(stretch.apply(walk, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
+    }
+    return new Component(space.broad().levels(), walks);
+  }
+
+  @Override
+  public int[] levels() {
+    Variables variables = space.integrand().variables;
+    return Arrays.stream(centring.density().free())
+        .map(v -> variables.get(v).isFinite() ? variables.levels()[v] : 0)
+        .toArray();
+  }
+
+  @Override
+  public double sweepSeconds() {
+    Integrand integrand = space.integrand();
+    return Population.SIZE
+        * (ridges.isEmpty() ? 1 : 2)
+        * (1e-7
+            + 5e-7 * switches.stream().mapToInt(own -> 1 + own.axes().length).sum()
+            + Arrays.stream(integrand.active)
+                .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size() + 6e-8 * base.size())
+                .sum());
+  }
+
+  private final class Particles implements Population {
+    private final IntegrandPoint[] positions = new IntegrandPoint[SIZE];
+    private final double[][] states = new double[SIZE][];
+    private final double[][] energies = new double[base.size()][SIZE];
+    private final SplittableRandom random;
+
+    Particles(SplittableRandom random) {
+      this.random = random;
+    }
+
+    @Override
+    public void draw(int[] components) {
+      place(Arrays.stream(components).mapToObj(k -> base.get(k).draw(random)).toList());
+    }
+
+    @Override
+    public void place(List<double[]> places) {
+      for (int p = 0; p < SIZE; p++) {
+        put(p, places.get(p).clone());
+      }
+    }
+
+    private void put(int particle, double[] state) {
+      states[particle] = state;
+      positions[particle] = space.position(state);
+      measure(particle);
+    }
+
+    private void measure(int particle) {
+      double logDensity = space.logDensity(states[particle], positions[particle]);
+      for (int k = 0; k < energies.length; k++) {
+        energies[k][particle] = logDensity - base.get(k).logDensity(states[particle]);
+      }
+    }
+
+    @Override
+    public double[] state(int particle) {
+      return states[particle].clone();
+    }
+
+    @Override
+    public double[][] energies() {
+      return energies;
+    }
+
+    @Override
+    public void sweep(double beta, int[] components) {
+      int[] finite = space.finite();
+      for (int p = 0; p < SIZE; p++) {
+        Component component = base.get(components[p]);
+        IntegrandPoint position = positions[p];
+        double[] state = states[p];
+        int at = 0;
+        int next = 0;
+        for (int v : finite) {
+          double[] logs = component.levels().temper(at, position.levels(v), beta);
+          if (next < component.switches().size() && switches.get(next).at() == at) {
+            MixtureIndicator own = switches.get(next++);
+            Arrays.setAll(logs, level -> logs[level] + (1 - beta) * own.logDensity(level, state));
+          }
+          state[at] = Categorical.draw(logs, random);
+          position.set(v, state[at++]);
+        }
+        for (MixtureIndicator own : switches) {
+          // Jumps that are always taken would make a chain periodic.
+          if (random.nextInt(4) > 0) {
+            own.jump(space, component, beta, state, position, random);
+          }
+        }
+        for (AxisProposal walk : component.walksAt(state)) {
+          state[at] = walk.move(state[at], position.curve(walk.axis()), beta, random);
+          position.set(walk.axis().variable(), walk.place(state[at++]));
+        }
+        measure(p);
+        if (!ridges.isEmpty()) {
+          slide(p, beta, components[p]);
+        }
+        if (beta == 1 && base.size() > 1) {
+          // A whole state from any component, which can be in another mode.
+          metropolis(p, base.get(random.nextInt(base.size())).draw(random), this::logRatio);
+        }
+      }
+    }
+
+    private void slide(int particle, double beta, int component) {
+      double[] moved =
+          ridges.get(random.nextInt(ridges.size())).propose(space, states[particle], random);
+      if (Arrays.stream(moved).allMatch(Double::isFinite)) {
+        metropolis(
+            particle,
+            moved,
+            p ->
+                base.get(component).logDensity(states[p])
+                    + beta * energies[component][p]
+                    - space.logSlope(states[p]));
+      }
+    }
+
+    /** Takes the log of the target's density over the proposal's, as a function of the particle. */
+    private void metropolis(int particle, double[] proposed, IntToDoubleFunction logRatio) {
+      double[] state = states[particle];
+      IntegrandPoint position = positions[particle];
+      double before = logRatio.applyAsDouble(particle);
+      put(particle, proposed);
+      double after = logRatio.applyAsDouble(particle);
+      if (!(Double.isFinite(after) && after - before > -random.nextExponential())) {
+        states[particle] = state;
+        positions[particle] = position;
+        measure(particle);
+      }
+    }
+
+    /** The log of the density over the sum of the components. */
+    private double logRatio(int particle) {
+      return -LogSpace.sum(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
+    }
+
+    @Override
+    public double[] read(int particle) {
+      return ContinuousSampler.complete(centring, positions[particle], random);
+    }
+  }
+}

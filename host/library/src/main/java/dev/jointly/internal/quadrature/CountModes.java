@@ -1,0 +1,57 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.quadrature.univariate.Axis;
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * A count that another variable measures closely gives the density a mode at each of its values, so
+ * a climb that moves one variable at a time stops at the first.
+ */
+final class CountModes {
+  private static final int MAX_COUNTS = 16;
+  private static final int MAX_ROUNDS = 40;
+  private static final int MAX_DOUBLINGS = 40;
+
+  /** The gain in log density that is worth a move. */
+  private static final double GAIN = 0.01;
+
+  private CountModes() {}
+
+  /** A point above a mode, if moving counts for their neighbours to follow leads to one. */
+  static Optional<IntegrandPoint> top(IntegrandPoint mode) {
+    IntegrandPoint best = mode;
+    for (Axis axis :
+        mode.integrand.axes.stream().filter(Axis::isCount).limit(MAX_COUNTS).toList()) {
+      for (int round = 0; round < MAX_ROUNDS; round++) {
+        double before = best.height();
+        best = along(along(best, axis, 1), axis, -1);
+        if (best.height() == before) {
+          break;
+        }
+      }
+    }
+    return best.height() > mode.height() + 1 ? Optional.of(best) : Optional.empty();
+  }
+
+  /** Takes doubling steps to one side while they gain. */
+  private static IntegrandPoint along(IntegrandPoint start, Axis axis, int side) {
+    int count = axis.variable();
+    IntegrandPoint best = start;
+    for (int doubling = 0; doubling < MAX_DOUBLINGS; doubling++) {
+      IntegrandPoint next = best.copy();
+      next.set(count, axis.scale().nearest(best.places[count] + Math.scalb(1.0 * side, doubling)));
+      start.integrand.partsOf(count).stream()
+          .flatMapToInt(part -> Arrays.stream(part.scope()))
+          .filter(other -> other != count)
+          .distinct()
+          .forEach(next::moveToPeak);
+      double gain = next.height() - best.height();
+      if (!(gain > GAIN && Double.isFinite(gain))) {
+        break;
+      }
+      best = next;
+    }
+    return best;
+  }
+}

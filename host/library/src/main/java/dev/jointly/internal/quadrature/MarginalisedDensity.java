@@ -1,0 +1,155 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.LogKernel;
+import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+
+/**
+ * A density with its normal blocks integrated out, where that is the cheaper plan.
+ *
+ * @param integrand what is left
+ * @param modes the modes of that
+ * @param magnitude the size of the terms, before they cancel, wherever there is mass
+ * @param closedMagnitude the part of that which closed forms have cancelled already
+ */
+record MarginalisedDensity(
+    Algebra algebra,
+    Integrand integrand,
+    List<NormalBlock> blocks,
+    Modes modes,
+    double magnitude,
+    double closedMagnitude) {
+  /** The nodes that an axis is taken to have, before any is known. */
+  private static final int USUAL_NODES = 16;
+
+  /** Joining neighbours with no more states than this is cheap whatever else the model has. */
+  private static final double FEW_STATES = 1 << 16;
+
+  private static final double FEW_STATES_IN_ALL = 1 << 26;
+  private static final double HOPELESS_STATES = 0x1p60;
+
+  /** Reduces a density, but keeps some variables as they are. */
+  static MarginalisedDensity of(Density density, int[] kept, ContractionEngine engine) {
+    Variables variables = density.variables();
+    List<NormalGroups.Group> groups =
+        NormalGroups.of(variables, density.terms(), Tables.without(density.free(), kept));
+    int[] levels = new int[variables.size()];
+    Arrays.setAll(levels, v -> variables.get(v).isFinite() ? variables.levels()[v] : USUAL_NODES);
+    List<NormalGroups.Group> narrow = upTo(FEW_STATES, groups, levels);
+    List<NormalGroups.Group> chosen = upTo(HOPELESS_STATES, groups, levels);
+    if (chosen.size() > narrow.size()
+        && Tables.cells(rest(density, chosen), levels) > FEW_STATES_IN_ALL
+        && operations(density, narrow, levels, engine)
+            < operations(density, chosen, levels, engine) / 4) {
+      chosen = narrow;
+    }
+    BitSet gone = members(chosen);
+    Polynomial.Builder sum = new Polynomial.Builder();
+    sum.add(density.terms().only(term -> !term.monomial().mentions(gone::get)), 1);
+    List<NormalBlock> blocks = new ArrayList<>();
+    for (NormalGroups.Group group : chosen) {
+      blocks.add(
+          NormalBlock.of(density.algebra(), group.members(), group.terms(), group.varying()));
+      sum.add(blocks.getLast().logIntegral(), 1);
+    }
+    Polynomial left = sum.build();
+    Integrand integrand =
+        new Integrand(variables, rest(density, chosen), left.significant(), density.tables());
+    double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
+    Modes modes = Modes.of(integrand, density.start(), TimedEngine.of(engine)::checkLimits);
+    double fixed = Math.max(cancelled, density.magnitude(centre(modes, blocks)));
+    return new MarginalisedDensity(
+        density.algebra(),
+        integrand,
+        blocks,
+        modes,
+        Math.max(modes.magnitude(), fixed),
+        blocks.isEmpty() ? cancelled : fixed);
+  }
+
+  /** The same with further modes, which are found by climbing from these positions. */
+  MarginalisedDensity withModesFrom(List<IntegrandPoint> starts) {
+    return new MarginalisedDensity(
+        algebra, integrand, blocks, modes.withClimbs(starts), magnitude, closedMagnitude);
+  }
+
+  /** The highest mode, with the normal variables at their means there. */
+  double[] centre() {
+    return centre(modes, blocks);
+  }
+
+  private static double[] centre(Modes modes, List<NormalBlock> blocks) {
+    double[] point = modes.best().position().point.clone();
+    blocks.forEach(block -> block.centre(point));
+    return point;
+  }
+
+  private static List<NormalGroups.Group> upTo(
+      double states, List<NormalGroups.Group> groups, int[] levels) {
+    return groups.stream()
+        .filter(g -> g.neighbours().length <= 2 || Tables.cells(g.neighbours(), levels) <= states)
+        .toList();
+  }
+
+  private static BitSet members(List<NormalGroups.Group> groups) {
+    BitSet members = new BitSet();
+    groups.forEach(group -> Arrays.stream(group.members()).forEach(members::set));
+    return members;
+  }
+
+  private static int[] rest(Density density, List<NormalGroups.Group> groups) {
+    BitSet gone = members(groups);
+    return Arrays.stream(density.free()).filter(v -> !gone.get(v)).toArray();
+  }
+
+  /** What the planner makes of a graph with the same links, once some groups are integrated out. */
+  private static double operations(
+      Density density, List<NormalGroups.Group> groups, int[] usual, ContractionEngine engine) {
+    BitSet gone = members(groups);
+    List<int[]> scopes = new ArrayList<>();
+    density.terms().terms().stream()
+        .filter(term -> !term.monomial().mentions(gone::get))
+        .forEach(term -> scopes.add(term.monomial().variables()));
+    density.tables().forEach(table -> scopes.add(table.variables()));
+    groups.forEach(group -> scopes.add(group.neighbours()));
+    int[] levels = new int[usual.length];
+    Arrays.setAll(levels, v -> gone.get(v) ? 1 : usual[v]);
+    Map<int[], Factor> links = new TreeMap<>(Arrays::compare);
+    Map<Integer, double[]> patterns = new HashMap<>();
+    for (int[] scope : scopes) {
+      for (int i = 0; i < scope.length; i++) {
+        for (int j = 0; j < i; j++) {
+          int[] pair = {scope[j], scope[i]};
+          double[] values =
+              patterns.computeIfAbsent(
+                  (int) Tables.cells(pair, levels),
+                  size -> new SplittableRandom(1).doubles(size).toArray());
+          links.put(pair, new Factor(pair, values));
+        }
+      }
+    }
+    try {
+      return engine
+          .plan(new FactorGraph(levels, List.copyOf(links.values()), 0), Goal.LOG_Z)
+          .work()
+          .operations();
+    } catch (NoAnswerException tooLarge) {
+      return Double.POSITIVE_INFINITY;
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.internal.quadrature.univariate.Nodes;
+
+/**
+ * What one set of nodes gives.
+ *
+ * @param logZ the log of the sum, without the integrand's constant
+ * @param rounding its rounding error
+ * @param shares the probability of each node of each active variable, if they were asked for
+ * @param values the further numbers that the question asks for
+ * @param scales what an error in each of them is measured against
+ */
+record QuadratureEstimate(
+    Nodes[] nodes,
+    double logZ,
+    double rounding,
+    String backend,
+    double[][] shares,
+    double[] values,
+    double[] scales) {
+  /**
+   * Further numbers are held to this many times the accuracy of log Z, relative to their scales.
+   */
+  static final double LENIENCE = 10;
+
+  QuadratureEstimate with(double[] newValues, double[] newScales) {
+    return new QuadratureEstimate(nodes, logZ, rounding, backend, shares, newValues, newScales);
+  }
+
+  /** What the nodes may leave of an accuracy; where rounding takes it all, no more than noise. */
+  double allowed(double accuracy) {
+    return rounding < 0.9 * accuracy ? 0.99 * accuracy - rounding : 8 * rounding;
+  }
+
+  /** How far two readings differ, in the units of an error in log Z. */
+  double distance(QuadratureEstimate other) {
+    double distance = Math.abs(logZ - other.logZ);
+    for (int i = 0; i < values.length; i++) {
+      double gap = Math.abs(values[i] - other.values[i]);
+      distance =
+          Math.max(
+              distance, gap == 0 ? 0 : gap / (LENIENCE * Math.max(scales[i], other.scales[i])));
+    }
+    return Double.isNaN(distance) ? Double.POSITIVE_INFINITY : distance;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.jointly.internal.quadrature;
+
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.NoJointException;
+import dev.jointly.internal.compatibility.LogKernel;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.numerics.LogSpace;
+import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
+import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * The conditionals' normalised densities at y⁰, which turn log Z into the log of Chen's
+ * denominator.
+ */
+final class ReferenceDensities {
+  /** Each block of several variables is an integral of its own, so only so many are taken on. */
+  private static final int MAX_BLOCKS = 50;
+
+  private ReferenceDensities() {}
+
+  /** Their logs' sum; empty if blocks overlap, or one of them has no integral within reach. */
+  static OptionalDouble sum(
+      Density joint, List<int[]> blocks, double[] reference, ContractionEngine engine) {
+    if (blocks.stream().mapToInt(block -> block.length).sum() != joint.free().length
+        || blocks.stream().filter(block -> block.length > 1).count() > MAX_BLOCKS) {
+      return OptionalDouble.empty();
+    }
+    double[] measured = Density.measure(reference, joint.origin());
+    IntegrandPoint position =
+        new IntegrandPoint(
+            new Integrand(joint.variables(), joint.free(), joint.terms(), joint.tables()),
+            measured);
+    double sum = 0;
+    try {
+      for (int[] block : blocks) {
+        if (block.length == 1) {
+          sum += ofVariable(position, block[0], measured[block[0]]);
+        } else if (block.length > 1) {
+          sum += ofBlock(joint, block, reference, engine);
+        }
+      }
+    } catch (NoAnswerException | NoJointException beyondReach) {
+      return OptionalDouble.empty();
+    }
+    return Double.isFinite(sum) ? OptionalDouble.of(sum) : OptionalDouble.empty();
+  }
+
+  private static double ofVariable(IntegrandPoint position, int variable, double value) {
+    Optional<Axis> axis = position.integrand.axis(variable);
+    if (axis.isEmpty()) {
+      double[] logs = position.levels(variable);
+      return logs[(int) value] - LogSpace.sum(logs);
+    }
+    UnivariateDensity curve = position.curve(axis.get());
+    AdaptiveQuadrature.Mound whole = AdaptiveQuadrature.centre(curve);
+    double log = curve.at(axis.get().scale().at(position.places[variable])) - whole.logMass();
+    curve.at(whole.t());
+    return curve.noise() < 1e-9 + 1e-13 * Math.abs(log) ? log : Double.NaN;
+  }
+
+  private static double ofBlock(
+      Density joint, int[] block, double[] reference, ContractionEngine engine) {
+    double[] others = reference.clone();
+    Arrays.stream(block).forEach(v -> others[v] = Double.NaN);
+    Density density =
+        Density.of(
+            joint.algebra(),
+            new LogKernel(joint.terms(), joint.tables()),
+            joint.origin(),
+            new Given(others),
+            reference);
+    MarginalisedDensity reduced = MarginalisedDensity.of(density, new int[0], engine);
+    Quadrature quadrature = new Quadrature(reduced, engine, Integral.DEPTH);
+    double logMass =
+        quadrature.settle(quadrature.sampler, 1e-9).reading().logZ() + reduced.integrand().constant;
+    return density.at(reference) - logMass;
+  }
+}

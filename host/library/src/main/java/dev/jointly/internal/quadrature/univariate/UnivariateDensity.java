@@ -1,0 +1,130 @@
+package dev.jointly.internal.quadrature.univariate;
+
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.expression.Bounds;
+import dev.jointly.internal.symbolic.expression.Interval;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The log density of one variable, with the others held still. Not thread-safe. */
+public final class UnivariateDensity {
+  /**
+   * A term with atoms that the variable shares with others.
+   *
+   * @param shape the index of the term's function of the variable alone, or -1
+   */
+  public record Tangle(double coefficient, int shape, Monomial shared) {}
+
+  /** The error of a sum of terms, relative to their size. */
+  public static final double ROUNDING = 0x1p-52;
+
+  private final Axis axis;
+  private final double[] coefficients;
+  private final List<Tangle> tangles;
+  private final double[] point;
+  private final double @Nullable [] powers;
+  private double magnitude;
+
+  /**
+   * The sum of the axis's shapes times their coefficients, and of the tangles.
+   *
+   * @param point the other variables; the variable's own coordinate is used as scratch
+   */
+  public UnivariateDensity(Axis axis, double[] coefficients, List<Tangle> tangles, double[] point) {
+    this.axis = axis;
+    this.coefficients = coefficients;
+    this.tangles = tangles;
+    this.point = point;
+    double[] byPower = axis.degree() < 0 ? null : new double[axis.degree() + 1];
+    for (int k = 0; byPower != null && k < coefficients.length; k++) {
+      byPower[(int) axis.shapes()[k].monomial().exponent(0)] = coefficients[k];
+    }
+    powers = byPower;
+  }
+
+  /** The variable. */
+  public Axis axis() {
+    return axis;
+  }
+
+  /** The coefficient of each power from 0 up, if it is a polynomial. */
+  Optional<double[]> powers() {
+    return Optional.ofNullable(powers);
+  }
+
+  /** The log density of t. What is not a number, as where terms overflow, counts as no density. */
+  public double at(double t) {
+    if (powers == null) {
+      Abscissa spot = axis.scale().at(t);
+      return at(spot) + spot.logSlope();
+    }
+    double sum = 0;
+    magnitude = 0;
+    for (int k = powers.length - 1; k > 0; k--) {
+      sum = (sum + powers[k]) * t;
+      magnitude = (magnitude + Math.abs(powers[k])) * Math.abs(t);
+    }
+    return Double.isNaN(sum) ? Double.NEGATIVE_INFINITY : sum;
+  }
+
+  /** The log density of the value itself. */
+  public double at(Abscissa spot) {
+    if (powers != null) {
+      return at(spot.value());
+    }
+    double sum = 0;
+    magnitude = 0;
+    for (int k = 0; k < coefficients.length; k++) {
+      double term = coefficients[k] == 0 ? 0 : coefficients[k] * axis.shapes()[k].at(spot, point);
+      sum += term;
+      magnitude += Math.abs(term);
+    }
+    for (Tangle tangle : tangles) {
+      point[axis.variable()] = spot.value();
+      double own = tangle.shape < 0 ? 1 : axis.shapes()[tangle.shape].at(spot, point);
+      double term = tangle.coefficient * own * tangle.shared.at(point);
+      sum += term;
+      magnitude += Math.abs(term);
+    }
+    return Double.isNaN(sum) ? Double.NEGATIVE_INFINITY : sum;
+  }
+
+  /** The rounding error of the latest value. */
+  public double noise() {
+    return Double.isFinite(magnitude) ? ROUNDING * magnitude : 0;
+  }
+
+  /** The atoms that could hide a narrow bump. */
+  List<Atom> wildAtoms() {
+    List<Atom> wild = new ArrayList<>();
+    Stream.concat(
+            Arrays.stream(axis.shapes()).map(UnivariateTerm::monomial),
+            tangles.stream().map(Tangle::shared))
+        .forEach(monomial ->
+            IntStream.range(0, monomial.size())
+                .mapToObj(monomial::atom)
+                .filter(atom ->
+                    UnivariateTerm.isWild(atom)
+                        && wild.stream().noneMatch(a -> a.compareTo(atom) == 0))
+                .forEach(wild::add));
+    return wild;
+  }
+
+  /** An atom's value at t. */
+  double atom(Atom atom, double t) {
+    point[axis.variable()] = axis.scale().at(t).value();
+    return atom.expression().at(point);
+  }
+
+  /** Bounds on an atom between two values of t. */
+  Interval atom(Atom atom, double from, double to) {
+    Interval own = new Interval(axis.scale().at(from).value(), axis.scale().at(to).value());
+    return Bounds.of(atom.expression(), v -> v == axis.variable() ? own : Interval.of(point[v]));
+  }
+}

@@ -1,0 +1,175 @@
+package dev.jointly.internal.quadrature.univariate;
+
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.variable.Domain;
+import dev.jointly.variable.Range;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+
+/** A product of atoms of one variable, evaluated with care near the ends of its range. */
+public final class UnivariateTerm {
+  /** An atom to a power, with its argument as {@code constant + slope * y} if it is linear. */
+  private record Part(Atom atom, double exponent, double constant, double slope, int end) {}
+
+  private final Monomial monomial;
+  private final Part[] parts;
+
+  /** The shape of a monomial whose atoms are all of one variable, with this domain. */
+  public UnivariateTerm(Monomial monomial, Domain domain) {
+    this.monomial = monomial;
+    parts = new Part[monomial.size()];
+    Arrays.setAll(parts, i -> part(monomial.atom(i), monomial.exponent(i), domain));
+  }
+
+  private static Part part(Atom atom, double exponent, Domain domain) {
+    double constant = 0;
+    double slope = atom instanceof Atom.Coordinate ? 1 : Double.NaN;
+    Optional<Polynomial> inner = inner(atom).filter(UnivariateTerm::isLinear);
+    for (Term term : inner.map(Polynomial::terms).orElse(List.of())) {
+      if (term.monomial().size() == 0) {
+        constant = term.coefficient();
+      } else {
+        slope = term.coefficient();
+      }
+    }
+    int end = 0;
+    if (domain instanceof Range range && !Double.isNaN(slope)) {
+      double edge = slope > 0 ? range.start() : range.high();
+      end =
+          Math.abs(constant + slope * edge) <= 1e-15 * Math.abs(constant)
+              ? (slope > 0 ? -1 : 1)
+              : 0;
+    }
+    return new Part(atom, exponent, constant, slope, end);
+  }
+
+  /** The sum inside an atom, if it has one. */
+  public static Optional<Polynomial> inner(Atom atom) {
+    return switch (atom) {
+      case Atom.Base base -> Optional.of(base.base());
+      case Atom.Applied applied -> Optional.of(applied.argument());
+      default -> Optional.empty();
+    };
+  }
+
+  /** Whether an atom could hide a narrow bump between two points at which it is evaluated. */
+  public static boolean isWild(Atom atom) {
+    return isUnread(atom) || !inner(atom).map(UnivariateTerm::isLinear).orElse(true);
+  }
+
+  /** Whether the normal form says nothing of an atom's behaviour. */
+  static boolean isUnread(Atom atom) {
+    return atom instanceof Atom.Whole && LogGammaRemainder.of(atom).isEmpty();
+  }
+
+  /**
+   * Whether an atom may change abruptly at a place that is neither an end nor a known kink. Powers,
+   * logs and log Γ of a linear function of one variable do not.
+   */
+  public static boolean mayHaveFeatures(Atom atom) {
+    return isWild(atom)
+        || atom.variables().length > 1
+        || (atom instanceof Atom.Applied applied
+            && !EnumSet.of(MathFunction.LOG, MathFunction.LGAMMA, MathFunction.ABS)
+                .contains(applied.function()));
+  }
+
+  /** The coefficient of each power from 0 up, if an atom is a log or a power of a polynomial. */
+  public static Optional<double[]> powersInside(Atom atom) {
+    if (atom instanceof Atom.Coordinate) {
+      return Optional.of(new double[] {0, 1});
+    }
+    List<Term> terms = inner(atom).map(Polynomial::terms).orElse(List.of());
+    int highest = 0;
+    for (Term term : terms) {
+      int degree = term.monomial().size() == 0 ? 0 : degree(term.monomial());
+      highest = Math.min(highest, degree) < 0 ? -1 : Math.max(highest, degree);
+    }
+    if (highest < 1 || !isLogOrPower(atom)) {
+      return Optional.empty();
+    }
+    double[] powers = new double[highest + 1];
+    terms.forEach(term -> powers[Math.max(0, degree(term.monomial()))] = term.coefficient());
+    return Optional.of(powers);
+  }
+
+  private static boolean isLinear(Polynomial sum) {
+    for (Term term : sum.terms()) {
+      if (term.monomial().size() > 0 && degree(term.monomial()) != 1) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The exponent if a monomial is a whole positive power of one variable, and otherwise -1. */
+  public static int degree(Monomial monomial) {
+    return monomial.size() == 1
+            && monomial.atom(0) instanceof Atom.Coordinate
+            && monomial.exponent(0) > 0
+            && monomial.exponent(0) <= 64
+            && monomial.exponent(0) == Math.rint(monomial.exponent(0))
+        ? (int) monomial.exponent(0)
+        : -1;
+  }
+
+  /** The monomial. */
+  public Monomial monomial() {
+    return monomial;
+  }
+
+  /** Whether it has no feature inside the range: a product of powers, exponentials and end logs. */
+  public boolean isTame() {
+    for (Part part : parts) {
+      if (part.atom instanceof Atom.Whole
+          || (inner(part.atom).isPresent() && (part.end == 0 || !isLogOrPower(part.atom)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The values at which the argument of {@code abs}, or of a root or a log, passes through 0. */
+  public DoubleStream kinks() {
+    return Arrays.stream(parts)
+        .filter(part -> inner(part.atom).isPresent() && part.end == 0 && !Double.isNaN(part.slope))
+        .mapToDouble(part -> -part.constant / part.slope + 0.0);
+  }
+
+  /** The value at a spot. The variable's coordinate in {@code scratch} is overwritten. */
+  public double at(Abscissa spot, double[] scratch) {
+    double product = 1;
+    for (Part part : parts) {
+      scratch[part.atom.variable()] = spot.value();
+      product *= at(part, spot, scratch);
+    }
+    return product;
+  }
+
+  private static double at(Part part, Abscissa spot, double[] point) {
+    double logDistance = part.end < 0 ? spot.logLow() : part.end > 0 ? spot.logHigh() : Double.NaN;
+    boolean plain = part.atom instanceof Atom.Coordinate && spot.value() > 1e-290;
+    if (Double.isNaN(logDistance) || plain || !isLogOrPower(part.atom)) {
+      return Monomial.at(part.atom, part.exponent, point);
+    }
+    double change = part.slope * spot.value();
+    double log =
+        part.constant == 1 && Math.abs(change) < 0.5
+            ? Math.log1p(change)
+            : logDistance + Math.log(Math.abs(part.slope));
+    return part.atom instanceof Atom.Applied
+        ? Monomial.power(log, part.exponent)
+        : Math.exp(part.exponent * log);
+  }
+
+  private static boolean isLogOrPower(Atom atom) {
+    return !(atom instanceof Atom.Applied applied) || applied.function() == MathFunction.LOG;
+  }
+}
