@@ -42,7 +42,7 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   @Override
   public Grid grid(int[] kept, int points, ContractionEngine engine) {
     long start = System.nanoTime();
-    Integral.Surface surface = integral.surface(kept, points, engine);
+    Integral.Grid surface = integral.grid(kept, points, engine);
     List<Variable> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {
       Variable variable = variables.get(kept[k]);
@@ -61,7 +61,7 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
 
   @Override
   public Draws sample(int count, long seed, ContractionEngine engine) {
-    Integral.Drawn drawn = integral.draw(count, seed, engine);
+    Integral.Sample drawn = integral.draw(count, seed, engine);
     return Draws.ofValues(
         free(),
         drawn.columns(),
@@ -83,7 +83,7 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
 
   @Override
   public PlanReport plan(Goal goal, ContractionEngine engine) {
-    Integral.Outline outline = integral.outline(goal, engine);
+    Integral.SumPlan outline = integral.plan(goal, engine);
     return PlanReport.of(outline.plan(), variables.names(outline.variables()), engine.maxSeconds());
   }
 

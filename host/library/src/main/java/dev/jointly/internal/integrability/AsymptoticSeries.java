@@ -9,49 +9,51 @@ import java.util.List;
  * may vary within its interval. An infinite end says that it is bounded by a number that is not
  * known, so a part with two of them is a remainder, O(scale).
  */
-record AsymptoticSeries(List<Part> parts) {
+record AsymptoticSeries(List<Summand> summands) {
   static final AsymptoticSeries ZERO = new AsymptoticSeries(List.of());
 
   private static final int MAX_PARTS = 12;
 
   /** One coefficient with its rate of growth. */
-  record Part(Interval coefficient, GrowthRate scale) {
-    Part times(Part other) {
-      return new Part(coefficient.times(other.coefficient), scale.times(other.scale));
+  record Summand(Interval coefficient, GrowthRate rate) {
+    Summand times(Summand other) {
+      return new Summand(coefficient.times(other.coefficient), rate.times(other.rate));
     }
 
-    Part to(double p) {
-      return new Part(coefficient.power(p), scale.to(p));
+    Summand pow(double p) {
+      return new Summand(coefficient.power(p), rate.pow(p));
     }
   }
 
   /** A function about which nothing is known. */
   static AsymptoticSeries unknown() {
-    return new AsymptoticSeries(List.of(new Part(Interval.UNDEFINED, GrowthRate.ONE)));
+    return new AsymptoticSeries(List.of(new Summand(Interval.UNDEFINED, GrowthRate.ONE)));
   }
 
   static AsymptoticSeries of(double value) {
     return of(value, GrowthRate.ONE);
   }
 
-  static AsymptoticSeries of(double coefficient, GrowthRate scale) {
-    return of(Interval.of(coefficient), scale);
+  static AsymptoticSeries of(double coefficient, GrowthRate rate) {
+    return of(Interval.of(coefficient), rate);
   }
 
-  static AsymptoticSeries of(Interval coefficient, GrowthRate scale) {
-    return of(new Part(coefficient, scale));
+  static AsymptoticSeries of(Interval coefficient, GrowthRate rate) {
+    return of(new Summand(coefficient, rate));
   }
 
-  static AsymptoticSeries of(Part part) {
-    return isLost(part) ? unknown() : isZero(part) ? ZERO : new AsymptoticSeries(List.of(part));
+  static AsymptoticSeries of(Summand summand) {
+    return isUndefined(summand)
+        ? unknown()
+        : isZero(summand) ? ZERO : new AsymptoticSeries(List.of(summand));
   }
 
-  private static boolean isZero(Part part) {
-    return part.coefficient.low() == 0 && part.coefficient.high() == 0;
+  private static boolean isZero(Summand summand) {
+    return summand.coefficient.low() == 0 && summand.coefficient.high() == 0;
   }
 
-  private static boolean isLost(Part part) {
-    return Double.isNaN(part.coefficient.high() - part.coefficient.low());
+  private static boolean isUndefined(Summand summand) {
+    return Double.isNaN(summand.coefficient.high() - summand.coefficient.low());
   }
 
   /** A sum in which what cancels but for rounding is 0. */
@@ -63,45 +65,47 @@ record AsymptoticSeries(List<Part> parts) {
   private static Interval add(Interval a, Interval b) {
     double first = Math.max(-a.low(), a.high());
     double second = Math.max(-b.low(), b.high());
-    double blur = 10 * GrowthRate.ROUNDING * Math.max(first, second);
-    blur = Math.min(first, second) < blur && Double.isFinite(blur) ? blur : 0;
-    return new Interval(add(a.low(), b.low()) - blur, add(a.high(), b.high()) + blur);
+    double slack = 10 * GrowthRate.ROUNDING * Math.max(first, second);
+    slack = Math.min(first, second) < slack && Double.isFinite(slack) ? slack : 0;
+    return new Interval(add(a.low(), b.low()) - slack, add(a.high(), b.high()) + slack);
   }
 
   boolean isZero() {
-    return parts.isEmpty();
+    return summands.isEmpty();
   }
 
   boolean isKnown() {
-    return isZero() || lead().coefficient.isDefined();
+    return isZero() || leading().coefficient.isDefined();
   }
 
-  Part lead() {
-    return parts.getFirst();
+  Summand leading() {
+    return summands.getFirst();
   }
 
   AsymptoticSeries rest() {
-    return new AsymptoticSeries(parts.subList(1, parts.size()));
+    return new AsymptoticSeries(summands.subList(1, summands.size()));
   }
 
   /** The sign that it has in the end, or 0 if that is not sure. */
   int sign() {
-    return isZero() ? 0 : lead().coefficient.low() > 0 ? 1 : lead().coefficient.high() < 0 ? -1 : 0;
+    return isZero()
+        ? 0
+        : leading().coefficient.low() > 0 ? 1 : leading().coefficient.high() < 0 ? -1 : 0;
   }
 
   /** Whether it may be unbounded. It must be known. */
   boolean grows() {
-    return !isZero() && lead().scale.grows();
+    return !isZero() && leading().rate.grows();
   }
 
   /** From its first part that may be above 0 or must be below, which leads its upper bound. */
-  AsymptoticSeries above() {
-    return !isZero() && lead().coefficient.high() == 0 ? rest().above() : this;
+  AsymptoticSeries upperBound() {
+    return !isZero() && leading().coefficient.high() == 0 ? rest().upperBound() : this;
   }
 
   /** Whether it stays above some number. */
   boolean isBoundedBelow() {
-    AsymptoticSeries negated = times(-1).above();
+    AsymptoticSeries negated = times(-1).upperBound();
     return isKnown() && (!negated.grows() || negated.sign() < 0);
   }
 
@@ -112,43 +116,47 @@ record AsymptoticSeries(List<Part> parts) {
     if (!isKnown() || !other.isKnown()) {
       return unknown();
     }
-    List<Part> sum = new ArrayList<>(parts.size() + other.parts.size());
-    for (int i = 0, j = 0; i < parts.size() || j < other.parts.size(); ) {
+    List<Summand> sum = new ArrayList<>(summands.size() + other.summands.size());
+    for (int i = 0, j = 0; i < summands.size() || j < other.summands.size(); ) {
       int order =
-          i == parts.size()
+          i == summands.size()
               ? -1
-              : j == other.parts.size() ? 1 : parts.get(i).scale.versus(other.parts.get(j).scale);
-      Part part = order >= 0 ? parts.get(i++) : other.parts.get(j++);
+              : j == other.summands.size()
+                  ? 1
+                  : summands.get(i).rate.compare(other.summands.get(j).rate);
+      Summand summand = order >= 0 ? summands.get(i++) : other.summands.get(j++);
       if (order == 0) {
-        part = new Part(add(part.coefficient, other.parts.get(j++).coefficient), part.scale);
+        summand =
+            new Summand(
+                add(summand.coefficient, other.summands.get(j++).coefficient), summand.rate);
       }
-      if (isLost(part)) {
+      if (isUndefined(summand)) {
         return unknown();
       }
-      if (sum.size() == MAX_PARTS || part.coefficient.equals(Interval.ALL)) {
-        sum.add(new Part(Interval.ALL, part.scale));
+      if (sum.size() == MAX_PARTS || summand.coefficient.equals(Interval.ALL)) {
+        sum.add(new Summand(Interval.ALL, summand.rate));
         break;
       }
-      if (!isZero(part)) {
-        sum.add(part);
+      if (!isZero(summand)) {
+        sum.add(summand);
       }
     }
     return new AsymptoticSeries(sum);
   }
 
   AsymptoticSeries times(double factor) {
-    return isZero() ? this : times(new Part(Interval.of(factor), GrowthRate.ONE));
+    return isZero() ? this : times(new Summand(Interval.of(factor), GrowthRate.ONE));
   }
 
-  AsymptoticSeries times(Part factor) {
+  AsymptoticSeries times(Summand factor) {
     if (isZero(factor)) {
       return ZERO;
     }
-    List<Part> product = new ArrayList<>(parts.size());
-    for (Part part : parts) {
-      Part next = part.times(factor);
+    List<Summand> product = new ArrayList<>(summands.size());
+    for (Summand summand : summands) {
+      Summand next = summand.times(factor);
       // Two coefficients that are not 0 give 0 only by underflow.
-      if (isLost(next) || isZero(next)) {
+      if (isUndefined(next) || isZero(next)) {
         return unknown();
       }
       product.add(next);
@@ -158,8 +166,8 @@ record AsymptoticSeries(List<Part> parts) {
 
   AsymptoticSeries times(AsymptoticSeries other) {
     AsymptoticSeries product = ZERO;
-    for (Part part : other.parts) {
-      product = product.plus(times(part));
+    for (Summand summand : other.summands) {
+      product = product.plus(times(summand));
     }
     return product;
   }

@@ -31,18 +31,19 @@ record Asymptotics(IntFunction<AsymptoticSeries> path) {
    * forget its small terms, and leave the sign to those that come later.
    */
   AsymptoticSeries of(Polynomial sum) {
-    AsymptoticSeries gains = AsymptoticSeries.ZERO;
-    AsymptoticSeries losses = AsymptoticSeries.ZERO;
+    AsymptoticSeries positive = AsymptoticSeries.ZERO;
+    AsymptoticSeries negative = AsymptoticSeries.ZERO;
     for (Term term : sum.terms()) {
-      for (AsymptoticSeries.Part part : of(term.monomial()).times(term.coefficient()).parts()) {
+      for (AsymptoticSeries.Summand part :
+          of(term.monomial()).times(term.coefficient()).summands()) {
         if (part.coefficient().high() <= 0) {
-          losses = losses.plus(AsymptoticSeries.of(part));
+          negative = negative.plus(AsymptoticSeries.of(part));
         } else {
-          gains = gains.plus(AsymptoticSeries.of(part));
+          positive = positive.plus(AsymptoticSeries.of(part));
         }
       }
     }
-    return gains.plus(losses);
+    return positive.plus(negative);
   }
 
   AsymptoticSeries of(Monomial monomial) {
@@ -66,12 +67,12 @@ record Asymptotics(IntFunction<AsymptoticSeries> path) {
     return switch (expression) {
       case Constant(double value) -> AsymptoticSeries.of(value);
       case Value(int v, Range _) -> path.apply(v);
-      case Indicator(int v, double at) when moves(v) ->
+      case Indicator(int v, double at) when varies(v) ->
           path.apply(v).plus(AsymptoticSeries.of(-at)).sign() == 0
               ? AsymptoticSeries.of(new Interval(0, 1), GrowthRate.ONE)
               : AsymptoticSeries.ZERO;
       case Value _, Indicator _ ->
-          AsymptoticSeries.of(Bounds.of(expression, this::place), GrowthRate.ONE);
+          AsymptoticSeries.of(Bounds.of(expression, this::limit), GrowthRate.ONE);
       case Sum(List<Expression> terms) ->
           terms.stream().map(this::of).reduce(AsymptoticSeries.ZERO, AsymptoticSeries::plus);
       case Product(List<Expression> factors) ->
@@ -90,26 +91,26 @@ record Asymptotics(IntFunction<AsymptoticSeries> path) {
   private AsymptoticSeries code(Opaque opaque) {
     double[] point = new double[Arrays.stream(opaque.variables()).max().orElse(0) + 1];
     for (int v : opaque.variables()) {
-      Interval place = place(v);
-      if (moves(v)
-          || place.high() - place.low()
-              > 2 * WitnessMinimiser.NEAR * Math.max(1, Math.abs(place.low()))) {
+      Interval limit = limit(v);
+      if (varies(v)
+          || limit.high() - limit.low()
+              > 2 * WitnessMinimiser.NEAR * Math.max(1, Math.abs(limit.low()))) {
         return AsymptoticSeries.unknown();
       }
-      point[v] = place.low();
+      point[v] = limit.low();
     }
     return Double.isFinite(opaque.at(point))
         ? AsymptoticSeries.of(Interval.ALL, GrowthRate.ONE)
         : AsymptoticSeries.unknown();
   }
 
-  private boolean moves(int variable) {
-    return path.apply(variable).parts().stream()
-        .anyMatch(part -> part.scale().versus(GrowthRate.ONE) != 0);
+  private boolean varies(int variable) {
+    return path.apply(variable).summands().stream()
+        .anyMatch(part -> part.rate().compare(GrowthRate.ONE) != 0);
   }
 
-  private Interval place(int variable) {
+  private Interval limit(int variable) {
     AsymptoticSeries series = path.apply(variable);
-    return series.isZero() ? Interval.of(0) : series.lead().coefficient();
+    return series.isZero() ? Interval.of(0) : series.leading().coefficient();
   }
 }

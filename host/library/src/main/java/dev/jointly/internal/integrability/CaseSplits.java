@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 /** Steps of a proof that split an integral into cases. */
 record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
   /** (Σ w_k)^c with c > 0 is within constant factors of Σ w_k^c, so each w_k is tried in turn. */
-  Optional<Propriety> mixture(Component part) {
-    for (Term term : part.terms().terms()) {
+  Optional<Propriety> mixture(Component component) {
+    for (Term term : component.terms().terms()) {
       if (term.coefficient() > 0
           && term.monomial().size() == 1
           && term.monomial().exponent(0) == 1
@@ -29,7 +29,7 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
           && log.argument().terms().size() > 1
           && log.argument().terms().stream()
               .allMatch(w -> Signs.inside(scope).isPositive(w.expression()))) {
-        Polynomial others = part.terms().only(other -> !other.equals(term));
+        Polynomial others = component.terms().only(other -> !other.equals(term));
         return Optional.of(
             Prover.all(
                     log.argument().terms(),
@@ -42,7 +42,7 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
                                         .algebra()
                                         .apply(MathFunction.LOG, Polynomial.of(w))
                                         .times(term.coefficient())),
-                                part.live()))
+                                component.numeric()))
                 .after("taking each part of a mixture alone, "));
       }
     }
@@ -50,26 +50,26 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
   }
 
   /** Branches on the finite variable that has most to do with the variables in doubt. */
-  Optional<Propriety> byLevels(Component part, ConvergenceProof absorption) {
-    Set<Integer> suspects = absorption.suspects();
+  Optional<Propriety> byLevels(Component component, ConvergenceProof convergence) {
+    Set<Integer> suspects = convergence.unprovedVariables();
     Map<Integer, Double> weights = new TreeMap<>();
-    for (Term term : part.terms().terms()) {
-      Monomial live = term.monomial().only(atom -> scope.live(atom.variables()).length > 0);
+    for (Term term : component.terms().terms()) {
+      Monomial numeric = term.monomial().only(atom -> scope.numeric(atom.variables()).length > 0);
       double degree =
-          IntStream.range(0, live.size()).mapToDouble(i -> Math.abs(live.exponent(i))).sum();
+          IntStream.range(0, numeric.size()).mapToDouble(i -> Math.abs(numeric.exponent(i))).sum();
       double weight =
           Math.abs(term.coefficient())
-              * Math.pow(1e6, Math.min(degree, 8) + (live.mentions(suspects::contains) ? 8 : 0));
+              * Math.pow(1e6, Math.min(degree, 8) + (numeric.mentions(suspects::contains) ? 8 : 0));
       Arrays.stream(term.monomial().variables())
           .filter(scope::isFinite)
           .forEach(v -> weights.merge(v, weight, Double::sum));
     }
     return weights.entrySet().stream()
         .max(Map.Entry.comparingByValue())
-        .map(entry -> byLevels(part, entry.getKey()));
+        .map(entry -> byLevels(component, entry.getKey()));
   }
 
-  private Propriety byLevels(Component part, int variable) {
+  private Propriety byLevels(Component component, int variable) {
     List<String> names = scope.variables().get(variable).levelNames();
     Propriety answer =
         Prover.all(
@@ -80,13 +80,13 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
               if (prover.states().excludes(more)) {
                 return Propriety.proper("");
               }
-              if (!budget.spend(part.terms().terms().size())) {
+              if (!budget.spend(component.terms().terms().size())) {
                 return Propriety.undecided(Prover.LIMIT);
               }
               Polynomial there =
-                  scope.algebra().fix(part.terms(), v -> v == variable ? level : Double.NaN);
+                  scope.algebra().fix(component.terms(), v -> v == variable ? level : Double.NaN);
               return new Prover(scope, prover.states(), budget, more, prover.depth() + 1)
-                  .decide(there, part.live())
+                  .decide(there, component.numeric())
                   .after("with " + scope.names(variable) + "=" + names.get(level) + ", ");
             });
     return answer.verdict() == Verdict.PROPER
@@ -96,31 +96,32 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
   }
 
   /** One value of the numeric covariates at which the integral diverges is enough. */
-  Optional<Propriety> atCovariates(Component part) {
+  Optional<Propriety> atCovariates(Component component) {
     int[] covariates =
-        Arrays.stream(part.terms().variables())
-            .filter(v -> !scope.isLive(v) && !scope.isFinite(v))
+        Arrays.stream(component.terms().variables())
+            .filter(v -> !scope.isNumeric(v) && !scope.isFinite(v))
             .toArray();
     SplittableRandom random = new SplittableRandom(0);
     for (int trial = 0;
-        trial < 12 && covariates.length > 0 && budget.spend(10L * part.terms().terms().size());
+        trial < 12 && covariates.length > 0 && budget.spend(10L * component.terms().terms().size());
         trial++) {
       double[] point = new double[covariates[covariates.length - 1] + 1];
-      new WitnessMinimiser(scope).scatter(covariates, point, 3 + 2 * trial, random);
+      new WitnessMinimiser(scope).randomise(covariates, point, 3 + 2 * trial, random);
       Polynomial there =
           scope
               .algebra()
               .fix(
-                  part.terms(),
+                  component.terms(),
                   v -> Arrays.binarySearch(covariates, v) < 0 ? Double.NaN : point[v]);
       // A coefficient that overflows, underflows or rounds to 0 here would change the tails.
       if (there.terms().stream()
           .allMatch(term ->
               Math.abs(term.coefficient()) > Math.max(1e-100, 1e-9 * term.size())
                   && term.size() < 1e100)) {
-        Propriety answer = prover.deeper().decide(there, part.live());
+        Propriety answer = prover.deeper().decide(there, component.numeric());
         // A covariate far out can round to a borderline case, as tanh(20) does to 1.
-        if (answer.verdict() == Verdict.IMPROPER && prover.divergesClearly(there, part.live())) {
+        if (answer.verdict() == Verdict.IMPROPER
+            && prover.divergesUnderPerturbation(there, component.numeric())) {
 
           return Optional.of(answer.after("with " + scope.describe(covariates, point) + ", "));
         }

@@ -30,47 +30,47 @@ record ClosedFormIntegral(ProofScope scope) {
     if (found.isEmpty()) {
       return Optional.empty();
     }
-    ExponentialFamilyForm by = found.get();
+    ExponentialFamilyForm form = found.get();
     Range range = scope.range(variable);
     Expression y = new Value(variable, range);
     Monomial linear = single(y);
     if (range.equals(Range.COUNT)) {
       Monomial factorial =
           single(new Call(MathFunction.LGAMMA, new Sum(List.of(y, new Constant(1)))));
-      if (by.hasOnly(linear) && isPositive(by.of(linear).times(-1))) {
-        Polynomial ratio = scope.algebra().apply(MathFunction.EXP, by.of(linear));
+      if (form.hasOnly(linear) && isPositive(form.of(linear).times(-1))) {
+        Polynomial ratio = scope.algebra().apply(MathFunction.EXP, form.of(linear));
         return Optional.of(
             scope
                 .algebra()
                 .apply(MathFunction.LOG, Polynomial.of(1).plus(ratio.times(-1)))
                 .times(-1));
       }
-      return by.hasOnly(linear, factorial) && by.of(factorial).constant().orElse(0) == -1
-          ? Optional.of(scope.algebra().apply(MathFunction.EXP, by.of(linear)))
+      return form.hasOnly(linear, factorial) && form.of(factorial).constant().orElse(0) == -1
+          ? Optional.of(scope.algebra().apply(MathFunction.EXP, form.of(linear)))
           : Optional.empty();
     }
     if (range.equals(Range.REAL)) {
-      return normal(by, linear, by.of(linear))
-          .or(() -> gamma(by, linear, by.of(linear), Atom.Exponential.class));
+      return normal(form, linear, form.of(linear))
+          .or(() -> gamma(form, linear, form.of(linear), Atom.Exponential.class));
     }
     if (range.start() == 0 && !range.isBounded() && !range.whole()) {
       // In z = log y, the volume adds 1 to the coefficient of z.
       Monomial log = single(new Call(MathFunction.LOG, y));
-      Polynomial slope = by.of(log).plus(Polynomial.of(1));
-      return normal(by, log, slope).or(() -> gamma(by, log, slope, Atom.Coordinate.class));
+      Polynomial slope = form.of(log).plus(Polynomial.of(1));
+      return normal(form, log, slope).or(() -> gamma(form, log, slope, Atom.Coordinate.class));
     }
-    return range.equals(Range.interval(0, 1)) ? beta(by, y) : Optional.empty();
+    return range.equals(Range.interval(0, 1)) ? beta(form, y) : Optional.empty();
   }
 
   /** ∫ y^(a−1)·(1 − y)^(b−1) dy = Γ(a)·Γ(b)/Γ(a + b). */
-  private Optional<Polynomial> beta(ExponentialFamilyForm by, Expression y) {
+  private Optional<Polynomial> beta(ExponentialFamilyForm form, Expression y) {
     Monomial log = single(new Call(MathFunction.LOG, y));
     Monomial mirrored =
         single(new Call(MathFunction.LOG, new Sum(List.of(new Constant(1), y.negated()))));
-    Polynomial a = by.of(log).plus(Polynomial.of(1)).significant();
-    Polynomial b = by.of(mirrored).plus(Polynomial.of(1)).significant();
+    Polynomial a = form.of(log).plus(Polynomial.of(1)).significant();
+    Polynomial b = form.of(mirrored).plus(Polynomial.of(1)).significant();
     UnaryOperator<Polynomial> logGamma = x -> scope.algebra().apply(MathFunction.LGAMMA, x);
-    return by.hasOnly(log, mirrored) && isPositive(a) && isPositive(b)
+    return form.hasOnly(log, mirrored) && isPositive(a) && isPositive(b)
         ? Optional.of(
             logGamma.apply(a).plus(logGamma.apply(b)).plus(logGamma.apply(a.plus(b)).times(-1)))
         : Optional.empty();
@@ -81,10 +81,10 @@ record ClosedFormIntegral(ProofScope scope) {
   }
 
   /** ∫ exp(b·z − a·z²) dz ∝ exp(b²/4a)/√a. */
-  private Optional<Polynomial> normal(ExponentialFamilyForm by, Monomial z, Polynomial b) {
+  private Optional<Polynomial> normal(ExponentialFamilyForm form, Monomial z, Polynomial b) {
     Monomial square = Monomial.of(z.atom(0), 2);
-    Polynomial a = by.of(square).times(-1);
-    if (!by.hasOnly(z, square) || b.terms().size() > MAX_SQUARED || !isPositive(a)) {
+    Polynomial a = form.of(square).times(-1);
+    if (!form.hasOnly(z, square) || b.terms().size() > MAX_SQUARED || !isPositive(a)) {
       return Optional.empty();
     }
     Algebra algebra = scope.algebra();
@@ -99,11 +99,11 @@ record ClosedFormIntegral(ProofScope scope) {
 
   /** ∫ exp(b·z − r·e^(kz)) dz ∝ Γ(b/k) / r^(b/k), where e^z is an atom of the given kind. */
   private Optional<Polynomial> gamma(
-      ExponentialFamilyForm by, Monomial z, Polynomial b, Class<? extends Atom> kind) {
-    for (Monomial power : by.coefficients().keySet()) {
-      if (power.size() == 1 && kind.isInstance(power.atom(0)) && by.hasOnly(z, power)) {
+      ExponentialFamilyForm form, Monomial z, Polynomial b, Class<? extends Atom> kind) {
+    for (Monomial power : form.coefficients().keySet()) {
+      if (power.size() == 1 && kind.isInstance(power.atom(0)) && form.hasOnly(z, power)) {
         Polynomial shape = b.times(1 / power.exponent(0)).significant();
-        Polynomial rate = by.of(power).times(-1);
+        Polynomial rate = form.of(power).times(-1);
         if (isPositive(shape) && isPositive(rate)) {
           Polynomial log = scope.algebra().apply(MathFunction.LOG, rate);
           return Optional.of(
@@ -120,7 +120,7 @@ record ClosedFormIntegral(ProofScope scope) {
     int[] all = sum.variables();
     boolean analytic =
         all.length == 1
-            && scope.isLive(all[0])
+            && scope.isNumeric(all[0])
             && scope.isContinuous(all[0])
             && UnivariatePolynomial.of(sum, all[0]).isPresent();
     return (analytic && scope.bounds(formula).low() >= 0)

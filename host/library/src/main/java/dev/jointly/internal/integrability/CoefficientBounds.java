@@ -19,7 +19,7 @@ import java.util.OptionalDouble;
  */
 final class CoefficientBounds {
   private static final int MAX_STATES = 256;
-  private static final int STRETCHES = 64;
+  private static final int SUBINTERVALS = 64;
 
   private CoefficientBounds() {}
 
@@ -57,7 +57,7 @@ final class CoefficientBounds {
   private static int cells(int variable, ProofScope scope) {
     return scope.isFinite(variable)
         ? scope.variables().levels()[variable]
-        : scope.range(variable).isBounded() ? STRETCHES : 1;
+        : scope.range(variable).isBounded() ? SUBINTERVALS : 1;
   }
 
   private static Interval over(Expression formula, int[] variables, ProofScope scope) {
@@ -66,7 +66,7 @@ final class CoefficientBounds {
     for (int cell = (int) cells(variables, scope) - 1; cell >= 0; cell--) {
       for (int i = 0, rest = cell; i < variables.length; i++) {
         int count = cells(variables[i], scope);
-        box[i] = part(variables[i], rest % count, count, scope);
+        box[i] = subinterval(variables[i], rest % count, count, scope);
         rest /= count;
       }
       hull = hull.hull(Bounds.of(formula, v -> box[Arrays.binarySearch(variables, v)]));
@@ -74,7 +74,7 @@ final class CoefficientBounds {
     return hull;
   }
 
-  private static Interval part(int variable, int index, int count, ProofScope scope) {
+  private static Interval subinterval(int variable, int index, int count, ProofScope scope) {
     if (scope.isFinite(variable)) {
       return Interval.of(index);
     }

@@ -11,24 +11,24 @@ import java.util.List;
 import java.util.Map;
 
 /** Live variables that share no term with any others, and the terms that involve them. */
-record Component(int[] live, Polynomial terms) {
+record Component(int[] numeric, Polynomial terms) {
   /** The variables are in ascending order, and each term has at least one of them. */
-  static List<Component> of(Polynomial sum, int[] live, ProofScope scope) {
-    UnionFind joined = new UnionFind(live.length);
+  static List<Component> of(Polynomial sum, int[] numeric, ProofScope scope) {
+    UnionFind joined = new UnionFind(numeric.length);
     int[] firsts = new int[sum.terms().size()];
     for (int t = 0; t < firsts.length; t++) {
-      int[] own = scope.live(sum.terms().get(t).monomial().variables());
-      firsts[t] = Arrays.binarySearch(live, own[0]);
+      int[] own = scope.numeric(sum.terms().get(t).monomial().variables());
+      firsts[t] = Arrays.binarySearch(numeric, own[0]);
       for (int v : own) {
-        joined.join(Arrays.binarySearch(live, v), firsts[t]);
+        joined.join(Arrays.binarySearch(numeric, v), firsts[t]);
       }
     }
     Map<Integer, List<Integer>> members = new LinkedHashMap<>();
-    for (int i = 0; i < live.length; i++) {
-      members.computeIfAbsent(joined.root(i), _ -> new ArrayList<>()).add(live[i]);
+    for (int i = 0; i < numeric.length; i++) {
+      members.computeIfAbsent(joined.root(i), _ -> new ArrayList<>()).add(numeric[i]);
     }
     if (members.size() == 1) {
-      return List.of(new Component(live, sum));
+      return List.of(new Component(numeric, sum));
     }
     Map<Integer, Polynomial.Builder> parts = new HashMap<>();
     for (int t = 0; t < firsts.length; t++) {
@@ -48,7 +48,7 @@ record Component(int[] live, Polynomial terms) {
   /** For each live variable, the terms that involve it. */
   Map<Integer, List<Term>> byVariable() {
     Map<Integer, List<Term>> index = new LinkedHashMap<>();
-    Arrays.stream(live).forEach(v -> index.put(v, new ArrayList<>()));
+    Arrays.stream(numeric).forEach(v -> index.put(v, new ArrayList<>()));
     for (Term term : terms.terms()) {
       for (int v : term.monomial().variables()) {
         List<Term> own = index.get(v);

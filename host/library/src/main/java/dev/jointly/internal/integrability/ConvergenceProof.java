@@ -1,8 +1,8 @@
 package dev.jointly.internal.integrability;
 
-import dev.jointly.internal.integrability.SeparableBound.Link;
-import dev.jointly.internal.integrability.TailDecay.Size;
-import dev.jointly.internal.integrability.TailDecay.Sizes;
+import dev.jointly.internal.integrability.SeparableBound.Interaction;
+import dev.jointly.internal.integrability.TailDecay.GrowthBound;
+import dev.jointly.internal.integrability.TailDecay.SignedBounds;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
@@ -31,120 +31,134 @@ final class ConvergenceProof {
   private static final int MAX_SIGNED = 6;
 
   private final ProofScope scope;
-  private final Map<Integer, TailDecay> sinks = new HashMap<>();
-  private final Map<Monomial, Sizes> sizes = new HashMap<>();
-  private final Map<Integer, Set<Double>> breaks = new HashMap<>();
+  private final Map<Integer, TailDecay> decays = new HashMap<>();
+  private final Map<Monomial, SignedBounds> growthBounds = new HashMap<>();
+  private final Map<Integer, Set<Double>> singularPoints = new HashMap<>();
 
   /** For each variable, the factor that stands for it in the face's quadratic form. */
   private final Map<Integer, Monomial> roots = new HashMap<>();
 
-  private final Set<Integer> loose = new TreeSet<>();
-  private final List<Monomial> doubtful = new ArrayList<>();
+  private final Set<Integer> uncontrolled = new TreeSet<>();
+  private final List<Monomial> undominated = new ArrayList<>();
   private final List<Monomial> critical = new ArrayList<>();
-  private final LeadingTerms face = new LeadingTerms();
+  private final LeadingTerms leadingTerms = new LeadingTerms();
   private final boolean holds;
 
-  ConvergenceProof(Polynomial terms, int[] live, ProofScope scope) {
+  ConvergenceProof(Polynomial terms, int[] numeric, ProofScope scope) {
     this.scope = scope;
-    SeparableBound separated = SeparableBound.of(Envelope.above(terms, scope), scope);
-    doubtful.addAll(separated.doubtful());
-    separated
-        .own()
+    SeparableBound separable = SeparableBound.of(Envelope.upperBound(terms, scope), scope);
+    undominated.addAll(separable.inseparable());
+    separable
+        .univariate()
         .forEach((v, own) ->
             own.entrySet()
-                .removeIf(term -> !admits(v, term.getKey(), term.getValue(), term.getKey())));
-    List<Link> links = new ArrayList<>(separated.links());
-    links.removeIf(link ->
-        !IntStream.range(0, link.variables().length)
+                .removeIf(term ->
+                    !recordSingularities(v, term.getKey(), term.getValue(), term.getKey())));
+    List<Interaction> interactions = new ArrayList<>(separable.interactions());
+    interactions.removeIf(interaction ->
+        !IntStream.range(0, interaction.variables().length)
             .allMatch(i ->
-                admits(
-                    link.variables()[i], link.factors().get(i), link.coefficient(), link.whole())));
-    for (int v : live) {
+                recordSingularities(
+                    interaction.variables()[i],
+                    interaction.factors().get(i),
+                    interaction.coefficient(),
+                    interaction.whole())));
+    for (int v : numeric) {
       TailDecay.of(
-              v, separated.own().getOrDefault(v, Map.of()), breaks.getOrDefault(v, Set.of()), scope)
-          .ifPresentOrElse(sink -> sinks.put(v, sink), () -> loose.add(v));
+              v,
+              separable.univariate().getOrDefault(v, Map.of()),
+              singularPoints.getOrDefault(v, Set.of()),
+              scope)
+          .ifPresentOrElse(decay -> decays.put(v, decay), () -> uncontrolled.add(v));
     }
-    links.forEach(this::absorb);
-    holds = loose.isEmpty() && doubtful.isEmpty() && face.holds();
+    interactions.forEach(this::dominate);
+    holds = uncontrolled.isEmpty() && undominated.isEmpty() && leadingTerms.holds();
   }
 
   /** Notes where a factor is singular. If that is not known, its term can at best be left out. */
-  private boolean admits(int variable, Monomial factor, Interval coefficient, Monomial term) {
+  private boolean recordSingularities(
+      int variable, Monomial factor, Interval coefficient, Monomial term) {
     if (factor.size() == 1 && factor.atom(0) instanceof Atom.Coordinate && factor.exponent(0) > 0) {
       return true;
     }
-    Optional<Set<Double>> found = Singularities.breaks(factor.expression(), variable, scope);
+    Optional<Set<Double>> found =
+        Singularities.singularPoints(factor.expression(), variable, scope);
     found.ifPresent(
-        points -> breaks.computeIfAbsent(variable, _ -> new TreeSet<>()).addAll(points));
+        points -> singularPoints.computeIfAbsent(variable, _ -> new TreeSet<>()).addAll(points));
     if (found.isEmpty() && !SeparableBound.isBoundedAbove(term, coefficient, scope)) {
-      doubtful.add(term);
+      undominated.add(term);
     }
     return found.isPresent();
   }
 
-  private void absorb(Link link) {
-    int count = link.variables().length;
-    List<Sizes> factors = new ArrayList<>(count);
+  private void dominate(Interaction interaction) {
+    int count = interaction.variables().length;
+    List<SignedBounds> factors = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
-      TailDecay sink = sinks.get(link.variables()[i]);
-      if (sink == null) {
-        doubt(link);
+      TailDecay decay = decays.get(interaction.variables()[i]);
+      if (decay == null) {
+        markUndominated(interaction);
         return;
       }
-      factors.add(sizes.computeIfAbsent(link.factors().get(i), sink::measure));
+      factors.add(growthBounds.computeIfAbsent(interaction.factors().get(i), decay::bound));
     }
-    double[] shares = new double[count];
+    double[] exponents = new double[count];
     double bound = 0;
     for (int signs = 0; signs < (count > MAX_SIGNED ? 1 : 1 << count); signs++) {
-      Size[] chosen = new Size[count];
+      GrowthBound[] chosen = new GrowthBound[count];
       for (int i = 0; i < count; i++) {
-        Sizes both = factors.get(i);
+        SignedBounds both = factors.get(i);
         chosen[i] =
             count > MAX_SIGNED
                 ? both.either()
                 : (signs >> i & 1) == 0 ? both.positive() : both.negative();
       }
       Interval c =
-          count > MAX_SIGNED ? MathFunction.ABS.over(link.coefficient()) : link.coefficient();
-      double load = load(chosen, Integer.bitCount(signs) % 2 == 0 ? c.high() : -c.low());
-      if (load > 0) {
-        double[] own = Arrays.stream(chosen).mapToDouble(Size::share).toArray();
-        if (Double.isInfinite(load) || (bound > 0 && !Arrays.equals(own, shares))) {
-          doubt(link);
+          count > MAX_SIGNED
+              ? MathFunction.ABS.over(interaction.coefficient())
+              : interaction.coefficient();
+      double youngBound =
+          youngBound(chosen, Integer.bitCount(signs) % 2 == 0 ? c.high() : -c.low());
+      if (youngBound > 0) {
+        double[] own = Arrays.stream(chosen).mapToDouble(GrowthBound::exponent).toArray();
+        if (Double.isInfinite(youngBound) || (bound > 0 && !Arrays.equals(own, exponents))) {
+          markUndominated(interaction);
           return;
         }
-        shares = own;
-        bound = Math.max(bound, load);
+        exponents = own;
+        bound = Math.max(bound, youngBound);
       }
     }
-    LeadingTerms.Load load = new LeadingTerms.Load(link.variables(), shares, bound);
-    if (isPair(link, factors)) {
+    LeadingTerms.YoungBound youngBound =
+        new LeadingTerms.YoungBound(interaction.variables(), exponents, bound);
+    if (isPair(interaction, factors)) {
       double scale = factors.get(0).either().bound() * factors.get(1).either().bound();
-      face.add(new LeadingTerms.Pair(link.coefficient().high() * scale, load));
-      critical.add(link.whole());
+      leadingTerms.add(
+          new LeadingTerms.BilinearTerm(interaction.coefficient().high() * scale, youngBound));
+      critical.add(interaction.whole());
     } else if (bound > 0) {
-      face.add(load);
-      critical.add(link.whole());
+      leadingTerms.add(youngBound);
+      critical.add(interaction.whole());
     }
   }
 
-  private void doubt(Link link) {
-    if (!SeparableBound.isBoundedAbove(link.whole(), link.coefficient(), scope)) {
-      doubtful.add(link.whole());
+  private void markUndominated(Interaction interaction) {
+    if (!SeparableBound.isBoundedAbove(interaction.whole(), interaction.coefficient(), scope)) {
+      undominated.add(interaction.whole());
     }
   }
 
   /** The k for which a product is at most k · Π H^θ with Σθ = 1: 0 if any will do, ∞ if none. */
-  private static double load(Size[] factors, double coefficient) {
+  private static double youngBound(GrowthBound[] factors, double coefficient) {
     double total = 0;
     double bound = coefficient;
     boolean over = false;
     boolean under = false;
-    for (Size size : factors) {
-      if (coefficient <= 0 || size.equals(Size.NONE)) {
+    for (GrowthBound size : factors) {
+      if (coefficient <= 0 || size.equals(GrowthBound.NONE)) {
         return 0;
       }
-      total += size.share();
+      total += size.exponent();
       bound *= size.bound();
       over |= size.excess() > 0;
       under |= size.excess() < 0;
@@ -156,13 +170,14 @@ final class ConvergenceProof {
     return Double.isNaN(bound) ? Double.POSITIVE_INFINITY : bound;
   }
 
-  private boolean isPair(Link link, List<Sizes> factors) {
-    if (factors.size() != 2 || link.coefficient().low() != link.coefficient().high()) {
+  private boolean isPair(Interaction interaction, List<SignedBounds> factors) {
+    if (factors.size() != 2
+        || interaction.coefficient().low() != interaction.coefficient().high()) {
       return false;
     }
-    for (Sizes both : factors) {
-      Size size = both.either();
-      if (AsymptoticSeries.add(size.share(), -0.5) != 0
+    for (SignedBounds both : factors) {
+      GrowthBound size = both.either();
+      if (AsymptoticSeries.add(size.exponent(), -0.5) != 0
           || size.excess() != 0
           || !Double.isFinite(size.bound())) {
         return false;
@@ -171,8 +186,8 @@ final class ConvergenceProof {
     return IntStream.range(0, 2)
         .allMatch(i ->
             roots
-                .computeIfAbsent(link.variables()[i], _ -> link.factors().get(i))
-                .equals(link.factors().get(i)));
+                .computeIfAbsent(interaction.variables()[i], _ -> interaction.factors().get(i))
+                .equals(interaction.factors().get(i)));
   }
 
   /** Whether the integral is proved finite. */
@@ -181,13 +196,13 @@ final class ConvergenceProof {
   }
 
   /** The variables whose own terms were not shown to be integrable. */
-  Set<Integer> loose() {
-    return loose;
+  Set<Integer> uncontrolled() {
+    return uncontrolled;
   }
 
   /** The terms that may outgrow the sinks. */
-  List<Monomial> doubtful() {
-    return doubtful;
+  List<Monomial> undominated() {
+    return undominated;
   }
 
   /** The terms that grow just as fast as the sinks. */
@@ -196,33 +211,36 @@ final class ConvergenceProof {
   }
 
   /** The variables that are loose, or in a term that is doubtful or critical. */
-  Set<Integer> suspects() {
-    Set<Integer> suspects = new LinkedHashSet<>(loose);
-    Stream.concat(doubtful.stream(), critical.stream())
-        .forEach(link -> Arrays.stream(scope.live(link.variables())).forEach(suspects::add));
-    return suspects;
+  Set<Integer> unprovedVariables() {
+    Set<Integer> unprovedVariables = new LinkedHashSet<>(uncontrolled);
+    Stream.concat(undominated.stream(), critical.stream())
+        .forEach(interaction ->
+            Arrays.stream(scope.numeric(interaction.variables())).forEach(unprovedVariables::add));
+    return unprovedVariables;
   }
 
-  List<Endpoint> ends(int variable) {
-    return Endpoint.of(variable, scope.range(variable), breaks.getOrDefault(variable, Set.of()));
+  List<Endpoint> endpoints(int variable) {
+    return Endpoint.of(
+        variable, scope.range(variable), singularPoints.getOrDefault(variable, Set.of()));
   }
 
-  Optional<TailDecay> sink(int variable) {
-    return Optional.ofNullable(sinks.get(variable));
+  Optional<TailDecay> decay(int variable) {
+    return Optional.ofNullable(decays.get(variable));
   }
 
   /** For each end on which the quadratic form fails with this sign, the size of its sink there. */
-  Map<Endpoint, Double> failing(int sign) {
-    Map<Endpoint, Double> depths = new LinkedHashMap<>();
-    face.failing()
+  Map<Endpoint, Double> failingDirection(int sign) {
+    Map<Endpoint, Double> decayLevels = new LinkedHashMap<>();
+    leadingTerms
+        .failingDirection()
         .forEach((v, phi) -> {
           Monomial root = roots.get(v);
-          ends(v).stream()
+          endpoints(v).stream()
               .filter(end ->
                   root != null && sign * phi * TailDecay.towards(end, scope).of(root).sign() > 0)
               .findFirst()
-              .ifPresent(end -> depths.put(end, phi * phi));
+              .ifPresent(end -> decayLevels.put(end, phi * phi));
         });
-    return depths;
+    return decayLevels;
   }
 }

@@ -27,12 +27,12 @@ import java.util.stream.Stream;
  * stays bounded below, infinitely many disjoint stretches of the tube each hold the same mass.
  */
 final class DivergenceProof {
-  private static final int MAX_SUSPECTS = 6;
+  private static final int MAX_CANDIDATES = 6;
   private static final int MAX_SEARCHED = 40;
-  private static final double[] SPEEDS = {1, 2, 0.5, 1.125, 0.875, 4, 0.25};
+  private static final double[] RELATIVE_RATES = {1, 2, 0.5, 1.125, 0.875, 4, 0.25};
 
   private final Polynomial terms;
-  private final ConvergenceProof hints;
+  private final ConvergenceProof convergence;
   private final ProofScope scope;
   private final WitnessMinimiser search;
   private final ProofBudget budget;
@@ -42,12 +42,12 @@ final class DivergenceProof {
   /** The test says whether the tables allow some levels of the finite variables. */
   DivergenceProof(
       Polynomial terms,
-      ConvergenceProof hints,
+      ConvergenceProof convergence,
       ProofScope scope,
       ProofBudget budget,
       Predicate<Map<Integer, Integer>> possible) {
     this.terms = terms;
-    this.hints = hints;
+    this.convergence = convergence;
     this.scope = scope;
     this.search = new WitnessMinimiser(scope);
     this.budget = budget;
@@ -58,26 +58,27 @@ final class DivergenceProof {
   }
 
   /** The direction of escape, in words, if one is found. */
-  Optional<String> find(int[] live) {
+  Optional<String> find(int[] numeric) {
 
-    List<Monomial> links =
-        Stream.concat(hints.doubtful().stream(), hints.critical().stream())
-            .limit(MAX_SUSPECTS)
+    List<Monomial> interactions =
+        Stream.concat(convergence.undominated().stream(), convergence.critical().stream())
+            .limit(MAX_CANDIDATES)
             .toList();
 
     Set<List<Integer>> groups = new LinkedHashSet<>();
-    links.forEach(link -> groups.add(Arrays.stream(scope.live(link.variables())).boxed().toList()));
-    groups.add(Arrays.stream(live).boxed().toList());
+    interactions.forEach(interaction ->
+        groups.add(Arrays.stream(scope.numeric(interaction.variables())).boxed().toList()));
+    groups.add(Arrays.stream(numeric).boxed().toList());
     groups.removeIf(group -> group.size() < 2);
     return first(
-            hints.suspects().stream()
-                .limit(MAX_SUSPECTS)
-                .flatMap(v -> hints.ends(v).stream())
+            convergence.unprovedVariables().stream()
+                .limit(MAX_CANDIDATES)
+                .flatMap(v -> convergence.endpoints(v).stream())
                 .toList(),
-            this::alone)
-        .or(() -> first(List.of(1, -1), sign -> along(hints.failing(sign))))
-        .or(() -> first(List.copyOf(groups), this::together))
-        .or(() -> first(List.of(0, 1, 2, 3), this::onFace));
+            this::alongOneVariable)
+        .or(() -> first(List.of(1, -1), sign -> alongDirection(convergence.failingDirection(sign))))
+        .or(() -> first(List.copyOf(groups), this::alongGroup))
+        .or(() -> first(List.of(0, 1, 2, 3), this::alongLeadingTerms));
   }
 
   private static <T> Optional<String> first(
@@ -93,16 +94,16 @@ final class DivergenceProof {
     return centre.clone();
   }
 
-  private Optional<String> alone(Endpoint end) {
+  private Optional<String> alongOneVariable(Endpoint end) {
     Polynomial local = terms.only(term -> term.monomial().mentions(v -> v == end.variable()));
     Map<Endpoint, AsymptoticSeries> move = Map.of(end, AsymptoticSeries.of(1, GrowthRate.T));
     AsymptoticSeries coordinate = end.coordinate(AsymptoticSeries.of(1, GrowthRate.T));
     return first(
-        bases(local, move.keySet()),
+        basePoints(local, move.keySet()),
         base -> {
           Asymptotics path = path(Map.of(end.variable(), coordinate), base);
           return budget.spend(local.terms().size())
-                  && Endpoint.diverges(end.withVolume(path.of(local)))
+                  && Endpoint.diverges(end.withJacobian(path.of(local)))
               ? witness(move.keySet(), local, base)
               : Optional.empty();
         });
@@ -111,16 +112,16 @@ final class DivergenceProof {
   /**
    * Points for the variables that stay: plain ones, and ones that help the density most far out.
    */
-  private List<double[]> bases(Polynomial local, Set<Endpoint> ends) {
+  private List<double[]> basePoints(Polynomial local, Set<Endpoint> ends) {
     Set<Integer> moving = ends.stream().map(Endpoint::variable).collect(Collectors.toSet());
     int[] others = Arrays.stream(local.variables()).filter(v -> !moving.contains(v)).toArray();
-    List<double[]> bases = new ArrayList<>(List.of(centre()));
+    List<double[]> basePoints = new ArrayList<>(List.of(centre()));
     SplittableRandom random = new SplittableRandom(others.length);
     for (int trial = 0;
         trial < 6 && others.length > 0 && budget.spend(others.length + centre.length / 100);
         trial++) {
       double[] point = centre();
-      search.scatter(others, point, trial < 3 ? 5 : 20, random);
+      search.randomise(others, point, trial < 3 ? 5 : 20, random);
       if (trial % 2 == 1
           && others.length <= MAX_SEARCHED
           && budget.spend((long) others.length * local.terms().size())) {
@@ -129,16 +130,16 @@ final class DivergenceProof {
         ends.forEach(end ->
             far[end.variable()] =
                 end.coordinate(end.isInfinite() ? distance : Math.min(distance, 1e12)));
-        search.descend(at -> -local.at(at), others, far, 2, -2 * Math.log(distance));
+        search.coordinateDescent(at -> -local.at(at), others, far, 2, -2 * Math.log(distance));
         Arrays.stream(others).forEach(v -> point[v] = far[v]);
       }
-      bases.add(point);
+      basePoints.add(point);
     }
-    return bases;
+    return basePoints;
   }
 
   /** Sends a group to each choice of ends, with its first variable at several speeds. */
-  private Optional<String> together(List<Integer> group) {
+  private Optional<String> alongGroup(List<Integer> group) {
     Polynomial local = local(Set.copyOf(group));
     int choices = group.size() <= 3 ? 1 << group.size() : 2;
     return first(
@@ -146,81 +147,83 @@ final class DivergenceProof {
         choice -> {
           List<Endpoint> ends = new ArrayList<>();
           for (int i = 0; i < group.size(); i++) {
-            List<Endpoint> own = hints.ends(group.get(i));
+            List<Endpoint> own = convergence.endpoints(group.get(i));
             ends.add(own.get((group.size() <= 3 ? choice >> i & 1 : choice) % own.size()));
           }
-          List<double[]> bases = bases(local, Set.copyOf(ends));
+          List<double[]> basePoints = basePoints(local, Set.copyOf(ends));
           return first(
-              Arrays.stream(SPEEDS).boxed().toList(),
-              speed -> {
+              Arrays.stream(RELATIVE_RATES).boxed().toList(),
+              relativeRate -> {
                 Map<Endpoint, AsymptoticSeries> moves = new LinkedHashMap<>();
                 ends.forEach(end ->
                     moves.put(
                         end,
                         distance(
                             end,
-                            AsymptoticSeries.of(1, GrowthRate.T.to(moves.isEmpty() ? speed : 1)))));
+                            AsymptoticSeries.of(
+                                1, GrowthRate.T.pow(moves.isEmpty() ? relativeRate : 1)))));
                 return first(
-                    speed == 1 ? bases : bases.subList(0, 1), base -> tube(moves, local, base));
+                    relativeRate == 1 ? basePoints : basePoints.subList(0, 1),
+                    base -> divergesInTube(moves, local, base));
               });
         });
   }
 
   /** Sends each variable to an end, with its sink at a given multiple of the clock. */
-  private Optional<String> along(Map<Endpoint, Double> depths) {
+  private Optional<String> alongDirection(Map<Endpoint, Double> decayLevels) {
     Map<Endpoint, AsymptoticSeries> moves = new LinkedHashMap<>();
-    depths.forEach((end, depth) -> {
-      if (depth > 1e-200) {
-        moves.put(end, distance(end, AsymptoticSeries.of(depth, GrowthRate.T)));
+    decayLevels.forEach((end, decayLevel) -> {
+      if (decayLevel > 1e-200) {
+        moves.put(end, distance(end, AsymptoticSeries.of(decayLevel, GrowthRate.T)));
       }
     });
     Polynomial local =
         local(moves.keySet().stream().map(Endpoint::variable).collect(Collectors.toSet()));
     return moves.isEmpty()
         ? Optional.empty()
-        : first(bases(local, moves.keySet()), base -> tube(moves, local, base));
+        : first(basePoints(local, moves.keySet()), base -> divergesInTube(moves, local, base));
   }
 
   /** Climbs the ratio of the critical terms to the sinks, from a seeded start. */
-  private Optional<String> onFace(int seed) {
-    Set<Monomial> critical = Set.copyOf(hints.critical());
-    Polynomial face =
+  private Optional<String> alongLeadingTerms(int seed) {
+    Set<Monomial> critical = Set.copyOf(convergence.critical());
+    Polynomial leading =
         terms.only(term ->
             critical.contains(term.monomial().only(atom -> scope.isUnbounded(atom.variable()))));
-    int[] variables = face.variables();
-    List<TailDecay> sinks =
+    int[] variables = leading.variables();
+    List<TailDecay> decays =
         Arrays.stream(variables)
             .filter(scope::isUnbounded)
-            .mapToObj(hints::sink)
+            .mapToObj(convergence::decay)
             .flatMap(Optional::stream)
             .toList();
-    if (sinks.isEmpty()
+    if (decays.isEmpty()
         || variables.length > MAX_SEARCHED
-        || !budget.spend(20L * variables.length * face.terms().size())) {
+        || !budget.spend(20L * variables.length * leading.terms().size())) {
       return Optional.empty();
     }
     double[] point = centre();
-    search.scatter(variables, point, 5, new SplittableRandom(seed));
+    search.randomise(variables, point, 5, new SplittableRandom(seed));
     ToDoubleFunction<double[]> ratio =
-        at -> -face.at(at) / sinks.stream().mapToDouble(sink -> sink.depthAt(at)).sum();
-    search.descend(ratio, variables, point, 30, -1.01);
-    Map<Endpoint, Double> depths = new LinkedHashMap<>();
-    sinks.forEach(sink -> depths.put(sink.endAt(point), sink.depthAt(point)));
-    return along(depths);
+        at -> -leading.at(at) / decays.stream().mapToDouble(decay -> decay.valueAt(at)).sum();
+    search.coordinateDescent(ratio, variables, point, 30, -1.01);
+    Map<Endpoint, Double> decayLevels = new LinkedHashMap<>();
+    decays.forEach(decay -> decayLevels.put(decay.endAt(point), decay.valueAt(point)));
+    return alongDirection(decayLevels);
   }
 
   private Polynomial local(Set<Integer> moving) {
     return terms.only(term -> term.monomial().mentions(moving::contains));
   }
 
-  private AsymptoticSeries distance(Endpoint end, AsymptoticSeries clock) {
-    return hints.sink(end.variable()).map(sink -> sink.distance(end, clock)).orElse(clock);
+  private AsymptoticSeries distance(Endpoint end, AsymptoticSeries level) {
+    return convergence.decay(end.variable()).map(decay -> decay.distance(end, level)).orElse(level);
   }
 
   /**
    * Tries a tube that widens with the distance, and one that does not, which suits exponentials.
    */
-  private Optional<String> tube(
+  private Optional<String> divergesInTube(
       Map<Endpoint, AsymptoticSeries> moves, Polynomial local, double[] base) {
     return first(
         List.of(true, false),
@@ -262,7 +265,8 @@ final class DivergenceProof {
       return coordinate != null
           ? coordinate
           : AsymptoticSeries.of(
-              scope.isParameter(v) ? Interval.ALL : search.around(v, base[v]), GrowthRate.ONE);
+              scope.isParameter(v) ? Interval.ALL : search.neighbourhood(v, base[v]),
+              GrowthRate.ONE);
     });
   }
 

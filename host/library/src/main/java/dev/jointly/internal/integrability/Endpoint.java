@@ -15,7 +15,7 @@ import java.util.List;
  */
 record Endpoint(int variable, double at, int side) {
   /** The ends of a range, and both sides of each break inside it. */
-  static List<Endpoint> of(int variable, Range range, Collection<Double> breaks) {
+  static List<Endpoint> of(int variable, Range range, Collection<Double> singularPoints) {
     List<Endpoint> ends = new ArrayList<>();
     if (!range.whole() || Double.isInfinite(range.high())) {
       ends.add(new Endpoint(variable, range.high(), Double.isInfinite(range.high()) ? 1 : -1));
@@ -23,7 +23,7 @@ record Endpoint(int variable, double at, int side) {
     if (!range.whole() || Double.isInfinite(range.low())) {
       ends.add(new Endpoint(variable, range.start(), Double.isInfinite(range.low()) ? -1 : 1));
     }
-    for (double at : breaks) {
+    for (double at : singularPoints) {
       ends.add(new Endpoint(variable, at, 1));
       ends.add(new Endpoint(variable, at, -1));
     }
@@ -45,14 +45,14 @@ record Endpoint(int variable, double at, int side) {
   }
 
   /** A log density in the variable, as one in log t. */
-  AsymptoticSeries withVolume(AsymptoticSeries logDensity) {
+  AsymptoticSeries withJacobian(AsymptoticSeries logDensity) {
     return logDensity.plus(AsymptoticSeries.of(isInfinite() ? 1 : -1, GrowthRate.LOG));
   }
 
   /** Whether ∫ exp(g) d(log t) is sure to be finite. The border is at g = −log log t. */
   static boolean converges(AsymptoticSeries g) {
-    AsymptoticSeries above = g.plus(AsymptoticSeries.of(1, GrowthRate.LOG_LOG)).above();
-    return above.sign() < 0 && above.lead().scale().versus(GrowthRate.LOG_LOG) >= 0;
+    AsymptoticSeries above = g.plus(AsymptoticSeries.of(1, GrowthRate.LOG_LOG)).upperBound();
+    return above.sign() < 0 && above.leading().rate().compare(GrowthRate.LOG_LOG) >= 0;
   }
 
   /** Whether ∫ exp(g) d(log t) is sure to be infinite. */

@@ -28,25 +28,25 @@ record Envelope(ProofScope scope) {
   private static final int MAX_TERMS = 2000;
 
   /** A sum that is at least this one, but for a constant. Terms with no known bound stay. */
-  static Polynomial above(Polynomial sum, ProofScope scope) {
+  static Polynomial upperBound(Polynomial sum, ProofScope scope) {
     Envelope envelope = new Envelope(scope);
-    if (sum.terms().stream().noneMatch(term -> envelope.joins(term.monomial()))) {
+    if (sum.terms().stream().noneMatch(term -> envelope.isInseparable(term.monomial()))) {
       return sum;
     }
     Polynomial.Builder bound = new Polynomial.Builder();
     for (Term term : sum.terms()) {
       Optional<Polynomial> replaced =
-          envelope.joins(term.monomial()) ? envelope.above(term) : Optional.empty();
+          envelope.isInseparable(term.monomial()) ? envelope.upperBound(term) : Optional.empty();
       bound.add(replaced.orElse(Polynomial.of(term)), 1);
     }
     return bound.build();
   }
 
-  private boolean joins(Monomial monomial) {
+  private boolean isInseparable(Monomial monomial) {
     for (int i = 0; i < monomial.size(); i++) {
       Atom atom = monomial.atom(i);
       if (!(atom instanceof Atom.Coordinate)
-          && scope.live(atom.variables()).length > 1
+          && scope.numeric(atom.variables()).length > 1
           && SeparableBound.owner(atom, scope) < 0) {
         return true;
       }
@@ -54,9 +54,9 @@ record Envelope(ProofScope scope) {
     return false;
   }
 
-  private Optional<Polynomial> above(Term term) {
+  private Optional<Polynomial> upperBound(Term term) {
     if (scope.bounds(term.expression()).high() < Double.POSITIVE_INFINITY) {
-      return Optional.of(shared(term).orElse(Polynomial.ZERO));
+      return Optional.of(separateDecreasing(term).orElse(Polynomial.ZERO));
     }
     Monomial monomial = term.monomial();
     if (term.coefficient() > 0
@@ -65,17 +65,17 @@ record Envelope(ProofScope scope) {
         && monomial.atom(0) instanceof Atom.Applied log
         && log.function() == MathFunction.LOG) {
       // Where the argument nears 0 the term only falls.
-      Optional<Polynomial> slow = aboveLog(log.argument().expression());
+      Optional<Polynomial> slow = logUpperBound(log.argument().expression());
       if (slow.isPresent()) {
         return Optional.of(slow.get().times(term.coefficient()));
       }
     }
-    return size(term.expression());
+    return absBound(term.expression());
   }
 
   /** A bound on log x from above, unless x has exponentials, for which it would be a poor one. */
-  private Optional<Polynomial> aboveLog(Expression x) {
-    return size(x)
+  private Optional<Polynomial> logUpperBound(Expression x) {
+    return absBound(x)
         .filter(Envelope::isAlgebraic)
         .map(sum -> power(sum, SMALL_POWER).times(1 / SMALL_POWER));
   }
@@ -84,7 +84,7 @@ record Envelope(ProofScope scope) {
    * A falling function φ of a sum P of terms that are never negative. Each variable's own part P_i
    * is at most P, so φ(P) is at most the mean of the φ(P_i).
    */
-  private Optional<Polynomial> shared(Term term) {
+  private Optional<Polynomial> separateDecreasing(Term term) {
     Monomial monomial = term.monomial();
     if (monomial.size() != 1 || term.coefficient() > 0 || monomial.exponent(0) < 0) {
       return Optional.empty();
@@ -113,10 +113,10 @@ record Envelope(ProofScope scope) {
     if (!isPosynomial(sum)) {
       return Optional.empty();
     }
-    int[] live = scope.live(sum.variables());
+    int[] numeric = scope.numeric(sum.variables());
     Polynomial.Builder mean = new Polynomial.Builder();
-    for (int v : live) {
-      mean.add(function.apply(part(sum, v)), coefficient / live.length);
+    for (int v : numeric) {
+      mean.add(function.apply(part(sum, v)), coefficient / numeric.length);
     }
     return Optional.of(mean.build())
         .filter(all -> all.terms().stream().allMatch(t -> Double.isFinite(t.coefficient())));
@@ -125,16 +125,16 @@ record Envelope(ProofScope scope) {
   /** If P has every term of Π P_i, then log P ≥ Σ log P_i but for a constant. */
   private Optional<Polynomial> product(Atom.Applied log) {
     Polynomial sum = log.argument();
-    int[] live = scope.live(sum.variables());
+    int[] numeric = scope.numeric(sum.variables());
     if (log.function() != MathFunction.LOG
-        || live.length > 4
+        || numeric.length > 4
         || !isPosynomial(sum)
         || sum.terms().stream().anyMatch(t -> t.coefficient() < 0)) {
       return Optional.empty();
     }
     Polynomial product = Polynomial.of(1);
     Polynomial logs = Polynomial.ZERO;
-    for (int v : live) {
+    for (int v : numeric) {
       product = product.times(part(sum, v));
       logs = logs.plus(scope.algebra().apply(MathFunction.LOG, part(sum, v)));
     }
@@ -150,41 +150,42 @@ record Envelope(ProofScope scope) {
   }
 
   private Polynomial part(Polynomial sum, int variable) {
-    return sum.only(term -> !term.monomial().mentions(v -> v != variable && scope.isLive(v)));
+    return sum.only(term -> !term.monomial().mentions(v -> v != variable && scope.isNumeric(v)));
   }
 
   /** A sum of products of functions of one variable that is at least |x|, with none negative. */
-  private Optional<Polynomial> size(Expression x) {
+  private Optional<Polynomial> absBound(Expression x) {
     double most = MathFunction.ABS.over(scope.bounds(x)).high();
     if (Double.isFinite(most)) {
       return Optional.of(Polynomial.of(most));
     }
-    if (scope.live(x.variables()).length <= 1) {
+    if (scope.numeric(x.variables()).length <= 1) {
       return Optional.of(scope.algebra().expand(new Call(MathFunction.ABS, x)));
     }
-    return parts(x);
+    return absBoundByStructure(x);
   }
 
-  private Optional<Polynomial> parts(Expression x) {
+  private Optional<Polynomial> absBoundByStructure(Expression x) {
     return switch (x) {
       case Sum(List<Expression> terms) ->
-          fold(terms, this::size, Polynomial.ZERO, Polynomial::plus);
+          fold(terms, this::absBound, Polynomial.ZERO, Polynomial::plus);
       case Product(List<Expression> factors) ->
-          fold(factors, this::size, Polynomial.of(1), Polynomial::times);
+          fold(factors, this::absBound, Polynomial.of(1), Polynomial::times);
       case Power(Expression base, Constant(double p)) when p > 0 ->
-          size(base).map(sum -> power(sum, p));
+          absBound(base).map(sum -> power(sum, p));
       case Call(MathFunction function, Expression argument) ->
           switch (function) {
-            case ABS -> size(argument);
-            case SQRT -> size(argument).map(sum -> power(sum, 0.5));
-            case LOG -> logSize(argument);
+            case ABS -> absBound(argument);
+            case SQRT -> absBound(argument).map(sum -> power(sum, 0.5));
+            case LOG -> absLogBound(argument);
             // |log Φ(x) − log Φ(−x)| ≤ x²/2 + 2|x|, and |log Γ(x)| ≤ |log x|·(1 + x) + 1.
             case PROBIT_LOG_ODDS ->
-                size(argument).map(sum -> sum.times(sum).times(0.5).plus(sum.times(2)));
+                absBound(argument).map(sum -> sum.times(sum).times(0.5).plus(sum.times(2)));
             case LGAMMA ->
-                logSize(argument)
+                absLogBound(argument)
                     .flatMap(log ->
-                        size(argument).map(sum -> log.times(sum).plus(log).plus(Polynomial.of(1))));
+                        absBound(argument)
+                            .map(sum -> log.times(sum).plus(log).plus(Polynomial.of(1))));
             default -> Optional.empty();
           };
       default -> Optional.empty();
@@ -192,25 +193,29 @@ record Envelope(ProofScope scope) {
   }
 
   /** A bound on |log x|. The log of a sum of n positive terms is within log n of one of theirs. */
-  private Optional<Polynomial> logSize(Expression x) {
+  private Optional<Polynomial> absLogBound(Expression x) {
     Interval bounds = scope.bounds(x);
-    if (scope.live(x.variables()).length <= 1) {
-      return bounds.low() >= 0 ? size(new Call(MathFunction.LOG, x)) : Optional.empty();
+    if (scope.numeric(x.variables()).length <= 1) {
+      return bounds.low() >= 0 ? absBound(new Call(MathFunction.LOG, x)) : Optional.empty();
     }
     Optional<Polynomial> slow =
         bounds.low() > 0
-            ? aboveLog(x).map(sum -> sum.plus(Polynomial.of(Math.abs(Math.log(bounds.low())))))
+            ? logUpperBound(x).map(sum -> sum.plus(Polynomial.of(Math.abs(Math.log(bounds.low())))))
             : Optional.empty();
     Optional<Polynomial> split =
         switch (x) {
           case Call(MathFunction function, Expression argument) when function == MathFunction.EXP ->
-              size(argument);
+              absBound(argument);
           case Product(List<Expression> factors) ->
-              fold(factors, this::logSize, Polynomial.ZERO, Polynomial::plus);
+              fold(factors, this::absLogBound, Polynomial.ZERO, Polynomial::plus);
           case Power(Expression base, Constant(double p)) ->
-              logSize(base).map(sum -> sum.times(Math.abs(p)));
+              absLogBound(base).map(sum -> sum.times(Math.abs(p)));
           case Sum(List<Expression> terms) ->
-              fold(terms, this::logSize, Polynomial.of(Math.log(terms.size())), Polynomial::plus);
+              fold(
+                  terms,
+                  this::absLogBound,
+                  Polynomial.of(Math.log(terms.size())),
+                  Polynomial::plus);
           default -> Optional.empty();
         };
     return slow.or(() -> split);

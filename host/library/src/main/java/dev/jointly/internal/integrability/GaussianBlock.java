@@ -32,18 +32,18 @@ record GaussianBlock(
     int[] variables,
     QuadraticForm form,
     Monomial multiplier,
-    Map<Monomial, List<Slope>> linear,
+    Map<Monomial, List<LinearCoefficient>> linear,
     Polynomial rest) {
   private static final int MAX_FUNCTIONS = 256;
   private static final int MAX_FORMS = 8;
 
   /** One entry of b. */
-  record Slope(int place, double value) {}
+  record LinearCoefficient(int place, double value) {}
 
   /** Real variables in which the sum is a polynomial of degree 2 at most. */
-  private static BitSet quadratic(Polynomial sum, int[] live, ProofScope scope) {
+  private static BitSet quadratic(Polynomial sum, int[] numeric, ProofScope scope) {
     BitSet in = new BitSet();
-    Arrays.stream(live).filter(v -> scope.range(v).equals(Range.REAL)).forEach(in::set);
+    Arrays.stream(numeric).filter(v -> scope.range(v).equals(Range.REAL)).forEach(in::set);
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();
       for (int i = 0; i < monomial.size(); i++) {
@@ -69,8 +69,8 @@ record GaussianBlock(
 
   /** The block of all variables that can join it, with m = 1 or else with one common m. */
   static Optional<GaussianBlock> find(
-      Polynomial sum, int[] live, ProofScope scope, boolean scaled) {
-    BitSet in = quadratic(sum, live, scope);
+      Polynomial sum, int[] numeric, ProofScope scope, boolean scaled) {
+    BitSet in = quadratic(sum, numeric, scope);
     Monomial multiplier =
         sum.terms().stream()
             .filter(term -> scaled && degree(term.monomial(), in) == 2)
@@ -113,8 +113,8 @@ record GaussianBlock(
    * model. In each, one form stays, with or without the one that has m = 1, and the others are
    * replaced by their peaks.
    */
-  static Stream<Polynomial> relaxed(Polynomial sum, int[] live, ProofScope scope) {
-    BitSet in = quadratic(sum, live, scope);
+  static Stream<Polynomial> relaxed(Polynomial sum, int[] numeric, ProofScope scope) {
+    BitSet in = quadratic(sum, numeric, scope);
     List<Monomial> multipliers =
         sum.terms().stream()
             .map(Term::monomial)
@@ -125,19 +125,20 @@ record GaussianBlock(
     if (multipliers.size() < 2 || multipliers.size() > MAX_FORMS) {
       return Stream.empty();
     }
-    Map<Monomial, Polynomial> gains = new LinkedHashMap<>();
-    multipliers.forEach(m -> gain(sum, in, m, scope).ifPresent(gain -> gains.put(m, gain)));
+    Map<Monomial, Polynomial> gaps = new LinkedHashMap<>();
+    multipliers.forEach(
+        m -> gapToMaximum(sum, in, m, scope).ifPresent(gapToMaximum -> gaps.put(m, gapToMaximum)));
     return multipliers.stream()
         .flatMap(m -> Stream.of(List.of(m, Monomial.ONE), List.of(m)))
         .map(kept ->
-            multipliers.stream().filter(m -> !kept.contains(m) && gains.containsKey(m)).toList())
+            multipliers.stream().filter(m -> !kept.contains(m) && gaps.containsKey(m)).toList())
         .filter(dropped -> !dropped.isEmpty())
         .distinct()
-        .map(dropped -> dropped.stream().map(gains::get).reduce(sum, Polynomial::plus));
+        .map(dropped -> dropped.stream().map(gaps::get).reduce(sum, Polynomial::plus));
   }
 
   /** The peak of the form with this multiplier, minus the form. */
-  private static Optional<Polynomial> gain(
+  private static Optional<Polynomial> gapToMaximum(
       Polynomial sum, BitSet in, Monomial multiplier, ProofScope scope) {
     Predicate<Term> second =
         term -> degree(term.monomial(), in) == 2 && outside(term.monomial(), in).equals(multiplier);
@@ -149,17 +150,17 @@ record GaussianBlock(
                 degree(term.monomial(), in) == 1
                     && degree(term.monomial(), own) == 1
                     && outside(term.monomial(), in)
-                        .only(atom -> scope.isLive(atom.variable()))
+                        .only(atom -> scope.isNumeric(atom.variable()))
                         .equals(multiplier)));
     GaussianBlock block = read(form, own, multiplier);
     boolean singular = !block.form.factor().isPositiveDefinite();
     if (singular) {
-      block.form.allowSingular();
+      block.form.addJitter();
     }
     // A larger diagonal lowers the peak, and what that left over would pass for a falling tail.
     double margin = singular ? 1 + 1e-6 : 1;
     return Signs.inside(scope).isPositive(multiplier.expression())
-        ? block.peak(scope).map(peak -> peak.times(margin).plus(form.times(-1)))
+        ? block.maximum(scope).map(maximum -> maximum.times(margin).plus(form.times(-1)))
         : Optional.empty();
   }
 
@@ -178,7 +179,7 @@ record GaussianBlock(
   private static GaussianBlock read(Polynomial sum, BitSet in, Monomial multiplier) {
     int[] variables = in.stream().toArray();
     QuadraticForm form = new QuadraticForm(variables.length);
-    Map<Monomial, List<Slope>> linear = new LinkedHashMap<>();
+    Map<Monomial, List<LinearCoefficient>> linear = new LinkedHashMap<>();
     for (Term term : sum.terms()) {
       Monomial inside = term.monomial().only(atom -> in.get(atom.variable()));
       if (inside.size() > 0) {
@@ -192,7 +193,7 @@ record GaussianBlock(
         } else {
           linear
               .computeIfAbsent(outside(term.monomial(), in), _ -> new ArrayList<>())
-              .add(new Slope(first, term.coefficient()));
+              .add(new LinearCoefficient(first, term.coefficient()));
         }
       }
     }
@@ -204,7 +205,7 @@ record GaussianBlock(
   Propriety verdict(ProofScope scope) {
     String matrix = "the precision matrix of " + scope.names(variables);
     Optional<Cholesky> failed =
-        form.isDominant()
+        form.isDiagonallyDominant()
             ? Optional.empty()
             : Optional.of(form.factor()).filter(factor -> !factor.isPositiveDefinite());
     if (failed.isEmpty()) {
@@ -231,26 +232,28 @@ record GaussianBlock(
   /** The log density of the other variables, if A is positive definite and b is not too varied. */
   Optional<Polynomial> integral(ProofScope scope) {
     Polynomial log = scope.algebra().apply(MathFunction.LOG, Polynomial.of(Term.of(multiplier, 1)));
-    return peak(scope).map(peak -> peak.plus(log.times(-variables.length / 2.0)));
+    return maximum(scope).map(maximum -> maximum.plus(log.times(-variables.length / 2.0)));
   }
 
   /** The largest value over x. */
-  private Optional<Polynomial> peak(ProofScope scope) {
+  private Optional<Polynomial> maximum(ProofScope scope) {
     Cholesky factor = form.factor();
     if (linear.size() > MAX_FUNCTIONS || !factor.isPositiveDefinite()) {
       return Optional.empty();
     }
     Polynomial.Builder square = new Polynomial.Builder();
-    linear.forEach((function, slopes) -> {
+    linear.forEach((function, coefficients) -> {
       double[] b = new double[variables.length];
-      slopes.forEach(slope -> b[slope.place] = slope.value);
+      coefficients.forEach(coefficient -> b[coefficient.place] = coefficient.value);
       double[] solved = factor.solve(b);
       linear.forEach((other, entries) -> {
         double value =
-            entries.stream().mapToDouble(slope -> slope.value * solved[slope.place]).sum();
+            entries.stream()
+                .mapToDouble(coefficient -> coefficient.value * solved[coefficient.place])
+                .sum();
         double size =
             entries.stream()
-                .mapToDouble(slope -> Math.abs(slope.value * solved[slope.place]))
+                .mapToDouble(coefficient -> Math.abs(coefficient.value * solved[coefficient.place]))
                 .sum();
         square.add(new Term(function, value / 2, size * variables.length).times(Term.of(other, 1)));
       });

@@ -18,93 +18,96 @@ final class LeadingTerms {
 
   private static final int MAX_ROUNDS = 300;
 
-  /** At most {@code bound} · Π u^shares over its variables. */
-  record Load(int[] variables, double[] shares, double bound) {}
+  /** At most {@code constant} · Π u^shares over its variables. */
+  record YoungBound(int[] variables, double[] exponents, double constant) {}
 
   /**
    * Exactly {@code coefficient} · φ_first · φ_second, where each variable's φ has φ² ≤ u.
    *
-   * @param load the same term as a bound, which is 0 if the term is never positive
+   * @param bound the same term as a bound, which is 0 if the term is never positive
    */
-  record Pair(double coefficient, Load load) {}
+  record BilinearTerm(double coefficient, YoungBound bound) {}
 
-  private final Map<Integer, Integer> places = new LinkedHashMap<>();
-  private final List<Load> loads = new ArrayList<>();
-  private final List<Pair> pairs = new ArrayList<>();
-  private Map<Integer, Double> failing = Map.of();
+  private final Map<Integer, Integer> indices = new LinkedHashMap<>();
+  private final List<YoungBound> bounds = new ArrayList<>();
+  private final List<BilinearTerm> bilinear = new ArrayList<>();
+  private Map<Integer, Double> failingDirection = Map.of();
 
-  void add(Load load) {
-    loads.add(placed(load));
+  void add(YoungBound bound) {
+    bounds.add(reindexed(bound));
   }
 
-  void add(Pair pair) {
-    pairs.add(new Pair(pair.coefficient, placed(pair.load)));
+  void add(BilinearTerm term) {
+    bilinear.add(new BilinearTerm(term.coefficient, reindexed(term.bound)));
   }
 
-  private Load placed(Load load) {
-    int[] local = new int[load.variables.length];
-    Arrays.setAll(local, i -> places.computeIfAbsent(load.variables[i], _ -> places.size()));
-    return new Load(local, load.shares, load.bound);
+  private YoungBound reindexed(YoungBound bound) {
+    int[] local = new int[bound.variables.length];
+    Arrays.setAll(local, i -> indices.computeIfAbsent(bound.variables[i], _ -> indices.size()));
+    return new YoungBound(local, bound.exponents, bound.constant);
   }
 
   /** Values of φ by variable at which the pairs outweigh the sinks, if the test met with any. */
-  Map<Integer, Double> failing() {
-    return failing;
+  Map<Integer, Double> failingDirection() {
+    return failingDirection;
   }
 
   /** Whether the sinks win. */
   boolean holds() {
-    List<Load> all = new ArrayList<>(loads);
-    pairs.forEach(pair -> all.add(pair.load));
-    double[] weights = new double[places.size()];
+    List<YoungBound> all = new ArrayList<>(bounds);
+    bilinear.forEach(term -> all.add(term.bound));
+    double[] weights = new double[indices.size()];
     Arrays.fill(weights, 1);
-    if (fits(charges(all, weights)) || (!pairs.isEmpty() && isDefinite(charges(loads, weights)))) {
+    if (allBelowOne(usedFractions(all, weights))
+        || (!bilinear.isEmpty() && isDefinite(usedFractions(bounds, weights)))) {
       return true;
     }
     // Power iteration moves the weights to where the charges are equal, and so least.
     for (int round = 0; round < Math.min(MAX_ROUNDS, 5 + 1_000_000 / all.size()); round++) {
-      double[] charges = charges(all, weights);
-      if (fits(charges)) {
+      double[] usedFractions = usedFractions(all, weights);
+      if (allBelowOne(usedFractions)) {
         return true;
       }
-      Arrays.setAll(weights, i -> Math.clamp(weights[i] * (0.5 + 0.5 * charges[i]), 1e-100, 1e100));
+      Arrays.setAll(
+          weights, i -> Math.clamp(weights[i] * (0.5 + 0.5 * usedFractions[i]), 1e-100, 1e100));
     }
-    return !pairs.isEmpty() && !loads.isEmpty() && isDefinite(charges(loads, weights));
+    return !bilinear.isEmpty() && !bounds.isEmpty() && isDefinite(usedFractions(bounds, weights));
   }
 
   /** By weighted AM–GM, Π u^θ ≤ Π w^θ · Σ θ_i·u_i/w_i. Returns what that takes of each sink. */
-  private static double[] charges(List<Load> loads, double[] weights) {
-    double[] charges = new double[weights.length];
-    for (Load load : loads) {
-      double product = load.bound;
-      for (int i = 0; i < load.variables.length; i++) {
-        product *= Math.pow(weights[load.variables[i]], load.shares[i]);
+  private static double[] usedFractions(List<YoungBound> bounds, double[] weights) {
+    double[] usedFractions = new double[weights.length];
+    for (YoungBound bound : bounds) {
+      double product = bound.constant;
+      for (int i = 0; i < bound.variables.length; i++) {
+        product *= Math.pow(weights[bound.variables[i]], bound.exponents[i]);
       }
-      for (int i = 0; i < load.variables.length; i++) {
-        charges[load.variables[i]] += product * load.shares[i] / weights[load.variables[i]];
+      for (int i = 0; i < bound.variables.length; i++) {
+        usedFractions[bound.variables[i]] +=
+            product * bound.exponents[i] / weights[bound.variables[i]];
       }
     }
-    return charges;
+    return usedFractions;
   }
 
-  private static boolean fits(double[] charges) {
-    return Arrays.stream(charges).allMatch(charge -> charge < 1 - MARGIN);
+  private static boolean allBelowOne(double[] usedFractions) {
+    return Arrays.stream(usedFractions).allMatch(fraction -> fraction < 1 - MARGIN);
   }
 
-  private boolean isDefinite(double[] charges) {
-    QuadraticForm form = new QuadraticForm(charges.length);
-    for (int i = 0; i < charges.length; i++) {
-      form.add(i, i, -(1 - MARGIN - charges[i]));
+  private boolean isDefinite(double[] usedFractions) {
+    QuadraticForm form = new QuadraticForm(usedFractions.length);
+    for (int i = 0; i < usedFractions.length; i++) {
+      form.add(i, i, -(1 - MARGIN - usedFractions[i]));
     }
-    pairs.forEach(
-        pair -> form.add(pair.load.variables[0], pair.load.variables[1], pair.coefficient));
+    bilinear.forEach(
+        term -> form.add(term.bound.variables[0], term.bound.variables[1], term.coefficient));
     Cholesky factor = form.factor();
-    if (!factor.isPositiveDefinite() && failing.isEmpty()) {
+    if (!factor.isPositiveDefinite() && failingDirection.isEmpty()) {
       double[] x = factor.failingDirection();
       Map<Integer, Double> direction = new LinkedHashMap<>();
-      places.forEach((variable, place) -> direction.put(variable, x[place]));
-      failing = direction;
+      indices.forEach((variable, place) -> direction.put(variable, x[place]));
+      failingDirection = direction;
     }
-    return factor.isPositiveDefinite() && fits(charges);
+    return factor.isPositiveDefinite() && allBelowOne(usedFractions);
   }
 }

@@ -47,17 +47,17 @@ public final class Positivity {
   /** Whether a formula is finite wherever it is defined, but on a set of measure 0. */
   public boolean isFiniteAlmostEverywhere(Expression formula) {
     return Singularities.in(formula).stream()
-        .allMatch(risk ->
-            !risk.pole()
-                || (!(risk.argument() instanceof Opaque)
-                    && isNonzeroAlmostEverywhere(risk.argument())));
+        .allMatch(singularity ->
+            !singularity.pole()
+                || (!(singularity.argument() instanceof Opaque)
+                    && isNonzeroAlmostEverywhere(singularity.argument())));
   }
 
   boolean isPositive(Expression x) {
     return signs.isPositive(x)
         || (x instanceof Call(MathFunction function, Expression argument)
             && function == MathFunction.LOG
-            && isPositive(lessOne(argument)))
+            && isPositive(minusOne(argument)))
         || Identities.holdsFactored(x, scope.variables(), signs::isPositive)
         || isQuadraticAboveZero(x, false)
         || inEveryBox(x, bounds -> bounds.low() > 0);
@@ -75,7 +75,7 @@ public final class Positivity {
               switch (function) {
                 case EXP, SQRT, ABS -> true;
                 case TANH, PROBIT_LOG_ODDS -> isNonNegative(argument);
-                case LOG -> isNonNegative(lessOne(argument));
+                case LOG -> isNonNegative(minusOne(argument));
                 case LGAMMA -> false;
               };
           default -> false;
@@ -102,20 +102,20 @@ public final class Positivity {
               switch (function) {
                 case EXP -> true;
                 case SQRT, ABS, TANH, PROBIT_LOG_ODDS -> isNonzeroAlmostEverywhere(argument);
-                case LOG -> isNonzeroAlmostEverywhere(lessOne(argument));
+                case LOG -> isNonzeroAlmostEverywhere(minusOne(argument));
                 case LGAMMA -> isAnalyticAndNotZero(x);
               };
           case Opaque _ -> false;
           default ->
               isAnalyticAndNotZero(x)
-                  || hasFreeSlope(x)
+                  || hasIsolatedPower(x)
                   || isPositive(x)
                   || isPositive(x.negated())
                   || inEveryBox(x, bounds -> bounds.low() > 0 || bounds.high() < 0);
         };
   }
 
-  private static Expression lessOne(Expression x) {
+  private static Expression minusOne(Expression x) {
     return new Sum(List.of(x, new Constant(-1)));
   }
 
@@ -130,7 +130,7 @@ public final class Positivity {
     double[] point = new double[variables[variables.length - 1] + 1];
     SplittableRandom random = new SplittableRandom(0);
     for (int trial = 0; trial < SEEDED_POINTS; trial++) {
-      new WitnessMinimiser(scope).scatter(variables, point, 5, random);
+      new WitnessMinimiser(scope).randomise(variables, point, 5, random);
       if (Math.abs(x.at(point)) > GrowthRate.ROUNDING * x.magnitude(point)) {
         return true;
       }
@@ -159,7 +159,7 @@ public final class Positivity {
   }
 
   /** Whether some continuous variable is in one term alone, as a power. */
-  private boolean hasFreeSlope(Expression x) {
+  private boolean hasIsolatedPower(Expression x) {
     Polynomial sum = scope.algebra().expand(x).significant();
     return sum.terms().stream()
         .map(Term::monomial)
@@ -192,7 +192,7 @@ public final class Positivity {
       form.add(places.get(0), places.get(1), -term.coefficient());
     }
     if (orZero) {
-      form.allowSingular();
+      form.addJitter();
     }
     return form.factor().isPositiveDefinite();
   }

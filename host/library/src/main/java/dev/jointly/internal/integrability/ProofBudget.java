@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /** Limits the search for a proof. It counts terms handled, so a verdict never depends on timing. */
 final class ProofBudget {
-  private final Optional<ProofBudget> whole;
+  private final Optional<ProofBudget> parent;
   private long left;
 
   /** Enough for a thorough search on a small sum, and some passes over one of this many terms. */
@@ -12,13 +12,13 @@ final class ProofBudget {
     this(200_000 + 40L * terms, Optional.empty());
   }
 
-  private ProofBudget(long left, Optional<ProofBudget> whole) {
+  private ProofBudget(long left, Optional<ProofBudget> parent) {
     this.left = left;
-    this.whole = whole;
+    this.parent = parent;
   }
 
   /** A part of what is left, for a step that must not starve those after it. */
-  ProofBudget share() {
+  ProofBudget portion() {
     return new ProofBudget(left / 8, Optional.of(this));
   }
 
@@ -28,6 +28,6 @@ final class ProofBudget {
       return false;
     }
     left -= terms;
-    return whole.map(budget -> budget.spend(terms)).orElse(true);
+    return parent.map(budget -> budget.spend(terms)).orElse(true);
   }
 }

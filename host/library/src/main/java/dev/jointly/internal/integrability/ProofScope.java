@@ -34,13 +34,13 @@ record ProofScope(Algebra algebra, IntPredicate integrated) {
   }
 
   /** Whether it is integrated and ranges over numbers. */
-  boolean isLive(int variable) {
+  boolean isNumeric(int variable) {
     return integrated.test(variable) && !isFinite(variable);
   }
 
   /** Whether it is live and its range has an infinite end. */
   boolean isUnbounded(int variable) {
-    return isLive(variable) && !range(variable).isBounded();
+    return isNumeric(variable) && !range(variable).isBounded();
   }
 
   boolean isParameter(int variable) {
@@ -66,15 +66,15 @@ record ProofScope(Algebra algebra, IntPredicate integrated) {
     return Bounds.of(expression, this::closed);
   }
 
-  int[] live(int[] scope) {
-    int[] live = new int[scope.length];
+  int[] numeric(int[] scope) {
+    int[] numeric = new int[scope.length];
     int count = 0;
     for (int v : scope) {
-      if (isLive(v)) {
-        live[count++] = v;
+      if (isNumeric(v)) {
+        numeric[count++] = v;
       }
     }
-    return count == scope.length ? scope : Arrays.copyOf(live, count);
+    return count == scope.length ? scope : Arrays.copyOf(numeric, count);
   }
 
   String names(int... scope) {

@@ -33,7 +33,7 @@ public record Propriety(Verdict verdict, String reason) {
       Polynomial terms, List<Factor> tables, Algebra algebra, int[] integrated) {
     ProofScope scope = ProofScope.of(algebra, integrated);
     return new Prover(scope, tables, new ProofBudget(terms.terms().size()))
-        .start(terms, scope.live(Arrays.stream(integrated).sorted().distinct().toArray()));
+        .start(terms, scope.numeric(Arrays.stream(integrated).sorted().distinct().toArray()));
   }
 
   /**
@@ -44,7 +44,7 @@ public record Propriety(Verdict verdict, String reason) {
       Polynomial terms, List<Factor> tables, Algebra algebra, int[] integrated) {
     ProofScope scope = ProofScope.of(algebra, integrated);
     return new Prover(scope, tables, new ProofBudget(terms.terms().size()))
-        .divergenceOfFamily(terms, scope.live(integrated));
+        .divergenceOfFamily(terms, scope.numeric(integrated));
   }
 
   static Propriety proper(String reason) {

@@ -26,7 +26,7 @@ record Prover(
     ProofBudget budget,
     Map<Integer, Integer> fixed,
     int depth) {
-  private static final int DEEPEST = 64;
+  private static final int MAX_DEPTH = 64;
   static final String LIMIT = "the search for a proof reached its limit";
 
   /** A coefficient that cancels from beyond this size may have hidden a real one. */
@@ -36,15 +36,15 @@ record Prover(
     this(scope, new FeasibleStates(tables, scope.variables().levels()), budget, Map.of(), 0);
   }
 
-  Propriety start(Polynomial terms, int[] live) {
-    if (live.length == 0) {
+  Propriety start(Polynomial terms, int[] numeric) {
+    if (numeric.length == 0) {
       return Propriety.proper("every variable is finite");
     }
     boolean code = terms.terms().stream().anyMatch(term -> term.monomial().hasCode());
-    Propriety answer = decide(terms, live);
+    Propriety answer = decide(terms, numeric);
     if (answer.verdict() == Verdict.IMPROPER
         && terms.terms().stream().anyMatch(Term::hasLostSummand)
-        && !divergesClearly(terms, live)) {
+        && !divergesUnderPerturbation(terms, numeric)) {
       return Propriety.undecided(
           "the verdict turns on a term that is lost in rounding beside far larger ones");
     }
@@ -57,7 +57,7 @@ record Prover(
    * Whether the integral still diverges once the coefficients move a little. Which way helps a term
    * depends on the sign of its function, so they move along two lines, each in both directions.
    */
-  boolean divergesClearly(Polynomial sum, int[] live) {
+  boolean divergesUnderPerturbation(Polynomial sum, int[] numeric) {
     SplittableRandom random = new SplittableRandom(0);
     for (boolean seeded : new boolean[] {false, true}) {
       Polynomial.Builder step = new Polynomial.Builder();
@@ -65,7 +65,7 @@ record Prover(
         step.add(term.times(seeded ? random.nextGaussian() : Math.signum(term.coefficient())));
       }
       for (double size : new double[] {-1e-9, 1e-9}) {
-        if (deeper().decide(sum.plus(step.build().times(size)), live).verdict()
+        if (deeper().decide(sum.plus(step.build().times(size)), numeric).verdict()
             != Verdict.IMPROPER) {
           return false;
         }
@@ -75,22 +75,23 @@ record Prover(
   }
 
   /** Why the integral diverges at all values of the parameters, if that can be shown. */
-  Optional<String> divergenceOfFamily(Polynomial sum, int[] live) {
+  Optional<String> divergenceOfFamily(Polynomial sum, int[] numeric) {
     Polynomial terms =
-        sum.only(term -> term.isSignificant() && term.monomial().mentions(scope::isLive));
-    return Component.of(terms, live, scope).stream()
+        sum.only(term -> term.isSignificant() && term.monomial().mentions(scope::isNumeric));
+    return Component.of(terms, numeric, scope).stream()
         .map(this::divergenceOfFamily)
         .flatMap(Optional::stream)
         .findFirst();
   }
 
-  private Optional<String> divergenceOfFamily(Component part) {
-    Polynomial terms = part.terms();
+  private Optional<String> divergenceOfFamily(Component component) {
+    Polynomial terms = component.terms();
     Stream<Propriety> answers =
         Arrays.stream(terms.variables()).noneMatch(scope::isParameter)
-            ? Stream.of(decide(part))
+            ? Stream.of(decide(component))
             : Stream.of(false, true)
-                .flatMap(scaled -> GaussianBlock.find(terms, part.live(), scope, scaled).stream())
+                .flatMap(scaled ->
+                    GaussianBlock.find(terms, component.numeric(), scope, scaled).stream())
                 .map(block -> block.verdict(scope));
     return answers
         .filter(answer -> answer.verdict() == Verdict.IMPROPER && states.allows(fixed))
@@ -99,23 +100,23 @@ record Prover(
         .or(() ->
             new DivergenceProof(
                     terms,
-                    new ConvergenceProof(terms, part.live(), scope),
+                    new ConvergenceProof(terms, component.numeric(), scope),
                     scope,
-                    budget.share(),
+                    budget.portion(),
                     this::allows)
-                .find(part.live()));
+                .find(component.numeric()));
   }
 
-  Propriety decide(Polynomial sum, int[] live) {
+  Propriety decide(Polynomial sum, int[] numeric) {
     Polynomial terms =
-        sum.only(term -> term.isSignificant() && term.monomial().mentions(scope::isLive));
-    if (depth > DEEPEST || !budget.spend(4L * terms.terms().size() + 20)) {
+        sum.only(term -> term.isSignificant() && term.monomial().mentions(scope::isNumeric));
+    if (depth > MAX_DEPTH || !budget.spend(4L * terms.terms().size() + 20)) {
       return Propriety.undecided(LIMIT);
     }
-    if (live.length == 0) {
+    if (numeric.length == 0) {
       return Propriety.proper("nothing is left to diverge");
     }
-    List<Component> components = Component.of(terms, live, scope);
+    List<Component> components = Component.of(terms, numeric, scope);
     Propriety answer = all(components, this::decide);
     if (answer.verdict() == Verdict.PROPER && components.size() > 1) {
       return answer.after(
@@ -123,13 +124,13 @@ record Prover(
               + components.size()
               + " groups that each have a finite integral; in the first, ");
     }
-    boolean blurred =
+    boolean lostInRounding =
         sum.terms().stream()
             .anyMatch(term ->
                 !term.isSignificant()
                     && term.size() > LARGEST_CANCELLED
-                    && term.monomial().mentions(scope::isLive));
-    return answer.verdict() == Verdict.IMPROPER && blurred
+                    && term.monomial().mentions(scope::isNumeric));
+    return answer.verdict() == Verdict.IMPROPER && lostInRounding
         ? Propriety.undecided("large coefficients cancel to within rounding; centre the variables")
         : answer;
   }
@@ -149,17 +150,18 @@ record Prover(
     return answer;
   }
 
-  private Propriety decide(Component part) {
-    Polynomial terms = part.terms();
-    if (terms.terms().isEmpty() && scope.isUnbounded(part.live()[0])) {
-      return diverging("the density is flat in " + scope.names(part.live()));
+  private Propriety decide(Component component) {
+    Polynomial terms = component.terms();
+    if (terms.terms().isEmpty() && scope.isUnbounded(component.numeric()[0])) {
+      return diverging("the density is flat in " + scope.names(component.numeric()));
     }
-    Optional<GaussianBlock> block = GaussianBlock.find(terms, part.live(), scope, false);
+    Optional<GaussianBlock> block = GaussianBlock.find(terms, component.numeric(), scope, false);
     Optional<Propriety> normal = block.map(found -> found.verdict(scope));
     if (normal.isPresent() && normal.get().verdict() == Verdict.IMPROPER) {
       return diverging(normal.get().reason());
     }
-    if (normal.isPresent() && block.orElseThrow().variables().length == part.live().length) {
+    if (normal.isPresent()
+        && block.orElseThrow().variables().length == component.numeric().length) {
       return normal.get();
     }
     Reductions reductions = new Reductions(this, scope, budget);
@@ -169,39 +171,39 @@ record Prover(
         block.filter(
             found -> found.linear().size() * found.linear().size() < found.variables().length);
     Optional<Propriety> reduced =
-        large.flatMap(found -> reductions.without(found, part)).filter(Propriety::isDecided);
+        large.flatMap(found -> reductions.without(found, component)).filter(Propriety::isDecided);
     if (reduced.isPresent()) {
       return reduced.get();
     }
-    ConvergenceProof absorption = new ConvergenceProof(terms, part.live(), scope);
-    if (absorption.holds()) {
-      return Propriety.proper(Reasons.finite(part, absorption, scope));
+    ConvergenceProof convergence = new ConvergenceProof(terms, component.numeric(), scope);
+    if (convergence.holds()) {
+      return Propriety.proper(Reasons.finite(component, convergence, scope));
     }
     List<Supplier<Optional<Propriety>>> steps =
         List.of(
-            () -> cases.mixture(part),
+            () -> cases.mixture(component),
             () ->
                 block
                     .filter(_ -> large.isEmpty())
-                    .flatMap(found -> reductions.without(found, part)),
+                    .flatMap(found -> reductions.without(found, component)),
             () ->
-                new DivergenceProof(terms, absorption, scope, budget.share(), this::allows)
-                    .find(part.live())
+                new DivergenceProof(terms, convergence, scope, budget.portion(), this::allows)
+                    .find(component.numeric())
                     .map(Propriety::improper),
             () ->
-                GaussianBlock.find(terms, part.live(), scope, true)
-                    .flatMap(found -> reductions.scaled(found, part)),
-            () -> reductions.relaxed(part),
-            () -> cases.byLevels(part, absorption),
-            () -> reductions.eliminated(part),
-            () -> reductions.sheared(part),
-            () -> cases.atCovariates(part));
+                GaussianBlock.find(terms, component.numeric(), scope, true)
+                    .flatMap(found -> reductions.scaled(found, component)),
+            () -> reductions.relaxed(component),
+            () -> cases.byLevels(component, convergence),
+            () -> reductions.eliminated(component),
+            () -> reductions.sheared(component),
+            () -> cases.atCovariates(component));
     return steps.stream()
         .map(step -> step.get().filter(Propriety::isDecided))
         .filter(Optional::isPresent)
         .findFirst()
         .flatMap(found -> found)
-        .orElseGet(() -> Propriety.undecided(Reasons.doubt(absorption, scope)));
+        .orElseGet(() -> Propriety.undecided(Reasons.undecided(convergence, scope)));
   }
 
   private boolean allows(Map<Integer, Integer> levels) {

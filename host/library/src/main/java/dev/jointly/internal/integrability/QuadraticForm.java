@@ -30,21 +30,21 @@ final class QuadraticForm {
   /**
    * Whether each diagonal entry of A clearly outweighs its row, which makes A positive definite.
    */
-  boolean isDominant() {
-    double[] spare = new double[size];
+  boolean isDiagonallyDominant() {
+    double[] margins = new double[size];
     for (int t = 0; t < count; t++) {
       if (rows[t] == columns[t]) {
-        spare[rows[t]] += values[t] - 1e-12 * Math.abs(values[t]);
+        margins[rows[t]] += values[t] - 1e-12 * Math.abs(values[t]);
       } else {
-        spare[rows[t]] -= Math.abs(values[t]);
-        spare[columns[t]] -= Math.abs(values[t]);
+        margins[rows[t]] -= Math.abs(values[t]);
+        margins[columns[t]] -= Math.abs(values[t]);
       }
     }
-    return Arrays.stream(spare).allMatch(left -> left > 0);
+    return Arrays.stream(margins).allMatch(left -> left > 0);
   }
 
   /** Adds to the diagonal what lets a positive semidefinite A be factored despite rounding. */
-  void allowSingular() {
+  void addJitter() {
     for (int t = 0; t < count; t++) {
       values[t] *= rows[t] == columns[t] ? 1 + 1e-12 : 1;
     }

@@ -9,26 +9,26 @@ import java.util.List;
 final class Reasons {
   private Reasons() {}
 
-  static String finite(Component part, ConvergenceProof absorption, ProofScope scope) {
-    String names = scope.names(part.live());
-    if (Arrays.stream(part.live()).noneMatch(scope::isUnbounded)) {
+  static String finite(Component component, ConvergenceProof convergence, ProofScope scope) {
+    String names = scope.names(component.numeric());
+    if (Arrays.stream(component.numeric()).noneMatch(scope::isUnbounded)) {
       return "the range of " + names + " is bounded, and the density is integrable at its ends";
     }
-    if (part.live().length == 1) {
+    if (component.numeric().length == 1) {
       return "the density falls off fast enough towards each end of " + names;
     }
     return "each of "
         + names
         + " has terms of its own that make the density fall off, and these "
-        + (absorption.critical().isEmpty() ? "outgrow" : "outweigh")
+        + (convergence.critical().isEmpty() ? "outgrow" : "outweigh")
         + " the terms that join them";
   }
 
-  static String doubt(ConvergenceProof absorption, ProofScope scope) {
+  static String undecided(ConvergenceProof convergence, ProofScope scope) {
     List<Monomial> terms =
-        absorption.doubtful().isEmpty() ? absorption.critical() : absorption.doubtful();
+        convergence.undominated().isEmpty() ? convergence.critical() : convergence.undominated();
     String claim =
-        absorption.loose().isEmpty() && !terms.isEmpty()
+        convergence.uncontrolled().isEmpty() && !terms.isEmpty()
             ? "the other terms outweigh "
                 + Words.list(
                     terms.stream()
@@ -36,7 +36,8 @@ final class Reasons {
                         .distinct()
                         .toList())
             : "the density falls off in "
-                + scope.names(absorption.loose().stream().mapToInt(Integer::intValue).toArray());
+                + scope.names(
+                    convergence.uncontrolled().stream().mapToInt(Integer::intValue).toArray());
     return "no proof was found that " + claim + ", and no direction in which the integral diverges";
   }
 }

@@ -21,41 +21,44 @@ import java.util.stream.Stream;
 
 /** Steps of a proof that replace an integral by a simpler one, equal to it or above it. */
 record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
-  Optional<Propriety> scaled(GaussianBlock block, Component part) {
+  Optional<Propriety> scaled(GaussianBlock block, Component component) {
     Propriety own = block.verdict(scope);
     return own.verdict() == Verdict.IMPROPER
         ? Optional.of(prover.diverging(own.reason()))
-        : without(block, part);
+        : without(block, component);
   }
 
-  Optional<Propriety> relaxed(Component part) {
+  Optional<Propriety> relaxed(Component component) {
     return Stream.concat(
-            new Regimes(scope).above(part.terms()).stream(),
-            GaussianBlock.relaxed(part.terms(), part.live(), scope))
-        .map(bound -> prover.deeper().decide(bound, part.live()))
+            new Regimes(scope).upperBound(component.terms()).stream(),
+            GaussianBlock.relaxed(component.terms(), component.numeric(), scope))
+        .map(bound -> prover.deeper().decide(bound, component.numeric()))
         .filter(answer -> answer.verdict() == Verdict.PROPER)
         .findFirst()
         .map(answer -> answer.after("with some sums of squares at their least, "));
   }
 
-  Optional<Propriety> without(GaussianBlock block, Component part) {
-    return block.integral(scope).map(rest -> without(block.variables(), rest, part));
+  Optional<Propriety> without(GaussianBlock block, Component component) {
+    return block.integral(scope).map(rest -> without(block.variables(), rest, component));
   }
 
-  private Propriety without(int[] gone, Polynomial rest, Component part) {
-    int[] left = Arrays.stream(part.live()).filter(v -> Arrays.binarySearch(gone, v) < 0).toArray();
+  private Propriety without(int[] eliminated, Polynomial rest, Component component) {
+    int[] left =
+        Arrays.stream(component.numeric())
+            .filter(v -> Arrays.binarySearch(eliminated, v) < 0)
+            .toArray();
     return prover
         .deeper()
         .decide(rest, left)
-        .after("with " + scope.names(gone) + " integrated out, ");
+        .after("with " + scope.names(eliminated) + " integrated out, ");
   }
 
   /**
    * Integrates out many variables that share no term, the least connected first; then other
    * choices.
    */
-  Optional<Propriety> eliminated(Component part) {
-    Map<Integer, List<Term>> index = part.byVariable();
+  Optional<Propriety> eliminated(Component component) {
+    Map<Integer, List<Term>> index = component.byVariable();
     Map<Integer, Polynomial> integrals = new LinkedHashMap<>();
     index.entrySet().stream()
         .sorted(Comparator.comparingInt(entry -> entry.getValue().size()))
@@ -70,20 +73,23 @@ record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
     List<Integer> order = new ArrayList<>(integrals.keySet());
     Set<Set<Integer>> tried = new HashSet<>();
     for (int turn = 0; turn < Math.min(3, order.size()); turn++) {
-      Set<Integer> gone = new TreeSet<>();
+      Set<Integer> eliminated = new TreeSet<>();
       for (int v : order) {
         if (index.getOrDefault(v, List.of()).stream()
-            .noneMatch(term -> term.monomial().mentions(gone::contains))) {
-          gone.add(v);
+            .noneMatch(term -> term.monomial().mentions(eliminated::contains))) {
+          eliminated.add(v);
         }
       }
-      if (tried.add(gone)) {
+      if (tried.add(eliminated)) {
         Polynomial.Builder rest =
             new Polynomial.Builder()
-                .add(part.terms().only(term -> !term.monomial().mentions(gone::contains)), 1);
-        gone.forEach(v -> rest.add(integrals.getOrDefault(v, Polynomial.ZERO), 1));
+                .add(
+                    component.terms().only(term -> !term.monomial().mentions(eliminated::contains)),
+                    1);
+        eliminated.forEach(v -> rest.add(integrals.getOrDefault(v, Polynomial.ZERO), 1));
         Propriety answer =
-            without(gone.stream().mapToInt(Integer::intValue).toArray(), rest.build(), part);
+            without(
+                eliminated.stream().mapToInt(Integer::intValue).toArray(), rest.build(), component);
         if (answer.isDecided()) {
           return Optional.of(answer);
         }
@@ -94,11 +100,11 @@ record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
   }
 
   /** Parts variables from the rest for as long as that frees further ones, as along a chain. */
-  Optional<Propriety> sheared(Component part) {
-    Map<Integer, List<Term>> index = part.byVariable();
-    Polynomial.Builder sum = new Polynomial.Builder().add(part.terms(), 1);
+  Optional<Propriety> sheared(Component component) {
+    Map<Integer, List<Term>> index = component.byVariable();
+    Polynomial.Builder sum = new Polynomial.Builder().add(component.terms(), 1);
     Deque<Integer> waiting = new ArrayDeque<>(index.keySet());
-    List<String> parted = new ArrayList<>();
+    List<String> decoupled = new ArrayList<>();
     while (!waiting.isEmpty() && budget.spend(60)) {
       int v = waiting.removeFirst();
       Polynomial.Builder builder = new Polynomial.Builder();
@@ -106,23 +112,25 @@ record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
       Polynomial own = builder.build().significant();
       Optional<Polynomial> moved = new Shear(scope).of(v, own);
       if (moved.isPresent()) {
-        parted.add(scope.names(v));
+        decoupled.add(scope.names(v));
         Polynomial change = moved.get().plus(own.times(-1));
         sum.add(change, 1);
         change
             .terms()
             .forEach(term ->
-                Arrays.stream(scope.live(term.monomial().variables()))
+                Arrays.stream(scope.numeric(term.monomial().variables()))
                     .forEach(u -> index.computeIfAbsent(u, _ -> new ArrayList<>()).add(term)));
-        Arrays.stream(scope.live(own.variables())).filter(u -> u != v).forEach(waiting::addFirst);
+        Arrays.stream(scope.numeric(own.variables()))
+            .filter(u -> u != v)
+            .forEach(waiting::addFirst);
       }
     }
-    return parted.isEmpty()
+    return decoupled.isEmpty()
         ? Optional.empty()
         : Optional.of(
             prover
                 .deeper()
-                .decide(sum.build(), part.live())
-                .after("with " + Words.list(parted) + " measured from the other variables, "));
+                .decide(sum.build(), component.numeric())
+                .after("with " + Words.list(decoupled) + " measured from the other variables, "));
   }
 }

@@ -23,7 +23,7 @@ record Regimes(ProofScope scope) {
   private static final int MAX_STATES = 32;
 
   /** An upper bound on a sum, with as many finite variables as possible out of those terms. */
-  Optional<Polynomial> above(Polynomial sum) {
+  Optional<Polynomial> upperBound(Polynomial sum) {
     Map<List<Integer>, Polynomial.Builder> groups = new LinkedHashMap<>();
     for (Term term : sum.terms()) {
       Monomial finite = term.monomial().only(Atom.Table.class::isInstance);
@@ -115,7 +115,7 @@ record Regimes(ProofScope scope) {
           Arrays.binarySearch(variables, pair[pair.length - 1]),
           term.coefficient());
     }
-    form.allowSingular();
-    return form.isDominant() || form.factor().isPositiveDefinite();
+    form.addJitter();
+    return form.isDiagonallyDominant() || form.factor().isPositiveDefinite();
   }
 }

@@ -18,13 +18,16 @@ import java.util.TreeSet;
  * An upper bound on a log density, as bounded multiples of products of functions of one live
  * variable each.
  *
- * @param own for each live variable, the terms in it alone
- * @param doubtful the terms that could not be put in this form
+ * @param univariate for each live variable, the terms in it alone
+ * @param inseparable the terms that could not be put in this form
  */
 record SeparableBound(
-    Map<Integer, Map<Monomial, Interval>> own, List<Link> links, List<Monomial> doubtful) {
+    Map<Integer, Map<Monomial, Interval>> univariate,
+    List<Interaction> interactions,
+    List<Monomial> inseparable) {
   /** A term in several live variables, with a factor for each. */
-  record Link(Monomial whole, Interval coefficient, int[] variables, List<Monomial> factors) {}
+  record Interaction(
+      Monomial whole, Interval coefficient, int[] variables, List<Monomial> factors) {}
 
   static SeparableBound of(Polynomial sum, ProofScope scope) {
     SeparableBound result =
@@ -32,38 +35,39 @@ record SeparableBound(
     Map<Monomial, Polynomial.Builder> groups = new LinkedHashMap<>();
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();
-      Set<Atom> steady = steady(monomial, scope);
-      Monomial wild = steady.isEmpty() ? monomial : monomial.only(atom -> !steady.contains(atom));
-      if (wild.size() > 0) {
+      Set<Atom> bounded = bounded(monomial, scope);
+      Monomial unbounded =
+          bounded.isEmpty() ? monomial : monomial.only(atom -> !bounded.contains(atom));
+      if (unbounded.size() > 0) {
         groups
-            .computeIfAbsent(wild, _ -> new Polynomial.Builder())
-            .add(new Term(monomial.only(steady::contains), term.coefficient(), term.size()));
+            .computeIfAbsent(unbounded, _ -> new Polynomial.Builder())
+            .add(new Term(monomial.only(bounded::contains), term.coefficient(), term.size()));
       }
     }
-    groups.forEach(
-        (wild, coefficient) -> result.add(wild, range(coefficient.build(), scope), scope));
+    groups.forEach((unbounded, coefficient) ->
+        result.add(unbounded, range(coefficient.build(), scope), scope));
     return result;
   }
 
   /** The atoms that count as part of the coefficient, since they are bounded. */
-  private static Set<Atom> steady(Monomial monomial, ProofScope scope) {
-    Set<Atom> steady = new TreeSet<>();
+  private static Set<Atom> bounded(Monomial monomial, ProofScope scope) {
+    Set<Atom> bounded = new TreeSet<>();
     for (int i = 0; i < monomial.size(); i++) {
       Atom atom = monomial.atom(i);
-      int[] live = scope.live(atom.variables());
-      if (live.length == 0) {
-        steady.add(atom);
-      } else if (!(atom instanceof Atom.Coordinate && scope.isUnbounded(live[0]))) {
+      int[] numeric = scope.numeric(atom.variables());
+      if (numeric.length == 0) {
+        bounded.add(atom);
+      } else if (!(atom instanceof Atom.Coordinate && scope.isUnbounded(numeric[0]))) {
         // A variable's atoms stay together, since one may cancel the growth of another.
         Monomial factor =
-            monomial.only(other -> Arrays.equals(scope.live(other.variables()), live));
+            monomial.only(other -> Arrays.equals(scope.numeric(other.variables()), numeric));
         Interval bounds = scope.bounds(factor.expression());
         if (Double.isFinite(bounds.high() - bounds.low())) {
-          steady.add(atom);
+          bounded.add(atom);
         }
       }
     }
-    return steady;
+    return bounded;
   }
 
   /** A coefficient made of covariates is one number, so if it is never 0 it stays away from 0. */
@@ -74,7 +78,7 @@ record SeparableBound(
         range.low() < 0
             && range.high() >= 0
             && Arrays.stream(coefficient.variables()).anyMatch(v -> !scope.isFinite(v))
-            && new Signs(scope, v -> !scope.isLive(v))
+            && new Signs(scope, v -> !scope.isNumeric(v))
                 .isPositive(coefficient.expression().negated())
             && Arrays.stream(coefficient.variables()).noneMatch(scope::isUnbounded);
     return strict ? new Interval(range.low(), -1e-200) : range;
@@ -82,33 +86,35 @@ record SeparableBound(
 
   /** The live variable whose factor an atom belongs to, or −1 if it joins several. */
   static int owner(Atom atom, ProofScope scope) {
-    int[] live = scope.live(atom.variables());
+    int[] numeric = scope.numeric(atom.variables());
     int[] unbounded =
-        live.length == 1 ? live : Arrays.stream(live).filter(scope::isUnbounded).toArray();
+        numeric.length == 1 ? numeric : Arrays.stream(numeric).filter(scope::isUnbounded).toArray();
     return unbounded.length == 1 ? unbounded[0] : -1;
   }
 
-  private void add(Monomial wild, Interval coefficient, ProofScope scope) {
+  private void add(Monomial unbounded, Interval coefficient, ProofScope scope) {
     Set<Integer> owners = new TreeSet<>();
-    for (int i = 0; i < wild.size(); i++) {
-      owners.add(owner(wild.atom(i), scope));
+    for (int i = 0; i < unbounded.size(); i++) {
+      owners.add(owner(unbounded.atom(i), scope));
     }
     int[] variables = owners.stream().mapToInt(Integer::intValue).toArray();
     if (variables[0] < 0) {
-      if (!isBoundedAbove(wild, coefficient, scope)) {
-        doubtful.add(wild);
+      if (!isBoundedAbove(unbounded, coefficient, scope)) {
+        inseparable.add(unbounded);
       }
     } else if (variables.length == 1) {
-      own.computeIfAbsent(variables[0], _ -> new LinkedHashMap<>()).put(wild, coefficient);
+      univariate
+          .computeIfAbsent(variables[0], _ -> new LinkedHashMap<>())
+          .put(unbounded, coefficient);
     } else {
       List<Monomial> factors = new ArrayList<>();
-      owners.forEach(v -> factors.add(wild.only(atom -> owner(atom, scope) == v)));
-      links.add(new Link(wild, coefficient, variables, factors));
+      owners.forEach(v -> factors.add(unbounded.only(atom -> owner(atom, scope) == v)));
+      interactions.add(new Interaction(unbounded, coefficient, variables, factors));
     }
   }
 
-  static boolean isBoundedAbove(Monomial wild, Interval coefficient, ProofScope scope) {
-    Interval bounds = scope.bounds(wild.expression());
+  static boolean isBoundedAbove(Monomial unbounded, Interval coefficient, ProofScope scope) {
+    Interval bounds = scope.bounds(unbounded.expression());
     return (coefficient.high() <= 0 || Double.isFinite(bounds.high()))
         && (coefficient.low() >= 0 || Double.isFinite(bounds.low()));
   }

@@ -1,6 +1,6 @@
 package dev.jointly.internal.integrability;
 
-import dev.jointly.internal.integrability.AsymptoticSeries.Part;
+import dev.jointly.internal.integrability.AsymptoticSeries.Summand;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
 
@@ -38,27 +38,29 @@ final class SeriesFunctions {
     if (x.sign() == 0 && p < 0) {
       return AsymptoticSeries.unknown();
     }
-    if (x.parts().size() <= 1) {
-      return x.isZero() ? x : AsymptoticSeries.of(1).times(x.lead().to(p));
+    if (x.summands().size() <= 1) {
+      return x.isZero() ? x : AsymptoticSeries.of(1).times(x.leading().pow(p));
     }
     if (p == Math.rint(p) && p > 0 && p <= 16) {
       return power(x, p - 1).times(x);
     }
     return x.sign() == 0
         ? AsymptoticSeries.of(
-            p == Math.rint(p) ? Interval.ALL : NOT_NEGATIVE, x.lead().scale().to(p))
-        : taylor(excess(x), 1, p, p * (p - 1) / 2, p * (p - 1) * (p - 2) / 6).times(x.lead().to(p));
+            p == Math.rint(p) ? Interval.ALL : NOT_NEGATIVE, x.leading().rate().pow(p))
+        : taylor(relativeRemainder(x), 1, p, p * (p - 1) / 2, p * (p - 1) * (p - 2) / 6)
+            .times(x.leading().pow(p));
   }
 
   static AsymptoticSeries log(AsymptoticSeries x) {
     return x.sign() <= 0
         ? AsymptoticSeries.unknown()
-        : x.lead()
-            .scale()
+        : x.leading()
+            .rate()
             .log()
             .plus(
-                AsymptoticSeries.of(MathFunction.LOG.over(x.lead().coefficient()), GrowthRate.ONE))
-            .plus(taylor(excess(x), 0, 1, -0.5, 1.0 / 3));
+                AsymptoticSeries.of(
+                    MathFunction.LOG.over(x.leading().coefficient()), GrowthRate.ONE))
+            .plus(taylor(relativeRemainder(x), 0, 1, -0.5, 1.0 / 3));
   }
 
   static AsymptoticSeries exp(AsymptoticSeries x) {
@@ -67,33 +69,35 @@ final class SeriesFunctions {
     }
     AsymptoticSeries product = AsymptoticSeries.of(1);
     AsymptoticSeries rest = x;
-    for (; !rest.isZero() && rest.lead().scale().versus(GrowthRate.ONE) >= 0; rest = rest.rest()) {
-      product = product.times(exp(rest.lead()));
+    for (;
+        !rest.isZero() && rest.leading().rate().compare(GrowthRate.ONE) >= 0;
+        rest = rest.rest()) {
+      product = product.times(exp(rest.leading()));
     }
-    if (!product.isKnown() && x.sign() < 0 && x.lead().scale().versus(GrowthRate.LOG) >= 0) {
+    if (!product.isKnown() && x.sign() < 0 && x.leading().rate().compare(GrowthRate.LOG) >= 0) {
       // Half of a negative lead outweighs all that follows it.
-      double half = x.lead().coefficient().high() / 2;
-      return exp(new Part(new Interval(Double.NEGATIVE_INFINITY, half), x.lead().scale()));
+      double half = x.leading().coefficient().high() / 2;
+      return exp(new Summand(new Interval(Double.NEGATIVE_INFINITY, half), x.leading().rate()));
     }
     return product.times(taylor(rest, 1, 1, 0.5, 1.0 / 6));
   }
 
-  private static AsymptoticSeries exp(Part part) {
+  private static AsymptoticSeries exp(Summand part) {
     Interval c = part.coefficient();
-    if (!part.scale().grows()) {
+    if (!part.rate().grows()) {
       Interval value = MathFunction.EXP.over(c);
       return value.high() < Double.MIN_NORMAL
           ? AsymptoticSeries.unknown()
           : AsymptoticSeries.of(value, GrowthRate.ONE);
     }
-    int order = part.scale().versus(GrowthRate.LOG);
+    int order = part.rate().compare(GrowthRate.LOG);
     if (Double.isInfinite(c.high())
-        || (order < 0 && part.scale().versus(GrowthRate.LOG_LOG) != 0)) {
+        || (order < 0 && part.rate().compare(GrowthRate.LOG_LOG) != 0)) {
       return AsymptoticSeries.unknown();
     }
     GrowthRate scale =
         order > 0
-            ? new GrowthRate(AsymptoticSeries.of(c.high(), part.scale()), 0, 0, 0)
+            ? new GrowthRate(AsymptoticSeries.of(c.high(), part.rate()), 0, 0, 0)
             : order == 0 ? GrowthRate.of(c.high(), 0, 0) : GrowthRate.of(0, c.high(), 0);
     return AsymptoticSeries.of(c.low() == c.high() ? Interval.of(1) : UNIT, scale);
   }
@@ -103,8 +107,8 @@ final class SeriesFunctions {
       return x.times(x.sign());
     }
     AsymptoticSeries lead =
-        AsymptoticSeries.of(MathFunction.ABS.over(x.lead().coefficient()), x.lead().scale());
-    return lead.plus(remainder(x.rest()));
+        AsymptoticSeries.of(MathFunction.ABS.over(x.leading().coefficient()), x.leading().rate());
+    return lead.plus(bigO(x.rest()));
   }
 
   private static AsymptoticSeries tanh(AsymptoticSeries x) {
@@ -119,45 +123,45 @@ final class SeriesFunctions {
       return AsymptoticSeries.unknown();
     }
     if (!x.grows()) {
-      return x.lead().scale().versus(GrowthRate.ONE) < 0
-          ? log(x).times(-1).plus(remainder(x))
+      return x.leading().rate().compare(GrowthRate.ONE) < 0
+          ? log(x).times(-1).plus(bigO(x))
           : smooth(MathFunction.LGAMMA, x);
     }
     return x.plus(AsymptoticSeries.of(-0.5))
         .times(log(x))
         .plus(x.times(-1))
         .plus(AsymptoticSeries.of(0.5 * Math.log(2 * Math.PI)))
-        .plus(remainder(power(x, -1)));
+        .plus(bigO(power(x, -1)));
   }
 
   private static AsymptoticSeries probitLogOdds(AsymptoticSeries x) {
     if (!x.grows()) {
-      return x.isZero() || x.lead().scale().versus(GrowthRate.ONE) < 0
-          ? remainder(x)
+      return x.isZero() || x.leading().rate().compare(GrowthRate.ONE) < 0
+          ? bigO(x)
           : smooth(MathFunction.PROBIT_LOG_ODDS, x);
     }
     return x.sign() == 0
-        ? remainder(x.times(x))
+        ? bigO(x.times(x))
         : x.times(x)
             .times(0.5)
             .plus(log(abs(x)))
-            .plus(remainder(AsymptoticSeries.of(1)))
+            .plus(bigO(AsymptoticSeries.of(1)))
             .times(x.sign());
   }
 
   /** A smooth function of a number plus something small. */
   private static AsymptoticSeries smooth(MathFunction function, AsymptoticSeries x) {
-    return AsymptoticSeries.of(function.over(x.lead().coefficient()), GrowthRate.ONE)
-        .plus(remainder(x.rest()));
+    return AsymptoticSeries.of(function.over(x.leading().coefficient()), GrowthRate.ONE)
+        .plus(bigO(x.rest()));
   }
 
   /** The ε in x = lead · (1 + ε). */
-  private static AsymptoticSeries excess(AsymptoticSeries x) {
-    return x.rest().times(x.lead().to(-1));
+  private static AsymptoticSeries relativeRemainder(AsymptoticSeries x) {
+    return x.rest().times(x.leading().pow(-1));
   }
 
-  private static AsymptoticSeries remainder(AsymptoticSeries x) {
-    return x.isZero() || !x.isKnown() ? x : AsymptoticSeries.of(Interval.ALL, x.lead().scale());
+  private static AsymptoticSeries bigO(AsymptoticSeries x) {
+    return x.isZero() || !x.isKnown() ? x : AsymptoticSeries.of(Interval.ALL, x.leading().rate());
   }
 
   private static AsymptoticSeries taylor(AsymptoticSeries small, double... coefficients) {
@@ -167,6 +171,6 @@ final class SeriesFunctions {
       sum = sum.plus(power.times(coefficient));
       power = power.times(small);
     }
-    return sum.plus(remainder(power));
+    return sum.plus(bigO(power));
   }
 }

@@ -55,7 +55,8 @@ record Signs(ProofScope scope, IntPredicate open) {
       case Call(MathFunction function, Expression argument) ->
           switch (function) {
             case EXP ->
-                Singularities.in(argument).stream().allMatch(risk -> isNonzero(risk.argument()));
+                Singularities.in(argument).stream()
+                    .allMatch(singularity -> isNonzero(singularity.argument()));
             case SQRT, TANH, ABS -> isPositive(argument);
             default -> scope.bounds(x).low() > 0;
           };

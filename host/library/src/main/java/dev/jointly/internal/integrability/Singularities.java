@@ -23,40 +23,40 @@ final class Singularities {
    * A part of a formula whose value matters to the function around it.
    *
    * @param pole whether 0 makes the function infinite
-   * @param signed whether a negative value makes it NaN
+   * @param branchCut whether a negative value makes it NaN
    */
-  record Risk(Expression argument, boolean pole, boolean signed) {}
+  record Singularity(Expression argument, boolean pole, boolean branchCut) {}
 
   private Singularities() {}
 
   /** The risks in a formula, the innermost first. Java code is one that can never be cleared. */
-  static List<Risk> in(Expression formula) {
-    List<Risk> risks = new ArrayList<>();
-    collect(formula, risks);
-    return risks;
+  static List<Singularity> in(Expression formula) {
+    List<Singularity> singularities = new ArrayList<>();
+    collect(formula, singularities);
+    return singularities;
   }
 
-  private static void collect(Expression formula, List<Risk> risks) {
+  private static void collect(Expression formula, List<Singularity> singularities) {
     switch (formula) {
       case Constant _, Value _, Indicator _ -> {}
-      case Opaque _ -> risks.add(new Risk(formula, true, false));
-      case Sum sum -> sum.terms().forEach(term -> collect(term, risks));
-      case Product product -> product.factors().forEach(factor -> collect(factor, risks));
+      case Opaque _ -> singularities.add(new Singularity(formula, true, false));
+      case Sum sum -> sum.terms().forEach(term -> collect(term, singularities));
+      case Product product -> product.factors().forEach(factor -> collect(factor, singularities));
       case Call(MathFunction function, Expression argument) -> {
-        collect(argument, risks);
+        collect(argument, singularities);
         if (function == MathFunction.LOG
             || function == MathFunction.LGAMMA
             || function == MathFunction.SQRT) {
-          risks.add(new Risk(argument, function != MathFunction.SQRT, true));
+          singularities.add(new Singularity(argument, function != MathFunction.SQRT, true));
         }
       }
       case Power(Expression base, Expression exponent) -> {
-        collect(base, risks);
-        collect(exponent, risks);
+        collect(base, singularities);
+        collect(exponent, singularities);
         double p = exponent.variables().length == 0 ? exponent.at(new double[0]) : -0.5;
         boolean whole = p == Math.rint(p);
         if (!whole || p < 0) {
-          risks.add(new Risk(base, p < 0, !whole));
+          singularities.add(new Singularity(base, p < 0, !whole));
         }
       }
     }
@@ -66,23 +66,23 @@ final class Singularities {
    * The points inside a variable's range away from which a formula is finite, whatever the other
    * variables are; empty if they cannot be listed.
    */
-  static Optional<Set<Double>> breaks(Expression formula, int variable, ProofScope scope) {
-    Set<Double> breaks = new TreeSet<>();
-    Signs signs = new Signs(scope, v -> v == variable || !scope.isLive(v));
-    for (Risk risk : in(formula)) {
-      if (risk.pole() && !zeros(risk.argument(), variable, signs, breaks)) {
+  static Optional<Set<Double>> singularPoints(Expression formula, int variable, ProofScope scope) {
+    Set<Double> singularPoints = new TreeSet<>();
+    Signs signs = new Signs(scope, v -> v == variable || !scope.isNumeric(v));
+    for (Singularity singularity : in(formula)) {
+      if (singularity.pole() && !zeros(singularity.argument(), variable, signs, singularPoints)) {
         return Optional.empty();
       }
     }
     Range range = scope.range(variable);
     if (range.whole()) {
-      breaks.removeIf(at -> at < range.low() || Math.abs(at - Math.rint(at)) > 1e-9);
-      return breaks.isEmpty() ? Optional.of(breaks) : Optional.empty();
+      singularPoints.removeIf(at -> at < range.low() || Math.abs(at - Math.rint(at)) > 1e-9);
+      return singularPoints.isEmpty() ? Optional.of(singularPoints) : Optional.empty();
     }
-    breaks.removeIf(at ->
+    singularPoints.removeIf(at ->
         AsymptoticSeries.add(at, -range.start()) <= 0
             || AsymptoticSeries.add(at, -range.high()) >= 0);
-    return Optional.of(breaks);
+    return Optional.of(singularPoints);
   }
 
   private static boolean zeros(Expression x, int variable, Signs signs, Set<Double> found) {

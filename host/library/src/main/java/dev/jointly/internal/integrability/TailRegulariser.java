@@ -1,7 +1,7 @@
 package dev.jointly.internal.integrability;
 
 import dev.jointly.internal.engine.graph.Factor;
-import dev.jointly.internal.integrability.TailShapes.Rung;
+import dev.jointly.internal.integrability.TailShapes.Penalty;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -26,8 +26,8 @@ import java.util.stream.IntStream;
  * trusted ones, with a coefficient that is proved to be enough.
  */
 public final class TailRegulariser {
-  private static final double STRONGEST = 1e9;
-  private static final double WEAKEST = 1e-9;
+  private static final double MAX_STRENGTH = 1e9;
+  private static final double MIN_STRENGTH = 1e-9;
 
   /** At the threshold the variance is infinite, so the coefficient is this many times that. */
   private static final double MARGIN = 2;
@@ -51,10 +51,10 @@ public final class TailRegulariser {
   private final ProofScope scope;
   private final double[] point;
   private final Map<Integer, List<Term>> index;
-  private final Map<Integer, TailShapes> ladders = new LinkedHashMap<>();
+  private final Map<Integer, TailShapes> shapes = new LinkedHashMap<>();
 
   /** How many more proofs may be spent on sparing variables. */
-  private int spare;
+  private int proofsLeft;
 
   private TailRegulariser(
       Polynomial terms, List<Factor> tables, Algebra algebra, int[] byTrust, double[] reference) {
@@ -66,16 +66,16 @@ public final class TailRegulariser {
     new WitnessMinimiser(scope)
         .centre(
             IntStream.range(0, point.length).filter(v -> Double.isNaN(point[v])).toArray(), point);
-    index = new Component(scope.live(byTrust), terms).byVariable();
-    index.keySet().forEach(v -> ladders.put(v, TailShapes.of(v, local(List.of(v)), point, scope)));
-    spare = 8 + 60_000 / (100 + terms.terms().size());
+    index = new Component(scope.numeric(byTrust), terms).byVariable();
+    index.keySet().forEach(v -> shapes.put(v, TailShapes.of(v, local(List.of(v)), point, scope)));
+    proofsLeft = 8 + 60_000 / (100 + terms.terms().size());
   }
 
   /**
    * The tails, or nothing if none were proved to work.
    *
    * @param byTrust the variables that are summed or integrated, the most trusted first
-   * @param shielded how many of the first get a tail only if nothing else works
+   * @param protectedCount how many of the first get a tail only if nothing else works
    * @param reference where the density was assembled; NaN for covariates
    */
   public static Optional<List<Tail>> find(
@@ -83,76 +83,78 @@ public final class TailRegulariser {
       List<Factor> tables,
       Algebra algebra,
       int[] byTrust,
-      int shielded,
+      int protectedCount,
       double[] reference) {
-    TailRegulariser taming = new TailRegulariser(terms, tables, algebra, byTrust, reference);
-    return taming
-        .on(Arrays.copyOfRange(byTrust, shielded, byTrust.length))
-        .or(() -> taming.on(byTrust));
+    TailRegulariser regulariser = new TailRegulariser(terms, tables, algebra, byTrust, reference);
+    return regulariser
+        .on(Arrays.copyOfRange(byTrust, protectedCount, byTrust.length))
+        .or(() -> regulariser.on(byTrust));
   }
 
   private Optional<List<Tail>> on(int[] candidates) {
-    List<Integer> live = Arrays.stream(scope.live(candidates)).boxed().toList();
-    Set<Map<Integer, Rung>> tried = new HashSet<>();
-    for (int height = 0; height < TailShapes.RUNGS && !live.isEmpty(); height++) {
-      Map<Integer, Rung> rungs = new LinkedHashMap<>();
-      for (int v : live) {
-        rungs.put(v, ladder(v).rung(height));
+    List<Integer> numeric = Arrays.stream(scope.numeric(candidates)).boxed().toList();
+    Set<Map<Integer, Penalty>> tried = new HashSet<>();
+    for (int rank = 0; rank < TailShapes.COUNT && !numeric.isEmpty(); rank++) {
+      Map<Integer, Penalty> penalties = new LinkedHashMap<>();
+      for (int v : numeric) {
+        penalties.put(v, shapesOf(v).penalty(rank));
       }
-      if (tried.add(Map.copyOf(rungs)) && works(rungs, STRONGEST)) {
-        double threshold = threshold(rungs);
+      if (tried.add(Map.copyOf(penalties)) && isProper(penalties, MAX_STRENGTH)) {
+        double threshold = threshold(penalties);
         double strength =
-            threshold == 0 ? MODERATE : Math.max(CONCENTRATION * threshold, floor(rungs));
-        thin(rungs, live, strength);
-        lower(rungs, height, strength);
-        return Optional.of(sized(rungs));
+            threshold == 0 ? MODERATE : Math.max(CONCENTRATION * threshold, minStrength(penalties));
+        prune(penalties, numeric, strength);
+        weakenShapes(penalties, rank, strength);
+        return Optional.of(withCoefficients(penalties));
       }
     }
     return Optional.empty();
   }
 
-  private TailShapes ladder(int variable) {
-    return Objects.requireNonNull(ladders.get(variable));
+  private TailShapes shapesOf(int variable) {
+    return Objects.requireNonNull(shapes.get(variable));
   }
 
-  private boolean works(Map<Integer, Rung> rungs, double strength) {
+  private boolean isProper(Map<Integer, Penalty> penalties, double strength) {
     Polynomial.Builder sum = new Polynomial.Builder().add(terms, 1);
-    rungs.values().forEach(rung -> sum.add(scope.algebra().expand(rung.log(strength)), 1));
+    penalties
+        .values()
+        .forEach(penalty -> sum.add(scope.algebra().expand(penalty.log(strength)), 1));
     return Propriety.of(sum.build(), tables, scope.algebra(), integrated).verdict()
         == Propriety.Verdict.PROPER;
   }
 
   /** Takes the tails off a group if they are not needed, and otherwise tries each half of it. */
-  private void thin(Map<Integer, Rung> rungs, List<Integer> group, double strength) {
-    Map<Integer, Rung> fewer = new LinkedHashMap<>(rungs);
+  private void prune(Map<Integer, Penalty> penalties, List<Integer> group, double strength) {
+    Map<Integer, Penalty> fewer = new LinkedHashMap<>(penalties);
     group.forEach(fewer::remove);
-    if (spare-- > 0 && !fewer.isEmpty() && works(fewer, strength)) {
-      group.forEach(rungs::remove);
-    } else if (spare > 0 && group.size() > 1) {
-      thin(rungs, group.subList(0, group.size() / 2), strength);
-      thin(rungs, group.subList(group.size() / 2, group.size()), strength);
+    if (proofsLeft-- > 0 && !fewer.isEmpty() && isProper(fewer, strength)) {
+      group.forEach(penalties::remove);
+    } else if (proofsLeft > 0 && group.size() > 1) {
+      prune(penalties, group.subList(0, group.size() / 2), strength);
+      prune(penalties, group.subList(group.size() / 2, group.size()), strength);
     }
   }
 
-  private void lower(Map<Integer, Rung> rungs, int height, double strength) {
-    for (int v : rungs.size() == 1 ? List.<Integer>of() : List.copyOf(rungs.keySet())) {
-      for (int lower = 0; lower < height && spare-- > 0; lower++) {
-        Map<Integer, Rung> milder = new LinkedHashMap<>(rungs);
-        milder.put(v, ladder(v).rung(lower));
-        if (works(milder, strength)) {
-          rungs.putAll(milder);
+  private void weakenShapes(Map<Integer, Penalty> penalties, int rank, double strength) {
+    for (int v : penalties.size() == 1 ? List.<Integer>of() : List.copyOf(penalties.keySet())) {
+      for (int lower = 0; lower < rank && proofsLeft-- > 0; lower++) {
+        Map<Integer, Penalty> milder = new LinkedHashMap<>(penalties);
+        milder.put(v, shapesOf(v).penalty(lower));
+        if (isProper(milder, strength)) {
+          penalties.putAll(milder);
           break;
         }
       }
     }
   }
 
-  private double threshold(Map<Integer, Rung> rungs) {
-    double low = WEAKEST;
-    double high = works(rungs, WEAKEST) ? 0 : STRONGEST;
+  private double threshold(Map<Integer, Penalty> penalties) {
+    double low = MIN_STRENGTH;
+    double high = isProper(penalties, MIN_STRENGTH) ? 0 : MAX_STRENGTH;
     while (high > 1.01 * low) {
       double middle = Math.sqrt(low * high);
-      if (works(rungs, middle)) {
+      if (isProper(penalties, middle)) {
         high = middle;
       } else {
         low = middle;
@@ -161,42 +163,42 @@ public final class TailRegulariser {
     return high;
   }
 
-  private List<Tail> sized(Map<Integer, Rung> rungs) {
-    double threshold = threshold(rungs);
-    double least = Math.max(MARGIN * threshold, floor(rungs));
+  private List<Tail> withCoefficients(Map<Integer, Penalty> penalties) {
+    double threshold = threshold(penalties);
+    double least = Math.max(MARGIN * threshold, minStrength(penalties));
     double strength =
         DoubleStream.iterate(least, weak -> 2 * weak)
             .limit(MAX_DOUBLINGS)
-            .filter(enough -> !leaks(rungs, enough))
+            .filter(enough -> !hasDistantMode(penalties, enough))
             .findFirst()
             .orElse(least);
     List<Tail> tails = new ArrayList<>();
-    for (Map.Entry<Integer, Rung> entry : rungs.entrySet()) {
-      Rung rung = entry.getValue();
+    for (Map.Entry<Integer, Penalty> entry : penalties.entrySet()) {
+      Penalty penalty = entry.getValue();
       tails.add(
           new Tail(
               entry.getKey(),
-              rung.shape(),
-              TailShapes.rounded(strength * rung.unit(), 2, RoundingMode.UP),
-              TailShapes.rounded(threshold * rung.unit(), 3, RoundingMode.UP)));
+              penalty.shape(),
+              TailShapes.rounded(strength * penalty.unit(), 2, RoundingMode.UP),
+              TailShapes.rounded(threshold * penalty.unit(), 3, RoundingMode.UP)));
     }
     return tails;
   }
 
-  private double floor(Map<Integer, Rung> rungs) {
+  private double minStrength(Map<Integer, Penalty> penalties) {
     double steepest = 0;
     double[] at = point.clone();
-    for (Map.Entry<Integer, Rung> entry : rungs.entrySet()) {
-      at[entry.getKey()] = ladder(entry.getKey()).at(FAR);
+    for (Map.Entry<Integer, Penalty> entry : penalties.entrySet()) {
+      at[entry.getKey()] = shapesOf(entry.getKey()).at(FAR);
       double effect = -entry.getValue().log(1).at(at);
       steepest = Math.max(steepest, Double.isNaN(effect) ? 1 : effect);
     }
-    return Math.max(WEAKEST, MIN_EFFECT / steepest);
+    return Math.max(MIN_STRENGTH, MIN_EFFECT / steepest);
   }
 
   /** A finite integral can still have its mass far away. Looks for a higher peak out there. */
-  private boolean leaks(Map<Integer, Rung> rungs, double strength) {
-    for (int v : rungs.keySet().stream().limit(8).toList()) {
+  private boolean hasDistantMode(Map<Integer, Penalty> penalties, double strength) {
+    for (int v : penalties.keySet().stream().limit(8).toList()) {
       int[] near =
           Arrays.stream(local(List.of(v)).variables())
               .filter(u -> u != v && scope.integrated().test(u))
@@ -208,24 +210,26 @@ public final class TailRegulariser {
       Expression tails =
           new Sum(
               moving.stream()
-                  .map(rungs::get)
+                  .map(penalties::get)
                   .filter(Objects::nonNull)
-                  .map(rung -> rung.log(strength))
+                  .map(penalty -> penalty.log(strength))
                   .toList());
-      ToDoubleFunction<double[]> depth = at -> -local.at(at) - tails.at(at);
-      Expression own = Objects.requireNonNull(rungs.get(v)).log(1);
+      ToDoubleFunction<double[]> energy = at -> -local.at(at) - tails.at(at);
+      Expression own = Objects.requireNonNull(penalties.get(v)).log(1);
       double[] at = point.clone();
-      at[v] = ladder(v).at(0);
+      at[v] = shapesOf(v).at(0);
       double central =
-          new WitnessMinimiser(scope).descend(depth, near, at, 2, Double.NEGATIVE_INFINITY);
+          new WitnessMinimiser(scope)
+              .coordinateDescent(energy, near, at, 2, Double.NEGATIVE_INFINITY);
       double rounding = 1e-14 * local.expression().magnitude(at);
       for (int side : new int[] {1, -1}) {
         double[] far = at.clone();
         for (double widths = FAR; widths <= 1024; widths *= 2) {
-          far[v] = ladder(v).at(side * widths);
+          far[v] = shapesOf(v).at(side * widths);
           // A tail that does not fall this way cannot help.
           if (own.at(far) < own.at(at)
-              && new WitnessMinimiser(scope).descend(depth, near, far, 2, Double.NEGATIVE_INFINITY)
+              && new WitnessMinimiser(scope)
+                      .coordinateDescent(energy, near, far, 2, Double.NEGATIVE_INFINITY)
                   < central - rounding) {
             return true;
           }

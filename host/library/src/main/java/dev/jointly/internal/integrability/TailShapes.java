@@ -23,7 +23,7 @@ import java.util.function.ToDoubleFunction;
  * its density at the reference point.
  */
 record TailShapes(int variable, Range range, double centre, double width) {
-  static final int RUNGS = 15;
+  static final int COUNT = 15;
 
   private static final int[] POWERS = {2, 2, 2, 2, 4, 6, 8};
 
@@ -32,7 +32,7 @@ record TailShapes(int variable, Range range, double centre, double width) {
    *
    * @param unit the coefficient that makes it of order 1 at one width from the centre
    */
-  record Rung(Expression shape, double unit) {
+  record Penalty(Expression shape, double unit) {
     Expression log(double strength) {
       return new Product(List.of(new Constant(-strength * unit), shape));
     }
@@ -58,12 +58,12 @@ record TailShapes(int variable, Range range, double centre, double width) {
     } else {
       double[] at = Arrays.copyOf(point, variable + 1);
       // The volume keeps the mode of a positive variable away from 0.
-      ToDoubleFunction<double[]> depth =
+      ToDoubleFunction<double[]> energy =
           y -> -own.at(y) - (range.equals(Range.POSITIVE) ? Math.log(y[variable]) : 0);
       new WitnessMinimiser(scope)
-          .descend(depth, new int[] {variable}, at, 3, Double.NEGATIVE_INFINITY);
+          .coordinateDescent(energy, new int[] {variable}, at, 3, Double.NEGATIVE_INFINITY);
       mode = at[variable];
-      width = width(depth, at, variable, range);
+      width = width(energy, at, variable, range);
     }
     double step = Math.pow(10, Math.floor(Math.log10(width) + 1e-9));
     double rounded = rounded(Math.rint(mode / step) * step, 12, RoundingMode.HALF_UP);
@@ -74,14 +74,14 @@ record TailShapes(int variable, Range range, double centre, double width) {
 
   /** About how far above its mode the log density has fallen by ½. */
   private static double width(
-      ToDoubleFunction<double[]> depth, double[] mode, int variable, Range range) {
+      ToDoubleFunction<double[]> energy, double[] mode, int variable, Range range) {
     double[] at = mode.clone();
-    double least = depth.applyAsDouble(mode);
+    double least = energy.applyAsDouble(mode);
     for (double width = range.whole() ? 1 : 1e-9;
         width < 1e12 && !range.isBounded();
         width *= 1.25) {
       at[variable] = mode[variable] + width;
-      if (depth.applyAsDouble(at) > least + 0.5) {
+      if (energy.applyAsDouble(at) > least + 0.5) {
         return width;
       }
     }
@@ -92,21 +92,21 @@ record TailShapes(int variable, Range range, double centre, double width) {
     return BigDecimal.valueOf(value).round(new MathContext(digits, mode)).doubleValue();
   }
 
-  Rung rung(int index) {
+  Penalty penalty(int index) {
     Expression y = new Value(variable, range);
     Expression offset = sum(y, new Constant(-centre));
     if (range.isBounded()) {
       double length = range.high() - range.low();
-      Expression room =
+      Expression parabola =
           times(
               4 / (length * length),
               sum(y, new Constant(-range.low())),
               sum(new Constant(range.high()), y.negated()));
-      Expression log = new Call(MathFunction.LOG, room);
-      return new Rung(
+      Expression log = new Call(MathFunction.LOG, parabola);
+      return new Penalty(
           index == 0
               ? log.negated()
-              : index < 4 ? Rewrite.power(log, 2) : Rewrite.power(room, 3 - index),
+              : index < 4 ? Rewrite.power(log, 2) : Rewrite.power(parabola, 3 - index),
           1);
     }
     boolean positive = range.equals(Range.POSITIVE);
@@ -116,22 +116,22 @@ record TailShapes(int variable, Range range, double centre, double width) {
     double relative = Math.min(1, width / centre);
     if (positive && index < POWERS.length) {
       return switch (index) {
-        case 0 -> new Rung(y, 1 / Math.max(width, centre));
+        case 0 -> new Penalty(y, 1 / Math.max(width, centre));
         case 1 ->
-            new Rung(
+            new Penalty(
                 Rewrite.power(new Call(MathFunction.LOG, times(1 / centre, y)), 2),
                 Math.pow(relative, -2));
-        case 2 -> new Rung(Rewrite.power(offset, 2), Math.pow(width, -2));
+        case 2 -> new Penalty(Rewrite.power(offset, 2), Math.pow(width, -2));
         default ->
-            new Rung(
+            new Penalty(
                 Rewrite.power(spread, POWERS[index] / 2.0), Math.pow(relative, -POWERS[index]));
       };
     }
     if (index < POWERS.length) {
-      return new Rung(Rewrite.power(offset, POWERS[index]), Math.pow(width, -POWERS[index]));
+      return new Penalty(Rewrite.power(offset, POWERS[index]), Math.pow(width, -POWERS[index]));
     }
-    if (index == RUNGS - 1) {
-      return new Rung(
+    if (index == COUNT - 1) {
+      return new Penalty(
           exp(
               times(
                   1 / (width * width),
@@ -145,7 +145,7 @@ record TailShapes(int variable, Range range, double centre, double width) {
             ? exp(
                 times(rate * centre * centre, sum(Rewrite.power(y, -1), new Constant(-1 / centre))))
             : exp(times(-rate, offset));
-    return new Rung(range.whole() ? rising : sum(rising, falling), 1);
+    return new Penalty(range.whole() ? rising : sum(rising, falling), 1);
   }
 
   /** The coordinate that many widths from the centre, or NaN if that is out of range. */

@@ -2,7 +2,7 @@ package dev.jointly.internal.integrability;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.engine.graph.Factor;
-import dev.jointly.internal.integrability.Singularities.Risk;
+import dev.jointly.internal.integrability.Singularities.Singularity;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Family;
@@ -47,7 +47,7 @@ public final class Validity {
   private final double[] point;
   private final ProofBudget budget;
   private final Positivity positivity;
-  private Optional<String> doubt = Optional.empty();
+  private Optional<String> unproved = Optional.empty();
 
   private Validity(Algebra algebra, int terms) {
     scope = new ProofScope(algebra, _ -> true);
@@ -80,7 +80,7 @@ public final class Validity {
         validity.integrable(conditional, terms.get(c));
       }
     }
-    return validity.doubt;
+    return validity.unproved;
   }
 
   private void family(Family family, String origin) {
@@ -137,24 +137,24 @@ public final class Validity {
         start < STARTS && (start == 0 || budget.spend(20L * variables.length));
         start++) {
       for (double goal : new double[] {orZero ? Double.MIN_VALUE : 0, -1e-3}) {
-        double least = search.descend(x::at, variables, point, 3, goal);
-        if (isFault(x, least, orZero)) {
+        double least = search.coordinateDescent(x::at, variables, point, 3, goal);
+        if (isViolation(x, least, orZero)) {
           return true;
         }
       }
-      search.scatter(variables, point, 20, random);
+      search.randomise(variables, point, 20, random);
     }
-    if (atLandmarks(x, variables, () -> isFault(x, x.at(point), orZero))) {
+    if (atLandmarks(x, variables, () -> isViolation(x, x.at(point), orZero))) {
       return true;
     }
     if (!x.hasCode()
         && (!positivity.isNonNegative(x) || (orZero && !positivity.isNonzeroAlmostEverywhere(x)))) {
-      doubt(origin, x, orZero ? "above 0" : "0 or more");
+      recordUnproved(origin, x, orZero ? "above 0" : "0 or more");
     }
     return false;
   }
 
-  private boolean isFault(Expression x, double value, boolean orZero) {
+  private boolean isViolation(Expression x, double value, boolean orZero) {
     return value < -ROUNDING * x.magnitude(point) || (orZero && value == 0 && isExact(x));
   }
 
@@ -162,7 +162,7 @@ public final class Validity {
   private boolean atLandmarks(Expression x, int[] variables, BooleanSupplier test) {
     SplittableRandom random = new SplittableRandom(0);
     for (int trial = 0; trial < AT_LANDMARKS && budget.spend(variables.length); trial++) {
-      search.scatter(variables, point, 7, random);
+      search.randomise(variables, point, 7, random);
       Landmarks.approach(x, variables, scope.variables(), point, random);
       if (test.getAsBoolean()) {
         return true;
@@ -171,9 +171,9 @@ public final class Validity {
     return false;
   }
 
-  private void doubt(String origin, Expression x, String rule) {
-    doubt =
-        doubt.or(() ->
+  private void recordUnproved(String origin, Expression x, String rule) {
+    unproved =
+        unproved.or(() ->
             Optional.of(
                 "%s needs %s to be %s, and that was not proved"
                     .formatted(origin, Words.quote(scope.write(x)), rule)));
@@ -183,7 +183,8 @@ public final class Validity {
   private boolean isExact(Expression x) {
     return switch (x) {
       case Sum sum ->
-          sum.terms().stream().allMatch(this::isExact) && (x.at(point) != 0 || isModest(x));
+          sum.terms().stream().allMatch(this::isExact)
+              && (x.at(point) != 0 || isExactlyRepresentable(x));
       case Product product -> product.factors().stream().allMatch(this::isExact);
       case Power(Expression base, Expression exponent) ->
           isExact(base) && isExact(exponent) && (base.at(point) == 0 || isNormal(x.at(point)));
@@ -195,7 +196,7 @@ public final class Validity {
     };
   }
 
-  private boolean isModest(Expression x) {
+  private boolean isExactlyRepresentable(Expression x) {
     return Arrays.stream(x.variables())
         .allMatch(v ->
             !scope.isContinuous(v)
@@ -208,37 +209,41 @@ public final class Validity {
   }
 
   private void defined(Expression formula, String subject, boolean finite, String origin) {
-    List<Risk> risks = Singularities.in(formula);
-    risks.removeIf(risk -> scope.bounds(risk.argument()).low() > 0);
-    if (risks.isEmpty() || hasParameter(formula.variables())) {
+    List<Singularity> singularities = Singularities.in(formula);
+    singularities.removeIf(singularity -> scope.bounds(singularity.argument()).low() > 0);
+    if (singularities.isEmpty() || hasParameter(formula.variables())) {
       return;
     }
     int[] variables = formula.variables();
-    for (Risk risk : risks) {
+    for (Singularity singularity : singularities) {
       search.centre(variables, point);
-      if (risk.signed()
-          && isBelow(risk.argument(), false, origin)
+      if (singularity.branchCut()
+          && isBelow(singularity.argument(), false, origin)
           && Double.isNaN(formula.at(point))) {
         throw new BadInputException(
             "%s: its %s is NaN%s, where %s is negative"
                 .formatted(
-                    origin, subject, where(formula), Words.quote(scope.write(risk.argument()))));
+                    origin,
+                    subject,
+                    where(formula),
+                    Words.quote(scope.write(singularity.argument()))));
       }
     }
-    risks.removeIf(risk -> !risk.pole() || Signs.inside(scope).isNonzero(risk.argument()));
+    singularities.removeIf(singularity ->
+        !singularity.pole() || Signs.inside(scope).isNonzero(singularity.argument()));
     SplittableRandom random = new SplittableRandom(0);
-    for (int trial = 0; trial < SEEDED_POINTS && !risks.isEmpty(); trial++) {
-      search.scatter(variables, point, trial == 0 ? 1 : 7, random);
+    for (int trial = 0; trial < SEEDED_POINTS && !singularities.isEmpty(); trial++) {
+      search.randomise(variables, point, trial == 0 ? 1 : 7, random);
       requireNumber(formula, subject, finite, origin);
     }
     // A pole has no mass in a continuous range, but one at a count has.
-    for (Risk risk : risks) {
-      Expression pole = risk.argument();
+    for (Singularity singularity : singularities) {
+      Expression pole = singularity.argument();
       int[] counts = pole.variables();
       if (!(pole instanceof Opaque)
           && Arrays.stream(counts).noneMatch(scope::isContinuous)
           && budget.spend(20L * counts.length)) {
-        search.descend(at -> Math.abs(pole.at(at)), counts, point, 3, Double.MIN_VALUE);
+        search.coordinateDescent(at -> Math.abs(pole.at(at)), counts, point, 3, Double.MIN_VALUE);
         requireNumber(formula, subject, finite, origin);
       }
       // The proof of a finite integral deals with the poles of a log density.
@@ -246,7 +251,7 @@ public final class Validity {
         if (atLandmarks(pole, variables, () -> pole.at(point) == 0)) {
           requireNumber(formula, subject, true, origin);
         }
-        doubt(origin, pole, "other than 0");
+        recordUnproved(origin, pole, "other than 0");
       }
     }
   }
@@ -267,23 +272,25 @@ public final class Validity {
   private void integrable(Conditional conditional, Polynomial terms) {
     int[] block = Arrays.stream(conditional.block()).sorted().toArray();
     ProofScope own = new ProofScope(scope.algebra(), v -> Arrays.binarySearch(block, v) >= 0);
-    int[] live = own.live(block);
-    if (Arrays.stream(live).anyMatch(own::isUnbounded)) {
+    int[] numeric = own.numeric(block);
+    if (Arrays.stream(numeric).anyMatch(own::isUnbounded)) {
       // However small a part of a mixture is, it decides the tails.
       Singularities.in(new Sum(conditional.pending())).stream()
-          .flatMap(risk -> weights(risk.argument()))
+          .flatMap(singularity -> weights(singularity.argument()))
           .filter(Underflow::isRoundedToZero)
           .forEach(weight ->
-              doubt =
+              unproved =
                   Optional.of(
                       "%s has %s, which rounds to 0 but may decide its tails"
                           .formatted(conditional.origin(), Words.quote(scope.write(weight)))));
     }
-    if (live.length == 0 || isPlainlyIntegrable(terms, live) || hasParameter(terms.variables())) {
+    if (numeric.length == 0
+        || isPlainlyIntegrable(terms, numeric)
+        || hasParameter(terms.variables())) {
       return;
     }
     List<Factor> tables = conditional.pieces().stream().map(LogKernelTable::table).toList();
-    Propriety answer = new Prover(own, tables, budget).start(terms, live);
+    Propriety answer = new Prover(own, tables, budget).start(terms, numeric);
     if (answer.verdict() == Propriety.Verdict.IMPROPER) {
       throw new BadInputException(
           conditional.origin() + " cannot be normalised: " + answer.reason());
@@ -304,17 +311,17 @@ public final class Validity {
   }
 
   /** A polynomial in one variable whose highest power is even, alone and negative. */
-  private static boolean isPlainlyIntegrable(Polynomial terms, int[] live) {
+  private static boolean isPlainlyIntegrable(Polynomial terms, int[] numeric) {
     double highest = 0;
     boolean falls = false;
     for (Term term : terms.terms()) {
       Monomial monomial = term.monomial();
       for (int i = 0; i < monomial.size(); i++) {
         double power = monomial.exponent(i);
-        if (live.length > 1 || !(monomial.atom(i) instanceof Atom.Coordinate) || power < 0) {
+        if (numeric.length > 1 || !(monomial.atom(i) instanceof Atom.Coordinate) || power < 0) {
           return false;
         }
-        if (monomial.atom(i).variable() == live[0] && power >= highest) {
+        if (monomial.atom(i).variable() == numeric[0] && power >= highest) {
           falls =
               power > highest && power % 2 == 0 && monomial.size() == 1 && term.coefficient() < 0;
           highest = power;

@@ -65,7 +65,7 @@ record WitnessMinimiser(ProofScope scope) {
   }
 
   /** Moves some variables to seeded values among their first few candidates, off round numbers. */
-  void scatter(int[] variables, double[] point, int few, SplittableRandom random) {
+  void randomise(int[] variables, double[] point, int few, SplittableRandom random) {
     for (int v : variables) {
       double[] values = candidates(v);
       point[v] =
@@ -79,7 +79,7 @@ record WitnessMinimiser(ProofScope scope) {
   }
 
   /** A stretch of positive measure that starts at a coordinate. */
-  Interval around(int variable, double y) {
+  Interval neighbourhood(int variable, double y) {
     if (!scope.isContinuous(variable)) {
       return Interval.of(y);
     }
@@ -88,7 +88,7 @@ record WitnessMinimiser(ProofScope scope) {
   }
 
   /** Lowers a function one variable at a time, until it is below a goal. Returns its last value. */
-  double descend(
+  double coordinateDescent(
       ToDoubleFunction<double[]> function,
       int[] variables,
       double[] point,

@@ -62,22 +62,22 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   }
 
   /** The finite variables of its terms. */
-  int[] finite() {
+  int[] finiteVariables() {
     return Arrays.stream(terms.variables()).filter(v -> integrand.axis(v).isEmpty()).toArray();
   }
 
   /** Whether branch and bound can take it on, once for each state of its finite variables. */
-  boolean isSmall() {
+  boolean isLowDimensional() {
     return axes.size() <= MAX_SEARCHED_AXES
-        && Tables.cells(finite(), integrand.variables.levels()) <= MAX_SEARCHED_STATES;
+        && Tables.cells(finiteVariables(), integrand.variables.levels()) <= MAX_SEARCHED_STATES;
   }
 
   /** Whether its axes meet one another through whole powers alone, and no term has features. */
-  boolean isPlain() {
-    return withFeatures().terms().isEmpty()
+  boolean hasPolynomialCoupling() {
+    return irregularTerms().terms().isEmpty()
         && axes.stream()
             .allMatch(axis ->
-                integrand.meetsOthersBy(
+                integrand.allCouplingsSatisfy(
                     axis.variable(), s -> UnivariateTerm.degree(s.monomial()) > 0));
   }
 
@@ -87,11 +87,11 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   }
 
   /** The terms that could hide a bump or a step. */
-  Polynomial withFeatures() {
+  Polynomial irregularTerms() {
     return terms.only(term -> {
       Monomial monomial = term.monomial();
       for (int i = 0; i < monomial.size(); i++) {
-        if (UnivariateTerm.mayHaveFeatures(monomial.atom(i))) {
+        if (UnivariateTerm.mayVaryAbruptly(monomial.atom(i))) {
           return true;
         }
       }
@@ -101,7 +101,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
 
   /** Whether Java code reads one of its axes. Nothing bounds that. */
   boolean hasCode() {
-    return withFeatures().terms().stream()
+    return irregularTerms().terms().stream()
         .anyMatch(term -> term.monomial().expression().hasCode(this::readsAnAxis));
   }
 
@@ -111,7 +111,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   }
 
   /** Each axis's t at a position. */
-  double[] places(IntegrandPoint position) {
-    return axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
+  double[] coordinates(IntegrandPoint position) {
+    return axes.stream().mapToDouble(axis -> position.coordinates[axis.variable()]).toArray();
   }
 }

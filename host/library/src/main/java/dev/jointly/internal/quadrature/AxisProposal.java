@@ -21,89 +21,93 @@ import java.util.stream.DoubleStream;
  * @param width about twice the standard deviation of the conditional of z
  */
 record AxisProposal(
-    Axis axis, VariableTransform line, double centre, double unit, double sd, double width) {
+    Axis axis, VariableTransform transform, double centre, double scale, double sd, double width) {
   /** The share of a normal distribution that lies one standard deviation below its mean. */
-  private static final double SHOULDER = 0.1587;
+  private static final double ONE_SD_QUANTILE = 0.1587;
 
   /** The base has the quantiles for this share within three standard deviations. */
-  private static final double TAIL = 1e-4;
+  private static final double TAIL_PROBABILITY = 1e-4;
 
   /** With this, z has a standard deviation of a little over a quarter of the unit. */
   private static final double MIN_SD = 0.275;
 
-  private static final int TRIES = 3;
+  private static final int METROPOLIS_STEPS = 3;
 
   /** A base that spans the axis's conditional at some positions. */
   static AxisProposal of(Axis axis, List<IntegrandPoint> positions) {
     double half = axis.isCount() ? 0.5 : 0;
-    VariableTransform line =
+    VariableTransform transform =
         VariableTransform.of(
-            Range.interval(axis.scale().first() - half, axis.scale().last() + half), true);
+            Range.interval(axis.transform().lower() - half, axis.transform().upper() + half), true);
     DoubleSummaryStatistics bulk = new DoubleSummaryStatistics();
     DoubleSummaryStatistics tails = new DoubleSummaryStatistics();
     double width = 0;
     for (IntegrandPoint position : positions) {
-      Quantiles quantiles = new Quantiles(position.curve(axis));
+      Quantiles quantiles = new Quantiles(position.conditional(axis));
       DoubleUnaryOperator at =
-          share -> line.locate(quantiles.at(share) + Math.copySign(0.7 * half, share - 0.5));
-      double from = at.applyAsDouble(SHOULDER);
-      double to = at.applyAsDouble(1 - SHOULDER);
+          probability ->
+              transform.inverse(
+                  quantiles.at(probability) + Math.copySign(0.7 * half, probability - 0.5));
+      double from = at.applyAsDouble(ONE_SD_QUANTILE);
+      double to = at.applyAsDouble(1 - ONE_SD_QUANTILE);
       DoubleStream.of(from, to).forEach(bulk);
-      DoubleStream.of(TAIL, 1 - TAIL).map(at).forEach(tails);
+      DoubleStream.of(TAIL_PROBABILITY, 1 - TAIL_PROBABILITY).map(at).forEach(tails);
       width = Math.max(width, to - from);
     }
     double centre = bulk.getMin() / 2 + bulk.getMax() / 2;
-    return new AxisProposal(axis, line, centre, 2 * (bulk.getMax() - bulk.getMin()), MIN_SD, width)
-        .reaching(tails, 3);
+    return new AxisProposal(
+            axis, transform, centre, 2 * (bulk.getMax() - bulk.getMin()), MIN_SD, width)
+        .withTailsCovering(tails, 3);
   }
 
   /** With tails heavy enough to have some values of z within so many standard deviations. */
-  AxisProposal reaching(DoubleSummaryStatistics values, double deviations) {
-    double reach = Math.max(normal(values.getMax()), -normal(values.getMin()));
-    return new AxisProposal(axis, line, centre, unit, Math.max(sd, reach / deviations), width);
+  AxisProposal withTailsCovering(DoubleSummaryStatistics values, double deviations) {
+    double reach = Math.max(standardise(values.getMax()), -standardise(values.getMin()));
+    return new AxisProposal(
+        axis, transform, centre, scale, Math.max(sd, reach / deviations), width);
   }
 
   /** With a bulk that is wide enough to hold some values of z as well. */
-  AxisProposal spanning(DoubleSummaryStatistics values) {
-    double low = Math.min(values.getMin(), centre - unit / 2);
-    double high = Math.max(values.getMax(), centre + unit / 2);
-    return new AxisProposal(axis, line, low / 2 + high / 2, high - low, sd, width);
+  AxisProposal withBulkCovering(DoubleSummaryStatistics values) {
+    double low = Math.min(values.getMin(), centre - scale / 2);
+    double high = Math.max(values.getMax(), centre + scale / 2);
+    return new AxisProposal(axis, transform, low / 2 + high / 2, high - low, sd, width);
   }
 
   /** The t at z. */
-  double place(double z) {
-    return axis.scale().nearest(line.at(z).value());
+  double toAxis(double z) {
+    return axis.transform().nearest(transform.at(z).value());
   }
 
   /** The z of a t. For an end of the range, that at the edge of the bulk. */
-  double locate(double t) {
-    double z = line.locate(t);
-    return Double.isFinite(z) ? z : centre + Math.copySign(unit / 4, z);
+  double fromAxis(double t) {
+    double z = transform.inverse(t);
+    return Double.isFinite(z) ? z : centre + Math.copySign(scale / 4, z);
   }
 
   /** What turns the log density of t into that of z. */
-  double logSlope(double z) {
-    return line.at(z).logSlope();
+  double logJacobian(double z) {
+    return transform.at(z).logJacobian();
   }
 
   double draw(SplittableRandom random) {
-    return centre + unit * Math.sinh(sd * random.nextGaussian());
+    return centre + scale * Math.sinh(sd * random.nextGaussian());
   }
 
   /** The base's log density of z. */
   double logDensity(double z) {
-    double u = normal(z);
-    return logNormal(u) - Math.log(unit * cosh(z) * sd * Math.sqrt(2 * Math.PI));
+    double u = standardise(z);
+    return logNormal(u) - Math.log(scale * cosh(z) * sd * Math.sqrt(2 * Math.PI));
   }
 
   /** The u of a z. */
-  private double normal(double z) {
-    return Math.copySign(Math.log(Math.abs(z - centre) / unit + cosh(z)), z - centre);
+  private double standardise(double z) {
+    return Math.copySign(Math.log(Math.abs(z - centre) / scale + cosh(z)), z - centre);
   }
 
   /** The cosh of that. */
   private double cosh(double z) {
-    double sinh = Math.abs(z - centre) / unit;
+    double sinh = Math.abs(z - centre) / scale;
     return sinh > 1e8 ? sinh : Math.sqrt(1 + sinh * sinh);
   }
 
@@ -112,50 +116,52 @@ record AxisProposal(
   }
 
   /** The log of the conditional over the base, up to a constant. */
-  private double energy(double z, double u, double cosh, UnivariateDensity curve) {
-    return logConditional(z, curve) + Math.log(cosh) - logNormal(u);
+  private double logWeight(double z, double u, double cosh, UnivariateDensity conditional) {
+    return logConditional(z, conditional) + Math.log(cosh) - logNormal(u);
   }
 
   /** A conditional's log density of z, up to a constant. */
-  double logConditional(double z, UnivariateDensity curve) {
-    Abscissa spot = line.at(z);
-    return curve.at(axis.scale().nearest(spot.value())) + spot.logSlope();
+  double logConditional(double z, UnivariateDensity conditional) {
+    Abscissa abscissa = transform.at(z);
+    return conditional.at(axis.transform().nearest(abscissa.value())) + abscissa.logJacobian();
   }
 
   /** The z that has the same quantile under another base. */
-  double carry(double z, AxisProposal other) {
-    return other.centre + other.unit * Math.sinh(normal(z) * other.sd / sd);
+  double matchQuantile(double z, AxisProposal other) {
+    return other.centre + other.scale * Math.sinh(standardise(z) * other.sd / sd);
   }
 
   /**
    * A few Metropolis steps on a conditional. The first proposes afresh from the base, the second
    * suits the conditional's width, and the third has a random scale, for other modes and other β.
    */
-  double move(double start, UnivariateDensity curve, double beta, SplittableRandom random) {
+  double metropolis(
+      double start, UnivariateDensity conditional, double beta, SplittableRandom random) {
     double z = start;
-    double u = normal(z);
-    double energy = energy(z, u, cosh(z), curve);
-    double stride = 1.2 * width / unit;
-    for (int step = 0; step < TRIES; step++) {
+    double u = standardise(z);
+    double logWeight = logWeight(z, u, cosh(z), conditional);
+    double stepSize = 1.2 * width / scale;
+    for (int step = 0; step < METROPOLIS_STEPS; step++) {
       double next =
           switch (step) {
             case 0 -> sd * random.nextGaussian();
-            case 1 -> u + stride * random.nextGaussian();
+            case 1 -> u + stepSize * random.nextGaussian();
             default ->
                 u
-                    + stride
+                    + stepSize
                         / 4
-                        * Math.pow(8 * Math.max(1, sd / stride), random.nextDouble())
+                        * Math.pow(8 * Math.max(1, sd / stepSize), random.nextDouble())
                         * random.nextGaussian();
           };
       double grown = Math.exp(next);
-      double moved = centre + unit * (grown - 1 / grown) / 2;
-      double there = energy(moved, next, (grown + 1 / grown) / 2, curve);
-      double gain = beta * (there - energy) + (step == 0 ? 0 : logNormal(next) - logNormal(u));
-      if (gain > -random.nextExponential() && Double.isFinite(there)) {
+      double moved = centre + scale * (grown - 1 / grown) / 2;
+      double there = logWeight(moved, next, (grown + 1 / grown) / 2, conditional);
+      double logRatio =
+          beta * (there - logWeight) + (step == 0 ? 0 : logNormal(next) - logNormal(u));
+      if (logRatio > -random.nextExponential() && Double.isFinite(there)) {
         z = moved;
         u = next;
-        energy = there;
+        logWeight = there;
       }
     }
     return z;

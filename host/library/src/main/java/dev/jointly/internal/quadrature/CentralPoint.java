@@ -19,7 +19,7 @@ import java.util.List;
 public final class CentralPoint {
   private static final int MAX_SWEEPS = 2000;
   private static final int MEMORY = 40;
-  private static final double CLOSE = 1e-7;
+  private static final double TOLERANCE = 1e-7;
 
   private final IntegrandPoint position;
   private final List<Axis> axes;
@@ -60,10 +60,10 @@ public final class CentralPoint {
             .toArray();
     Integrand conditionals =
         new Integrand(variables, moving, model.terms(), v -> owners[v], List.of());
-    CentralPoint search = new CentralPoint(new IntegrandPoint(conditionals, start));
-    search.solve();
-    for (int a = 0; a < search.axes.size(); a++) {
-      point[moving[a]] = search.rounded(a);
+    CentralPoint iteration = new CentralPoint(new IntegrandPoint(conditionals, start));
+    iteration.solve();
+    for (int a = 0; a < iteration.axes.size(); a++) {
+      point[moving[a]] = iteration.rounded(a);
     }
     return point;
   }
@@ -71,8 +71,8 @@ public final class CentralPoint {
   /** Anderson's acceleration, which also reaches a fixed point that plain sweeps move away from. */
   private void solve() {
     List<double[]> images = new ArrayList<>();
-    List<double[]> steps = new ArrayList<>();
-    double[] x = axes.stream().mapToDouble(axis -> position.places[axis.variable()]).toArray();
+    List<double[]> residuals = new ArrayList<>();
+    double[] x = axes.stream().mapToDouble(axis -> position.coordinates[axis.variable()]).toArray();
     double[] units = new double[0];
     for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       double[] image = sweep(x);
@@ -84,18 +84,18 @@ public final class CentralPoint {
         largest =
             Math.max(largest, Math.abs(image[a] - x[a]) / (widths[a] + 1e-7 * Math.abs(image[a])));
       }
-      if (largest < CLOSE) {
+      if (largest < TOLERANCE) {
         return;
       }
       if (!Double.isFinite(largest)) {
         break;
       }
       images.add(image);
-      steps.add(step);
-      x = sweep < 3 ? image : extrapolate(images, steps);
+      residuals.add(step);
+      x = sweep < 3 ? image : extrapolate(images, residuals);
       if (sweep < 3 || images.size() > Math.min(MEMORY, x.length + 1)) {
         images.clear();
-        steps.clear();
+        residuals.clear();
       }
     }
     throw new NoAnswerException(
@@ -104,13 +104,13 @@ public final class CentralPoint {
   }
 
   /** The mix of the images, with weights that sum to 1, whose mix of steps is shortest. */
-  private static double[] extrapolate(List<double[]> images, List<double[]> steps) {
+  private static double[] extrapolate(List<double[]> images, List<double[]> residuals) {
     double[] x = images.getLast().clone();
-    double[] residual = steps.getLast().clone();
+    double[] residual = residuals.getLast().clone();
     List<double[][]> basis = new ArrayList<>();
     for (int k = images.size() - 2; k >= 0; k--) {
-      double[][] change = {steps.get(k + 1).clone(), images.get(k + 1).clone()};
-      subtract(change, 1, new double[][] {steps.get(k), images.get(k)});
+      double[][] change = {residuals.get(k + 1).clone(), images.get(k + 1).clone()};
+      subtract(change, 1, new double[][] {residuals.get(k), images.get(k)});
       double before = dot(change[0], change[0]);
       basis.forEach(
           other -> subtract(change, dot(change[0], other[0]) / dot(other[0], other[0]), other));
@@ -139,17 +139,17 @@ public final class CentralPoint {
 
   private double[] sweep(double[] from) {
     for (int a = 0; a < from.length; a++) {
-      VariableTransform scale = axes.get(a).scale();
-      position.set(axes.get(a).variable(), Math.clamp(from[a], scale.first(), scale.last()));
+      VariableTransform scale = axes.get(a).transform();
+      position.set(axes.get(a).variable(), Math.clamp(from[a], scale.lower(), scale.upper()));
     }
     double[] image = new double[from.length];
     for (int a = 0; a < from.length; a++) {
-      UnivariateDensity curve = position.curve(axes.get(a));
-      AdaptiveQuadrature.Mound centre;
+      UnivariateDensity conditional = position.conditional(axes.get(a));
+      AdaptiveQuadrature.Peak centre;
       try {
-        centre = AdaptiveQuadrature.centre(curve);
+        centre = AdaptiveQuadrature.summary(conditional);
       } catch (NoAnswerException runaway) {
-        centre = new AdaptiveQuadrature.Mound(Double.NaN, 1, 0);
+        centre = new AdaptiveQuadrature.Peak(Double.NaN, 1, 0);
       }
       image[a] = centre.t();
       widths[a] = centre.width();
@@ -162,14 +162,15 @@ public final class CentralPoint {
    * The value to about a thousandth of the conditional's spread, so that it reads well in a file.
    */
   private double rounded(int index) {
-    VariableTransform scale = axes.get(index).scale();
-    Abscissa spot = scale.at(position.places[axes.get(index).variable()]);
+    VariableTransform scale = axes.get(index).transform();
+    Abscissa abscissa = scale.at(position.coordinates[axes.get(index).variable()]);
     if (scale.range().whole()) {
-      return Math.rint(spot.value());
+      return Math.rint(abscissa.value());
     }
     double spread =
-        Math.min(widths[index], scale.stretched() ? 1 : widths[index]) * Math.exp(spot.logSlope());
-    double value = Numbers.rounded(spot.value(), spread / 1000);
-    return value > scale.range().low() && value < scale.range().high() ? value : spot.value();
+        Math.min(widths[index], scale.removesEndpoints() ? 1 : widths[index])
+            * Math.exp(abscissa.logJacobian());
+    double value = Numbers.rounded(abscissa.value(), spread / 1000);
+    return value > scale.range().low() && value < scale.range().high() ? value : abscissa.value();
   }
 }

@@ -14,49 +14,49 @@ import java.util.Optional;
 /**
  * A joint's density, measured from an origin at which its terms do not cancel.
  *
- * @param reduced the density with no variable kept
+ * @param marginalised the density with no variable kept
  */
-record Centring(Density density, MarginalisedDensity reduced) {
+record Centring(Density density, MarginalisedDensity marginalised) {
   /** Terms this large for each variable cost about three digits. */
-  private static final double LARGE = 1e3;
+  private static final double LARGE_TERM = 1e3;
 
-  private static final int MAX_MOVES = 6;
+  private static final int MAX_RECENTRINGS = 6;
 
   /**
    * Expands the conditionals again about the mode, for as long as that makes the terms there
    * smaller. No one origin suits modes that lie far apart, so the last resort leaves powers whole.
    */
   static Centring of(CheckedJoint joint, double accuracy, ContractionEngine engine) {
-    Centring best = at(joint.unmoved(), engine);
+    Centring best = at(joint.uncentred(), engine);
     for (int move = 0;
-        move < MAX_MOVES && best.magnitude() > LARGE * joint.given().free().length;
+        move < MAX_RECENTRINGS && best.magnitude() > LARGE_TERM * joint.given().free().length;
         move++) {
-      Centring next = best.moved(joint, false, true, engine);
-      boolean settled = next.magnitude() > best.magnitude() / 10;
+      Centring next = best.recentred(joint, false, true, engine);
+      boolean converged = next.magnitude() > best.magnitude() / 10;
       best = next.magnitude() < best.magnitude() ? next : best;
-      if (settled) {
+      if (converged) {
         break;
       }
     }
     for (boolean numbersFirst : new boolean[] {true, false}) {
       if (best.magnitude() * UnivariateDensity.ROUNDING > accuracy / 4
           && (numbersFirst || best.density.cancelled() > best.magnitude() / 10)) {
-        Centring whole = best.moved(joint, true, numbersFirst, engine);
+        Centring whole = best.recentred(joint, true, numbersFirst, engine);
         best = whole.magnitude() < best.magnitude() / 10 ? whole : best;
       }
     }
     return best;
   }
 
-  private Centring moved(
+  private Centring recentred(
       CheckedJoint joint, boolean keepsPowers, boolean numbersFirst, ContractionEngine engine) {
     Given given = joint.given();
-    double[] centre = reduced.centre();
+    double[] centre = marginalised.centre();
     double[] origin = density.origin().clone();
     double[] point = joint.reference().clone();
     for (int v = 0; v < centre.length; v++) {
       centre[v] = given.fixes(v) ? given.point()[v] : centre[v] + origin[v];
-      if (density.variables().get(v).isIntegrated() && isClearOfEnds(v)) {
+      if (density.variables().get(v).isIntegrated() && isFarFromEndpoints(v)) {
         origin[v] = centre[v];
         point[v] = centre[v];
       }
@@ -75,12 +75,12 @@ record Centring(Density density, MarginalisedDensity reduced) {
                     .map(Variable::name)
                     .toList());
     LogKernel kernel =
-        LogKernel.of(model, order, Density.measure(joint.assembly().orElse(point), origin));
+        LogKernel.of(model, order, Density.relativeTo(joint.assembly().orElse(point), origin));
     return at(Density.of(model.algebra(), kernel, origin, given, centre), engine);
   }
 
   private double magnitude() {
-    return Math.max(reduced.magnitude(), reduced.modes().doubtfulMagnitude());
+    return Math.max(marginalised.magnitude(), marginalised.modes().uncertainMagnitude());
   }
 
   private static Centring at(Density density, ContractionEngine engine) {
@@ -88,11 +88,12 @@ record Centring(Density density, MarginalisedDensity reduced) {
   }
 
   /** Measuring from elsewhere would blur the values near a singular end, if there is mass there. */
-  private boolean isClearOfEnds(int variable) {
-    Optional<Axis> axis = reduced.integrand().axis(variable).filter(own -> own.scale().stretched());
+  private boolean isFarFromEndpoints(int variable) {
+    Optional<Axis> axis =
+        marginalised.integrand().axis(variable).filter(own -> own.transform().removesEndpoints());
     if (axis.isEmpty()) {
       return true;
     }
-    return reduced.modes().best().position().width(axis.get()) < 0.1;
+    return marginalised.modes().best().position().width(axis.get()) < 0.1;
   }
 }

@@ -84,7 +84,7 @@ public record CheckedJoint(
   }
 
   /** The density with every variable measured from 0. */
-  Density unmoved() {
+  Density uncentred() {
     return Density.of(model.algebra(), kernel, new double[reference.length], given, reference);
   }
 }

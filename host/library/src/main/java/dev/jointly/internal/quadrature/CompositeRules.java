@@ -2,7 +2,6 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.TooCostlyException;
-import dev.jointly.gibbs.Settled;
 import dev.jointly.internal.quadrature.interval.Resolution;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
@@ -26,58 +25,64 @@ import java.util.function.Predicate;
  * still has mass. This follows ridges, heavy tails and modes that lie far apart.
  */
 final class CompositeRules implements Refinement {
-  private static final int MIN_NODES = Resolution.LISTED;
-  private static final int MORE_NODES = 4;
+  private static final int MIN_NODES = Resolution.MAX_ENUMERATED;
+  private static final int EXTRA_NODES = 4;
   private static final int MAX_ROUNDS = 300;
   private static final int MAX_CELLS = 20_000;
 
   /** Where the error falls slowly, no more cells than this are worth trying. */
   private static final int MAX_SLOW_CELLS = 2000;
 
-  private static final double DEPTH = 36;
+  private static final double LOG_CUTOFF = 36;
 
   /**
    * What the two rules say of one cell.
    *
-   * @param gap how far they differ on its share, which errors elsewhere also cause
-   * @param doubt how far they differ on the spread of its mass, which errors elsewhere do not
-   * @param before the mass that may lie beyond its lower end
+   * @param difference how far they differ on its share, which errors elsewhere also cause
+   * @param shapeError how far they differ on the spread of its mass, which errors elsewhere do not
+   * @param lowerTailMass the mass that may lie beyond its lower end
    */
-  private record Finding(
-      Cell cell, double mass, double gap, double doubt, double before, double after) {}
+  private record CellError(
+      Cell cell,
+      double mass,
+      double difference,
+      double shapeError,
+      double lowerTailMass,
+      double upperTailMass) {}
 
-  private final NodeEvaluator sampler;
+  private final NodeEvaluator evaluator;
   private final Map<Integer, List<Cell>> cells = new HashMap<>();
 
-  /** The variables whose cells leave out no more than {@link #missed}. */
+  /** The variables whose cells leave out no more than {@link #omittedMass}. */
   private final Set<Integer> complete = new HashSet<>();
 
-  private final double missed;
+  private final double omittedMass;
   private final int coarseCount;
-  private double reached = Double.POSITIVE_INFINITY;
+  private double leastError = Double.POSITIVE_INFINITY;
 
-  CompositeRules(NodeEvaluator sampler, Modes modes, MassBound coverage, double accuracy) {
-    this.sampler = sampler;
-    Map<Integer, MassBound.Cover> covers = coverage.covers(MAX_CELLS);
-    for (Axis axis : sampler.integrand.axes) {
-      MassBound.Cover cover =
-          covers.getOrDefault(axis.variable(), new MassBound.Cover(List.of(), false));
-      List<Cell> all = new ArrayList<>(requireFew(axis, cover.cells(), MAX_CELLS));
+  CompositeRules(NodeEvaluator evaluator, Modes modes, MassBound massBound, double accuracy) {
+    this.evaluator = evaluator;
+    Map<Integer, MassBound.Partition> covers = massBound.partitions(MAX_CELLS);
+    for (Axis axis : evaluator.integrand.axes) {
+      MassBound.Partition cover =
+          covers.getOrDefault(axis.variable(), new MassBound.Partition(List.of(), false));
+      List<Cell> all = new ArrayList<>(requireAtMost(axis, cover.cells(), MAX_CELLS));
       if (cover.complete()) {
         complete.add(axis.variable());
         cells.put(axis.variable(), all);
         continue;
       }
-      for (UnivariateDensity curve : AxisConditionals.of(axis, modes.high(), modes.everyState())) {
-        all.addAll(new AdaptiveQuadrature(curve, DEPTH).cells());
+      for (UnivariateDensity conditional :
+          AxisConditionals.of(axis, modes.significant(), modes.everyState())) {
+        all.addAll(new AdaptiveQuadrature(conditional, LOG_CUTOFF).cells());
       }
       cells.put(axis.variable(), merge(axis, all, !modes.everyState()));
     }
     // Higher orders need fewer nodes along a ridge, but start from more.
     double boxes = cells.values().stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b);
     coarseCount = MIN_NODES + (cells.size() <= 2 || (cells.size() == 3 && boxes < 500) ? 5 : 0);
-    missed = coverage.searches().stream().mapToDouble(SearchedMass::missed).sum();
-    sampler.measureNoise(coverage, accuracy);
+    omittedMass = massBound.searches().stream().mapToDouble(SearchedMass::omittedMass).sum();
+    evaluator.measureRounding(massBound, accuracy);
   }
 
   /** The finest cells of several covers. Where states went untried, gaps are filled as finely. */
@@ -103,17 +108,17 @@ final class CompositeRules implements Refinement {
     return merged;
   }
 
-  private static void fill(Axis axis, Cell gap, double widest, List<Cell> cells) {
-    if (gap.width() <= widest) {
-      cells.add(gap);
-      requireFew(axis, cells, MAX_CELLS);
+  private static void fill(Axis axis, Cell difference, double widest, List<Cell> cells) {
+    if (difference.width() <= widest) {
+      cells.add(difference);
+      requireAtMost(axis, cells, MAX_CELLS);
     } else {
-      halves(axis, gap).forEach(half -> fill(axis, half, widest, cells));
+      bisect(axis, difference).forEach(half -> fill(axis, half, widest, cells));
     }
   }
 
-  private static List<Cell> halves(Axis axis, Cell cell) {
-    double middle = axis.middle(cell.from(), cell.to());
+  private static List<Cell> bisect(Axis axis, Cell cell) {
+    double middle = axis.splitPoint(cell.from(), cell.to());
     return middle > cell.from()
             && middle < cell.to()
             && !(axis.isCount() && cell.width() <= MIN_NODES)
@@ -121,7 +126,7 @@ final class CompositeRules implements Refinement {
         : List.of(cell);
   }
 
-  static List<Cell> requireFew(Axis axis, List<Cell> cells, int most) {
+  static List<Cell> requireAtMost(Axis axis, List<Cell> cells, int most) {
     if (cells.size() > most) {
       throw new TooCostlyException(axis.name() + " would need more than " + most + " cells");
     }
@@ -129,46 +134,49 @@ final class CompositeRules implements Refinement {
   }
 
   @Override
-  public Nodes[] typical() {
-    return nodes(coarseCount + MORE_NODES);
+  public Nodes[] typicalNodes() {
+    return nodes(coarseCount + EXTRA_NODES);
   }
 
   @Override
-  public double reached() {
-    return reached;
+  public double leastError() {
+    return leastError;
   }
 
   @Override
-  public Settled settle(Functional question, double accuracy) {
-    List<Axis> axes = sampler.integrand.axes;
-    Trend trend = new Trend();
+  public Converged converge(Functional functional, double accuracy) {
+    List<Axis> axes = evaluator.integrand.axes;
+    ConvergenceRate rate = new ConvergenceRate();
     int stalls = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      QuadratureEstimate fine = question.read(nodes(coarseCount + MORE_NODES), true);
-      QuadratureEstimate coarse = question.read(nodes(coarseCount), true);
-      List<List<Finding>> findings =
-          axes.stream().map(axis -> findings(axis, coarse, fine, question)).toList();
+      QuadratureEstimate fine = functional.evaluate(nodes(coarseCount + EXTRA_NODES), true);
+      QuadratureEstimate coarse = functional.evaluate(nodes(coarseCount), true);
+      List<List<CellError>> cellErrors =
+          axes.stream().map(axis -> cellErrors(axis, coarse, fine, functional)).toList();
       double error = fine.distance(coarse);
-      double beyond = 0;
+      double tailMass = 0;
       double worst = 0;
-      for (List<Finding> own : findings) {
-        error = Math.max(error, own.stream().mapToDouble(Finding::gap).sum());
-        beyond += own.stream().mapToDouble(finding -> finding.before + finding.after).sum();
-        worst = Math.max(worst, own.stream().mapToDouble(Finding::doubt).max().orElse(0));
+      for (List<CellError> own : cellErrors) {
+        error = Math.max(error, own.stream().mapToDouble(CellError::difference).sum());
+        tailMass +=
+            own.stream()
+                .mapToDouble(cellError -> cellError.lowerTailMass + cellError.upperTailMass)
+                .sum();
+        worst = Math.max(worst, own.stream().mapToDouble(CellError::shapeError).max().orElse(0));
       }
       // Twice the gap covers a corner that runs across the cells, where the error falls as 1/n².
-      error = 2 * error + 30 * beyond + missed;
-      stalls = error > reached / 1.5 && error > 60 * beyond ? stalls + 1 : 0;
-      reached = Math.min(reached, error);
-      double allowed = fine.allowed(accuracy);
+      error = 2 * error + 30 * tailMass + omittedMass;
+      stalls = error > leastError / 1.5 && error > 60 * tailMass ? stalls + 1 : 0;
+      leastError = Math.min(leastError, error);
+      double allowed = fine.tolerance(accuracy);
       if (error <= allowed) {
-        return new Settled(fine, error);
+        return new Converged(fine, error);
       }
-      if (missed > allowed && error < 2 * missed) {
+      if (omittedMass > allowed && error < 2 * omittedMass) {
         throw new NoAnswerException("too much mass lies nearer to a pole than doubles can resolve");
       }
-      if (trend.isHopeless(
-          error, allowed, findings.stream().mapToInt(List::size).max().orElse(0))) {
+      if (rate.isTooSlow(
+          error, allowed, cellErrors.stream().mapToInt(List::size).max().orElse(0))) {
         throw new NoAnswerException(
             "the error falls too slowly, as it does where the density has a corner that runs across"
                 + " the axes");
@@ -180,30 +188,34 @@ final class CompositeRules implements Refinement {
       // own.
       boolean stalled = stalls % 3 == 2;
       for (int a = 0; !stalled && a < axes.size(); a++) {
-        changed |= revise(axes.get(a), findings.get(a), f -> f.doubt > Math.max(least, edge), edge);
+        changed |=
+            refine(axes.get(a), cellErrors.get(a), f -> f.shapeError > Math.max(least, edge), edge);
       }
       for (int a = 0; !changed && a < axes.size(); a++) {
         double wide =
             stalled
-                ? findings.get(a).stream().mapToDouble(f -> f.cell.width()).average().orElse(0)
+                ? cellErrors.get(a).stream().mapToDouble(f -> f.cell.width()).average().orElse(0)
                 : 0;
-        revise(
-            axes.get(a), findings.get(a), f -> f.mass > edge && f.cell.width() >= wide, edge / 100);
+        refine(
+            axes.get(a),
+            cellErrors.get(a),
+            f -> f.mass > edge && f.cell.width() >= wide,
+            edge / 100);
       }
     }
     throw new NoAnswerException(
-        question.moments().isPresent()
+        functional.moments().isPresent()
             ? "the tails do not settle, so a mean or a standard deviation may not exist"
             : "the tails do not settle");
   }
 
   /** Watches for an error that falls only as the square of the number of cells. */
-  private static final class Trend {
+  private static final class ConvergenceRate {
     private double error = Double.POSITIVE_INFINITY;
     private int cells;
     private int slowRounds;
 
-    boolean isHopeless(double newError, double allowed, int newCells) {
+    boolean isTooSlow(double newError, double allowed, int newCells) {
       boolean slow =
           newCells > 1.4 * cells && newError < error / 2 && newError > error / 8 && newError < 1e-3;
       slowRounds = slow ? slowRounds + 1 : 0;
@@ -213,24 +225,25 @@ final class CompositeRules implements Refinement {
     }
   }
 
-  private boolean revise(Axis axis, List<Finding> findings, Predicate<Finding> halve, double edge) {
+  private boolean refine(
+      Axis axis, List<CellError> cellErrors, Predicate<CellError> needsBisection, double edge) {
     List<Cell> next = new ArrayList<>();
-    for (int i = 0; i < findings.size(); i++) {
-      Finding finding = findings.get(i);
-      Cell cell = finding.cell;
-      if (finding.before > edge) {
-        double limit = next.isEmpty() ? axis.scale().first() : next.getLast().to();
+    for (int i = 0; i < cellErrors.size(); i++) {
+      CellError cellError = cellErrors.get(i);
+      Cell cell = cellError.cell;
+      if (cellError.lowerTailMass > edge) {
+        double limit = next.isEmpty() ? axis.transform().lower() : next.getLast().to();
         add(next, Math.max(limit, cell.from() - 2 * cell.width()), cell.from());
       }
-      next.addAll(halve.test(finding) ? halves(axis, cell) : List.of(cell));
-      if (finding.after > edge) {
-        double limit = i + 1 < findings.size() ? findings.get(i + 1).cell.from() : axis.end();
+      next.addAll(needsBisection.test(cellError) ? bisect(axis, cell) : List.of(cell));
+      if (cellError.upperTailMass > edge) {
+        double limit = i + 1 < cellErrors.size() ? cellErrors.get(i + 1).cell.from() : axis.end();
         add(next, cell.to(), Math.min(limit, cell.to() + 2 * cell.width()));
       }
     }
-    requireFew(axis, next, MAX_CELLS);
+    requireAtMost(axis, next, MAX_CELLS);
     cells.put(axis.variable(), next);
-    return next.size() > findings.size();
+    return next.size() > cellErrors.size();
   }
 
   private static void add(List<Cell> cells, double from, double to) {
@@ -239,12 +252,14 @@ final class CompositeRules implements Refinement {
     }
   }
 
-  private List<Finding> findings(
-      Axis axis, QuadratureEstimate coarse, QuadratureEstimate fine, Functional question) {
-    int place = sampler.place(axis.variable());
-    double[][] importance = {question.importance(place, coarse), question.importance(place, fine)};
+  private List<CellError> cellErrors(
+      Axis axis, QuadratureEstimate coarse, QuadratureEstimate fine, Functional functional) {
+    int index = evaluator.indexOf(axis.variable());
+    double[][] errorWeights = {
+      functional.errorWeights(index, coarse), functional.errorWeights(index, fine)
+    };
     List<Cell> own = cellsOf(axis);
-    List<Finding> findings = new ArrayList<>();
+    List<CellError> cellErrors = new ArrayList<>();
     int[] starts = new int[2];
     for (int c = 0; c < own.size(); c++) {
       Cell cell = own.get(c);
@@ -253,11 +268,11 @@ final class CompositeRules implements Refinement {
       double[] second = new double[2];
       double[] ends = new double[2];
       for (int r = 0; r < 2; r++) {
-        QuadratureEstimate reading = r == 0 ? coarse : fine;
-        QuadratureRule rule = axis.rule(cell.from(), cell.to(), coarseCount + r * MORE_NODES);
+        QuadratureEstimate estimate = r == 0 ? coarse : fine;
+        QuadratureRule rule = axis.rule(cell.from(), cell.to(), coarseCount + r * EXTRA_NODES);
         for (int i = 0; i < rule.nodes().length; i++, starts[r]++) {
-          double share = reading.shares()[place][starts[r]];
-          share = share == 0 ? 0 : share * importance[r][starts[r]];
+          double share = estimate.marginals()[index][starts[r]];
+          share = share == 0 ? 0 : share * errorWeights[r][starts[r]];
           mass[r] += share;
           double across = 2 * (rule.nodes()[i] - cell.from()) / cell.width() - 1;
           first[r] += share * across;
@@ -268,19 +283,24 @@ final class CompositeRules implements Refinement {
       }
       boolean open = !complete.contains(axis.variable());
       boolean openBefore =
-          open && cell.from() > (c == 0 ? axis.scale().first() : own.get(c - 1).to());
+          open && cell.from() > (c == 0 ? axis.transform().lower() : own.get(c - 1).to());
       boolean openAfter =
           open && cell.to() < (c + 1 == own.size() ? axis.end() : own.get(c + 1).from());
-      double gap = Math.max(Math.abs(mass[0] - mass[1]), Math.abs(first[0] - first[1]) / 2);
+      double difference = Math.max(Math.abs(mass[0] - mass[1]), Math.abs(first[0] - first[1]) / 2);
       double shape =
           Math.abs(first[0] / mass[0] - first[1] / mass[1])
               + Math.abs(second[0] / mass[0] - second[1] / mass[1]);
-      double doubt = Math.max(mass[0], mass[1]) * (Double.isNaN(shape) ? 1 : shape);
-      findings.add(
-          new Finding(
-              cell, mass[1], gap, doubt, openBefore ? ends[0] : 0, openAfter ? ends[1] : 0));
+      double shapeError = Math.max(mass[0], mass[1]) * (Double.isNaN(shape) ? 1 : shape);
+      cellErrors.add(
+          new CellError(
+              cell,
+              mass[1],
+              difference,
+              shapeError,
+              openBefore ? ends[0] : 0,
+              openAfter ? ends[1] : 0));
     }
-    return findings;
+    return cellErrors;
   }
 
   private List<Cell> cellsOf(Axis axis) {
@@ -288,9 +308,9 @@ final class CompositeRules implements Refinement {
   }
 
   private Nodes[] nodes(int count) {
-    return sampler.nodes(axis ->
+    return evaluator.nodes(axis ->
         Nodes.of(
-            axis.scale(),
+            axis.transform(),
             cellsOf(axis).stream().map(c -> axis.rule(c.from(), c.to(), count)).toList()));
   }
 }

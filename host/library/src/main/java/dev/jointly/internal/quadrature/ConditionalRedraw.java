@@ -11,29 +11,29 @@ import java.util.TreeMap;
 /** Exchanges one axis's node for a value from its conditional. Not thread-safe. */
 final class ConditionalRedraw {
   /** How many conditionals all the axes together remember. Each takes a few kilobytes. */
-  private static final int REMEMBERED = 4096;
+  private static final int CACHE_ENTRIES = 4096;
 
   /** A conditional, with ½·|1 − I/S| for its integral I and its sum S over the nodes. */
-  private record Resolved(Quantiles quantiles, double error) {}
+  private record InverseCdf(Quantiles quantiles, double error) {}
 
   private final Axis axis;
   private final Nodes nodes;
   private final int[] neighbours;
-  private final int room;
+  private final int capacity;
 
   /** By the places of the neighbours, which repeat where they are levels, counts or nodes. */
-  private final Map<double[], Resolved> known = new TreeMap<>(Arrays::compare);
+  private final Map<double[], InverseCdf> cache = new TreeMap<>(Arrays::compare);
 
   ConditionalRedraw(Integrand integrand, Axis axis, Nodes nodes) {
     this.axis = axis;
     this.nodes = nodes;
     neighbours = neighbours(integrand, axis);
-    room = REMEMBERED / integrand.axes.size();
+    capacity = CACHE_ENTRIES / integrand.axes.size();
   }
 
   /** The variables that an axis's conditional depends on. */
   static int[] neighbours(Integrand integrand, Axis axis) {
-    return integrand.partsOf(axis.variable()).stream()
+    return integrand.termsOf(axis.variable()).stream()
         .flatMapToInt(part -> Arrays.stream(part.scope()))
         .filter(v -> v != axis.variable())
         .distinct()
@@ -41,26 +41,28 @@ final class ConditionalRedraw {
   }
 
   /** Moves the axis to a quantile of its conditional, and returns the nodes' error there. */
-  double apply(IntegrandPoint position, double share) {
+  double apply(IntegrandPoint position, double uniform) {
     double[] key = new double[neighbours.length];
-    Arrays.setAll(key, i -> position.places[neighbours[i]]);
-    Resolved resolved = known.get(key);
-    if (resolved == null) {
-      resolved = resolve(position.curve(axis));
-      if (known.size() < room) {
-        known.put(key, resolved);
+    Arrays.setAll(key, i -> position.coordinates[neighbours[i]]);
+    InverseCdf inverse = cache.get(key);
+    if (inverse == null) {
+      inverse = invert(position.conditional(axis));
+      if (cache.size() < capacity) {
+        cache.put(key, inverse);
       }
     }
-    position.set(axis.variable(), resolved.quantiles.at(share));
-    return resolved.error;
+    position.set(axis.variable(), inverse.quantiles.at(uniform));
+    return inverse.error;
   }
 
-  private Resolved resolve(UnivariateDensity curve) {
-    Quantiles quantiles = new Quantiles(curve);
+  private InverseCdf invert(UnivariateDensity conditional) {
+    Quantiles quantiles = new Quantiles(conditional);
     double ratio = 0;
     for (int i = 0; i < nodes.size(); i++) {
-      ratio += Math.exp(nodes.logWeights()[i] + curve.at(nodes.spots()[i]) - quantiles.logMass());
+      ratio +=
+          Math.exp(
+              nodes.logWeights()[i] + conditional.at(nodes.abscissae()[i]) - quantiles.logMass());
     }
-    return new Resolved(quantiles, Math.abs(1 - 1 / ratio) / 2);
+    return new InverseCdf(quantiles, Math.abs(1 - 1 / ratio) / 2);
   }
 }

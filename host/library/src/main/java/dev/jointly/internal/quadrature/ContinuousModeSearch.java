@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 final class ContinuousModeSearch {
   /** Starts beyond the modes, at the least. */
-  private static final int SCATTERED = 3 * SIZE / 4;
+  private static final int MIN_DISPERSED = 3 * SIZE / 4;
 
   /** How far starts go, in widths of a conditional: mostly to the first, and else to the second. */
   private static final double NEAR = 1e3;
@@ -25,7 +25,7 @@ final class ContinuousModeSearch {
   private static final double FAR = 1e12;
 
   /** A start is drawn in while the mass about it is this far below its mode's, in logs. */
-  private static final double DEPTH = 15;
+  private static final double LOG_CUTOFF = 15;
 
   /** The effort to spend on following ridges, in peaks of polynomial conditionals. */
   private static final double EFFORT = 4000;
@@ -60,15 +60,15 @@ final class ContinuousModeSearch {
         first + space.integrand().axes.stream().mapToDouble(a -> a.degree() < 0 ? 20 : 1).sum();
     budget = (int) Math.clamp(EFFORT / effort, MIN_BUDGET, 4 * SIZE);
     List<double[]> starts = new ArrayList<>(modes);
-    starts.addAll(swept(modes.getFirst()));
+    starts.addAll(profileStarts(modes.getFirst()));
     starts.addAll(perturbed(typical, budget));
-    for (int i = 0; i < SCATTERED || starts.size() % SIZE > 0; i++) {
+    for (int i = 0; i < MIN_DISPERSED || starts.size() % SIZE > 0; i++) {
       double[] mode = modes.get((int) (modes.size() * Math.pow(random.nextDouble(), 2)));
-      boolean follows = budget > 0 && i % 4 < 3;
-      if (first > 0 && (space.walks().isEmpty() || i % 3 == 0)) {
-        starts.add(relevelled(mode, i, follows));
+      boolean optimiseRest = budget > 0 && i % 4 < 3;
+      if (first > 0 && (space.proposals().isEmpty() || i % 3 == 0)) {
+        starts.add(withRandomLevels(mode, i, optimiseRest));
       } else {
-        starts.add(space.walks().isEmpty() ? mode : displaced(mode, follows));
+        starts.add(space.proposals().isEmpty() ? mode : overdispersed(mode, optimiseRest));
       }
     }
     return starts;
@@ -78,28 +78,28 @@ final class ContinuousModeSearch {
    * States with a hub clamped at doubling distances from a mode, and the rest redrawn. The hub's
    * margin can have a second phase there, where the density has no mode.
    */
-  private List<double[]> swept(double[] mode) {
-    List<Integer> order = hubs(first, mode.length);
-    List<Integer> hubs =
+  private List<double[]> profileStarts(double[] mode) {
+    List<Integer> order = byDegree(first, mode.length);
+    List<Integer> byDegree =
         IntStream.range(0, Math.min(order.size(), MAX_HUBS))
-            .filter(i -> i < MIN_HUBS || terms(order.get(i)) > 2 * terms(order.getLast()))
+            .filter(i -> i < MIN_HUBS || degree(order.get(i)) > 2 * degree(order.getLast()))
             .mapToObj(order::get)
             .toList();
     double floor = logMass(mode, mode) - MAX_WIDENING * (mode.length - 1);
     List<double[]> states = new ArrayList<>();
-    for (int i = 0; i < 2 * hubs.size(); i++) {
-      int at = hubs.get(i / 2);
-      AxisProposal walk = space.walk(at);
-      double step = (i % 2 == 0 ? 1 : -1) * walk.width() * random.nextDouble(1, 2);
+    for (int i = 0; i < 2 * byDegree.size(); i++) {
+      int coordinate = byDegree.get(i / 2);
+      AxisProposal proposal = space.proposal(coordinate);
+      double step = (i % 2 == 0 ? 1 : -1) * proposal.width() * random.nextDouble(1, 2);
       double[] state = mode.clone();
       for (int doubling = 0; doubling < DOUBLINGS; doubling++) {
-        double before = walk.place(state[at]);
+        double before = proposal.toAxis(state[coordinate]);
         state = state.clone();
-        state[at] = mode[at] + Math.scalb(step, doubling);
-        if (walk.place(state[at]) == before) {
+        state[coordinate] = mode[coordinate] + Math.scalb(step, doubling);
+        if (proposal.toAxis(state[coordinate]) == before) {
           continue;
         }
-        state = space.redrawn(state, at, random);
+        state = space.redrawn(state, coordinate, random);
         if (!(logMass(state, mode) > floor)) {
           break;
         }
@@ -110,15 +110,15 @@ final class ContinuousModeSearch {
   }
 
   /** Some coordinates, those in the most terms first, and otherwise in random order. */
-  private List<Integer> hubs(int from, int to) {
+  private List<Integer> byDegree(int from, int to) {
     List<Integer> order = new ArrayList<>(IntStream.range(from, to).boxed().toList());
     Collections.shuffle(order, random);
-    order.sort(Comparator.comparingInt(i -> -terms(i)));
+    order.sort(Comparator.comparingInt(i -> -degree(i)));
     return order;
   }
 
-  private int terms(int at) {
-    return space.integrand().partsOf(space.variable(at)).size();
+  private int degree(int coordinate) {
+    return space.integrand().termsOf(space.variable(coordinate)).size();
   }
 
   /**
@@ -127,7 +127,7 @@ final class ContinuousModeSearch {
   private List<double[]> perturbed(List<double[]> typical, int most) {
     int[] levels = space.levels();
     List<double[]> states = new ArrayList<>();
-    for (int i : hubs(0, first)) {
+    for (int i : byDegree(0, first)) {
       double[] host = typical.get(random.nextInt(typical.size()));
       for (int shift = 1; shift < levels[i] && states.size() < most; shift++) {
         double[] state = host.clone();
@@ -139,7 +139,7 @@ final class ContinuousModeSearch {
   }
 
   /** A mode with its finite variables all at one level, or partly or wholly at random ones. */
-  private double[] relevelled(double[] mode, int number, boolean follows) {
+  private double[] withRandomLevels(double[] mode, int number, boolean optimiseRest) {
     double[] state = mode.clone();
     int[] levels = space.levels();
     int level = random.nextInt(Integer.MAX_VALUE);
@@ -147,30 +147,30 @@ final class ContinuousModeSearch {
     for (int i = 0; i < first; i++) {
       state[i] = random.nextDouble() < tilt ? level % levels[i] : random.nextInt(levels[i]);
     }
-    budget -= follows ? 1 : 0;
-    return follows ? space.redrawn(state, first - 1, random) : state;
+    budget -= optimiseRest ? 1 : 0;
+    return optimiseRest ? space.redrawn(state, first - 1, random) : state;
   }
 
   /** A mode with one axis moved, which the others may follow, or with all of them moved. */
-  private double[] displaced(double[] mode, boolean follows) {
-    int axes = space.walks().size();
-    int held = follows ? random.nextInt(axes) : -1;
+  private double[] overdispersed(double[] mode, boolean optimiseRest) {
+    int axes = space.proposals().size();
+    int held = optimiseRest ? random.nextInt(axes) : -1;
     double side = random.nextBoolean() ? 1 : -1;
     double[] direction = new double[axes];
-    switch (random.nextInt(follows ? 6 : 2)) {
+    switch (random.nextInt(optimiseRest ? 6 : 2)) {
       case 0 -> Arrays.fill(direction, side);
       case 1 -> Arrays.setAll(direction, _ -> random.nextGaussian());
       default -> direction[held] = side;
     }
-    double floor = logMass(mode, mode) - DEPTH;
+    double floor = logMass(mode, mode) - LOG_CUTOFF;
     double distance = Math.pow(random.nextInt(3) == 0 ? FAR : NEAR, random.nextDouble());
     while (true) {
       double[] state = mode.clone();
       for (int i = 0; i < axes; i++) {
-        state[first + i] += distance * direction[i] * space.walks().get(i).width();
+        state[first + i] += distance * direction[i] * space.proposals().get(i).width();
       }
-      budget -= follows ? 1 : 0;
-      state = follows ? space.followed(state, first + held) : state;
+      budget -= optimiseRest ? 1 : 0;
+      state = optimiseRest ? space.profiled(state, first + held) : state;
       if (logMass(state, mode) > floor) {
         return state;
       }
@@ -187,8 +187,9 @@ final class ContinuousModeSearch {
     // Far out along a ridge, rounding alone can make a state look high.
     double sum =
         space.logDensity(state, position) - UnivariateDensity.ROUNDING * position.magnitude();
-    for (int i = 0; i < space.walks().size(); i++) {
-      sum += Math.log(space.walks().get(i).width() + Math.abs(state[first + i] - mode[first + i]));
+    for (int i = 0; i < space.proposals().size(); i++) {
+      sum +=
+          Math.log(space.proposals().get(i).width() + Math.abs(state[first + i] - mode[first + i]));
     }
     return Double.isFinite(sum) ? sum : Double.NEGATIVE_INFINITY;
   }

@@ -28,25 +28,27 @@ final class ContinuousParticles implements Population.Source {
   private final ParticleSpace space;
   private final List<int[]> blocks;
   private final List<Ridge> ridges;
-  private final List<MixtureIndicator> switches;
+  private final List<MixtureIndicator> indicators;
   private final List<Component> base;
 
   ContinuousParticles(Centring centring) {
     this.centring = centring;
-    ImpossibleStatesException.requireNone(centring.reduced().integrand().tables);
-    space = ParticleSpace.of(centring.reduced());
+    ImpossibleStatesException.requireNone(centring.marginalised().integrand().tables);
+    space = ParticleSpace.of(centring.marginalised());
     blocks = communities(space);
     ridges = Ridge.of(space);
-    switches = MixtureIndicator.of(space);
+    indicators = MixtureIndicator.of(space);
     List<double[]> ends = ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList();
     List<Component> broad =
         List.of(
-            (ends.isEmpty() ? space.broad() : stretched(space, ends, AxisProposal::spanning))
-                .with(switches));
+            (ends.isEmpty()
+                    ? space.overdispersed()
+                    : widened(space, ends, AxisProposal::withBulkCovering))
+                .with(indicators));
     base =
         space.modes().size() == 1 || space.modes().size() > FEW_MODES || !ridges.isEmpty()
             ? broad
-            : extend(broad, space.modes().stream().map(space::state).toList(), space::about);
+            : extend(broad, space.modes().stream().map(space::state).toList(), space::localTo);
   }
 
   private ContinuousParticles(ContinuousParticles other, List<Component> base) {
@@ -54,7 +56,7 @@ final class ContinuousParticles implements Population.Source {
     space = other.space;
     blocks = other.blocks;
     ridges = other.ridges;
-    switches = other.switches;
+    indicators = other.indicators;
     this.base = base;
   }
 
@@ -65,12 +67,12 @@ final class ContinuousParticles implements Population.Source {
     for (int v : space.finite()) {
       coordinate[v] = count++;
     }
-    for (AxisProposal walk : space.walks()) {
-      coordinate[walk.axis().variable()] = count++;
+    for (AxisProposal proposal : space.proposals()) {
+      coordinate[proposal.axis().variable()] = count++;
     }
     int[][] scopes =
         Stream.concat(
-                integrand.parts.stream().map(Integrand.Part::scope),
+                integrand.factoredTerms.stream().map(Integrand.FactoredTerm::scope),
                 integrand.tables.stream().map(Factor::variables))
             .filter(scope -> scope.length > 1)
             .map(scope -> Arrays.stream(scope).map(v -> coordinate[v]).toArray())
@@ -107,13 +109,13 @@ final class ContinuousParticles implements Population.Source {
     List<Component> wider = base;
     for (Component broad :
         List.of(
-            stretched(space, states, AxisProposal::spanning),
-            stretched(space, states, (w, z) -> w.reaching(z, 2)))) {
+            widened(space, states, AxisProposal::withBulkCovering),
+            widened(space, states, (w, z) -> w.withTailsCovering(z, 2)))) {
       wider = extend(wider, states, _ -> broad);
     }
     boolean apart = ridges.isEmpty() && wider.size() == base.size();
     return new ContinuousParticles(
-        this, extend(wider, apart ? states : states.subList(0, 1), space::about));
+        this, extend(wider, apart ? states : states.subList(0, 1), space::localTo));
   }
 
   private static List<Component> extend(
@@ -121,16 +123,17 @@ final class ContinuousParticles implements Population.Source {
     return BaseExtension.extend(components, states, fit, Component::logDensity);
   }
 
-  private static Component stretched(
+  private static Component widened(
       ParticleSpace space,
       List<double[]> states,
       BiFunction<AxisProposal, DoubleSummaryStatistics, AxisProposal> stretch) {
-    List<AxisProposal> walks = new ArrayList<>();
-    for (AxisProposal walk : space.walks()) {
-      int at = space.finite().length + walks.size();
-      walks.add(stretch.apply(walk, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
+    List<AxisProposal> proposals = new ArrayList<>();
+    for (AxisProposal proposal : space.proposals()) {
+      int at = space.finite().length + proposals.size();
+      proposals.add(
+          stretch.apply(proposal, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
     }
-    return new Component(space.broad().levels(), walks);
+    return new Component(space.overdispersed().levels(), proposals);
   }
 
   @Override
@@ -147,9 +150,9 @@ final class ContinuousParticles implements Population.Source {
     return Population.SIZE
         * (ridges.isEmpty() ? 1 : 2)
         * (1e-7
-            + 5e-7 * switches.stream().mapToInt(own -> 1 + own.axes().length).sum()
+            + 5e-7 * indicators.stream().mapToInt(own -> 1 + own.axes().length).sum()
             + Arrays.stream(integrand.active)
-                .mapToDouble(v -> 4e-7 + 3e-8 * integrand.partsOf(v).size() + 6e-8 * base.size())
+                .mapToDouble(v -> 4e-7 + 3e-8 * integrand.termsOf(v).size() + 6e-8 * base.size())
                 .sum());
   }
 
@@ -169,19 +172,19 @@ final class ContinuousParticles implements Population.Source {
     }
 
     @Override
-    public void place(List<double[]> places) {
+    public void place(List<double[]> coordinates) {
       for (int p = 0; p < SIZE; p++) {
-        put(p, places.get(p).clone());
+        put(p, coordinates.get(p).clone());
       }
     }
 
     private void put(int particle, double[] state) {
       states[particle] = state;
       positions[particle] = space.position(state);
-      measure(particle);
+      updateEnergies(particle);
     }
 
-    private void measure(int particle) {
+    private void updateEnergies(int particle) {
       double logDensity = space.logDensity(states[particle], positions[particle]);
       for (int k = 0; k < energies.length; k++) {
         energies[k][particle] = logDensity - base.get(k).logDensity(states[particle]);
@@ -208,27 +211,28 @@ final class ContinuousParticles implements Population.Source {
         int at = 0;
         int next = 0;
         for (int v : finite) {
-          double[] logs = component.levels().temper(at, position.levels(v), beta);
-          if (next < component.switches().size() && switches.get(next).at() == at) {
-            MixtureIndicator own = switches.get(next++);
+          double[] logs = component.levels().temper(at, position.conditionalLogWeights(v), beta);
+          if (next < component.indicators().size() && indicators.get(next).coordinate() == at) {
+            MixtureIndicator own = indicators.get(next++);
             Arrays.setAll(logs, level -> logs[level] + (1 - beta) * own.logDensity(level, state));
           }
           state[at] = Categorical.draw(logs, random);
           position.set(v, state[at++]);
         }
-        for (MixtureIndicator own : switches) {
+        for (MixtureIndicator own : indicators) {
           // Jumps that are always taken would make a chain periodic.
           if (random.nextInt(4) > 0) {
             own.jump(space, component, beta, state, position, random);
           }
         }
-        for (AxisProposal walk : component.walksAt(state)) {
-          state[at] = walk.move(state[at], position.curve(walk.axis()), beta, random);
-          position.set(walk.axis().variable(), walk.place(state[at++]));
+        for (AxisProposal proposal : component.proposalsAt(state)) {
+          state[at] =
+              proposal.metropolis(state[at], position.conditional(proposal.axis()), beta, random);
+          position.set(proposal.axis().variable(), proposal.toAxis(state[at++]));
         }
-        measure(p);
+        updateEnergies(p);
         if (!ridges.isEmpty()) {
-          slide(p, beta, components[p]);
+          ridgeMove(p, beta, components[p]);
         }
         if (beta == 1 && base.size() > 1) {
           // A whole state from any component, which can be in another mode.
@@ -237,7 +241,7 @@ final class ContinuousParticles implements Population.Source {
       }
     }
 
-    private void slide(int particle, double beta, int component) {
+    private void ridgeMove(int particle, double beta, int component) {
       double[] moved =
           ridges.get(random.nextInt(ridges.size())).propose(space, states[particle], random);
       if (Arrays.stream(moved).allMatch(Double::isFinite)) {
@@ -247,7 +251,7 @@ final class ContinuousParticles implements Population.Source {
             p ->
                 base.get(component).logDensity(states[p])
                     + beta * energies[component][p]
-                    - space.logSlope(states[p]));
+                    - space.logJacobian(states[p]));
       }
     }
 
@@ -261,7 +265,7 @@ final class ContinuousParticles implements Population.Source {
       if (!(Double.isFinite(after) && after - before > -random.nextExponential())) {
         states[particle] = state;
         positions[particle] = position;
-        measure(particle);
+        updateEnergies(particle);
       }
     }
 

@@ -27,7 +27,7 @@ import java.util.concurrent.CancellationException;
  */
 final class ContinuousSampler {
   /** The error allowed, unless the accuracy asked for is loose. It takes 10¹⁰ draws to show. */
-  private static final double ALLOWED = 1e-5;
+  private static final double MAX_TOTAL_VARIATION = 1e-5;
 
   /** What resolving one conditional takes, for a polynomial and for any other function. */
   private static final double POLYNOMIAL_SECONDS = 1e-5;
@@ -45,15 +45,15 @@ final class ContinuousSampler {
     this.engine = engine;
     this.count = count;
     this.seed = seed;
-    integrand = centring.reduced().integrand();
+    integrand = centring.marginalised().integrand();
   }
 
   /** Draws from nodes that give log Z to this accuracy, or from finer ones if those fall short. */
-  Integral.Drawn within(double accuracy) {
+  Integral.Sample within(double accuracy) {
     DrawLimit.require(count, centring.density().free().length, Double.BYTES + Integer.BYTES);
-    admit();
-    double allowed = Math.max(ALLOWED, 100 * accuracy);
-    Integral.Drawn drawn = draw(accuracy);
+    requireTime();
+    double allowed = Math.max(MAX_TOTAL_VARIATION, 100 * accuracy);
+    Integral.Sample drawn = draw(accuracy);
     if (drawn.error() > allowed) {
       drawn = draw(Math.max(accuracy * 1e-4, 1e-13));
     }
@@ -65,7 +65,7 @@ final class ContinuousSampler {
     return drawn;
   }
 
-  private void admit() {
+  private void requireTime() {
     double seconds = 0;
     for (Axis axis : integrand.axes) {
       boolean varies =
@@ -84,21 +84,21 @@ final class ContinuousSampler {
     }
   }
 
-  private Integral.Drawn draw(double accuracy) {
-    Quadrature quadrature = new Quadrature(centring.reduced(), engine, Integral.DEPTH);
-    Nodes[] nodes = quadrature.settle(quadrature.sampler, accuracy).reading().nodes();
+  private Integral.Sample draw(double accuracy) {
+    Quadrature quadrature = new Quadrature(centring.marginalised(), engine, Integral.LOG_CUTOFF);
+    Nodes[] nodes = quadrature.converge(quadrature.evaluator, accuracy).estimate().nodes();
     SplittableRandom random = new SplittableRandom(seed);
-    int[][] picks =
+    int[][] nodeIndices =
         engine
-            .run(quadrature.sampler.plan(nodes, Goal.DRAWS).drawing(count, random.nextLong()))
+            .run(quadrature.evaluator.plan(nodes, Goal.DRAWS).drawing(count, random.nextLong()))
             .draws();
-    List<ConditionalRedraw> exchanges =
+    List<ConditionalRedraw> redraws =
         integrand.axes.stream()
             .map(axis ->
                 new ConditionalRedraw(
-                    integrand, axis, nodes[quadrature.sampler.place(axis.variable())]))
+                    integrand, axis, nodes[quadrature.evaluator.indexOf(axis.variable())]))
             .toList();
-    IntegrandPoint position = centring.reduced().modes().best().position().copy();
+    IntegrandPoint position = centring.marginalised().modes().best().position().copy();
     double[][] columns = new double[centring.density().free().length][count];
     double error = 0;
     for (int draw = 0; draw < count; draw++) {
@@ -106,28 +106,35 @@ final class ContinuousSampler {
         throw new CancellationException("the thread was interrupted");
       }
       for (int i = 0; i < nodes.length; i++) {
-        Abscissa spot = nodes[i].spots()[picks[i][draw]];
+        Abscissa abscissa = nodes[i].abscissae()[nodeIndices[i][draw]];
         int v = integrand.active[i];
         position.set(
-            v, integrand.axis(v).map(axis -> place(axis.scale(), spot)).orElse(spot.value()));
+            v,
+            integrand
+                .axis(v)
+                .map(axis -> coordinate(axis.transform(), abscissa))
+                .orElse(abscissa.value()));
       }
-      for (ConditionalRedraw exchange : exchanges) {
-        error += exchange.apply(position, random.nextDouble());
+      for (ConditionalRedraw redraw : redraws) {
+        error += redraw.apply(position, random.nextDouble());
       }
       double[] point = complete(centring, position, random);
       for (int i = 0; i < columns.length; i++) {
         columns[i][draw] = point[i];
       }
     }
-    return new Integral.Drawn(columns, error / count, exchanges.isEmpty());
+    return new Integral.Sample(columns, error / count, redraws.isEmpty());
   }
 
   /** The t of a node, whose value may be too near an end to tell it. */
-  private static double place(VariableTransform scale, Abscissa spot) {
-    if (!scale.stretched()) {
-      return spot.value();
+  private static double coordinate(VariableTransform scale, Abscissa abscissa) {
+    if (!scale.removesEndpoints()) {
+      return abscissa.value();
     }
-    return spot.logLow() - (scale.range().isBounded() ? spot.logHigh() : scale.at(0).logLow());
+    return abscissa.logDistanceToLow()
+        - (scale.range().isBounded()
+            ? abscissa.logDistanceToHigh()
+            : scale.at(0).logDistanceToLow());
   }
 
   /**
@@ -135,16 +142,16 @@ final class ContinuousSampler {
    */
   static double[] complete(Centring centring, IntegrandPoint position, SplittableRandom random) {
     double[] point = position.point.clone();
-    for (NormalBlock block : centring.reduced().blocks()) {
-      block.centre(point);
-      for (NormalBlock.Case share : block.cases()) {
-        double spread = share.spread().at(point);
-        if (spread > 0) {
-          double[] noise = new double[block.members().length];
-          Arrays.setAll(noise, _ -> random.nextGaussian());
-          noise = share.precision().colour(noise);
-          for (int i = 0; i < noise.length; i++) {
-            point[block.members()[i]] += Math.sqrt(spread) * noise[i];
+    for (NormalBlock block : centring.marginalised().blocks()) {
+      block.setConditionalMean(point);
+      for (NormalBlock.Case gaussian : block.cases()) {
+        double varianceScale = gaussian.varianceScale().at(point);
+        if (varianceScale > 0) {
+          double[] deviates = new double[block.members().length];
+          Arrays.setAll(deviates, _ -> random.nextGaussian());
+          deviates = gaussian.precision().colour(deviates);
+          for (int i = 0; i < deviates.length; i++) {
+            point[block.members()[i]] += Math.sqrt(varianceScale) * deviates[i];
           }
         }
       }

@@ -14,40 +14,42 @@ final class CountModes {
   private static final int MAX_DOUBLINGS = 40;
 
   /** The gain in log density that is worth a move. */
-  private static final double GAIN = 0.01;
+  private static final double MIN_GAIN = 0.01;
 
   private CountModes() {}
 
   /** A point above a mode, if moving counts for their neighbours to follow leads to one. */
-  static Optional<IntegrandPoint> top(IntegrandPoint mode) {
+  static Optional<IntegrandPoint> higherMode(IntegrandPoint mode) {
     IntegrandPoint best = mode;
     for (Axis axis :
         mode.integrand.axes.stream().filter(Axis::isCount).limit(MAX_COUNTS).toList()) {
       for (int round = 0; round < MAX_ROUNDS; round++) {
-        double before = best.height();
-        best = along(along(best, axis, 1), axis, -1);
-        if (best.height() == before) {
+        double before = best.logDensity();
+        best = lineSearch(lineSearch(best, axis, 1), axis, -1);
+        if (best.logDensity() == before) {
           break;
         }
       }
     }
-    return best.height() > mode.height() + 1 ? Optional.of(best) : Optional.empty();
+    return best.logDensity() > mode.logDensity() + 1 ? Optional.of(best) : Optional.empty();
   }
 
   /** Takes doubling steps to one side while they gain. */
-  private static IntegrandPoint along(IntegrandPoint start, Axis axis, int side) {
+  private static IntegrandPoint lineSearch(IntegrandPoint start, Axis axis, int side) {
     int count = axis.variable();
     IntegrandPoint best = start;
     for (int doubling = 0; doubling < MAX_DOUBLINGS; doubling++) {
       IntegrandPoint next = best.copy();
-      next.set(count, axis.scale().nearest(best.places[count] + Math.scalb(1.0 * side, doubling)));
-      start.integrand.partsOf(count).stream()
+      next.set(
+          count,
+          axis.transform().nearest(best.coordinates[count] + Math.scalb(1.0 * side, doubling)));
+      start.integrand.termsOf(count).stream()
           .flatMapToInt(part -> Arrays.stream(part.scope()))
           .filter(other -> other != count)
           .distinct()
-          .forEach(next::moveToPeak);
-      double gain = next.height() - best.height();
-      if (!(gain > GAIN && Double.isFinite(gain))) {
+          .forEach(next::moveToConditionalMode);
+      double gain = next.logDensity() - best.logDensity();
+      if (!(gain > MIN_GAIN && Double.isFinite(gain))) {
         break;
       }
       best = next;

@@ -70,14 +70,14 @@ record Density(
         given.free(),
         LogGammaRemainder.split(terms.significant()).only(term -> term.monomial().size() > 0),
         tables,
-        measure(start, origin),
+        relativeTo(start, origin),
         Math.max(kernel.cancelled(), LogKernel.cancelled(terms, variables)));
   }
 
-  static double[] measure(double[] point, double[] origin) {
-    double[] measured = new double[point.length];
-    Arrays.setAll(measured, v -> point[v] - origin[v]);
-    return measured;
+  static double[] relativeTo(double[] point, double[] origin) {
+    double[] centred = new double[point.length];
+    Arrays.setAll(centred, v -> point[v] - origin[v]);
+    return centred;
   }
 
   /** The same function, written so that less cancels along its ridges. */
@@ -96,7 +96,7 @@ record Density(
     return terms.terms().stream()
         .filter(term ->
             IntStream.range(0, term.monomial().size())
-                .anyMatch(i -> UnivariateTerm.inner(term.monomial().atom(i)).isPresent()))
+                .anyMatch(i -> UnivariateTerm.argument(term.monomial().atom(i)).isPresent()))
         .mapToDouble(term -> Math.abs(term.coefficient()))
         .max()
         .orElse(0);
@@ -108,15 +108,15 @@ record Density(
 
   /** The log density at a point in the model's own units. */
   double at(double[] point) {
-    return new LogKernel(terms, tables).at(measure(point, origin), variables());
+    return new LogKernel(terms, tables).at(relativeTo(point, origin), variables());
   }
 
   /** The size of the terms before they cancel, at a point as measured. */
-  double magnitude(double[] measured) {
+  double magnitude(double[] centred) {
     double size = cancelled;
     for (Term term : terms.terms()) {
       // A mode at the end of a range may be a pole of terms that a normal block cancels.
-      double own = Math.abs(term.at(measured));
+      double own = Math.abs(term.at(centred));
       size += Double.isFinite(own) ? own : 0;
     }
     return size;

@@ -32,7 +32,7 @@ import java.util.function.Predicate;
  */
 final class EnclosedModes {
   /** The most that another mode's log density may tilt from the rule's own between two nodes. */
-  private static final double MAX_TILT = 8;
+  private static final double MAX_LOG_RATIO = 8;
 
   /** A cell's rule has about this many nodes for each of its widest gaps. */
   private static final double GAPS_IN_A_CELL = 10;
@@ -41,65 +41,69 @@ final class EnclosedModes {
   private static final double PEAKS_IN_A_CELL = 6;
 
   /** Features are sought until a conditional's log has fallen by this much. */
-  private static final double NEGLIGIBLE = 60;
+  private static final double FEATURE_LOG_CUTOFF = 60;
 
-  private static final int CONDITIONS = 16;
+  private static final int SAMPLED_CONDITIONALS = 16;
   private static final int MAX_FEATURES = 2000;
 
   private final AxisGroup group;
   private final Algebra algebra;
   private final IntegrandPoint mode;
-  private final double depth;
+  private final double logCutoff;
   private final ModeEnclosure enclosure;
-  private final Polynomial features;
+  private final Polynomial irregularTerms;
   private final Map<Integer, Resolution> ownFeatures;
   private final Map<Integer, Resolution> sharedFeatures;
 
   /**
    * Encloses the modes.
    *
-   * @param depth how far below the known mode, in logs, another still matters
+   * @param logCutoff how far below the known mode, in logs, another still matters
    * @throws NoAnswerException if they cannot be kept from infinity
    */
-  EnclosedModes(AxisGroup group, Algebra algebra, Modes modes, double depth, Runnable checkLimits) {
+  EnclosedModes(
+      AxisGroup group, Algebra algebra, Modes modes, double logCutoff, Runnable checkLimits) {
     this.group = group;
     this.algebra = algebra;
     mode = modes.best().position();
-    this.depth = depth;
+    this.logCutoff = logCutoff;
     double[] units = group.axes().stream().mapToDouble(mode::width).toArray();
     boolean complete =
-        (modes.everyState() || group.finite().length == 0) && group.isConcave(algebra);
+        (modes.everyState() || group.finiteVariables().length == 0) && group.isConcave(algebra);
     enclosure =
         new ModeEnclosure(
             group.terms(),
             group.axes(),
             algebra,
-            modes.perhapsHigh().stream().map(high -> group.places(high.position())).toList(),
+            modes.possiblySignificant().stream()
+                .map(high -> group.coordinates(high.position()))
+                .toList(),
             complete,
             units,
             checkLimits);
     for (int a = 0; a < units.length; a++) {
-      if (!enclosure.isBounded(a) && !(enclosure.tighten(depth) && enclosure.isBounded(a))) {
+      if (!enclosure.isBounded(a) && !(enclosure.tighten(logCutoff) && enclosure.isBounded(a))) {
         throw new NoAnswerException(
             "interval bounds cannot rule out further modes far out along "
                 + group.axes().get(a).name());
       }
     }
-    features = group.withFeatures();
+    irregularTerms = group.irregularTerms();
     ownFeatures = scan(term -> term.monomial().variables().length == 1, new HashMap<>());
     sharedFeatures = scan(term -> term.monomial().variables().length > 1, new HashMap<>());
   }
 
-  private Map<Integer, Resolution> scan(Predicate<Term> wanted, Map<Integer, Resolution> needs) {
-    Map<Integer, Integer> places = new HashMap<>();
+  private Map<Integer, Resolution> scan(
+      Predicate<Term> wanted, Map<Integer, Resolution> resolutions) {
+    Map<Integer, Integer> coordinates = new HashMap<>();
     Map<int[], Polynomial.Builder> byScope = new TreeMap<>(Arrays::compare);
-    for (Term term : features.only(wanted).terms()) {
-      for (int a = places.size(); a < group.axes().size(); a++) {
-        places.put(group.axes().get(a).variable(), a);
+    for (Term term : irregularTerms.only(wanted).terms()) {
+      for (int a = coordinates.size(); a < group.axes().size(); a++) {
+        coordinates.put(group.axes().get(a).variable(), a);
       }
       int[] scope =
           Arrays.stream(term.monomial().variables())
-              .map(v -> places.getOrDefault(v, -1))
+              .map(v -> coordinates.getOrDefault(v, -1))
               .filter(a -> a >= 0)
               .toArray();
       byScope.computeIfAbsent(scope, _ -> new Polynomial.Builder()).add(term);
@@ -109,24 +113,30 @@ final class EnclosedModes {
             sum.build(),
             Arrays.stream(scope).mapToObj(group.axes()::get).toList(),
             algebra,
-            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, -1, NEGLIGIBLE)).toArray(),
-            Arrays.stream(scope).mapToDouble(a -> enclosure.reach(a, 1, NEGLIGIBLE)).toArray(),
-            Arrays.stream(scope).mapToObj(a -> needs.computeIfAbsent(a, this::blank)).toList()));
-    return needs;
+            Arrays.stream(scope)
+                .mapToDouble(a -> enclosure.tailPoint(a, -1, FEATURE_LOG_CUTOFF))
+                .toArray(),
+            Arrays.stream(scope)
+                .mapToDouble(a -> enclosure.tailPoint(a, 1, FEATURE_LOG_CUTOFF))
+                .toArray(),
+            Arrays.stream(scope)
+                .mapToObj(a -> resolutions.computeIfAbsent(a, this::emptyResolution))
+                .toList()));
+    return resolutions;
   }
 
-  private Resolution blank(int axis) {
+  private Resolution emptyResolution(int axis) {
     return new Resolution(group.axes().get(axis));
   }
 
   /** An axis whose kinks fence in the features of its own terms. */
-  Axis refined(int axis) {
+  Axis withFeatureBreakpoints(int axis) {
     Resolution own = ownFeatures.get(axis);
     Axis plain = group.axes().get(axis);
     return own == null
         ? plain
-        : plain.withKinks(
-            CompositeRules.requireFew(plain, own.cells(MAX_FEATURES), MAX_FEATURES).stream()
+        : plain.withBreakpoints(
+            CompositeRules.requireAtMost(plain, own.cells(MAX_FEATURES), MAX_FEATURES).stream()
                 .skip(1)
                 .mapToDouble(Cell::from));
   }
@@ -135,7 +145,7 @@ final class EnclosedModes {
   boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
     for (int a = 0; a < group.axes().size(); a++) {
       double[] nodes = rules.apply(group.axes().get(a)).nodes();
-      if (!resolves(a, nodes) && !(enclosure.tighten(depth) && resolves(a, nodes))) {
+      if (!resolves(a, nodes) && !(enclosure.tighten(logCutoff) && resolves(a, nodes))) {
         return false;
       }
     }
@@ -163,7 +173,7 @@ final class EnclosedModes {
         return false;
       }
       boolean inside = (nodes[i + 1] >= from || i == last - 1) && (nodes[i] <= to || i == 0);
-      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MAX_TILT)) {
+      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MAX_LOG_RATIO)) {
         return false;
       }
     }
@@ -175,7 +185,7 @@ final class EnclosedModes {
    * state that each of many axes saw only in part would not be seen at all.
    */
   private boolean spans(int axis, int side, double[] nodes) {
-    VariableTransform scale = group.axes().get(axis).scale();
+    VariableTransform scale = group.axes().get(axis).transform();
     int outer = side < 0 ? 0 : nodes.length - 1;
     double value = scale.at(nodes[outer]).value();
     double end = side < 0 ? scale.range().start() : scale.range().high();
@@ -184,42 +194,42 @@ final class EnclosedModes {
     double edge = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
     return (atEnd
             && side * (edge - nodes[outer]) <= Math.abs(nodes[outer - side] - nodes[outer]) / 2)
-        || enclosure.fallsBy(axis, side, nodes);
+        || enclosure.decaysWithin(axis, side, nodes);
   }
 
   /** For each axis, cells that fill the box as finely as conditionals in it are narrow. */
   List<List<Cell>> cells(int most) {
-    enclosure.tighten(depth);
+    enclosure.tighten(logCutoff);
     List<Axis> axes = group.axes();
     List<NavigableMap<Double, Double>> widths = new ArrayList<>();
     axes.forEach(_ -> widths.add(new TreeMap<>()));
     SplittableRandom random = new SplittableRandom(1);
     IntegrandPoint position = mode.copy();
-    int[] finite = group.finite();
-    for (int condition = 0; condition <= CONDITIONS; condition++) {
+    int[] finite = group.finiteVariables();
+    for (int condition = 0; condition <= SAMPLED_CONDITIONALS; condition++) {
       for (int a = 0; a < axes.size(); a++) {
-        UnivariateDensity curve = position.curve(axes.get(a));
-        for (AdaptiveQuadrature.Mound mound : AdaptiveQuadrature.mounds(curve)) {
-          widths.get(a).merge(mound.t(), mound.width(), Math::min);
+        UnivariateDensity conditional = position.conditional(axes.get(a));
+        for (AdaptiveQuadrature.Peak peak : AdaptiveQuadrature.peaks(conditional)) {
+          widths.get(a).merge(peak.t(), peak.width(), Math::min);
         }
       }
       for (int a = 0; a < axes.size(); a++) {
         double share = condition < 4 ? condition % 2 : random.nextDouble();
-        double t = enclosure.across(a, share, condition / 2 % 2 == 1);
-        position.set(axes.get(a).variable(), axes.get(a).scale().nearest(t));
+        double t = enclosure.interpolate(a, share, condition / 2 % 2 == 1);
+        position.set(axes.get(a).variable(), axes.get(a).transform().nearest(t));
       }
       for (int v : finite) {
         position.set(v, random.nextInt(algebra.variables().levels()[v]));
       }
       // Axes that were scattered apart pull against each other as no mass does, so let them follow.
       for (int a = 0; condition >= 4 && a < 2 * axes.size(); a++) {
-        position.moveToPeak(axes.get(a % axes.size()).variable());
+        position.moveToConditionalMode(axes.get(a % axes.size()).variable());
       }
     }
-    Map<Integer, Resolution> needs = scan(_ -> true, new HashMap<>());
+    Map<Integer, Resolution> resolutions = scan(_ -> true, new HashMap<>());
     List<List<Cell>> cells = new ArrayList<>();
     for (int a = 0; a < axes.size(); a++) {
-      Resolution resolution = needs.computeIfAbsent(a, this::blank);
+      Resolution resolution = resolutions.computeIfAbsent(a, this::emptyResolution);
       fill(a, widths.get(a), resolution);
       cells.add(resolution.cells(most));
     }
@@ -232,8 +242,8 @@ final class EnclosedModes {
    */
   private void fill(int axis, NavigableMap<Double, Double> widths, Resolution resolution) {
     double pad = mode.width(group.axes().get(axis));
-    double from = group.axes().get(axis).scale().nearest(enclosure.from(axis) - pad);
-    double to = group.axes().get(axis).scale().nearest(enclosure.to(axis) + pad);
+    double from = group.axes().get(axis).transform().nearest(enclosure.from(axis) - pad);
+    double to = group.axes().get(axis).transform().nearest(enclosure.to(axis) + pad);
     while (from < to) {
       Map.Entry<Double, Double> below = widths.floorEntry(from);
       Map.Entry<Double, Double> above = widths.higherEntry(from);
@@ -252,11 +262,11 @@ final class EnclosedModes {
       from = next;
     }
     for (int side = -1; side <= 1; side += 2) {
-      double reach = enclosure.reach(axis, side, ModeEnclosure.BULK);
+      double reach = enclosure.tailPoint(axis, side, ModeEnclosure.BULK_LOG_DROP);
       double t = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
       for (double step = PEAKS_IN_A_CELL * pad; side * (reach - t) > 0; step *= 3) {
         double next = side < 0 ? Math.max(reach, t - step) : Math.min(reach, t + step);
-        next = group.axes().get(axis).scale().nearest(next);
+        next = group.axes().get(axis).transform().nearest(next);
         resolution.require(Math.min(t, next), Math.max(t, next), step);
         t = next;
       }

@@ -27,17 +27,17 @@ final class Expectations {
   private record Probe(List<Monomial> monomials, double[] scales) {}
 
   private final Map<Monomial, Double> means = new HashMap<>();
-  private final QuadratureEstimate reading;
+  private final QuadratureEstimate estimate;
 
-  Expectations(NodeEvaluator sampler, Nodes[] nodes, Set<Monomial> wanted) {
+  Expectations(NodeEvaluator evaluator, Nodes[] nodes, Set<Monomial> wanted) {
     Map<int[], List<Monomial>> byScope = new TreeMap<>(Arrays::compare);
     for (Monomial monomial : wanted) {
       if (monomial.variables().length > 1) {
         byScope.computeIfAbsent(monomial.variables(), _ -> new ArrayList<>()).add(monomial);
       }
     }
-    Tabulation tabulation = sampler.tabulation(nodes);
-    FactorGraph plain = sampler.graph(nodes);
+    Tabulation tabulation = evaluator.tabulation(nodes);
+    FactorGraph plain = evaluator.graph(nodes);
     int[] levels = Arrays.copyOf(plain.levels(), nodes.length + byScope.size());
     List<Factor> factors = new ArrayList<>(plain.factors());
     List<Probe> probes = new ArrayList<>();
@@ -47,12 +47,12 @@ final class Expectations {
       probes.add(new Probe(monomials, new double[monomials.size()]));
       factors.add(chances(tabulation, probes.getLast(), variable));
     }
-    reading =
-        sampler.reading(
+    estimate =
+        evaluator.estimate(
             nodes,
-            sampler.sum(new FactorGraph(levels, factors, plain.logConstant()), Goal.MARGINALS));
+            evaluator.sum(new FactorGraph(levels, factors, plain.logConstant()), Goal.MARGINALS));
     for (int p = 0; p < probes.size(); p++) {
-      double[] shares = reading.shares()[nodes.length + p];
+      double[] shares = estimate.marginals()[nodes.length + p];
       for (int k = 0; k < probes.get(p).monomials.size(); k++) {
         means.put(
             probes.get(p).monomials.get(k),
@@ -63,7 +63,8 @@ final class Expectations {
       if (monomial.variables().length == 1) {
         Factor values = finite(tabulation.values(monomial));
         means.put(
-            monomial, Moments.mean(values.logValues(), reading.shares()[values.variables()[0]]));
+            monomial,
+            Moments.mean(values.logValues(), estimate.marginals()[values.variables()[0]]));
       }
     }
   }
@@ -98,8 +99,8 @@ final class Expectations {
   }
 
   /** The pass that they came from. */
-  QuadratureEstimate reading() {
-    return reading;
+  QuadratureEstimate estimate() {
+    return estimate;
   }
 
   /** The mean of a sum, all of whose monomials were wanted. */

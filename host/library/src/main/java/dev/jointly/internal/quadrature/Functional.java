@@ -9,11 +9,11 @@ import java.util.stream.DoubleStream;
 /** What is wanted of an integrand, to be read off at finer and finer nodes. */
 interface Functional {
   /** The answer at some nodes, with each node's share if that is asked for. */
-  QuadratureEstimate read(Nodes[] nodes, boolean shares);
+  QuadratureEstimate evaluate(Nodes[] nodes, boolean marginals);
 
   /** How much an error at each node of an active variable counts, beside its error in Z. */
-  default double[] importance(int place, QuadratureEstimate reading) {
-    return DoubleStream.generate(() -> 1).limit(reading.nodes()[place].size()).toArray();
+  default double[] errorWeights(int index, QuadratureEstimate estimate) {
+    return DoubleStream.generate(() -> 1).limit(estimate.nodes()[index].size()).toArray();
   }
 
   /** If moments are wanted, the functions whose means they need beside the axes' own. */

@@ -37,7 +37,7 @@ public final class Integral {
   public record Margins(Normaliser normaliser, double[][] values) {}
 
   /** A joint margin in row-major order, with the points along each axis; levels are indices. */
-  public record Surface(Normaliser normaliser, List<double[]> points, double[] densities) {}
+  public record Grid(Normaliser normaliser, List<double[]> points, double[] densities) {}
 
   /**
    * Independent draws.
@@ -46,18 +46,18 @@ public final class Integral {
    * @param error an estimate of their distribution's distance from the joint, in total variation
    * @param exact whether closed forms and finite sums were all it took
    */
-  public record Drawn(double[][] columns, double error, boolean exact) {}
+  public record Sample(double[][] columns, double error, boolean exact) {}
 
   /** A plan, with the model's variable behind each variable of its graph. */
-  public record Outline(Plan plan, int[] variables) {}
+  public record SumPlan(Plan plan, int[] variables) {}
 
   /** States this far below the bulk, in logs, cannot matter to Z; moments reach further. */
-  static final double DEPTH = 100;
+  static final double LOG_CUTOFF = 100;
 
-  private static final double DEPTH_FOR_MOMENTS = 700;
+  private static final double MOMENT_LOG_CUTOFF = 700;
 
   /** Particles need not find a mode with less of the mass than about this. */
-  private static final double PARTICLE_SHARE = 1e-4;
+  private static final double MIN_MODE_PROBABILITY = 1e-4;
 
   /** With more rounding than this, a large log Z could itself be made of rounding. */
   private static final double MAX_ROUNDING = 1e-3;
@@ -88,46 +88,51 @@ public final class Integral {
   }
 
   /** The log density at a point, up to {@link Normaliser#logMass}. */
-  public double logKernel(double[] point, ContractionEngine summer) {
-    PointDensity.Value value = points.at(centred(summer).density(), point);
+  public double logKernel(double[] point, ContractionEngine engine) {
+    PointDensity.Value value = points.at(centred(engine).density(), point);
     if (Double.isFinite(value.log())) {
-      requireDigits(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
+      requirePrecision(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
     }
     return value.log();
   }
 
   /** The normalising constant. */
-  public Normaliser normaliser(ContractionEngine engine) {
-    ContractionEngine summer = TimedEngine.of(engine);
-    MarginalisedDensity reduced = centred(summer).reduced();
-    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
-    return normaliser(reduced, quadrature.settle(quadrature.sampler, accuracy), summer);
+  public Normaliser normaliser(ContractionEngine untimed) {
+    ContractionEngine engine = TimedEngine.of(untimed);
+    MarginalisedDensity marginalised = centred(engine).marginalised();
+    Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
+    return normaliser(marginalised, quadrature.converge(quadrature.evaluator, accuracy), engine);
   }
 
   /** Every free variable's margin. */
-  public Margins margins(ContractionEngine engine) {
-    ContractionEngine summer = TimedEngine.of(engine);
-    Centring centred = centred(summer);
-    Quadrature quadrature = new Quadrature(centred.reduced(), summer, DEPTH_FOR_MOMENTS);
-    Moments moments = new Moments(quadrature.sampler, centred.reduced().blocks());
-    MassBound coverage = quadrature.coverage(moments, accuracy);
-    requireMoments(centred.reduced(), moments, coverage);
-    Refinement.Settled settled = quadrature.settle(moments, accuracy, coverage);
+  public Margins margins(ContractionEngine untimed) {
+    ContractionEngine engine = TimedEngine.of(untimed);
+    Centring centred = centred(engine);
+    Quadrature quadrature = new Quadrature(centred.marginalised(), engine, MOMENT_LOG_CUTOFF);
+    Moments moments = new Moments(quadrature.evaluator, centred.marginalised().blocks());
+    MassBound massBound = quadrature.massBound(moments, accuracy);
+    requireMoments(centred.marginalised(), moments, massBound);
+    Refinement.Converged converged = quadrature.converge(moments, accuracy, massBound);
     int[] free = joint.given().free();
     double[][] values = new double[free.length][];
     // No answer can be finer than the doubles near a mean are.
     double inherent = 0;
     for (int i = 0; i < free.length; i++) {
-      values[i] = moments.of(free[i], settled.reading());
+      values[i] = moments.of(free[i], converged.estimate());
       values[i][0] += centred.density().origin()[free[i]];
       boolean continuous =
-          centred.reduced().integrand().axis(free[i]).filter(axis -> !axis.isCount()).isPresent();
+          centred
+              .marginalised()
+              .integrand()
+              .axis(free[i])
+              .filter(axis -> !axis.isCount())
+              .isPresent();
       inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
     }
     double tangents = LogGammaRemainder.rounding(centred.density().terms(), _ -> 0);
-    requireDigits(
-        settled.reading().rounding() + tangents - inherent, "the means and standard deviations");
-    return new Margins(normaliser(centred.reduced(), settled, summer), values);
+    requirePrecision(
+        converged.estimate().rounding() + tangents - inherent, "the means and standard deviations");
+    return new Margins(normaliser(centred.marginalised(), converged, engine), values);
   }
 
   /**
@@ -135,17 +140,19 @@ public final class Integral {
    *
    * @throws NoAnswerException if one has none, or may have none
    */
-  public void requireMoments(ContractionEngine summer) {
-    MarginalisedDensity reduced = centred(summer).reduced();
-    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH_FOR_MOMENTS);
-    Moments moments = new Moments(quadrature.sampler, reduced.blocks());
-    requireMoments(reduced, moments, quadrature.coverage(moments, accuracy));
+  public void requireMoments(ContractionEngine engine) {
+    MarginalisedDensity marginalised = centred(engine).marginalised();
+    Quadrature quadrature = new Quadrature(marginalised, engine, MOMENT_LOG_CUTOFF);
+    Moments moments = new Moments(quadrature.evaluator, marginalised.blocks());
+    requireMoments(marginalised, moments, quadrature.massBound(moments, accuracy));
   }
 
   /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
-  private void requireMoments(MarginalisedDensity reduced, Moments moments, MassBound coverage) {
-    List<String> undecided = MomentExistence.undecided(reduced, moments.moments().orElseThrow());
-    if (!undecided.isEmpty() && !coverage.searchesAll() && !assumeProper) {
+  private void requireMoments(
+      MarginalisedDensity marginalised, Moments moments, MassBound massBound) {
+    List<String> undecided =
+        MomentExistence.undecided(marginalised, moments.moments().orElseThrow());
+    if (!undecided.isEmpty() && !massBound.searchesAll() && !assumeProper) {
       throw new NoAnswerException(
           "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist; pass --assume-proper if you know that they do"
               .formatted(Words.list(undecided)));
@@ -153,8 +160,8 @@ public final class Integral {
   }
 
   /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
-  private void requireDigits(double rounding, String answer) {
-    if (rounding > QuadratureEstimate.LENIENCE * Math.max(accuracy, 1e-12)) {
+  private void requirePrecision(double rounding, String answer) {
+    if (rounding > QuadratureEstimate.TOLERANCE_FACTOR * Math.max(accuracy, 1e-12)) {
       throw new NoAnswerException(
           "rounding leaves an error of about %s in %s, since the model's terms are large and cancel; --accuracy can allow it"
               .formatted(Amounts.count(1.1 * rounding), answer));
@@ -162,92 +169,97 @@ public final class Integral {
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
-  public Surface surface(int[] kept, int points, ContractionEngine engine) {
-    ContractionEngine summer = TimedEngine.of(engine);
-    Density density = centred(summer).density();
-    MarginalisedDensity reduced = MarginalisedDensity.of(density, kept, summer);
-    Quadrature rough = new Quadrature(reduced, summer, DEPTH);
+  public Grid grid(int[] kept, int points, ContractionEngine untimed) {
+    ContractionEngine engine = TimedEngine.of(untimed);
+    Density density = centred(engine).density();
+    MarginalisedDensity marginalised = MarginalisedDensity.of(density, kept, engine);
+    Quadrature rough = new Quadrature(marginalised, engine, LOG_CUTOFF);
     QuadratureEstimate bulk =
-        rough.sampler.read(
-            rough.settle(rough.sampler, Math.max(accuracy, 1e-4)).reading().nodes(), true);
-    MarginGrid margin = new MarginGrid(rough.sampler, kept, bulk, density.origin(), points);
-    Refinement.Settled settled = rough.settle(margin, accuracy);
-    requireDigits(settled.reading().rounding(), "the densities");
+        rough.evaluator.evaluate(
+            rough.converge(rough.evaluator, Math.max(accuracy, 1e-4)).estimate().nodes(), true);
+    MarginGrid margin = new MarginGrid(rough.evaluator, kept, bulk, density.origin(), points);
+    Refinement.Converged converged = rough.converge(margin, accuracy);
+    requirePrecision(converged.estimate().rounding(), "the densities");
     List<double[]> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {
       double origin = density.origin()[kept[k]];
       axes.add(Arrays.stream(margin.points().get(k)).map(value -> value + origin).toArray());
     }
-    return new Surface(normaliser(reduced, settled, summer), axes, settled.reading().values());
+    return new Grid(
+        normaliser(marginalised, converged, engine), axes, converged.estimate().values());
   }
 
   /** Independent draws of the free variables. */
-  public Drawn draw(int count, long seed, ContractionEngine engine) {
-    ContractionEngine summer = TimedEngine.of(engine);
-    return new ContinuousSampler(centred(summer), summer, count, seed).within(accuracy);
+  public Sample draw(int count, long seed, ContractionEngine untimed) {
+    ContractionEngine engine = TimedEngine.of(untimed);
+    return new ContinuousSampler(centred(engine), engine, count, seed).within(accuracy);
   }
 
   /** The density as particles explore it, over the free variables. */
-  public Population.Source particles(ContractionEngine summer) {
-    Centring centred = centred(summer);
-    MarginalisedDensity reduced = centred.reduced();
-    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
-    List<IntegrandPoint> starts = quadrature.coverage(quadrature.sampler, PARTICLE_SHARE).starts();
-    return new ContinuousParticles(new Centring(centred.density(), reduced.withModesFrom(starts)));
+  public Population.Source particles(ContractionEngine engine) {
+    Centring centred = centred(engine);
+    MarginalisedDensity marginalised = centred.marginalised();
+    Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
+    List<IntegrandPoint> starts =
+        quadrature.massBound(quadrature.evaluator, MIN_MODE_PROBABILITY).starts();
+    return new ContinuousParticles(
+        new Centring(centred.density(), marginalised.withModesFrom(starts)));
   }
 
   /**
    * The normalising constant, from an estimate of the log of the integral of {@link #particles}.
    */
-  public Normaliser normaliser(double estimate, ContractionEngine summer) {
+  public Normaliser normaliser(double logMassEstimate, ContractionEngine engine) {
     double[] none = {};
-    QuadratureEstimate reading =
-        new QuadratureEstimate(new Nodes[0], estimate, 0, "", new double[0][], none, none);
-    return normaliser(centred(summer).reduced(), new Refinement.Settled(reading, 0), summer);
+    QuadratureEstimate estimate =
+        new QuadratureEstimate(new Nodes[0], logMassEstimate, 0, "", new double[0][], none, none);
+    return normaliser(
+        centred(engine).marginalised(), new Refinement.Converged(estimate, 0), engine);
   }
 
   /** The plan of one sum, at about the number of nodes that the answer will need. */
-  public Outline outline(Goal goal, ContractionEngine summer) {
-    MarginalisedDensity reduced = centred(summer).reduced();
-    Quadrature quadrature = new Quadrature(reduced, summer, DEPTH);
-    return new Outline(
-        quadrature.sampler.plan(quadrature.typical(accuracy), goal), reduced.integrand().active);
+  public SumPlan plan(Goal goal, ContractionEngine engine) {
+    MarginalisedDensity marginalised = centred(engine).marginalised();
+    Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
+    return new SumPlan(
+        quadrature.evaluator.plan(quadrature.typicalNodes(accuracy), goal),
+        marginalised.integrand().active);
   }
 
   /**
    * Σ log g_j(y⁰_j | y⁰_−j), if the joint has those conditionals and their blocks do not overlap.
    */
-  public OptionalDouble logDensitiesAtReference(ContractionEngine summer) {
+  public OptionalDouble logDensitiesAtReference(ContractionEngine engine) {
     double[] reference = joint.reference();
     if (joint.assembly().filter(point -> !Arrays.equals(point, reference)).isPresent()) {
       return OptionalDouble.empty();
     }
-    Density density = centred(summer).density();
-    double[] measured = Density.measure(reference, density.origin());
+    Density density = centred(engine).density();
+    double[] measured = Density.relativeTo(reference, density.origin());
     if (!Arrays.equals(measured, reference)) {
-      Density unmoved = joint.unmoved();
+      Density unmoved = joint.uncentred();
       density = unmoved.magnitude(reference) < density.magnitude(measured) ? unmoved : density;
     }
     List<int[]> blocks =
         joint.model().set().conditionals().stream()
             .map(c -> joint.given().free(c.block()))
             .toList();
-    return ReferenceDensities.sum(density, blocks, reference, summer);
+    return ReferenceDensities.sum(density, blocks, reference, engine);
   }
 
-  private Centring centred(ContractionEngine summer) {
+  private Centring centred(ContractionEngine engine) {
     Centring known = centring;
     if (known == null) {
-      known = Centring.of(joint, accuracy, summer);
+      known = Centring.of(joint, accuracy, engine);
       centring = known;
     }
     return known;
   }
 
   private Normaliser normaliser(
-      MarginalisedDensity reduced, Refinement.Settled settled, ContractionEngine summer) {
-    Density density = centred(summer).density();
-    double logMass = settled.reading().logZ() + reduced.integrand().constant;
+      MarginalisedDensity marginalised, Refinement.Converged converged, ContractionEngine engine) {
+    Density density = centred(engine).density();
+    double logMass = converged.estimate().logZ() + marginalised.integrand().constant;
     if (logMass == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(density.variables(), joint.given());
     }
@@ -259,13 +271,13 @@ public final class Integral {
     }
     double logZ = logMass - atReference.log();
     double error =
-        settled.error()
-            + settled.reading().rounding()
-            + reduced.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
-    double excused = 1e-12 * (1 + Math.abs(logZ));
+        converged.error()
+            + converged.estimate().rounding()
+            + marginalised.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
+    double relativeAllowance = 1e-12 * (1 + Math.abs(logZ));
     boolean tooLarge =
-        error > Math.max(accuracy, Math.min(MAX_ROUNDING, excused))
-            || atReference.rounding() > Math.max(accuracy, excused);
+        error > Math.max(accuracy, Math.min(MAX_ROUNDING, relativeAllowance))
+            || atReference.rounding() > Math.max(accuracy, relativeAllowance);
     error += 4 * atReference.rounding() + Math.ulp(logZ);
     if (tooLarge) {
       throw new NoAnswerException(
@@ -273,6 +285,10 @@ public final class Integral {
               .formatted(Amounts.count(1.1 * error)));
     }
     return new Normaliser(
-        logMass, logZ, error, reduced.integrand().axes.isEmpty(), settled.reading().backend());
+        logMass,
+        logZ,
+        error,
+        marginalised.integrand().axes.isEmpty(),
+        converged.estimate().backend());
   }
 }

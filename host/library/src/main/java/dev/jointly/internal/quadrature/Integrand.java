@@ -26,10 +26,11 @@ final class Integrand {
   /**
    * A term, taken apart.
    *
-   * @param shapes for each variable of the scope, the index of its own function, or -1
-   * @param shared the atoms of several variables
+   * @param univariateTerms for each variable of the scope, the index of its own function, or -1
+   * @param multivariate the atoms of several variables
    */
-  record Part(double coefficient, int[] scope, int[] shapes, Monomial shared) {}
+  record FactoredTerm(
+      double coefficient, int[] scope, int[] univariateTerms, Monomial multivariate) {}
 
   final Variables variables;
 
@@ -37,12 +38,12 @@ final class Integrand {
   final int[] active;
 
   final List<Axis> axes = new ArrayList<>();
-  final List<Part> parts = new ArrayList<>();
+  final List<FactoredTerm> factoredTerms = new ArrayList<>();
   final List<Factor> tables;
   final double constant;
   final Polynomial terms;
-  private final UnivariateTerm[][] shapes;
-  private final List<List<Part>> partsOf = new ArrayList<>();
+  private final UnivariateTerm[][] univariateTerms;
+  private final List<List<FactoredTerm>> termsOf = new ArrayList<>();
   private final int[][] tablesOf;
   private final @Nullable Axis[] axisOf;
 
@@ -65,7 +66,7 @@ final class Integrand {
     List<List<Monomial>> functions = new ArrayList<>();
     for (int v = 0; v < variables.size(); v++) {
       functions.add(new ArrayList<>(4));
-      partsOf.add(new ArrayList<>());
+      termsOf.add(new ArrayList<>());
     }
     double number = 0;
     for (int s = 0; s < sums.size(); s++) {
@@ -73,34 +74,34 @@ final class Integrand {
         if (term.monomial().size() == 0) {
           number += term.coefficient();
         } else if (term.coefficient() != 0) {
-          Part part = part(term, functions);
-          parts.add(part);
+          FactoredTerm part = factor(term, functions);
+          factoredTerms.add(part);
           for (int v : part.scope) {
             if (source.applyAsInt(v) == s) {
-              partsOf.get(v).add(part);
+              termsOf.get(v).add(part);
             }
           }
         }
       }
     }
     constant = number;
-    shapes = new UnivariateTerm[variables.size()][];
-    for (int v = 0; v < shapes.length; v++) {
+    univariateTerms = new UnivariateTerm[variables.size()][];
+    for (int v = 0; v < univariateTerms.length; v++) {
       Domain domain = variables.get(v).domain();
       List<Monomial> own = functions.get(v);
-      shapes[v] = new UnivariateTerm[own.size()];
-      Arrays.setAll(shapes[v], k -> new UnivariateTerm(own.get(k), domain));
+      univariateTerms[v] = new UnivariateTerm[own.size()];
+      Arrays.setAll(univariateTerms[v], k -> new UnivariateTerm(own.get(k), domain));
     }
     axisOf = new Axis[variables.size()];
     for (int v : active) {
       if (variables.get(v).domain() instanceof Range range) {
-        List<Monomial> shared = new ArrayList<>();
-        for (Part part : partsOf.get(v)) {
-          if (part.shared.mentions(other -> other == v)) {
-            shared.add(part.shared);
+        List<Monomial> multivariate = new ArrayList<>();
+        for (FactoredTerm part : termsOf.get(v)) {
+          if (part.multivariate.mentions(other -> other == v)) {
+            multivariate.add(part.multivariate);
           }
         }
-        Axis axis = Axis.of(v, variables.get(v).name(), range, shapes[v], shared);
+        Axis axis = Axis.of(v, variables.get(v).name(), range, univariateTerms[v], multivariate);
         axisOf[v] = axis;
         axes.add(axis);
       }
@@ -110,7 +111,7 @@ final class Integrand {
             variables.size(), tables.stream().map(Factor::variables).toArray(int[][]::new));
   }
 
-  private static Part part(Term term, List<List<Monomial>> functions) {
+  private static FactoredTerm factor(Term term, List<List<Monomial>> functions) {
     Monomial monomial = term.monomial();
     int[] scope = monomial.variables();
     int[] indices = new int[scope.length];
@@ -123,16 +124,16 @@ final class Integrand {
         functions.get(v).add(own);
       }
     }
-    return new Part(
+    return new FactoredTerm(
         term.coefficient(), scope, indices, monomial.only(a -> a.variables().length > 1));
   }
 
-  UnivariateTerm[] shapes(int variable) {
-    return shapes[variable];
+  UnivariateTerm[] univariateTerms(int variable) {
+    return univariateTerms[variable];
   }
 
-  List<Part> partsOf(int variable) {
-    return partsOf.get(variable);
+  List<FactoredTerm> termsOf(int variable) {
+    return termsOf.get(variable);
   }
 
   List<Factor> tablesOf(int variable) {
@@ -147,7 +148,7 @@ final class Integrand {
   /** The finite variables that share a term with a variable. */
   int[] finiteNeighbours(int variable) {
     Set<Integer> found = new TreeSet<>();
-    for (Part part : partsOf(variable)) {
+    for (FactoredTerm part : termsOf(variable)) {
       for (int v : part.scope) {
         if (variables.get(v).isFinite()) {
           found.add(v);
@@ -158,11 +159,11 @@ final class Integrand {
   }
 
   /** Whether a test holds for each function through which a variable meets the others. */
-  boolean meetsOthersBy(int variable, Predicate<UnivariateTerm> test) {
-    for (Part part : partsOf(variable)) {
-      int shape = part.shapes[Tables.indexOf(part.scope, variable)];
-      if (part.shared.size() > 0
-          || (part.scope.length > 1 && !test.test(shapes[variable][shape]))) {
+  boolean allCouplingsSatisfy(int variable, Predicate<UnivariateTerm> test) {
+    for (FactoredTerm part : termsOf(variable)) {
+      int univariate = part.univariateTerms[Tables.indexOf(part.scope, variable)];
+      if (part.multivariate.size() > 0
+          || (part.scope.length > 1 && !test.test(univariateTerms[variable][univariate]))) {
         return false;
       }
     }

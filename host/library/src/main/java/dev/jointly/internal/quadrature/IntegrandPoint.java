@@ -19,23 +19,23 @@ final class IntegrandPoint {
   final Integrand integrand;
 
   /** Each variable's t, or its level. */
-  final double[] places;
+  final double[] coordinates;
 
   final double[] point;
   final double[][] values;
   private final double[] scratch;
-  private final double[] logSlopes;
+  private final double[] logJacobians;
 
   /** At a point, whose coordinates matter only for the variables of the integrand's terms. */
   IntegrandPoint(Integrand integrand, double[] point) {
     this.integrand = integrand;
     this.point = point.clone();
-    places = point.clone();
+    coordinates = point.clone();
     scratch = new double[point.length];
-    logSlopes = new double[point.length];
+    logJacobians = new double[point.length];
     values = new double[point.length][];
     for (int v = 0; v < point.length; v++) {
-      values[v] = new double[integrand.shapes(v).length];
+      values[v] = new double[integrand.univariateTerms(v).length];
       setValue(v, point[v]);
     }
   }
@@ -43,9 +43,9 @@ final class IntegrandPoint {
   private IntegrandPoint(IntegrandPoint other) {
     integrand = other.integrand;
     point = other.point.clone();
-    places = other.places.clone();
+    coordinates = other.coordinates.clone();
     scratch = new double[point.length];
-    logSlopes = other.logSlopes.clone();
+    logJacobians = other.logJacobians.clone();
     values = other.values.clone();
     Arrays.setAll(values, v -> values[v].length == 0 ? values[v] : values[v].clone());
   }
@@ -57,30 +57,30 @@ final class IntegrandPoint {
   /** Moves a variable to a value, or as near to it as its scale reaches. */
   void setValue(int variable, double value) {
     Optional<Axis> axis = integrand.axis(variable);
-    double t = axis.isPresent() ? axis.get().scale().locate(value) : value;
+    double t = axis.isPresent() ? axis.get().transform().inverse(value) : value;
     set(variable, Double.isInfinite(t) ? Math.copySign(700, t) : t);
   }
 
   /** Moves a variable to a t, or to a level. */
   void set(int variable, double t) {
-    Abscissa spot = spot(variable, t);
-    places[variable] = t;
-    point[variable] = spot.value();
-    logSlopes[variable] = spot.logSlope();
+    Abscissa abscissa = abscissa(variable, t);
+    coordinates[variable] = t;
+    point[variable] = abscissa.value();
+    logJacobians[variable] = abscissa.logJacobian();
     for (int k = 0; k < values[variable].length; k++) {
-      values[variable][k] = integrand.shapes(variable)[k].at(spot, scratch);
+      values[variable][k] = integrand.univariateTerms(variable)[k].at(abscissa, scratch);
     }
   }
 
   /** Moves a variable to the top of its whole conditional. A level gives way only to a likelier. */
-  void moveToPeak(int variable) {
+  void moveToConditionalMode(int variable) {
     Optional<Axis> axis = integrand.axis(variable);
     if (axis.isPresent()) {
-      LocalMaximum.highest(curve(axis.get())).ifPresent(peak -> set(variable, peak.t()));
+      LocalMaximum.highest(conditional(axis.get())).ifPresent(peak -> set(variable, peak.t()));
       return;
     }
-    double[] logs = levels(variable);
-    int best = (int) places[variable];
+    double[] logs = conditionalLogWeights(variable);
+    int best = (int) coordinates[variable];
     for (int level = 0; level < logs.length; level++) {
       best = logs[level] > logs[best] ? level : best;
     }
@@ -88,51 +88,51 @@ final class IntegrandPoint {
   }
 
   /** One of a variable's functions at a t, or at a level. */
-  double shapeAt(int variable, int shape, double t) {
-    return integrand.shapes(variable)[shape].at(spot(variable, t), scratch);
+  double univariateTermAt(int variable, int univariate, double t) {
+    return integrand.univariateTerms(variable)[univariate].at(abscissa(variable, t), scratch);
   }
 
-  private Abscissa spot(int variable, double t) {
+  private Abscissa abscissa(int variable, double t) {
     Optional<Axis> axis = integrand.axis(variable);
-    return axis.isPresent() ? axis.get().scale().at(t) : Abscissa.of(t);
+    return axis.isPresent() ? axis.get().transform().at(t) : Abscissa.of(t);
   }
 
   /** The conditional of a variable that ranges over numbers. */
-  UnivariateDensity curve(Axis axis) {
+  UnivariateDensity conditional(Axis axis) {
     int v = axis.variable();
-    double[] coefficients = new double[axis.shapes().length];
-    List<UnivariateDensity.Tangle> tangles = new ArrayList<>(0);
-    for (Integrand.Part part : integrand.partsOf(v)) {
+    double[] coefficients = new double[axis.terms().length];
+    List<UnivariateDensity.CoupledTerm> coupled = new ArrayList<>(0);
+    for (Integrand.FactoredTerm part : integrand.termsOf(v)) {
       double others = product(part, v);
-      int shape = part.shapes()[Tables.indexOf(part.scope(), v)];
+      int univariate = part.univariateTerms()[Tables.indexOf(part.scope(), v)];
       if (others == 0) {
         continue;
       }
-      if (part.shared().mentions(other -> other == v)) {
-        tangles.add(new UnivariateDensity.Tangle(others, shape, part.shared()));
+      if (part.multivariate().mentions(other -> other == v)) {
+        coupled.add(new UnivariateDensity.CoupledTerm(others, univariate, part.multivariate()));
       } else {
-        coefficients[shape] += others * part.shared().at(point);
+        coefficients[univariate] += others * part.multivariate().at(point);
       }
     }
     return new UnivariateDensity(
-        axis, coefficients, tangles, tangles.isEmpty() ? scratch : point.clone());
+        axis, coefficients, coupled, coupled.isEmpty() ? scratch : point.clone());
   }
 
   /** About the distance along an axis over which the log density falls by 1 from here. */
   double width(Axis axis) {
-    UnivariateDensity curve = curve(axis);
-    double t = places[axis.variable()];
-    return new LocalMaximum(t, curve.at(t)).width(curve);
+    UnivariateDensity conditional = conditional(axis);
+    double t = coordinates[axis.variable()];
+    return new LocalMaximum(t, conditional.at(t)).width(conditional);
   }
 
   /** The conditional log weight of each level of a finite variable. */
-  double[] levels(int variable) {
-    double before = places[variable];
+  double[] conditionalLogWeights(int variable) {
+    double before = coordinates[variable];
     double[] kept = values[variable].clone();
     double[] logs = new double[integrand.variables.levels()[variable]];
     for (int level = 0; level < logs.length; level++) {
       set(variable, level);
-      logs[level] = sum(integrand.partsOf(variable), integrand.tablesOf(variable));
+      logs[level] = sum(integrand.termsOf(variable), integrand.tablesOf(variable));
     }
     set(variable, before);
     values[variable] = kept;
@@ -140,26 +140,26 @@ final class IntegrandPoint {
   }
 
   /** The log density of the places, without the integrand's constant. */
-  double height() {
-    double height = sum(integrand.parts, integrand.tables);
-    for (double logSlope : logSlopes) {
-      height += logSlope;
+  double logDensity() {
+    double logDensity = sum(integrand.factoredTerms, integrand.tables);
+    for (double logJacobian : logJacobians) {
+      logDensity += logJacobian;
     }
-    return height;
+    return logDensity;
   }
 
   /** The size of the terms before they cancel. */
   double magnitude() {
     double size = 0;
-    for (Integrand.Part part : integrand.parts) {
+    for (Integrand.FactoredTerm part : integrand.factoredTerms) {
       size += Math.abs(value(part));
     }
     return size;
   }
 
-  private double sum(List<Integrand.Part> parts, List<Factor> tables) {
+  private double sum(List<Integrand.FactoredTerm> parts, List<Factor> tables) {
     double sum = 0;
-    for (Integrand.Part part : parts) {
+    for (Integrand.FactoredTerm part : parts) {
       sum += value(part);
     }
     for (Factor table : tables) {
@@ -172,16 +172,16 @@ final class IntegrandPoint {
     return Double.isNaN(sum) ? Double.NEGATIVE_INFINITY : sum;
   }
 
-  private double value(Integrand.Part part) {
+  private double value(Integrand.FactoredTerm part) {
     double product = product(part, -1);
-    return product == 0 ? 0 : product * part.shared().at(point);
+    return product == 0 ? 0 : product * part.multivariate().at(point);
   }
 
-  private double product(Integrand.Part part, int skipped) {
+  private double product(Integrand.FactoredTerm part, int skipped) {
     double product = part.coefficient();
     for (int i = 0; i < part.scope().length; i++) {
-      if (part.scope()[i] != skipped && part.shapes()[i] >= 0) {
-        double value = values[part.scope()[i]][part.shapes()[i]];
+      if (part.scope()[i] != skipped && part.univariateTerms()[i] >= 0) {
+        double value = values[part.scope()[i]][part.univariateTerms()[i]];
         if (value == 0) {
           return 0;
         }

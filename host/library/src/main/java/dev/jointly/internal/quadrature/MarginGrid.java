@@ -22,28 +22,32 @@ final class MarginGrid implements Functional {
   /**
    * The points cover the quantiles this far from 0 and 1, and a quarter as much again each side.
    */
-  private static final double TAIL = 5e-4;
+  private static final double TAIL_PROBABILITY = 5e-4;
 
-  private final NodeEvaluator sampler;
+  private final NodeEvaluator evaluator;
   private final int[] kept;
   private final List<Nodes> points = new ArrayList<>();
 
   /**
    * Lays out the points.
    *
-   * @param settled a reading with shares, which says where the mass is
+   * @param converged a reading with shares, which says where the mass is
    * @param origin what the variables are measured from, so that the points are round without it
    */
   MarginGrid(
-      NodeEvaluator sampler, int[] kept, QuadratureEstimate settled, double[] origin, int count) {
-    this.sampler = sampler;
-    this.kept = Arrays.stream(kept).map(sampler::place).toArray();
+      NodeEvaluator evaluator,
+      int[] kept,
+      QuadratureEstimate converged,
+      double[] origin,
+      int count) {
+    this.evaluator = evaluator;
+    this.kept = Arrays.stream(kept).map(evaluator::indexOf).toArray();
     for (int v : kept) {
-      Nodes nodes = settled.nodes()[sampler.place(v)];
+      Nodes nodes = converged.nodes()[evaluator.indexOf(v)];
       QuadratureRule margin =
-          new QuadratureRule(nodes.values(), settled.shares()[sampler.place(v)]);
+          new QuadratureRule(nodes.values(), converged.marginals()[evaluator.indexOf(v)]);
       points.add(
-          sampler
+          evaluator
               .integrand
               .axis(v)
               .map(axis -> points(axis, margin, origin[v], count))
@@ -53,13 +57,14 @@ final class MarginGrid implements Functional {
 
   /** A count takes every whole number. Other points are midpoints, and so avoid singular ends. */
   private static Nodes points(Axis axis, QuadratureRule margin, double origin, int count) {
-    Range range = axis.scale().range();
-    double low = GaussRules.quantile(margin, TAIL);
-    double high = GaussRules.quantile(margin, 1 - TAIL);
-    double pad = Math.max((high - low) / 4, axis.isCount() ? 4 : 0);
-    double unit = axis.isCount() ? 1 : Math.pow(10, Math.floor(Math.log10(pad / 2)));
-    double from = Math.max(range.start(), Math.floor((origin + low - pad) / unit) * unit - origin);
-    double to = Math.min(range.high(), Math.ceil((origin + high + pad) / unit) * unit - origin);
+    Range range = axis.transform().range();
+    double low = GaussRules.quantile(margin, TAIL_PROBABILITY);
+    double high = GaussRules.quantile(margin, 1 - TAIL_PROBABILITY);
+    double padding = Math.max((high - low) / 4, axis.isCount() ? 4 : 0);
+    double unit = axis.isCount() ? 1 : Math.pow(10, Math.floor(Math.log10(padding / 2)));
+    double from =
+        Math.max(range.start(), Math.floor((origin + low - padding) / unit) * unit - origin);
+    double to = Math.min(range.high(), Math.ceil((origin + high + padding) / unit) * unit - origin);
     if (axis.isCount() && to - from >= Levels.MAX_COUNT) {
       throw new NoAnswerException(
           axis.name() + " spreads over more than " + Levels.MAX_COUNT + " whole numbers");
@@ -72,7 +77,7 @@ final class MarginGrid implements Functional {
                 : Numbers.rounded(origin + from + step * (i + 0.5), step * 1e-6) - origin;
     return Nodes.of(
         IntStream.range(0, axis.isCount() ? (int) (to - from) + 1 : count)
-            .mapToObj(i -> axis.scale().at(axis.scale().locate(value.applyAsDouble(i))))
+            .mapToObj(i -> axis.transform().at(axis.transform().inverse(value.applyAsDouble(i))))
             .toArray(Abscissa[]::new));
   }
 
@@ -82,15 +87,15 @@ final class MarginGrid implements Functional {
   }
 
   @Override
-  public QuadratureEstimate read(Nodes[] nodes, boolean shares) {
-    QuadratureEstimate whole = sampler.read(nodes, shares);
-    Nodes[] pinned = nodes.clone();
+  public QuadratureEstimate evaluate(Nodes[] nodes, boolean marginals) {
+    QuadratureEstimate whole = evaluator.evaluate(nodes, marginals);
+    Nodes[] gridNodes = nodes.clone();
     for (int k = 0; k < kept.length; k++) {
-      pinned[kept[k]] = points.get(k);
+      gridNodes[kept[k]] = points.get(k);
     }
     Sums sums =
-        sampler
-            .sum(sampler.graph(pinned), Goal.margin(Arrays.stream(kept).boxed().toList()))
+        evaluator
+            .sum(evaluator.graph(gridNodes), Goal.margin(Arrays.stream(kept).boxed().toList()))
             .sums();
     double total = Math.exp(sums.logZ() - whole.logZ());
     double[] densities = Arrays.stream(sums.margin()).map(share -> share * total).toArray();

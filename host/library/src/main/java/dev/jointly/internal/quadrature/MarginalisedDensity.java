@@ -25,7 +25,7 @@ import java.util.TreeMap;
  * @param integrand what is left
  * @param modes the modes of that
  * @param magnitude the size of the terms, before they cancel, wherever there is mass
- * @param closedMagnitude the part of that which closed forms have cancelled already
+ * @param closedFormMagnitude the part of that which closed forms have cancelled already
  */
 record MarginalisedDensity(
     Algebra algebra,
@@ -33,15 +33,15 @@ record MarginalisedDensity(
     List<NormalBlock> blocks,
     Modes modes,
     double magnitude,
-    double closedMagnitude) {
+    double closedFormMagnitude) {
   /** The nodes that an axis is taken to have, before any is known. */
   private static final int USUAL_NODES = 16;
 
   /** Joining neighbours with no more states than this is cheap whatever else the model has. */
-  private static final double FEW_STATES = 1 << 16;
+  private static final double SMALL_CLIQUE_STATES = 1 << 16;
 
-  private static final double FEW_STATES_IN_ALL = 1 << 26;
-  private static final double HOPELESS_STATES = 0x1p60;
+  private static final double SMALL_TOTAL_STATES = 1 << 26;
+  private static final double MAX_CLIQUE_STATES = 0x1p60;
 
   /** Reduces a density, but keeps some variables as they are. */
   static MarginalisedDensity of(Density density, int[] kept, ContractionEngine engine) {
@@ -50,17 +50,17 @@ record MarginalisedDensity(
         NormalGroups.of(variables, density.terms(), Tables.without(density.free(), kept));
     int[] levels = new int[variables.size()];
     Arrays.setAll(levels, v -> variables.get(v).isFinite() ? variables.levels()[v] : USUAL_NODES);
-    List<NormalGroups.Group> narrow = upTo(FEW_STATES, groups, levels);
-    List<NormalGroups.Group> chosen = upTo(HOPELESS_STATES, groups, levels);
+    List<NormalGroups.Group> narrow = upTo(SMALL_CLIQUE_STATES, groups, levels);
+    List<NormalGroups.Group> chosen = upTo(MAX_CLIQUE_STATES, groups, levels);
     if (chosen.size() > narrow.size()
-        && Tables.cells(rest(density, chosen), levels) > FEW_STATES_IN_ALL
+        && Tables.cells(rest(density, chosen), levels) > SMALL_TOTAL_STATES
         && operations(density, narrow, levels, engine)
             < operations(density, chosen, levels, engine) / 4) {
       chosen = narrow;
     }
-    BitSet gone = members(chosen);
+    BitSet eliminated = members(chosen);
     Polynomial.Builder sum = new Polynomial.Builder();
-    sum.add(density.terms().only(term -> !term.monomial().mentions(gone::get)), 1);
+    sum.add(density.terms().only(term -> !term.monomial().mentions(eliminated::get)), 1);
     List<NormalBlock> blocks = new ArrayList<>();
     for (NormalGroups.Group group : chosen) {
       blocks.add(
@@ -85,7 +85,12 @@ record MarginalisedDensity(
   /** The same with further modes, which are found by climbing from these positions. */
   MarginalisedDensity withModesFrom(List<IntegrandPoint> starts) {
     return new MarginalisedDensity(
-        algebra, integrand, blocks, modes.withClimbs(starts), magnitude, closedMagnitude);
+        algebra,
+        integrand,
+        blocks,
+        modes.withLocalSearches(starts),
+        magnitude,
+        closedFormMagnitude);
   }
 
   /** The highest mode, with the normal variables at their means there. */
@@ -95,7 +100,7 @@ record MarginalisedDensity(
 
   private static double[] centre(Modes modes, List<NormalBlock> blocks) {
     double[] point = modes.best().position().point.clone();
-    blocks.forEach(block -> block.centre(point));
+    blocks.forEach(block -> block.setConditionalMean(point));
     return point;
   }
 
@@ -113,22 +118,22 @@ record MarginalisedDensity(
   }
 
   private static int[] rest(Density density, List<NormalGroups.Group> groups) {
-    BitSet gone = members(groups);
-    return Arrays.stream(density.free()).filter(v -> !gone.get(v)).toArray();
+    BitSet eliminated = members(groups);
+    return Arrays.stream(density.free()).filter(v -> !eliminated.get(v)).toArray();
   }
 
   /** What the planner makes of a graph with the same links, once some groups are integrated out. */
   private static double operations(
       Density density, List<NormalGroups.Group> groups, int[] usual, ContractionEngine engine) {
-    BitSet gone = members(groups);
+    BitSet eliminated = members(groups);
     List<int[]> scopes = new ArrayList<>();
     density.terms().terms().stream()
-        .filter(term -> !term.monomial().mentions(gone::get))
+        .filter(term -> !term.monomial().mentions(eliminated::get))
         .forEach(term -> scopes.add(term.monomial().variables()));
     density.tables().forEach(table -> scopes.add(table.variables()));
     groups.forEach(group -> scopes.add(group.neighbours()));
     int[] levels = new int[usual.length];
-    Arrays.setAll(levels, v -> gone.get(v) ? 1 : usual[v]);
+    Arrays.setAll(levels, v -> eliminated.get(v) ? 1 : usual[v]);
     Map<int[], Factor> links = new TreeMap<>(Arrays::compare);
     Map<Integer, double[]> patterns = new HashMap<>();
     for (int[] scope : scopes) {

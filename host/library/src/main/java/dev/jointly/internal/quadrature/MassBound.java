@@ -27,34 +27,34 @@ final class MassBound {
    *
    * @param complete whether the mass outside them is bounded, so that no more need be added
    */
-  record Cover(List<Cell> cells, boolean complete) {}
+  record Partition(List<Cell> cells, boolean complete) {}
 
   /** Up to so many axes, cells cost little more than a single rule does. */
   private static final int FEW_AXES = 3;
 
   /** How far below the known mode's mass, in logs, another's still matters. */
-  private static final double DEPTH = 35;
+  private static final double LOG_CUTOFF = 35;
 
-  private static final double DEPTH_FOR_MOMENTS = 50;
+  private static final double MOMENT_LOG_CUTOFF = 50;
 
   /** One group, with whatever has been shown of it so far. */
-  private final class Proof {
+  private final class GroupBound {
     final AxisGroup group;
     @Nullable SearchedMass searched;
     @Nullable EnclosedModes enclosed;
-    @Nullable NoAnswerException unsearched;
-    @Nullable NoAnswerException unenclosed;
+    @Nullable NoAnswerException searchFailure;
+    @Nullable NoAnswerException enclosureFailure;
 
-    Proof(AxisGroup group) {
+    GroupBound(AxisGroup group) {
       this.group = group;
     }
 
     Optional<SearchedMass> searched() {
-      if (searched == null && unsearched == null && group.isSmall()) {
+      if (searched == null && searchFailure == null && group.isLowDimensional()) {
         try {
           searched = new SearchedMass(group, algebra, mode, tolerance, own(group), checkLimits);
         } catch (NoAnswerException e) {
-          unsearched = e;
+          searchFailure = e;
         }
       }
       return Optional.ofNullable(searched);
@@ -62,21 +62,21 @@ final class MassBound {
 
     /** Only a search whose bounds were too loose leaves the question to the enclosure. */
     EnclosedModes enclosed() {
-      if (unsearched != null && !(unsearched instanceof LooseBoundsException)) {
-        throw unsearched;
+      if (searchFailure != null && !(searchFailure instanceof LooseBoundsException)) {
+        throw searchFailure;
       }
-      if (unenclosed != null) {
-        throw unenclosed;
+      if (enclosureFailure != null) {
+        throw enclosureFailure;
       }
       try {
-        double depth = moments.isPresent() ? DEPTH_FOR_MOMENTS : DEPTH;
+        double logCutoff = moments.isPresent() ? MOMENT_LOG_CUTOFF : LOG_CUTOFF;
         enclosed =
             enclosed == null
-                ? new EnclosedModes(group, algebra, modes, depth, checkLimits)
+                ? new EnclosedModes(group, algebra, modes, logCutoff, checkLimits)
                 : enclosed;
         return enclosed;
       } catch (NoAnswerException e) {
-        unenclosed = e;
+        enclosureFailure = e;
         throw e;
       }
     }
@@ -88,7 +88,7 @@ final class MassBound {
   private final double tolerance;
   private final Optional<List<Monomial>> moments;
   private final Runnable checkLimits;
-  private final List<Proof> proofs = new ArrayList<>();
+  private final List<GroupBound> bounds = new ArrayList<>();
   private final boolean hasCode;
 
   /**
@@ -108,8 +108,8 @@ final class MassBound {
     this.moments = moments;
     this.checkLimits = checkLimits;
     List<AxisGroup> groups = AxisGroup.of(mode.integrand);
-    groups.stream().filter(group -> !group.hasCode()).map(Proof::new).forEach(proofs::add);
-    hasCode = proofs.size() < groups.size();
+    groups.stream().filter(group -> !group.hasCode()).map(GroupBound::new).forEach(bounds::add);
+    hasCode = bounds.size() < groups.size();
     tolerance = Math.min(accuracy, moments.isPresent() ? 1e-7 : 1e-4) / (10 * groups.size());
   }
 
@@ -124,38 +124,38 @@ final class MassBound {
   }
 
   /** Whether some group is small, and has terms that a search bounds better than slopes do. */
-  boolean prefersCells() {
-    return proofs.stream()
+  boolean prefersCompositeRules() {
+    return bounds.stream()
         .anyMatch(p ->
             p.group.axes().size() <= FEW_AXES
-                && !p.group.isPlain()
-                && p.group.isSmall()
+                && !p.group.hasPolynomialCoupling()
+                && p.group.isLowDimensional()
                 && !p.group.isConcave(algebra));
   }
 
   /** By variable, the cells that its axis needs; there is no entry for one that Java code reads. */
-  Map<Integer, Cover> covers(int most) {
-    Map<Integer, Cover> covers = new HashMap<>();
-    for (Proof proof : proofs) {
-      Optional<SearchedMass> searched = proof.searched();
-      List<List<Cell>> filled = searched.isPresent() ? List.of() : proof.enclosed().cells(most);
-      for (int a = 0; a < proof.group.axes().size(); a++) {
-        covers.put(
-            proof.group.axes().get(a).variable(),
+  Map<Integer, Partition> partitions(int most) {
+    Map<Integer, Partition> partitions = new HashMap<>();
+    for (GroupBound bound : bounds) {
+      Optional<SearchedMass> searched = bound.searched();
+      List<List<Cell>> filled = searched.isPresent() ? List.of() : bound.enclosed().cells(most);
+      for (int a = 0; a < bound.group.axes().size(); a++) {
+        partitions.put(
+            bound.group.axes().get(a).variable(),
             searched.isPresent()
-                ? new Cover(searched.get().cells(a, most), true)
-                : new Cover(filled.get(a), false));
+                ? new Partition(searched.get().cells(a, most), true)
+                : new Partition(filled.get(a), false));
       }
     }
-    return covers;
+    return partitions;
   }
 
   /** By variable, each axis with kinks that fence in the features of its own terms. */
-  Map<Integer, Axis> refinedAxes() {
+  Map<Integer, Axis> axesWithBreakpoints() {
     Map<Integer, Axis> axes = new HashMap<>();
-    for (Proof proof : proofs) {
-      for (int a = 0; a < proof.group.axes().size(); a++) {
-        axes.put(proof.group.axes().get(a).variable(), proof.enclosed().refined(a));
+    for (GroupBound bound : bounds) {
+      for (int a = 0; a < bound.group.axes().size(); a++) {
+        axes.put(bound.group.axes().get(a).variable(), bound.enclosed().withFeatureBreakpoints(a));
       }
     }
     return axes;
@@ -163,17 +163,17 @@ final class MassBound {
 
   /** Whether a single Gauss rule for each axis sees every mode. */
   boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
-    return proofs.stream().allMatch(proof -> proof.enclosed().isResolvedBy(rules));
+    return bounds.stream().allMatch(bound -> bound.enclosed().isResolvedBy(rules));
   }
 
   /** The searches that have been made, or can be. */
   List<SearchedMass> searches() {
-    return proofs.stream().flatMap(proof -> proof.searched().stream()).toList();
+    return bounds.stream().flatMap(bound -> bound.searched().stream()).toList();
   }
 
   /** Whether every axis is in a group that has been searched. */
   boolean isComplete() {
-    return !hasCode && searches().size() == proofs.size();
+    return !hasCode && searches().size() == bounds.size();
   }
 
   /**
@@ -181,14 +181,14 @@ final class MassBound {
    * error.
    */
   boolean searchesAll() {
-    for (Proof proof : proofs) {
-      if (proof.searched().isEmpty()
-          && proof.unsearched != null
-          && !(proof.unsearched instanceof LooseBoundsException)) {
-        throw proof.unsearched;
+    for (GroupBound bound : bounds) {
+      if (bound.searched().isEmpty()
+          && bound.searchFailure != null
+          && !(bound.searchFailure instanceof LooseBoundsException)) {
+        throw bound.searchFailure;
       }
     }
-    return searches().size() == proofs.size();
+    return searches().size() == bounds.size();
   }
 
   /**
@@ -197,10 +197,10 @@ final class MassBound {
    */
   List<IntegrandPoint> starts() {
     List<IntegrandPoint> starts = new ArrayList<>();
-    for (Proof proof : proofs) {
-      proof.searched().ifPresent(searched -> starts.addAll(searched.starts(mode)));
-      if (proof.unsearched != null && !proof.group.withFeatures().terms().isEmpty()) {
-        throw proof.unsearched;
+    for (GroupBound bound : bounds) {
+      bound.searched().ifPresent(searched -> starts.addAll(searched.starts(mode)));
+      if (bound.searchFailure != null && !bound.group.irregularTerms().terms().isEmpty()) {
+        throw bound.searchFailure;
       }
     }
     return starts;

@@ -1,7 +1,6 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.gibbs.Settled;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
@@ -34,31 +33,32 @@ final class MeanFieldRules implements Refinement {
   /**
    * Up to so many operations for each variable at six nodes, rules cost more to build than to sum.
    */
-  private static final double SPARSE = 1000;
+  private static final double SPARSE_OPERATIONS = 1000;
 
   /** From so many operations at six nodes, each further node multiplies the cost severalfold. */
-  private static final double DENSE = 3e7;
+  private static final double DENSE_OPERATIONS = 3e7;
 
-  private final NodeEvaluator sampler;
-  private final MassBound coverage;
+  private final NodeEvaluator evaluator;
+  private final MassBound massBound;
   private final Map<Integer, GaussRules> rules = new HashMap<>();
-  private final Map<Integer, List<AdaptiveQuadrature.Mound>> mounds = new HashMap<>();
-  private double reached = Double.POSITIVE_INFINITY;
+  private final Map<Integer, List<AdaptiveQuadrature.Peak>> peaks = new HashMap<>();
+  private double leastError = Double.POSITIVE_INFINITY;
 
-  MeanFieldRules(NodeEvaluator sampler, Modes modes, MassBound coverage) {
-    this.sampler = sampler;
-    this.coverage = coverage;
-    Map<Integer, Axis> refined = coverage.refinedAxes();
-    Integrand integrand = sampler.integrand;
+  MeanFieldRules(NodeEvaluator evaluator, Modes modes, MassBound massBound) {
+    this.evaluator = evaluator;
+    this.massBound = massBound;
+    Map<Integer, Axis> refined = massBound.axesWithBreakpoints();
+    Integrand integrand = evaluator.integrand;
     IntegrandPoint mean = meanField(modes);
     for (Axis axis : integrand.axes) {
       int v = axis.variable();
       boolean polynomial =
-          integrand.meetsOthersBy(v, shape -> UnivariateTerm.degree(shape.monomial()) > 0);
-      rules.put(v, new GaussRules(mean.curve(refined.getOrDefault(v, axis)), polynomial));
-      mounds.put(v, new ArrayList<>());
-      for (UnivariateDensity curve : AxisConditionals.of(axis, modes.high(), modes.everyState())) {
-        mounds.get(v).addAll(AdaptiveQuadrature.mounds(curve));
+          integrand.allCouplingsSatisfy(v, shape -> UnivariateTerm.degree(shape.monomial()) > 0);
+      rules.put(v, new GaussRules(mean.conditional(refined.getOrDefault(v, axis)), polynomial));
+      peaks.put(v, new ArrayList<>());
+      for (UnivariateDensity conditional :
+          AxisConditionals.of(axis, modes.significant(), modes.everyState())) {
+        peaks.get(v).addAll(AdaptiveQuadrature.peaks(conditional));
       }
     }
   }
@@ -67,7 +67,7 @@ final class MeanFieldRules implements Refinement {
   private static IntegrandPoint meanField(Modes modes) {
     IntegrandPoint mean = modes.best().position().copy();
     Integrand integrand = mean.integrand;
-    List<Modes.Mode> near = modes.heavy(5);
+    List<Modes.Mode> near = modes.withinMassOf(5);
     double logTotal = LogSpace.sum(near.stream().mapToDouble(Modes.Mode::logMass).toArray());
     for (int v : integrand.active) {
       Arrays.fill(mean.values[v], 0);
@@ -78,7 +78,7 @@ final class MeanFieldRules implements Refinement {
           for (int i = 0; i < conditional.nodes().length; i++) {
             double weight = share * conditional.weights()[i];
             mean.values[v][k] +=
-                weight < 1e-6 ? 0 : weight * mean.shapeAt(v, k, conditional.nodes()[i]);
+                weight < 1e-6 ? 0 : weight * mean.univariateTermAt(v, k, conditional.nodes()[i]);
           }
         }
       }
@@ -89,9 +89,9 @@ final class MeanFieldRules implements Refinement {
   private static QuadratureRule conditional(IntegrandPoint position, int variable) {
     Optional<Axis> axis = position.integrand.axis(variable);
     if (axis.isPresent()) {
-      return new AdaptiveQuadrature(position.curve(axis.get()), 12).distribution();
+      return new AdaptiveQuadrature(position.conditional(axis.get()), 12).distribution();
     }
-    double[] logs = position.levels(variable);
+    double[] logs = position.conditionalLogWeights(variable);
     double logTotal = LogSpace.sum(logs);
     return new QuadratureRule(
         IntStream.range(0, logs.length).asDoubleStream().toArray(),
@@ -99,59 +99,61 @@ final class MeanFieldRules implements Refinement {
   }
 
   @Override
-  public Nodes[] typical() {
+  public Nodes[] typicalNodes() {
     return nodes(rules(14));
   }
 
   @Override
-  public double reached() {
-    return reached;
+  public double leastError() {
+    return leastError;
   }
 
   @Override
-  public Settled settle(Functional question, double accuracy) {
-    double operations = sampler.plan(nodes(rules(6)), Goal.LOG_Z).work().operations();
+  public Converged converge(Functional functional, double accuracy) {
+    double operations = evaluator.plan(nodes(rules(6)), Goal.LOG_Z).work().operations();
     int[] counts =
-        operations < SPARSE * sampler.integrand.active.length
+        operations < SPARSE_OPERATIONS * evaluator.integrand.active.length
             ? LONG_STEPS
-            : operations < DENSE ? SHORT_STEPS : SINGLE_STEPS;
+            : operations < DENSE_OPERATIONS ? SHORT_STEPS : SINGLE_STEPS;
     QuadratureEstimate previous = null;
-    double before = Double.POSITIVE_INFINITY;
-    double earlier = Double.POSITIVE_INFINITY;
+    double previousChange = Double.POSITIVE_INFINITY;
+    double earlierChange = Double.POSITIVE_INFINITY;
     for (int step = 0; step < counts.length; step++) {
       Map<Integer, QuadratureRule> current = rules(counts[step]);
-      QuadratureEstimate reading = question.read(nodes(current), false);
+      QuadratureEstimate estimate = functional.evaluate(nodes(current), false);
 
-      double change = previous == null ? Double.POSITIVE_INFINITY : reading.distance(previous);
+      double change = previous == null ? Double.POSITIVE_INFINITY : estimate.distance(previous);
       // Errors can cancel by chance, so the change counts for no less than its trend predicts.
-      double trend =
-          Double.isFinite(earlier) && before < earlier ? before * before / earlier : before;
-      double error = Math.max(change, trend);
-      boolean shrinking = change <= Math.max(before / 2, 4 * reading.rounding());
-      if (shrinking && covers(current)) {
-        boolean settled = error <= reading.allowed(accuracy);
-        if (settled && seesEveryMode(current)) {
-          return new Settled(reading, error);
+      double extrapolated =
+          Double.isFinite(earlierChange) && previousChange < earlierChange
+              ? previousChange * previousChange / earlierChange
+              : previousChange;
+      double error = Math.max(change, extrapolated);
+      boolean shrinking = change <= Math.max(previousChange / 2, 4 * estimate.rounding());
+      if (shrinking && samplesEveryPeak(current)) {
+        boolean converged = error <= estimate.tolerance(accuracy);
+        if (converged && resolvesEveryMode(current)) {
+          return new Converged(estimate, error);
         }
-        if (settled && !seesEveryMode(rules(counts[counts.length - 1]))) {
+        if (converged && !resolvesEveryMode(rules(counts[counts.length - 1]))) {
           throw new NoAnswerException("modes that Gauss rules would miss cannot be ruled out");
         }
-        reached = error < reached && !settled ? error : reached;
+        leastError = error < leastError && !converged ? error : leastError;
       }
-      if (step >= 2 && sampler.latestOperations() > 1e8) {
+      if (step >= 2 && evaluator.latestOperations() > 1e8) {
         // The errors of entire functions fall faster and faster, so this errs towards going on.
         double needed =
-            step + Math.log(accuracy / change) / Math.log(Math.min(change / before, 1) / 3);
+            step + Math.log(accuracy / change) / Math.log(Math.min(change / previousChange, 1) / 3);
         if (needed > counts.length - 1) {
           break;
         }
-        sampler.admit(
-            sampler.plan(
+        evaluator.requireTime(
+            evaluator.plan(
                 nodes(rules(counts[Math.max(step, (int) Math.ceil(needed))])), Goal.LOG_Z));
       }
-      earlier = before;
-      before = change;
-      previous = reading;
+      earlierChange = previousChange;
+      previousChange = change;
+      previous = estimate;
     }
     throw new NoAnswerException("Gauss rules for the margins do not settle");
   }
@@ -163,22 +165,22 @@ final class MeanFieldRules implements Refinement {
   }
 
   private Nodes[] nodes(Map<Integer, QuadratureRule> current) {
-    return sampler.nodes(axis ->
-        Nodes.of(axis.scale(), List.of(Objects.requireNonNull(current.get(axis.variable())))));
+    return evaluator.nodes(axis ->
+        Nodes.of(axis.transform(), List.of(Objects.requireNonNull(current.get(axis.variable())))));
   }
 
-  private boolean seesEveryMode(Map<Integer, QuadratureRule> current) {
-    return coverage.isResolvedBy(axis -> Objects.requireNonNull(current.get(axis.variable())));
+  private boolean resolvesEveryMode(Map<Integer, QuadratureRule> current) {
+    return massBound.isResolvedBy(axis -> Objects.requireNonNull(current.get(axis.variable())));
   }
 
   /** A sum that has not reached a mode would look settled too, so each needs nodes of its own. */
-  private boolean covers(Map<Integer, QuadratureRule> current) {
+  private boolean samplesEveryPeak(Map<Integer, QuadratureRule> current) {
     for (Map.Entry<Integer, QuadratureRule> entry : current.entrySet()) {
       double[] nodes = entry.getValue().nodes();
-      for (AdaptiveQuadrature.Mound mound : mounds.getOrDefault(entry.getKey(), List.of())) {
+      for (AdaptiveQuadrature.Peak peak : peaks.getOrDefault(entry.getKey(), List.of())) {
         int near = 0;
         for (double t : nodes) {
-          near += Math.abs(t - mound.t()) <= 4 * mound.width() ? 1 : 0;
+          near += Math.abs(t - peak.t()) <= 4 * peak.width() ? 1 : 0;
         }
         if (near < Math.min(3, nodes.length)) {
           return false;

@@ -15,79 +15,80 @@ import java.util.stream.IntStream;
  * A finite variable whose levels give some axes conditionals that barely overlap, as a spike and a
  * slab do. Gibbs updates seldom change it, so it jumps together with those axes.
  *
- * @param at its coordinate
+ * @param coordinate its coordinate
  * @param axes their coordinates
- * @param walks by level, the base for each of those axes
+ * @param proposals by level, the base for each of those axes
  */
-record MixtureIndicator(int at, int[] axes, List<List<AxisProposal>> walks) {
+record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> proposals) {
   private static final int MAX_LEVELS = 32;
   private static final int MAX_MODES = 8;
 
   /** Conditionals barely overlap if together they span more than so many of the least width. */
-  private static final double APART = 6;
+  private static final double MIN_SEPARATION = 6;
 
   /** The switches of a space. No axis belongs to two. */
   static List<MixtureIndicator> of(ParticleSpace space) {
-    List<MixtureIndicator> switches = new ArrayList<>();
+    List<MixtureIndicator> indicators = new ArrayList<>();
     int first = space.finite().length;
     int[] levels = space.levels();
     BitSet[] neighbours = new BitSet[space.integrand().variables.size()];
     Arrays.setAll(neighbours, _ -> new BitSet());
-    for (int i = 0; i < space.walks().size(); i++) {
+    for (int i = 0; i < space.proposals().size(); i++) {
       for (int v : space.integrand().finiteNeighbours(space.variable(first + i))) {
         neighbours[v].set(first + i);
       }
     }
     BitSet taken = new BitSet();
     IntegrandPoint mode = space.modes().getFirst().copy();
-    for (int at = 0; at < first; at++) {
-      int variable = space.variable(at);
-      int count = levels[at];
+    for (int coordinate = 0; coordinate < first; coordinate++) {
+      int variable = space.variable(coordinate);
+      int count = levels[coordinate];
       int[] axes =
           neighbours[variable].stream()
               .filter(own -> count <= MAX_LEVELS && !taken.get(own))
-              .filter(own -> isApart(mode, variable, count, space.walk(own).axis()))
+              .filter(own -> areSeparated(mode, variable, count, space.proposal(own).axis()))
               .toArray();
       if (axes.length > 0) {
         Arrays.stream(axes).forEach(taken::set);
-        switches.add(
+        indicators.add(
             new MixtureIndicator(
-                at,
+                coordinate,
                 axes,
                 IntStream.range(0, count)
-                    .mapToObj(level -> walks(space, variable, level, axes))
+                    .mapToObj(level -> proposals(space, variable, level, axes))
                     .toList()));
       }
     }
-    return switches;
+    return indicators;
   }
 
-  private static boolean isApart(IntegrandPoint mode, int variable, int levels, Axis axis) {
-    double before = mode.places[variable];
+  private static boolean areSeparated(IntegrandPoint mode, int variable, int levels, Axis axis) {
+    double before = mode.coordinates[variable];
     double low = Double.POSITIVE_INFINITY;
     double high = Double.NEGATIVE_INFINITY;
     double least = Double.POSITIVE_INFINITY;
     for (int level = 0; level < levels; level++) {
       mode.set(variable, level);
       Optional<LocalMaximum> peak =
-          LocalMaximum.highest(mode.curve(axis)).filter(top -> Double.isFinite(top.height()));
-      double width = peak.map(top -> top.width(mode.curve(axis))).orElse(Double.NaN);
+          LocalMaximum.highest(mode.conditional(axis))
+              .filter(top -> Double.isFinite(top.logDensity()));
+      double width = peak.map(top -> top.width(mode.conditional(axis))).orElse(Double.NaN);
       double t = peak.map(LocalMaximum::t).orElse(Double.NaN);
       low = Math.min(low, t - width / 2);
       high = Math.max(high, t + width / 2);
       least = Math.min(least, width);
     }
     mode.set(variable, before);
-    return high - low > APART * least;
+    return high - low > MIN_SEPARATION * least;
   }
 
-  private static List<AxisProposal> walks(
+  private static List<AxisProposal> proposals(
       ParticleSpace space, int variable, int level, int[] axes) {
     List<IntegrandPoint> modes =
         space.modes().stream().limit(MAX_MODES).map(IntegrandPoint::copy).toList();
     modes.forEach(mode -> mode.set(variable, level));
     return Arrays.stream(axes)
-        .mapToObj(own -> AxisProposal.of(space.walk(own).axis(), modes))
+        .mapToObj(own -> AxisProposal.of(space.proposal(own).axis(), modes))
         .toList();
   }
 
@@ -95,7 +96,7 @@ record MixtureIndicator(int at, int[] axes, List<List<AxisProposal>> walks) {
   double logDensity(int level, double[] state) {
     double sum = 0;
     for (int i = 0; i < axes.length; i++) {
-      sum += walks.get(level).get(i).logDensity(state[axes[i]]);
+      sum += proposals.get(level).get(i).logDensity(state[axes[i]]);
     }
     return sum;
   }
@@ -108,36 +109,38 @@ record MixtureIndicator(int at, int[] axes, List<List<AxisProposal>> walks) {
       double[] state,
       IntegrandPoint position,
       SplittableRandom random) {
-    int from = (int) state[at];
-    int to = (from + random.nextInt(1, walks.size())) % walks.size();
+    int from = (int) state[coordinate];
+    int to = (from + random.nextInt(1, proposals.size())) % proposals.size();
     double[] before = Arrays.stream(axes).mapToDouble(own -> state[own]).toArray();
     double[] after = new double[axes.length];
-    Arrays.setAll(after, i -> walks.get(from).get(i).carry(before[i], walks.get(to).get(i)));
+    Arrays.setAll(
+        after, i -> proposals.get(from).get(i).matchQuantile(before[i], proposals.get(to).get(i)));
     if (!Arrays.stream(after).allMatch(Double::isFinite)) {
       return;
     }
-    double gain = logDensity(from, state) - (1 - beta) * logBase(component, state);
-    gain += beta * move(space, to, after, state, position);
-    gain += (1 - beta) * logBase(component, state) - logDensity(to, state);
-    if (!(Double.isFinite(gain) && gain > -random.nextExponential())) {
-      state[at] = from;
-      position.set(space.variable(at), from);
+    double logRatio = logDensity(from, state) - (1 - beta) * logBase(component, state);
+    logRatio += beta * move(space, to, after, state, position);
+    logRatio += (1 - beta) * logBase(component, state) - logDensity(to, state);
+    if (!(Double.isFinite(logRatio) && logRatio > -random.nextExponential())) {
+      state[coordinate] = from;
+      position.set(space.variable(coordinate), from);
       for (int i = 0; i < axes.length; i++) {
         state[axes[i]] = before[i];
-        position.set(space.variable(axes[i]), space.walk(axes[i]).place(before[i]));
+        position.set(space.variable(axes[i]), space.proposal(axes[i]).toAxis(before[i]));
       }
     }
   }
 
   /** The terms of a component's log density that a jump changes. */
   private double logBase(ParticleSpace.Component component, double[] state) {
-    int level = (int) state[at];
-    double sum = component.levels().logs()[at][level];
-    if (!component.switches().isEmpty()) {
+    int level = (int) state[coordinate];
+    double sum = component.levels().logs()[coordinate][level];
+    if (!component.indicators().isEmpty()) {
       return sum + logDensity(level, state);
     }
     for (int own : axes) {
-      sum += component.walks().get(own - component.levels().logs().length).logDensity(state[own]);
+      sum +=
+          component.proposals().get(own - component.levels().logs().length).logDensity(state[own]);
     }
     return sum;
   }
@@ -148,26 +151,30 @@ record MixtureIndicator(int at, int[] axes, List<List<AxisProposal>> walks) {
    */
   private double move(
       ParticleSpace space, int to, double[] after, double[] state, IntegrandPoint position) {
-    int from = (int) state[at];
-    int order = Double.compare(walks.get(to).getFirst().unit(), walks.get(from).getFirst().unit());
+    int from = (int) state[coordinate];
+    int order =
+        Double.compare(
+            proposals.get(to).getFirst().scale(), proposals.get(from).getFirst().scale());
     boolean widens = order == 0 ? to > from : order > 0;
-    double gain = widens ? relevel(space, to, state, position) : 0;
+    double logRatio = widens ? setLevel(space, to, state, position) : 0;
     for (int step = 0; step < axes.length; step++) {
       int i = widens ? step : axes.length - 1 - step;
-      AxisProposal walk = space.walk(axes[i]);
-      UnivariateDensity curve = position.curve(walk.axis());
-      gain += walk.logConditional(after[i], curve) - walk.logConditional(state[axes[i]], curve);
+      AxisProposal proposal = space.proposal(axes[i]);
+      UnivariateDensity conditional = position.conditional(proposal.axis());
+      logRatio +=
+          proposal.logConditional(after[i], conditional)
+              - proposal.logConditional(state[axes[i]], conditional);
       state[axes[i]] = after[i];
-      position.set(walk.axis().variable(), walk.place(after[i]));
+      position.set(proposal.axis().variable(), proposal.toAxis(after[i]));
     }
-    return gain + (widens ? 0 : relevel(space, to, state, position));
+    return logRatio + (widens ? 0 : setLevel(space, to, state, position));
   }
 
-  private double relevel(ParticleSpace space, int to, double[] state, IntegrandPoint position) {
-    double[] logs = position.levels(space.variable(at));
-    double gain = logs[to] - logs[(int) state[at]];
-    state[at] = to;
-    position.set(space.variable(at), to);
-    return gain;
+  private double setLevel(ParticleSpace space, int to, double[] state, IntegrandPoint position) {
+    double[] logs = position.conditionalLogWeights(space.variable(coordinate));
+    double logRatio = logs[to] - logs[(int) state[coordinate]];
+    state[coordinate] = to;
+    position.set(space.variable(coordinate), to);
+    return logRatio;
   }
 }

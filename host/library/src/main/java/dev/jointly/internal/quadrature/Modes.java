@@ -30,18 +30,19 @@ record Modes(List<Mode> found, boolean everyState) {
   /**
    * A mode, with its log density.
    *
-   * @param sureHeight that, less what rounding may have added
+   * @param logDensityLowerBound that, less what rounding may have added
    * @param logMass roughly the log of its mass, which serves to compare modes. Among many axes, a
    *     low wide mode can outweigh a high one.
    */
-  record Mode(IntegrandPoint position, double height, double sureHeight, double logMass) {
-    Mode(IntegrandPoint position, double height) {
-      this(position, height, height, height);
+  record Mode(
+      IntegrandPoint position, double logDensity, double logDensityLowerBound, double logMass) {
+    Mode(IntegrandPoint position, double logDensity) {
+      this(position, logDensity, logDensity, logDensity);
     }
   }
 
   /** What rounding may add to a height, relative to the size of its terms. */
-  private static final double DOUBT = 1e-13;
+  private static final double RELATIVE_ROUNDING = 1e-13;
 
   private static final int MAX_STATES = 64;
   private static final int MAX_SWEEPS = 400;
@@ -60,8 +61,8 @@ record Modes(List<Mode> found, boolean everyState) {
     // Where branch and bound will find every mode, climbs need only find a first one.
     boolean searched =
         integrand.axes.size() <= AxisGroup.MAX_SEARCHED_AXES
-            && AxisGroup.of(integrand).stream().allMatch(g -> g.isSmall() && !g.hasCode());
-    int tries =
+            && AxisGroup.of(integrand).stream().allMatch(g -> g.isLowDimensional() && !g.hasCode());
+    int restarts =
         effort == 0
             ? 1
             : (int) Math.clamp(2000 / effort / (everyState ? states : 1), 3, searched ? 3 : 32);
@@ -70,8 +71,8 @@ record Modes(List<Mode> found, boolean everyState) {
     int[] state = new int[levels.length];
     for (int s = 0; s < (everyState ? states : 1); s++) {
       Tables.locate(s, finite, levels, state);
-      for (int attempt = 0; attempt < tries; attempt++) {
-        IntegrandPoint position = scatter(new IntegrandPoint(integrand, start), attempt, random);
+      for (int attempt = 0; attempt < restarts; attempt++) {
+        IntegrandPoint position = disperse(new IntegrandPoint(integrand, start), attempt, random);
         for (int v : finite) {
           int level =
               attempt < 3 ? (attempt - 1 + levels[v]) % levels[v] : random.nextInt(levels[v]);
@@ -85,13 +86,13 @@ record Modes(List<Mode> found, boolean everyState) {
       if (!modes.isEmpty()) {
         checkLimits.run();
       }
-      add(modes, climb(position, everyState ? finite : new int[0]));
+      add(modes, coordinateAscent(position, everyState ? finite : new int[0]));
     }
     for (Polynomial exponent : exponents(integrand.terms).limit(MAX_STATES).toList()) {
       Integrand alone =
           new Integrand(integrand.variables, exponent.variables(), exponent, List.of());
-      double[] top = climb(new IntegrandPoint(alone, start), new int[0]).position.point;
-      add(modes, climb(new IntegrandPoint(integrand, top), new int[0]));
+      double[] top = coordinateAscent(new IntegrandPoint(alone, start), new int[0]).position.point;
+      add(modes, coordinateAscent(new IntegrandPoint(integrand, top), new int[0]));
     }
     if (modes.isEmpty()) {
       throw new NoAnswerException("no point was found at which the density is above 0");
@@ -110,35 +111,36 @@ record Modes(List<Mode> found, boolean everyState) {
     Mode best =
         Collections.max(
             modes,
-            Comparator.comparingDouble(mode -> mode.height - DOUBT * mode.position.magnitude()));
-    List<Mode> ranked = new ArrayList<>(List.of(measured(best, best.height)));
+            Comparator.comparingDouble(
+                mode -> mode.logDensity - RELATIVE_ROUNDING * mode.position.magnitude()));
+    List<Mode> ranked = new ArrayList<>(List.of(withLaplaceMass(best, best.logDensity)));
     modes.stream()
         .filter(mode -> !mode.equals(best))
-        .map(mode -> measured(mode, Math.min(mode.height, best.height)))
-        .sorted(Comparator.comparingDouble(mode -> -mode.height))
+        .map(mode -> withLaplaceMass(mode, Math.min(mode.logDensity, best.logDensity)))
+        .sorted(Comparator.comparingDouble(mode -> -mode.logDensity))
         .forEach(ranked::add);
     return ranked;
   }
 
-  private static Mode measured(Mode mode, double height) {
+  private static Mode withLaplaceMass(Mode mode, double logDensity) {
     IntegrandPoint position = mode.position;
-    double sure = mode.height - DOUBT * position.magnitude();
+    double lowerBound = mode.logDensity - RELATIVE_ROUNDING * position.magnitude();
     double logVolume =
         position.integrand.axes.stream().mapToDouble(axis -> Math.log(position.width(axis))).sum();
-    return new Mode(position, height, sure, sure + logVolume);
+    return new Mode(position, logDensity, lowerBound, lowerBound + logVolume);
   }
 
   /** The modes whose mass may be within so much of the heaviest one's, in logs. */
-  List<Mode> heavy(double depth) {
+  List<Mode> withinMassOf(double logCutoff) {
     double most = found.stream().mapToDouble(Mode::logMass).max().orElseThrow();
-    return found.stream().filter(mode -> mode.logMass() >= most - depth).toList();
+    return found.stream().filter(mode -> mode.logMass() >= most - logCutoff).toList();
   }
 
   /** The same modes with positions of their own, for use by one thread. */
   Modes copy() {
     return new Modes(
         found.stream()
-            .map(m -> new Mode(m.position.copy(), m.height, m.sureHeight, m.logMass))
+            .map(m -> new Mode(m.position.copy(), m.logDensity, m.logDensityLowerBound, m.logMass))
             .toList(),
         everyState);
   }
@@ -150,20 +152,24 @@ record Modes(List<Mode> found, boolean everyState) {
   /** The size of the terms, before they cancel, wherever there is mass. */
   double magnitude() {
     double largest = 0;
-    for (Mode mode : high()) {
+    for (Mode mode : significant()) {
       largest =
           Math.max(
               largest,
-              Math.exp(Math.min(0, mode.height - best().height + 10)) * mode.position.magnitude());
+              Math.exp(Math.min(0, mode.logDensity - best().logDensity + 10))
+                  * mode.position.magnitude());
     }
     IntegrandPoint position = best().position;
     for (Axis axis : position.integrand.axes) {
-      UnivariateDensity curve = position.curve(axis);
-      List<LocalMaximum> peaks = LocalMaximum.of(curve);
-      double top = curve.at(position.places[axis.variable()]);
+      UnivariateDensity conditional = position.conditional(axis);
+      List<LocalMaximum> peaks = LocalMaximum.of(conditional);
+      double top = conditional.at(position.coordinates[axis.variable()]);
       for (LocalMaximum peak : peaks.size() > 1 ? peaks : List.<LocalMaximum>of()) {
-        double share = Math.exp(Math.min(0, curve.at(peak.t()) + curve.noise() - top + 10));
-        largest = Math.max(largest, share * curve.noise() / UnivariateDensity.ROUNDING);
+        double share =
+            Math.exp(
+                Math.min(0, conditional.at(peak.t()) + conditional.roundingError() - top + 10));
+        largest =
+            Math.max(largest, share * conditional.roundingError() / UnivariateDensity.ROUNDING);
       }
     }
     return largest;
@@ -172,58 +178,59 @@ record Modes(List<Mode> found, boolean everyState) {
   /**
    * The modes that surely could matter. In a large model a far lower one may still do so in part.
    */
-  List<Mode> high() {
-    double floor = best().sureHeight() - depth();
-    List<Mode> heavy = heavy(depth());
+  List<Mode> significant() {
+    double floor = best().logDensityLowerBound() - logCutoff();
+    List<Mode> withinMassOf = withinMassOf(logCutoff());
     return found.stream()
-        .filter(mode -> mode.sureHeight() > floor || heavy.contains(mode))
+        .filter(mode -> mode.logDensityLowerBound() > floor || withinMassOf.contains(mode))
         .toList();
   }
 
   /** The same, with those that may look high only through rounding. */
-  List<Mode> perhapsHigh() {
-    List<Mode> high = high();
+  List<Mode> possiblySignificant() {
+    List<Mode> significant = significant();
     return found.stream()
-        .filter(mode -> mode.height > best().height - depth() || high.contains(mode))
+        .filter(
+            mode -> mode.logDensity > best().logDensity - logCutoff() || significant.contains(mode))
         .toList();
   }
 
-  private double depth() {
+  private double logCutoff() {
     return 45 * Math.max(1, best().position.integrand.axes.size() / 8.0);
   }
 
   /** The size of the terms at the modes that rounding leaves in doubt. */
-  double doubtfulMagnitude() {
-    List<Mode> high = high();
-    return perhapsHigh().stream()
-        .filter(mode -> !high.contains(mode))
+  double uncertainMagnitude() {
+    List<Mode> significant = significant();
+    return possiblySignificant().stream()
+        .filter(mode -> !significant.contains(mode))
         .mapToDouble(mode -> mode.position.magnitude())
         .max()
         .orElse(0);
   }
 
   /** These modes and those nearest to some positions, with their finite variables held. */
-  Modes withClimbs(List<IntegrandPoint> starts) {
+  Modes withLocalSearches(List<IntegrandPoint> starts) {
     List<Mode> modes = new ArrayList<>(found);
     for (IntegrandPoint start : starts) {
-      add(modes, ascend(start));
+      add(modes, patternSearch(start));
     }
     return new Modes(ranked(modes), everyState);
   }
 
   /** A pattern search, which unlike a climb does not leap to a higher mode nearby. */
-  private static Mode ascend(IntegrandPoint position) {
+  private static Mode patternSearch(IntegrandPoint position) {
     List<Axis> axes = position.integrand.axes;
     double[] steps = axes.stream().mapToDouble(axis -> position.width(axis) / 4).toArray();
-    double height = position.height();
+    double logDensity = position.logDensity();
     for (int sweep = 0; sweep < 40; sweep++) {
       for (int a = 0; a < steps.length; a++) {
         int v = axes.get(a).variable();
-        double t = position.places[v];
-        position.set(v, axes.get(a).scale().nearest(t + steps[a]));
-        double there = position.height();
-        if (there > height && Double.isFinite(there)) {
-          height = there;
+        double t = position.coordinates[v];
+        position.set(v, axes.get(a).transform().nearest(t + steps[a]));
+        double there = position.logDensity();
+        if (there > logDensity && Double.isFinite(there)) {
+          logDensity = there;
           steps[a] *= 1.5;
         } else {
           position.set(v, t);
@@ -231,18 +238,19 @@ record Modes(List<Mode> found, boolean everyState) {
         }
       }
     }
-    return new Mode(position, height);
+    return new Mode(position, logDensity);
   }
 
   /** The first try starts in place, the next ones all to one side, and the rest anywhere. */
-  private static IntegrandPoint scatter(IntegrandPoint position, int attempt, Random random) {
+  private static IntegrandPoint disperse(IntegrandPoint position, int attempt, Random random) {
     if (attempt > 0) {
       double distance = DISTANCES[(attempt - 1) / 2 % DISTANCES.length];
       for (Axis axis : position.integrand.axes) {
         double side = attempt <= 8 ? attempt % 2 * 2 - 1 : random.nextGaussian();
-        double move = side * (axis.scale().stretched() ? Math.log(distance) : distance);
+        double move = side * (axis.transform().removesEndpoints() ? Math.log(distance) : distance);
         position.set(
-            axis.variable(), axis.scale().nearest(position.places[axis.variable()] + move));
+            axis.variable(),
+            axis.transform().nearest(position.coordinates[axis.variable()] + move));
       }
     }
     return position;
@@ -256,11 +264,12 @@ record Modes(List<Mode> found, boolean everyState) {
         .flatMap(atom ->
             atom instanceof Atom.Applied applied && applied.function() == MathFunction.EXP
                 ? Stream.of(applied.argument())
-                : UnivariateTerm.inner(atom).stream().flatMap(Modes::exponents));
+                : UnivariateTerm.argument(atom).stream().flatMap(Modes::exponents));
   }
 
   private static void add(List<Mode> modes, Mode mode) {
-    if (Double.isFinite(mode.height) && modes.stream().noneMatch(other -> isSame(mode, other))) {
+    if (Double.isFinite(mode.logDensity)
+        && modes.stream().noneMatch(other -> isSame(mode, other))) {
       modes.add(mode);
     }
   }
@@ -269,36 +278,38 @@ record Modes(List<Mode> found, boolean everyState) {
   private static boolean isSame(Mode a, Mode b) {
     Integrand integrand = a.position.integrand;
     for (int v : integrand.active) {
-      if (integrand.axis(v).isEmpty() && a.position.places[v] != b.position.places[v]) {
+      if (integrand.axis(v).isEmpty() && a.position.coordinates[v] != b.position.coordinates[v]) {
         return false;
       }
     }
-    double middle = along(a.position, b.position.places, -0.5).height();
-    return Math.abs(a.height - b.height) < 0.5
-        && Math.abs(middle - a.height) < 0.5
-        && Math.abs(along(a.position, b.position.places, -0.3).height() - a.height) < 0.5;
+    double middle = extrapolate(a.position, b.position.coordinates, -0.5).logDensity();
+    return Math.abs(a.logDensity - b.logDensity) < 0.5
+        && Math.abs(middle - a.logDensity) < 0.5
+        && Math.abs(
+                extrapolate(a.position, b.position.coordinates, -0.3).logDensity() - a.logDensity)
+            < 0.5;
   }
 
-  private static Mode climb(IntegrandPoint start, int[] held) {
+  private static Mode coordinateAscent(IntegrandPoint start, int[] held) {
     IntegrandPoint position = start;
     Integrand integrand = position.integrand;
-    double height = position.height();
-    double[] older = position.places.clone();
+    double logDensity = position.logDensity();
+    double[] older = position.coordinates.clone();
     int sweeps = Math.clamp(20_000 / Math.max(1, integrand.axes.size()), 20, MAX_SWEEPS);
     for (int sweep = 0; sweep < sweeps; sweep++) {
-      double[] before = position.places.clone();
+      double[] before = position.coordinates.clone();
       for (int v : integrand.active) {
         if (Tables.indexOf(held, v) < 0) {
-          position.moveToPeak(v);
+          position.moveToConditionalMode(v);
         }
       }
-      double reached = position.height();
+      double reached = position.logDensity();
       // Along a ridge single steps are tiny, so go on the way that the last sweeps went.
       for (double[] from :
           sweep == 0 || integrand.axes.isEmpty() ? List.<double[]>of() : List.of(before, older)) {
         for (int doubling = 0; doubling < 60; doubling++) {
-          IntegrandPoint further = along(position, from, 1);
-          double there = further.height();
+          IntegrandPoint further = extrapolate(position, from, 1);
+          double there = further.logDensity();
           if (there <= reached || Double.isInfinite(there)) {
             break;
           }
@@ -307,23 +318,24 @@ record Modes(List<Mode> found, boolean everyState) {
         }
       }
       older = before;
-      boolean settled =
-          reached - height <= 1e-4 * integrand.axes.size() + 1e-15 * Math.abs(reached);
-      height = reached;
-      if (sweep > 0 && (settled || Double.isInfinite(height))) {
+      boolean converged =
+          reached - logDensity <= 1e-4 * integrand.axes.size() + 1e-15 * Math.abs(reached);
+      logDensity = reached;
+      if (sweep > 0 && (converged || Double.isInfinite(logDensity))) {
         break;
       }
     }
-    return new Mode(position, height);
+    return new Mode(position, logDensity);
   }
 
   /** The position moved away from other places, by a multiple of its distance from them. */
-  private static IntegrandPoint along(IntegrandPoint position, double[] from, double multiple) {
+  private static IntegrandPoint extrapolate(
+      IntegrandPoint position, double[] from, double multiple) {
     IntegrandPoint moved = position.copy();
     for (Axis axis : position.integrand.axes) {
-      double t = position.places[axis.variable()];
+      double t = position.coordinates[axis.variable()];
       double further = t + multiple * (t - from[axis.variable()]);
-      moved.set(axis.variable(), Double.isFinite(further) ? axis.scale().nearest(further) : t);
+      moved.set(axis.variable(), Double.isFinite(further) ? axis.transform().nearest(further) : t);
     }
     return moved;
   }

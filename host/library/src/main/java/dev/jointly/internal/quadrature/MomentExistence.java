@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  */
 final class MomentExistence {
   /** No more functions than this are decided one by one. */
-  private static final int MAX_APART = 64;
+  private static final int MAX_SEPARATE_PROOFS = 64;
 
   private static final double TILT = 1e-6;
 
@@ -39,10 +39,10 @@ final class MomentExistence {
   private final Integrand integrand;
   private final Polynomial terms;
 
-  private MomentExistence(MarginalisedDensity reduced) {
-    algebra = reduced.algebra();
-    integrand = reduced.integrand();
-    mode = reduced.modes().best().position().copy();
+  private MomentExistence(MarginalisedDensity marginalised) {
+    algebra = marginalised.algebra();
+    integrand = marginalised.integrand();
+    mode = marginalised.modes().best().position().copy();
     terms = LogGammaRemainder.restore(integrand.terms);
   }
 
@@ -52,14 +52,14 @@ final class MomentExistence {
    * @param functions those whose means the normal blocks need
    * @throws NoAnswerException if some variable is proved to have no standard deviation
    */
-  static List<String> undecided(MarginalisedDensity reduced, List<Monomial> functions) {
-    return new MomentExistence(reduced).undecided(functions);
+  static List<String> undecided(MarginalisedDensity marginalised, List<Monomial> functions) {
+    return new MomentExistence(marginalised).undecided(functions);
   }
 
   private List<String> undecided(List<Monomial> functions) {
     Set<Monomial> wanted = new LinkedHashSet<>();
     for (Axis axis : integrand.axes) {
-      wanted.add(Monomial.of(new Atom.Coordinate(axis.variable(), axis.scale().range()), 2));
+      wanted.add(Monomial.of(new Atom.Coordinate(axis.variable(), axis.transform().range()), 2));
     }
     Set<Monomial> squares = Set.copyOf(wanted);
     wanted.addAll(functions);
@@ -72,7 +72,7 @@ final class MomentExistence {
     Map<Monomial, Verdict> verdicts = new HashMap<>();
     Function<Monomial, Verdict> decision =
         function ->
-            verdicts.size() < MAX_APART
+            verdicts.size() < MAX_SEPARATE_PROOFS
                 ? verdicts.computeIfAbsent(function, this::decide)
                 : verdicts.getOrDefault(function, Verdict.UNDECIDED);
     List<String> undecided = new ArrayList<>();

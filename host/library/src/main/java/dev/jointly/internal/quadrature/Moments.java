@@ -25,18 +25,18 @@ final class Moments implements Functional {
       List<Polynomial> features,
       double[][] loadings,
       Polynomial[][] products,
-      List<Polynomial> spreads,
+      List<Polynomial> varianceScales,
       double[][] variances) {}
 
-  private final NodeEvaluator sampler;
+  private final NodeEvaluator evaluator;
   private final List<Block> blocks = new ArrayList<>();
   private final Set<Monomial> wanted = new LinkedHashSet<>();
   private final Map<Integer, Set<Monomial>> functions = new HashMap<>();
   private final int[] starts;
 
-  Moments(NodeEvaluator sampler, List<NormalBlock> normals) {
-    this.sampler = sampler;
-    Variables variables = sampler.integrand.variables;
+  Moments(NodeEvaluator evaluator, List<NormalBlock> normals) {
+    this.evaluator = evaluator;
+    Variables variables = evaluator.integrand.variables;
     starts = new int[variables.size() + 1];
     for (int v = 0; v < variables.size(); v++) {
       starts[v + 1] = starts[v] + (variables.get(v).isFinite() ? variables.levels()[v] : 2);
@@ -56,10 +56,10 @@ final class Moments implements Functional {
         normal.cases().stream().flatMap(c -> c.features().stream()).toList();
     Polynomial[][] products = new Polynomial[features.size()][];
     for (int a = 0; a < products.length; a++) {
-      Polynomial feature = want(features.get(a));
+      Polynomial feature = require(features.get(a));
       products[a] =
           features.subList(0, a + 1).stream()
-              .map(other -> want(feature.times(other)))
+              .map(other -> require(feature.times(other)))
               .toArray(Polynomial[]::new);
     }
     return new Block(
@@ -67,39 +67,39 @@ final class Moments implements Functional {
         features,
         normal.cases().stream().flatMap(c -> Arrays.stream(c.loadings())).toArray(double[][]::new),
         products,
-        normal.cases().stream().map(c -> want(c.spread())).toList(),
+        normal.cases().stream().map(c -> require(c.varianceScale())).toList(),
         normal.cases().stream().map(c -> c.precision().inverseDiagonal()).toArray(double[][]::new));
   }
 
-  private Polynomial want(Polynomial sum) {
+  private Polynomial require(Polynomial sum) {
     sum.terms().forEach(term -> wanted.add(term.monomial()));
     return sum;
   }
 
   /** One variable's part of a reading. */
-  double[] of(int variable, QuadratureEstimate reading) {
-    return Arrays.copyOfRange(reading.values(), starts[variable], starts[variable + 1]);
+  double[] of(int variable, QuadratureEstimate estimate) {
+    return Arrays.copyOfRange(estimate.values(), starts[variable], starts[variable + 1]);
   }
 
   @Override
-  public QuadratureEstimate read(Nodes[] nodes, boolean shares) {
-    Expectations means = new Expectations(sampler, nodes, wanted);
+  public QuadratureEstimate evaluate(Nodes[] nodes, boolean probabilities) {
+    Expectations means = new Expectations(evaluator, nodes, wanted);
     double[] values = new double[starts[starts.length - 1]];
     double[] scales = new double[values.length];
     Arrays.fill(scales, 1);
-    for (int place = 0; place < nodes.length; place++) {
-      int v = sampler.integrand.active[place];
-      double[] own = means.reading().shares()[place];
-      if (sampler.integrand.axis(v).isEmpty()) {
+    for (int index = 0; index < nodes.length; index++) {
+      int v = evaluator.integrand.active[index];
+      double[] own = means.estimate().marginals()[index];
+      if (evaluator.integrand.axis(v).isEmpty()) {
         System.arraycopy(own, 0, values, starts[v], own.length);
       } else {
-        double[] at = nodes[place].values();
+        double[] at = nodes[index].values();
         double mean = mean(at, own);
         put(v, mean, mean(squares(at, mean), own), values, scales);
       }
     }
     blocks.forEach(block -> put(block, means, values, scales));
-    return means.reading().with(values, scales);
+    return means.estimate().with(values, scales);
   }
 
   private void put(Block block, Expectations means, double[] values, double[] scales) {
@@ -116,8 +116,8 @@ final class Moments implements Functional {
         }
       }
     }
-    for (int c = 0; c < block.spreads.size(); c++) {
-      addTo(variance, means.of(block.spreads.get(c)), block.variances[c]);
+    for (int c = 0; c < block.varianceScales.size(); c++) {
+      addTo(variance, means.of(block.varianceScales.get(c)), block.variances[c]);
     }
     for (int i = 0; i < mean.length; i++) {
       put(block.members[i], mean[i], variance[i], values, scales);
@@ -133,27 +133,27 @@ final class Moments implements Functional {
 
   /** A tail counts by its share of the variance, and of each mean that a normal block needs. */
   @Override
-  public double[] importance(int place, QuadratureEstimate reading) {
-    double[] shares = reading.shares()[place];
-    double[] at = reading.nodes()[place].values();
-    double[] importance = new double[at.length];
-    Arrays.fill(importance, 1);
-    List<double[]> sizes = new ArrayList<>(List.of(squares(at, mean(at, shares))));
-    int v = sampler.integrand.active[place];
+  public double[] errorWeights(int index, QuadratureEstimate estimate) {
+    double[] probabilities = estimate.marginals()[index];
+    double[] at = estimate.nodes()[index].values();
+    double[] errorWeights = new double[at.length];
+    Arrays.fill(errorWeights, 1);
+    List<double[]> sizes = new ArrayList<>(List.of(squares(at, mean(at, probabilities))));
+    int v = evaluator.integrand.active[index];
     double[] scratch = new double[v + 1];
     for (Monomial function : functions.getOrDefault(v, Set.of())) {
       UnivariateTerm shape =
-          new UnivariateTerm(function, sampler.integrand.variables.get(v).domain());
+          new UnivariateTerm(function, evaluator.integrand.variables.get(v).domain());
       sizes.add(
-          Arrays.stream(reading.nodes()[place].spots())
+          Arrays.stream(estimate.nodes()[index].abscissae())
               .mapToDouble(s -> Math.abs(shape.at(s, scratch)))
               .toArray());
     }
     for (double[] size : sizes) {
-      double mean = mean(size, shares);
-      addTo(importance, mean > 0 ? 0.1 / mean : 0, size);
+      double mean = mean(size, probabilities);
+      addTo(errorWeights, mean > 0 ? 0.1 / mean : 0, size);
     }
-    return importance;
+    return errorWeights;
   }
 
   @Override
@@ -161,10 +161,10 @@ final class Moments implements Functional {
     return Optional.of(List.copyOf(wanted));
   }
 
-  static double mean(double[] values, double[] shares) {
+  static double mean(double[] values, double[] probabilities) {
     double sum = 0;
     for (int i = 0; i < values.length; i++) {
-      sum += shares[i] == 0 ? 0 : shares[i] * values[i];
+      sum += probabilities[i] == 0 ? 0 : probabilities[i] * values[i];
     }
     return sum;
   }

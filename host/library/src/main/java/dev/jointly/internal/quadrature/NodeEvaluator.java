@@ -22,52 +22,55 @@ final class NodeEvaluator implements Functional {
   final Integrand integrand;
   private final Algebra algebra;
   private final TimedEngine engine;
-  private final double floor;
-  private final double leastNoise;
+  private final double negligibleLogWeight;
+  private final double baseRoundingError;
 
   /** The integrand in the form in which it is evaluated. */
   private Integrand evaluated;
 
-  private double noise;
+  private double roundingError;
   private double latestOperations;
 
   /**
    * Prepares the sums.
    *
-   * @param floor the log of a weight that cannot matter
-   * @param noise the rounding of the terms and the nodes, at the modes
-   * @param leastNoise the part of it that a search of the axes would not see
+   * @param negligibleLogWeight the log of a weight that cannot matter
+   * @param roundingError the rounding of the terms and the nodes, at the modes
+   * @param baseRoundingError the part of it that a search of the axes would not see
    */
   NodeEvaluator(
       Integrand integrand,
       Algebra algebra,
       ContractionEngine engine,
-      double floor,
-      double noise,
-      double leastNoise) {
+      double negligibleLogWeight,
+      double roundingError,
+      double baseRoundingError) {
     this.integrand = integrand;
     this.algebra = algebra;
     this.engine = TimedEngine.of(engine);
-    this.floor = floor;
-    this.leastNoise = leastNoise;
+    this.negligibleLogWeight = negligibleLogWeight;
+    this.baseRoundingError = baseRoundingError;
     evaluated = integrand;
-    this.noise = noise;
+    this.roundingError = roundingError;
   }
 
   /**
    * Measures rounding where searches found the mass, and completes powers if that saves digits
    * which the accuracy needs.
    */
-  void measureNoise(MassBound coverage, double accuracy) {
-    List<SearchedMass> searches = coverage.searches();
-    double plain = searches.stream().mapToDouble(search -> search.noise(false)).sum();
-    double completed = searches.stream().mapToDouble(search -> search.noise(true)).sum();
+  void measureRounding(MassBound massBound, double accuracy) {
+    List<SearchedMass> searches = massBound.searches();
+    double plain = searches.stream().mapToDouble(search -> search.roundingError(false)).sum();
+    double completed = searches.stream().mapToDouble(search -> search.roundingError(true)).sum();
     boolean completes = plain > accuracy / 100 && completed < plain / 4;
     if (completes) {
       Polynomial terms = CompletedPowers.of(integrand.terms, algebra).orElse(integrand.terms);
       evaluated = new Integrand(integrand.variables, integrand.active, terms, integrand.tables);
     }
-    noise = Math.max(coverage.isComplete() ? leastNoise : noise, completes ? completed : plain);
+    roundingError =
+        Math.max(
+            massBound.isComplete() ? baseRoundingError : roundingError,
+            completes ? completed : plain);
   }
 
   /** Nodes for each active variable: a finite one's levels, and for each axis what is asked. */
@@ -85,18 +88,18 @@ final class NodeEvaluator implements Functional {
   }
 
   /** The place of a variable among the active ones. */
-  int place(int variable) {
+  int indexOf(int variable) {
     return Arrays.binarySearch(integrand.active, variable);
   }
 
   Tabulation tabulation(Nodes[] nodes) {
-    return new Tabulation(evaluated, nodes, engine.maxBytes(), this::admit);
+    return new Tabulation(evaluated, nodes, engine.maxBytes(), this::requireTime);
   }
 
   FactorGraph graph(Nodes[] nodes) {
     double logStates = Arrays.stream(nodes).mapToDouble(own -> Math.log(own.size())).sum();
     double constant = evaluated.constant - integrand.constant;
-    FactorGraph graph = tabulation(nodes).graph(floor - constant - logStates);
+    FactorGraph graph = tabulation(nodes).graph(negligibleLogWeight - constant - logStates);
     return new FactorGraph(graph.levels(), graph.factors(), constant);
   }
 
@@ -109,18 +112,18 @@ final class NodeEvaluator implements Functional {
   }
 
   @Override
-  public QuadratureEstimate read(Nodes[] nodes, boolean shares) {
-    return reading(nodes, sum(graph(nodes), shares ? Goal.MARGINALS : Goal.LOG_Z));
+  public QuadratureEstimate evaluate(Nodes[] nodes, boolean marginals) {
+    return estimate(nodes, sum(graph(nodes), marginals ? Goal.MARGINALS : Goal.LOG_Z));
   }
 
-  QuadratureEstimate reading(Nodes[] nodes, Engine.Answer answer) {
+  QuadratureEstimate estimate(Nodes[] nodes, Engine.Answer answer) {
     if (answer.sums().logZ() == Double.NEGATIVE_INFINITY) {
       throw new NoAnswerException("the density is 0 at every node");
     }
     return new QuadratureEstimate(
         nodes,
         answer.sums().logZ(),
-        answer.error() + noise,
+        answer.error() + roundingError,
         answer.backend(),
         answer.sums().marginals(),
         new double[0],
@@ -130,20 +133,20 @@ final class NodeEvaluator implements Functional {
   Engine.Answer sum(FactorGraph graph, Goal goal) {
     Plan plan = engine.plan(graph, goal);
     if (!integrand.axes.isEmpty()) {
-      admit(plan);
+      requireTime(plan);
     }
     latestOperations = plan.work().operations();
     return engine.run(plan);
   }
 
   /** Fails if a sum would not fit in the time that is left. */
-  void admit(Plan plan) {
-    admit(
+  void requireTime(Plan plan) {
+    requireTime(
         "a sum of " + Amounts.count(plan.work().operations()) + " operations",
         plan.choice().predicted());
   }
 
-  private void admit(String work, double seconds) {
+  private void requireTime(String work, double seconds) {
     if (seconds > secondsLeft()) {
       String limit = Amounts.time(engine.maxSeconds());
       throw new TooCostlyException(

@@ -32,10 +32,13 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
    *
    * @param features functions of the rest, whose sum with the loadings is each member's mean
    * @param loadings by feature, and then by member
-   * @param spread what multiplies the inverse of {@code precision} to give the covariance
+   * @param varianceScale what multiplies the inverse of {@code precision} to give the covariance
    */
   record Case(
-      List<Polynomial> features, double[][] loadings, Polynomial spread, Cholesky precision) {}
+      List<Polynomial> features,
+      double[][] loadings,
+      Polynomial varianceScale,
+      Cholesky precision) {}
 
   /**
    * Integrates a block.
@@ -57,10 +60,10 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
     int[] state = new int[split.length == 0 ? 0 : variables.size()];
     for (int s = 0; s < Tables.cells(split, variables.levels()); s++) {
       Tables.locate(s, split, variables.levels(), state);
-      Term gate = Term.of(1);
+      Term indicator = Term.of(1);
       Polynomial contrasts = Polynomial.of(1);
       for (int v : split) {
-        gate = gate.times(Term.indicator(v, state[v], variables.levels()[v]));
+        indicator = indicator.times(Term.indicator(v, state[v], variables.levels()[v]));
         contrasts =
             finite ? contrasts : contrasts.times(contrast(v, state[v], variables.levels()[v]));
       }
@@ -68,8 +71,8 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
           split.length == 0
               ? terms
               : algebra.fix(terms, v -> Tables.indexOf(split, v) < 0 ? Double.NaN : state[v]);
-      Form form = new Form(members, there, !finite);
-      cases.add(form.integrate(algebra, Polynomial.of(gate), contrasts, log));
+      QuadraticForm form = new QuadraticForm(members, there, !finite);
+      cases.add(form.integrate(algebra, Polynomial.of(indicator), contrasts, log));
       rounding = Math.max(rounding, form.rounding(cases.getLast().precision));
     }
     return new NormalBlock(members, log.build(), cases, rounding);
@@ -88,22 +91,22 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
   }
 
   /** Writes each member's mean, given the other coordinates, into a point. */
-  void centre(double[] point) {
+  void setConditionalMean(double[] point) {
     for (int v : members) {
       point[v] = 0;
     }
-    for (Case share : cases) {
-      for (int m = 0; m < share.features.size(); m++) {
-        double feature = share.features.get(m).at(point);
+    for (Case gaussian : cases) {
+      for (int m = 0; m < gaussian.features.size(); m++) {
+        double feature = gaussian.features.get(m).at(point);
         for (int i = 0; i < members.length; i++) {
-          point[members[i]] += share.loadings[m][i] * feature;
+          point[members[i]] += gaussian.loadings[m][i] * feature;
         }
       }
     }
   }
 
   /** R as triplets times a scale, and h as a vector for each monomial in the rest. */
-  private static final class Form {
+  private static final class QuadraticForm {
     final int n;
     final int[] rows;
     final int[] columns;
@@ -113,7 +116,7 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
     final Map<Monomial, double[]> linear = new LinkedHashMap<>();
     int count;
 
-    Form(int[] members, Polynomial terms, boolean scaled) {
+    QuadraticForm(int[] members, Polynomial terms, boolean scaled) {
       n = members.length;
       rows = new int[terms.terms().size() + 1];
       columns = new int[rows.length];
@@ -146,14 +149,15 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
     }
 
     /** The gate and the contrasts both pick out this state; the second cancel against formulas. */
-    Case integrate(Algebra algebra, Polynomial gate, Polynomial contrasts, Polynomial.Builder log) {
+    Case integrate(
+        Algebra algebra, Polynomial indicator, Polynomial contrasts, Polynomial.Builder log) {
       Cholesky precision = Cholesky.of(n, rows, columns, Arrays.copyOf(values, count));
       if (!precision.isPositiveDefinite()) {
         throw new NoJointException(
             "No joint exists: the precision matrix of the normal variables is not positive"
                 + " definite.");
       }
-      Polynomial spread = gate.times(algebra.power(scale.build(), -1));
+      Polynomial varianceScale = indicator.times(algebra.power(scale.build(), -1));
       List<Monomial> monomials = List.copyOf(linear.keySet());
       double[][] loadings = linear.values().stream().map(precision::solve).toArray(double[][]::new);
       Polynomial parts = scale.build().significant();
@@ -161,14 +165,14 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
           parts.terms().size() > 1 && parts.terms().size() <= WeightedMean.MAX_PRECISIONS;
       log.add(
           weighted
-              ? WeightedMean.top(parts, linear, contrasts, spread)
-              : square(loadings).times(spread),
+              ? WeightedMean.maximum(parts, linear, contrasts, varianceScale)
+              : square(loadings).times(varianceScale),
           1);
-      log.add(gate, (n * Math.log(2 * Math.PI) - precision.logDeterminant()) / 2);
-      log.add(gate.times(algebra.apply(MathFunction.LOG, scale.build())), -0.5);
+      log.add(indicator, (n * Math.log(2 * Math.PI) - precision.logDeterminant()) / 2);
+      log.add(indicator.times(algebra.apply(MathFunction.LOG, scale.build())), -0.5);
       List<Polynomial> features =
-          monomials.stream().map(m -> spread.times(Polynomial.of(Term.of(m, 1)))).toList();
-      return new Case(features, loadings, spread, precision);
+          monomials.stream().map(m -> varianceScale.times(Polynomial.of(Term.of(m, 1)))).toList();
+      return new Case(features, loadings, varianceScale, precision);
     }
 
     /** ½·hᵀR⁻¹h, but for the scale. */

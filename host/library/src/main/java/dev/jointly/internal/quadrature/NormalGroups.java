@@ -58,11 +58,12 @@ final class NormalGroups {
     terms.terms().forEach(term -> finder.dropHigherDegrees(term.monomial()));
     while (true) {
       List<Group> groups = finder.groups();
-      List<Group> awkward = groups.stream().filter(group -> !finder.hasClosedForm(group)).toList();
-      if (awkward.isEmpty()) {
+      List<Group> intractable =
+          groups.stream().filter(group -> !finder.hasClosedForm(group)).toList();
+      if (intractable.isEmpty()) {
         return groups;
       }
-      awkward.forEach(finder::thin);
+      intractable.forEach(finder::shrink);
     }
   }
 
@@ -151,9 +152,9 @@ final class NormalGroups {
   }
 
   /** Drops the few members whose precision varies, or else keeps members that share no term. */
-  private void thin(Group group) {
+  private void shrink(Group group) {
     Map<Integer, Set<Integer>> partners = new TreeMap<>();
-    Set<Integer> unsteady = new TreeSet<>();
+    Set<Integer> heteroscedastic = new TreeSet<>();
     for (Term term : group.terms.terms()) {
       int[] own = term.monomial().only(this::isNormal).variables();
       for (int v : own) {
@@ -161,12 +162,12 @@ final class NormalGroups {
             .filter(u -> u != v)
             .forEach(partners.computeIfAbsent(v, _ -> new TreeSet<>())::add);
         if (degree(term.monomial()) == 2 && term.monomial().size() > own.length) {
-          unsteady.add(v);
+          heteroscedastic.add(v);
         }
       }
     }
-    if (group.members.length == 1 || (unsteady.size() <= 2 && group.members.length > 4)) {
-      unsteady.forEach(v -> normal[v] = false);
+    if (group.members.length == 1 || (heteroscedastic.size() <= 2 && group.members.length > 4)) {
+      heteroscedastic.forEach(v -> normal[v] = false);
       return;
     }
     partners.entrySet().stream()

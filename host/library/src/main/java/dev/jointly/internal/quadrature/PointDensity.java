@@ -13,7 +13,7 @@ final class PointDensity {
   record Value(double log, double rounding) {}
 
   /** The distance to an end, as a share of that to the origin, below which digits are lost. */
-  private static final double NEAR_AN_END = 1e-3;
+  private static final double ENDPOINT_RATIO = 1e-3;
 
   private final CheckedJoint joint;
   private final double accuracy;
@@ -35,10 +35,10 @@ final class PointDensity {
     for (int v : density.free()) {
       if (density.variables().get(v).domain() instanceof Range range && !range.whole()) {
         double measured = point[v] - density.origin()[v];
-        double room = Math.min(measured - range.start(), range.high() - measured);
-        if (density.origin()[v] != 0 && room < NEAR_AN_END * Math.abs(measured)) {
+        double distanceToEnd = Math.min(measured - range.start(), range.high() - measured);
+        if (density.origin()[v] != 0 && distanceToEnd < ENDPOINT_RATIO * Math.abs(measured)) {
           inner[v] = density.origin()[v];
-          lost = Math.max(lost, Math.ulp(measured) / Math.max(room, 0));
+          lost = Math.max(lost, Math.ulp(measured) / Math.max(distanceToEnd, 0));
         }
       }
     }
@@ -47,10 +47,10 @@ final class PointDensity {
       return direct;
     }
     // Measured from the origin, the distance to that end has lost its digits.
-    Density unmoved = unmoved();
+    Density uncentred = uncentred();
     Value start = inBestForm(density, inner);
-    Value from = inBestForm(unmoved, inner);
-    Value to = inBestForm(unmoved, point);
+    Value from = inBestForm(uncentred, inner);
+    Value to = inBestForm(uncentred, point);
     double rounding = start.rounding + from.rounding + to.rounding;
     double directRounding = direct.rounding + lost * (1 + density.largestCoefficient());
     return directRounding < rounding && Double.isFinite(direct.log)
@@ -58,10 +58,10 @@ final class PointDensity {
         : new Value(start.log + (to.log - from.log), rounding);
   }
 
-  private Density unmoved() {
+  private Density uncentred() {
     Density known = fromZero;
     if (known == null) {
-      known = joint.unmoved();
+      known = joint.uncentred();
       fromZero = known;
     }
     return known;
@@ -79,7 +79,7 @@ final class PointDensity {
   }
 
   private static Value evaluate(Density density, double[] point) {
-    double magnitude = density.magnitude(Density.measure(point, density.origin()));
+    double magnitude = density.magnitude(Density.relativeTo(point, density.origin()));
     return new Value(
         density.at(point), UnivariateDensity.ROUNDING * magnitude + density.tangentRounding(point));
   }

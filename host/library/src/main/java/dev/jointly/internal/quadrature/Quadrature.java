@@ -18,114 +18,119 @@ import java.util.function.Supplier;
 /** Settles questions about a reduced density, by whichever nodes suit it. Not thread-safe. */
 final class Quadrature {
   /** Cells are tried first, where Gauss rules are in doubt, up to this many operations a sum. */
-  private static final double AFFORDABLE = 2e10;
+  private static final double MAX_COMPOSITE_OPERATIONS = 2e10;
 
-  final NodeEvaluator sampler;
+  final NodeEvaluator evaluator;
   private final Algebra algebra;
   private final Modes modes;
 
   /**
    * Prepares the sums.
    *
-   * @param depth how far below the mass of the highest mode, in logs, states still count
+   * @param logCutoff how far below the mass of the highest mode, in logs, states still count
    */
-  Quadrature(MarginalisedDensity reduced, ContractionEngine engine, double depth) {
-    algebra = reduced.algebra();
-    modes = reduced.modes().copy();
-    Integrand integrand = reduced.integrand();
+  Quadrature(MarginalisedDensity marginalised, ContractionEngine engine, double logCutoff) {
+    algebra = marginalised.algebra();
+    modes = marginalised.modes().copy();
+    Integrand integrand = marginalised.integrand();
     IntegrandPoint best = modes.best().position();
-    double floor = modes.best().height() - depth;
-    double graininess = 0;
+    double negligibleLogWeight = modes.best().logDensity() - logCutoff;
+    double nodeRounding = 0;
     for (Axis axis : integrand.axes) {
       double width = best.width(axis);
-      floor += Math.log(width) - 1;
-      graininess += Math.ulp(best.places[axis.variable()]) / width;
+      negligibleLogWeight += Math.log(width) - 1;
+      nodeRounding += Math.ulp(best.coordinates[axis.variable()]) / width;
     }
     double least = 2e-14 * integrand.axes.size();
-    double noise = least + UnivariateDensity.ROUNDING * reduced.magnitude() + graininess;
-    least += UnivariateDensity.ROUNDING * reduced.closedMagnitude();
-    sampler = new NodeEvaluator(integrand, algebra, engine, floor, noise, least);
+    double roundingError =
+        least + UnivariateDensity.ROUNDING * marginalised.magnitude() + nodeRounding;
+    least += UnivariateDensity.ROUNDING * marginalised.closedFormMagnitude();
+    evaluator =
+        new NodeEvaluator(integrand, algebra, engine, negligibleLogWeight, roundingError, least);
   }
 
   /** What bounds the mass that a question depends on. */
-  MassBound coverage(Functional question, double accuracy) {
-    return new MassBound(algebra, modes, accuracy, question.moments(), sampler::checkLimits);
+  MassBound massBound(Functional functional, double accuracy) {
+    return new MassBound(algebra, modes, accuracy, functional.moments(), evaluator::checkLimits);
   }
 
   /** The answer, within an accuracy or within rounding. */
-  Refinement.Settled settle(Functional question, double accuracy) {
-    return settle(question, accuracy, coverage(question, accuracy));
+  Refinement.Converged converge(Functional functional, double accuracy) {
+    return converge(functional, accuracy, massBound(functional, accuracy));
   }
 
-  Refinement.Settled settle(Functional question, double accuracy, MassBound coverage) {
-    if (sampler.integrand.axes.isEmpty()) {
-      return new Refinement.Settled(question.read(typical(accuracy), false), 0);
+  Refinement.Converged converge(Functional functional, double accuracy, MassBound massBound) {
+    if (evaluator.integrand.axes.isEmpty()) {
+      return new Refinement.Converged(functional.evaluate(typicalNodes(accuracy), false), 0);
     }
-    double reached = Double.POSITIVE_INFINITY;
+    double leastError = Double.POSITIVE_INFINITY;
     String cause = "";
     boolean costly = false;
-    for (Supplier<Refinement> way : ways(coverage, accuracy)) {
+    for (Supplier<Refinement> factory : refinements(massBound, accuracy)) {
       Refinement refinement = null;
       try {
-        refinement = way.get();
-        return refinement.settle(question, accuracy);
+        refinement = factory.get();
+        return refinement.converge(functional, accuracy);
       } catch (NoAnswerException e) {
         costly |= e instanceof TooCostlyException;
-        double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.reached();
+        double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.leastError();
         // A way that never got as far as a sum has less to say than one that did.
         cause =
-            Double.isFinite(own) || cause.isEmpty() || Double.isInfinite(reached)
+            Double.isFinite(own) || cause.isEmpty() || Double.isInfinite(leastError)
                 ? String.valueOf(e.getMessage())
                 : cause;
-        reached = Math.min(reached, own);
+        leastError = Math.min(leastError, own);
       }
     }
     String message =
         "the integral over %s cannot be brought within %s: %s%s"
             .formatted(
-                Words.list(sampler.integrand.axes.stream().map(Axis::name).toList()),
+                Words.list(evaluator.integrand.axes.stream().map(Axis::name).toList()),
                 Words.number(accuracy),
                 cause,
-                reached < 0.1
+                leastError < 0.1
                     ? "; an error of %s was reached, which --accuracy can allow"
-                        .formatted(Amounts.count(1.1 * reached))
+                        .formatted(Amounts.count(1.1 * leastError))
                     : "");
     throw costly ? new TooCostlyException(message) : new NoAnswerException(message);
   }
 
   /** Nodes of about the number that an answer will need. */
-  Nodes[] typical(double accuracy) {
-    if (sampler.integrand.axes.isEmpty()) {
-      return sampler.nodes(_ -> Nodes.of());
+  Nodes[] typicalNodes(double accuracy) {
+    if (evaluator.integrand.axes.isEmpty()) {
+      return evaluator.nodes(_ -> Nodes.of());
     }
-    MassBound coverage = coverage(sampler, accuracy);
+    MassBound massBound = massBound(evaluator, accuracy);
     try {
-      return ways(coverage, accuracy).getFirst().get().typical();
+      return refinements(massBound, accuracy).getFirst().get().typicalNodes();
     } catch (NoAnswerException unsuitable) {
-      return new CompositeRules(sampler, modes, coverage, accuracy).typical();
+      return new CompositeRules(evaluator, modes, massBound, accuracy).typicalNodes();
     }
   }
 
   /** Gauss rules could step over a feature of the functions through which the variables meet. */
-  private List<Supplier<Refinement>> ways(MassBound coverage, double accuracy) {
-    Integrand integrand = sampler.integrand;
-    Supplier<Refinement> cells = () -> new CompositeRules(sampler, modes, coverage, accuracy);
-    if (coverage.prefersCells()
+  private List<Supplier<Refinement>> refinements(MassBound massBound, double accuracy) {
+    Integrand integrand = evaluator.integrand;
+    Supplier<Refinement> cells = () -> new CompositeRules(evaluator, modes, massBound, accuracy);
+    if (massBound.prefersCompositeRules()
         || !integrand.axes.stream()
-            .allMatch(axis -> integrand.meetsOthersBy(axis.variable(), UnivariateTerm::isTame))) {
+            .allMatch(axis ->
+                integrand.allCouplingsSatisfy(axis.variable(), UnivariateTerm::isAnalyticInside))) {
       Optional<Refinement> made = affordable(cells);
       if (made.isPresent()) {
         return List.of(made::get);
       }
     }
-    return List.of(() -> new MeanFieldRules(sampler, modes, coverage), cells);
+    return List.of(() -> new MeanFieldRules(evaluator, modes, massBound), cells);
   }
 
-  private Optional<Refinement> affordable(Supplier<Refinement> way) {
+  private Optional<Refinement> affordable(Supplier<Refinement> factory) {
     try {
-      Refinement cells = way.get();
+      Refinement cells = factory.get();
       return Optional.of(cells)
-          .filter(_ -> sampler.plan(cells.typical(), Goal.LOG_Z).work().operations() < AFFORDABLE);
+          .filter(_ ->
+              evaluator.plan(cells.typicalNodes(), Goal.LOG_Z).work().operations()
+                  < MAX_COMPOSITE_OPERATIONS);
     } catch (NoAnswerException tooLarge) {
       return Optional.empty();
     }

@@ -7,7 +7,7 @@ import dev.jointly.internal.quadrature.univariate.Nodes;
  *
  * @param logZ the log of the sum, without the integrand's constant
  * @param rounding its rounding error
- * @param shares the probability of each node of each active variable, if they were asked for
+ * @param marginals the probability of each node of each active variable, if they were asked for
  * @param values the further numbers that the question asks for
  * @param scales what an error in each of them is measured against
  */
@@ -16,20 +16,20 @@ record QuadratureEstimate(
     double logZ,
     double rounding,
     String backend,
-    double[][] shares,
+    double[][] marginals,
     double[] values,
     double[] scales) {
   /**
    * Further numbers are held to this many times the accuracy of log Z, relative to their scales.
    */
-  static final double LENIENCE = 10;
+  static final double TOLERANCE_FACTOR = 10;
 
   QuadratureEstimate with(double[] newValues, double[] newScales) {
-    return new QuadratureEstimate(nodes, logZ, rounding, backend, shares, newValues, newScales);
+    return new QuadratureEstimate(nodes, logZ, rounding, backend, marginals, newValues, newScales);
   }
 
   /** What the nodes may leave of an accuracy; where rounding takes it all, no more than noise. */
-  double allowed(double accuracy) {
+  double tolerance(double accuracy) {
     return rounding < 0.9 * accuracy ? 0.99 * accuracy - rounding : 8 * rounding;
   }
 
@@ -40,7 +40,8 @@ record QuadratureEstimate(
       double gap = Math.abs(values[i] - other.values[i]);
       distance =
           Math.max(
-              distance, gap == 0 ? 0 : gap / (LENIENCE * Math.max(scales[i], other.scales[i])));
+              distance,
+              gap == 0 ? 0 : gap / (TOLERANCE_FACTOR * Math.max(scales[i], other.scales[i])));
     }
     return Double.isNaN(distance) ? Double.POSITIVE_INFINITY : distance;
   }

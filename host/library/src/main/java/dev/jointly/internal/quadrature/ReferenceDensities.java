@@ -31,16 +31,15 @@ final class ReferenceDensities {
         || blocks.stream().filter(block -> block.length > 1).count() > MAX_BLOCKS) {
       return OptionalDouble.empty();
     }
-    double[] measured = Density.measure(reference, joint.origin());
+    double[] centred = Density.relativeTo(reference, joint.origin());
     IntegrandPoint position =
         new IntegrandPoint(
-            new Integrand(joint.variables(), joint.free(), joint.terms(), joint.tables()),
-            measured);
+            new Integrand(joint.variables(), joint.free(), joint.terms(), joint.tables()), centred);
     double sum = 0;
     try {
       for (int[] block : blocks) {
         if (block.length == 1) {
-          sum += ofVariable(position, block[0], measured[block[0]]);
+          sum += ofVariable(position, block[0], centred[block[0]]);
         } else if (block.length > 1) {
           sum += ofBlock(joint, block, reference, engine);
         }
@@ -54,14 +53,15 @@ final class ReferenceDensities {
   private static double ofVariable(IntegrandPoint position, int variable, double value) {
     Optional<Axis> axis = position.integrand.axis(variable);
     if (axis.isEmpty()) {
-      double[] logs = position.levels(variable);
+      double[] logs = position.conditionalLogWeights(variable);
       return logs[(int) value] - LogSpace.sum(logs);
     }
-    UnivariateDensity curve = position.curve(axis.get());
-    AdaptiveQuadrature.Mound whole = AdaptiveQuadrature.centre(curve);
-    double log = curve.at(axis.get().scale().at(position.places[variable])) - whole.logMass();
-    curve.at(whole.t());
-    return curve.noise() < 1e-9 + 1e-13 * Math.abs(log) ? log : Double.NaN;
+    UnivariateDensity conditional = position.conditional(axis.get());
+    AdaptiveQuadrature.Peak whole = AdaptiveQuadrature.summary(conditional);
+    double log =
+        conditional.at(axis.get().transform().at(position.coordinates[variable])) - whole.logMass();
+    conditional.at(whole.t());
+    return conditional.roundingError() < 1e-9 + 1e-13 * Math.abs(log) ? log : Double.NaN;
   }
 
   private static double ofBlock(
@@ -75,10 +75,11 @@ final class ReferenceDensities {
             joint.origin(),
             new Given(others),
             reference);
-    MarginalisedDensity reduced = MarginalisedDensity.of(density, new int[0], engine);
-    Quadrature quadrature = new Quadrature(reduced, engine, Integral.DEPTH);
+    MarginalisedDensity marginalised = MarginalisedDensity.of(density, new int[0], engine);
+    Quadrature quadrature = new Quadrature(marginalised, engine, Integral.LOG_CUTOFF);
     double logMass =
-        quadrature.settle(quadrature.sampler, 1e-9).reading().logZ() + reduced.integrand().constant;
+        quadrature.converge(quadrature.evaluator, 1e-9).estimate().logZ()
+            + marginalised.integrand().constant;
     return density.at(reference) - logMass;
   }
 }

@@ -5,18 +5,18 @@ import dev.jointly.internal.quadrature.univariate.Nodes;
 /** A way to choose finer and finer nodes until an answer settles. */
 interface Refinement {
   /** An answer that has settled, with an estimate of what the nodes still leave in its log Z. */
-  record Settled(QuadratureEstimate reading, double error) {}
+  record Converged(QuadratureEstimate estimate, double error) {}
 
   /** Nodes of about the number that the answer will need. */
-  Nodes[] typical();
+  Nodes[] typicalNodes();
 
   /**
    * Refines until the error is within the accuracy, or within rounding.
    *
    * @throws NoAnswerException if that cannot be done this way, or within the limits
    */
-  Settled settle(Functional question, double accuracy);
+  Converged converge(Functional functional, double accuracy);
 
   /** The least error that has been reached. */
-  double reached();
+  double leastError();
 }

@@ -26,12 +26,12 @@ record Ridge(double[] step, List<double[]> ends) {
   private static final int MAX_DOUBLINGS = 40;
 
   /** The fall in log density at which a ridge ends. */
-  private static final double FALL = 3;
+  private static final double LOG_DROP = 3;
 
   /** The ridges through the highest mode, found by moving an axis for the others to follow. */
   static List<Ridge> of(ParticleSpace space) {
     List<Ridge> ridges = new ArrayList<>();
-    int axes = space.walks().size();
+    int axes = space.proposals().size();
     int tries = axes < 2 ? 0 : Math.min(axes, MAX_RIDGES);
     for (int i = 0; i < tries; i++) {
       int axis = i * axes / tries;
@@ -42,18 +42,20 @@ record Ridge(double[] step, List<double[]> ends) {
 
   private static Optional<Ridge> along(ParticleSpace space, int axis) {
     double[] start = space.state(space.modes().getFirst());
-    int at = space.finite().length + axis;
+    int coordinate = space.finite().length + axis;
     List<double[]> ends =
         IntStream.of(1, -1)
             .mapToObj(side -> end(space, start, axis, side))
             .flatMap(Optional::stream)
             .toList();
     return ends.stream()
-        .max(Comparator.comparingDouble(end -> Math.abs(end[at] - start[at])))
+        .max(Comparator.comparingDouble(end -> Math.abs(end[coordinate] - start[coordinate])))
         .map(end -> {
-          double[] step = new double[space.walks().size()];
+          double[] step = new double[space.proposals().size()];
           for (int i = 0, own = space.finite().length; i < step.length; i++, own++) {
-            step[i] = space.walks().get(i).place(end[own]) - space.walks().get(i).place(start[own]);
+            step[i] =
+                space.proposals().get(i).toAxis(end[own])
+                    - space.proposals().get(i).toAxis(start[own]);
           }
           return new Ridge(step, ends);
         })
@@ -61,13 +63,14 @@ record Ridge(double[] step, List<double[]> ends) {
   }
 
   private static Optional<double[]> end(ParticleSpace space, double[] start, int axis, int side) {
-    int at = space.finite().length + axis;
-    double floor = space.logDensity(start, space.position(start)) - FALL;
+    int coordinate = space.finite().length + axis;
+    double floor = space.logDensity(start, space.position(start)) - LOG_DROP;
     Optional<double[]> furthest = Optional.empty();
     for (int doubling = 0, misses = 0; doubling < MAX_DOUBLINGS && misses < 2; doubling++) {
       double[] state = start.clone();
-      state[at] += side * Math.scalb(MIN_LENGTH * space.walks().get(axis).width(), doubling);
-      state = space.followed(state, at);
+      state[coordinate] +=
+          side * Math.scalb(MIN_LENGTH * space.proposals().get(axis).width(), doubling);
+      state = space.profiled(state, coordinate);
       // A step may land between the teeth of a comb, so a ridge ends only after a few misses.
       misses = space.logDensity(state, space.position(state)) > floor ? 0 : misses + 1;
       furthest = misses == 0 ? Optional.of(state) : furthest;
@@ -80,15 +83,18 @@ record Ridge(double[] step, List<double[]> ends) {
     double multiple = random.nextGaussian() * Math.pow(0.1, random.nextDouble());
     double whole = 0;
     for (int i = 0; i < step.length; i++) {
-      whole = space.walks().get(i).axis().isCount() ? Math.max(whole, Math.abs(step[i])) : whole;
+      whole =
+          space.proposals().get(i).axis().isCount() ? Math.max(whole, Math.abs(step[i])) : whole;
     }
     multiple = whole == 0 ? multiple : Math.rint(multiple * whole) / whole;
     double[] moved = state.clone();
     for (int i = 0; i < step.length; i++) {
-      int at = space.finite().length + i;
-      VariableTransform line = space.walks().get(i).line();
-      moved[at] =
-          step[i] == 0 ? state[at] : line.locate(line.at(state[at]).value() + multiple * step[i]);
+      int coordinate = space.finite().length + i;
+      VariableTransform line = space.proposals().get(i).transform();
+      moved[coordinate] =
+          step[i] == 0
+              ? state[coordinate]
+              : line.inverse(line.at(state[coordinate]).value() + multiple * step[i]);
     }
     return moved;
   }

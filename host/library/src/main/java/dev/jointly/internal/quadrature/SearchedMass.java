@@ -42,7 +42,7 @@ final class SearchedMass {
       Optional<List<Monomial>> moments,
       Runnable checkLimits) {
     this.group = group;
-    finite = group.finite();
+    finite = group.finiteVariables();
     int[] levels = algebra.variables().levels();
     for (int s = 0; s < Tables.cells(finite, levels); s++) {
       int[] state = new int[levels.length];
@@ -55,8 +55,8 @@ final class SearchedMass {
                 .only(term -> term.monomial().size() > 0 && term.isSignificant());
         BranchAndBound result =
             new BranchAndBound(
-                terms, group.axes(), algebra, group.places(mode), tolerance, checkLimits);
-        moments.ifPresent(result::weighByMoments);
+                terms, group.axes(), algebra, group.coordinates(mode), tolerance, checkLimits);
+        moments.ifPresent(result::weightByMoments);
         searches.add(new Search(state, result));
       }
     }
@@ -84,13 +84,16 @@ final class SearchedMass {
   }
 
   /** A bound on the share of the mass that the cells leave out or step over. */
-  double missed() {
-    return searches.stream().mapToDouble(search -> search.result.missed()).max().orElse(0);
+  double omittedMass() {
+    return searches.stream().mapToDouble(search -> search.result.omittedMass()).max().orElse(0);
   }
 
   /** The rounding of the log density where the mass is, as given or with its powers completed. */
-  double noise(boolean completed) {
-    return searches.stream().mapToDouble(search -> search.result.noise(completed)).max().orElse(0);
+  double roundingError(boolean completed) {
+    return searches.stream()
+        .mapToDouble(search -> search.result.roundingError(completed))
+        .max()
+        .orElse(0);
   }
 
   /** A position, moved to each place from which a climb could reach a mode of this group. */

@@ -40,17 +40,18 @@ final class Tabulation {
   private final int[] levels;
   private final double[] scratch;
   private final double mostCells;
-  private final ObjDoubleConsumer<String> admit;
+  private final ObjDoubleConsumer<String> requireTime;
   private double cells;
 
   /**
    * Takes nodes for each active variable, and holds its tables within the memory cap.
    *
-   * @param admit is told of the work and its seconds, and fails if there is no time for it
+   * @param requireTime is told of the work and its seconds, and fails if there is no time for it
    */
-  Tabulation(Integrand integrand, Nodes[] nodes, long maxBytes, ObjDoubleConsumer<String> admit) {
+  Tabulation(
+      Integrand integrand, Nodes[] nodes, long maxBytes, ObjDoubleConsumer<String> requireTime) {
     this.integrand = integrand;
-    this.admit = admit;
+    this.requireTime = requireTime;
     this.nodes = nodes;
     levels = Arrays.stream(nodes).mapToInt(Nodes::size).toArray();
     scratch = new double[integrand.variables.size()];
@@ -60,49 +61,53 @@ final class Tabulation {
   /**
    * The graph, without the integrand's constant.
    *
-   * @param floor a log weight below which a state cannot matter; entries that only such states have
-   *     become zeros, which keeps the tables' ranges narrow
+   * @param negligibleLogWeight a log weight below which a state cannot matter; entries that only
+   *     such states have become zeros, which keeps the tables' ranges narrow
    */
-  FactorGraph graph(double floor) {
+  FactorGraph graph(double negligibleLogWeight) {
     Map<int[], Factor> byScope = new TreeMap<>(Arrays::compare);
-    double[][][] shapes = new double[nodes.length][][];
+    double[][][] univariateTerms = new double[nodes.length][][];
     for (int i = 0; i < nodes.length; i++) {
       Nodes own = nodes[i];
-      shapes[i] =
-          Arrays.stream(integrand.shapes(integrand.active[i]))
+      univariateTerms[i] =
+          Arrays.stream(integrand.univariateTerms(integrand.active[i]))
               .map(s -> values(s, own))
               .toArray(double[][]::new);
       byScope.put(new int[] {i}, new Factor(new int[] {i}, own.logWeights().clone()));
     }
     double seconds = 0;
-    for (Integrand.Part part : integrand.parts) {
+    for (Integrand.FactoredTerm part : integrand.factoredTerms) {
       int[] scope = local(part.scope());
       byScope.computeIfAbsent(scope, this::zeros);
       seconds +=
-          Tables.cells(scope, levels) * (PRODUCT_SECONDS + FORMULA_SECONDS * part.shared().size());
+          Tables.cells(scope, levels)
+              * (PRODUCT_SECONDS + FORMULA_SECONDS * part.multivariate().size());
     }
     if (seconds > 1e-3) {
-      admit.accept("tables of " + Amounts.count(cells) + " cells", seconds);
+      requireTime.accept("tables of " + Amounts.count(cells) + " cells", seconds);
     }
-    for (Integrand.Part part : integrand.parts) {
+    for (Integrand.FactoredTerm part : integrand.factoredTerms) {
       int[] scope = local(part.scope());
-      double[][] along = new double[scope.length][];
+      double[][] univariate = new double[scope.length][];
       for (int i = 0; i < scope.length; i++) {
-        along[i] = part.shapes()[i] < 0 ? ones(scope[i]) : shapes[scope[i]][part.shapes()[i]];
+        univariate[i] =
+            part.univariateTerms()[i] < 0
+                ? ones(scope[i])
+                : univariateTerms[scope[i]][part.univariateTerms()[i]];
       }
       Factor table = byScope.computeIfAbsent(scope, this::zeros);
-      add(table, along, part.shared(), 0, 0, part.coefficient());
+      add(table, univariate, part.multivariate(), 0, 0, part.coefficient());
     }
     List<Factor> factors = new ArrayList<>(byScope.values());
-    if (factors.stream().anyMatch(factor -> top(factor) > LARGE)) {
-      absorb(factors);
+    if (factors.stream().anyMatch(factor -> maximum(factor) > LARGE)) {
+      mergeNestedTables(factors);
     }
     int made = factors.size();
     integrand.tables.forEach(t -> factors.add(new Factor(local(t.variables()), t.logValues())));
-    double[] tops = factors.stream().mapToDouble(this::top).toArray();
-    double all = Arrays.stream(tops).sum();
+    double[] maxima = factors.stream().mapToDouble(this::maximum).toArray();
+    double all = Arrays.stream(maxima).sum();
     for (int f = 0; f < made; f++) {
-      double least = floor - (all - tops[f]);
+      double least = negligibleLogWeight - (all - maxima[f]);
       double[] logs = factors.get(f).logValues();
       for (int i = 0; i < logs.length; i++) {
         logs[i] = logs[i] < least ? Double.NEGATIVE_INFINITY : logs[i];
@@ -115,12 +120,12 @@ final class Tabulation {
    * Adds each table into one that has all its variables. Large entries then cancel before the sum
    * sees them, and neither its range nor its error has to allow for them.
    */
-  private void absorb(List<Factor> factors) {
+  private void mergeNestedTables(List<Factor> factors) {
     factors.sort(Comparator.comparingInt(factor -> factor.variables().length));
     int[][] holders =
         Incidence.invert(
             levels.length, factors.stream().map(Factor::variables).toArray(int[][]::new));
-    double[] tops = factors.stream().mapToDouble(this::top).toArray();
+    double[] maxima = factors.stream().mapToDouble(this::maximum).toArray();
     Set<Integer> absorbed = new HashSet<>();
     for (int f = 0; f < factors.size(); f++) {
       int[] scope = factors.get(f).variables();
@@ -128,9 +133,9 @@ final class Tabulation {
       for (int other : holders[scope[0]]) {
         boolean holds =
             other > f && Tables.without(scope, factors.get(other).variables()).length == 0;
-        best = holds && (best == f || tops[other] > tops[best]) ? other : best;
+        best = holds && (best == f || maxima[other] > maxima[best]) ? other : best;
       }
-      if (best != f && (tops[f] > LARGE || tops[best] > LARGE)) {
+      if (best != f && (maxima[f] > LARGE || maxima[best] > LARGE)) {
         Factor holder = factors.get(best);
         Tables.add(holder, 1, factors.get(f), holder.variables(), new int[levels.length], levels);
         absorbed.add(f);
@@ -149,26 +154,31 @@ final class Tabulation {
   Factor values(Monomial monomial) {
     int[] scope = monomial.variables();
     Factor table = zeros(local(scope));
-    double[][] along = new double[scope.length][];
+    double[][] univariate = new double[scope.length][];
     for (int i = 0; i < scope.length; i++) {
       int v = scope[i];
       Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
-      along[i] =
+      univariate[i] =
           values(
               new UnivariateTerm(own, integrand.variables.get(v).domain()),
               nodes[table.variables()[i]]);
     }
-    add(table, along, monomial.only(atom -> atom.variables().length > 1), 0, 0, 1);
+    add(table, univariate, monomial.only(atom -> atom.variables().length > 1), 0, 0, 1);
     return table;
   }
 
   private void add(
-      Factor table, double[][] along, Monomial shared, int axis, int start, double product) {
-    double[] values = along[axis];
+      Factor table,
+      double[][] univariate,
+      Monomial multivariate,
+      int axis,
+      int start,
+      double product) {
+    double[] values = univariate[axis];
     int variable = table.variables()[axis];
-    boolean innermost = axis == along.length - 1;
+    boolean innermost = axis == univariate.length - 1;
     double[] out = table.logValues();
-    if (innermost && shared.size() == 0) {
+    if (innermost && multivariate.size() == 0) {
       for (int i = 0; i < values.length; i++) {
         out[start + i] += product * values[i];
       }
@@ -176,33 +186,33 @@ final class Tabulation {
     }
     for (int i = 0; i < values.length; i++) {
       if (axis == 0 && out.length > 1 << 20) {
-        admit.accept("the rest of a table", 0);
+        requireTime.accept("the rest of a table", 0);
       }
-      scratch[integrand.active[variable]] = nodes[variable].spots()[i].value();
+      scratch[integrand.active[variable]] = nodes[variable].abscissae()[i].value();
       if (values[i] != 0 && innermost) {
-        out[start + i] += product * values[i] * shared.at(scratch);
+        out[start + i] += product * values[i] * multivariate.at(scratch);
       } else if (values[i] != 0) {
         add(
             table,
-            along,
-            shared,
+            univariate,
+            multivariate,
             axis + 1,
-            (start + i) * along[axis + 1].length,
+            (start + i) * univariate[axis + 1].length,
             product * values[i]);
       }
     }
   }
 
-  private double top(Factor factor) {
-    double top = Double.NEGATIVE_INFINITY;
+  private double maximum(Factor factor) {
+    double maximum = Double.NEGATIVE_INFINITY;
     for (double log : factor.logValues()) {
-      top = Math.max(top, log);
+      maximum = Math.max(maximum, log);
     }
-    if (Double.isNaN(top) || top > Tabulator.LARGEST) {
+    if (Double.isNaN(maximum) || maximum > Tabulator.LARGEST) {
       throw new NoAnswerException(
           "the log density is infinite or NaN at a node of " + names(factor.variables()));
     }
-    return top;
+    return maximum;
   }
 
   private Factor zeros(int[] scope) {
@@ -224,7 +234,7 @@ final class Tabulation {
 
   private double[] values(UnivariateTerm shape, Nodes own) {
     double[] values = new double[own.size()];
-    Arrays.setAll(values, i -> shape.at(own.spots()[i], scratch));
+    Arrays.setAll(values, i -> shape.at(own.abscissae()[i], scratch));
     return values;
   }
 

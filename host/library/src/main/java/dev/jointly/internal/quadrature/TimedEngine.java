@@ -12,8 +12,8 @@ import java.util.concurrent.CancellationException;
 /** The engine, with a clock that all the work of one answer shares. */
 record TimedEngine(ContractionEngine engine, long start) implements ContractionEngine {
   /** Starts the clock, unless one is running. */
-  static TimedEngine of(ContractionEngine summer) {
-    return summer instanceof TimedEngine timed ? timed : new TimedEngine(summer, System.nanoTime());
+  static TimedEngine of(ContractionEngine engine) {
+    return engine instanceof TimedEngine timed ? timed : new TimedEngine(engine, System.nanoTime());
   }
 
   double secondsSpent() {

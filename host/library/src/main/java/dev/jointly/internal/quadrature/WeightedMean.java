@@ -28,11 +28,15 @@ final class WeightedMean {
    * Forms the top.
    *
    * @param linear the coefficient of each monomial of h, in an array of one
-   * @param gate what is 1 at the states of finite variables for which this holds, and otherwise 0
-   * @param spread that over s
+   * @param indicator what is 1 at the states of finite variables for which this holds, and
+   *     otherwise 0
+   * @param varianceScale that over s
    */
-  static Polynomial top(
-      Polynomial precision, Map<Monomial, double[]> linear, Polynomial gate, Polynomial spread) {
+  static Polynomial maximum(
+      Polynomial precision,
+      Map<Monomial, double[]> linear,
+      Polynomial indicator,
+      Polynomial varianceScale) {
     Polynomial.Builder sum = new Polynomial.Builder();
     linear.forEach((monomial, values) -> sum.add(Term.of(monomial, values[0])));
     Polynomial whole = sum.build();
@@ -57,17 +61,17 @@ final class WeightedMean {
       means.add(mean.build());
       rest = others.build();
     }
-    Polynomial.Builder top = new Polynomial.Builder();
+    Polynomial.Builder maximum = new Polynomial.Builder();
     Polynomial.Builder overPrecision = new Polynomial.Builder();
     overPrecision.add(rest.times(whole.times(2).plus(rest.times(-1))), 0.5);
     for (int i = 0; i < parts.size(); i++) {
-      top.add(means.get(i).times(means.get(i)).times(Polynomial.of(parts.get(i))), 0.5);
+      maximum.add(means.get(i).times(means.get(i)).times(Polynomial.of(parts.get(i))), 0.5);
       for (int j = 0; j < i; j++) {
         Polynomial gap = means.get(i).plus(means.get(j).times(-1));
         overPrecision.add(
             gap.times(gap).times(Polynomial.of(parts.get(i).times(parts.get(j)))), -0.5);
       }
     }
-    return top.build().times(gate).plus(overPrecision.build().times(spread));
+    return maximum.build().times(indicator).plus(overPrecision.build().times(varianceScale));
   }
 }

@@ -71,7 +71,7 @@ class ClosedFormsTest {
    */
   @ParameterizedTest
   @CsvSource({"0.3, 0, 1", "-0.9, 5, 0.2", "0.999, 0, 1", "0.999, 1e6, 1e-3", "0.5, -3e4, 250"})
-  void normalPairsByBothRoads(double correlation, double mean, double sd) {
+  void normalPairsInClosedFormAndByQuadrature(double correlation, double mean, double sd) {
     String x = "((x - %s)/%s)".formatted(mean, sd);
     String y = x.replace('x', 'y');
     String normal =

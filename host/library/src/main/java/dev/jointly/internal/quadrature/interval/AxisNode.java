@@ -15,44 +15,44 @@ final class AxisNode extends IntervalNode {
   }
 
   /** The stretch of t that one rule follows through the bend of a logistic curve. */
-  private static final double FOLLOWED = 40;
+  private static final double RESOLVED_RANGE = 40;
 
-  private final VariableTransform scale;
+  private final VariableTransform transform;
   private final Kind kind;
   private double from;
   private double to;
 
-  AxisNode(int axis, VariableTransform scale, Kind kind) {
+  AxisNode(int axis, VariableTransform transform, Kind kind) {
     super(new int[] {axis});
-    this.scale = scale;
+    this.transform = transform;
     this.kind = kind;
   }
 
-  void place(double newFrom, double newTo) {
+  void setInterval(double newFrom, double newTo) {
     from = newFrom;
     to = newTo;
   }
 
   @Override
   void bound() {
-    if (!scale.stretched()) {
+    if (!transform.removesEndpoints()) {
       low = from;
       high = to;
       return;
     }
-    Abscissa first = scale.at(from);
-    Abscissa last = from == to ? first : scale.at(to);
+    Abscissa first = transform.at(from);
+    Abscissa last = from == to ? first : transform.at(to);
     switch (kind) {
       case VALUE -> setValue(first.value(), last.value());
-      case LOG_FROM_LOW -> setValue(first.logLow(), last.logLow());
-      case LOG_FROM_HIGH -> setValue(last.logHigh(), first.logHigh());
+      case LOG_FROM_LOW -> setValue(first.logDistanceToLow(), last.logDistanceToLow());
+      case LOG_FROM_HIGH -> setValue(last.logDistanceToHigh(), first.logDistanceToHigh());
     }
   }
 
   @Override
   void differentiate(Derivative along) {
-    boolean bounded = scale.range().isBounded();
-    if (!scale.stretched() || (kind == Kind.LOG_FROM_LOW && !bounded)) {
+    boolean bounded = transform.range().isBounded();
+    if (!transform.removesEndpoints() || (kind == Kind.LOG_FROM_LOW && !bounded)) {
       setSlope(1, 1);
       return;
     }
@@ -61,7 +61,7 @@ final class AxisNode extends IntervalNode {
         double first = slope(from);
         double last = slope(to);
         setSlope(Math.min(first, last), bounded ? slope(Math.clamp(0.0, from, to)) : last);
-        hidden = along.follows(1 / FOLLOWED) ? 0 : width();
+        unresolved = along.resolves(1 / RESOLVED_RANGE) ? 0 : width();
       }
       case LOG_FROM_LOW -> setSlope(logistic(-to), logistic(-from));
       case LOG_FROM_HIGH -> setSlope(-logistic(to), -logistic(from));
@@ -69,7 +69,7 @@ final class AxisNode extends IntervalNode {
   }
 
   private double slope(double t) {
-    return Math.exp(scale.at(t).logSlope());
+    return Math.exp(transform.at(t).logJacobian());
   }
 
   private static double logistic(double t) {

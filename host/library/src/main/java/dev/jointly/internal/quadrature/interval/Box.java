@@ -7,10 +7,10 @@ import java.util.List;
 /** A stretch of t on each axis, ends included. The arrays must not change. */
 record Box(double[] from, double[] to) {
   /** A stretch is not cut once it is this many doubles wide. */
-  private static final double MIN_DOUBLES = 16;
+  private static final double MIN_ULPS = 16;
 
-  private static final double NARROWEST = 1e-200;
-  private static final double NEAREST_TO_AN_END = 0x1p-44;
+  private static final double MIN_WIDTH = 1e-200;
+  private static final double MIN_ENDPOINT_DISTANCE = 0x1p-44;
 
   double width(int axis) {
     return to[axis] - from[axis];
@@ -29,11 +29,11 @@ record Box(double[] from, double[] to) {
     return sum;
   }
 
-  boolean canCut(int axis, List<Axis> axes) {
-    double grain = Math.ulp(Math.max(-from[axis], to[axis]));
-    return (axes.get(axis).isCount() && grain <= 1)
+  boolean canBisect(int axis, List<Axis> axes) {
+    double ulp = Math.ulp(Math.max(-from[axis], to[axis]));
+    return (axes.get(axis).isCount() && ulp <= 1)
         ? width(axis) > 0
-        : width(axis) > Math.max(MIN_DOUBLES * grain, NARROWEST);
+        : width(axis) > Math.max(MIN_ULPS * ulp, MIN_WIDTH);
   }
 
   Box with(int axis, double newFrom, double newTo) {
@@ -44,11 +44,11 @@ record Box(double[] from, double[] to) {
   }
 
   /** Its two parts, cut at a t, or at the usual place if that is NaN. */
-  List<Box> halves(int axis, List<Axis> axes, double cut) {
+  List<Box> bisect(int axis, List<Axis> axes, double cut) {
     double step = axes.get(axis).isCount() ? 1 : 0;
     double t =
         Double.isNaN(cut)
-            ? Resolution.middle(axes.get(axis), from[axis], to[axis] + step)
+            ? Resolution.splitPoint(axes.get(axis), from[axis], to[axis] + step)
             : step == 0 ? cut : Math.ceil(cut);
     return List.of(with(axis, from[axis], t - step), with(axis, t, to[axis]));
   }
@@ -57,28 +57,28 @@ record Box(double[] from, double[] to) {
    * The box in which mass is sought, at first. It reaches 2⁶⁴ times as far as a mode that is known,
    * and at least to 2⁶⁴, and as near to a finite end as doubles tell from it.
    */
-  static Box horizon(List<Axis> axes, double[] mode) {
+  static Box searchBox(List<Axis> axes, double[] mode) {
     Box box = new Box(new double[axes.size()], new double[axes.size()]);
     for (int a = 0; a < axes.size(); a++) {
       Axis axis = axes.get(a);
       double size = Math.max(1, Math.abs(mode[a]));
       double reach =
-          axis.scale().stretched()
+          axis.transform().removesEndpoints()
               ? Math.scalb(2.0, Math.getExponent(size + 45))
               : Math.scalb(1.0, Math.getExponent(size) + 64);
-      box.from[a] = end(axis.scale(), -1, reach, size);
-      box.to[a] = end(axis.scale(), 1, reach, size);
+      box.from[a] = end(axis.transform(), -1, reach, size);
+      box.to[a] = end(axis.transform(), 1, reach, size);
     }
     return box;
   }
 
   /** Near a finite end other than 0, formulas lose their digits long before t runs out. */
-  private static double end(VariableTransform scale, int side, double reach, double mode) {
-    double end = side < 0 ? scale.range().start() : scale.range().high();
-    if (!scale.stretched()) {
+  private static double end(VariableTransform transform, int side, double reach, double mode) {
+    double end = side < 0 ? transform.range().start() : transform.range().high();
+    if (!transform.removesEndpoints()) {
       return Double.isFinite(end) ? end : side * reach;
     }
-    double resolved = side * scale.locate(end - side * Math.abs(end) * NEAREST_TO_AN_END);
+    double resolved = side * transform.inverse(end - side * Math.abs(end) * MIN_ENDPOINT_DISTANCE);
     return side * (resolved < reach ? Math.ceil(Math.max(resolved, mode + 4)) : reach);
   }
 }

@@ -20,20 +20,20 @@ final class BoxBounds {
    *
    * @param logMass an upper bound
    * @param point where the mean-value form is tightest, which is near the top
-   * @param height the log density there, roughly
-   * @param hidden a bound on the share of the mass that a rule on the box could step over
-   * @param widest for each axis, the widest cell that follows the density here
+   * @param logDensity the log density there, roughly
+   * @param unresolved a bound on the share of the mass that a rule on the box could step over
+   * @param maxCellWidth for each axis, the widest cell that follows the density here
    * @param axis the axis to cut, or −1 if none that matters can be
    * @param cut the t of a corner along that axis, or NaN
    * @param stationary whether a mode could lie in it
    */
-  record Bounded(
+  record Enclosure(
       Box box,
       double logMass,
       double[] point,
-      double height,
-      double hidden,
-      double[] widest,
+      double logDensity,
+      double unresolved,
+      double[] maxCellWidth,
       int axis,
       double cut,
       boolean stationary) {}
@@ -41,21 +41,22 @@ final class BoxBounds {
   /**
    * The log density along one axis of a box.
    *
-   * @param rise how many times too wide the box is for its steepest slope
-   * @param missed a bound on the share of the mass that a rule along the axis could step over
+   * @param relativeVariation how many times too wide the box is for its steepest slope
+   * @param unresolvedShare a bound on the share of the mass that a rule along the axis could step
+   *     over
    */
   private record Slope(
       double least,
       double most,
-      double rise,
-      double hidden,
+      double relativeVariation,
+      double unresolved,
       double excess,
-      double missed,
-      double widest,
-      @Nullable IntervalNode corner) {}
+      double unresolvedShare,
+      double maxCellWidth,
+      @Nullable IntervalNode kink) {}
 
   /** Slope times width, up to which a peak cannot hide between a cell's nodes. */
-  private static final double STEEPEST = 70;
+  private static final double MAX_LOG_RANGE = 70;
 
   private final List<Axis> axes;
 
@@ -82,7 +83,7 @@ final class BoxBounds {
     return work;
   }
 
-  Bounded of(Box box) {
+  Enclosure of(Box box) {
     int n = axes.size();
     double upper = Double.POSITIVE_INFINITY;
     double lower = Double.NEGATIVE_INFINITY;
@@ -101,35 +102,40 @@ final class BoxBounds {
       upper = forms.getFirst().overflows(a) ? Double.NEGATIVE_INFINITY : upper;
       slopes.add(slope(box, a, upper - lower));
     }
-    int axis = axisToCut(box, slopes);
-    IntervalNode corner = axis < 0 ? null : slopes.get(axis).corner;
-    double cut = corner == null ? Double.NaN : forms.getFirst().locate(corner, axis);
+    int axis = axisToBisect(box, slopes);
+    IntervalNode kink = axis < 0 ? null : slopes.get(axis).kink;
+    double cut = kink == null ? Double.NaN : forms.getFirst().locateKink(kink, axis);
     return meanValue(box, upper, slopes, axis, cut);
   }
 
   private Slope slope(Box box, int axis, double range) {
-    boolean listed = axes.get(axis).isCount() && box.width(axis) < Resolution.LISTED;
-    double widest = listed ? widestAround(box, axis) : 0;
+    boolean enumerated = axes.get(axis).isCount() && box.width(axis) < Resolution.MAX_ENUMERATED;
+    double maxCellWidth = enumerated ? maxCellWidthForCounts(box, axis) : 0;
     Derivative along = differentiate(axis);
-    double rise = IntervalNode.times(along.steepness(), box.width(axis));
+    double relativeVariation = IntervalNode.times(along.maxAbsSlope(), box.width(axis));
     // A root is infinitely steep at 0, and yet changes little.
-    rise = range < STEEPEST / 10 ? Math.min(rise, 10 * Math.max(range, 0)) : rise;
+    relativeVariation =
+        range < MAX_LOG_RANGE / 10
+            ? Math.min(relativeVariation, 10 * Math.max(range, 0))
+            : relativeVariation;
     return new Slope(
         along.low,
         along.high,
-        rise / STEEPEST,
-        along.hidden,
+        relativeVariation / MAX_LOG_RANGE,
+        along.unresolved,
         along.excess,
-        listed ? 0 : rise > STEEPEST ? 1 : Math.min(1, along.hidden),
-        listed ? widest : 1 / Math.max(along.frequency, rise / STEEPEST / box.width(axis)),
-        along.corner);
+        enumerated ? 0 : relativeVariation > MAX_LOG_RANGE ? 1 : Math.min(1, along.unresolved),
+        enumerated
+            ? maxCellWidth
+            : 1 / Math.max(along.cellsPerUnit, relativeVariation / MAX_LOG_RANGE / box.width(axis)),
+        along.kink);
   }
 
   /** The derivative, with the tightest bounds that the forms give together. */
   private Derivative differentiate(int axis) {
-    Derivative along = forms.getFirst().along(axis);
+    Derivative along = forms.getFirst().derivative(axis);
     for (int k = 1; k < forms.size(); k++) {
-      Derivative other = forms.get(k).along(axis);
+      Derivative other = forms.get(k).derivative(axis);
       along.low = Math.max(along.low, Math.min(other.low, along.high));
       along.high = Math.min(along.high, Math.max(other.high, along.low));
     }
@@ -137,36 +143,40 @@ final class BoxBounds {
   }
 
   /** A rule may skip whole numbers only if the density is smooth from each one to the next. */
-  private double widestAround(Box box, int axis) {
-    VariableTransform scale = axes.get(axis).scale();
+  private double maxCellWidthForCounts(Box box, int axis) {
+    VariableTransform transform = axes.get(axis).transform();
     double from = box.from()[axis];
     double to = box.to()[axis];
-    forms.forEach(form -> form.set(axis, scale.nearest(from - 1), scale.nearest(to + 1)));
+    forms.forEach(form -> form.set(axis, transform.nearest(from - 1), transform.nearest(to + 1)));
     Derivative along = differentiate(axis);
-    double widest =
-        along.hidden > 0 ? 0 : 1 / Math.max(along.frequency, along.steepness() / STEEPEST);
+    double maxCellWidth =
+        along.unresolved > 0
+            ? 0
+            : 1 / Math.max(along.cellsPerUnit, along.maxAbsSlope() / MAX_LOG_RANGE);
     forms.forEach(form -> form.set(axis, from, to));
-    return widest;
+    return maxCellWidth;
   }
 
   /** The axis along which the box is most too wide, or −1 if one that has to be cut cannot be. */
-  private int axisToCut(Box box, List<Slope> slopes) {
-    double hidden = 0;
+  private int axisToBisect(Box box, List<Slope> slopes) {
+    double unresolved = 0;
     for (Slope slope : slopes) {
-      hidden = Math.max(hidden, Math.min(1, slope.hidden));
+      unresolved = Math.max(unresolved, Math.min(1, slope.unresolved));
     }
     int chosen = -1;
-    double urgency = 0;
+    double priority = 0;
     for (int a = 0; a < slopes.size(); a++) {
       Slope slope = slopes.get(a);
-      double own = Math.max(slope.rise, slope.hidden > 1e-3 * hidden ? slope.excess : 0);
-      if (!box.canCut(a, axes)) {
-        if (slope.missed > 0 && !axes.get(a).isCount()) {
+      double own =
+          Math.max(
+              slope.relativeVariation, slope.unresolved > 1e-3 * unresolved ? slope.excess : 0);
+      if (!box.canBisect(a, axes)) {
+        if (slope.unresolvedShare > 0 && !axes.get(a).isCount()) {
           return -1;
         }
-      } else if (chosen < 0 || own > urgency || (own == urgency && isWider(box, a, chosen))) {
+      } else if (chosen < 0 || own > priority || (own == priority && isWider(box, a, chosen))) {
         chosen = a;
-        urgency = own;
+        priority = own;
       }
     }
     return chosen;
@@ -182,7 +192,7 @@ final class BoxBounds {
   }
 
   /** f ≤ f(c) + Σ slope·(t − c), at Baumann's centre c, which makes that bound least. */
-  private Bounded meanValue(Box box, double natural, List<Slope> slopes, int axis, double cut) {
+  private Enclosure meanValue(Box box, double natural, List<Slope> slopes, int axis, double cut) {
     int n = axes.size();
     double[] from = box.from().clone();
     double[] to = box.to().clone();
@@ -190,17 +200,17 @@ final class BoxBounds {
     double excess = 0;
     double logVolume = 0;
     boolean stationary = true;
-    double hidden = 0;
-    double[] widest = new double[n];
+    double unresolved = 0;
+    double[] maxCellWidth = new double[n];
     for (int a = 0; a < n; a++) {
       double least = slopes.get(a).least;
       double most = slopes.get(a).most;
-      hidden = Math.max(hidden, slopes.get(a).missed);
-      widest[a] = slopes.get(a).widest;
+      unresolved = Math.max(unresolved, slopes.get(a).unresolvedShare);
+      maxCellWidth[a] = slopes.get(a).maxCellWidth;
       double share = least >= 0 ? 1 : most <= 0 ? 0 : most / (most - least);
       boolean smooth = share == 0 || share == 1 || Double.isFinite(most - least);
       double centre = share == 1 ? to[a] : from[a] + (smooth ? share : 0.5) * box.width(a);
-      point[a] = axes.get(a).scale().nearest(centre);
+      point[a] = axes.get(a).transform().nearest(centre);
       if (smooth) {
         excess +=
             Math.max(
@@ -216,22 +226,22 @@ final class BoxBounds {
       stationary &=
           count
               || rate == 0
-              || point[a] == axes.get(a).scale().first()
-              || point[a] == axes.get(a).scale().last();
+              || point[a] == axes.get(a).transform().lower()
+              || point[a] == axes.get(a).transform().upper();
     }
-    double height = Double.POSITIVE_INFINITY;
+    double logDensity = Double.POSITIVE_INFINITY;
     for (IntervalDensity form : forms) {
       form.set(from, to);
-      height = Math.min(height, form.upper());
+      logDensity = Math.min(logDensity, form.upper());
     }
-    double upper = height + excess < natural ? height + excess : natural;
-    return new Bounded(
+    double upper = logDensity + excess < natural ? logDensity + excess : natural;
+    return new Enclosure(
         box,
         upper + logVolume,
         point,
-        Math.min(height, upper),
-        hidden,
-        widest,
+        Math.min(logDensity, upper),
+        unresolved,
+        maxCellWidth,
         axis,
         cut,
         stationary);
@@ -241,34 +251,36 @@ final class BoxBounds {
    * The widest cell along an axis for a smooth box. Interval slopes are too steep where terms
    * cancel, so the true slopes at two points may allow a few times the box's own width.
    */
-  double widest(Bounded bounded, int axis) {
-    Box box = bounded.box;
-    double steepness = 0;
-    for (double[] point : List.of(bounded.point, middle(box))) {
+  double maxCellWidth(Enclosure enclosure, int axis) {
+    Box box = enclosure.box;
+    double maxAbsSlope = 0;
+    for (double[] point : List.of(enclosure.point, middle(box))) {
       forms.forEach(form -> form.set(point, point));
       Derivative along = differentiate(axis);
-      steepness = Math.max(steepness, Math.max(2 * along.steepness() / STEEPEST, along.frequency));
+      maxAbsSlope =
+          Math.max(
+              maxAbsSlope, Math.max(2 * along.maxAbsSlope() / MAX_LOG_RANGE, along.cellsPerUnit));
     }
-    return axes.get(axis).isCount() || bounded.hidden > 0
-        ? bounded.widest[axis]
-        : Math.max(bounded.widest[axis], Math.min(3 * box.width(axis), 1 / steepness));
+    return axes.get(axis).isCount() || enclosure.unresolved > 0
+        ? enclosure.maxCellWidth[axis]
+        : Math.max(enclosure.maxCellWidth[axis], Math.min(3 * box.width(axis), 1 / maxAbsSlope));
   }
 
   private double[] middle(Box box) {
     double[] middle = new double[axes.size()];
-    Arrays.setAll(middle, a -> axes.get(a).scale().nearest(box.from()[a] + box.width(a) / 2));
+    Arrays.setAll(middle, a -> axes.get(a).transform().nearest(box.from()[a] + box.width(a) / 2));
     return middle;
   }
 
   /** A box about a point, within another, over which the log density falls by only a little. */
-  Box core(Box around, double[] point) {
+  Box innerBox(Box around, double[] point) {
     Box box = around;
     for (int step = 0; step < 100 * axes.size(); step++) {
-      Bounded bounded = of(box);
-      if (bounded.axis < 0 || lower(box) > bounded.height - 1 - axes.size()) {
+      Enclosure enclosure = of(box);
+      if (enclosure.axis < 0 || lower(box) > enclosure.logDensity - 1 - axes.size()) {
         break;
       }
-      int a = steepest(bounded);
+      int a = steepest(enclosure);
       double from = box.from()[a] / 2 + point[a] / 2;
       double to = box.to()[a] / 2 + point[a] / 2;
       boolean count = axes.get(a).isCount();
@@ -277,12 +289,13 @@ final class BoxBounds {
     return box;
   }
 
-  private int steepest(Bounded bounded) {
-    int best = bounded.axis;
+  private int steepest(Enclosure enclosure) {
+    int best = enclosure.axis;
     for (int a = 0; a < axes.size(); a++) {
       boolean steeper =
-          bounded.box.width(a) / bounded.widest[a] > bounded.box.width(best) / bounded.widest[best];
-      best = steeper && bounded.box.canCut(a, axes) ? a : best;
+          enclosure.box.width(a) / enclosure.maxCellWidth[a]
+              > enclosure.box.width(best) / enclosure.maxCellWidth[best];
+      best = steeper && enclosure.box.canBisect(a, axes) ? a : best;
     }
     return best;
   }
@@ -297,7 +310,7 @@ final class BoxBounds {
       double fall = 0;
       for (int a = 0; a < middle.length; a++) {
         double reach = Math.max(middle[a] - box.from()[a], box.to()[a] - middle[a]);
-        fall += IntervalNode.times(form.along(a).steepness(), reach);
+        fall += IntervalNode.times(form.derivative(a).maxAbsSlope(), reach);
       }
       form.set(middle, middle);
       lower = form.lower() - fall > lower ? form.lower() - fall : lower;

@@ -2,7 +2,7 @@ package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.numerics.LogSpace;
-import dev.jointly.internal.quadrature.interval.BoxBounds.Bounded;
+import dev.jointly.internal.quadrature.interval.BoxBounds.Enclosure;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
 import dev.jointly.internal.quadrature.univariate.VariableTransform;
@@ -24,12 +24,12 @@ import java.util.function.ToDoubleFunction;
  */
 public final class BranchAndBound {
   /** A box, with the log of its bound times the weight of the moments there. */
-  private record Entry(Bounded bounded, double logMass) {
+  private record Entry(Enclosure enclosure, double logMass) {
     /** The log of the mass that a rule on the box might miss. */
-    double logRisk() {
-      return bounded.hidden() == 0
+    double logUnresolvedMass() {
+      return enclosure.unresolved() == 0
           ? Double.NEGATIVE_INFINITY
-          : logMass + Math.log(bounded.hidden());
+          : logMass + Math.log(enclosure.unresolved());
     }
   }
 
@@ -40,7 +40,7 @@ public final class BranchAndBound {
   private static final int MAX_BOXES = 600_000;
 
   /** A box whose bound may be loose is cut so many more times for each axis, to see. */
-  private static final int SECOND_LOOKS = 2;
+  private static final int EXTRA_BISECTIONS = 2;
 
   private final List<Axis> axes;
   private final Algebra algebra;
@@ -48,24 +48,24 @@ public final class BranchAndBound {
   private final double logTolerance;
   private final long mostWork;
   private final Runnable checkLimits;
-  private final PriorityQueue<Entry> open =
-      new PriorityQueue<>(Comparator.comparingDouble((Entry entry) -> -entry.logRisk()));
+  private final PriorityQueue<Entry> queue =
+      new PriorityQueue<>(Comparator.comparingDouble((Entry entry) -> -entry.logUnresolvedMass()));
 
   /** Boxes at the limit of doubles, as around a pole. */
-  private final List<Entry> uncut = new ArrayList<>();
+  private final List<Entry> indivisible = new ArrayList<>();
 
-  private final List<Entry> covered = new ArrayList<>();
-  private final List<double[]> corners = new ArrayList<>();
+  private final List<Entry> retained = new ArrayList<>();
+  private final List<double[]> kinks = new ArrayList<>();
   private ToDoubleFunction<Box> logWeight = _ -> 0;
-  private boolean weighted;
-  private Box horizon;
+  private boolean hasWeights;
+  private Box searchBox;
 
   /** A box that is known to hold much of the mass, and the log of a lower bound on that mass. */
-  private Box core;
+  private Box innerBox;
 
-  private double logLeast = Double.NEGATIVE_INFINITY;
-  private double promise = Double.NEGATIVE_INFINITY;
-  private double logMissed;
+  private double logMassLowerBound = Double.NEGATIVE_INFINITY;
+  private double bestLogMassEstimate = Double.NEGATIVE_INFINITY;
+  private double logOmitted;
 
   /**
    * Searches a density whose terms involve these axes alone.
@@ -91,9 +91,9 @@ public final class BranchAndBound {
             ? MAX_WORK_IF_CONCAVE
             : MAX_WORK;
     logTolerance = Math.log(tolerance / 3);
-    horizon = Box.horizon(axes, mode);
-    core = horizon;
-    add(horizon);
+    searchBox = Box.searchBox(axes, mode);
+    innerBox = searchBox;
+    add(searchBox);
     search();
   }
 
@@ -101,17 +101,17 @@ public final class BranchAndBound {
    * Goes on until the tails are negligible in each axis's variance too, and in the means of some
    * functions.
    */
-  public void weighByMoments(List<Monomial> functions) {
+  public void weightByMoments(List<Monomial> functions) {
     Polynomial.Builder sum = new Polynomial.Builder();
     functions.stream().distinct().forEach(function -> sum.add(Term.of(function, 1)));
     IntervalDensity sizes = new IntervalDensity(sum.build(), algebra.variables(), axes, false);
-    Box centre = core;
+    Box centre = innerBox;
     sizes.set(centre.from(), centre.to());
     double[] units = new double[sizes.terms.length];
     for (int k = 0; k < units.length; k++) {
-      units[k] = sizes.terms[k].logSize();
+      units[k] = sizes.terms[k].logMagnitude();
     }
-    weighted = true;
+    hasWeights = true;
     logWeight =
         box -> {
           double log = 0;
@@ -120,67 +120,69 @@ public final class BranchAndBound {
           }
           sizes.set(box.from(), box.to());
           for (int k = 0; k < units.length; k++) {
-            double ratio = sizes.terms[k].logSize() - units[k];
+            double ratio = sizes.terms[k].logMagnitude() - units[k];
             log = Double.isFinite(units[k]) ? LogSpace.add(log, ratio) : log;
           }
           return log;
         };
-    List<Entry> all = new ArrayList<>(open);
-    open.clear();
-    all.forEach(entry -> open.add(weigh(entry.bounded)));
+    List<Entry> all = new ArrayList<>(queue);
+    queue.clear();
+    all.forEach(entry -> queue.add(weighted(entry.enclosure)));
     search();
   }
 
   /** How far a box's values reach from those of a central one, in widths of that. */
   private double distance(int axis, Box box, Box centre) {
-    VariableTransform scale = axes.get(axis).scale();
-    double low = scale.at(centre.from()[axis]).value();
-    double high = scale.at(centre.to()[axis]).value();
+    VariableTransform transform = axes.get(axis).transform();
+    double low = transform.at(centre.from()[axis]).value();
+    double high = transform.at(centre.to()[axis]).value();
     double reach =
-        Math.max(high - scale.at(box.from()[axis]).value(), scale.at(box.to()[axis]).value() - low);
+        Math.max(
+            high - transform.at(box.from()[axis]).value(),
+            transform.at(box.to()[axis]).value() - low);
     return reach / Math.max(high - low, axes.get(axis).isCount() ? 0.03 : Math.ulp(high));
   }
 
   private void search() {
     do {
-      for (int cuts = 1; !isSettled(cuts); cuts++) {
-        Entry worst = open.remove();
-        if (worst.bounded.axis() < 0) {
-          uncut.add(new Entry(worst.bounded, atPole(worst)));
-          if (uncut.getLast().logMass == Double.POSITIVE_INFINITY) {
+      for (int cuts = 1; !hasConverged(cuts); cuts++) {
+        Entry worst = queue.remove();
+        if (worst.enclosure.axis() < 0) {
+          indivisible.add(new Entry(worst.enclosure, logMassAtPole(worst)));
+          if (indivisible.getLast().logMass == Double.POSITIVE_INFINITY) {
             throw new LooseBoundsException(
                 "the density of %s has no bound where doubles run out of digits"
                     .formatted(names()));
           }
         } else {
-          halves(worst.bounded).forEach(this::add);
+          bisect(worst.enclosure).forEach(this::add);
         }
         if (cuts % 256 == 0) {
           checkLimits.run();
         }
-        if (bounds.work() > mostWork || open.size() + uncut.size() > MAX_BOXES) {
+        if (bounds.work() > mostWork || queue.size() + indivisible.size() > MAX_BOXES) {
           throw new LooseBoundsException(
               "interval bounds cannot show where all the mass of %s lies%s"
                   .formatted(
                       names(),
-                      weighted ? ", so a mean or a standard deviation may not exist" : ""));
+                      hasWeights ? ", so a mean or a standard deviation may not exist" : ""));
         }
       }
-      choose();
-    } while (widen());
+      discardNegligible();
+    } while (extendSearchBox());
   }
 
   /** The sum of the risks is formed only now and then, once the worst is small. */
-  private boolean isSettled(int cuts) {
-    Entry worst = open.peek();
-    double allowed = logLeast + logTolerance;
-    if (worst == null || worst.logRisk() == Double.NEGATIVE_INFINITY) {
+  private boolean hasConverged(int cuts) {
+    Entry worst = queue.peek();
+    double allowed = logMassLowerBound + logTolerance;
+    if (worst == null || worst.logUnresolvedMass() == Double.NEGATIVE_INFINITY) {
       return true;
     }
-    return worst.logRisk() + Math.log(open.size()) <= allowed
-        || (worst.logRisk() <= allowed
-            && cuts % (1 + open.size() / 16) == 0
-            && logSum(open, Entry::logRisk) <= allowed);
+    return worst.logUnresolvedMass() + Math.log(queue.size()) <= allowed
+        || (worst.logUnresolvedMass() <= allowed
+            && cuts % (1 + queue.size() / 16) == 0
+            && logSum(queue, Entry::logUnresolvedMass) <= allowed);
   }
 
   private static double logSum(Iterable<Entry> entries, ToDoubleFunction<Entry> log) {
@@ -191,52 +193,54 @@ public final class BranchAndBound {
     return sum;
   }
 
-  private List<Box> halves(Bounded bounded) {
-    if (!Double.isNaN(bounded.cut()) && !axes.get(bounded.axis()).isCount()) {
-      corners.add(new double[] {bounded.axis(), bounded.cut()});
+  private List<Box> bisect(Enclosure enclosure) {
+    if (!Double.isNaN(enclosure.cut()) && !axes.get(enclosure.axis()).isCount()) {
+      kinks.add(new double[] {enclosure.axis(), enclosure.cut()});
     }
-    return bounded.box().halves(bounded.axis(), axes, bounded.cut());
+    return enclosure.box().bisect(enclosure.axis(), axes, enclosure.cut());
   }
 
   private void add(Box box) {
-    Bounded bounded = bounds.of(box);
-    if (bounded.logMass() == Double.NEGATIVE_INFINITY) {
+    Enclosure enclosure = bounds.of(box);
+    if (enclosure.logMass() == Double.NEGATIVE_INFINITY) {
       return;
     }
-    open.add(weigh(bounded));
-    double hope = bounded.height() + box.logVolume(axes);
-    if (bounded.hidden() < 1 && hope > promise + 0.5 && Double.isFinite(hope)) {
-      promise = hope;
-      Box inner = bounds.core(box, bounded.point());
+    queue.add(weighted(enclosure));
+    double logMassEstimate = enclosure.logDensity() + box.logVolume(axes);
+    if (enclosure.unresolved() < 1
+        && logMassEstimate > bestLogMassEstimate + 0.5
+        && Double.isFinite(logMassEstimate)) {
+      bestLogMassEstimate = logMassEstimate;
+      Box inner = bounds.innerBox(box, enclosure.point());
       double log = bounds.lower(inner) + inner.logVolume(axes);
-      core = log > logLeast ? inner : core;
-      logLeast = Math.max(logLeast, log);
+      innerBox = log > logMassLowerBound ? inner : innerBox;
+      logMassLowerBound = Math.max(logMassLowerBound, log);
     }
   }
 
-  private Entry weigh(Bounded bounded) {
-    double log = bounded.logMass() + logWeight.applyAsDouble(bounded.box());
-    return new Entry(bounded, Double.isNaN(log) ? Double.POSITIVE_INFINITY : log);
+  private Entry weighted(Enclosure enclosure) {
+    double log = enclosure.logMass() + logWeight.applyAsDouble(enclosure.box());
+    return new Entry(enclosure, Double.isNaN(log) ? Double.POSITIVE_INFINITY : log);
   }
 
   /**
    * The mass of a box that is too narrow to cut. Beside a pole |t|⁻ᵖ, the masses of stretches that
    * halve fall geometrically, at a rate that two stretches further out give.
    */
-  private double atPole(Entry entry) {
-    Box box = entry.bounded.box();
-    double log = entry.logRisk();
+  private double logMassAtPole(Entry entry) {
+    Box box = entry.enclosure.box();
+    double log = entry.logUnresolvedMass();
     for (int a = 0; a < axes.size(); a++) {
-      if (!box.canCut(a, axes) && !axes.get(a).isCount()) {
+      if (!box.canBisect(a, axes) && !axes.get(a).isCount()) {
         double worst = Double.NEGATIVE_INFINITY;
         for (int side = -1; side <= 1; side += 2) {
           double near = shell(box, a, side * 64.0);
-          double fall = (near - shell(box, a, side * 65536.0)) / 10;
+          double decayRate = (near - shell(box, a, side * 65536.0)) / 10;
           worst =
               near == Double.NEGATIVE_INFINITY
                   ? worst
-                  : fall < 0
-                      ? Math.max(worst, near + 7 * fall - Math.log(-Math.expm1(fall)))
+                  : decayRate < 0
+                      ? Math.max(worst, near + 7 * decayRate - Math.log(-Math.expm1(decayRate)))
                       : Double.POSITIVE_INFINITY;
         }
         log = worst > Double.NEGATIVE_INFINITY ? Math.min(log, worst) : log;
@@ -250,47 +254,47 @@ public final class BranchAndBound {
     double further = t + widths * box.width(axis);
     double from = Math.min(t, further);
     double to = Math.max(t, further);
-    return from < horizon.from()[axis] || to > horizon.to()[axis]
+    return from < searchBox.from()[axis] || to > searchBox.to()[axis]
         ? Double.NEGATIVE_INFINITY
-        : weigh(bounds.of(box.with(axis, from, to))).logMass;
+        : weighted(bounds.of(box.with(axis, from, to))).logMass;
   }
 
   /** Leaves out the lightest boxes, as many as the tolerance allows, and covers the rest. */
-  private void choose() {
-    logMissed = logSum(open, Entry::logRisk);
-    List<Entry> smooth = new ArrayList<>(open);
-    smooth.removeIf(entry -> entry.bounded.hidden() == 1);
+  private void discardNegligible() {
+    logOmitted = logSum(queue, Entry::logUnresolvedMass);
+    List<Entry> smooth = new ArrayList<>(queue);
+    smooth.removeIf(entry -> entry.enclosure.unresolved() == 1);
     smooth.sort(Comparator.comparingDouble(Entry::logMass));
-    double allowed = logLeast + logTolerance;
+    double allowed = logMassLowerBound + logTolerance;
     double dropped = Double.NEGATIVE_INFINITY;
     int first = 0;
     while (first < smooth.size() && LogSpace.add(dropped, smooth.get(first).logMass) <= allowed) {
       dropped = LogSpace.add(dropped, smooth.get(first++).logMass);
     }
-    logMissed = LogSpace.add(logMissed, dropped);
-    covered.clear();
+    logOmitted = LogSpace.add(logOmitted, dropped);
+    retained.clear();
     double each = allowed - Math.log(smooth.size() - first + 1.0);
     for (Entry entry : smooth.subList(first, smooth.size())) {
-      double log = secondLook(entry, each, SECOND_LOOKS * axes.size());
+      double log = tightenedBound(entry, each, EXTRA_BISECTIONS * axes.size());
       if (log <= each) {
-        logMissed = LogSpace.add(logMissed, log);
+        logOmitted = LogSpace.add(logOmitted, log);
       } else {
-        covered.add(entry);
+        retained.add(entry);
       }
     }
   }
 
   /** A tighter bound on a box's mass, if it may be below an aim. */
-  private double secondLook(Entry entry, double aim, int cuts) {
-    Bounded bounded = entry.bounded;
-    double typical = bounded.height() + bounded.box().logVolume(axes) - 2.0 * axes.size();
-    if (entry.logMass <= aim || cuts == 0 || bounded.axis() < 0 || typical > aim) {
+  private double tightenedBound(Entry entry, double target, int cuts) {
+    Enclosure enclosure = entry.enclosure;
+    double typical = enclosure.logDensity() + enclosure.box().logVolume(axes) - 2.0 * axes.size();
+    if (entry.logMass <= target || cuts == 0 || enclosure.axis() < 0 || typical > target) {
       return entry.logMass;
     }
     double sum = Double.NEGATIVE_INFINITY;
-    for (Box half : bounded.box().halves(bounded.axis(), axes, bounded.cut())) {
-      sum = LogSpace.add(sum, secondLook(weigh(bounds.of(half)), aim - 1, cuts - 1));
-      if (sum > aim) {
+    for (Box half : enclosure.box().bisect(enclosure.axis(), axes, enclosure.cut())) {
+      sum = LogSpace.add(sum, tightenedBound(weighted(bounds.of(half)), target - 1, cuts - 1));
+      if (sum > target) {
         return entry.logMass;
       }
     }
@@ -298,33 +302,37 @@ public final class BranchAndBound {
   }
 
   /** Moves the horizon out wherever mass has come near it, and says whether it did. */
-  private boolean widen() {
+  private boolean extendSearchBox() {
     boolean widened = false;
     for (int a = 0; a < axes.size(); a++) {
-      VariableTransform scale = axes.get(a).scale();
+      VariableTransform transform = axes.get(a).transform();
       for (int side = -1; side <= 1; side += 2) {
-        double edge = side < 0 ? -horizon.from()[a] : horizon.to()[a];
-        if (Double.isFinite(side < 0 ? scale.first() : scale.last())
-            || logMassBeyond(a, side, scale.stretched() ? 0.9 * edge : Math.scalb(edge, -24))
-                <= logLeast + logTolerance) {
+        double edge = side < 0 ? -searchBox.from()[a] : searchBox.to()[a];
+        if (Double.isFinite(side < 0 ? transform.lower() : transform.upper())
+            || logMassBeyond(
+                    a, side, transform.removesEndpoints() ? 0.9 * edge : Math.scalb(edge, -24))
+                <= logMassLowerBound + logTolerance) {
           continue;
         }
-        boolean overflows = side > 0 && !scale.range().isBounded();
-        double limit = !scale.stretched() ? 0x1p500 : overflows ? 352 : 0x1p24;
+        boolean overflows = side > 0 && !transform.range().isBounded();
+        double limit = !transform.removesEndpoints() ? 0x1p500 : overflows ? 352 : 0x1p24;
         if (edge >= limit) {
           throw new NoAnswerException(
               "the tail of %s falls too slowly%s"
                   .formatted(
                       axes.get(a).name(),
-                      weighted ? ", so a mean or a standard deviation may not exist" : ""));
+                      hasWeights ? ", so a mean or a standard deviation may not exist" : ""));
         }
-        double further = Math.min(limit, scale.stretched() ? 4 * edge : edge * edge);
+        double further = Math.min(limit, transform.removesEndpoints() ? 4 * edge : edge * edge);
         double step = axes.get(a).isCount() ? 1 : 0;
-        add(side < 0 ? horizon.with(a, -further, -edge) : horizon.with(a, edge + step, further));
-        horizon =
+        add(
             side < 0
-                ? horizon.with(a, -further, horizon.to()[a])
-                : horizon.with(a, horizon.from()[a], further);
+                ? searchBox.with(a, -further, -edge)
+                : searchBox.with(a, edge + step, further));
+        searchBox =
+            side < 0
+                ? searchBox.with(a, -further, searchBox.to()[a])
+                : searchBox.with(a, searchBox.from()[a], further);
         widened = true;
       }
     }
@@ -334,13 +342,13 @@ public final class BranchAndBound {
   /** A bound on the mass in covered boxes that lies further out than some distance. */
   private double logMassBeyond(int axis, int side, double distance) {
     return logSum(
-        covered,
+        retained,
         entry -> {
-          Box box = entry.bounded.box();
+          Box box = entry.enclosure.box();
           double from = side > 0 ? Math.max(box.from()[axis], distance) : box.from()[axis];
           double to = side < 0 ? Math.min(box.to()[axis], -distance) : box.to()[axis];
           return from < to
-              ? weigh(bounds.of(box.with(axis, from, to))).logMass
+              ? weighted(bounds.of(box.with(axis, from, to))).logMass
               : Double.NEGATIVE_INFINITY;
         });
   }
@@ -350,40 +358,43 @@ public final class BranchAndBound {
   }
 
   /** A bound on the share of the mass that cells which meet the needs leave out or step over. */
-  public double missed() {
-    double log = LogSpace.add(logMissed, logSum(uncut, Entry::logMass));
+  public double omittedMass() {
+    double log = LogSpace.add(logOmitted, logSum(indivisible, Entry::logMass));
     double least =
-        uncut.isEmpty()
-            ? logLeast
-            : logSum(covered, e -> bounds.lower(e.bounded.box()) + e.bounded.box().logVolume(axes));
-    return log == Double.NEGATIVE_INFINITY ? 0 : Math.exp(log - Math.max(logLeast, least));
+        indivisible.isEmpty()
+            ? logMassLowerBound
+            : logSum(
+                retained, e -> bounds.lower(e.enclosure.box()) + e.enclosure.box().logVolume(axes));
+    return log == Double.NEGATIVE_INFINITY ? 0 : Math.exp(log - Math.max(logMassLowerBound, least));
   }
 
   /** Adds what an axis needs, by its place among those searched. */
   public void require(int axis, Resolution resolution) {
-    for (Entry entry : covered) {
-      Box box = entry.bounded.box();
+    for (Entry entry : retained) {
+      Box box = entry.enclosure.box();
       resolution.require(
           box.from()[axis],
           box.to()[axis],
           // With more axes, nodes to spare cost too much.
-          axes.size() > 2 ? bounds.widest(entry.bounded, axis) : entry.bounded.widest()[axis]);
+          axes.size() > 2
+              ? bounds.maxCellWidth(entry.enclosure, axis)
+              : entry.enclosure.maxCellWidth()[axis]);
     }
-    corners.stream().filter(corner -> corner[0] == axis).forEach(c -> resolution.cutAt(c[1]));
-    for (Entry entry : uncut) {
-      if (!entry.bounded.box().canCut(axis, axes) && !axes.get(axis).isCount()) {
-        resolution.cutAt(entry.bounded.box().from()[axis]);
-        resolution.cutAt(entry.bounded.box().to()[axis]);
+    kinks.stream().filter(kink -> kink[0] == axis).forEach(c -> resolution.addBreakpoint(c[1]));
+    for (Entry entry : indivisible) {
+      if (!entry.enclosure.box().canBisect(axis, axes) && !axes.get(axis).isCount()) {
+        resolution.addBreakpoint(entry.enclosure.box().from()[axis]);
+        resolution.addBreakpoint(entry.enclosure.box().to()[axis]);
       }
     }
   }
 
   /** Points from which a climb could reach each mode, the heaviest first. */
   public List<double[]> starts() {
-    return covered.reversed().stream()
-        .map(Entry::bounded)
-        .filter(Bounded::stationary)
-        .map(Bounded::point)
+    return retained.reversed().stream()
+        .map(Entry::enclosure)
+        .filter(Enclosure::stationary)
+        .map(Enclosure::point)
         .toList();
   }
 
@@ -391,18 +402,19 @@ public final class BranchAndBound {
    * The mean rounding of the log density, as given or with its powers completed. That of the nodes
    * themselves is included.
    */
-  public double noise(boolean completed) {
-    ToDoubleFunction<Entry> mass = e -> e.bounded.height() + e.bounded.box().logVolume(axes);
-    double total = logSum(covered, mass);
+  public double roundingError(boolean completed) {
+    ToDoubleFunction<Entry> mass =
+        e -> e.enclosure.logDensity() + e.enclosure.box().logVolume(axes);
+    double total = logSum(retained, mass);
     double mean = 0;
-    for (Entry entry : covered) {
+    for (Entry entry : retained) {
       double share = Math.exp(mass.applyAsDouble(entry) - total);
-      mean += share > 1e-15 ? share * bounds.magnitude(entry.bounded.point(), completed) : 0;
+      mean += share > 1e-15 ? share * bounds.magnitude(entry.enclosure.point(), completed) : 0;
     }
-    double noise = UnivariateDensity.ROUNDING * mean;
+    double roundingError = UnivariateDensity.ROUNDING * mean;
     for (int a = 0; a < axes.size(); a++) {
-      noise += axes.get(a).isCount() ? 0 : Math.ulp(core.to()[a]) / core.width(a);
+      roundingError += axes.get(a).isCount() ? 0 : Math.ulp(innerBox.to()[a]) / innerBox.width(a);
     }
-    return noise;
+    return roundingError;
   }
 }

@@ -102,7 +102,7 @@ public final class CompletedPowers {
       base =
           base.plus(Polynomial.of(lower.times(missing / (2 * square.coefficient())))).significant();
     }
-    return base.terms().size() == 1 ? this : less(Term.of(square.coefficient()), base, 2);
+    return base.terms().size() == 1 ? this : withCompleted(Term.of(square.coefficient()), base, 2);
   }
 
   private static double coefficient(Polynomial sum, Monomial monomial) {
@@ -125,19 +125,23 @@ public final class CompletedPowers {
 
   private CompletedPowers complete(int variable, int power, Monomial monomial) {
     Term top = Term.of(monomial, coefficient(rest, monomial));
-    Term gate = without(top, variable);
-    if (top.coefficient() == 0 || Bounds.of(gate.expression(), algebra.variables()).high() > 0) {
+    Term multiplier = without(top, variable);
+    if (top.coefficient() == 0
+        || Bounds.of(multiplier.expression(), algebra.variables()).high() > 0) {
       return this;
     }
-    int[] gated = gate.monomial().variables();
+    int[] multiplierVariables = multiplier.monomial().variables();
     Monomial own = monomial.only(atom -> atom.variable() == variable);
     Polynomial.Builder inside =
         new Polynomial.Builder().add(Term.of(Monomial.of(own.atom(0), 1), 1));
     boolean ridge = false;
     for (Term term : withPower(rest, variable, power - 1)) {
       Term factor = without(term, variable);
-      if (factor.monomial().only(atom -> isAmong(atom, gated)).equals(gate.monomial())) {
-        Monomial shift = factor.monomial().only(atom -> !isAmong(atom, gated));
+      if (factor
+          .monomial()
+          .only(atom -> isAmong(atom, multiplierVariables))
+          .equals(multiplier.monomial())) {
+        Monomial shift = factor.monomial().only(atom -> !isAmong(atom, multiplierVariables));
         inside.add(
             new Term(shift, term.coefficient(), term.size())
                 .times(1 / (power * top.coefficient())));
@@ -146,20 +150,20 @@ public final class CompletedPowers {
     }
     Polynomial base = inside.build();
     return ridge && Math.pow(base.terms().size(), power) <= MAX_TERMS
-        ? less(gate, base, power)
+        ? withCompleted(multiplier, base, power)
         : this;
   }
 
   /** Moves gate·baseᵖ from the rest to the powers. */
-  private CompletedPowers less(Term gate, Polynomial base, int power) {
-    Polynomial opened = Polynomial.of(gate);
+  private CompletedPowers withCompleted(Term multiplier, Polynomial base, int power) {
+    Polynomial opened = Polynomial.of(multiplier);
     for (int k = 0; k < power; k++) {
       opened = opened.times(base);
     }
     return new CompletedPowers(
         algebra,
         new Polynomial.Builder().add(rest, 1).add(opened, -1).build().significant(),
-        powers.plus(Polynomial.of(gate.times(whole(base, power)))));
+        powers.plus(Polynomial.of(multiplier.times(unexpanded(base, power)))));
   }
 
   /** The terms in which a variable stands only as this power of itself. */
@@ -211,7 +215,7 @@ public final class CompletedPowers {
         Polynomial first = fromLowerEnd(x);
         Polynomial second = fromLowerEnd(y);
         moved.add(first.times(second), -term.coefficient());
-        moved.add(whole(first, 1).times(whole(second, 1)).times(term.coefficient()));
+        moved.add(unexpanded(first, 1).times(unexpanded(second, 1)).times(term.coefficient()));
       }
     }
     return moved.build().significant();
@@ -222,7 +226,7 @@ public final class CompletedPowers {
   }
 
   /** A power of a sum, which is not multiplied out. */
-  private static Term whole(Polynomial base, int power) {
+  private static Term unexpanded(Polynomial base, int power) {
     Atom atom = new Atom.Base(base, base.expression(), base.variables(), "C" + base);
     return Term.of(Monomial.of(atom, power), 1);
   }

@@ -13,34 +13,34 @@ final class Derivative {
   double high;
 
   /** A bound on what a rule on the box could step over. */
-  double hidden;
+  double unresolved;
 
   /** The reciprocal of the widest cell whose rule follows every function that is not hidden. */
-  double frequency;
+  double cellsPerUnit;
 
   /** How many times too wide the box is for the most abrupt function that is hidden. */
   double excess;
 
   /** An argument of {@code abs} that changes sign within the box, along this axis alone. */
-  @Nullable IntervalNode corner;
+  @Nullable IntervalNode kink;
 
   void start(double boxWidth) {
     width = boxWidth;
-    hidden = 0;
-    frequency = 0;
+    unresolved = 0;
+    cellsPerUnit = 0;
     excess = 0;
-    corner = null;
+    kink = null;
   }
 
   /** Whether a rule on the box follows a function that needs so many cells per unit length. */
-  boolean follows(double needed) {
-    boolean follows = needed * width <= 1;
-    frequency = follows && needed > frequency ? needed : frequency;
-    excess = follows ? excess : Math.max(excess, needed * width);
-    return follows;
+  boolean resolves(double needed) {
+    boolean resolves = needed * width <= 1;
+    cellsPerUnit = resolves && needed > cellsPerUnit ? needed : cellsPerUnit;
+    excess = resolves ? excess : Math.max(excess, needed * width);
+    return resolves;
   }
 
-  double steepness() {
+  double maxAbsSlope() {
     return Math.max(-low, high);
   }
 }

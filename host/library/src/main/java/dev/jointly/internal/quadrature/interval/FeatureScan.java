@@ -12,7 +12,7 @@ import java.util.List;
 /** Finds the bumps, steps and corners of some terms, whatever mass they have. */
 public final class FeatureScan {
   /** A change in the log density that no accuracy could notice. */
-  private static final double UNNOTICED = 1e-12;
+  private static final double NEGLIGIBLE_CHANGE = 1e-12;
 
   private static final int MAX_BOXES = 200_000;
 
@@ -29,10 +29,10 @@ public final class FeatureScan {
       Algebra algebra,
       double[] from,
       double[] to,
-      List<Resolution> needs) {
+      List<Resolution> resolutions) {
     IntervalDensity sum = new IntervalDensity(terms, algebra.variables(), axes, false);
     Deque<Box> boxes = new ArrayDeque<>(List.of(new Box(from, to)));
-    double[] frequencies = new double[axes.size()];
+    double[] cellsPerUnit = new double[axes.size()];
     for (int seen = 0; !boxes.isEmpty(); seen++) {
       if (seen > MAX_BOXES) {
         throw new NoAnswerException(
@@ -44,30 +44,30 @@ public final class FeatureScan {
       int roughest = -1;
       double worst = -1;
       boolean rough = false;
-      IntervalNode corner = null;
+      IntervalNode kink = null;
       for (int a = 0; a < axes.size(); a++) {
-        Derivative along = sum.along(a);
-        frequencies[a] = along.frequency;
-        boolean listed = axes.get(a).isCount() && box.width(a) < Resolution.LISTED;
-        rough |= along.hidden > UNNOTICED && !listed && box.canCut(a, axes);
+        Derivative along = sum.derivative(a);
+        cellsPerUnit[a] = along.cellsPerUnit;
+        boolean enumerated = axes.get(a).isCount() && box.width(a) < Resolution.MAX_ENUMERATED;
+        rough |= along.unresolved > NEGLIGIBLE_CHANGE && !enumerated && box.canBisect(a, axes);
         double excess = Math.min(along.excess, 1e6) * (1 + 1e-6 * Math.log1p(box.width(a)));
-        if (along.hidden > UNNOTICED && box.canCut(a, axes) && excess > worst) {
+        if (along.unresolved > NEGLIGIBLE_CHANGE && box.canBisect(a, axes) && excess > worst) {
           roughest = a;
           worst = excess;
-          corner = along.corner;
+          kink = along.kink;
         }
-        frequencies[a] = listed && along.hidden > UNNOTICED ? 1 : frequencies[a];
+        cellsPerUnit[a] = enumerated && along.unresolved > NEGLIGIBLE_CHANGE ? 1 : cellsPerUnit[a];
       }
       if (rough) {
-        double cut = corner == null ? Double.NaN : sum.locate(corner, roughest);
+        double cut = kink == null ? Double.NaN : sum.locateKink(kink, roughest);
         if (!Double.isNaN(cut) && !axes.get(roughest).isCount()) {
-          needs.get(roughest).cutAt(cut);
+          resolutions.get(roughest).addBreakpoint(cut);
         }
-        box.halves(roughest, axes, cut).forEach(boxes::push);
+        box.bisect(roughest, axes, cut).forEach(boxes::push);
         continue;
       }
       for (int a = 0; a < axes.size(); a++) {
-        needs.get(a).require(box.from()[a], box.to()[a], 1 / frequencies[a]);
+        resolutions.get(a).require(box.from()[a], box.to()[a], 1 / cellsPerUnit[a]);
       }
     }
   }

@@ -13,10 +13,10 @@ import org.apache.commons.numbers.gamma.Digamma;
  */
 abstract class FunctionNode extends IntervalNode {
   /** The scale of an exponential. */
-  private static final double E_FOLDS = 40;
+  private static final double EXP_LENGTH_SCALE = 40;
 
   /** The scale of a function with a singularity, as a multiple of the distance from it. */
-  private static final double DISTANCES = 30;
+  private static final double POLE_LENGTH_SCALE = 30;
 
   final IntervalNode u;
 
@@ -26,38 +26,39 @@ abstract class FunctionNode extends IntervalNode {
   }
 
   /** The chain rule, from bounds on g′. */
-  final void chain(double least, double most, double scale, Derivative along) {
-    slopeLow = least(least, most, u.slopeLow, u.slopeHigh);
-    slopeHigh = most(least, most, u.slopeLow, u.slopeHigh);
-    if (scale == Double.POSITIVE_INFINITY
-        || u.steepness() == 0
-        || along.follows(u.steepness() / scale)) {
-      hidden = u.hidden == 0 ? 0 : Math.min(width(), times(Math.max(-least, most), u.hidden));
+  final void chainRule(double least, double most, double lengthScale, Derivative along) {
+    slopeLow = minProduct(least, most, u.slopeLow, u.slopeHigh);
+    slopeHigh = maxProduct(least, most, u.slopeLow, u.slopeHigh);
+    if (lengthScale == Double.POSITIVE_INFINITY
+        || u.maxAbsSlope() == 0
+        || along.resolves(u.maxAbsSlope() / lengthScale)) {
+      unresolved =
+          u.unresolved == 0 ? 0 : Math.min(width(), times(Math.max(-least, most), u.unresolved));
     } else {
-      hidden = width();
+      unresolved = width();
     }
   }
 
   /** The argument's lower bound, where a valid formula keeps it from being negative. */
-  final double floor() {
+  final double nonNegativeLow() {
     return Math.max(u.low, 0);
   }
 
-  final double ceiling() {
+  final double nonNegativeHigh() {
     return Math.max(u.high, 0);
   }
 
   /**
    * A named function.
    *
-   * @param crosses whether the argument has several continuous variables
+   * @param oblique whether the argument has several continuous variables
    */
-  static IntervalNode of(MathFunction function, IntervalNode u, boolean crosses) {
+  static IntervalNode of(MathFunction function, IntervalNode u, boolean oblique) {
     return switch (function) {
       case EXP -> new Exp(u);
       case LOG -> new Log(u);
-      case SQRT -> new Power(u, 0.5, crosses);
-      case ABS -> new Abs(u, crosses);
+      case SQRT -> new Power(u, 0.5, oblique);
+      case ABS -> new Abs(u, oblique);
       case TANH -> new Tanh(u);
       case PROBIT_LOG_ODDS -> new ProbitLogOdds(u);
       case LGAMMA -> new LogGamma(u);
@@ -76,11 +77,11 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void differentiate(Derivative along) {
-      chain(low, high, E_FOLDS, along);
+      chainRule(low, high, EXP_LENGTH_SCALE, along);
     }
 
     @Override
-    double logSize() {
+    double logMagnitude() {
       return u.high;
     }
   }
@@ -92,40 +93,42 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void bound() {
-      setValue(Math.log(floor()), Math.log(ceiling()));
+      setValue(Math.log(nonNegativeLow()), Math.log(nonNegativeHigh()));
     }
 
     @Override
     void differentiate(Derivative along) {
-      chain(1 / ceiling(), 1 / floor(), DISTANCES * floor(), along);
+      chainRule(
+          1 / nonNegativeHigh(), 1 / nonNegativeLow(), POLE_LENGTH_SCALE * nonNegativeLow(), along);
     }
   }
 
   /** A corner that runs across the axes meets nodes all along its length, and so is not hidden. */
   static final class Abs extends FunctionNode {
-    private final boolean crosses;
+    private final boolean oblique;
 
-    Abs(IntervalNode u, boolean crosses) {
+    Abs(IntervalNode u, boolean oblique) {
       super(u);
-      this.crosses = crosses;
+      this.oblique = oblique;
     }
 
     @Override
     void bound() {
-      setValue(u.clearance(), u.size());
+      setValue(u.mignitude(), u.magnitude());
     }
 
     @Override
     void differentiate(Derivative along) {
-      chain(u.low < 0 ? -1 : 1, u.high > 0 || u.low >= 0 ? 1 : -1, Double.POSITIVE_INFINITY, along);
+      chainRule(
+          u.low < 0 ? -1 : 1, u.high > 0 || u.low >= 0 ? 1 : -1, Double.POSITIVE_INFINITY, along);
       double depth = Math.min(-u.low, u.high);
-      if (depth > 0 && !crosses && u.steepness() > 0) {
-        hidden += 2 * depth;
+      if (depth > 0 && !oblique && u.maxAbsSlope() > 0) {
+        unresolved += 2 * depth;
         // The axis that moves the argument most is the one to cut.
         along.excess =
-            Math.max(along.excess, 1 + Math.min(1, u.steepness() * along.width / u.width()));
+            Math.max(along.excess, 1 + Math.min(1, u.maxAbsSlope() * along.width / u.width()));
         boolean monotone = u.slopeLow > 0 || u.slopeHigh < 0;
-        along.corner = monotone && along.corner == null ? u : along.corner;
+        along.kink = monotone && along.kink == null ? u : along.kink;
       }
     }
   }
@@ -133,13 +136,13 @@ abstract class FunctionNode extends IntervalNode {
   static final class Power extends FunctionNode {
     private final double exponent;
     private final boolean whole;
-    private final boolean visible;
+    private final boolean resolvedByAnyRule;
 
-    Power(IntervalNode u, double exponent, boolean crosses) {
+    Power(IntervalNode u, double exponent, boolean oblique) {
       super(u);
       this.exponent = exponent;
       whole = exponent == Math.rint(exponent);
-      visible = exponent > 0 && (whole || (crosses && u instanceof Abs));
+      resolvedByAnyRule = exponent > 0 && (whole || (oblique && u instanceof Abs));
     }
 
     @Override
@@ -154,8 +157,8 @@ abstract class FunctionNode extends IntervalNode {
       double from;
       double to;
       if (!whole || ((long) power & 1) == 0) {
-        from = whole ? u.clearance() : floor();
-        to = whole ? u.size() : ceiling();
+        from = whole ? u.mignitude() : nonNegativeLow();
+        to = whole ? u.magnitude() : nonNegativeHigh();
       } else if (power > 0 || u.low >= 0 || u.high <= 0) {
         from = u.low + 0.0;
         to = u.high == 0 && u.low < 0 ? -0.0 : u.high;
@@ -167,12 +170,12 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void differentiate(Derivative along) {
-      chain(
+      chainRule(
           exponent * extreme(exponent - 1, exponent < 0),
           exponent * extreme(exponent - 1, exponent > 0),
-          visible
+          resolvedByAnyRule
               ? Double.POSITIVE_INFINITY
-              : u.clearance() * Math.min(DISTANCES, E_FOLDS / Math.abs(exponent)),
+              : u.mignitude() * Math.min(POLE_LENGTH_SCALE, EXP_LENGTH_SCALE / Math.abs(exponent)),
           along);
     }
   }
@@ -189,10 +192,10 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void differentiate(Derivative along) {
-      chain(
-          Monomial.power(1 / Math.cosh(u.size()), 2),
-          Monomial.power(1 / Math.cosh(u.clearance()), 2),
-          E_FOLDS / 3,
+      chainRule(
+          Monomial.power(1 / Math.cosh(u.magnitude()), 2),
+          Monomial.power(1 / Math.cosh(u.mignitude()), 2),
+          EXP_LENGTH_SCALE / 3,
           along);
     }
   }
@@ -223,7 +226,11 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void differentiate(Derivative along) {
-      chain(slope(u.clearance()), slope(u.size()), DISTANCES * Math.max(1, u.clearance()), along);
+      chainRule(
+          slope(u.mignitude()),
+          slope(u.magnitude()),
+          POLE_LENGTH_SCALE * Math.max(1, u.mignitude()),
+          along);
     }
   }
 
@@ -234,13 +241,17 @@ abstract class FunctionNode extends IntervalNode {
 
     @Override
     void bound() {
-      Interval bounds = MathFunction.LGAMMA.over(new Interval(floor(), ceiling()));
+      Interval bounds = MathFunction.LGAMMA.over(new Interval(nonNegativeLow(), nonNegativeHigh()));
       setValue(bounds.low(), bounds.high());
     }
 
     @Override
     void differentiate(Derivative along) {
-      chain(digamma(floor()), digamma(ceiling()), DISTANCES * floor(), along);
+      chainRule(
+          digamma(nonNegativeLow()),
+          digamma(nonNegativeHigh()),
+          POLE_LENGTH_SCALE * nonNegativeLow(),
+          along);
     }
 
     static double digamma(double x) {
@@ -261,16 +272,16 @@ abstract class FunctionNode extends IntervalNode {
     void bound() {
       double first = remainder.at(u.low);
       double last = remainder.at(u.high);
-      setValue(u.clearance() == 0 ? 0 : Math.min(first, last), Math.max(first, last));
+      setValue(u.mignitude() == 0 ? 0 : Math.min(first, last), Math.max(first, last));
     }
 
     @Override
     void differentiate(Derivative along) {
       double least = Math.max(0, remainder.centre() + u.low);
-      chain(
-          LogGamma.digamma(least) - remainder.tangent(),
-          LogGamma.digamma(remainder.centre() + u.high) - remainder.tangent(),
-          DISTANCES * least,
+      chainRule(
+          LogGamma.digamma(least) - remainder.tangentSlope(),
+          LogGamma.digamma(remainder.centre() + u.high) - remainder.tangentSlope(),
+          POLE_LENGTH_SCALE * least,
           along);
     }
   }
@@ -294,8 +305,8 @@ abstract class FunctionNode extends IntervalNode {
     void differentiate(Derivative along) {
       slopeHigh = width() == 0 ? 0 : Double.POSITIVE_INFINITY;
       slopeLow = -slopeHigh;
-      hidden = width();
-      along.excess = Math.max(along.excess, 2 * hidden);
+      unresolved = width();
+      along.excess = Math.max(along.excess, 2 * unresolved);
     }
   }
 }

@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class IntervalDensity {
   /** A positive term beyond this size is about to overflow, and no node could lie there. */
-  private static final double OVERFLOWING = 1e150;
+  private static final double OVERFLOW_THRESHOLD = 1e150;
 
   final double[] coefficients;
   final IntervalNode[] terms;
@@ -42,11 +42,11 @@ final class IntervalDensity {
       roots.add(compiler.monomial(term.monomial()));
     }
     for (int a = 0; jacobians && a < axes.size(); a++) {
-      VariableTransform scale = axes.get(a).scale();
-      if (scale.stretched()) {
+      VariableTransform transform = axes.get(a).transform();
+      if (transform.removesEndpoints()) {
         roots.add(compiler.primitive(a, AxisNode.Kind.LOG_FROM_LOW));
       }
-      if (scale.stretched() && scale.range().isBounded()) {
+      if (transform.removesEndpoints() && transform.range().isBounded()) {
         roots.add(compiler.primitive(a, AxisNode.Kind.LOG_FROM_HIGH));
       }
     }
@@ -89,7 +89,7 @@ final class IntervalDensity {
   private void bound(IntervalNode[] stale) {
     for (IntervalNode node : stale) {
       if (node instanceof AxisNode leaf) {
-        leaf.place(from[leaf.axes[0]], to[leaf.axes[0]]);
+        leaf.setInterval(from[leaf.axes[0]], to[leaf.axes[0]]);
       }
       node.bound();
     }
@@ -109,7 +109,7 @@ final class IntervalDensity {
   double upper() {
     double sum = 0;
     for (int k = 0; k < terms.length; k++) {
-      sum += raised(upper(k));
+      sum += roundedUp(upper(k));
     }
     return Double.isNaN(sum) ? Double.POSITIVE_INFINITY : sum;
   }
@@ -118,19 +118,19 @@ final class IntervalDensity {
   double upperOf(int axis) {
     double sum = 0;
     for (int k : termsOf[axis]) {
-      sum += raised(upper(k));
+      sum += roundedUp(upper(k));
     }
     return Double.isNaN(sum) ? Double.POSITIVE_INFINITY : sum;
   }
 
-  private static double raised(double bound) {
+  private static double roundedUp(double bound) {
     return bound * (bound > 0 ? 1 + 0x1p-50 : 1 - 0x1p-50);
   }
 
   double lower() {
     double sum = 0;
     for (int k = 0; k < terms.length; k++) {
-      sum -= raised(-lower(k));
+      sum -= roundedUp(-lower(k));
     }
     return Double.isNaN(sum) ? Double.NEGATIVE_INFINITY : sum;
   }
@@ -139,7 +139,7 @@ final class IntervalDensity {
   double magnitude() {
     double sum = 0;
     for (int k = 0; k < terms.length; k++) {
-      sum += Math.abs(coefficients[k]) * terms[k].size();
+      sum += Math.abs(coefficients[k]) * terms[k].magnitude();
     }
     return sum;
   }
@@ -147,7 +147,7 @@ final class IntervalDensity {
   /** Whether some term of an axis is too large for doubles throughout the box. */
   boolean overflows(int axis) {
     for (int k : termsOf[axis]) {
-      if (lower(k) > OVERFLOWING) {
+      if (lower(k) > OVERFLOW_THRESHOLD) {
         return true;
       }
     }
@@ -155,7 +155,7 @@ final class IntervalDensity {
   }
 
   /** Differentiates along an axis. The result holds until the next call. */
-  Derivative along(int axis) {
+  Derivative derivative(int axis) {
     derivative.start(to[axis] - from[axis]);
     for (IntervalNode node : nodesOf[axis]) {
       node.differentiate(derivative);
@@ -167,14 +167,14 @@ final class IntervalDensity {
       IntervalNode term = terms[k];
       low += coefficient * (coefficient > 0 ? term.slopeLow : term.slopeHigh);
       high += coefficient * (coefficient > 0 ? term.slopeHigh : term.slopeLow);
-      derivative.hidden += Math.abs(coefficient) * term.hidden;
+      derivative.unresolved += Math.abs(coefficient) * term.unresolved;
     }
     derivative.low = Double.isNaN(low) ? Double.NEGATIVE_INFINITY : low;
     derivative.high = Double.isNaN(high) ? Double.POSITIVE_INFINITY : high;
     for (IntervalNode node : nodesOf[axis]) {
       node.slopeLow = 0;
       node.slopeHigh = 0;
-      node.hidden = 0;
+      node.unresolved = 0;
     }
     return derivative;
   }
@@ -183,20 +183,20 @@ final class IntervalDensity {
    * Where a corner lies along an axis, if it lies at one place for all of the other axes' values in
    * the box, and otherwise NaN.
    */
-  double locate(IntervalNode corner, int axis) {
+  double locateKink(IntervalNode kink, int axis) {
     double first = from[axis];
     double last = to[axis];
-    double spread = corner.width();
+    double spread = kink.width();
     set(axis, first, first);
-    boolean rising = corner.low < 0;
-    boolean sharp = corner.width() <= 1e-12 * spread;
+    boolean rising = kink.low < 0;
+    boolean sharp = kink.width() <= 1e-12 * spread;
     double below = first;
     double above = last;
     for (double t = below / 2 + above / 2;
         sharp && t > below && t < above && above - below > 1e-18 * (last - first);
         t = below / 2 + above / 2) {
       set(axis, t, t);
-      if ((corner.low < 0) == rising && corner.low != 0) {
+      if ((kink.low < 0) == rising && kink.low != 0) {
         below = t;
       } else {
         above = t;

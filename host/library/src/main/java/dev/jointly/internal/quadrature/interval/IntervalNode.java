@@ -19,7 +19,7 @@ abstract class IntervalNode {
   double slopeHigh;
 
   /** A bound on the part of its variation that a rule on the box could step over. */
-  double hidden;
+  double unresolved;
 
   IntervalNode(int[] axes) {
     this.arguments = new IntervalNode[0];
@@ -67,17 +67,17 @@ abstract class IntervalNode {
     slopeHigh = Double.isNaN(most) ? Double.POSITIVE_INFINITY : most;
   }
 
-  final double size() {
+  final double magnitude() {
     return Math.max(-low, high);
   }
 
-  /** The log of {@link #size}, which need not overflow when that does. */
-  double logSize() {
-    return Math.log(size());
+  /** The log of {@link #magnitude}, which need not overflow when that does. */
+  double logMagnitude() {
+    return Math.log(magnitude());
   }
 
   /** The distance of the value from 0. */
-  final double clearance() {
+  final double mignitude() {
     return Math.max(0, Math.max(low, -high));
   }
 
@@ -85,7 +85,7 @@ abstract class IntervalNode {
     return low == high ? 0 : high - low;
   }
 
-  final double steepness() {
+  final double maxAbsSlope() {
     return Math.max(-slopeLow, slopeHigh);
   }
 
@@ -96,12 +96,12 @@ abstract class IntervalNode {
   }
 
   /** The least product of a number from a to b and one from c to d. */
-  static double least(double a, double b, double c, double d) {
-    return -most(-b, -a, c, d);
+  static double minProduct(double a, double b, double c, double d) {
+    return -maxProduct(-b, -a, c, d);
   }
 
   /** The greatest such product. */
-  static double most(double a, double b, double c, double d) {
+  static double maxProduct(double a, double b, double c, double d) {
     double first = times(b, b >= 0 ? d : c);
     double second = times(a, a >= 0 ? d : c);
     return first > second ? first : second;
@@ -141,11 +141,11 @@ abstract class IntervalNode {
     void differentiate(Derivative along) {
       double least = 0;
       double most = 0;
-      hidden = 0;
+      unresolved = 0;
       for (IntervalNode term : arguments) {
         least += term.slopeLow;
         most += term.slopeHigh;
-        hidden += term.hidden;
+        unresolved += term.unresolved;
       }
       setSlope(least, most);
     }
@@ -163,30 +163,33 @@ abstract class IntervalNode {
 
     @Override
     void bound() {
-      low = least(a.low, a.high, b.low, b.high);
-      high = most(a.low, a.high, b.low, b.high);
+      low = minProduct(a.low, a.high, b.low, b.high);
+      high = maxProduct(a.low, a.high, b.low, b.high);
     }
 
     @Override
-    double logSize() {
-      return a.logSize() + b.logSize();
+    double logMagnitude() {
+      return a.logMagnitude() + b.logMagnitude();
     }
 
     @Override
     void differentiate(Derivative along) {
       setSlope(
-          least(a.slopeLow, a.slopeHigh, b.low, b.high)
-              + least(a.low, a.high, b.slopeLow, b.slopeHigh),
-          most(a.slopeLow, a.slopeHigh, b.low, b.high)
-              + most(a.low, a.high, b.slopeLow, b.slopeHigh));
-      hidden = a.hidden + b.hidden == 0 ? 0 : times(a.hidden, b.size()) + times(a.size(), b.hidden);
+          minProduct(a.slopeLow, a.slopeHigh, b.low, b.high)
+              + minProduct(a.low, a.high, b.slopeLow, b.slopeHigh),
+          maxProduct(a.slopeLow, a.slopeHigh, b.low, b.high)
+              + maxProduct(a.low, a.high, b.slopeLow, b.slopeHigh));
+      unresolved =
+          a.unresolved + b.unresolved == 0
+              ? 0
+              : times(a.unresolved, b.magnitude()) + times(a.magnitude(), b.unresolved);
     }
   }
 
   /** log Σ exp(argument), which stays in range where the exponentials do not. */
   static final class LogSumExp extends IntervalNode {
     /** The change in the log odds of two components that one rule follows. */
-    private static final double FOLLOWED = 30;
+    private static final double RESOLVED_RANGE = 30;
 
     LogSumExp(IntervalNode... components) {
       super(components);
@@ -214,24 +217,24 @@ abstract class IntervalNode {
       double most = leading.slopeHigh;
       double floor = least;
       double ceiling = most;
-      hidden = leading.hidden;
+      unresolved = leading.unresolved;
       for (IntervalNode other : arguments) {
         if (other.equals(leading) || other.high == Double.NEGATIVE_INFINITY) {
           continue;
         }
         double odds = other.high - leading.low;
-        double weight = Double.isNaN(odds) ? 1 : 1 / (1 + Math.exp(-odds));
-        double sure = Math.exp(other.low - LogSpace.add(other.low, rest(other)));
-        sure = Double.isNaN(sure) ? 0 : sure;
+        double maxWeight = Double.isNaN(odds) ? 1 : 1 / (1 + Math.exp(-odds));
+        double minWeight = Math.exp(other.low - LogSpace.add(other.low, rest(other)));
+        minWeight = Double.isNaN(minWeight) ? 0 : minWeight;
         double below = other.slopeLow - leading.slopeHigh;
         double above = other.slopeHigh - leading.slopeLow;
-        least += least(sure, weight, below, above);
-        most += most(sure, weight, below, above);
+        least += minProduct(minWeight, maxWeight, below, above);
+        most += maxProduct(minWeight, maxWeight, below, above);
         floor = Math.min(floor, other.slopeLow);
         ceiling = Math.max(ceiling, other.slopeHigh);
-        hidden +=
-            along.follows(Math.max(-below, above) / FOLLOWED)
-                ? times(weight, other.hidden)
+        unresolved +=
+            along.resolves(Math.max(-below, above) / RESOLVED_RANGE)
+                ? times(maxWeight, other.unresolved)
                 : Double.isNaN(odds) ? Double.POSITIVE_INFINITY : LogSpace.add(0, odds);
       }
       setSlope(least > floor ? least : floor, most < ceiling ? most : ceiling);

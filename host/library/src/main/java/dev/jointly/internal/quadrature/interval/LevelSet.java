@@ -9,12 +9,12 @@ import java.util.List;
 
 /** Bounds where a density can come within some depth of a known point. */
 final class LevelSet {
-  private final IntervalDensity own;
-  private final IntervalDensity shared;
-  private final double[] tops;
+  private final IntervalDensity univariate;
+  private final IntervalDensity multivariate;
+  private final double[] maxima;
   private final double[] mode;
-  private final double knownFloor;
-  private double floor;
+  private final double baseThreshold;
+  private double threshold;
   private double total;
 
   /** The bound is on {@code sum}, which is nowhere below {@code density}. */
@@ -24,13 +24,13 @@ final class LevelSet {
       List<Axis> axes,
       Algebra algebra,
       double[] mode,
-      double depth) {
+      double logCutoff) {
     this.mode = mode;
     boolean same = sum.equals(density);
-    own =
+    univariate =
         new IntervalDensity(
             sum.only(t -> axesOf(t, algebra) == 1), algebra.variables(), axes, true);
-    shared =
+    multivariate =
         new IntervalDensity(
             sum.only(t -> axesOf(t, algebra) > 1 || (!same && axesOf(t, algebra) == 0)),
             algebra.variables(),
@@ -40,8 +40,8 @@ final class LevelSet {
         new IntervalDensity(
             density.only(t -> !same || axesOf(t, algebra) > 0), algebra.variables(), axes, true);
     known.set(mode, mode);
-    knownFloor = known.lower() - depth;
-    tops = new double[axes.size()];
+    baseThreshold = known.lower() - logCutoff;
+    maxima = new double[axes.size()];
   }
 
   private static long axesOf(Term term, Algebra algebra) {
@@ -53,21 +53,22 @@ final class LevelSet {
   /**
    * Takes the box, and the log of the volume by which another mode could make up for its height.
    */
-  void bound(double[] from, double[] to, double logRoom) {
-    floor = knownFloor - logRoom;
-    shared.set(from, to);
-    own.set(from, to);
-    total = shared.upper();
-    for (int a = 0; a < tops.length; a++) {
-      double[] best = {own(a, mode[a], mode[a])};
-      tops[a] = Math.max(top(a, from[a], mode[a], best, 0), top(a, mode[a], to[a], best, 0));
-      total += tops[a];
+  void bound(double[] from, double[] to, double logVolumeRatio) {
+    threshold = baseThreshold - logVolumeRatio;
+    multivariate.set(from, to);
+    univariate.set(from, to);
+    total = multivariate.upper();
+    for (int a = 0; a < maxima.length; a++) {
+      double[] best = {univariate(a, mode[a], mode[a])};
+      maxima[a] =
+          Math.max(maximum(a, from[a], mode[a], best, 0), maximum(a, mode[a], to[a], best, 0));
+      total += maxima[a];
     }
   }
 
   /** An upper bound on an axis's own terms, by bisection. */
-  private double top(int axis, double from, double to, double[] best, int cuts) {
-    double upper = own(axis, from, to);
+  private double maximum(int axis, double from, double to, double[] best, int cuts) {
+    double upper = univariate(axis, from, to);
     double near = Math.max(1, Math.max(from, -to));
     double far = Math.max(to, -from);
     double middle =
@@ -77,37 +78,40 @@ final class LevelSet {
     if (upper <= best[0] + 0.25 + 1e-9 * Math.abs(upper) || cuts > 24) {
       return upper;
     }
-    best[0] = Math.max(best[0], own(axis, middle, middle));
-    return Math.max(top(axis, from, middle, best, cuts + 1), top(axis, middle, to, best, cuts + 1));
+    best[0] = Math.max(best[0], univariate(axis, middle, middle));
+    return Math.max(
+        maximum(axis, from, middle, best, cuts + 1), maximum(axis, middle, to, best, cuts + 1));
   }
 
   /** The lesser of the natural extension and the mean-value form. */
-  private double own(int axis, double from, double to) {
-    own.set(axis, from, to);
-    if (own.overflows(axis)) {
+  private double univariate(int axis, double from, double to) {
+    univariate.set(axis, from, to);
+    if (univariate.overflows(axis)) {
       return Double.NEGATIVE_INFINITY;
     }
-    double natural = own.upperOf(axis);
-    Derivative slope = own.along(axis);
+    double natural = univariate.upperOf(axis);
+    Derivative slope = univariate.derivative(axis);
     double t = slope.low >= 0 ? to : slope.high <= 0 ? from : from / 2 + to / 2;
     double excess =
         Math.max(IntervalNode.times(slope.high, to - t), IntervalNode.times(slope.low, from - t));
-    own.set(axis, t, t);
-    return own.upperOf(axis) + excess < natural ? own.upperOf(axis) + excess : natural;
+    univariate.set(axis, t, t);
+    return univariate.upperOf(axis) + excess < natural
+        ? univariate.upperOf(axis) + excess
+        : natural;
   }
 
   void set(int axis, double from, double to) {
-    shared.set(axis, from, to);
+    multivariate.set(axis, from, to);
   }
 
   /** {@code total} may date from a larger box, and is then only too high. */
   boolean excludes(int axis, double first, double last, double from, double to) {
-    if (!(total < 1e12 + floor)) {
+    if (!(total < 1e12 + threshold)) {
       return false;
     }
-    shared.set(axis, from, to);
-    double before = shared.upperOf(axis) + tops[axis];
-    shared.set(axis, first, last);
-    return total - before + shared.upperOf(axis) + own(axis, first, last) < floor;
+    multivariate.set(axis, from, to);
+    double before = multivariate.upperOf(axis) + maxima[axis];
+    multivariate.set(axis, first, last);
+    return total - before + multivariate.upperOf(axis) + univariate(axis, first, last) < threshold;
   }
 }

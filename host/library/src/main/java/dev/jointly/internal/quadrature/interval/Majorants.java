@@ -48,7 +48,7 @@ final class Majorants {
         OptionalDouble offset = LogGammaRemainder.offset(term.monomial(), v);
         if (offset.isPresent()
             && term.coefficient() == -1
-            && offset.getAsDouble() + axis.scale().range().low() >= 1
+            && offset.getAsDouble() + axis.transform().range().low() >= 1
             && linear.stream().anyMatch(part -> part.monomial().size() > 1)) {
           Polynomial.Builder slope = new Polynomial.Builder();
           linear.forEach(part -> slope.add(CompletedPowers.without(part, v)));

@@ -29,32 +29,32 @@ public final class ModeEnclosure {
   private static final int FEW_TERMS = 14;
 
   /** The thinnest slabs, on the log scale of the distance from the known mode: near it, and far. */
-  private static final double THINNEST_NEAR = 0.04;
+  private static final double MIN_SLAB_NEAR = 0.04;
 
-  private static final double THINNEST_FAR = 0.002;
+  private static final double MIN_SLAB_FAR = 0.002;
   private static final double FAR = 3;
 
   /** The bulk of a conditional ends where its log has fallen by this much. */
-  public static final double BULK = 2;
+  public static final double BULK_LOG_DROP = 2;
 
   private final Polynomial terms;
   private final List<Axis> axes;
   private final Algebra algebra;
   private final double[] mode;
-  private final double[] units;
+  private final double[] widths;
   private final Runnable checkLimits;
-  private final Box horizon;
+  private final Box searchBox;
   private final double[] from;
   private final double[] to;
   private final List<IntervalDensity> forms = new ArrayList<>();
-  private final List<LevelSet> levels = new ArrayList<>();
+  private final List<LevelSet> levelSets = new ArrayList<>();
   private final double[] steps;
 
   /** The box with the bulk of each conditional round it, which is what the other axes see. */
   private final double[] bulkFrom;
 
   private final double[] bulkTo;
-  private final boolean[] widened;
+  private final boolean[] needsBulk;
   private final boolean[] stale;
   private long slabs;
   private boolean tight;
@@ -65,7 +65,7 @@ public final class ModeEnclosure {
    *
    * @param modes the t on each axis of the modes that are known, the highest first
    * @param complete whether there are proved to be no others, so that nothing need be shaved
-   * @param units the width of each conditional at the highest
+   * @param widths the width of each conditional at the highest
    */
   public ModeEnclosure(
       Polynomial terms,
@@ -73,18 +73,18 @@ public final class ModeEnclosure {
       Algebra algebra,
       List<double[]> modes,
       boolean complete,
-      double[] units,
+      double[] widths,
       Runnable checkLimits) {
     this.terms = terms;
     this.axes = axes;
     this.algebra = algebra;
     mode = modes.getFirst();
     tight = complete;
-    this.units = units;
+    this.widths = widths;
     this.checkLimits = checkLimits;
-    horizon = Box.horizon(axes, mode);
-    from = horizon.from().clone();
-    to = horizon.to().clone();
+    searchBox = Box.searchBox(axes, mode);
+    from = searchBox.from().clone();
+    to = searchBox.to().clone();
     steps = new double[2 * axes.size()];
     forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
     for (int a = 0; complete && a < mode.length; a++) {
@@ -98,7 +98,7 @@ public final class ModeEnclosure {
     bulkFrom = from.clone();
     bulkTo = to.clone();
     stale = new boolean[axes.size()];
-    widened = widened(forms.getFirst());
+    needsBulk = needsBulk(forms.getFirst());
     contract(complete ? 0 : FIRST_SWEEPS);
   }
 
@@ -106,7 +106,7 @@ public final class ModeEnclosure {
    * Which axes need their bulk. One that is a polynomial on the whole line, and that few terms
    * involve, all linearly, acts on the others through a mean that lies among its modes.
    */
-  private boolean[] widened(IntervalDensity form) {
+  private boolean[] needsBulk(IntervalDensity form) {
     boolean hasHub = Arrays.stream(form.termsOf).anyMatch(own -> own.length > FEW_TERMS);
     BitSet curved = new BitSet();
     for (Term term : terms.terms()) {
@@ -124,8 +124,8 @@ public final class ModeEnclosure {
           hasHub
               || axis.degree() < 0
               || curved.get(axis.variable())
-              || Double.isFinite(axis.scale().first())
-              || Double.isFinite(axis.scale().last());
+              || Double.isFinite(axis.transform().lower())
+              || Double.isFinite(axis.transform().upper());
     }
     return needs;
   }
@@ -134,9 +134,9 @@ public final class ModeEnclosure {
    * Shaves further, with completed powers and with bounds on the density itself. It returns false
    * if that has been done already.
    *
-   * @param depth how far below the known mode, in logs, another still matters
+   * @param logCutoff how far below the known mode, in logs, another still matters
    */
-  public boolean tighten(double depth) {
+  public boolean tighten(double logCutoff) {
     if (tight) {
       return false;
     }
@@ -145,20 +145,20 @@ public final class ModeEnclosure {
     completed.ifPresent(
         sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
     Polynomial best = CompletedPowers.fromLowerEnds(completed.orElse(terms));
-    levels.add(new LevelSet(best, best, axes, algebra, mode, depth));
+    levelSets.add(new LevelSet(best, best, axes, algebra, mode, logCutoff));
     for (Polynomial majorant : Majorants.of(terms, axes, algebra)) {
-      levels.add(new LevelSet(majorant, terms, axes, algebra, mode, depth));
+      levelSets.add(new LevelSet(majorant, terms, axes, algebra, mode, logCutoff));
     }
     // A smaller box leaves less room for volume, which raises the level in turn.
-    double logRoom = Double.POSITIVE_INFINITY;
+    double logVolumeRatio = Double.POSITIVE_INFINITY;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      double before = logRoom;
-      logRoom = logRoom();
-      if (round > 1 && logRoom > 0.97 * before) {
+      double before = logVolumeRatio;
+      logVolumeRatio = logVolumeRatio();
+      if (round > 1 && logVolumeRatio > 0.97 * before) {
         break;
       }
-      for (LevelSet level : levels) {
-        level.bound(bulkFrom, bulkTo, logRoom);
+      for (LevelSet levelSet : levelSets) {
+        levelSet.bound(bulkFrom, bulkTo, logVolumeRatio);
       }
       contract(Integer.MAX_VALUE);
     }
@@ -167,7 +167,7 @@ public final class ModeEnclosure {
 
   private void contract(int sweeps) {
     forms.forEach(form -> form.set(bulkFrom, bulkTo));
-    Arrays.setAll(steps, k -> extent(k / 2, (k % 2 == 0 ? from : to)[k / 2]) / 2);
+    Arrays.setAll(steps, k -> logDistance(k / 2, (k % 2 == 0 ? from : to)[k / 2]) / 2);
     Arrays.fill(stale, true);
     shaving = true;
     boolean moved = true;
@@ -175,7 +175,7 @@ public final class ModeEnclosure {
       checkLimits.run();
       moved = false;
       for (int i = 0; i < axes.size(); i++) {
-        moved |= visit(sweep % 2 == 0 ? i : axes.size() - 1 - i);
+        moved |= narrow(sweep % 2 == 0 ? i : axes.size() - 1 - i);
       }
     }
     shaving = false;
@@ -183,7 +183,7 @@ public final class ModeEnclosure {
   }
 
   /** Shaves both ends of an axis, and says whether it had anything to try. */
-  private boolean visit(int axis) {
+  private boolean narrow(int axis) {
     boolean tried = shave(axis, -1);
     tried |= shave(axis, 1);
     if (!tried && !stale[axis]) {
@@ -194,13 +194,13 @@ public final class ModeEnclosure {
     double last = Math.min(bulkTo[axis], bulk(axis, 1));
     double move =
         Math.max(
-            extent(axis, bulkFrom[axis]) - extent(axis, first),
-            extent(axis, bulkTo[axis]) - extent(axis, last));
+            logDistance(axis, bulkFrom[axis]) - logDistance(axis, first),
+            logDistance(axis, bulkTo[axis]) - logDistance(axis, last));
     bulkFrom[axis] = first;
     bulkTo[axis] = last;
     restore(axis);
-    if (move >= thinnest(Math.max(extent(axis, first), extent(axis, last)))) {
-      wake(axis, move);
+    if (move >= minSlab(Math.max(logDistance(axis, first), logDistance(axis, last)))) {
+      markNeighboursStale(axis, move);
     }
     return true;
   }
@@ -208,44 +208,44 @@ public final class ModeEnclosure {
   /** Where an axis's bulk ends. It has none beyond a place from which the density is negligible. */
   private double bulk(int axis, int side) {
     double edge = side < 0 ? from[axis] : to[axis];
-    return !widened[axis]
+    return !needsBulk[axis]
             || isNegligible(axis, side < 0 ? bulkFrom[axis] : edge, side < 0 ? edge : bulkTo[axis])
         ? edge
-        : reach(axis, side, 1);
+        : tailPoint(axis, side, 1);
   }
 
   /** The log of how much more volume another mode could have than the known one. */
-  private double logRoom() {
+  private double logVolumeRatio() {
     double sum = 0;
     for (int a = 0; a < mode.length; a++) {
-      sum += Math.log1p((bulkTo[a] - bulkFrom[a]) / units[a] / 2);
+      sum += Math.log1p((bulkTo[a] - bulkFrom[a]) / widths[a] / 2);
     }
     return sum;
   }
 
   /** The log of how far a t lies from the mode. */
-  private double extent(int axis, double t) {
-    return Math.log1p(Math.abs(t - mode[axis]) / units[axis]);
+  private double logDistance(int axis, double t) {
+    return Math.log1p(Math.abs(t - mode[axis]) / widths[axis]);
   }
 
   /** Shaves one end, and says whether it is worth another visit. */
   private boolean shave(int axis, int side) {
     int k = 2 * axis + (side + 1) / 2;
     double[] ends = side > 0 ? to : from;
-    double extent = extent(axis, ends[axis]);
+    double logDistance = logDistance(axis, ends[axis]);
     boolean count = axes.get(axis).isCount();
     int failures = 0;
     int tries = 0;
-    for (; failures < 3 && Math.min(steps[k], extent) >= thinnest(extent); tries++) {
-      steps[k] = Math.min(steps[k], extent);
-      double inner = mode[axis] + side * units[axis] * Math.expm1(extent - steps[k]);
+    for (; failures < 3 && Math.min(steps[k], logDistance) >= minSlab(logDistance); tries++) {
+      steps[k] = Math.min(steps[k], logDistance);
+      double inner = mode[axis] + side * widths[axis] * Math.expm1(logDistance - steps[k]);
       inner = count ? side * Math.min(Math.rint(side * inner), side * ends[axis] - 1) : inner;
       double first = inner + (count ? side : 0);
       if (side * (ends[axis] - inner) > 0
           && side * (inner - mode[axis]) >= 0
           && excludes(axis, Math.min(first, ends[axis]), Math.max(first, ends[axis]))) {
         ends[axis] = inner;
-        extent = extent(axis, inner);
+        logDistance = logDistance(axis, inner);
         steps[k] *= failures == 0 ? 2 : 1;
       } else {
         failures++;
@@ -255,20 +255,20 @@ public final class ModeEnclosure {
     return tries > 0;
   }
 
-  private static double thinnest(double extent) {
-    return extent < FAR ? THINNEST_NEAR : THINNEST_FAR;
+  private static double minSlab(double logDistance) {
+    return logDistance < FAR ? MIN_SLAB_NEAR : MIN_SLAB_FAR;
   }
 
   private void restore(int axis) {
     for (IntervalDensity form : forms) {
       form.set(axis, (shaving ? bulkFrom : from)[axis], (shaving ? bulkTo : to)[axis]);
     }
-    for (LevelSet level : levels) {
-      level.set(axis, bulkFrom[axis], bulkTo[axis]);
+    for (LevelSet levelSet : levelSets) {
+      levelSet.set(axis, bulkFrom[axis], bulkTo[axis]);
     }
   }
 
-  private void wake(int axis, double move) {
+  private void markNeighboursStale(int axis, double move) {
     for (IntervalDensity form : forms) {
       for (int term : form.termsOf[axis]) {
         for (int other : form.terms[term].axes) {
@@ -283,19 +283,19 @@ public final class ModeEnclosure {
   }
 
   private boolean excludes(int axis, double first, double last) {
-    slabs += forms.size() + levels.size();
+    slabs += forms.size() + levelSets.size();
     Axis own = axes.get(axis);
-    boolean atFirst = first == own.scale().first();
-    boolean atLast = last == own.scale().last();
+    boolean atFirst = first == own.transform().lower();
+    boolean atLast = last == own.transform().upper();
     for (IntervalDensity form : forms) {
       if (own.isCount()) {
         form.set(axis, atFirst ? first : first - 1, last);
-        if (!atFirst && form.along(axis).high < 0) {
+        if (!atFirst && form.derivative(axis).high < 0) {
           return true;
         }
       }
       form.set(axis, first, own.isCount() && !atLast ? last + 1 : last);
-      Derivative slope = form.along(axis);
+      Derivative slope = form.derivative(axis);
       boolean falls = !own.isCount() && !atFirst && slope.high < 0;
       if ((!atLast && slope.low > 0) || falls || form.overflows(axis)) {
         return true;
@@ -305,8 +305,8 @@ public final class ModeEnclosure {
   }
 
   private boolean isNegligible(int axis, double first, double last) {
-    for (LevelSet level : levels) {
-      if (level.excludes(axis, first, last, bulkFrom[axis], bulkTo[axis])) {
+    for (LevelSet levelSet : levelSets) {
+      if (levelSet.excludes(axis, first, last, bulkFrom[axis], bulkTo[axis])) {
         return true;
       }
     }
@@ -324,7 +324,7 @@ public final class ModeEnclosure {
   }
 
   /** The t at some share of the way across an axis's modes, or across the bulk round them. */
-  public double across(int axis, double share, boolean bulk) {
+  public double interpolate(int axis, double share, boolean bulk) {
     double first = (bulk ? bulkFrom : from)[axis];
     return first + share * ((bulk ? bulkTo : to)[axis] - first);
   }
@@ -332,9 +332,9 @@ public final class ModeEnclosure {
   /** Whether the modes of an axis have been kept well clear of the furthest place searched. */
   public boolean isBounded(int axis) {
     Axis own = axes.get(axis);
-    double share = own.scale().stretched() ? 0.9 : 0x1p-16;
-    return (Double.isFinite(own.scale().first()) || from[axis] > share * horizon.from()[axis])
-        && (Double.isFinite(own.scale().last()) || to[axis] < share * horizon.to()[axis]);
+    double share = own.transform().removesEndpoints() ? 0.9 : 0x1p-16;
+    return (Double.isFinite(own.transform().lower()) || from[axis] > share * searchBox.from()[axis])
+        && (Double.isFinite(own.transform().upper()) || to[axis] < share * searchBox.to()[axis]);
   }
 
   /** How much the slope along an axis can differ at one t, as the others range over the box. */
@@ -342,7 +342,7 @@ public final class ModeEnclosure {
     double range = Double.POSITIVE_INFINITY;
     for (IntervalDensity form : forms) {
       form.set(axis, t, t);
-      Derivative slope = form.along(axis);
+      Derivative slope = form.derivative(axis);
       range = slope.high - slope.low < range ? slope.high - slope.low : range;
     }
     restore(axis);
@@ -353,24 +353,24 @@ public final class ModeEnclosure {
    * The t at which the mass of an axis's conditional has fallen by some depth, in logs, wherever
    * the others are in the box.
    */
-  public double reach(int axis, int side, double depth) {
-    double end = side > 0 ? horizon.to()[axis] : horizon.from()[axis];
+  public double tailPoint(int axis, int side, double logCutoff) {
+    double end = side > 0 ? searchBox.to()[axis] : searchBox.from()[axis];
     double t = side > 0 ? to[axis] : from[axis];
-    double fall = 0;
+    double logDrop = 0;
     boolean count = axes.get(axis).isCount();
-    double step = units[axis] / 2;
+    double step = widths[axis] / 2;
     // Far from the known mode, the conditional may be much narrower.
     while (!count
-        && step > 1e-9 * units[axis]
+        && step > 1e-9 * widths[axis]
         && side * (end - t) > 2 * step
-        && fall(axis, t + side * step, t + 2 * side * step) > 1) {
+        && logDrop(axis, t + side * step, t + 2 * side * step) > 1) {
       step /= 4;
     }
-    for (step = Math.max(step, count ? 1 : 0); t != end && fall < depth; step *= 1.5) {
+    for (step = Math.max(step, count ? 1 : 0); t != end && logDrop < logCutoff; step *= 1.5) {
       double next = side > 0 ? Math.min(end, t + step) : Math.max(end, t - step);
-      next = axes.get(axis).scale().nearest(next);
+      next = axes.get(axis).transform().nearest(next);
       // Each step holds half as much again as the last, at the same density.
-      fall = Math.max(0, fall + fall(axis, t, next) - Math.log(1.5));
+      logDrop = Math.max(0, logDrop + logDrop(axis, t, next) - Math.log(1.5));
       t = next;
     }
     restore(axis);
@@ -381,28 +381,28 @@ public final class ModeEnclosure {
    * Whether every conditional has fallen through its bulk by the last of some nodes, which run
    * outwards from the box.
    */
-  public boolean fallsBy(int axis, int side, double[] nodes) {
+  public boolean decaysWithin(int axis, int side, double[] nodes) {
     double t = side > 0 ? to[axis] : from[axis];
-    double fall = 0;
+    double logDrop = 0;
     // What each axis misses of a state adds up over the axes.
     double needed = Math.max(1, Math.log(mode.length / 4.0));
-    for (int i = 0; i < nodes.length && fall < needed; i++) {
+    for (int i = 0; i < nodes.length && logDrop < needed; i++) {
       double next = nodes[side > 0 ? i : nodes.length - 1 - i];
       if (side * (next - t) > 0) {
-        fall += fall(axis, t, t / 2 + next / 2) + fall(axis, t / 2 + next / 2, next);
+        logDrop += logDrop(axis, t, t / 2 + next / 2) + logDrop(axis, t / 2 + next / 2, next);
         t = next;
       }
     }
     restore(axis);
-    return fall >= needed;
+    return logDrop >= needed;
   }
 
   /** A lower bound on how far a conditional falls from one t to the next, away from every mode. */
-  private double fall(int axis, double t, double next) {
+  private double logDrop(int axis, double t, double next) {
     double rate = 0;
     for (IntervalDensity form : forms) {
       form.set(axis, Math.min(t, next), Math.max(t, next));
-      Derivative slope = form.along(axis);
+      Derivative slope = form.derivative(axis);
       rate = Math.max(rate, next > t ? -slope.high : slope.low);
     }
     slabs += forms.size();

@@ -37,7 +37,7 @@ final class NodeCompiler {
 
   private final Variables variables;
   private final List<Axis> axes;
-  private final Map<Integer, Integer> places = new HashMap<>();
+  private final Map<Integer, Integer> axisOf = new HashMap<>();
   private final Map<Integer, Map<AxisNode.Kind, IntervalNode>> primitives = new HashMap<>();
   private final Map<Monomial, IntervalNode> powers = new HashMap<>();
 
@@ -45,14 +45,15 @@ final class NodeCompiler {
     this.variables = variables;
     this.axes = axes;
     for (int a = 0; a < axes.size(); a++) {
-      places.put(axes.get(a).variable(), a);
+      axisOf.put(axes.get(a).variable(), a);
     }
   }
 
   IntervalNode primitive(int axis, AxisNode.Kind kind) {
     Map<AxisNode.Kind, IntervalNode> own =
         primitives.computeIfAbsent(axis, _ -> new EnumMap<>(AxisNode.Kind.class));
-    return own.computeIfAbsent(kind, _ -> add(new AxisNode(axis, axes.get(axis).scale(), kind)));
+    return own.computeIfAbsent(
+        kind, _ -> add(new AxisNode(axis, axes.get(axis).transform(), kind)));
   }
 
   IntervalNode monomial(Monomial monomial) {
@@ -80,7 +81,7 @@ final class NodeCompiler {
   }
 
   private boolean isExponential(Atom atom) {
-    return atom instanceof Atom.Exponential && places.containsKey(atom.variable());
+    return atom instanceof Atom.Exponential && axisOf.containsKey(atom.variable());
   }
 
   private IntervalNode atom(Atom atom, double exponent) {
@@ -88,13 +89,15 @@ final class NodeCompiler {
       DoubleSummaryStatistics values = Arrays.stream(table.values()).summaryStatistics();
       return new IntervalNode.Constant(values.getMin(), values.getMax());
     }
-    Integer axis = places.get(atom.variable());
+    Integer axis = axisOf.get(atom.variable());
     if (axis != null && atom.variables().length == 1) {
       if (atom instanceof Atom.Exponential) {
         return exp(scaled(exponent, primitive(axis, AxisNode.Kind.VALUE)));
       }
       Optional<IntervalNode> log =
-          axes.get(axis).scale().stretched() ? logFromEnds(atom, axis) : Optional.empty();
+          axes.get(axis).transform().removesEndpoints()
+              ? logFromEnds(atom, axis)
+              : Optional.empty();
       if (log.isPresent()) {
         return atom instanceof Atom.Applied
             ? power(log.get(), exponent)
@@ -110,8 +113,8 @@ final class NodeCompiler {
    * value.
    */
   private Optional<IntervalNode> logFromEnds(Atom atom, int axis) {
-    double[] powers = UnivariateTerm.powersInside(atom).orElse(new double[0]);
-    Range range = axes.get(axis).scale().range();
+    double[] powers = UnivariateTerm.polynomialArgument(atom).orElse(new double[0]);
+    Range range = axes.get(axis).transform().range();
     List<IntervalNode> logs = new ArrayList<>();
     for (int side = -1; side <= 1; side += 2) {
       double end = side < 0 ? range.start() : range.high();
@@ -143,8 +146,8 @@ final class NodeCompiler {
   private IntervalNode formula(Expression formula) {
     return switch (formula) {
       case Constant(double value) -> constant(value);
-      case Value value when places.containsKey(value.variable()) -> value(value.variable());
-      case Indicator(int v, double value) when places.containsKey(v) ->
+      case Value value when axisOf.containsKey(value.variable()) -> value(value.variable());
+      case Indicator(int v, double value) when axisOf.containsKey(v) ->
           variables.get(v).domain() instanceof Range range && range.whole()
               ? add(new FunctionNode.Indicator(value(v), value))
               : constant(0);
@@ -169,7 +172,7 @@ final class NodeCompiler {
   }
 
   private IntervalNode value(int variable) {
-    return primitive(places.getOrDefault(variable, -1), AxisNode.Kind.VALUE);
+    return primitive(axisOf.getOrDefault(variable, -1), AxisNode.Kind.VALUE);
   }
 
   /** Equal factors become a power, which knows that a square is not negative. */
@@ -189,7 +192,7 @@ final class NodeCompiler {
   }
 
   private IntervalNode power(IntervalNode base, double exponent) {
-    return exponent == 1 ? base : add(new FunctionNode.Power(base, exponent, crosses(base)));
+    return exponent == 1 ? base : add(new FunctionNode.Power(base, exponent, isOblique(base)));
   }
 
   private IntervalNode log(Expression argument) {
@@ -224,10 +227,10 @@ final class NodeCompiler {
   }
 
   private IntervalNode call(MathFunction function, IntervalNode argument) {
-    return add(FunctionNode.of(function, argument, crosses(argument)));
+    return add(FunctionNode.of(function, argument, isOblique(argument)));
   }
 
-  private boolean crosses(IntervalNode node) {
+  private boolean isOblique(IntervalNode node) {
     int continuous = 0;
     for (int axis : node.axes) {
       continuous += axes.get(axis).isCount() ? 0 : 1;

@@ -14,24 +14,24 @@ public final class GaussRules {
   /**
    * The outermost node of the largest rule for an exponential tail lies about 150 below the top.
    */
-  private static final double DEPTH = 200;
+  private static final double LOG_CUTOFF = 200;
 
   /**
    * With heavier tails than this, new nodes go far out, and an unchanged sum would prove nothing.
    */
-  private static final double MAX_QUARTILE_RANGES = 2000;
+  private static final double MAX_WIDTH_IN_IQRS = 2000;
 
-  private final UnivariateDensity curve;
+  private final UnivariateDensity density;
   private final boolean inValue;
   private final double logMass;
   private final double centre;
-  private final double spread;
-  private final double[] places;
+  private final double interquartileRange;
+  private final double[] support;
   private final double[] diagonal = new double[MAX_NODES];
-  private final double[] beside = new double[MAX_NODES];
+  private final double[] offDiagonal = new double[MAX_NODES];
   private double[] previous;
   private double[] current;
-  private int known;
+  private int order;
   private boolean exhausted;
 
   /**
@@ -40,32 +40,34 @@ public final class GaussRules {
    * @param inValue whether they are exact for polynomials in the value, or else in t
    * @throws NoAnswerException if the curve has no such rules that can be trusted
    */
-  public GaussRules(UnivariateDensity curve, boolean inValue) {
-    this.curve = curve;
-    this.inValue = inValue && curve.axis().scale().stretched();
-    AdaptiveQuadrature profile = new AdaptiveQuadrature(curve, DEPTH);
-    logMass = profile.logMass();
-    QuadratureRule fine = profile.distribution();
-    places = fine.nodes();
+  public GaussRules(UnivariateDensity density, boolean inValue) {
+    this.density = density;
+    this.inValue = inValue && density.axis().transform().removesEndpoints();
+    AdaptiveQuadrature discretisation = new AdaptiveQuadrature(density, LOG_CUTOFF);
+    logMass = discretisation.logMass();
+    QuadratureRule fine = discretisation.distribution();
+    support = fine.nodes();
     if (this.inValue) {
-      Arrays.setAll(places, i -> curve.axis().scale().at(places[i]).value());
+      Arrays.setAll(support, i -> density.axis().transform().at(support[i]).value());
     }
     centre = quantile(fine, 0.5);
-    spread = Math.max(quantile(fine, 0.75) - quantile(fine, 0.25), curve.axis().isCount() ? 1 : 0);
-    if (!(places[places.length - 1] - places[0] < MAX_QUARTILE_RANGES * spread)
-        || (curve.axis().isCount() && !curve.axis().smooth())) {
-      throw new NoAnswerException("the density of " + curve.axis().name() + " suits no Gauss rule");
+    interquartileRange =
+        Math.max(quantile(fine, 0.75) - quantile(fine, 0.25), density.axis().isCount() ? 1 : 0);
+    if (!(support[support.length - 1] - support[0] < MAX_WIDTH_IN_IQRS * interquartileRange)
+        || (density.axis().isCount() && !density.axis().smooth())) {
+      throw new NoAnswerException(
+          "the density of " + density.axis().name() + " suits no Gauss rule");
     }
-    Arrays.setAll(places, i -> (places[i] - centre) / spread);
-    previous = new double[places.length];
+    Arrays.setAll(support, i -> (support[i] - centre) / interquartileRange);
+    previous = new double[support.length];
     current = fine.weights();
     Arrays.setAll(current, i -> Math.sqrt(fine.weights()[i]));
   }
 
   /** The least node with at least this share of the weight at or below it. */
-  public static double quantile(QuadratureRule rule, double share) {
+  public static double quantile(QuadratureRule rule, double probability) {
     int i = 0;
-    for (double below = rule.weights()[0]; below < share && i < rule.nodes().length - 1; ) {
+    for (double below = rule.weights()[0]; below < probability && i < rule.nodes().length - 1; ) {
       below += rule.weights()[++i];
     }
     return rule.nodes()[i];
@@ -73,46 +75,49 @@ public final class GaussRules {
 
   /** The rule with this many nodes, or fewer if they take in all the mass; its nodes are in t. */
   public QuadratureRule rule(int count) {
-    while (known < count && !exhausted) {
-      extend();
+    while (order < count && !exhausted) {
+      lanczosStep();
     }
-    int n = Math.min(count, known);
+    int n = Math.min(count, order);
     QuadratureRule rule =
-        QuadratureRule.ofRecurrence(Arrays.copyOf(diagonal, n), Arrays.copyOf(beside, n));
-    VariableTransform scale = curve.axis().scale();
+        QuadratureRule.golubWelsch(Arrays.copyOf(diagonal, n), Arrays.copyOf(offDiagonal, n));
+    VariableTransform transform = density.axis().transform();
     for (int i = 0; i < n; i++) {
-      double place = centre + spread * rule.nodes()[i];
-      double t = inValue ? scale.locate(place) : Math.clamp(place, scale.first(), scale.last());
+      double place = centre + interquartileRange * rule.nodes()[i];
+      double t =
+          inValue
+              ? transform.inverse(place)
+              : Math.clamp(place, transform.lower(), transform.upper());
       rule.nodes()[i] = t;
-      rule.weights()[i] = Math.exp(Math.log(rule.weights()[i]) + logMass - curve.at(t));
+      rule.weights()[i] = Math.exp(Math.log(rule.weights()[i]) + logMass - density.at(t));
       if (!Double.isFinite(t) || !Double.isFinite(rule.weights()[i])) {
-        throw new NoAnswerException("a node of " + curve.axis().name() + " has no density");
+        throw new NoAnswerException("a node of " + density.axis().name() + " has no density");
       }
     }
     return rule;
   }
 
   /** One step of Lanczos's recurrence. */
-  private void extend() {
-    double before = known == 0 ? 0 : beside[known - 1];
+  private void lanczosStep() {
+    double before = order == 0 ? 0 : offDiagonal[order - 1];
     double[] next = previous;
     double mean = 0;
-    for (int i = 0; i < places.length; i++) {
-      next[i] = places[i] * current[i] - before * next[i];
+    for (int i = 0; i < support.length; i++) {
+      next[i] = support[i] * current[i] - before * next[i];
       mean += next[i] * current[i];
     }
     double squares = 0;
-    for (int i = 0; i < places.length; i++) {
+    for (int i = 0; i < support.length; i++) {
       next[i] -= mean * current[i];
       squares += next[i] * next[i];
     }
     double norm = Math.sqrt(squares);
-    for (int i = 0; i < places.length; i++) {
+    for (int i = 0; i < support.length; i++) {
       next[i] /= norm;
     }
-    diagonal[known] = mean;
-    beside[known++] = norm;
-    exhausted = norm < 1e-9 || known == places.length;
+    diagonal[order] = mean;
+    offDiagonal[order++] = norm;
+    exhausted = norm < 1e-9 || order == support.length;
     previous = current;
     current = next;
   }

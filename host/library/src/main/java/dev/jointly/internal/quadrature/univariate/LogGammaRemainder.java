@@ -49,7 +49,7 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
       Term others = term.times(Term.of(Monomial.of(before.atom(0), -1), 1));
       double sign = splitting ? 1 : -1;
       replaced.add(others.times(Term.of(splitting ? found.monomial() : found.original, 1)));
-      replaced.add(others.times(Term.of(found.linear, sign * found.tangent())));
+      replaced.add(others.times(Term.of(found.linear, sign * found.tangentSlope())));
       replaced.add(others.times(sign * LogGamma.value(found.centre)));
     }
     // What the tangent leaves of a slope is small, and yet no mere rounding.
@@ -111,7 +111,7 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
   }
 
   /** The slope of the tangent: the digamma function at c. */
-  public double tangent() {
+  public double tangentSlope() {
     return Math.log(centre) - 0.5 / centre - 1 / (12 * centre * centre);
   }
 
@@ -124,7 +124,9 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
   public double at(double y) {
     double z = centre + y;
     if (z < LARGE) {
-      return MathFunction.LGAMMA.apply(Math.max(z, 0)) - LogGamma.value(centre) - y * tangent();
+      return MathFunction.LGAMMA.apply(Math.max(z, 0))
+          - LogGamma.value(centre)
+          - y * tangentSlope();
     }
     double w = y / centre;
     double log = Math.log1p(w);
@@ -153,7 +155,8 @@ public record LogGammaRemainder(Monomial original, Monomial linear, double centr
         double size = Math.abs(term.coefficient());
         double distance = distances.applyAsDouble(found.linear.atom(0).variable());
         rounding +=
-            Math.ulp(found.tangent()) * Math.max(size * distance, Math.sqrt(size * found.centre));
+            Math.ulp(found.tangentSlope())
+                * Math.max(size * distance, Math.sqrt(size * found.centre));
       }
     }
     return rounding;

@@ -15,100 +15,105 @@ import java.util.stream.DoubleStream;
  * interval arithmetic says that an atom may do more than the samples show, and climbs each rise.
  */
 final class ModeScan {
-  private static final int MAX_CLOSER_LOOKS = 2000;
+  private static final int MAX_BISECTIONS = 2000;
   private static final double UNDERFLOWED = -700;
   private static final double GOLDEN = 0.3819660112501051;
 
   /** How far below the best sample, in logs, a cell stops mattering. */
-  private static final double NEGLIGIBLE = 50;
+  private static final double LOG_CUTOFF = 50;
 
   /** An atom is taken to move the log density by at most this many times its own change. */
   private static final double LARGEST_FACTOR = 1e6;
 
-  private final UnivariateDensity curve;
-  private final VariableTransform scale;
-  private final List<Atom> wild;
+  private final UnivariateDensity density;
+  private final VariableTransform transform;
+  private final List<Atom> irregular;
 
-  ModeScan(UnivariateDensity curve) {
-    this.curve = curve;
-    scale = curve.axis().scale();
-    wild = curve.wildAtoms();
+  ModeScan(UnivariateDensity density) {
+    this.density = density;
+    transform = density.axis().transform();
+    irregular = density.irregularAtoms();
   }
 
   List<LocalMaximum> run() {
     List<LocalMaximum> samples = new ArrayList<>();
-    for (double t : places()) {
-      samples.add(LocalMaximum.at(curve, t));
+    for (double t : initialGrid()) {
+      samples.add(LocalMaximum.at(density, t));
     }
-    if (!wild.isEmpty()) {
-      lookCloser(samples);
+    if (!irregular.isEmpty()) {
+      bisectWhereBoundsAllowPeaks(samples);
     }
     List<LocalMaximum> peaks = new ArrayList<>();
     for (int i = 0; i < samples.size(); i++) {
       LocalMaximum left = samples.get(Math.max(i - 1, 0));
       LocalMaximum here = samples.get(i);
       LocalMaximum right = samples.get(Math.min(i + 1, samples.size() - 1));
-      if (Double.isFinite(here.height())
-          && (i == 0 || here.height() > left.height())
-          && here.height() >= right.height()) {
-        peaks.add(climb(left, here, right));
+      if (Double.isFinite(here.logDensity())
+          && (i == 0 || here.logDensity() > left.logDensity())
+          && here.logDensity() >= right.logDensity()) {
+        peaks.add(goldenSection(left, here, right));
       }
     }
     return peaks;
   }
 
-  private double[] places() {
-    boolean blind = wild.stream().anyMatch(atom -> atom instanceof Atom.Whole);
-    int perOctave = blind ? 16 : wild.isEmpty() ? 1 : 2;
-    perOctave *= scale.stretched() ? 2 : 1;
-    DoubleStream.Builder places = DoubleStream.builder().add(0);
-    int least = scale.stretched() ? -3 : curve.axis().isCount() ? 0 : -24;
-    for (int k = least * perOctave; k <= (scale.stretched() ? 16 : 64) * perOctave; k++) {
+  private double[] initialGrid() {
+    boolean hasCode = irregular.stream().anyMatch(atom -> atom instanceof Atom.Whole);
+    int perOctave = hasCode ? 16 : irregular.isEmpty() ? 1 : 2;
+    perOctave *= transform.removesEndpoints() ? 2 : 1;
+    DoubleStream.Builder initialGrid = DoubleStream.builder().add(0);
+    int least = transform.removesEndpoints() ? -3 : density.axis().isCount() ? 0 : -24;
+    for (int k = least * perOctave;
+        k <= (transform.removesEndpoints() ? 16 : 64) * perOctave;
+        k++) {
       double distance = Math.pow(2, (double) k / perOctave);
-      boolean overflows = scale.stretched() && !scale.range().isBounded() && distance > 200;
-      places.add(-distance).add(overflows ? 0 : distance);
+      boolean overflows =
+          transform.removesEndpoints() && !transform.range().isBounded() && distance > 200;
+      initialGrid.add(-distance).add(overflows ? 0 : distance);
     }
-    double span = scale.last() - scale.first();
+    double span = transform.upper() - transform.lower();
     for (int k = 0; Double.isFinite(span) && k <= 32 * perOctave; k++) {
-      places.add(scale.first() + span * k / (32 * perOctave));
+      initialGrid.add(transform.lower() + span * k / (32 * perOctave));
     }
-    Arrays.stream(curve.axis().kinks()).forEach(places::add);
-    return places.build().map(t -> scale.nearest(t) + 0.0).sorted().distinct().toArray();
+    Arrays.stream(density.axis().breakpoints()).forEach(initialGrid::add);
+    return initialGrid.build().map(t -> transform.nearest(t) + 0.0).sorted().distinct().toArray();
   }
 
-  private void lookCloser(List<LocalMaximum> samples) {
-    double best = samples.stream().mapToDouble(LocalMaximum::height).max().orElseThrow();
+  private void bisectWhereBoundsAllowPeaks(List<LocalMaximum> samples) {
+    double best = samples.stream().mapToDouble(LocalMaximum::logDensity).max().orElseThrow();
     Deque<LocalMaximum[]> cells = new ArrayDeque<>();
     for (int i = 1; i < samples.size(); i++) {
       cells.add(new LocalMaximum[] {samples.get(i - 1), samples.get(i)});
     }
-    for (int looks = 0; looks < MAX_CLOSER_LOOKS && !cells.isEmpty(); ) {
+    for (int bisections = 0; bisections < MAX_BISECTIONS && !cells.isEmpty(); ) {
       LocalMaximum[] cell = cells.remove();
-      double middle = scale.nearest(cell[0].t() / 2 + cell[1].t() / 2);
-      double depth = best - Math.max(cell[0].height(), cell[1].height());
-      if (middle > cell[0].t() && middle < cell[1].t() && hides(cell[0].t(), cell[1].t(), depth)) {
-        LocalMaximum sample = LocalMaximum.at(curve, middle);
-        best = Math.max(best, sample.height());
+      double middle = transform.nearest(cell[0].t() / 2 + cell[1].t() / 2);
+      double depth = best - Math.max(cell[0].logDensity(), cell[1].logDensity());
+      if (middle > cell[0].t()
+          && middle < cell[1].t()
+          && mayHidePeak(cell[0].t(), cell[1].t(), depth)) {
+        LocalMaximum sample = LocalMaximum.at(density, middle);
+        best = Math.max(best, sample.logDensity());
         samples.add(sample);
         cells.add(new LocalMaximum[] {cell[0], sample});
         cells.add(new LocalMaximum[] {sample, cell[1]});
-        looks++;
+        bisections++;
       }
     }
     samples.sort(Comparator.comparingDouble(LocalMaximum::t));
   }
 
-  private boolean hides(double from, double to, double depth) {
-    for (Atom atom : wild) {
-      Interval seen = Interval.between(curve.atom(atom, from), curve.atom(atom, to));
-      Interval bounds = curve.atom(atom, from, to);
+  private boolean mayHidePeak(double from, double to, double depth) {
+    for (Atom atom : irregular) {
+      Interval seen = Interval.between(density.atom(atom, from), density.atom(atom, to));
+      Interval bounds = density.atom(atom, from, to);
       // The log of an exponential that underflows has no useful bounds, and hides nothing there.
       double below = bounds.low() > UNDERFLOWED ? seen.low() - bounds.low() : 0;
       double above = bounds.high() > UNDERFLOWED ? bounds.high() - seen.high() : 0;
       double unseen = Math.max(above, below);
       double slack = 1e-6 * Math.max(1, Math.abs(seen.high()));
       boolean bump = unseen > slack + seen.high() - seen.low() && unseen * LARGEST_FACTOR > depth;
-      if (Double.isFinite(unseen) && (bump || unseen > Math.max(depth - NEGLIGIBLE, 3))) {
+      if (Double.isFinite(unseen) && (bump || unseen > Math.max(depth - LOG_CUTOFF, 3))) {
         return true;
       }
     }
@@ -116,23 +121,24 @@ final class ModeScan {
   }
 
   /** Golden sections, until the top is flat to a thousandth. */
-  private LocalMaximum climb(LocalMaximum left, LocalMaximum top, LocalMaximum right) {
+  private LocalMaximum goldenSection(LocalMaximum left, LocalMaximum top, LocalMaximum right) {
     for (int step = 0; step < 200; step++) {
       boolean leftward = top.t() - left.t() > right.t() - top.t();
       double gap = (leftward ? left : right).t() - top.t();
       double move =
-          curve.axis().isCount()
+          density.axis().isCount()
               ? Math.copySign(Math.max(1, GOLDEN * Math.abs(gap)), gap)
               : GOLDEN * gap;
-      double t = scale.nearest(top.t() + move);
+      double t = transform.nearest(top.t() + move);
       if (t <= left.t()
           || t >= right.t()
           || t == top.t()
-          || (step > 0 && top.height() - Math.min(left.height(), right.height()) < 1e-3)) {
+          || (step > 0
+              && top.logDensity() - Math.min(left.logDensity(), right.logDensity()) < 1e-3)) {
         break;
       }
-      LocalMaximum trial = LocalMaximum.at(curve, t);
-      boolean higher = trial.height() > top.height() && Double.isFinite(trial.height());
+      LocalMaximum trial = LocalMaximum.at(density, t);
+      boolean higher = trial.logDensity() > top.logDensity() && Double.isFinite(trial.logDensity());
       LocalMaximum outer = higher ? top : trial;
       top = higher ? trial : top;
       if (leftward == higher) {

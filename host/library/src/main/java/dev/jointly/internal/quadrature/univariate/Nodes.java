@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The values at which a variable is summed, with the log of each one's weight. */
-public record Nodes(Abscissa[] spots, double[] logWeights) {
+public record Nodes(Abscissa[] abscissae, double[] logWeights) {
   /** Some values, each of weight 1. */
-  public static Nodes of(Abscissa... spots) {
-    return new Nodes(spots, new double[spots.length]);
+  public static Nodes of(Abscissa... abscissae) {
+    return new Nodes(abscissae, new double[abscissae.length]);
   }
 
   /** The levels of a finite variable. */
@@ -17,14 +17,15 @@ public record Nodes(Abscissa[] spots, double[] logWeights) {
   }
 
   /** The nodes of several rules in t, one after another. */
-  public static Nodes of(VariableTransform scale, List<QuadratureRule> rules) {
+  public static Nodes of(VariableTransform transform, List<QuadratureRule> rules) {
     int count = rules.stream().mapToInt(rule -> rule.nodes().length).sum();
     Nodes nodes = of(new Abscissa[count]);
     int filled = 0;
     for (QuadratureRule rule : rules) {
       for (int i = 0; i < rule.nodes().length; i++, filled++) {
-        nodes.spots[filled] = scale.at(rule.nodes()[i]);
-        nodes.logWeights[filled] = Math.log(rule.weights()[i]) + nodes.spots[filled].logSlope();
+        nodes.abscissae[filled] = transform.at(rule.nodes()[i]);
+        nodes.logWeights[filled] =
+            Math.log(rule.weights()[i]) + nodes.abscissae[filled].logJacobian();
       }
     }
     return nodes;
@@ -32,11 +33,11 @@ public record Nodes(Abscissa[] spots, double[] logWeights) {
 
   /** The value at each node. */
   public double[] values() {
-    return Arrays.stream(spots).mapToDouble(Abscissa::value).toArray();
+    return Arrays.stream(abscissae).mapToDouble(Abscissa::value).toArray();
   }
 
   /** How many there are. */
   public int size() {
-    return spots.length;
+    return abscissae.length;
   }
 }

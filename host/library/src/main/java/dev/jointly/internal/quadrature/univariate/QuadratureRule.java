@@ -12,13 +12,13 @@ public record QuadratureRule(double[] nodes, double[] weights) {
   /** Gauss's rule for the interval from 0 to 1. */
   static QuadratureRule legendre(int count) {
     return LEGENDRE.computeIfAbsent(
-        count, _ -> flat(Double.POSITIVE_INFINITY, count).moved(0.5, 1));
+        count, _ -> uniformWeight(Double.POSITIVE_INFINITY, count).affine(0.5, 1));
   }
 
   /** Gauss's rule for a sum over the first {@code length} whole numbers, or the sum itself. */
-  static QuadratureRule ofWholeNumbers(double length, int count) {
+  static QuadratureRule ofIntegers(double length, int count) {
     if (length > count) {
-      return flat(length, count).moved((length - 1) / 2, length);
+      return uniformWeight(length, count).affine((length - 1) / 2, length);
     }
     double[] ones = new double[(int) length];
     Arrays.fill(ones, 1);
@@ -26,15 +26,15 @@ public record QuadratureRule(double[] nodes, double[] weights) {
   }
 
   /** From the recurrence of the discrete Chebyshev polynomials, whose limit is Legendre's. */
-  private static QuadratureRule flat(double length, int count) {
-    double[] beside = new double[count];
+  private static QuadratureRule uniformWeight(double length, int count) {
+    double[] offDiagonal = new double[count];
     Arrays.setAll(
-        beside,
+        offDiagonal,
         i -> {
           double k = i + 1;
           return k / 2 * Math.sqrt((1 - k / length * (k / length)) / (4 * k * k - 1));
         });
-    return ofRecurrence(new double[count], beside);
+    return golubWelsch(new double[count], offDiagonal);
   }
 
   /**
@@ -43,21 +43,21 @@ public record QuadratureRule(double[] nodes, double[] weights) {
    * carry those entries alone cost n², where a library's full decomposition costs n³. Both arrays
    * are overwritten.
    */
-  static QuadratureRule ofRecurrence(double[] diagonal, double[] beside) {
+  static QuadratureRule golubWelsch(double[] diagonal, double[] offDiagonal) {
     int n = diagonal.length;
     double[] first = new double[n];
     first[0] = 1;
     for (int top = 0, steps = 0; top < n; ) {
       int end = top;
       while (end < n - 1
-          && Math.abs(beside[end])
+          && Math.abs(offDiagonal[end])
               > 0x1p-53 * (Math.abs(diagonal[end]) + Math.abs(diagonal[end + 1]))) {
         end++;
       }
       if (end == top || ++steps > 60 * n) {
         top++;
       } else {
-        chase(diagonal, beside, first, top, end);
+        implicitQlStep(diagonal, offDiagonal, first, top, end);
       }
     }
     double[] weights = new double[n];
@@ -75,18 +75,20 @@ public record QuadratureRule(double[] nodes, double[] weights) {
   }
 
   /** One step with Wilkinson's shift, on the rows from {@code top} to {@code end}. */
-  private static void chase(double[] diagonal, double[] beside, double[] first, int top, int end) {
-    double half = (diagonal[top + 1] - diagonal[top]) / (2 * beside[top]);
-    double shift = diagonal[top] - beside[top] / (half + Math.copySign(Math.hypot(half, 1), half));
+  private static void implicitQlStep(
+      double[] diagonal, double[] offDiagonal, double[] first, int top, int end) {
+    double half = (diagonal[top + 1] - diagonal[top]) / (2 * offDiagonal[top]);
+    double shift =
+        diagonal[top] - offDiagonal[top] / (half + Math.copySign(Math.hypot(half, 1), half));
     double pivot = diagonal[end] - shift;
     double sine = 1;
     double cosine = 1;
     double moved = 0;
     for (int i = end - 1; i >= top; i--) {
-      double bulge = sine * beside[i];
-      double kept = cosine * beside[i];
+      double bulge = sine * offDiagonal[i];
+      double kept = cosine * offDiagonal[i];
       double length = Math.sqrt(bulge * bulge + pivot * pivot);
-      beside[i + 1] = length;
+      offDiagonal[i + 1] = length;
       sine = length == 0 ? 0 : bulge / length;
       cosine = length == 0 ? 1 : pivot / length;
       double below = diagonal[i + 1] - moved;
@@ -99,19 +101,19 @@ public record QuadratureRule(double[] nodes, double[] weights) {
       first[i] = cosine * first[i] - sine * lower;
     }
     diagonal[top] -= moved;
-    beside[top] = pivot;
-    beside[end] = 0;
+    offDiagonal[top] = pivot;
+    offDiagonal[end] = 0;
   }
 
   /** The rule after stretching by a factor and then moving. */
-  QuadratureRule moved(double offset, double factor) {
-    double[] places = new double[nodes.length];
-    double[] masses = new double[nodes.length];
+  QuadratureRule affine(double offset, double factor) {
+    double[] mappedNodes = new double[nodes.length];
+    double[] mappedWeights = new double[nodes.length];
     for (int i = 0; i < nodes.length; i++) {
-      places[i] = offset + factor * nodes[i];
-      masses[i] = factor * weights[i];
+      mappedNodes[i] = offset + factor * nodes[i];
+      mappedWeights[i] = factor * weights[i];
     }
-    return new QuadratureRule(places, masses);
+    return new QuadratureRule(mappedNodes, mappedWeights);
   }
 
   /** The barycentric weights of the polynomial through the nodes. */

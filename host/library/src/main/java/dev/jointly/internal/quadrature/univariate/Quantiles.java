@@ -10,38 +10,38 @@ public final class Quantiles {
   private static final int NODES = 24;
 
   /** Mass this far below the total, in logs, is less than a uniform number can tell. */
-  private static final double DEPTH = 40;
+  private static final double LOG_CUTOFF = 40;
 
   /** Newton's method squares the error, so a step from this near ends within rounding. */
-  private static final double NEAR = 1e-8;
+  private static final double NEWTON_TOLERANCE = 1e-8;
 
   private static final int MAX_STEPS = 200;
 
-  private final UnivariateDensity curve;
+  private final UnivariateDensity density;
   private final Axis axis;
   private final double logMass;
   private final List<AdaptiveQuadrature.Cell> cells;
   private final QuadratureRule nodes;
 
   /** The running sum of the nodes' probabilities, and the first node of each cell. */
-  private final double[] sums;
+  private final double[] cumulative;
 
   private final int[] firsts;
 
   /** Resolves a curve, as {@link AdaptiveQuadrature} does. */
-  public Quantiles(UnivariateDensity curve) {
-    this.curve = curve;
-    axis = curve.axis();
-    AdaptiveQuadrature profile = new AdaptiveQuadrature(curve, DEPTH);
-    logMass = profile.logMass();
-    cells = profile.cells();
-    nodes = profile.distribution();
-    sums = new double[nodes.weights().length];
+  public Quantiles(UnivariateDensity density) {
+    this.density = density;
+    axis = density.axis();
+    AdaptiveQuadrature discretisation = new AdaptiveQuadrature(density, LOG_CUTOFF);
+    logMass = discretisation.logMass();
+    cells = discretisation.cells();
+    nodes = discretisation.distribution();
+    cumulative = new double[nodes.weights().length];
     firsts = new int[cells.size()];
     double sum = 0;
-    for (int i = 0, cell = 0; i < sums.length; i++) {
+    for (int i = 0, cell = 0; i < cumulative.length; i++) {
       sum += nodes.weights()[i];
-      sums[i] = sum;
+      cumulative[i] = sum;
       if (cell < firsts.length && nodes.nodes()[i] >= cells.get(cell).from()) {
         firsts[cell++] = i;
       }
@@ -54,12 +54,14 @@ public final class Quantiles {
   }
 
   /** The t below which a share of the mass lies; for a count, the first that passes that share. */
-  public double at(double share) {
-    int node = CumulativeWeights.locate(sums, share);
+  public double at(double probability) {
+    int node = CumulativeWeights.locate(cumulative, probability);
     int found = Arrays.binarySearch(firsts, node);
     int index = found < 0 ? -found - 2 : found;
     AdaptiveQuadrature.Cell cell = cells.get(index);
-    double mass = share * sums[sums.length - 1] - (index == 0 ? 0 : sums[firsts[index] - 1]);
+    double mass =
+        probability * cumulative[cumulative.length - 1]
+            - (index == 0 ? 0 : cumulative[firsts[index] - 1]);
     if (!axis.isCount()) {
       return solve(cell, mass, nodes.nodes()[node]);
     }
@@ -71,12 +73,12 @@ public final class Quantiles {
     double high = cell.to();
     double t = guess;
     for (int step = 0; step < MAX_STEPS; step++) {
-      double excess = between(cell.from(), t) - mass;
+      double excess = massBetween(cell.from(), t) - mass;
       low = excess < 0 ? t : low;
       high = excess < 0 ? high : t;
-      double next = t - excess / Math.exp(curve.at(t) - logMass);
+      double next = t - excess / Math.exp(density.at(t) - logMass);
       boolean inside = next >= low && next <= high;
-      if (inside && Math.abs(next - t) <= NEAR * cell.width()) {
+      if (inside && Math.abs(next - t) <= NEWTON_TOLERANCE * cell.width()) {
         return next;
       }
       t = inside ? next : low / 2 + high / 2;
@@ -90,7 +92,7 @@ public final class Quantiles {
     double left = mass;
     while (high - low > Math.max(1, Math.ulp(high))) {
       double middle = Math.floor(low / 2 + high / 2);
-      double lower = between(low, middle);
+      double lower = massBetween(low, middle);
       if (lower > left) {
         high = middle;
       } else {
@@ -101,11 +103,11 @@ public final class Quantiles {
     return low;
   }
 
-  private double between(double from, double to) {
+  private double massBetween(double from, double to) {
     QuadratureRule rule = axis.rule(from, to, NODES);
     double sum = 0;
     for (int i = 0; i < rule.nodes().length; i++) {
-      sum += rule.weights()[i] * Math.exp(curve.at(rule.nodes()[i]) - logMass);
+      sum += rule.weights()[i] * Math.exp(density.at(rule.nodes()[i]) - logMass);
     }
     return sum;
   }

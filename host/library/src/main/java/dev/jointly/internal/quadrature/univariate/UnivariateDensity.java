@@ -17,16 +17,16 @@ public final class UnivariateDensity {
   /**
    * A term with atoms that the variable shares with others.
    *
-   * @param shape the index of the term's function of the variable alone, or -1
+   * @param univariate the index of the term's function of the variable alone, or -1
    */
-  public record Tangle(double coefficient, int shape, Monomial shared) {}
+  public record CoupledTerm(double coefficient, int univariate, Monomial multivariate) {}
 
   /** The error of a sum of terms, relative to their size. */
   public static final double ROUNDING = 0x1p-52;
 
   private final Axis axis;
   private final double[] coefficients;
-  private final List<Tangle> tangles;
+  private final List<CoupledTerm> coupledTerms;
   private final double[] point;
   private final double @Nullable [] powers;
   private double magnitude;
@@ -36,14 +36,15 @@ public final class UnivariateDensity {
    *
    * @param point the other variables; the variable's own coordinate is used as scratch
    */
-  public UnivariateDensity(Axis axis, double[] coefficients, List<Tangle> tangles, double[] point) {
+  public UnivariateDensity(
+      Axis axis, double[] coefficients, List<CoupledTerm> coupledTerms, double[] point) {
     this.axis = axis;
     this.coefficients = coefficients;
-    this.tangles = tangles;
+    this.coupledTerms = coupledTerms;
     this.point = point;
     double[] byPower = axis.degree() < 0 ? null : new double[axis.degree() + 1];
     for (int k = 0; byPower != null && k < coefficients.length; k++) {
-      byPower[(int) axis.shapes()[k].monomial().exponent(0)] = coefficients[k];
+      byPower[(int) axis.terms()[k].monomial().exponent(0)] = coefficients[k];
     }
     powers = byPower;
   }
@@ -61,8 +62,8 @@ public final class UnivariateDensity {
   /** The log density of t. What is not a number, as where terms overflow, counts as no density. */
   public double at(double t) {
     if (powers == null) {
-      Abscissa spot = axis.scale().at(t);
-      return at(spot) + spot.logSlope();
+      Abscissa abscissa = axis.transform().at(t);
+      return at(abscissa) + abscissa.logJacobian();
     }
     double sum = 0;
     magnitude = 0;
@@ -74,21 +75,23 @@ public final class UnivariateDensity {
   }
 
   /** The log density of the value itself. */
-  public double at(Abscissa spot) {
+  public double at(Abscissa abscissa) {
     if (powers != null) {
-      return at(spot.value());
+      return at(abscissa.value());
     }
     double sum = 0;
     magnitude = 0;
     for (int k = 0; k < coefficients.length; k++) {
-      double term = coefficients[k] == 0 ? 0 : coefficients[k] * axis.shapes()[k].at(spot, point);
+      double term =
+          coefficients[k] == 0 ? 0 : coefficients[k] * axis.terms()[k].at(abscissa, point);
       sum += term;
       magnitude += Math.abs(term);
     }
-    for (Tangle tangle : tangles) {
-      point[axis.variable()] = spot.value();
-      double own = tangle.shape < 0 ? 1 : axis.shapes()[tangle.shape].at(spot, point);
-      double term = tangle.coefficient * own * tangle.shared.at(point);
+    for (CoupledTerm coupled : coupledTerms) {
+      point[axis.variable()] = abscissa.value();
+      double own =
+          coupled.univariate < 0 ? 1 : axis.terms()[coupled.univariate].at(abscissa, point);
+      double term = coupled.coefficient * own * coupled.multivariate.at(point);
       sum += term;
       magnitude += Math.abs(term);
     }
@@ -96,35 +99,35 @@ public final class UnivariateDensity {
   }
 
   /** The rounding error of the latest value. */
-  public double noise() {
+  public double roundingError() {
     return Double.isFinite(magnitude) ? ROUNDING * magnitude : 0;
   }
 
   /** The atoms that could hide a narrow bump. */
-  List<Atom> wildAtoms() {
-    List<Atom> wild = new ArrayList<>();
+  List<Atom> irregularAtoms() {
+    List<Atom> irregular = new ArrayList<>();
     Stream.concat(
-            Arrays.stream(axis.shapes()).map(UnivariateTerm::monomial),
-            tangles.stream().map(Tangle::shared))
+            Arrays.stream(axis.terms()).map(UnivariateTerm::monomial),
+            coupledTerms.stream().map(CoupledTerm::multivariate))
         .forEach(monomial ->
             IntStream.range(0, monomial.size())
                 .mapToObj(monomial::atom)
                 .filter(atom ->
-                    UnivariateTerm.isWild(atom)
-                        && wild.stream().noneMatch(a -> a.compareTo(atom) == 0))
-                .forEach(wild::add));
-    return wild;
+                    UnivariateTerm.isIrregular(atom)
+                        && irregular.stream().noneMatch(a -> a.compareTo(atom) == 0))
+                .forEach(irregular::add));
+    return irregular;
   }
 
   /** An atom's value at t. */
   double atom(Atom atom, double t) {
-    point[axis.variable()] = axis.scale().at(t).value();
+    point[axis.variable()] = axis.transform().at(t).value();
     return atom.expression().at(point);
   }
 
   /** Bounds on an atom between two values of t. */
   Interval atom(Atom atom, double from, double to) {
-    Interval own = new Interval(axis.scale().at(from).value(), axis.scale().at(to).value());
+    Interval own = new Interval(axis.transform().at(from).value(), axis.transform().at(to).value());
     return Bounds.of(atom.expression(), v -> v == axis.variable() ? own : Interval.of(point[v]));
   }
 }

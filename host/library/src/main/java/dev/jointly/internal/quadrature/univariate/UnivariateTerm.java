@@ -16,23 +16,23 @@ import java.util.stream.DoubleStream;
 /** A product of atoms of one variable, evaluated with care near the ends of its range. */
 public final class UnivariateTerm {
   /** An atom to a power, with its argument as {@code constant + slope * y} if it is linear. */
-  private record Part(Atom atom, double exponent, double constant, double slope, int end) {}
+  private record Factor(Atom atom, double exponent, double constant, double slope, int end) {}
 
   private final Monomial monomial;
-  private final Part[] parts;
+  private final Factor[] factors;
 
   /** The shape of a monomial whose atoms are all of one variable, with this domain. */
   public UnivariateTerm(Monomial monomial, Domain domain) {
     this.monomial = monomial;
-    parts = new Part[monomial.size()];
-    Arrays.setAll(parts, i -> part(monomial.atom(i), monomial.exponent(i), domain));
+    factors = new Factor[monomial.size()];
+    Arrays.setAll(factors, i -> factor(monomial.atom(i), monomial.exponent(i), domain));
   }
 
-  private static Part part(Atom atom, double exponent, Domain domain) {
+  private static Factor factor(Atom atom, double exponent, Domain domain) {
     double constant = 0;
     double slope = atom instanceof Atom.Coordinate ? 1 : Double.NaN;
-    Optional<Polynomial> inner = inner(atom).filter(UnivariateTerm::isLinear);
-    for (Term term : inner.map(Polynomial::terms).orElse(List.of())) {
+    Optional<Polynomial> argument = argument(atom).filter(UnivariateTerm::isLinear);
+    for (Term term : argument.map(Polynomial::terms).orElse(List.of())) {
       if (term.monomial().size() == 0) {
         constant = term.coefficient();
       } else {
@@ -47,11 +47,11 @@ public final class UnivariateTerm {
               ? (slope > 0 ? -1 : 1)
               : 0;
     }
-    return new Part(atom, exponent, constant, slope, end);
+    return new Factor(atom, exponent, constant, slope, end);
   }
 
   /** The sum inside an atom, if it has one. */
-  public static Optional<Polynomial> inner(Atom atom) {
+  public static Optional<Polynomial> argument(Atom atom) {
     return switch (atom) {
       case Atom.Base base -> Optional.of(base.base());
       case Atom.Applied applied -> Optional.of(applied.argument());
@@ -60,12 +60,12 @@ public final class UnivariateTerm {
   }
 
   /** Whether an atom could hide a narrow bump between two points at which it is evaluated. */
-  public static boolean isWild(Atom atom) {
-    return isUnread(atom) || !inner(atom).map(UnivariateTerm::isLinear).orElse(true);
+  public static boolean isIrregular(Atom atom) {
+    return isOpaque(atom) || !argument(atom).map(UnivariateTerm::isLinear).orElse(true);
   }
 
   /** Whether the normal form says nothing of an atom's behaviour. */
-  static boolean isUnread(Atom atom) {
+  static boolean isOpaque(Atom atom) {
     return atom instanceof Atom.Whole && LogGammaRemainder.of(atom).isEmpty();
   }
 
@@ -73,8 +73,8 @@ public final class UnivariateTerm {
    * Whether an atom may change abruptly at a place that is neither an end nor a known kink. Powers,
    * logs and log Γ of a linear function of one variable do not.
    */
-  public static boolean mayHaveFeatures(Atom atom) {
-    return isWild(atom)
+  public static boolean mayVaryAbruptly(Atom atom) {
+    return isIrregular(atom)
         || atom.variables().length > 1
         || (atom instanceof Atom.Applied applied
             && !EnumSet.of(MathFunction.LOG, MathFunction.LGAMMA, MathFunction.ABS)
@@ -82,11 +82,11 @@ public final class UnivariateTerm {
   }
 
   /** The coefficient of each power from 0 up, if an atom is a log or a power of a polynomial. */
-  public static Optional<double[]> powersInside(Atom atom) {
+  public static Optional<double[]> polynomialArgument(Atom atom) {
     if (atom instanceof Atom.Coordinate) {
       return Optional.of(new double[] {0, 1});
     }
-    List<Term> terms = inner(atom).map(Polynomial::terms).orElse(List.of());
+    List<Term> terms = argument(atom).map(Polynomial::terms).orElse(List.of());
     int highest = 0;
     for (Term term : terms) {
       int degree = term.monomial().size() == 0 ? 0 : degree(term.monomial());
@@ -126,10 +126,11 @@ public final class UnivariateTerm {
   }
 
   /** Whether it has no feature inside the range: a product of powers, exponentials and end logs. */
-  public boolean isTame() {
-    for (Part part : parts) {
-      if (part.atom instanceof Atom.Whole
-          || (inner(part.atom).isPresent() && (part.end == 0 || !isLogOrPower(part.atom)))) {
+  public boolean isAnalyticInside() {
+    for (Factor factor : factors) {
+      if (factor.atom instanceof Atom.Whole
+          || (argument(factor.atom).isPresent()
+              && (factor.end == 0 || !isLogOrPower(factor.atom)))) {
         return false;
       }
     }
@@ -137,36 +138,40 @@ public final class UnivariateTerm {
   }
 
   /** The values at which the argument of {@code abs}, or of a root or a log, passes through 0. */
-  public DoubleStream kinks() {
-    return Arrays.stream(parts)
-        .filter(part -> inner(part.atom).isPresent() && part.end == 0 && !Double.isNaN(part.slope))
-        .mapToDouble(part -> -part.constant / part.slope + 0.0);
+  public DoubleStream breakpoints() {
+    return Arrays.stream(factors)
+        .filter(factor ->
+            argument(factor.atom).isPresent() && factor.end == 0 && !Double.isNaN(factor.slope))
+        .mapToDouble(factor -> -factor.constant / factor.slope + 0.0);
   }
 
   /** The value at a spot. The variable's coordinate in {@code scratch} is overwritten. */
-  public double at(Abscissa spot, double[] scratch) {
+  public double at(Abscissa abscissa, double[] scratch) {
     double product = 1;
-    for (Part part : parts) {
-      scratch[part.atom.variable()] = spot.value();
-      product *= at(part, spot, scratch);
+    for (Factor factor : factors) {
+      scratch[factor.atom.variable()] = abscissa.value();
+      product *= at(factor, abscissa, scratch);
     }
     return product;
   }
 
-  private static double at(Part part, Abscissa spot, double[] point) {
-    double logDistance = part.end < 0 ? spot.logLow() : part.end > 0 ? spot.logHigh() : Double.NaN;
-    boolean plain = part.atom instanceof Atom.Coordinate && spot.value() > 1e-290;
-    if (Double.isNaN(logDistance) || plain || !isLogOrPower(part.atom)) {
-      return Monomial.at(part.atom, part.exponent, point);
+  private static double at(Factor factor, Abscissa abscissa, double[] point) {
+    double logDistance =
+        factor.end < 0
+            ? abscissa.logDistanceToLow()
+            : factor.end > 0 ? abscissa.logDistanceToHigh() : Double.NaN;
+    boolean plain = factor.atom instanceof Atom.Coordinate && abscissa.value() > 1e-290;
+    if (Double.isNaN(logDistance) || plain || !isLogOrPower(factor.atom)) {
+      return Monomial.at(factor.atom, factor.exponent, point);
     }
-    double change = part.slope * spot.value();
+    double change = factor.slope * abscissa.value();
     double log =
-        part.constant == 1 && Math.abs(change) < 0.5
+        factor.constant == 1 && Math.abs(change) < 0.5
             ? Math.log1p(change)
-            : logDistance + Math.log(Math.abs(part.slope));
-    return part.atom instanceof Atom.Applied
-        ? Monomial.power(log, part.exponent)
-        : Math.exp(part.exponent * log);
+            : logDistance + Math.log(Math.abs(factor.slope));
+    return factor.atom instanceof Atom.Applied
+        ? Monomial.power(log, factor.exponent)
+        : Math.exp(factor.exponent * log);
   }
 
   private static boolean isLogOrPower(Atom atom) {

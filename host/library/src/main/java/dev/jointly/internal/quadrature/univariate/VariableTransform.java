@@ -5,33 +5,33 @@ import dev.jointly.variable.Range;
 /**
  * The coordinate t along which a variable is integrated.
  *
- * @param stretched whether finite ends are moved to infinity, by a log or a logit, so that a
+ * @param removesEndpoints whether finite ends are moved to infinity, by a log or a logit, so that a
  *     singularity there becomes a tail. Otherwise t is the value.
  */
-public record VariableTransform(Range range, boolean stretched) {
+public record VariableTransform(Range range, boolean removesEndpoints) {
   /** The scale for a range, stretched if that is wanted and possible. */
   public static VariableTransform of(Range range, boolean singular) {
     return new VariableTransform(range, singular && !range.whole() && Double.isFinite(range.low()));
   }
 
   /** The least t. */
-  public double first() {
-    return stretched ? Double.NEGATIVE_INFINITY : range.start();
+  public double lower() {
+    return removesEndpoints ? Double.NEGATIVE_INFINITY : range.start();
   }
 
   /** The greatest t. */
-  public double last() {
-    return stretched ? Double.POSITIVE_INFINITY : range.high();
+  public double upper() {
+    return removesEndpoints ? Double.POSITIVE_INFINITY : range.high();
   }
 
   /** The nearest t that the variable can take. */
   public double nearest(double t) {
-    return Math.clamp(range.whole() ? Math.rint(t) : t, first(), last());
+    return Math.clamp(range.whole() ? Math.rint(t) : t, lower(), upper());
   }
 
   /** The value at t. */
   public Abscissa at(double t) {
-    if (!stretched) {
+    if (!removesEndpoints) {
       return Abscissa.of(t);
     }
     double low = range.start();
@@ -49,9 +49,9 @@ public record VariableTransform(Range range, boolean stretched) {
   }
 
   /** The t of a value; infinite at an end that is stretched away. */
-  public double locate(double value) {
+  public double inverse(double value) {
     double low = range.start();
-    if (!stretched) {
+    if (!removesEndpoints) {
       return value;
     }
     if (range.isBounded()) {

@@ -67,7 +67,7 @@ class BoxBoundsTest {
               double[] moved = t.clone();
               moved[a] = inside(box, random)[a];
               double step = moved[a] - t[a];
-              Derivative slope = form.along(a);
+              Derivative slope = form.derivative(a);
               if (Math.abs(step) > 1e-3) {
                 assertThat((at(formula, axes, moved) - value) / step)
                     .isBetween(slope.low - 1e3 * slack, slope.high + 1e3 * slack);
@@ -88,11 +88,12 @@ class BoxBoundsTest {
 
   private static Box box(RandomGenerator random) {
     Box box = new Box(new double[NAMES.size()], new double[NAMES.size()]);
-    double scale = Math.pow(10, random.nextDouble(-2, 0.7));
+    double transform = Math.pow(10, random.nextDouble(-2, 0.7));
     for (int a = 0; a < NAMES.size(); a++) {
       boolean count = RANGES.get(a).whole();
       box.from()[a] = count ? random.nextInt(8) : random.nextDouble(-4, 3);
-      box.to()[a] = box.from()[a] + (count ? random.nextInt(4) : scale * random.nextDouble(0.1, 1));
+      box.to()[a] =
+          box.from()[a] + (count ? random.nextInt(4) : transform * random.nextDouble(0.1, 1));
     }
     return box;
   }
@@ -111,9 +112,9 @@ class BoxBoundsTest {
     double[] point = new double[t.length];
     double logJacobian = 0;
     for (int a = 0; a < t.length; a++) {
-      Abscissa spot = axes.get(a).scale().at(t[a]);
+      Abscissa spot = axes.get(a).transform().at(t[a]);
       point[a] = spot.value();
-      logJacobian += spot.logSlope();
+      logJacobian += spot.logJacobian();
     }
     return formula.at(point) + logJacobian;
   }

@@ -21,7 +21,7 @@ class QuadratureRuleTest {
   @ParameterizedTest
   @ValueSource(ints = {3, 10, 11, 1000})
   void theRuleForWholeNumbersGivesTheirSums(int length) {
-    QuadratureRule rule = QuadratureRule.ofWholeNumbers(length, 10);
+    QuadratureRule rule = QuadratureRule.ofIntegers(length, 10);
     for (int power = 0; power < 20; power++) {
       double exponent = power;
       double sum = IntStream.range(0, length).mapToDouble(k -> Math.pow(k, exponent)).sum();

@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Seeded families whose mass lies where rules that agree with each other need not look: on ridges,
  * in combs, in far modes and in narrow features. Each has a closed form or a plain sum for oracle.
  */
-class HiddenMassTest {
+class MultimodalityTest {
   private static final Jointly JOINTLY = Jointly.open(Settings.defaults());
   private static final JointOptions TRUSTING = JointOptions.defaults().withAssumeProper(true);
   private static final double LOG_2PI = Math.log(2 * Math.PI);
@@ -89,28 +89,30 @@ class HiddenMassTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void aCountThatIsMeasuredPreciselyMakesAComb(int seed) {
+  void aPreciselyMeasuredCountHasAModeAtEachValue(int seed) {
     SplittableRandom random = new SplittableRandom(seed);
     double rate = logUniform(random, 0.3, 60);
     double slope = logUniform(random, 0.1, 30) * (random.nextBoolean() ? 1 : -1);
-    Noise noise = new Noise(seed % 2 == 0 ? 1 : 4, Math.abs(slope) * logUniform(random, 0.003, 1));
+    Noise roundingError =
+        new Noise(seed % 2 == 0 ? 1 : 4, Math.abs(slope) * logUniform(random, 0.003, 1));
     Joint joint =
         joint(
             "x:real n:count",
-            "n*log(%s) - lgamma(n + 1)".formatted(rate) + noise.of("x - %s*n".formatted(slope)));
-    assertLogZ(joint.logZ(), rate + noise.logMass());
+            "n*log(%s) - lgamma(n + 1)".formatted(rate)
+                + roundingError.of("x - %s*n".formatted(slope)));
+    assertLogZ(joint.logZ(), rate + roundingError.logMass());
     Marginals marginals = joint.marginals();
     assertMoments(marginals, "n", rate, rate);
-    assertMoments(marginals, "x", slope * rate, slope * slope * rate + noise.variance());
+    assertMoments(marginals, "x", slope * rate, slope * slope * rate + roundingError.variance());
     double tooth = Math.ceil(2 * rate);
     assertThat(joint.logDensity(Map.of("n", "" + tooth, "x", "" + slope * tooth)))
         .isCloseTo(
-            tooth * Math.log(rate) - rate - LogGamma.value(tooth + 1) - noise.logMass(),
+            tooth * Math.log(rate) - rate - LogGamma.value(tooth + 1) - roundingError.logMass(),
             within(1e-8));
   }
 
   @Test
-  void drawsReachEveryToothOfAComb() {
+  void drawsReachTheModeAtEachValueOfACount() {
     Joint joint = joint("x:real n:count", "n*log(15) - lgamma(n + 1) - ((x - n)/0.04)^4");
     double[] counts = joint.sample(2000, 3).column("n");
     assertThat(Arrays.stream(counts).average().orElseThrow()).isCloseTo(15, within(0.4));
@@ -120,15 +122,16 @@ class HiddenMassTest {
   /** Each variable is a function of the last, plus noise, so the integral is a product. */
   @ParameterizedTest
   @MethodSource("seeds")
-  void aVariableThatFollowsAnotherMakesARidge(int seed) {
+  void stronglyDependentVariablesMakeARidge(int seed) {
     SplittableRandom random = new SplittableRandom(seed);
     Noise first = new Noise(4, logUniform(random, 0.5, 2));
     Noise second = new Noise(4, logUniform(random, 0.1, 0.5));
-    String curve = List.of("x", "x^2", "tanh(3*x)", "exp(x/2) - 1").get(seed % 4);
+    String conditional = List.of("x", "x^2", "tanh(3*x)", "exp(x/2) - 1").get(seed % 4);
     Joint joint =
         joint(
             "x:real y:real",
-            first.of("x") + second.of("y - %s*(%s)".formatted(random.nextDouble(-1, 1), curve)));
+            first.of("x")
+                + second.of("y - %s*(%s)".formatted(random.nextDouble(-1, 1), conditional)));
     assertLogZ(joint.logZ(), first.logMass() + second.logMass());
     assertMoments(joint.marginals(), "x", 0, first.variance());
   }
@@ -166,7 +169,7 @@ class HiddenMassTest {
     SplittableRandom random = new SplittableRandom(seed);
     double centre = random.nextDouble(-3, 3);
     double width = logUniform(random, 1e-5, 1e-2);
-    double height = logUniform(random, 1e-3, 10) * (random.nextBoolean() ? 1 : -1);
+    double logDensity = logUniform(random, 1e-3, 10) * (random.nextBoolean() ? 1 : -1);
     DoubleUnaryOperator shape =
         seed % 2 == 0 ? u -> Math.exp(-u * u) : u -> Math.tanh(u + 2) - Math.tanh(u - 2);
     String feature =
@@ -175,20 +178,21 @@ class HiddenMassTest {
     double extra = 0;
     for (double u = -25; u <= 25; u += 1.0 / 64) {
       double x = centre + width * u;
-      extra += Math.exp(-x * x / 2) * Math.expm1(height * shape.applyAsDouble(u)) * width / 64;
+      extra += Math.exp(-x * x / 2) * Math.expm1(logDensity * shape.applyAsDouble(u)) * width / 64;
     }
     double truth =
-        Math.log(Math.sqrt(2 * Math.PI) + extra) - height * shape.applyAsDouble(-centre / width);
-    String own = "-x0^2/2 + %s*%s".formatted(height, feature);
+        Math.log(Math.sqrt(2 * Math.PI) + extra)
+            - logDensity * shape.applyAsDouble(-centre / width);
+    String own = "-x0^2/2 + %s*%s".formatted(logDensity, feature);
     assertLogZ(joint("x0:real", own).logZ(), truth);
 
     // The same at the head of a chain, where too many variables meet for a search.
-    Noise noise = new Noise(4, 1.5);
+    Noise roundingError = new Noise(4, 1.5);
     StringBuilder chain = new StringBuilder(own);
     for (int i = 1; i < 6; i++) {
-      chain.append(noise.of("x%s - 0.2*x%s".formatted(i, i - 1)));
+      chain.append(roundingError.of("x%s - 0.2*x%s".formatted(i, i - 1)));
     }
-    assertLogZ(joint(declare("x", "real", 6), chain).logZ(), truth + 5 * noise.logMass());
+    assertLogZ(joint(declare("x", "real", 6), chain).logZ(), truth + 5 * roundingError.logMass());
   }
 
   private static String declare(String name, String type, int count) {
@@ -200,18 +204,18 @@ class HiddenMassTest {
   /** Summing each measurement out leaves a chain of counts, which a recursion sums. */
   @ParameterizedTest
   @MethodSource("seeds")
-  void aChainOfCombs(int seed) {
+  void aChainOfPreciselyMeasuredCounts(int seed) {
     SplittableRandom random = new SplittableRandom(seed);
     double logRate = random.nextDouble(0, 2);
     double repulsion = logUniform(random, 0.001, 0.2);
-    Noise noise = new Noise(4, logUniform(random, 0.1, 0.5));
+    Noise roundingError = new Noise(4, logUniform(random, 0.1, 0.5));
     StringBuilder density = new StringBuilder("0");
     double[] message = new double[100];
     message[0] = 1;
     for (int i = 0; i < 3; i++) {
       density
           .append(" + %s*n%s - lgamma(n%s + 1)".formatted(logRate, i, i))
-          .append(noise.of("x%s - n%s".formatted(i, i)))
+          .append(roundingError.of("x%s - n%s".formatted(i, i)))
           .append(i == 0 ? "" : " - %s*n%s*n%s".formatted(repulsion, i, i - 1));
       double[] before = message.clone();
       Arrays.setAll(
@@ -223,31 +227,31 @@ class HiddenMassTest {
                   .sum());
     }
     Joint joint = joint(declare("n", "count", 3) + " " + declare("x", "real", 3), density);
-    assertLogZ(joint.logZ(), Math.log(Arrays.stream(message).sum()) + 3 * noise.logMass());
+    assertLogZ(joint.logZ(), Math.log(Arrays.stream(message).sum()) + 3 * roundingError.logMass());
   }
 
   /** A narrow state is higher by far, and yet the two have one mass. */
   @ParameterizedTest
   @CsvSource({"30, 10, 1", "8, 1000, 1", "12, 30, 7"})
-  void aWideStateIsNotLostBesideANarrowOne(int count, double ratio, int switches) {
+  void aWideStateIsNotLostBesideANarrowOne(int count, double ratio, int indicators) {
     StringBuilder density = new StringBuilder("%s*d0".formatted(count * Math.log(ratio)));
     for (int i = 0; i < count; i++) {
       density.append(" - x%s^4*(1 + %s*d0)".formatted(i, Math.pow(ratio, 4) - 1));
     }
-    for (int k = 1; k < switches; k++) {
+    for (int k = 1; k < indicators; k++) {
       density.append(" + 1e-30*d%s*x0".formatted(k));
     }
     Marginals marginals =
-        joint(declare("d", "binary", switches) + " " + declare("x", "real", count), density)
+        joint(declare("d", "binary", indicators) + " " + declare("x", "real", count), density)
             .marginals();
-    assertLogZ(marginals.logZ(), switches * Math.log(2) + count * new Noise(4, 1).logMass());
+    assertLogZ(marginals.logZ(), indicators * Math.log(2) + count * new Noise(4, 1).logMass());
     assertThat(marginals.of("d0").probability("0")).isCloseTo(0.5, within(1e-8));
   }
 
   /** The joint has no mode where the hub is 0, but its margin has, since the leaves are wide. */
   @ParameterizedTest
   @ValueSource(strings = {"count", "positive"})
-  void aPhaseThatOwesItsMassToVolume(String type) {
+  void aFunnelWithMassFarFromTheMode(String type) {
     int leaves = 24;
     StringBuilder density = new StringBuilder("h*log(140) - lgamma(h + 1)");
     IntStream.range(0, leaves).forEach(i -> density.append(" - x%s*(0.003 + 0.05*h)".formatted(i)));
@@ -362,7 +366,7 @@ class HiddenMassTest {
   }
 
   @Test
-  void aWellThatOnlyAJointMoveReaches() {
+  void aModeThatCoordinateAscentMisses() {
     double width = 0.02;
     String density =
         "-(x^2 + y^2)/2 + 130*exp(-((x + 9)^2 + (y - 12)^2)/%s)".formatted(2 * width * width);

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Margins, densities, grids and plans of joints that range over numbers. */
-class QuestionsTest {
+class FunctionalsTest {
   private static final Jointly JOINTLY = Jointly.open(Settings.defaults());
 
   @AfterAll
@@ -87,7 +87,7 @@ class QuestionsTest {
   /** The fourth powers force quadrature, which has to agree with the closed form on everything. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4})
-  void mixedModelsAgreeByBothRoads(int seed) {
+  void closedFormsAgreeWithQuadratureOnMixedModels(int seed) {
     Random random = new Random(seed);
     List<String> names = List.of("a", "b", "c", "x", "y", "z");
     StringBuilder density =
