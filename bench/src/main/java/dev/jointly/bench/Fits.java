@@ -2,6 +2,7 @@ package dev.jointly.bench;
 
 import dev.jointly.Data;
 import dev.jointly.Model;
+import dev.jointly.PeerInputs;
 import dev.jointly.Sites;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -61,7 +62,7 @@ final class Fits {
 
   /** Seeded data from Gibbs sweeps, which need only resemble the model. */
   private static double[][] draws(Model model, int count) {
-    FactorGraph graph = model.assemble().graph();
+    FactorGraph graph = PeerInputs.assemble(model).graph();
     int[] state = new int[graph.levels().length];
     int[][] factors =
         Incidence.invert(

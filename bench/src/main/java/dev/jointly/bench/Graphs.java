@@ -2,6 +2,7 @@ package dev.jointly.bench;
 
 import dev.jointly.Joint;
 import dev.jointly.Jointly;
+import dev.jointly.PeerInputs;
 import dev.jointly.internal.compatibility.Assembly;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ final class Graphs {
   /** The peer may start from Jointly's order, and gets the variables that the zeros settle. */
   private static Map<String, Object> request(Workload workload, Joint joint, String engine) {
     List<String> order = joint.plan().order();
-    Assembly assembly = workload.model().get().assemble();
+    Assembly assembly = PeerInputs.assemble(workload.model().get());
     Map<String, String> settled = new HashMap<>(assembly.givenValues());
     joint
         .marginals()

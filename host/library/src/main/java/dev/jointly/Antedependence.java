@@ -6,6 +6,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.internal.bayes.antedependence.AntedependenceProblem;
 import dev.jointly.internal.bayes.antedependence.LongTable;
 import dev.jointly.internal.bayes.antedependence.Panel;
+import dev.jointly.internal.bayes.antedependence.Subjects;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -56,7 +57,7 @@ public final class Antedependence extends BayesianModel {
 
   /** For subjects with design matrices of their own, which are copied. The priors are flat. */
   public static Antedependence of(List<Subject> subjects) {
-    Panel panel = Subject.panel(subjects);
+    Panel panel = Subjects.panel(subjects);
     return new Antedependence(Optional.empty(), () -> panel, false, FLAT);
   }
 

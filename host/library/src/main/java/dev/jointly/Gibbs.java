@@ -1,6 +1,7 @@
 package dev.jointly;
 
 import dev.jointly.gibbs.Settled;
+import dev.jointly.internal.compatibility.gibbs.ScanComparison;
 import dev.jointly.internal.io.GridFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Gibbs {
    *     past a limit
    */
   public static Settled settle(Model model, List<String> order, Map<String, String> given) {
-    return Settled.of(model.specification(), order, given);
+    return ScanComparison.of(model.specification(), order, given);
   }
 
   /** Writes the distribution as {@link Grid#write} does. */

@@ -3,6 +3,7 @@ package dev.jointly;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.text.Words;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -67,7 +68,7 @@ public final class MaximumLikelihood {
   }
 
   /** The model's curves, beside the same curves estimated from the data without it. */
-  public List<Problem.Curve> curves() {
+  public List<Curve> curves() {
     return problem.curves();
   }
 

@@ -4,10 +4,14 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.compatibility.Assembly;
 import dev.jointly.internal.compatibility.Checker;
+import dev.jointly.internal.compatibility.OddsRatioDecomposition;
 import dev.jointly.internal.io.ModelFile;
 import dev.jointly.internal.io.UaiFile;
+import dev.jointly.internal.model.AutoLogisticBuilder;
+import dev.jointly.internal.model.AutoModelBuilder;
 import dev.jointly.internal.model.BorrowedBuffer;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.CheckedJoint;
@@ -92,17 +96,17 @@ public final class Model {
 
   /** Starts a model of tables, formulas and lambdas. */
   public static ModelBuilder<Model> builder() {
-    return new ModelBuilder<>(Model::new);
+    return new ConditionalSetBuilder<>(Model::new);
   }
 
   /** Starts a network of regressions, with one variable for each intercept. */
   public static NetworkBuilder<Model> network(double... intercepts) {
-    return new NetworkBuilder<>(intercepts, Model::new);
+    return new AutoModelBuilder<>(intercepts, Model::new);
   }
 
   /** Starts an auto-logistic lattice. */
   public static LatticeBuilder<Model> lattice(int rows, int cols) {
-    return new LatticeBuilder<>(rows, cols, Model::new);
+    return new AutoLogisticBuilder<>(rows, cols, Model::new);
   }
 
   /** The variables and covariates, in order. */
@@ -156,12 +160,7 @@ public final class Model {
 
   /** As {@link #decompose()}, with a value for each covariate. */
   public List<Decomposition> decompose(Map<String, String> covariates) {
-    return Decomposition.of(specification(), covariates);
-  }
-
-  /** The model's one joint, unnormalised: {@link #assemble(List, Map)} with neither argument. */
-  public Assembly assemble() {
-    return assemble(List.of(), Map.of());
+    return OddsRatioDecomposition.of(specification(), covariates);
   }
 
   /**
@@ -170,16 +169,12 @@ public final class Model {
    * @param order variables, most trusted first, to ask for Theorem 1's partially compatible joint;
    *     if it is empty, the model must have exactly one joint
    * @param given levels of variables, and a value for every covariate
+   * @param tolerance conflicts within it are accepted
    * @throws dev.jointly.error.NoJointException if the conditionals conflict, or the given values
    *     are impossible
    * @throws dev.jointly.error.NoAnswerException if there are many joints, or the check is undecided
    */
-  public Assembly assemble(List<String> order, Map<String, String> given) {
-    return assemble(order, given, Compatibility.DEFAULT_TOLERANCE);
-  }
-
-  /** As {@link #assemble(List, Map)}, accepting conflicts within a tolerance. */
-  public Assembly assemble(List<String> order, Map<String, String> given, double tolerance) {
+  Assembly assemble(List<String> order, Map<String, String> given, double tolerance) {
     if (specification() instanceof ConditionalSet set && !set.isFinite()) {
       throw new BadInputException("only a finite model has a factor graph; use Jointly.joint");
     }

@@ -6,6 +6,7 @@ import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.io.ChainsFile;
 import dev.jointly.internal.text.Words;
+import dev.jointly.mcmc.Curve;
 import dev.jointly.mcmc.Summary;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -92,7 +93,7 @@ public final class Posterior {
   }
 
   /** The model's curves, beside the same curves estimated from the data without it. */
-  public List<Problem.Curve> curves() {
+  public List<Curve> curves() {
     return problem.curves();
   }
 

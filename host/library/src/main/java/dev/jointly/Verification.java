@@ -20,9 +20,21 @@ import java.util.Optional;
 public record Verification(List<Check> checks, Map<String, String> skipped) {
   private static final int CASES = 40;
 
+  /**
+   * One pass over a kernel's cases.
+   *
+   * @param worstGap the largest relative difference from the reference
+   * @param worstCase the case in which it occurred
+   * @param passed whether rounding explains it
+   */
+  public record Outcome(int cases, double worstGap, String worstCase, boolean passed) {
+    private static Outcome of(KernelCheck.Outcome found) {
+      return new Outcome(found.cases(), found.worstGap(), found.worstCase(), found.passed());
+    }
+  }
+
   /** One kernel's seeded cases: as the code was found, and again once it has been run hot. */
-  public record Check(
-      String backend, Kernel kernel, KernelCheck.Outcome cold, KernelCheck.Outcome warm) {
+  public record Check(String backend, Kernel kernel, Outcome cold, Outcome warm) {
     /** Whether both passes agreed with the reference. */
     public boolean passed() {
       return cold.passed() && warm.passed();
@@ -34,7 +46,7 @@ public record Verification(List<Check> checks, Map<String, String> skipped) {
     }
 
     /** The pass with the larger gap. */
-    public KernelCheck.Outcome worst() {
+    public Outcome worst() {
       return cold.worstGap() >= warm.worstGap() ? cold : warm;
     }
   }
@@ -55,10 +67,10 @@ public record Verification(List<Check> checks, Map<String, String> skipped) {
       }
       for (Kernel kernel : Kernel.values()) {
         Runner.stopIfInterrupted();
-        KernelCheck.Outcome cold = KernelCheck.verify(backend, kernel, 0, CASES);
+        Outcome cold = Outcome.of(KernelCheck.verify(backend, kernel, 0, CASES));
         // Vector instructions run only once the optimising compiler has seen the code.
         KernelCheck.measure(backend, kernel, warmUp);
-        KernelCheck.Outcome warm = KernelCheck.verify(backend, kernel, CASES, CASES);
+        Outcome warm = Outcome.of(KernelCheck.verify(backend, kernel, CASES, CASES));
         checks.add(new Check(backend.name(), kernel, cold, warm));
       }
     }

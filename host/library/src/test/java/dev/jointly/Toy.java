@@ -5,6 +5,7 @@ import dev.jointly.internal.bayes.Chain;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.files.OutputFile;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,7 @@ record Toy(double y, double pull, double spread, double stay) implements Problem
   }
 
   @Override
-  public List<Problem.Curve> curves() {
+  public List<Curve> curves() {
     return List.of();
   }
 

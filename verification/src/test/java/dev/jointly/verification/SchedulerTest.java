@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.jointly.FactorGraphs;
 import dev.jointly.Model;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -95,7 +96,7 @@ class SchedulerTest {
       Arrays.fill(slopes[i], 0.1);
       slopes[i][i] = 0;
     }
-    return Model.network(new double[nodes]).coefficients(slopes).build().assemble().graph();
+    return FactorGraphs.of(Model.network(new double[nodes]).coefficients(slopes).build());
   }
 
   private Scheduler scheduler(Backend other, String wanted, boolean oneOff) {

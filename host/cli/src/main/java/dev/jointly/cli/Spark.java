@@ -2,7 +2,6 @@ package dev.jointly.cli;
 
 import dev.jointly.BackendReport;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.schedule.Cluster;
 import java.io.IOException;
 import java.net.URL;
@@ -69,7 +68,7 @@ final class Spark implements Cluster {
   }
 
   @Override
-  public Running start(ClusterBatch batch) {
+  public Running start(Batch batch) {
     return cluster().start(batch);
   }
 

@@ -1,12 +1,11 @@
 package dev.jointly.schedule;
 
-import dev.jointly.internal.engine.schedule.ClusterBatch;
 import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Other machines, which can run some of a program's slices each. It only carries a {@link
- * ClusterBatch} to them and the results back; the batch says what a task does. Thread-safe.
+ * Other machines, which can run some of a program's slices each. It only carries a {@link Batch} to
+ * them and the results back; the batch says what a task does. Thread-safe.
  */
 public interface Cluster {
   /** The name of the backend that a cluster stands behind. */
@@ -22,13 +21,26 @@ public interface Cluster {
   int threadsPerTask();
 
   /** Starts every task of a batch, in order, and returns at once. */
-  Running start(ClusterBatch batch);
+  Running start(Batch batch);
+
+  /** Numbered tasks, as a value made of records, lists and arrays: all that has to travel. */
+  interface Batch {
+    /** How many tasks there are. */
+    int size();
+
+    /**
+     * Runs a task in this process, on its best backend.
+     *
+     * @param poll called after each step; it may throw to cancel
+     * @return what {@link Running#take} has to hand back for this task
+     */
+    double[][] run(int task, int threads, Runnable poll);
+  }
 
   /** A batch under way. */
   interface Running extends AutoCloseable {
     /**
-     * Hands over what {@link ClusterBatch#run} gave for a task, or nothing if it has not ended in
-     * time.
+     * Hands over what {@link Batch#run} gave for a task, or nothing if it has not ended in time.
      *
      * @throws dev.jointly.error.NoAnswerException if the batch has failed for good
      */

@@ -1,29 +1,58 @@
 package dev.jointly.antedependence;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.bayes.antedependence.GaussianPrior;
-import dev.jointly.internal.bayes.antedependence.Panel;
-import dev.jointly.internal.bayes.antedependence.Quantities;
-import dev.jointly.internal.bayes.antedependence.Regression;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** The prior of one of the three regressions of an antedependence model. Immutable. */
 public final class Prior {
-  private static final Prior FLAT =
-      new Prior((regression, _) -> GaussianPrior.flat(regression.size()));
+  /** The names of the three regressions in {@link #parse}. */
+  private static final List<String> PARTS = List.of("mean", "log_variance", "phi");
 
-  private final BiFunction<Regression, String, GaussianPrior> belief;
+  private static final Prior FLAT = new Prior(new Flat());
 
-  private Prior(BiFunction<Regression, String, GaussianPrior> belief) {
-    this.belief = belief;
+  /** How a prior was stated, with the arguments of its factory method. */
+  public sealed interface Form {}
+
+  /** From {@link #flat}. */
+  public record Flat() implements Form {}
+
+  /** From {@link #around}. */
+  public record Around(double centre, double sd) implements Form {}
+
+  /** From {@link #normal}. */
+  public record Normal(double[] mean, double[][] covariance) implements Form {
+    /** Takes copies. */
+    public Normal {
+      mean = mean.clone();
+      covariance = copy(covariance);
+    }
+
+    @Override
+    public double[] mean() {
+      return mean.clone();
+    }
+
+    @Override
+    public double[][] covariance() {
+      return copy(covariance);
+    }
+
+    private static double[][] copy(double[][] matrix) {
+      return Stream.of(matrix).map(double[]::clone).toArray(double[][]::new);
+    }
+  }
+
+  private final Form form;
+
+  private Prior(Form form) {
+    this.form = form;
   }
 
   /** The flat prior. */
@@ -42,22 +71,20 @@ public final class Prior {
           "a prior needs a finite centre and an sd from 1e-150 to 1e150, not %s and %s"
               .formatted(Words.number(centre), Words.number(sd)));
     }
-    return new Prior((regression, _) -> GaussianPrior.round(regression.level(centre), sd));
+    return new Prior(new Around(centre, sd));
   }
 
   /** A normal prior for the coefficients, in the order and the units in which they are reported. */
   public static Prior normal(double[] mean, double[][] covariance) {
-    double[] centre = mean.clone();
-    double[][] matrix = Stream.of(covariance).map(double[]::clone).toArray(double[][]::new);
-    int n = centre.length;
-    if (matrix.length != n
-        || Stream.concat(Stream.of(matrix), Stream.of(centre))
+    int n = mean.length;
+    if (covariance.length != n
+        || Stream.concat(Stream.of(covariance), Stream.of(mean))
             .anyMatch(row -> row.length != n || !DoubleStream.of(row).allMatch(Double::isFinite))) {
       throw new BadInputException(
           "a prior with %s needs a %s x %s covariance, and only finite numbers"
               .formatted(Words.count(n, "mean"), n, n));
     }
-    return new Prior((regression, what) -> GaussianPrior.of(centre, matrix, regression, what));
+    return new Prior(new Normal(mean, covariance));
   }
 
   /**
@@ -66,7 +93,7 @@ public final class Prior {
    * #around}. One that is left out is flat, and {@code flat} leaves out all three.
    */
   public static List<Prior> parse(String text) {
-    List<Prior> priors = new ArrayList<>(Collections.nCopies(Panel.PARTS, FLAT));
+    List<Prior> priors = new ArrayList<>(Collections.nCopies(PARTS.size(), FLAT));
     for (String item : text.strip().equals("flat") ? new String[0] : text.split(",", -1)) {
       List<String> words = Arrays.stream(item.split("[=:]", -1)).map(String::strip).toList();
       if (words.size() != 3) {
@@ -75,11 +102,11 @@ public final class Prior {
                 + " mean=250:100,log_variance=4:2,phi=0:0.5, not "
                 + Words.quote(item));
       }
-      int part = Quantities.CURVES.indexOf(words.getFirst());
+      int part = PARTS.indexOf(words.getFirst());
       if (part < 0) {
-        throw Words.unknown("prior", words.getFirst(), Quantities.CURVES);
+        throw Words.unknown("prior", words.getFirst(), PARTS);
       }
-      if (!priors.get(part).isFlat()) {
+      if (!(priors.get(part).form instanceof Flat)) {
         throw new BadInputException("the prior of %s is given twice".formatted(words.getFirst()));
       }
       priors.set(part, around(Numbers.parse(words.get(1)), Numbers.parse(words.get(2))));
@@ -87,11 +114,8 @@ public final class Prior {
     return List.copyOf(priors);
   }
 
-  private boolean isFlat() {
-    return equals(FLAT);
-  }
-
-  public GaussianPrior on(Regression regression, String what) {
-    return belief.apply(regression, what);
+  /** How it was stated. */
+  public Form form() {
+    return form;
   }
 }

@@ -1,25 +1,8 @@
 package dev.jointly.model;
 
-import dev.jointly.error.BadInputException;
-import dev.jointly.internal.model.Conditional;
-import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.Specification;
-import dev.jointly.internal.model.Tabulator;
-import dev.jointly.internal.model.formula.ModelFormula;
-import dev.jointly.internal.model.variable.Given;
-import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.symbolic.expression.Expression;
-import dev.jointly.internal.symbolic.expression.Expression.Value;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
-import dev.jointly.variable.Variable;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a model from conditionals of any form. Declare the variables and covariates first, then
@@ -27,67 +10,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <M> what {@link #build} returns
  */
-public final class ModelBuilder<M> {
-  private final Function<Specification, M> finish;
-  private final List<Variable> declared = new ArrayList<>();
-  private final List<Conditional> conditionals = new ArrayList<>();
-  private final Set<String> coefficients = new HashSet<>();
-  private @Nullable Variables variables;
-  private @Nullable Tabulator tabulator;
-
-  /** Starts an empty model. */
-  public ModelBuilder(Function<Specification, M> finish) {
-    this.finish = finish;
-  }
+public abstract class ModelBuilder<M> {
+  /** Only Jointly makes subclasses, and later releases may add abstract methods. */
+  protected ModelBuilder() {}
 
   /** Declares variables with the levels 0 and 1. */
-  public ModelBuilder<M> binary(String... names) {
-    for (String name : names) {
-      variable(name, Levels.BINARY);
-    }
-    return this;
-  }
+  public abstract ModelBuilder<M> binary(String... names);
 
   /** Declares a variable with named levels. */
-  public ModelBuilder<M> variable(String name, String... levels) {
-    return variable(name, Levels.of(List.of(levels)));
-  }
+  public abstract ModelBuilder<M> variable(String name, String... levels);
 
   /** Declares variables that take any real value. */
-  public ModelBuilder<M> real(String... names) {
-    for (String name : names) {
-      variable(name, Range.REAL);
-    }
-    return this;
-  }
+  public abstract ModelBuilder<M> real(String... names);
 
   /** Declares a variable with {@link Levels} or a {@link Range}. */
-  public ModelBuilder<M> variable(String name, Domain domain) {
-    return declare(new Variable(name, domain, false));
-  }
+  public abstract ModelBuilder<M> variable(String name, Domain domain);
 
   /** Declares free symbols, which make the model a family of models. */
-  public ModelBuilder<M> parameters(String... names) {
-    for (String name : names) {
-      declare(new Variable(name, Range.REAL, Variable.Role.PARAMETER));
-    }
-    return this;
-  }
+  public abstract ModelBuilder<M> parameters(String... names);
 
   /** Declares a covariate with named levels. */
-  public ModelBuilder<M> covariate(String name, String... levels) {
-    return covariate(name, Levels.of(List.of(levels)));
-  }
+  public abstract ModelBuilder<M> covariate(String name, String... levels);
 
   /** Declares a covariate, which may range over numbers. */
-  public ModelBuilder<M> covariate(String name, Domain domain) {
-    return declare(new Variable(name, domain, true));
-  }
+  public abstract ModelBuilder<M> covariate(String name, Domain domain);
 
   /** Starts the conditional of one variable, or of a block. */
-  public ConditionalBuilder<M> of(String... block) {
-    return new ConditionalBuilder<>(this, List.of(block));
-  }
+  public abstract ConditionalBuilder<M> of(String... block);
 
   /**
    * Adds a regression with a free coefficient for each term of a formula in R's rules, such as
@@ -96,70 +45,8 @@ public final class ModelBuilder<M> {
    *
    * @param family {@code normal}, {@code bernoulli}, {@code poisson} or {@code categorical}
    */
-  public ModelBuilder<M> formula(String formula, String family) {
-    ModelFormula parsed = parse(formula);
-    return of(parsed.response()).regression(parsed, family);
-  }
-
-  /** A formula in R's rules, in which a dot stands for the other variables and the covariates. */
-  public ModelFormula parse(String formula) {
-    return ModelFormula.parse(
-        formula,
-        variables().list().stream()
-            .filter(v -> v.role() != Variable.Role.PARAMETER)
-            .map(Variable::name)
-            .toList());
-  }
+  public abstract ModelBuilder<M> formula(String formula, String family);
 
   /** The model. */
-  public M build() {
-    if (conditionals.isEmpty()) {
-      throw new BadInputException("a model needs at least one conditional");
-    }
-    Variables all = declared.size() > variables().size() ? Variables.of(declared) : variables();
-    return finish.apply(new ConditionalSet(all, List.copyOf(conditionals), Given.none(all)));
-  }
-
-  /** The variables and covariates. No more can be declared after this call. */
-  public Variables variables() {
-    if (variables == null) {
-      variables = Variables.of(declared);
-    }
-    return variables;
-  }
-
-  /** A new parameter, which comes after {@link #variables} and has a name of its own. */
-  public Expression parameter(String wanted, Range range) {
-    String name = wanted;
-    for (int copy = 2; variables().find(name) >= 0 || !coefficients.add(name); copy++) {
-      name = wanted + "." + copy;
-    }
-    declared.add(new Variable(name, range, Variable.Role.PARAMETER));
-    return new Value(declared.size() - 1, range);
-  }
-
-  /** A variable or a parameter, even a new one. */
-  Variable declared(int index) {
-    return declared.get(index);
-  }
-
-  Tabulator tabulator() {
-    if (tabulator == null) {
-      tabulator = new Tabulator(variables(), Given.none(variables()));
-    }
-    return tabulator;
-  }
-
-  ModelBuilder<M> add(Conditional conditional) {
-    conditionals.add(conditional);
-    return this;
-  }
-
-  private ModelBuilder<M> declare(Variable variable) {
-    if (variables != null) {
-      throw new BadInputException("declare " + variable.name() + " before the first conditional");
-    }
-    declared.add(variable);
-    return this;
-  }
+  public abstract M build();
 }

@@ -1,6 +1,5 @@
 package dev.jointly.oddsratio;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,15 +45,5 @@ public record Conflict(
       boolean withinRounding,
       String description) {
     this(variables, term, at, gap, kind, withinRounding, OptionalDouble.empty(), description);
-  }
-
-  /** As many as are listed: structural ones first, and then larger gaps. */
-  public static List<Conflict> worstFirst(List<Conflict> conflicts) {
-    return conflicts.stream()
-        .sorted(
-            Comparator.comparing(Conflict::kind)
-                .thenComparing(Conflict::gap, Comparator.reverseOrder()))
-        .limit(Compatibility.MAX_LISTED)
-        .toList();
   }
 }

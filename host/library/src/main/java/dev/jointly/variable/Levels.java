@@ -1,7 +1,7 @@
 package dev.jointly.variable;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.model.variable.ComputedList;
+import dev.jointly.internal.text.ComputedList;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
 import java.util.HashMap;

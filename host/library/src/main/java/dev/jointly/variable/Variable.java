@@ -1,7 +1,6 @@
 package dev.jointly.variable;
 
 import dev.jointly.error.BadInputException;
-import dev.jointly.internal.model.variable.BinaryCoding;
 import java.util.List;
 
 /** A named quantity of a model. */
@@ -47,22 +46,6 @@ public record Variable(String name, Domain domain, Role role) {
   /** The names of its levels, in order. */
   public List<String> levelNames() {
     return levels().names();
-  }
-
-  /**
-   * As data with these sorted values write it: a 0/1 variable may have two others.
-   *
-   * @throws BadInputException if one of the two may rather mark a missing value
-   */
-  public Variable writtenWith(List<String> values) {
-    if (!isFinite()
-        || !levelNames().equals(Levels.BINARY.names())
-        || values.size() != 2
-        || values.equals(levelNames())) {
-      return this;
-    }
-    BinaryCoding.requireRecoding(name, values);
-    return new Variable(name, Levels.of(values), role);
   }
 
   /** The coordinate of a written value: see {@link Domain}. */

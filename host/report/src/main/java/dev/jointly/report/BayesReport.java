@@ -3,9 +3,9 @@ package dev.jointly.report;
 import dev.jointly.MaximumLikelihood;
 import dev.jointly.Posterior;
 import dev.jointly.fit.Fit;
-import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.files.OutputFile;
 import dev.jointly.internal.text.Words;
+import dev.jointly.mcmc.Curve;
 import dev.jointly.mcmc.Summary;
 import dev.jointly.report.Intervals.Interval;
 import java.nio.file.Path;
@@ -123,10 +123,7 @@ public final class BayesReport {
   }
 
   private static List<Element> plots(
-      List<Problem.Curve> curves,
-      List<String> names,
-      Function<String, Interval> interval,
-      String what) {
+      List<Curve> curves, List<String> names, Function<String, Interval> interval, String what) {
     List<Element> sections = new ArrayList<>();
     if (!curves.isEmpty()) {
       Element cards = Html.cards();

@@ -3,6 +3,7 @@ package dev.jointly.report;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.files.OutputFile;
 import dev.jointly.internal.fit.FitPlotData;
+import dev.jointly.internal.fit.FitResult;
 import dev.jointly.internal.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,19 +32,19 @@ public final class FitReport {
                     l.aic(),
                     l.bic()))
             .orElse("");
-    String unit = fit.picture() instanceof FitPlotData.Field ? "site" : "row";
+    String unit = FitResult.plotData(fit) instanceof FitPlotData.Field ? "site" : "row";
     summary
         .appendElement("p")
         .text("Based on " + Words.count(fit.rowsUsed(), unit) + "." + criteria);
     fit.notes().forEach(note -> summary.appendChild(Html.note(note)));
-    if (fit.picture() instanceof FitPlotData.Field field) {
+    if (FitResult.plotData(fit) instanceof FitPlotData.Field field) {
       summary.appendChild(FitPlots.field(field));
     }
     Element cards = summary.appendElement("div").addClass("cards");
     cards.attr(
         "style",
         "margin-top:12px;grid-template-columns:repeat(auto-fill,minmax(min(420px,100%),1fr))");
-    if (fit.picture() instanceof FitPlotData.Network network) {
+    if (FitResult.plotData(fit) instanceof FitPlotData.Network network) {
       cards.appendChild(FitPlots.network(network));
     }
     if (!fit.margins().isEmpty()) {

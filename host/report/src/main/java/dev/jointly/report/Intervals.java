@@ -1,6 +1,6 @@
 package dev.jointly.report;
 
-import dev.jointly.internal.bayes.Problem;
+import dev.jointly.mcmc.Curve;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -88,7 +88,7 @@ final class Intervals {
   }
 
   /** The model's curve in its band, under the estimates made without the model. */
-  static Element curve(Problem.Curve curve, Function<String, Interval> byName) {
+  static Element curve(Curve curve, Function<String, Interval> byName) {
     int[] order =
         spread(curve.at().length)
             .boxed()

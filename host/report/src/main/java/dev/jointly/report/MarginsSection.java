@@ -71,7 +71,7 @@ final class MarginsSection {
     String why = "the curves before it took more than " + PATIENCE.toSeconds() + " seconds";
     if (System.nanoTime() - start < PATIENCE.toNanos()) {
       try {
-        return Curve.of(joint.grid(List.of(name)));
+        return DensityPlot.of(joint.grid(List.of(name)));
       } catch (JointlyException e) {
         why = String.valueOf(e.getMessage());
       }

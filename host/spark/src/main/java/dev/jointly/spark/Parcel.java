@@ -1,6 +1,6 @@
 package dev.jointly.spark;
 
-import dev.jointly.internal.engine.schedule.ClusterBatch;
+import dev.jointly.schedule.Cluster.Batch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -90,9 +90,9 @@ final class Parcel implements Serializable {
   }
 
   private final byte[] bytes;
-  private transient @Nullable ClusterBatch batch;
+  private transient @Nullable Batch batch;
 
-  Parcel(ClusterBatch batch) {
+  Parcel(Batch batch) {
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     try (Packer packer = new Packer(buffer)) {
       packer.writeObject(batch);
@@ -107,10 +107,10 @@ final class Parcel implements Serializable {
     return bytes.length;
   }
 
-  synchronized ClusterBatch batch() {
+  synchronized Batch batch() {
     if (batch == null) {
       try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-        batch = (ClusterBatch) in.readObject();
+        batch = (Batch) in.readObject();
       } catch (IOException | ClassNotFoundException e) {
         throw new IllegalStateException("the driver and the executors need the same Jointly", e);
       }

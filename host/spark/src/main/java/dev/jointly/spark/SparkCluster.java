@@ -2,7 +2,6 @@ package dev.jointly.spark;
 
 import dev.jointly.Jointly;
 import dev.jointly.Settings;
-import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.schedule.Cluster;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -56,7 +55,7 @@ public final class SparkCluster implements Cluster {
   }
 
   @Override
-  public Running start(ClusterBatch batch) {
+  public Running start(Batch batch) {
     return new SparkJob(context, batch, threadsPerTask);
   }
 }

@@ -1,8 +1,8 @@
 package dev.jointly.spark;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.schedule.Cluster;
+import dev.jointly.schedule.Cluster.Batch;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -46,9 +46,9 @@ final class SparkJob implements Cluster.Running {
 
   private @Nullable Throwable failure;
 
-  SparkJob(JavaSparkContext context, ClusterBatch batch, int threadsPerTask) {
+  SparkJob(JavaSparkContext context, Batch batch, int threadsPerTask) {
     this.context = context;
-    List<Object> tasks = IntStream.range(0, batch.tasks().size()).<Object>mapToObj(t -> t).toList();
+    List<Object> tasks = IntStream.range(0, batch.size()).<Object>mapToObj(t -> t).toList();
     parcel = context.broadcast(new Parcel(batch));
     job =
         context

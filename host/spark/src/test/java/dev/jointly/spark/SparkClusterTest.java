@@ -62,8 +62,8 @@ class SparkClusterTest {
     }
 
     @Override
-    public Running start(ClusterBatch batch) {
-      watcher.accept(batch);
+    public Running start(Batch batch) {
+      watcher.accept((ClusterBatch) batch);
       return new SparkCluster(CONTEXT).start(batch);
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.jointly.FactorGraphs;
 import dev.jointly.Model;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -44,7 +45,7 @@ class PlansTest {
         network.slope(i, j, slope).slope(j, i, slope);
       }
     }
-    return network.build().assemble().graph();
+    return FactorGraphs.of(network.build());
   }
 
   private static FactorGraph lattice(int rows, int columns, double strength) {
@@ -55,7 +56,7 @@ class PlansTest {
     }
     Model model =
         Model.lattice(rows, columns).alpha(field).beta1(strength).beta2(-strength / 2).build();
-    return model.assemble().graph();
+    return FactorGraphs.of(model);
   }
 
   private Scheduler scheduler(Backend first, Backend cuda, String wanted) {

@@ -1,6 +1,7 @@
 package dev.jointly.internal.bayes;
 
 import dev.jointly.fit.Fit;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,20 +22,6 @@ public interface Problem {
 
   /** Parameters drawn from the prior, and the same problem with responses drawn given them. */
   record Simulation(Map<String, Double> truth, Problem problem) {}
-
-  /**
-   * A curve of the model, beside the same curve estimated from the data without it.
-   *
-   * @param parameters the name of the model's value at each of {@code at}
-   * @param sampleAt where each of {@code sample} lies; places may repeat
-   */
-  record Curve(
-      String title,
-      String axis,
-      double[] at,
-      List<String> parameters,
-      double[] sampleAt,
-      double[] sample) {}
 
   /** About how many scalar multiplications and additions one draw takes, or infinity if unknown. */
   default double operations() {

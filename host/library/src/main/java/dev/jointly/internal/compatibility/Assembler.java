@@ -14,7 +14,6 @@ import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.text.Words;
 import dev.jointly.oddsratio.Compatibility;
-import dev.jointly.oddsratio.Decomposition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -186,12 +185,13 @@ public final class Assembler {
         }
         covered[v] = true;
       }
-      if (!Decomposition.canNormalise(conditional, free, set.variables().levels())) {
+      if (!OddsRatioDecomposition.canNormalise(conditional, free, set.variables().levels())) {
         return OptionalDouble.empty();
       }
       int[] levels = set.variables().levels();
       sum +=
-          Decomposition.density(conditional, free, reference, levels).logValueAt(reference, levels);
+          OddsRatioDecomposition.density(conditional, free, reference, levels)
+              .logValueAt(reference, levels);
     }
     return OptionalDouble.of(sum);
   }

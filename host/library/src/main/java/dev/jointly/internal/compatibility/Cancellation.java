@@ -74,7 +74,7 @@ final class Cancellation {
 
   /** The verdict where rounding is too coarse to compare the terms. */
   static Compatibility undecided(Proof proof) {
-    return Compatibility.withoutConflicts(
+    return Verdicts.withoutConflicts(
         Verdict.UNDECIDED,
         proof,
         "Large terms cancel, so rounding could hide a conflict. Write them about a centre, as in"
@@ -98,8 +98,7 @@ final class Cancellation {
     }
     return conflicts.isEmpty()
         ? (blurred ? undecided(agreed.proof()) : agreed)
-        : Compatibility.conflicting(
-            Proof.SAMPLED, Conflict.worstFirst(conflicts), conflicts.size());
+        : Verdicts.conflicting(Proof.SAMPLED, Verdicts.worstFirst(conflicts), conflicts.size());
   }
 
   /** Whether it is more than a product of two variables, or of levels. */

@@ -7,7 +7,6 @@ import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
 import dev.jointly.internal.text.Words;
-import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.oddsratio.Compatibility.Proof;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,7 +62,7 @@ final class ChainRule {
         free.isPresent()
             ? CheckResult.many(proof, start + "but many joints exist: " + free.get() + ".")
             : CheckResult.one(
-                Compatibility.compatible(true, proof, start + "so exactly one joint exists."),
+                Verdicts.compatible(true, proof, start + "so exactly one joint exists."),
                 () -> check.set().conditionals().stream().map(c -> factor(c, levels)).toList()));
   }
 

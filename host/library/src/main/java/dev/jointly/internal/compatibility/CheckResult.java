@@ -24,17 +24,16 @@ record CheckResult(Compatibility result, Optional<Supplier<List<Factor>>> kernel
   }
 
   static CheckResult many(Proof proof, String reason) {
-    return of(Compatibility.compatible(false, proof, reason));
+    return of(Verdicts.compatible(false, proof, reason));
   }
 
   static CheckResult undecided(String reason) {
-    return of(Compatibility.withoutConflicts(Verdict.UNDECIDED, Proof.EXHAUSTIVE, reason));
+    return of(Verdicts.withoutConflicts(Verdict.UNDECIDED, Proof.EXHAUSTIVE, reason));
   }
 
   static CheckResult noState() {
     return of(
-        Compatibility.withoutConflicts(
-            Verdict.INCOMPATIBLE, Proof.EXHAUSTIVE, ReferencePoint.NO_STATE));
+        Verdicts.withoutConflicts(Verdict.INCOMPATIBLE, Proof.EXHAUSTIVE, ReferencePoint.NO_STATE));
   }
 
   static CheckResult failing(List<Conflict> worst, long count, String reason) {

@@ -93,8 +93,8 @@ public final class Checker {
       }
     }
     return ranking.total() == 0
-        ? Compatibility.oneJoint(Proof.SYMBOLIC)
-        : Compatibility.conflicting(Proof.SYMBOLIC, conflicts(network, ranking), ranking.total());
+        ? Verdicts.oneJoint(Proof.SYMBOLIC)
+        : Verdicts.conflicting(Proof.SYMBOLIC, conflicts(network, ranking), ranking.total());
   }
 
   private static List<Conflict> conflicts(AutoLogistic network, WorstConflicts ranking) {
@@ -118,16 +118,16 @@ public final class Checker {
     try {
       return PossibleStates.first(product.factors(), product.variables(), product.evidence())
               .isPresent()
-          ? Compatibility.compatible(
+          ? Verdicts.compatible(
               true, Proof.SYMBOLIC, "The model states its joint outright, as a product of tables.")
-          : Compatibility.withoutConflicts(
+          : Verdicts.withoutConflicts(
               Verdict.INCOMPATIBLE,
               Proof.EXHAUSTIVE,
               product.evidence().fixed().length == 0
                   ? ReferencePoint.NO_STATE
                   : "No joint exists: the evidence has probability 0.");
     } catch (NoAnswerException e) {
-      return Compatibility.withoutConflicts(
+      return Verdicts.withoutConflicts(
           Verdict.UNDECIDED,
           Proof.EXHAUSTIVE,
           "The tables state a joint unless their product is 0 everywhere, which logz will show.");

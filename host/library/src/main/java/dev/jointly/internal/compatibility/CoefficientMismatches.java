@@ -60,15 +60,15 @@ final class CoefficientMismatches {
     long count = standing.size() + unnamedCount;
     if (count == 0) {
       return unproved.isEmpty()
-          ? Compatibility.oneJoint(Proof.SYMBOLIC)
-          : Compatibility.unrefuted(
+          ? Verdicts.oneJoint(Proof.SYMBOLIC)
+          : Verdicts.unrefuted(
               "the conditionals were not proved to agree on " + Words.list(List.copyOf(unproved)));
     }
     List<Conflict> conflicts = new ArrayList<>(writer.worst(standing, witnesses));
     conflicts.addAll(unnamed);
     boolean separable = standing.stream().anyMatch(term -> anchoring.isAnchored(term.monomial()));
-    return Compatibility.conflicting(
-        separable ? Proof.SYMBOLIC : Proof.SAMPLED, Conflict.worstFirst(conflicts), count);
+    return Verdicts.conflicting(
+        separable ? Proof.SYMBOLIC : Proof.SAMPLED, Verdicts.worstFirst(conflicts), count);
   }
 
   private boolean isInDoubt(SharedTerm term) {

@@ -118,7 +118,7 @@ final class FamilyCheck {
           Verdict.INCOMPATIBLE,
           Optional.empty(),
           Proof.SYMBOLIC,
-          Conflict.worstFirst(conflicts),
+          Verdicts.worstFirst(conflicts),
           count,
           constraints,
           reason);

@@ -61,7 +61,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
           new ConflictWriter(declared, set.variables(), anchor, settingByName());
       List<Conflict> conflicts = writer.write(ranking, full, tolerance);
       CheckResult conflicting =
-          CheckResult.of(Compatibility.conflicting(proof, conflicts, ranking.total()));
+          CheckResult.of(Verdicts.conflicting(proof, conflicts, ranking.total()));
       if (uncovered.length == 0 || holdsInEveryStratum(ranking, uncovered)) {
         return conflicting;
       }
@@ -73,7 +73,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     }
     if (!partial && uncovered.length == 0) {
       return CheckResult.one(
-          Compatibility.oneJoint(proof), () -> new OrderedKernel(levels, anchor).factors(all, 0));
+          Verdicts.oneJoint(proof), () -> new OrderedKernel(levels, anchor).factors(all, 0));
     }
     return !partial && Arrays.stream(uncovered).anyMatch(safe.get()::canMove)
         ? CheckResult.many(
@@ -173,7 +173,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       case Joints.One one when idle.length > 0 -> many(unfixed(idle), one.excluded());
       case Joints.One one ->
           CheckResult.one(
-              Compatibility.compatible(
+              Verdicts.compatible(
                   true,
                   Proof.EXHAUSTIVE,
                   ("Exactly one joint has these conditionals. " + one.excluded()).strip()),

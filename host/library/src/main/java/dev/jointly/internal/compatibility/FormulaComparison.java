@@ -102,7 +102,7 @@ final class FormulaComparison {
   }
 
   static Compatibility tooLarge() {
-    return Compatibility.withoutConflicts(
+    return Verdicts.withoutConflicts(
         Verdict.UNDECIDED,
         Proof.SYMBOLIC,
         "A table of more than %s cells cannot be compared with these formulas."
@@ -157,14 +157,14 @@ final class FormulaComparison {
     long count = formulas.conflictCount() + tables.conflictCount();
     if (count == 0) {
       boolean proved = formulas.proof() != Proof.SAMPLED;
-      return (proved || tables.verdict() != Verdict.COMPATIBLE ? tables : formulas)
-          .withProof(proof);
+      return Verdicts.withProof(
+          (proved || tables.verdict() != Verdict.COMPATIBLE ? tables : formulas), proof);
     }
     List<Conflict> conflicts = new ArrayList<>(formulas.conflicts());
     conflicts.addAll(tables.conflicts());
-    return Compatibility.conflicting(
+    return Verdicts.conflicting(
         formulas.conflictCount() == 0 ? tables.proof() : proof,
-        Conflict.worstFirst(conflicts),
+        Verdicts.worstFirst(conflicts),
         count);
   }
 }

@@ -68,7 +68,8 @@ record MemberSearch(
           }
           unproved = member;
         } else if (member.verdict() == Verdict.COMPATIBLE) {
-          return member.withReason(
+          return Verdicts.withReason(
+              member,
               model.set().isFinite()
                   ? "Each such member has a joint."
                   : "Such a member has a joint if its integral is finite, as it is for some.");
@@ -87,7 +88,7 @@ record MemberSearch(
     if (unproved != null) {
       return unproved;
     }
-    return Compatibility.withoutConflicts(
+    return Verdicts.withoutConflicts(
         Verdict.UNDECIDED,
         Proof.SYMBOLIC,
         agreeing == null

@@ -65,14 +65,15 @@ final class OuterValues {
       }
       Compatibility result = check.run();
       if (result.verdict() == Verdict.INCOMPATIBLE) {
-        return result.withProof(Proof.SAMPLED);
+        return Verdicts.withProof(result, Proof.SAMPLED);
       }
       if (result.verdict() == Verdict.UNDECIDED) {
         return result;
       }
       boolean weaker = weakest == null || !result.unique().orElse(false);
       if (weakest == null && isTypical(check, model, zeros, setting)) {
-        return result.withReason(result.reason() + " That holds at all values of the covariates.");
+        return Verdicts.withReason(
+            result, result.reason() + " That holds at all values of the covariates.");
       }
       weakest = weaker ? result : weakest;
     }
@@ -88,7 +89,8 @@ final class OuterValues {
           "; the model is undefined at %s more: %s"
               .formatted(undefined.size(), undefined.getFirst().getMessage());
     }
-    return weakest.doubting(Optional.of(doubt + ". Set them with --given to check one value"));
+    return Verdicts.doubting(
+        weakest, Optional.of(doubt + ". Set them with --given to check one value"));
   }
 
   /** Whether the check at one value of the covariates gives the verdict at all of them. */
@@ -204,7 +206,8 @@ final class OuterValues {
     }
     return refuted
         ? failure
-        : failure.undecided(
+        : Verdicts.undecided(
+            failure,
             "%s, but no full conditional covers %s, and a joint might avoid this by giving some values there probability 0."
                 .formatted(
                     failure.verdict() == Verdict.IMPROPER

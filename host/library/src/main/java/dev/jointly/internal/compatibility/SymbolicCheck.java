@@ -51,13 +51,14 @@ public final class SymbolicCheck {
    * @param assume whether conditionals count as compatible if that is neither proved nor refuted
    */
   public static Compatibility run(Expanded model, Given setting, double tolerance, boolean assume) {
-    return new SymbolicCheck(model, setting, tolerance, true).verdict().concluded(assume);
+    return Verdicts.concluded(new SymbolicCheck(model, setting, tolerance, true).verdict(), assume);
   }
 
   /** As {@link #run}, but with the integral taken to be finite. */
   public static Compatibility oddsRatios(
       Expanded model, Given setting, double tolerance, boolean assume) {
-    return new SymbolicCheck(model, setting, tolerance, false).verdict().concluded(assume);
+    return Verdicts.concluded(
+        new SymbolicCheck(model, setting, tolerance, false).verdict(), assume);
   }
 
   /** The modelled variables that can vary, and are neither in a block nor fixed. */
@@ -71,7 +72,7 @@ public final class SymbolicCheck {
         .toArray();
   }
 
-  /** An agreement that is {@code SAMPLED} is still to be {@link Compatibility#concluded}. */
+  /** An agreement that is {@code SAMPLED} is still to be {@link Verdicts#concluded}. */
   Compatibility verdict() {
     Checker.requireTolerance(tolerance);
     ConditionalSet set = model.set();
@@ -80,7 +81,7 @@ public final class SymbolicCheck {
     }
 
     Optional<String> invalid = Validity.require(set, model.algebra(), model.terms());
-    return ratios(new Zeros(model)).doubting(invalid);
+    return Verdicts.doubting(ratios(new Zeros(model)), invalid);
   }
 
   private Compatibility ratios(Zeros examined) {
@@ -99,12 +100,13 @@ public final class SymbolicCheck {
     Compatibility ratios =
         family
             ? new FamilyCheck(full, setting, tolerance).run(this::within, integrates)
-            : new FormulaComparison(full, setting, tolerance).run().doubting(examined.doubt());
+            : Verdicts.doubting(
+                new FormulaComparison(full, setting, tolerance).run(), examined.doubt());
     int[] uncovered = uncovered(full.set(), setting);
     if (ratios.verdict() == Verdict.INCOMPATIBLE) {
       int[] involved = avoidable(ratios, uncovered);
       if (zeros.isPresent()) {
-        return ratios.undecided(withZeros(zeros.get()).reason());
+        return Verdicts.undecided(ratios, withZeros(zeros.get()).reason());
       }
       if (involved.length == 0) {
         return ratios;
@@ -114,17 +116,17 @@ public final class SymbolicCheck {
       }
       Compatibility avoided = avoiding(ratios, involved);
       return partial && avoided.verdict() == Verdict.COMPATIBLE
-          ? avoided.undecided(PARTIAL)
+          ? Verdicts.undecided(avoided, PARTIAL)
           : avoided;
     }
     if (ratios.verdict() != Verdict.COMPATIBLE) {
       return ratios;
     }
     if (partial) {
-      return ratios.undecided(PARTIAL);
+      return Verdicts.undecided(ratios, PARTIAL);
     }
     Compatibility agreed =
-        uncovered.length == 0 ? ratios : ratios.leavingFree(variables.names(uncovered));
+        uncovered.length == 0 ? ratios : Verdicts.leavingFree(ratios, variables.names(uncovered));
     return integrates ? integral(agreed) : agreed;
   }
 
@@ -153,7 +155,7 @@ public final class SymbolicCheck {
   }
 
   private static Compatibility withZeros(Zeros.Found zeros) {
-    return Compatibility.withoutConflicts(
+    return Verdicts.withoutConflicts(
         Verdict.UNDECIDED,
         Compatibility.Proof.SYMBOLIC,
         "Theorem 1 needs positive probabilities, but %s has a zero. Zeros can be checked only in a finite model without parameters."
@@ -215,17 +217,18 @@ public final class SymbolicCheck {
     boolean proved = agreed.proof() != Compatibility.Proof.SAMPLED;
     return switch (integral.verdict()) {
       case PROPER ->
-          agreed.withReason(
-              agreed.reason() + " The integral is finite: " + integral.reason() + ".");
+          Verdicts.withReason(
+              agreed, agreed.reason() + " The integral is finite: " + integral.reason() + ".");
       case UNDECIDED ->
-          agreed.undecided(
+          Verdicts.undecided(
+              agreed,
               "%s integral was not proved to be finite: %s. --assume-proper accepts it."
                   .formatted(
                       proved ? "The odds ratios agree, but the" : agreed.reason() + " The",
                       integral.reason()));
       case IMPROPER -> {
         Compatibility improper =
-            Compatibility.withoutConflicts(
+            Verdicts.withoutConflicts(
                 Verdict.IMPROPER,
                 agreed.proof(),
                 (proved

@@ -1,7 +1,6 @@
 package dev.jointly.internal.fit;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.fit.Fit;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.internal.model.Conditional;
@@ -44,7 +43,7 @@ record FamilyFile(ConditionalSet set, double[] parameters) {
     Map<String, String> reference =
         variables.values(set.reference().fixed(), set.reference().point());
     new ModelWriter(
-            Fit.heading(OptionalDouble.empty(), List.of()),
+            FitResult.heading(OptionalDouble.empty(), List.of()),
             variables.list(),
             List.of(),
             reference,

@@ -99,7 +99,7 @@ public final class FamilyFit {
               .formatted(Words.count(bound, "parameter")));
     }
     notes.addAll(
-        Fit.emptyCells(
+        FitResult.emptyCells(
             table.rows() - rows.points().size(),
             (int) rows.points().stream().filter(point -> !rows.isComplete(point)).count()));
   }
@@ -151,10 +151,10 @@ public final class FamilyFit {
     if (sample != count) {
       notes.add("There is one row, as for a map, so BIC counts its %s values.".formatted(sample));
     }
-    return new Fit(
+    return new FitResult(
         estimates(frame, top),
         Optional.of(
-            Fit.Likelihood.of(top.value(), likelihood.logZ(estimate), first.length, sample)),
+            FitResult.likelihood(top.value(), likelihood.logZ(estimate), first.length, sample)),
         OptionalDouble.empty(),
         Map.of(),
         count,
@@ -201,7 +201,7 @@ public final class FamilyFit {
     }
 
     notes.add(
-        Fit.severalMaxima(
+        FitResult.severalMaxima(
             linear ? "Some cells are empty" : "The family is not linear in its parameters"));
     return best;
   }

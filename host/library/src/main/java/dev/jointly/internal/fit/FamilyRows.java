@@ -4,6 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.variable.BinaryCoding;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.variable.Range;
@@ -41,7 +42,7 @@ record FamilyRows(List<double[]> points, int[] modelled, Map<String, String> one
       if (variables.get(v).role() != Variable.Role.PARAMETER) {
         DataTable.Column column = table.column(variables.get(v).name());
         List<String> values = DoubleStream.of(column.distinct()).mapToObj(column::text).toList();
-        Variable variable = variables.get(v).writtenWith(values);
+        Variable variable = BinaryCoding.writtenWith(variables.get(v), values);
         if (variable.isFinite() && variable.levelNames().size() == 2) {
           ones.put(variable.name(), variable.levelNames().getLast());
         }

@@ -116,14 +116,14 @@ public final class LatticeFit {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
         start = highest(likelihood, start, DensePreconditioner.of(guess));
       }
-      notes.add(Fit.severalMaxima("Some sites are missing"));
+      notes.add(FitResult.severalMaxima("Some sites are missing"));
     }
     Maximiser.Maximum top = maximiser(likelihood).maximise(start, DensePreconditioner.of(guess));
     Sums fitted = budget.sum(terms.graph(top.theta(), unknown), Goal.MARGINALS);
     Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
-    return new Fit(
+    return new FitResult(
         estimates,
-        Optional.of(Fit.Likelihood.of(top.value(), fitted.logZ(), size, known)),
+        Optional.of(FitResult.likelihood(top.value(), fitted.logZ(), size, known)),
         OptionalDouble.empty(),
         pseudo,
         known,
@@ -161,7 +161,7 @@ public final class LatticeFit {
     Maximiser.Maximum top = regress();
     Map<String, Fit.Estimate> estimates = sandwich(top);
     OptionalDouble value = OptionalDouble.of(top.value());
-    return new Fit(
+    return new FitResult(
         estimates,
         Optional.empty(),
         value,
@@ -284,6 +284,6 @@ public final class LatticeFit {
     if (terms.state().length < data.rows() * data.cols()) {
       form.put("mask", mask);
     }
-    ShortForm.write(file, Fit.heading(pseudo, List.of()), "lattice", form);
+    ShortForm.write(file, FitResult.heading(pseudo, List.of()), "lattice", form);
   }
 }

@@ -6,6 +6,7 @@ import dev.jointly.internal.engine.graph.CompensatedSum;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.model.AutoLogistic;
+import dev.jointly.internal.model.AutoLogisticBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
@@ -71,7 +72,7 @@ final class LatticeTerms {
   }
 
   private LatticeBuilder<Specification> builder() {
-    return new LatticeBuilder<Specification>(data.rows(), data.cols(), Function.identity())
+    return new AutoLogisticBuilder<Specification>(data.rows(), data.cols(), Function.identity())
         .mask(data.inside())
         .boundary(data.boundary());
   }

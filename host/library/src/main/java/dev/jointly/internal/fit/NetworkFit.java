@@ -79,7 +79,7 @@ public final class NetworkFit {
           "More than two values, each with a parameter of its own: %s."
               .formatted(Words.list(graded)));
     }
-    notes.addAll(Fit.emptyCells(table.rows() - data.patterns().rows(), 0));
+    notes.addAll(FitResult.emptyCells(table.rows() - data.patterns().rows(), 0));
     if (lasso > 0) {
       notes.add("The lasso selects edges, so there are no standard errors.");
     } else if (ridge > 0) {
@@ -129,9 +129,9 @@ public final class NetworkFit {
         new Maximiser(likelihood, penalty, this::unbounded)
             .maximise(
                 start(budget, independence), likelihood.scatter(penalty).orElse(independence));
-    notes.addAll(Fit.emptyCells(0, rows.only(false).rows()));
+    notes.addAll(FitResult.emptyCells(0, rows.only(false).rows()));
     if (rows.only(false).rows() > 0) {
-      notes.add(Fit.severalMaxima("Some cells are empty"));
+      notes.add(FitResult.severalMaxima("Some cells are empty"));
     }
     Moments.Means fitted = new Moments(budget, model, top.theta()).means();
     double degrees = 0;
@@ -142,7 +142,7 @@ public final class NetworkFit {
     return fit(
         top.theta(),
         top.variances(),
-        Optional.of(Fit.Likelihood.of(top.value(), fitted.logZ(), degrees, rows.rows())),
+        Optional.of(FitResult.likelihood(top.value(), fitted.logZ(), degrees, rows.rows())),
         OptionalDouble.empty(),
         rows.rows(),
         shares(fitted.terms()));
@@ -243,8 +243,8 @@ public final class NetworkFit {
         .filter(Item::isBinary)
         .forEach(i -> ones.put(i.name(), i.values().get(1)));
     NetworkFile file =
-        new NetworkFile(data.items(), model, estimates, Fit.heading(pseudo, penalties()));
-    return new Fit(
+        new NetworkFile(data.items(), model, estimates, FitResult.heading(pseudo, penalties()));
+    return new FitResult(
         parameters,
         likelihood,
         pseudo,

@@ -1,12 +1,12 @@
 package dev.jointly.internal.io;
 
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.ConditionalSetBuilder;
+import dev.jointly.internal.model.LogKernelBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.formula.ModelFormula;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
-import dev.jointly.model.ConditionalBuilder;
-import dev.jointly.model.ModelBuilder;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Range;
@@ -37,7 +37,8 @@ final class ConditionalsReader {
               "beta", List.of("a", "b")));
   private static final List<String> TYPES = List.of("binary", "real", "positive", "count");
 
-  private final ModelBuilder<Specification> model = new ModelBuilder<>(Function.identity());
+  private final ConditionalSetBuilder<Specification> model =
+      new ConditionalSetBuilder<>(Function.identity());
 
   private ConditionalsReader() {}
 
@@ -127,7 +128,7 @@ final class ConditionalsReader {
         () -> Levels.numbered(1 + Numbers.whole(trials.text(), "trials", 0, Levels.MAX_COUNT - 1)));
   }
 
-  private ModelBuilder<Specification> conditional(Node.Mapping node) {
+  private ConditionalSetBuilder<Specification> conditional(Node.Mapping node) {
     if (node.has("formula")) {
       return regression(node);
     }
@@ -141,8 +142,7 @@ final class ConditionalsReader {
     List<String> allowed = keys(List.of("standard_errors", form));
     family.map(FAMILY_KEYS::get).ifPresent(allowed::addAll);
     node.allow(allowed);
-    ConditionalBuilder<Specification> builder =
-        prepared(withNames(node.get("of"), model::of), node);
+    LogKernelBuilder<Specification> builder = prepared(withNames(node.get("of"), model::of), node);
     return switch (family.orElse(form)) {
       case "normal" ->
           node.oneOf("sd", "variance").equals("sd")
@@ -160,17 +160,17 @@ final class ConditionalsReader {
     };
   }
 
-  private ModelBuilder<Specification> regression(Node.Mapping node) {
+  private ConditionalSetBuilder<Specification> regression(Node.Mapping node) {
     node.allow(keys(List.of("formula", "family")));
     Node text = node.get("formula");
     ModelFormula formula = Places.within(text.place(), () -> model.parse(text.text()));
-    ConditionalBuilder<Specification> builder =
+    LogKernelBuilder<Specification> builder =
         node.has("of") ? withNames(node.get("of"), model::of) : model.of(formula.response());
     return prepared(builder, node).regression(formula, node.get("family").text());
   }
 
-  private ConditionalBuilder<Specification> prepared(
-      ConditionalBuilder<Specification> builder, Node.Mapping node) {
+  private LogKernelBuilder<Specification> prepared(
+      LogKernelBuilder<Specification> builder, Node.Mapping node) {
     builder.writtenAt(node.place().toString());
     Predicate<String> isVariable = name -> model.variables().find(name) >= 0;
     node.find("given", isVariable).ifPresent(names -> withNames(names, builder::given));
@@ -191,14 +191,14 @@ final class ConditionalsReader {
     return builder;
   }
 
-  private static ModelBuilder<Specification> byOneKey(
-      ConditionalBuilder<Specification> builder, Node.Mapping node, String key) {
+  private static ConditionalSetBuilder<Specification> byOneKey(
+      LogKernelBuilder<Specification> builder, Node.Mapping node, String key) {
     Node value = node.get(key);
     return Places.within(
         key.equals("table") && value instanceof Node.Mapping source ? source.file() : value.place(),
         () ->
             switch (key) {
-              case "table" -> builder.table(table -> TableReader.read(value, table));
+              case "table" -> builder.tableFrom(table -> TableReader.read(value, table));
               case "logit" -> isCertain(value) ? builder.p("1") : builder.logit(value.formula());
               case "probit" -> isCertain(value) ? builder.p("1") : builder.probit(value.formula());
               case "p" -> builder.p(value.text());

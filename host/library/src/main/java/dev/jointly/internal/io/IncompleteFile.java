@@ -6,6 +6,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
 import dev.jointly.internal.files.OutputFile;
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.variable.BinaryCoding;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.variable.Variable;
@@ -57,7 +58,7 @@ public record IncompleteFile(
       Variable variable = written.get(v);
       List<String> values =
           data.find(variable.name()).map(DataFile.Column::values).orElse(List.of());
-      written.set(v, Places.within(file, () -> variable.writtenWith(values)));
+      written.set(v, Places.within(file, () -> BinaryCoding.writtenWith(variable, values)));
       if (!written.get(v).equals(variable)) {
         codings.put(variable.name(), values.getLast());
       }

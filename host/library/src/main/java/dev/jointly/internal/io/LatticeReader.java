@@ -1,6 +1,7 @@
 package dev.jointly.internal.io;
 
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.AutoLogisticBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
@@ -22,7 +23,7 @@ record LatticeReader(int rows, int cols) {
     form.get("family").choice("lattice family", List.of("bernoulli"));
     LatticeReader reader = new LatticeReader(size(form, "rows"), size(form, "cols"));
     LatticeBuilder<Specification> builder =
-        new LatticeBuilder<>(reader.rows, reader.cols, Function.identity());
+        new AutoLogisticBuilder<>(reader.rows, reader.cols, Function.identity());
     builder.alpha(reader.values(form.get("alpha"), "alpha"));
     builder.beta1(reader.values(form.get("beta1"), "beta1"));
     builder.beta2(reader.values(form.get("beta2"), "beta2"));

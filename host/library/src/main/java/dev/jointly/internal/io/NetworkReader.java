@@ -1,6 +1,7 @@
 package dev.jointly.internal.io;
 
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.AutoModelBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.text.Words;
 import dev.jointly.model.NetworkBuilder;
@@ -137,7 +138,8 @@ final class NetworkReader {
         family.equals("normal") ? Optional.of(vector("variance", size, labels)) : Optional.empty();
     NetworkBuilder<Specification> builder =
         Places.within(
-            intercepts.source, () -> new NetworkBuilder<>(intercepts.values, Function.identity()));
+            intercepts.source,
+            () -> new AutoModelBuilder<>(intercepts.values, Function.identity()));
     if (!names.isEmpty()) {
       Places.within(form.find("names").orElse(form).place(), () -> builder.names(names));
     }

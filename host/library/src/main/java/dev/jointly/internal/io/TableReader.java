@@ -2,9 +2,9 @@ package dev.jointly.internal.io;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.TableLayout;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
-import dev.jointly.model.ConditionalTable;
 import dev.jointly.model.Probabilities;
 import dev.jointly.variable.Variable;
 import java.lang.foreign.MemorySegment;
@@ -17,17 +17,17 @@ import java.util.Optional;
 
 /** Reads the entries of a conditional table: nested lists, a long CSV file or a .npy file. */
 final class TableReader {
-  private final ConditionalTable table;
+  private final TableLayout table;
   private final double[] values;
   private final BitSet fractions = new BitSet();
   private int decimalPlaces;
 
-  private TableReader(ConditionalTable table) {
+  private TableReader(TableLayout table) {
     this.table = table;
     values = new double[table.cells()];
   }
 
-  static Probabilities read(Node node, ConditionalTable table) {
+  static Probabilities read(Node node, TableLayout table) {
     if (!(node instanceof Node.Mapping)) {
       return inline(node, table);
     }
@@ -45,7 +45,7 @@ final class TableReader {
     return new Probabilities(array.values(), null, array.relativeError());
   }
 
-  private static Probabilities inline(Node node, ConditionalTable table) {
+  private static Probabilities inline(Node node, TableLayout table) {
     List<Integer> shape = new ArrayList<>();
     for (Node first = node; first instanceof Node.Sequence(_, List<Node> items); ) {
       shape.add(items.size());
@@ -86,7 +86,7 @@ final class TableReader {
     }
   }
 
-  private static Probabilities csv(CsvFile csv, ConditionalTable table) {
+  private static Probabilities csv(CsvFile csv, TableLayout table) {
 
     List<Variable> axes = Arrays.stream(table.axes()).mapToObj(table.variables()::get).toList();
     List<String> wanted = new ArrayList<>(table.variables().names(table.axes()));

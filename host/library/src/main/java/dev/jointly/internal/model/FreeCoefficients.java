@@ -5,7 +5,6 @@ import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.Expression.Sum;
 import dev.jointly.internal.text.Words;
-import dev.jointly.model.ModelBuilder;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** States a regression whose coefficients are new parameters. */
-public record FreeCoefficients(ModelBuilder<?> model, int response, Design design) {
+public record FreeCoefficients(ConditionalSetBuilder<?> model, int response, Design design) {
   private static final List<String> FAMILIES =
       List.of("normal", "bernoulli", "poisson", "categorical");
 

@@ -9,6 +9,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
@@ -158,7 +159,7 @@ public final class NearestTables {
 
   private Repair finish(String comment, Given reference) {
     Variables variables = set.variables();
-    ModelBuilder<Specification> model = new ModelBuilder<>(Function.identity());
+    ModelBuilder<Specification> model = new ConditionalSetBuilder<>(Function.identity());
     for (Variable variable : variables.list()) {
       if (variable.covariate()) {
         model.covariate(variable.name(), variable.domain());

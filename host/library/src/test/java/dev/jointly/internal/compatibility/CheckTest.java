@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.addTable;
 import static dev.jointly.BruteForce.assertWeights;
 import static dev.jointly.BruteForce.declare;
@@ -101,10 +102,10 @@ class CheckTest {
   @Test
   void covariatesMustBeSetAndThenChooseTheJoint() {
     Model model = pair("t*b + (site == 'south')", "t*a");
-    assertThatThrownBy(model::assemble)
+    assertThatThrownBy(() -> assemble(model))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("t and site");
-    Assembly assembly = model.assemble(List.of(), Map.of("t", "-2.5", "site", "south"));
+    Assembly assembly = assemble(model, List.of(), Map.of("t", "-2.5", "site", "south"));
     assertThat(assembly.referenceLevels()).isEqualTo(Map.of("a", "0", "b", "0"));
     assertWeights(assembly, y -> y[0] - 2.5 * y[0] * y[1]);
   }
@@ -112,7 +113,7 @@ class CheckTest {
   @Test
   void aConflictIsRefusedWithTheWayOn() {
     assertThatThrownBy(
-            () -> pair("b", "2*a").assemble(List.of(), Map.of("t", "0", "site", "north")))
+            () -> assemble(pair("b", "2*a"), List.of(), Map.of("t", "0", "site", "north")))
         .isInstanceOf(NoJointException.class)
         .hasMessageContainingAll("a*b", "--order");
   }
@@ -135,7 +136,7 @@ class CheckTest {
         .isInstanceOf(NoAnswerException.class)
         .hasMessageContaining("61 variables");
     Model model = builder.of("v60").p("1/(1 + exp(-" + sum.apply(60) + "))").build();
-    assertThat(model.assemble().graph().factors()).hasSize(61 * 60 / 2);
+    assertThat(assemble(model).graph().factors()).hasSize(61 * 60 / 2);
   }
 
   @ParameterizedTest
@@ -186,17 +187,17 @@ class CheckTest {
   void anIncompleteSetHasManyJointsUntilTheRestIsGiven() {
     Model model = withoutC("b + c", "a");
     assertThat(model.check().unique()).contains(false);
-    assertThatThrownBy(model::assemble).isInstanceOf(NoAnswerException.class);
-    assertThatThrownBy(() -> model.assemble(List.of("a"), Map.of()))
+    assertThatThrownBy(() -> assemble(model)).isInstanceOf(NoAnswerException.class);
+    assertThatThrownBy(() -> assemble(model, List.of("a"), Map.of()))
         .isInstanceOf(NoAnswerException.class);
-    assertWeights(model.assemble(List.of(), Map.of("c", "1")), y -> y[0] * (1 + y[1]));
+    assertWeights(assemble(model, List.of(), Map.of("c", "1")), y -> y[0] * (1 + y[1]));
   }
 
   @Test
   void anIncompleteSetIsIncompatibleOnlyIfNoStratumWorks() {
     assertThat(withoutC("b", "2*a").check().verdict()).isEqualTo(Verdict.INCOMPATIBLE);
     assertThat(withoutC("b + 3*b*c", "2*a").check().verdict()).isEqualTo(Verdict.INCOMPATIBLE);
-    assertThat(withoutC("b + b*c", "2*a").assemble().referenceLevels()).containsEntry("c", "1");
+    assertThat(assemble(withoutC("b + b*c", "2*a")).referenceLevels()).containsEntry("c", "1");
   }
 
   @Test
@@ -205,16 +206,16 @@ class CheckTest {
     builder.of("v0").given("v1").table(0, 1, 0.5, 0.5);
     Model model = builder.of("v1").given("v0").table(0.5, 0.5, 0.5, 0.5).build();
     assertThat(model.check().verdict()).isEqualTo(Verdict.INCOMPATIBLE);
-    assertThatThrownBy(() -> model.assemble(List.of("v0"), Map.of()))
+    assertThatThrownBy(() -> assemble(model, List.of("v0"), Map.of()))
         .isInstanceOf(NoAnswerException.class)
         .hasMessageContaining("reference");
     assertThat(model.decompose().getFirst().logDensityAtReference())
         .containsExactly(Math.log(0.5), Math.log(0.5));
 
     Model moved = model.withReference(Map.of("v0", "1", "v1", "1"));
-    assertThat(moved.assemble(List.of("v0"), Map.of("v0", "0")).graph().logWeight(new int[] {0}))
+    assertThat(assemble(moved, List.of("v0"), Map.of("v0", "0")).graph().logWeight(new int[] {0}))
         .isEqualTo(Double.NEGATIVE_INFINITY);
-    assertThatThrownBy(() -> moved.assemble(List.of("v0"), Map.of("v0", "0", "v1", "0")))
+    assertThatThrownBy(() -> assemble(moved, List.of("v0"), Map.of("v0", "0", "v1", "0")))
         .isInstanceOf(NoJointException.class)
         .hasMessageContainingAll("impossible", "v0=0 and v1=0");
     assertThatThrownBy(() -> model.withReference(Map.of("v0", "0", "v1", "0")).decompose())

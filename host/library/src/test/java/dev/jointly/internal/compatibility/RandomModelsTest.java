@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.addTable;
 import static dev.jointly.BruteForce.assertWeights;
 import static dev.jointly.BruteForce.declare;
@@ -55,9 +56,9 @@ class RandomModelsTest {
     Model model = builder.build().withReference(named(reference));
 
     assertThat(model.check().unique()).contains(true);
-    assertThat(model.assemble().reference().orElseThrow()).isEqualTo(reference);
-    assertWeights(model.assemble(), joint);
-    assertWeights(model.assemble(List.of(names(shuffled())), Map.of("v1", "1")), joint);
+    assertThat(assemble(model).reference().orElseThrow()).isEqualTo(reference);
+    assertWeights(assemble(model), joint);
+    assertWeights(assemble(model, List.of(names(shuffled())), Map.of("v1", "1")), joint);
   }
 
   @RepeatedTest(30)
@@ -82,8 +83,8 @@ class RandomModelsTest {
           return sum;
         };
 
-    assertWeights(model.assemble(List.of(names(order)), Map.of()), expected);
-    assertWeights(model.assemble(List.of(names(order)), Map.of("v1", "1")), expected);
+    assertWeights(assemble(model, List.of(names(order)), Map.of()), expected);
+    assertWeights(assemble(model, List.of(names(order)), Map.of("v1", "1")), expected);
   }
 
   @RepeatedTest(60)
@@ -159,7 +160,7 @@ class RandomModelsTest {
       }
       denominator += Math.exp(log);
     }
-    assertThat(model.assemble().logDenominator(logZ(model.assemble())).orElseThrow())
+    assertThat(assemble(model).logDenominator(logZ(assemble(model))).orElseThrow())
         .isCloseTo(Math.log(denominator), within(1e-10));
   }
 

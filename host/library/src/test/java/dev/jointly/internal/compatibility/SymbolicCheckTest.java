@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.Model;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.oddsratio.Compatibility;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SymbolicCheckTest {
   private static ModelBuilder<ConditionalSet> builder() {
-    return new ModelBuilder<>(ConditionalSet.class::cast);
+    return new ConditionalSetBuilder<>(ConditionalSet.class::cast);
   }
 
   private static Compatibility ratios(ConditionalSet set) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.model.ConditionalBuilder;
 import dev.jointly.model.ModelBuilder;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ValidityTest {
   /** The conditional is that of the first variable named. */
   private static Optional<String> require(String of, String family, String formula) {
-    ModelBuilder<Specification> model = new ModelBuilder<>(Function.identity());
+    ModelBuilder<Specification> model = new ConditionalSetBuilder<>(Function.identity());
     for (Variable variable : Kernels.variables(of + " " + formula).list()) {
       model.variable(variable.name(), variable.domain());
     }

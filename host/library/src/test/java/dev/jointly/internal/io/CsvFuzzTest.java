@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jointly.BruteForce;
@@ -201,7 +202,7 @@ class CsvFuzzTest extends FileTestBase {
               .extracting(Variable::levelNames)
               .isEqualTo(axes.stream().map(Variable::levelNames).toList());
           BruteForce.assertWeights(
-              model.assemble(),
+              assemble(model),
               y -> Math.log(chances[IntStream.of(y).reduce(0, (cell, level) -> 2 * cell + level)]));
         });
   }

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.assertWeights;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,7 +39,7 @@ class DataFilesTest extends FileTestBase {
   };
 
   private static void assertChances(Model model) {
-    assertWeights(model.assemble(), y -> Math.log(CHANCES[3 * y[0] + y[1]]));
+    assertWeights(assemble(model), y -> Math.log(CHANCES[3 * y[0] + y[1]]));
   }
 
   @ParameterizedTest
@@ -62,7 +63,7 @@ class DataFilesTest extends FileTestBase {
     for (int v = 0; v < 2; v++) {
       double coupling = 1.5 + v;
       assertWeights(
-          model.assemble(List.of(model.variables().get(v).name()), Map.of()),
+          assemble(model, List.of(model.variables().get(v).name()), Map.of()),
           y -> y[0] + 2 * y[1] + coupling * y[0] * y[1]);
     }
   }
@@ -96,7 +97,7 @@ class DataFilesTest extends FileTestBase {
     write("i.csv", "\"\",\"x\"\n\"b\",2\n\"a\",1\n");
     Model model = read(NETWORK.replace("[1, 2]", "{file: i.csv}"));
     assertThat(model.variables()).extracting(Variable::name).containsExactly("a", "b");
-    assertWeights(model.assemble(), y -> y[0] + 2 * y[1]);
+    assertWeights(assemble(model), y -> y[0] + 2 * y[1]);
   }
 
   @Test
@@ -104,7 +105,7 @@ class DataFilesTest extends FileTestBase {
     write("g.gal", "0 4 towns ID\nw 1\nx\nx 2\nw z\ny 0\n\nz 1\nx\n");
     String yaml =
         "network: {family: bernoulli, intercepts: 0, beta: 3, graph: {file: g.gal, style: ";
-    assertWeights(read(yaml + "binary}}").assemble(), y -> 3 * y[1] * (y[0] + y[3]));
+    assertWeights(assemble(read(yaml + "binary}}")), y -> 3 * y[1] * (y[0] + y[3]));
     assertThat(read(yaml + "row}}").check().conflicts().getFirst().gap()).isEqualTo(1.5);
     write("g.gal", "2\n1 1\n2\n2 1\n7\n");
     assertThatThrownBy(() -> read(yaml + "row}}")).hasMessageContaining("'7', which has no record");
@@ -119,7 +120,7 @@ class DataFilesTest extends FileTestBase {
             "lattice: {family: bernoulli, rows: 2, cols: 2, alpha: {file: a.csv}, beta1: 5, beta2:"
                 + " 7, mask: {file: m.csv}}");
     assertThat(model.variables().getLast().name()).isEqualTo("r2c2");
-    assertWeights(model.assemble(), y -> y[0] + y[1] * (2 + 7 * y[0]) + y[2] * (3 + 5 * y[1]));
+    assertWeights(assemble(model), y -> y[0] + y[1] * (2 + 7 * y[0]) + y[2] * (3 + 5 * y[1]));
   }
 
   private void writeNpy(String type, boolean fortran, String shape) throws IOException {
@@ -197,11 +198,11 @@ class DataFilesTest extends FileTestBase {
   @Test
   void pointsHaveACoordinateForEveryVariable() throws IOException {
     Model model = gridModel();
-    Assembly all = model.assemble();
+    Assembly all = assemble(model);
     Path file = write("points.csv", "id;P;A\r\n7;-1;1,0\r\n8;=x;0\r\n");
     assertThat(PointsFile.read(file, all.variables(), all.given()))
         .isDeepEqualTo(new double[][] {{1, 2}, {0, 0}});
-    Assembly some = model.assemble(List.of(), Given.parse(" a = 1"));
+    Assembly some = assemble(model, List.of(), Given.parse(" a = 1"));
     assertThatThrownBy(() -> PointsFile.read(file, some.variables(), some.given()))
         .hasMessageContaining("points.csv:3: a is 0 here, but the joint is given a=1");
     double[][] points =

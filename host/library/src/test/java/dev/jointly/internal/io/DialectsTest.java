@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.jointly.BruteForce;
 import dev.jointly.Model;
 import dev.jointly.Settings;
+import dev.jointly.internal.model.variable.BinaryCoding;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.variable.Levels;
@@ -89,7 +91,7 @@ class DialectsTest extends FileTestBase {
   @CsvSource({"1, n/a", "1, 88", "-99, 2", "0, 9", "None, True", "-nan, yes", "1, Err:502"})
   void aMarkForAMissingValueIsNoLevel(String first, String second) {
     Variable binary = new Variable("v", Levels.BINARY, false);
-    assertThatThrownBy(() -> binary.writtenWith(List.of(first, second)))
+    assertThatThrownBy(() -> BinaryCoding.writtenWith(binary, List.of(first, second)))
         .hasMessageContaining("may mark a missing value");
   }
 
@@ -97,7 +99,7 @@ class DialectsTest extends FileTestBase {
   @CsvSource({"1, 2", "-1, 1", "+, -", "Known, Unknown", "None, Some", "0, 1+", "3, 9"})
   void otherPairsStandForZeroAndOne(String first, String second) {
     Variable binary = new Variable("v", Levels.BINARY, false);
-    assertThat(binary.writtenWith(List.of(first, second)).levelNames())
+    assertThat(BinaryCoding.writtenWith(binary, List.of(first, second)).levelNames())
         .containsExactly(first, second);
   }
 
@@ -126,7 +128,7 @@ class DialectsTest extends FileTestBase {
               - {of: v, given: NIL, table: NIL, formula: NIL, family: bernoulli, p: NIL, logit: 3}
             """
                 .replace("NIL", nothing));
-    BruteForce.assertWeights(model.assemble(), y -> 3 * y[0]);
+    BruteForce.assertWeights(assemble(model), y -> 3 * y[0]);
     Path config = write("jointly.yaml", "threads: " + nothing);
     assertThat(Settings.layered(Optional.of(config), Map.of(), Map.of()))
         .isEqualTo(Settings.defaults());
@@ -138,7 +140,7 @@ class DialectsTest extends FileTestBase {
         read(
             "{variables: {null: [alt, null]}, reference: {null: null}, conditionals: [{of: null,"
                 + " table: [0.5, 0.5]}]}");
-    assertThat(model.assemble().referenceLevels()).isEqualTo(Map.of("null", "null"));
+    assertThat(assemble(model).referenceLevels()).isEqualTo(Map.of("null", "null"));
     assertThatThrownBy(() ->
             read(
                 "{variables: {v: binary}, conditionals: [{of: v, family: bernoulli, logit: 1,5}]}"))
@@ -155,7 +157,7 @@ class DialectsTest extends FileTestBase {
               - {of: v, marginal_over: null, table: [0.5, 0.5]}
               - {of: null, given: v, table: [[0.5, 0.5], [0.25, 0.75]]}
             """);
-    assertThat(BruteForce.logZ(model.assemble())).isCloseTo(Math.log(4), within(1e-14));
+    assertThat(BruteForce.logZ(assemble(model))).isCloseTo(Math.log(4), within(1e-14));
   }
 
   @ParameterizedTest
@@ -165,8 +167,8 @@ class DialectsTest extends FileTestBase {
         read(
             "{variables: {v: binary}, conditionals: [{of: v, family: bernoulli, %s: %s}]}"
                 .formatted(key, value));
-    assertThat(model.assemble().referenceLevels()).isEqualTo(Map.of("v", level));
-    assertThat(BruteForce.logZ(model.assemble())).isCloseTo(0, within(1e-14));
+    assertThat(assemble(model).referenceLevels()).isEqualTo(Map.of("v", level));
+    assertThat(BruteForce.logZ(assemble(model))).isCloseTo(0, within(1e-14));
     assertThatThrownBy(() ->
             read(
                 "network: {family: bernoulli, intercepts: %s, coefficients: [[0]]}"
@@ -211,7 +213,7 @@ class DialectsTest extends FileTestBase {
         read(
             "lattice: {family: bernoulli, rows: 1, cols: 3, alpha: [[2, .nan, 3]], beta1: [[null,"
                 + " ~, .na.real]], beta2: 1, mask: [[true, no, yes]]}");
-    BruteForce.assertWeights(model.assemble(), y -> 2 * y[0] + 3 * y[1]);
+    BruteForce.assertWeights(assemble(model), y -> 2 * y[0] + 3 * y[1]);
   }
 
   @ParameterizedTest

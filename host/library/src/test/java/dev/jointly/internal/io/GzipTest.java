@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,13 +45,13 @@ class GzipTest extends FileTestBase {
             "network: {family: bernoulli, intercepts: {file: a.npy.gz}, beta: 7, graph: {file:"
                 + " g.GWT.GZ, style: binary}}");
     BruteForce.assertWeights(
-        Model.read(model).assemble(), y -> 3 * y[0] + 5 * y[1] + 7 * y[0] * y[1]);
+        assemble(Model.read(model)), y -> 3 * y[0] + 5 * y[1] + 7 * y[0] * y[1]);
     assertThat(GraphFile.read(graph, List.of("a", "b"))).contains(List.of("a", "b"));
     assertThat(DataTable.read(packed("d.csv.gz", "a,b\n1,2\n3,4\n"), List.of()).numbers("b"))
         .containsExactly(2, 4);
     Model logs =
         Model.readUai(packed("m.LG.gz", "MARKOV 1 2 1 1 0 2 4 -6"), packed("e.gz", "1 0 1"));
-    assertThat(BruteForce.logZ(logs.assemble())).isCloseTo(-6, within(1e-14));
+    assertThat(BruteForce.logZ(assemble(logs))).isCloseTo(-6, within(1e-14));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -59,7 +60,7 @@ class MappedTablesTest extends FileTestBase {
     Path file = model(1, JOINT, 1.005);
     assertThat(((ConditionalSet) ModelFile.read(file)).conditionals())
         .allMatch(conditional -> conditional.pieces().getFirst().mapped().isPresent());
-    assertThat(Model.read(file).assemble().graph().logWeight(new int[] {52, 46, 58}))
+    assertThat(assemble(Model.read(file)).graph().logWeight(new int[] {52, 46, 58}))
         .isCloseTo(Math.log(JOINT[JOINT.length - 1] / JOINT[0]), within(1e-12));
   }
 

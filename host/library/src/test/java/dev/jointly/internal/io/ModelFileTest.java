@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.assertWeights;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,8 +37,8 @@ class ModelFileTest extends FileTestBase {
   void readsNamesFractionsAndABinomialCount() throws IOException {
     Model model = read("\uFEFF" + MIXED.replace("\n", "\r\n") + "\r\n");
     assertThat(model.variables()).extracting(Variable::name).containsExactly("y", "on");
-    assertThat(model.assemble().referenceLevels()).isEqualTo(Map.of("y", "yes", "on", "0"));
-    assertWeights(model.assemble(), y -> Math.log(2) * (y[0] * y[1] + (y[1] == 1 ? 1 : 0)));
+    assertThat(assemble(model).referenceLevels()).isEqualTo(Map.of("y", "yes", "on", "0"));
+    assertWeights(assemble(model), y -> Math.log(2) * (y[0] * y[1] + (y[1] == 1 ? 1 : 0)));
   }
 
   @ParameterizedTest
@@ -116,7 +117,7 @@ class ModelFileTest extends FileTestBase {
     Model model =
         read(
             "network:\n  family: bernoulli\n  intercepts: 1\n  coefficients:\n" + row.repeat(1000));
-    assertThat(model.assemble().graph().factors()).hasSize(1000);
+    assertThat(assemble(model).graph().factors()).hasSize(1000);
   }
 
   @Test

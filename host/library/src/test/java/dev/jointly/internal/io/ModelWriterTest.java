@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -74,7 +75,7 @@ class ModelWriterTest extends FileTestBase {
       assertEquals(new Range(0, 2.5, false), model.variables().getLast().domain());
       assertEquals(
           Map.of(name, ODD.getLast()),
-          model.assemble(List.of(), Map.of("dose", "1")).referenceLevels());
+          assemble(model, List.of(), Map.of("dose", "1")).referenceLevels());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -56,7 +57,7 @@ class NeighboursTest extends FileTestBase {
   void regionsMeetTheirOwnIntercepts(String kind, String graph, String labels, String more)
       throws IOException {
     BruteForce.assertWeights(
-        network(kind, graph, labels, more).assemble(),
+        assemble(network(kind, graph, labels, more)),
         y -> y[0] + 2 * y[1] + 3 * y[2] + 5 * y[0] * y[2]);
   }
 
@@ -92,8 +93,10 @@ class NeighboursTest extends FileTestBase {
     saved("w.csv", ",1,2,3~1,0,0,0~2,0,0,5~3,0,5,0");
     saved("a.csv", ",a~3,1~1,2~2,3");
     BruteForce.assertWeights(
-        read("network: {family: bernoulli, intercepts: {file: a.csv}, coefficients: {file: w.csv}}")
-            .assemble(),
+        assemble(
+            read(
+                "network: {family: bernoulli, intercepts: {file: a.csv}, coefficients: {file:"
+                    + " w.csv}}")),
         y -> y[0] + 2 * y[1] + 3 * y[2] + 5 * y[0] * y[2]);
   }
 

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -150,9 +151,10 @@ class SavedFilesTest extends FileTestBase {
         .containsExactly(List.of("c", "b"), List.of("b", "c"));
     saved(",x~a,1~b,2~c,3");
     BruteForce.assertWeights(
-        read("network: {family: bernoulli, intercepts: {file: saved.csv}, beta: 5, graph: {file:"
-                + " g.gal, style: binary}}")
-            .assemble(),
+        assemble(
+            read(
+                "network: {family: bernoulli, intercepts: {file: saved.csv}, beta: 5, graph: {file:"
+                    + " g.gal, style: binary}}")),
         y -> y[0] + 2 * y[1] + 3 * y[2] + 5 * y[1] * y[2]);
   }
 

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -51,7 +52,7 @@ class UaiDialectsTest extends FileTestBase {
     for (int[] y : BruteForce.states(LEVELS)) {
       String evidence = "4 0 %s 1 %s 2 %s 3 %s".formatted(y[0], y[1], y[2], y[3]);
       Model model = Model.readUai(file, write("m.evid", evidence));
-      assertThat(Math.exp(BruteForce.logZ(model.assemble())))
+      assertThat(Math.exp(BruteForce.logZ(assemble(model))))
           .isCloseTo(weight.applyAsDouble(y), within(1e-14));
     }
   }
@@ -113,7 +114,7 @@ class UaiDialectsTest extends FileTestBase {
           """)
   void sumsWithTheSecondVariableAtZero(String name, String text, double sum) throws IOException {
     Model model = Model.readUai(write(name, text), write("m.evid", "1 1 0"));
-    assertThat(Math.exp(BruteForce.logZ(model.assemble()))).isCloseTo(sum, within(1e-14));
+    assertThat(Math.exp(BruteForce.logZ(assemble(model)))).isCloseTo(sum, within(1e-14));
   }
 
   @ParameterizedTest
@@ -133,7 +134,7 @@ class UaiDialectsTest extends FileTestBase {
         Model.readUai(
             write("m.uai", bayes("", entries(2, 0, 1, 3))),
             write("m.evid", lines.replace('~', '\n')));
-    assertThat(BruteForce.logZ(model.assemble())).isCloseTo(Math.log(0.125), within(1e-14));
+    assertThat(BruteForce.logZ(assemble(model))).isCloseTo(Math.log(0.125), within(1e-14));
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.jointly.internal.io;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.logZ;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,12 +30,12 @@ class UaiFileTest extends FileTestBase {
   @ParameterizedTest
   @CsvSource({"0, 69", "'1\n0', 69", "1 1 1, 43", "1 1 1 1, 43", "2 0 1 1 0, 20"})
   void evidenceInEitherLayoutRestrictsTheSum(String evidence, double sum) throws IOException {
-    assertThat(logZ(withEvidence(evidence).assemble())).isCloseTo(Math.log(sum), within(1e-13));
+    assertThat(logZ(assemble(withEvidence(evidence)))).isCloseTo(Math.log(sum), within(1e-13));
   }
 
   @Test
   void entriesBeyondADoubleKeepTheirLogs() throws IOException {
-    Assembly assembly = Model.read(write("m.txt", "BAYES 1 2 1 1 0 2 1e-400 25E+399")).assemble();
+    Assembly assembly = assemble(Model.read(write("m.txt", "BAYES 1 2 1 1 0 2 1e-400 25E+399")));
     assertThat(assembly.graph().factors().getFirst().logValues())
         .containsExactly(
             new double[] {-400 * Math.log(10), Math.log(2.5) + 400 * Math.log(10)}, within(1e-11));
@@ -45,10 +46,10 @@ class UaiFileTest extends FileTestBase {
   void impossibleEvidenceIsSaidInWords() throws IOException {
     Model model = withEvidence("2 0 1 1 2");
     assertThat(model.check().verdict()).isEqualTo(Verdict.INCOMPATIBLE);
-    assertThatThrownBy(model::assemble)
+    assertThatThrownBy(() -> assemble(model))
         .isInstanceOf(NoJointException.class)
         .hasMessageContaining("probability 0 at 0=1 and 1=2");
-    assertThatThrownBy(() -> model.assemble(List.of(), Map.of("0", "0")))
+    assertThatThrownBy(() -> assemble(model, List.of(), Map.of("0", "0")))
         .hasMessageContaining("the evidence has 0=1");
   }
 

@@ -1,5 +1,6 @@
 package dev.jointly.internal.model;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.assertWeights;
 import static dev.jointly.BruteForce.declare;
 import static dev.jointly.BruteForce.names;
@@ -60,11 +61,11 @@ class AutoLogisticTest {
     assertThat(network.check().conflicts().stream().map(Conflict::variables))
         .isEqualTo(general.check().conflicts().stream().map(Conflict::variables).toList());
     List<String> order = List.of(names(random.ints(0, 5).distinct().limit(2).toArray()));
-    Assembly expected = general.assemble(order, Map.of());
-    assertWeights(network.assemble(order, Map.of()), expected.graph()::logWeight);
+    Assembly expected = assemble(general, order, Map.of());
+    assertWeights(assemble(network, order, Map.of()), expected.graph()::logWeight);
     assertWeights(
-        network.assemble(order, Map.of("v2", "1", "v3", "0")), expected.graph()::logWeight);
-    assertThat(network.assemble(order, Map.of()).logDenominator(0).orElseThrow())
+        assemble(network, order, Map.of("v2", "1", "v3", "0")), expected.graph()::logWeight);
+    assertThat(assemble(network, order, Map.of()).logDenominator(0).orElseThrow())
         .isCloseTo(expected.logDenominator(0).orElseThrow(), within(1e-12));
     Map<String, String> at = Map.of("v2", "1", "v3", "0", "v4", "1");
     assertThat(network.decompose().get(2).logOddsRatio(at))
@@ -77,7 +78,7 @@ class AutoLogisticTest {
     for (int v = 1; v < 10_000; v++) {
       chain.slope(v, v - 1, 0.5).slope(v - 1, v, 0.5);
     }
-    assertThat(chain.build().assemble().graph().factors()).hasSize(9_999);
+    assertThat(assemble(chain.build()).graph().factors()).hasSize(9_999);
     List<Conflict> conflicts = chain.slope(7000, 20, -0.125).build().check().conflicts();
     assertThat(conflicts).extracting(Conflict::variables).containsExactly(List.of("x21", "x7001"));
     assertThat(conflicts.getFirst().gap()).isEqualTo(0.125);
@@ -115,7 +116,7 @@ class AutoLogisticTest {
       builder.beta1(0.3).beta2(-0.7);
     }
     assertWeights(
-        builder.build().assemble(),
+        assemble(builder.build()),
         y -> {
           IntBinaryOperator x =
               (i, j) -> {
@@ -145,7 +146,7 @@ class AutoLogisticTest {
     assertThat(model.variables())
         .extracting(Variable::name)
         .containsExactly("r1c1", "r1c2", "r2c1", "r2c2");
-    assertThat(model.assemble().graph().factors()).hasSize(2);
+    assertThat(assemble(model).graph().factors()).hasSize(2);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.jointly.internal.model;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.assertWeights;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -61,7 +62,7 @@ class FamiliesTest {
             .build();
     int[] choose = {1, 3, 3, 1};
     assertWeights(
-        model.assemble(),
+        assemble(model),
         y ->
             Math.log(choose[y[0]])
                 + y[0] * (0.2 * (2 * y[1] - 1) - (y[2] == 2 ? 1 : 0))
@@ -86,7 +87,7 @@ class FamiliesTest {
             .logDensity(s -> Math.log(3) * s.number("a") * s.index("b"))
             .build();
     assertThat(model.check().proof()).isEqualTo(Compatibility.Proof.EXHAUSTIVE);
-    assertWeights(model.assemble(), y -> Math.log(3) * y[0] * y[1]);
+    assertWeights(assemble(model), y -> Math.log(3) * y[0] * y[1]);
   }
 
   @Test

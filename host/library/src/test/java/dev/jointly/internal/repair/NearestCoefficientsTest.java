@@ -8,6 +8,7 @@ import dev.jointly.Jointly;
 import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.repair.Repair;
@@ -28,7 +29,7 @@ class NearestCoefficientsTest {
   @TempDir Path folder;
 
   private static ModelBuilder<ConditionalSet> builder() {
-    return new ModelBuilder<>(ConditionalSet.class::cast);
+    return new ConditionalSetBuilder<>(ConditionalSet.class::cast);
   }
 
   private static Repair repair(ModelBuilder<ConditionalSet> builder) {

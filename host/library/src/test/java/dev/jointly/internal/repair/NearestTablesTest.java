@@ -1,5 +1,6 @@
 package dev.jointly.internal.repair;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.names;
 import static dev.jointly.RandomTables.joint;
 import static dev.jointly.RandomTables.others;
@@ -11,6 +12,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.jointly.Model;
 import dev.jointly.internal.io.ModelFile;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.oddsratio.Compatibility.Verdict;
@@ -33,7 +35,7 @@ class NearestTablesTest {
   private record Stated(int[] block, int[] summed, double[] table) {}
 
   private static Repair repair(int[] levels, List<Stated> tables) {
-    ModelBuilder<Specification> model = new ModelBuilder<>(Function.identity());
+    ModelBuilder<Specification> model = new ConditionalSetBuilder<>(Function.identity());
     IntStream.range(0, levels.length)
         .forEach(v -> model.variable("v" + v, Levels.numbered(levels[v])));
     for (Stated stated : tables) {
@@ -93,7 +95,7 @@ class NearestTablesTest {
         assertThat(fixed.check().unique()).contains(true);
       }
       double[] joint =
-          fixed.check().unique().orElseThrow() ? probabilities(fixed.assemble()) : new double[1];
+          fixed.check().unique().orElseThrow() ? probabilities(assemble(fixed)) : new double[1];
       if (Arrays.stream(joint).allMatch(p -> p > 0)) {
         minima++;
         double least = divergence(joint, levels, tables);
@@ -133,9 +135,9 @@ class NearestTablesTest {
         .extracting(Repair.Change::gained)
         .containsExactly(List.of(), List.of("site"));
     Model fixed = Model.read(write(folder, repair.text()));
-    assertThat(probabilities(fixed.assemble(List.of(), Map.of("site", "y", "b", "0"))))
+    assertThat(probabilities(assemble(fixed, List.of(), Map.of("site", "y", "b", "0"))))
         .containsExactly(new double[] {0.875, 0.125}, within(1e-10));
-    assertThat(fixed.assemble(List.of(), Map.of("site", "x")).referenceLevels())
+    assertThat(assemble(fixed, List.of(), Map.of("site", "x")).referenceLevels())
         .containsEntry("a", "yes");
   }
 }

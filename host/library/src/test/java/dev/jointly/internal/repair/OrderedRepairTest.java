@@ -1,5 +1,6 @@
 package dev.jointly.internal.repair;
 
+import static dev.jointly.Assemblies.assemble;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -111,8 +112,8 @@ class OrderedRepairTest {
       List<String> order = List.of(List.of("a", "b", "c").get(trial % 3));
       Repair repair = Repairer.ordered(stated, order, Map.of());
       assertThat(repair.kept()).contains(order.getFirst());
-      FactorGraph expected = stated.assemble(order, Map.of()).graph();
-      FactorGraph actual = read(repair.text()).assemble().graph();
+      FactorGraph expected = assemble(stated, order, Map.of()).graph();
+      FactorGraph actual = assemble(read(repair.text())).graph();
       for (int cell = 0; cell < 24; cell++) {
         int[] state = {cell % 2, cell / 2 % 3, cell / 6};
         assertThat(actual.logWeight(state)).isCloseTo(expected.logWeight(state), within(1e-10));

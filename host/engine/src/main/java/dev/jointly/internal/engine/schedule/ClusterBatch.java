@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.internal.engine.run.Job;
 import dev.jointly.internal.engine.run.Subtotal;
+import dev.jointly.schedule.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,7 +13,8 @@ import java.util.List;
  * @param tasks for each task, the shares that it sums one after another
  * @param maxBytes the cap on the memory of all the tasks that one process runs at once
  */
-public record ClusterBatch(List<Job> jobs, List<List<Share>> tasks, long maxBytes) {
+public record ClusterBatch(List<Job> jobs, List<List<Share>> tasks, long maxBytes)
+    implements Cluster.Batch {
   /** A share costs at least this many of the planner's seconds, if its job does. */
   private static final double MIN_SHARE = 0.02;
 
@@ -67,12 +69,13 @@ public record ClusterBatch(List<Job> jobs, List<List<Share>> tasks, long maxByte
     return Math.max(Math.ceilDiv(job.slices(), most), least);
   }
 
-  /**
-   * Runs a task in this process, on its best backend.
-   *
-   * @param poll called after each step; it may throw to cancel
-   * @return the {@linkplain Subtotal#numbers numbers} of each share's subtotal
-   */
+  @Override
+  public int size() {
+    return tasks.size();
+  }
+
+  /** Returns the {@linkplain Subtotal#numbers numbers} of each share's subtotal. */
+  @Override
   public double[][] run(int task, int threads, Runnable poll) {
     List<Share> shares = tasks.get(task);
     long bytes = shares.stream().mapToLong(s -> jobs.get(s.job).program().bytes()).max().orElse(0);

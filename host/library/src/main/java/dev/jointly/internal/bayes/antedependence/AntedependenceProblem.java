@@ -9,6 +9,7 @@ import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,8 @@ public final class AntedependenceProblem implements Problem {
         panel,
         logLink,
         IntStream.range(0, PARTS)
-            .mapToObj(part -> priors.get(part).on(panel.part(part), Panel.TITLES.get(part)))
+            .mapToObj(part ->
+                GaussianPrior.of(priors.get(part), panel.part(part), Panel.TITLES.get(part)))
             .toList());
   }
 

@@ -1,5 +1,6 @@
 package dev.jointly.internal.bayes.antedependence;
 
+import dev.jointly.antedependence.Prior;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
@@ -27,6 +28,16 @@ public record GaussianPrior(double[] centre, double[] precision, double[][] axes
       belief.axes[k][k] = sd;
     }
     return belief;
+  }
+
+  /** A user's prior for a regression, which errors call {@code what}. */
+  static GaussianPrior of(Prior prior, Regression regression, String what) {
+    return switch (prior.form()) {
+      case Prior.Flat _ -> flat(regression.size());
+      case Prior.Around(double centre, double sd) -> round(regression.level(centre), sd);
+      case Prior.Normal(double[] mean, double[][] covariance) ->
+          of(mean, covariance, regression, what);
+    };
   }
 
   /** From a normal distribution of the user's coefficients c = Aθ, with covariance LL′. */

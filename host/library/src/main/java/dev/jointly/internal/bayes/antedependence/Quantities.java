@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /** What a fit reports: the coefficients of the three regressions, and then their curves. */
 public final class Quantities {
   static final List<String> COEFFICIENTS = List.of("beta", "gamma", "lambda");
-  public static final List<String> CURVES = List.of("mean", "log_variance", "phi");
+  static final List<String> CURVES = List.of("mean", "log_variance", "phi");
 
   private final Panel panel;
   private final boolean logLink;

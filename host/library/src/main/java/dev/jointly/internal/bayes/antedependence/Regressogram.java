@@ -5,10 +5,10 @@ import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.internal.bayes.Covariate;
-import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.mcmc.Curve;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -48,7 +48,7 @@ final class Regressogram {
     occasions = DoubleStream.of(times.values()).mapToInt(times::nearest).toArray();
   }
 
-  static List<Problem.Curve> curves(Panel panel, Panel.Timing timing, Quantities quantities) {
+  static List<Curve> curves(Panel panel, Panel.Timing timing, Quantities quantities) {
     Regressogram sample = new Regressogram(panel, timing);
     double[] residuals = sample.residuals();
     if (sample.sharesOccasions()) {
@@ -63,8 +63,8 @@ final class Regressogram {
         sample.curve(PHI, "Autoregressive coefficient φ", "lag", quantities));
   }
 
-  private Problem.Curve curve(int part, String title, String axis, Quantities quantities) {
-    return new Problem.Curve(
+  private Curve curve(int part, String title, String axis, Quantities quantities) {
+    return new Curve(
         title,
         axis,
         panel.part(part).points().clone(),

@@ -6,6 +6,7 @@ import dev.jointly.internal.bayes.Covariate;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.io.DataTable;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
+import dev.jointly.variable.Levels;
+import dev.jointly.variable.Variable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -77,5 +79,21 @@ public final class BinaryCoding {
                 Words.quote(values.getFirst()),
                 Words.quote(values.getLast()),
                 Words.quote(mark)));
+  }
+
+  /**
+   * A variable as data with these sorted values write it: a 0/1 variable may have two others.
+   *
+   * @throws BadInputException if one of the two may rather mark a missing value
+   */
+  public static Variable writtenWith(Variable variable, List<String> values) {
+    if (!variable.isFinite()
+        || !variable.levelNames().equals(Levels.BINARY.names())
+        || values.size() != 2
+        || values.equals(variable.levelNames())) {
+      return variable;
+    }
+    requireRecoding(variable.name(), values);
+    return new Variable(variable.name(), Levels.of(values), variable.role());
   }
 }

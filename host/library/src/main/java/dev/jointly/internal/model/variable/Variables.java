@@ -1,6 +1,7 @@
 package dev.jointly.internal.model.variable;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.text.ComputedList;
 import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;

@@ -12,6 +12,7 @@ import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.mcmc.Calibration;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

@@ -13,8 +13,8 @@ import dev.jointly.McmcOptions;
 import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.antedependence.Subject;
-import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.numerics.Vectors;
+import dev.jointly.mcmc.Curve;
 import dev.jointly.oddsratio.Compatibility;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -219,7 +219,7 @@ class MaximumTest {
     MaximumLikelihood fit =
         JOINTLY.maximise(
             Antedependence.of(Data.of(Cohort.COLUMNS, rows), "id", "time", "y", 1, 1, 0));
-    List<Problem.Curve> curves = fit.curves();
+    List<Curve> curves = fit.curves();
 
     assertThat(curves.get(0).sample()[1])
         .isCloseTo(fit.parameter("mean[2]").estimate(), within(1e-8));
@@ -231,7 +231,7 @@ class MaximumTest {
 
   @Test
   void withTimesOfTheirOwnSubjectsStillGiveSampleCurves() {
-    Problem.Curve phi = JOINTLY.maximise(Cohort.of(600, true, false).model()).curves().getLast();
+    Curve phi = JOINTLY.maximise(Cohort.of(600, true, false).model()).curves().getLast();
 
     // The simulation looks back one row, which is never further than 2.4.
     assertThat(phi.sample()[0]).isCloseTo(0.6, within(0.15));

@@ -2,6 +2,7 @@ package dev.jointly.internal.bayes.probit;
 
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.Target;
+import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

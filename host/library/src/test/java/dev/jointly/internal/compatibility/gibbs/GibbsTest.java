@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility.gibbs;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.declare;
 import static dev.jointly.BruteForce.index;
 import static dev.jointly.BruteForce.names;
@@ -101,7 +102,7 @@ class GibbsTest {
       Settled settled = settle(model);
       assertThat(
               StationaryDistribution.distance(
-                  settled.probabilities(), probabilities(model.assemble())))
+                  settled.probabilities(), probabilities(assemble(model))))
           .isLessThan(1e-9);
       assertThat(settled.others().distance()).isLessThan(1e-9);
     }

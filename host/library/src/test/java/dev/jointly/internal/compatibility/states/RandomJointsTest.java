@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility.states;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.declare;
 import static dev.jointly.BruteForce.index;
 import static dev.jointly.BruteForce.states;
@@ -39,9 +40,9 @@ class RandomJointsTest {
       assertThat(model.check().unique()).as("trial %s", trial).contains(isConnected(joint, levels));
       if (isConnected(joint, levels)) {
         unique++;
-        assertThat(probabilities(model.assemble())).containsExactly(joint, within(1e-12));
+        assertThat(probabilities(assemble(model))).containsExactly(joint, within(1e-12));
         int first = IntStream.range(0, joint.length).filter(s -> joint[s] > 0).min().orElseThrow();
-        assertThat(index(model.assemble().reference().orElseThrow(), levels)).isEqualTo(first);
+        assertThat(index(assemble(model).reference().orElseThrow(), levels)).isEqualTo(first);
       }
     }
     assertThat(unique).isBetween(100, 290);
@@ -73,7 +74,7 @@ class RandomJointsTest {
       }
       if (result.unique().orElseThrow()) {
         unique++;
-        assertThat(probabilities(model.assemble()))
+        assertThat(probabilities(assemble(model)))
             .as("trial %s", trial)
             .containsExactly(joint, within(1e-10));
       }
@@ -101,7 +102,7 @@ class RandomJointsTest {
         List<double[]> equations = new ArrayList<>();
         addEquations(equations, first, levels, new int[] {0});
         addEquations(equations, second, levels, new int[] {1});
-        double[] found = probabilities(model.assemble());
+        double[] found = probabilities(assemble(model));
         equations.forEach(row -> assertThat(Matrices.dot(row, found)).isCloseTo(0, within(1e-12)));
       }
     }

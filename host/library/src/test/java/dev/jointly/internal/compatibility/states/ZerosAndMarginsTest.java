@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility.states;
 
+import static dev.jointly.Assemblies.assemble;
 import static dev.jointly.BruteForce.declare;
 import static dev.jointly.BruteForce.names;
 import static dev.jointly.RandomTables.probabilities;
@@ -88,10 +89,10 @@ class ZerosAndMarginsTest {
             new double[] {2, 1, 0, 1, 1, 0, 0, 0, 1});
     assertThat(model.check().unique()).contains(true);
     assertThat(model.check().reason()).contains("4 states", "excluded", "loop");
-    assertThat(model.assemble().referenceLevels()).isEqualTo(Map.of("v0", "2", "v1", "2"));
-    assertThatThrownBy(() -> model.assemble(List.of(), Map.of("v0", "0")))
+    assertThat(assemble(model).referenceLevels()).isEqualTo(Map.of("v0", "2", "v1", "2"));
+    assertThatThrownBy(() -> assemble(model, List.of(), Map.of("v0", "0")))
         .isInstanceOf(NoJointException.class);
-    assertThatThrownBy(() -> model.withReference(Map.of("v0", "0")).assemble())
+    assertThatThrownBy(() -> assemble(model.withReference(Map.of("v0", "0"))))
         .isInstanceOf(BadInputException.class);
   }
 
@@ -103,11 +104,11 @@ class ZerosAndMarginsTest {
 
   @Test
   void aMarginFixesTheWeightsOfAMixtureOrLiesOutsideIt() {
-    assertThat(probabilities(marginOfMixture(0.3).assemble()))
+    assertThat(probabilities(assemble(marginOfMixture(0.3))))
         .containsExactly(new double[] {0.6, 0.1, 0.15, 0.15}, within(1e-14));
-    assertThat(probabilities(marginOfMixture(0.3).assemble(List.of(), Map.of("v1", "1"))))
+    assertThat(probabilities(assemble(marginOfMixture(0.3), List.of(), Map.of("v1", "1"))))
         .containsExactly(new double[] {0.4, 0.6}, within(1e-14));
-    assertThat(marginOfMixture(0.6).assemble().referenceLevels()).containsEntry("v1", "1");
+    assertThat(assemble(marginOfMixture(0.6)).referenceLevels()).containsEntry("v1", "1");
     assertThat(marginOfMixture(0.61).check().conflicts().getFirst().gap())
         .isCloseTo(Math.log(0.61 / 0.39 / 1.5), within(1e-9));
     assertThat(marginOfMixture(0.61).check(0.1).verdict()).isEqualTo(Verdict.COMPATIBLE);
@@ -191,7 +192,7 @@ class ZerosAndMarginsTest {
         builder.of("b").given("site", "a").table(1, 0, 0, 1, 0, 0, 0, 0, 0.5, 0.5, 0, 1).build();
     assertThat(model.check().unique()).contains(false);
     assertThat(model.check().reason()).contains("site=x", "1 that the tables say never occur");
-    assertThat(probabilities(model.assemble(List.of(), Map.of("site", "z"))))
+    assertThat(probabilities(assemble(model, List.of(), Map.of("site", "z"))))
         .containsExactly(new double[] {1 / 3.0, 1 / 3.0, 0, 1 / 3.0}, within(1e-14));
   }
 
@@ -245,7 +246,7 @@ class ZerosAndMarginsTest {
     IntStream.range(1, 39).forEach(v -> builder.of("v" + v).logit(v == 1 ? "v0" : "0"));
     Model model = builder.build();
     assertThat(model.check().reason()).contains("excluded", "v39=0");
-    assertThat(model.assemble().referenceLevels()).containsEntry("v39", "1");
+    assertThat(assemble(model).referenceLevels()).containsEntry("v39", "1");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.jointly.internal.model.variable;
+package dev.jointly.internal.text;
 
 import java.util.AbstractList;
 import java.util.Objects;

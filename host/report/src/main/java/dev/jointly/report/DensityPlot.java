@@ -9,14 +9,14 @@ import java.util.stream.IntStream;
 import org.jsoup.nodes.Element;
 
 /** The density of a continuous variable, or the probabilities of a count. */
-final class Curve {
+final class DensityPlot {
   private static final int WIDTH = 300;
   private static final int HEIGHT = 160;
   private static final int BASE = HEIGHT - 22;
   private static final int MAX_POINTS = 500;
   private static final int MAX_STEMS = 60;
 
-  private Curve() {}
+  private DensityPlot() {}
 
   /** From a grid over one variable. */
   static Element of(Grid grid) {
