@@ -12,9 +12,11 @@ import dev.jointly.internal.model.AutoModelBuilder;
 import dev.jointly.internal.model.BorrowedBuffer;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.ConditionalSetBuilder;
+import dev.jointly.internal.model.FactorProductBuilder;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.CheckedJoint;
+import dev.jointly.model.FactorBuilder;
 import dev.jointly.model.LatticeBuilder;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.model.NetworkBuilder;
@@ -107,6 +109,11 @@ public final class Model {
   /** Starts an auto-logistic lattice. */
   public static LatticeBuilder<Model> lattice(int rows, int cols) {
     return new AutoLogisticBuilder<>(rows, cols, Model::new);
+  }
+
+  /** Starts a factor graph: a product of tables, with no conditionals to check. */
+  public static FactorBuilder<Model> factors() {
+    return new FactorProductBuilder<>(Model::new);
   }
 
   /** The variables and covariates, in order. */

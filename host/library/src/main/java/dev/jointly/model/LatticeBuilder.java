@@ -48,6 +48,9 @@ public abstract class LatticeBuilder<M> {
   /** The same, from a list that may make each row when it is asked for. */
   public abstract LatticeBuilder<M> beta2(List<double[]> values);
 
+  /** Adds slope·value to each site's intercept. Compiled, the slope is a parameter of this name. */
+  public abstract LatticeBuilder<M> covariate(String name, double[][] values, double slope);
+
   /** Sets the boundary, which is {@link Boundary#ZERO} by default. */
   public abstract LatticeBuilder<M> boundary(Boundary kind);
 

@@ -30,7 +30,8 @@ public abstract class NetworkBuilder<M> {
   public abstract NetworkBuilder<M> coefficients(List<double[]> rows);
 
   /**
-   * Adds to the slope on {@code predictor} in {@code response}'s conditional. Both count from 0.
+   * Adds to the slope on {@code predictor} in {@code response}'s conditional. Both count from 0. A
+   * slope of 0 still declares the edge, as a parameter of the compiled model.
    */
   public abstract NetworkBuilder<M> slope(int response, int predictor, double value);
 

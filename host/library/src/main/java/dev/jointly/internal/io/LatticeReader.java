@@ -7,9 +7,10 @@ import dev.jointly.internal.text.Numbers;
 import dev.jointly.internal.text.Words;
 import dev.jointly.model.Boundary;
 import dev.jointly.model.LatticeBuilder;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
 /** Reads the {@code lattice} form of a model file. */
@@ -24,9 +25,9 @@ record LatticeReader(int rows, int cols) {
     LatticeReader reader = new LatticeReader(size(form, "rows"), size(form, "cols"));
     LatticeBuilder<Specification> builder =
         new AutoLogisticBuilder<>(reader.rows, reader.cols, Function.identity());
-    builder.alpha(reader.values(form.get("alpha"), "alpha"));
-    builder.beta1(reader.values(form.get("beta1"), "beta1"));
-    builder.beta2(reader.values(form.get("beta2"), "beta2"));
+    reader.coefficient(form, "alpha", builder::alpha, builder::alpha);
+    reader.coefficient(form, "beta1", builder::beta1, builder::beta1);
+    reader.coefficient(form, "beta2", builder::beta2, builder::beta2);
     form.find("boundary").ifPresent(node -> builder.boundary(boundary(node)));
     form.find("mask").ifPresent(node -> builder.mask(reader.mask(node)));
     return builder.build();
@@ -45,15 +46,14 @@ record LatticeReader(int rows, int cols) {
     return Boundary.valueOf(node.text().toUpperCase(Locale.ROOT));
   }
 
-  private double[][] values(Node node, String key) {
+  private void coefficient(
+      Node.Mapping form, String key, DoubleConsumer shared, Consumer<double[][]> bySite) {
+    Node node = form.get(key);
     if (node instanceof Node.Scalar) {
-      double[] row = new double[cols];
-      Arrays.fill(row, node.number());
-      double[][] same = new double[rows][];
-      Arrays.fill(same, row);
-      return same;
+      shared.accept(node.number());
+    } else {
+      bySite.accept(grid(Matrix.read(node), key));
     }
-    return grid(Matrix.read(node), key);
   }
 
   private double[][] grid(Matrix matrix, String key) {

@@ -6,6 +6,7 @@ import dev.jointly.internal.model.variable.Variables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Logistic regressions of 0/1 variables on one another: a network or a lattice. Each linked pair is
@@ -16,6 +17,7 @@ import java.util.List;
  * @param slopeInFirst the slope on {@code second} in the conditional of {@code first}
  * @param slopeInSecond the slope on {@code first} in the conditional of {@code second}
  * @param reference the reference point y⁰
+ * @param lattice the lattice that it was declared as, if any
  */
 public record AutoLogistic(
     Variables variables,
@@ -24,14 +26,15 @@ public record AutoLogistic(
     int[] second,
     double[] slopeInFirst,
     double[] slopeInSecond,
-    int[] reference)
+    int[] reference,
+    Optional<Lattice> lattice)
     implements Specification {
 
   @Override
   public AutoLogistic withReference(Given chosen) {
     int[] state = chosen.over(new int[intercepts.length], variables);
     return new AutoLogistic(
-        variables, intercepts, first, second, slopeInFirst, slopeInSecond, state);
+        variables, intercepts, first, second, slopeInFirst, slopeInSecond, state, lattice);
   }
 
   /** The index of the edge that joins an earlier variable to a later one. It must exist. */

@@ -8,6 +8,7 @@ import dev.jointly.variable.Levels;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Builds Besag's auto-logistic, auto-Poisson or auto-normal model from sparse slopes. */
@@ -35,7 +36,7 @@ public final class AutoModelBuilder<M> extends NetworkBuilder<M> {
 
   @Override
   public AutoModelBuilder<M> poisson() {
-    family = AutoModels::poisson;
+    family = network -> new AutoModel(network, new double[0]).conditionals();
     return this;
   }
 
@@ -53,7 +54,7 @@ public final class AutoModelBuilder<M> extends NetworkBuilder<M> {
                 .formatted(variables.get(v).name(), Words.number(each[v])));
       }
     }
-    family = network -> AutoModels.normal(network, each);
+    family = network -> new AutoModel(network, each).conditionals();
     return this;
   }
 
@@ -75,7 +76,9 @@ public final class AutoModelBuilder<M> extends NetworkBuilder<M> {
       double[] row = rows.get(j);
       requireOnePerVariable(row.length, "column");
       for (int k = 0; k < row.length; k++) {
-        slope(j, k, row[k]);
+        if (row[k] != 0) {
+          slope(j, k, row[k]);
+        }
       }
     }
     return this;
@@ -96,13 +99,15 @@ public final class AutoModelBuilder<M> extends NetworkBuilder<M> {
           "%s is %s, but the diagonal must be 0: a variable is not its own predictor"
               .formatted(describe(response, predictor), Words.number(value)));
     }
-    slopes.add(response, predictor, value);
+    if (response != predictor) {
+      slopes.add(response, predictor, value);
+    }
     return this;
   }
 
   @Override
   public M build() {
-    return finish.apply(family.apply(slopes.toModel(variables, intercepts)));
+    return finish.apply(family.apply(slopes.toModel(variables, intercepts, Optional.empty())));
   }
 
   private String describe(int response, int predictor) {

@@ -8,18 +8,28 @@ import dev.jointly.variable.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Conditionals of any form.
  *
  * @param reference the coordinates of y⁰ that the user chose
+ * @param network the network that they were declared as, if any
  */
-public record ConditionalSet(Variables variables, List<Conditional> conditionals, Given reference)
+public record ConditionalSet(
+    Variables variables,
+    List<Conditional> conditionals,
+    Given reference,
+    Optional<AutoModel> network)
     implements Specification {
+  /** Conditionals that were stated one by one. */
+  public ConditionalSet(Variables variables, List<Conditional> conditionals, Given reference) {
+    this(variables, conditionals, reference, Optional.empty());
+  }
 
   @Override
   public ConditionalSet withReference(Given chosen) {
-    return new ConditionalSet(variables, conditionals, chosen);
+    return new ConditionalSet(variables, conditionals, chosen, network);
   }
 
   /** Whether every modelled variable is finite. */

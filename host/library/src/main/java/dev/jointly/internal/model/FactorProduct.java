@@ -16,6 +16,6 @@ public record FactorProduct(Variables variables, List<Factor> factors, Given evi
 
   @Override
   public Specification withReference(Given reference) {
-    throw new BadInputException("a UAI model has no reference point");
+    throw new BadInputException("a product of tables, such as a UAI model, has no reference point");
   }
 }

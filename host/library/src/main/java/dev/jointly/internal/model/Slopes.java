@@ -3,6 +3,7 @@ package dev.jointly.internal.model;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.model.variable.Variables;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** Collects the slopes of an auto-logistic model, and pairs them into edges in linear time. */
 public final class Slopes {
@@ -26,9 +27,6 @@ public final class Slopes {
 
   /** Adds to the slope on {@code predictor} in the conditional of {@code response}. */
   public void add(int response, int predictor, double value) {
-    if (value == 0) {
-      return;
-    }
     if (count == values.length) {
       responses = Arrays.copyOf(responses, 2 * count);
       predictors = Arrays.copyOf(predictors, 2 * count);
@@ -39,7 +37,7 @@ public final class Slopes {
     values[count++] = value;
   }
 
-  public AutoLogistic toModel(Variables variables, double[] intercepts) {
+  public AutoLogistic toModel(Variables variables, double[] intercepts, Optional<Lattice> lattice) {
     int[] first = new int[count];
     int[] second = new int[count];
     double[] inFirst = new double[count];
@@ -66,7 +64,8 @@ public final class Slopes {
         Arrays.copyOf(second, edges),
         Arrays.copyOf(inFirst, edges),
         Arrays.copyOf(inSecond, edges),
-        new int[intercepts.length]);
+        new int[intercepts.length],
+        lattice);
   }
 
   /** The slopes' indices, by a counting sort on the earlier of their two variables. */
