@@ -15,6 +15,7 @@ final class BucketElimination {
   private final int[] order;
   private final int[] rank;
   private final int[] sliced;
+  private final double leafWork;
 
   /** By rank, the tables whose first variable has that rank. */
   private final List<List<Node>> waiting = new ArrayList<>();
@@ -26,7 +27,13 @@ final class BucketElimination {
 
   /** Starts from the graph's factors, less their sliced axes. */
   BucketElimination(Structure structure, int[] order, int[] sliced) {
+    this(structure, order, sliced, PairwiseContraction.LEAF_WORK);
+  }
+
+  /** The same, with another limit on adding factors up in one leaf. */
+  BucketElimination(Structure structure, int[] order, int[] sliced, double leafWork) {
     this.structure = structure;
+    this.leafWork = leafWork;
     this.order = order;
     this.sliced = sliced;
     rank = new int[order.length];
@@ -96,7 +103,9 @@ final class BucketElimination {
           scope[kept++] = variable;
         }
       }
-      put(new PairwiseContraction(structure, axes).multiply(bucket, Arrays.copyOf(scope, kept)));
+      put(
+          new PairwiseContraction(structure, axes, leafWork)
+              .multiply(bucket, Arrays.copyOf(scope, kept)));
     }
     return this;
   }

@@ -11,16 +11,23 @@ import java.util.Map;
  */
 final class PairwiseContraction {
   /** Factors are added up in one leaf while its entries times their number stay below this. */
-  private static final double LEAF_WORK = 1024;
+  static final double LEAF_WORK = 1024;
 
   private record Item(Node node, long mask) {}
 
   private final Structure structure;
   private final int[] axes;
+  private final double leafWork;
 
   /** Works on at most 63 variables, listed in the order that every table follows. */
   PairwiseContraction(Structure structure, int[] axes) {
+    this(structure, axes, LEAF_WORK);
+  }
+
+  /** The same, with another limit in place of {@link #LEAF_WORK}. */
+  PairwiseContraction(Structure structure, int[] axes, double leafWork) {
     this.structure = structure;
+    this.leafWork = leafWork;
     this.axes = axes;
   }
 
@@ -76,7 +83,7 @@ final class PairwiseContraction {
         return false;
       }
     }
-    return size(union(items)) * items.size() <= LEAF_WORK;
+    return size(union(items)) * items.size() <= leafWork;
   }
 
   /**

@@ -54,12 +54,26 @@ public final class Planner {
     return new Planner(structure, goal, limits).plan();
   }
 
-  private Outcome plan() {
-    List<EliminationOrder> lines = FrontalOrders.of(graph, kept);
+  /** A good order for log Z alone, or nothing if the graph is far too wide for any. */
+  static Optional<EliminationOrder> order(Structure structure) {
+    Planner planner =
+        new Planner(structure, Goal.LOG_Z, new PlanLimits(Long.MAX_VALUE, false, 0, false));
+    return planner.graph.hopeless() || FrontalOrders.holdWideGrid(planner.graph)
+        ? Optional.empty()
+        : Optional.of(planner.search(narrowest(FrontalOrders.of(planner.graph, planner.kept)), 8));
+  }
+
+  private static EliminationOrder narrowest(List<EliminationOrder> lines) {
     EliminationOrder order = lines.getFirst();
     for (EliminationOrder line : lines) {
       order = line.width() < order.width() - 2 || line.terms() < order.terms() ? line : order;
     }
+    return order;
+  }
+
+  private Outcome plan() {
+    List<EliminationOrder> lines = FrontalOrders.of(graph, kept);
+    EliminationOrder order = narrowest(lines);
     if (!graph.hopeless() && !FrontalOrders.holdWideGrid(graph) && !trySweeps(lines, order)) {
       order = search(order, 1);
       tryThreeGroups(order);

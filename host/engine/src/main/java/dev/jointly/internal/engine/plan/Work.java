@@ -44,7 +44,8 @@ public final class Work {
     this.steps = steps;
   }
 
-  static Work of(Kernel kernel, double operations, double steps) {
+  /** So many operations of one kernel, in so many steps. */
+  public static Work of(Kernel kernel, double operations, double steps) {
     double[] counts = new double[NONE.operations.length];
     counts[kernel.ordinal()] = operations;
     return new Work(counts, steps, 0);
