@@ -2,6 +2,7 @@ package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.variable.Given;
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ final class NetworkAssembler {
       }
       logAtReference += unary[v] * reference[v];
       double against = (unary[v] + neighboursAtReference[v]) * (1 - 2 * reference[v]);
-      logDensities -= Math.max(against, 0) + Math.log1p(Math.exp(-Math.abs(against)));
+      logDensities -= LogSumExp.log1pExp(against);
     }
     int[] levels = new int[free.length];
     Arrays.fill(levels, 2);

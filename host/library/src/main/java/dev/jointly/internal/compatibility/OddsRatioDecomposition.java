@@ -3,6 +3,7 @@ package dev.jointly.internal.compatibility;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
@@ -166,10 +167,6 @@ public final class OddsRatioDecomposition extends Decomposition {
     for (LogKernelTable piece : conditional.pieces()) {
       Tables.add(density, 1, piece.table(), scope, state, levels);
     }
-    double[] logs = density.logValues();
-    double largest = Arrays.stream(logs).max().orElseThrow();
-    double logSum = Math.log(Arrays.stream(logs).map(log -> Math.exp(log - largest)).sum());
-    Arrays.setAll(logs, i -> logs[i] - largest - logSum);
-    return density;
+    return new Factor(density.variables(), LogSumExp.logSoftmax(density.logValues()));
   }
 }

@@ -1,9 +1,9 @@
 package dev.jointly.internal.fit;
 
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Family;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
@@ -180,7 +180,7 @@ final class FamilyStart {
       gaps[k] =
           other[v] == point[v] ? Double.NEGATIVE_INFINITY : logKernel(conditional, other) - own;
     }
-    return -LogSpace.sum(gaps);
+    return -LogSumExp.of(gaps);
   }
 
   private double logKernel(Conditional conditional, double[] point) {

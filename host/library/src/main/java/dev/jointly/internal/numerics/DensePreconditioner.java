@@ -1,12 +1,13 @@
 package dev.jointly.internal.numerics;
 
+import java.util.Arrays;
 import java.util.BitSet;
 
 /** A symmetric matrix, with the factor of its latest free block. */
 public final class DensePreconditioner implements Preconditioner {
   private final double[][] matrix;
   private BitSet factored;
-  private Cholesky factor;
+  private CholeskyFactor factor;
 
   DensePreconditioner(double[][] matrix, BitSet free) {
     this.matrix = matrix;
@@ -21,27 +22,17 @@ public final class DensePreconditioner implements Preconditioner {
   }
 
   /** The other coordinates get rows of the identity, which keeps the numbering. */
-  private Cholesky factor(BitSet free) {
-    int n = matrix.length;
-    int size = free.cardinality();
-    int count = size * (size - 1) / 2 + n;
-    int[] rows = new int[count];
-    int[] columns = new int[count];
-    double[] values = new double[count];
-    for (int i = 0, next = 0; i < n; i++) {
-      for (int j = 0; j <= i; j++) {
-        boolean both = free.get(i) && free.get(j);
-        if (both || i == j) {
-          rows[next] = i;
-          columns[next] = j;
-          values[next++] = both ? matrix[i][j] : 1;
-        }
-      }
+  private CholeskyFactor factor(BitSet free) {
+    if (free.cardinality() == matrix.length) {
+      return CholeskyFactor.of(matrix);
     }
-    return Cholesky.of(n, rows, columns, values);
+    double[][] block = new double[matrix.length][];
+    Arrays.setAll(
+        block, i -> free.get(i) ? Vectors.only(matrix[i], free) : Vectors.unit(matrix.length, i));
+    return CholeskyFactor.of(block);
   }
 
-  public Cholesky factor() {
+  public CholeskyFactor factor() {
     return factor;
   }
 
@@ -56,7 +47,7 @@ public final class DensePreconditioner implements Preconditioner {
 
   /** The variance c′A⁻¹c of a combination c of the estimates, where A is their information. */
   public double variance(double[] combination) {
-    return Vectors.dot(combination, factor.solve(combination));
+    return factor.inverseQuadraticForm(combination);
   }
 
   /** The sandwich c′A⁻¹JA⁻¹c, where J is the covariance of the gradient. */

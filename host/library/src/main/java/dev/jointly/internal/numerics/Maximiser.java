@@ -23,7 +23,6 @@ public record Maximiser(
   private static final double AIM = ACCEPTED / 100;
   private static final int ROUNDS = 12;
   private static final int STEPS_IN_A_ROUND = 120;
-  private static final int HALVINGS = 40;
 
   /** The relative rounding error of a log-likelihood. */
   private static final double NOISE = 1e-12;
@@ -187,23 +186,21 @@ public record Maximiser(
   /** Armijo's rule. Where the gain is lost in rounding, the mean of the two slopes measures it. */
   private Optional<Point> search(Point from, double[] direction) {
     double reach = Math.max(2, Vectors.largest(from.theta));
-    double length = Math.min(1, reach / Vectors.largest(direction));
+    double first = Math.min(1, reach / Vectors.largest(direction));
     double noise = NOISE * (1 + Math.abs(from.height));
-    for (int tries = 0; tries < HALVINGS; tries++) {
-      Point to = at(penalty.moved(from.theta, from.ascent, length, direction));
-      double[] step = Vectors.add(to.theta.clone(), -1, from.theta);
-      double promised = Vectors.dot(step, from.ascent);
-      double gain = to.height - from.height;
-      if (Math.abs(gain) < noise) {
-        gain = promised - Vectors.dot(step, Vectors.add(smooth(from), -1, smooth(to))) / 2;
-      }
-      if (promised > 0 && gain >= 1e-4 * promised) {
-        return Optional.of(to);
-      }
-      double vertex = promised / (2 * (promised - gain));
-      length *= vertex > 0 ? Math.clamp(vertex, 0.1, 0.5) : 0.3;
-    }
-    return Optional.empty();
+    return LineSearch.backtrack(
+            first,
+            length -> {
+              Point to = at(penalty.moved(from.theta, from.ascent, length, direction));
+              double[] step = Vectors.add(to.theta.clone(), -1, from.theta);
+              double predicted = Vectors.dot(step, from.ascent);
+              double gain = to.height - from.height;
+              if (Math.abs(gain) < noise) {
+                gain = predicted - Vectors.dot(step, Vectors.add(smooth(from), -1, smooth(to))) / 2;
+              }
+              return new LineSearch.Trial<>(to, predicted, gain);
+            })
+        .map(LineSearch.Step::point);
   }
 
   private double[] smooth(Point point) {

@@ -1,6 +1,7 @@
 package dev.jointly.internal.numerics;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.ejml.data.DMatrixSparseCSC;
 
 /** A symmetric matrix as a list of entries, which add up. An entry stands for its mirror too. */
@@ -13,6 +14,23 @@ record Triplets(int size, int[] rows, int[] columns, double[] values) {
       }
     }
     return diagonal;
+  }
+
+  /** The lower triangle, as dense rows. */
+  double[][] lowerRows() {
+    double[][] lower = new double[size][];
+    Arrays.setAll(lower, row -> new double[row + 1]);
+    for (int t = 0; t < values.length; t++) {
+      lower[Math.max(rows[t], columns[t])][Math.min(rows[t], columns[t])] += values[t];
+    }
+    return lower;
+  }
+
+  /** The upper triangle. */
+  DMatrixSparseCSC upper() {
+    double[] ones = new double[size];
+    Arrays.fill(ones, 1);
+    return upper(IntStream.range(0, size).toArray(), ones);
   }
 
   /** The upper triangle, with each row and column moved to its place and multiplied by a scale. */

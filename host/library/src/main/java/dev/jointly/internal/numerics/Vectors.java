@@ -33,6 +33,16 @@ public final class Vectors {
     }
   }
 
+  /** The Euclidean norm. */
+  public static double norm(double[] a) {
+    return Math.sqrt(dot(a, a));
+  }
+
+  /** A copy that is multiplied by a factor. */
+  public static double[] scaled(double[] a, double factor) {
+    return add(new double[a.length], factor, a);
+  }
+
   /** A matrix times a vector. */
   public static double[] times(double[][] matrix, double[] vector) {
     return Arrays.stream(matrix).mapToDouble(row -> dot(row, vector)).toArray();

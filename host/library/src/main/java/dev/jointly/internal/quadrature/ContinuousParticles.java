@@ -1,13 +1,13 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.BaseExtension;
 import dev.jointly.internal.montecarlo.Categorical;
 import dev.jointly.internal.montecarlo.Communities;
 import dev.jointly.internal.montecarlo.ImpossibleStatesException;
 import dev.jointly.internal.montecarlo.Population;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.quadrature.ParticleSpace.Component;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -271,7 +271,7 @@ final class ContinuousParticles implements Population.Source {
 
     /** The log of the density over the sum of the components. */
     private double logRatio(int particle) {
-      return -LogSpace.sum(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
+      return -LogSumExp.of(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.GaussRules;
@@ -68,7 +68,7 @@ final class MeanFieldRules implements Refinement {
     IntegrandPoint mean = modes.best().position().copy();
     Integrand integrand = mean.integrand;
     List<Modes.Mode> near = modes.withinMassOf(5);
-    double logTotal = LogSpace.sum(near.stream().mapToDouble(Modes.Mode::logMass).toArray());
+    double logTotal = LogSumExp.of(near.stream().mapToDouble(Modes.Mode::logMass).toArray());
     for (int v : integrand.active) {
       Arrays.fill(mean.values[v], 0);
       for (Modes.Mode mode : near) {
@@ -92,7 +92,7 @@ final class MeanFieldRules implements Refinement {
       return new AdaptiveQuadrature(position.conditional(axis.get()), 12).distribution();
     }
     double[] logs = position.conditionalLogWeights(variable);
-    double logTotal = LogSpace.sum(logs);
+    double logTotal = LogSumExp.of(logs);
     return new QuadratureRule(
         IntStream.range(0, logs.length).asDoubleStream().toArray(),
         Arrays.stream(logs).map(log -> Math.exp(log - logTotal)).toArray());

@@ -3,9 +3,9 @@ package dev.jointly.internal.quadrature;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.internal.compatibility.LogKernel;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
@@ -54,7 +54,7 @@ final class ReferenceDensities {
     Optional<Axis> axis = position.integrand.axis(variable);
     if (axis.isEmpty()) {
       double[] logs = position.conditionalLogWeights(variable);
-      return logs[(int) value] - LogSpace.sum(logs);
+      return logs[(int) value] - LogSumExp.of(logs);
     }
     UnivariateDensity conditional = position.conditional(axis.get());
     AdaptiveQuadrature.Peak whole = AdaptiveQuadrature.summary(conditional);

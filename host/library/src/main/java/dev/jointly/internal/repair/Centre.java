@@ -4,6 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.ReferenceCoding;
 import dev.jointly.internal.compatibility.states.Matrices;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.io.DataFile;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -14,7 +15,6 @@ import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -49,7 +49,7 @@ final class Centre {
         chances[v] =
             data.isPresent()
                 ? data.get().shares(variable)
-                : normalised(new double[variables.levels()[v]]);
+                : LogSumExp.softmax(new double[variables.levels()[v]]);
       }
     }
     indicators = new ReferenceCoding(variables, levels);
@@ -117,12 +117,6 @@ final class Centre {
         logits[level] += weight * own[level];
       }
     }
-    return normalised(logits);
-  }
-
-  private static double[] normalised(double[] logits) {
-    double most = Arrays.stream(logits).max().orElse(0);
-    double sum = Arrays.stream(logits).map(logit -> Math.exp(logit - most)).sum();
-    return Arrays.stream(logits).map(logit -> Math.exp(logit - most) / sum).toArray();
+    return LogSumExp.softmax(logits);
   }
 }

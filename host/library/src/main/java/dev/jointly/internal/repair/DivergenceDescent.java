@@ -1,8 +1,8 @@
 package dev.jointly.internal.repair;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.states.LogMasses;
 import dev.jointly.internal.compatibility.states.Matrices;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -56,7 +56,7 @@ final class DivergenceDescent {
    */
   private boolean dropVanishing() {
     int bins = 1 + Arrays.stream(classes).max().orElseThrow();
-    double[] totals = LogMasses.of(logWeights, state -> classes[state], bins);
+    double[] totals = LogSumExp.byGroup(logWeights, state -> classes[state], bins);
     double floor = Math.log(VANISHING / classes.length);
     BitSet kept = new BitSet();
     IntStream.range(0, logWeights.length)

@@ -1,7 +1,7 @@
 package dev.jointly.internal.repair;
 
 import dev.jointly.internal.compatibility.states.Lines;
-import dev.jointly.internal.compatibility.states.LogMasses;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -33,8 +33,8 @@ final class TableDivergence {
 
   /** Moves to some log weights, and returns the divergence there. */
   double moveTo(double[] logWeights) {
-    double[] cells = LogMasses.of(logWeights, state -> cellOf[state], stated.length);
-    double[] lines = LogMasses.of(cells, cell -> cell / width, occurs.length);
+    double[] cells = LogSumExp.byGroup(logWeights, state -> cellOf[state], stated.length);
+    double[] lines = LogSumExp.byGroup(cells, cell -> cell / width, occurs.length);
     fitted = new double[cells.length];
     double sum = 0;
     for (int cell = 0; cell < cells.length; cell++) {

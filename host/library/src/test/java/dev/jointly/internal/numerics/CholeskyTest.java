@@ -1,13 +1,16 @@
 package dev.jointly.internal.numerics;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CholeskyTest {
@@ -71,6 +74,60 @@ class CholeskyTest {
         assertTrue(factor(side * side, grid(side, weight, 1e-11 * weight)).isPositiveDefinite());
       }
     }
+  }
+
+  /** The Gram matrix of some random vectors, with rows in very different units. */
+  private static double[][] gram(int n, int rank, SplittableRandom random) {
+    double[] units = random.doubles(n, -100, 100).map(power -> Math.pow(10, power)).toArray();
+    double[][] matrix = new double[n][n];
+    for (int k = 0; k < rank; k++) {
+      double[] vector = Arrays.stream(units).map(unit -> unit * random.nextGaussian()).toArray();
+      Vectors.addOuter(matrix, 1, vector, vector);
+    }
+    return matrix;
+  }
+
+  @Test
+  void aDenseFactorRebuildsItsMatrixInAnyUnits() {
+    SplittableRandom random = new SplittableRandom(2);
+    for (int n = 1; n < 24; n++) {
+      double[][] matrix = gram(n, 2 * n + 3, random);
+      CholeskyFactor factor = CholeskyFactor.of(matrix);
+      assertTrue(factor.isPositiveDefinite());
+      double[] z = random.doubles(n, -1, 1).toArray();
+      double[] x = factor.colour(z);
+      assertArrayEquals(z, factor.multiplyUpper(x.clone()), 1e-10);
+      assertArrayEquals(z, factor.solveLower(Vectors.times(matrix, x)), 1e-10);
+      for (int i = 0; i < n; i++) {
+        assertEquals(1, factor.solve(Vectors.unit(n, i))[i] / factor.inverseDiagonal()[i], 1e-10);
+      }
+    }
+  }
+
+  @Test
+  void aDenseMatrixOfLowerRankIsSingularInAnyUnits() {
+    SplittableRandom random = new SplittableRandom(3);
+    for (int trial = 0; trial < 100; trial++) {
+      int n = 2 + trial % 10;
+      double[][] matrix = gram(n, n - 1, random);
+      CholeskyFactor factor = CholeskyFactor.of(matrix);
+      assertFalse(factor.isPositiveDefinite());
+      double[] x = factor.failingDirection();
+      double size = IntStream.range(0, n).mapToDouble(i -> matrix[i][i] * x[i] * x[i]).sum();
+      assertEquals(0, Vectors.dot(x, Vectors.times(matrix, x)) / size, 1e-13);
+    }
+  }
+
+  @Test
+  void storageIsReusedAfterAFailure() {
+    CholeskyFactor factor = new CholeskyFactor(2);
+    assertFalse(factor.refactor(new double[] {1, 2, 2, 1}));
+    assertArrayEquals(new double[] {-2, 1}, factor.failingDirection());
+    assertThrows(IllegalStateException.class, () -> factor.solve(new double[2]));
+    assertFalse(factor.refactor(new double[] {1, 0, 0, Double.NaN}));
+    assertTrue(factor.refactor(new double[] {4, 2, 2, 10}));
+    assertTrue(factor.isPositiveDefinite());
+    assertEquals(Math.log(36), factor.logDeterminant(), 1e-15);
   }
 
   @Test

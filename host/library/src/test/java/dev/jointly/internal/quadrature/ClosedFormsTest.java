@@ -10,8 +10,8 @@ import dev.jointly.LogZ;
 import dev.jointly.Marginals;
 import dev.jointly.Model;
 import dev.jointly.Settings;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.symbolic.expression.ExpressionParser;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +126,7 @@ class ClosedFormsTest {
             .build();
     LogZ logZ = JOINTLY.joint(model).logZ();
     assertThat(logZ.error()).isLessThan(2e-9);
-    assertThat(logZ.value()).isCloseTo(LogSpace.sum(logs), within(logZ.error() + 1e-10));
+    assertThat(logZ.value()).isCloseTo(LogSumExp.of(logs), within(logZ.error() + 1e-10));
   }
 
   @Test

@@ -13,8 +13,8 @@ import dev.jointly.Marginals;
 import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.numerics.LogSpace;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.ExpressionParser;
 import java.time.Duration;
@@ -266,7 +266,7 @@ class MultimodalityTest {
               - LogGamma.value(h + 1)
               + leaves * (leaf - (count ? 0 : 0.05 * h));
         });
-    double truth = LogSpace.sum(logs);
+    double truth = LogSumExp.of(logs);
     assertThat(Math.exp(logs[0] - truth)).isGreaterThan(1e-3);
     assertLogZ(joint("h:count " + declare("x", type, leaves), density).logZ(), truth);
   }
@@ -285,10 +285,10 @@ class MultimodalityTest {
             h * Math.log(90)
                 - LogGamma.value(h + 1)
                 - leaves * Math.log1p(9.0 * (h - value) * (h - value)));
-    double share = Math.exp(logs[value] - LogSpace.sum(logs));
+    double share = Math.exp(logs[value] - LogSumExp.of(logs));
     assertThat(share).isGreaterThan(1e-7);
     Joint joint = joint("h:count " + declare("x", "positive", leaves), density);
-    assertLogZ(joint.logZ(), LogSpace.sum(logs) + leaves * (1 + 9.0 * value * value));
+    assertLogZ(joint.logZ(), LogSumExp.of(logs) + leaves * (1 + 9.0 * value * value));
   }
 
   /** Where the sd is tiny, the terms that integrating out a leaves are huge, and must cancel. */
@@ -344,7 +344,7 @@ class MultimodalityTest {
   void largeCountsThatRepelEachOtherHaveTwoPhases() {
     double[] logs = new double[3000];
     Arrays.setAll(logs, n -> 6.5 * n - LogGamma.value(n + 1) + Math.exp(6.503 - 4 * n));
-    double truth = LogSpace.sum(logs);
+    double truth = LogSumExp.of(logs);
     Model model = Model.network(6.5, 6.503).poisson().slope(0, 1, -4).slope(1, 0, -4).build();
     Marginals marginals = JOINTLY.joint(model).marginals();
     assertLogZ(marginals.logZ(), truth);

@@ -4,6 +4,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.MEAN;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.random.RandomGenerator;
 
@@ -62,7 +63,7 @@ final class BlockUpdate {
       step[k] = share * score[k] + sd * noise;
       forward += noise * noise;
     }
-    root.colour(step);
+    root.solveUpper(step);
     for (int k = 0; k < step.length; k++) {
       from[k] = state.values(part)[k];
       to[k] = from[k] + step[k];
@@ -72,7 +73,7 @@ final class BlockUpdate {
       return true;
     }
     double there = measure();
-    root.whiten(step);
+    root.multiplyUpper(step);
     Vectors.add(step, share, score);
     double backward = Vectors.dot(step, step) / variance;
     if (there - here + (forward - backward) / 2 > -random.nextExponential()) {
@@ -89,10 +90,11 @@ final class BlockUpdate {
   private double measure() {
     double height = state.equations(part, score, information);
     // The information about γ is the same everywhere.
-    factored = (factored && part == VARIANCE) || root.factor(information);
-    root.solve(score);
-    return !factored
-        ? Double.NaN
-        : part == MEAN && !isGibbs() ? height + root.logDeterminant() : height;
+    factored = (factored && part == VARIANCE) || root.refactor(information);
+    if (!factored) {
+      return Double.NaN;
+    }
+    root.solveLower(score);
+    return part == MEAN && !isGibbs() ? height + root.logDeterminant() / 2 : height;
   }
 }

@@ -4,6 +4,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.MEAN;
 import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.List;
 import java.util.Optional;
@@ -56,10 +57,11 @@ record FisherScoring(AntedependenceState state) {
     double[] information = new double[n * n];
     double height = state.equations(part, score, information);
     CholeskyFactor root = new CholeskyFactor(n);
-    if (!Double.isFinite(height) || !root.factor(information)) {
+    if (!Double.isFinite(height) || !root.refactor(information)) {
       return false;
     }
-    double decrement = root.divide(score);
+    double decrement = root.inverseQuadraticForm(score);
+    score = root.solve(score);
     boolean logarithm = part == VARIANCE || (part == MEAN && state.likelihood.logLink());
     double length = logarithm ? Math.min(1, REACH / Vectors.largest(score)) : 1;
     double[] from = state.values(part).clone();
@@ -74,17 +76,17 @@ record FisherScoring(AntedependenceState state) {
   private Optional<Mode> newton(double[] theta) {
     ObservedInformation curvature = ObservedInformation.of(state);
     CholeskyFactor root = new CholeskyFactor(theta.length);
-    if (!root.factor(curvature.information())) {
+    if (!root.refactor(curvature.information())) {
       return Optional.empty();
     }
-    double[] step = curvature.gradient();
-    double decrement = root.divide(step);
+    double[] step = root.solve(curvature.gradient());
+    double decrement = root.inverseQuadraticForm(curvature.gradient());
     if (decrement > TRUSTED) {
       search(theta, step, 1, state.height(), state::set);
       return Optional.empty();
     }
     state.set(Vectors.add(theta, 1, step));
-    return decrement < ACCEPTED && root.factor(ObservedInformation.of(state).information())
+    return decrement < ACCEPTED && root.refactor(ObservedInformation.of(state).information())
         ? Optional.of(new Mode(theta, state.height(), root))
         : Optional.empty();
   }

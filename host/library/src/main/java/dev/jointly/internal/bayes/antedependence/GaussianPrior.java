@@ -2,6 +2,7 @@ package dev.jointly.internal.bayes.antedependence;
 
 import dev.jointly.antedependence.Prior;
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import java.util.Arrays;
@@ -50,7 +51,7 @@ public record GaussianPrior(double[] centre, double[] precision, double[][] axes
               .formatted(what, Words.count(mean.length, "mean"), Words.list(regression.terms())));
     }
     CholeskyFactor root = new CholeskyFactor(n);
-    if (!isSymmetric(covariance) || !root.factor(new DMatrixRMaj(covariance).data)) {
+    if (!isSymmetric(covariance) || !root.refactor(new DMatrixRMaj(covariance).data)) {
       throw new BadInputException(
           "the prior covariance of %s must be symmetric and positive definite".formatted(what));
     }
@@ -59,7 +60,7 @@ public record GaussianPrior(double[] centre, double[] precision, double[][] axes
     double[][] axes = new double[n][];
     for (int c = 0; c < n; c++) {
       whitened[c] = Vectors.times(regression.coefficients(), Vectors.unit(n, c));
-      root.solve(whitened[c]);
+      root.solveLower(whitened[c]);
       axes[c] = regression.withCoefficients(root.column(c));
     }
     DMatrixRMaj precision = new DMatrixRMaj(n, n);

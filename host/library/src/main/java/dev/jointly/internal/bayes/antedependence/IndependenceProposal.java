@@ -29,7 +29,8 @@ final class IndependenceProposal {
     this.state = state;
     this.modes = modes;
     this.random = random;
-    logDeterminants = modes.stream().mapToDouble(mode -> mode.root().logDeterminant()).toArray();
+    logDeterminants =
+        modes.stream().mapToDouble(mode -> mode.root().logDeterminant() / 2).toArray();
     from = new double[modes.getFirst().theta().length];
     to = new double[from.length];
   }

@@ -1,5 +1,6 @@
 package dev.jointly.internal.bayes.antedependence;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 
 /**
@@ -10,17 +11,17 @@ import dev.jointly.internal.numerics.Vectors;
 record Mode(double[] theta, double height, CholeskyFactor root) {
   /** Laplace's estimate of the log of the mass around it, up to a constant. */
   double logMass() {
-    return height - root.logDeterminant();
+    return height - root.logDeterminant() / 2;
   }
 
   /** Replaces a point by its place in standard errors from here. */
   void whiten(double[] point) {
-    root.whiten(Vectors.add(point, -1, theta));
+    root.multiplyUpper(Vectors.add(point, -1, theta));
   }
 
   /** Replaces such a place by its point. */
   void colour(double[] place) {
-    root.colour(place);
+    root.solveUpper(place);
     Vectors.add(place, 1, theta);
   }
 

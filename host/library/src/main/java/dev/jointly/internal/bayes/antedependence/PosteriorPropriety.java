@@ -27,8 +27,7 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
   void requireMaximum() {
     Panel panel = state.likelihood.panel();
     state.set(mode.theta());
-    double[] step = ObservedInformation.of(state).gradient();
-    mode.root().divide(step);
+    double[] step = mode.root().solve(ObservedInformation.of(state).gradient());
     double[] falls = panel.part(MEAN).fitted(panel.slice(step, MEAN));
     if (state.likelihood.logLink() && Vectors.largest(falls) > DRIFT) {
       throw new NoJointException(

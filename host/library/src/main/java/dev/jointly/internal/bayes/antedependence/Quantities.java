@@ -96,7 +96,7 @@ public final class Quantities {
         for (int c = 0; c < row.length; c++) {
           gradient[panel.offset(part) + c] = row[c] / scale;
         }
-        double se = scale * Math.sqrt(mode.root().divide(gradient));
+        double se = scale * Math.sqrt(mode.root().inverseQuadraticForm(gradient));
         boolean exponential = isExponential(part, k);
         estimates.computeIfPresent(
             names.get(places[part][k]),

@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility.states;
 
+import dev.jointly.internal.engine.graph.LogSumExp;
 import java.util.Arrays;
 
 /** What the live groups put in each cell of a partial conditional. */
@@ -25,7 +26,7 @@ final class ClassMargins {
     owners = new int[lines.count() * width];
     reach = new double[owners.length];
     logMasses =
-        LogMasses.of(
+        LogSumExp.byGroup(
             groups.logWeights,
             state -> groups.live(state) == CommunicatingClasses.NONE ? -1 : lines.cellOf(state),
             owners.length);

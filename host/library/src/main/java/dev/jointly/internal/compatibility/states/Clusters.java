@@ -1,6 +1,7 @@
 package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ final class Clusters {
     this.groups = groups;
     this.partial = partial;
     margins = partial.stream().map(lines -> new ClassMargins(lines, groups)).toList();
-    logTotals = LogMasses.of(groups.logWeights, groups::live, groups.count);
+    logTotals = LogSumExp.byGroup(groups.logWeights, groups::live, groups.count);
     WeightedUnionFind links = new WeightedUnionFind(groups.count);
     for (int j = 0; j < partial.size(); j++) {
       open.add(tie(partial.get(j), margins.get(j), links));

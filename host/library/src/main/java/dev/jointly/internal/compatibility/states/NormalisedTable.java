@@ -1,6 +1,7 @@
 package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
@@ -35,7 +36,7 @@ public final class NormalisedTable {
     double[] logs = table.logValues();
     int[] rest = Tables.without(scope, conditional.block());
     IndexProjection condition = new IndexProjection(scope, rest, levels);
-    double[] totals = LogMasses.of(logs, condition::at, (int) Tables.cells(rest, levels));
+    double[] totals = LogSumExp.byGroup(logs, condition::at, (int) Tables.cells(rest, levels));
     for (int cell = 0; cell < logs.length; cell++) {
       if (logs[cell] > Double.NEGATIVE_INFINITY) {
         logs[cell] -= totals[condition.at(cell)];
@@ -52,7 +53,7 @@ public final class NormalisedTable {
     int[] rest = Tables.without(table.scope(), block);
     IndexProjection condition = new IndexProjection(table.scope(), rest, levels);
     return Arrays.stream(
-            LogMasses.of(
+            LogSumExp.byGroup(
                 table.table().logValues(), condition::at, (int) Tables.cells(rest, levels)))
         .allMatch(Double::isFinite);
   }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.numerics.LogSpace;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.quadrature.interval.BoxBounds.Enclosure;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
@@ -116,12 +116,12 @@ public final class BranchAndBound {
         box -> {
           double log = 0;
           for (int a = 0; a < axes.size(); a++) {
-            log = LogSpace.add(log, 2 * Math.log(distance(a, box, centre)));
+            log = LogSumExp.add(log, 2 * Math.log(distance(a, box, centre)));
           }
           sizes.set(box.from(), box.to());
           for (int k = 0; k < units.length; k++) {
             double ratio = sizes.terms[k].logMagnitude() - units[k];
-            log = Double.isFinite(units[k]) ? LogSpace.add(log, ratio) : log;
+            log = Double.isFinite(units[k]) ? LogSumExp.add(log, ratio) : log;
           }
           return log;
         };
@@ -188,7 +188,7 @@ public final class BranchAndBound {
   private static double logSum(Iterable<Entry> entries, ToDoubleFunction<Entry> log) {
     double sum = Double.NEGATIVE_INFINITY;
     for (Entry entry : entries) {
-      sum = LogSpace.add(sum, log.applyAsDouble(entry));
+      sum = LogSumExp.add(sum, log.applyAsDouble(entry));
     }
     return sum;
   }
@@ -268,16 +268,16 @@ public final class BranchAndBound {
     double allowed = logMassLowerBound + logTolerance;
     double dropped = Double.NEGATIVE_INFINITY;
     int first = 0;
-    while (first < smooth.size() && LogSpace.add(dropped, smooth.get(first).logMass) <= allowed) {
-      dropped = LogSpace.add(dropped, smooth.get(first++).logMass);
+    while (first < smooth.size() && LogSumExp.add(dropped, smooth.get(first).logMass) <= allowed) {
+      dropped = LogSumExp.add(dropped, smooth.get(first++).logMass);
     }
-    logOmitted = LogSpace.add(logOmitted, dropped);
+    logOmitted = LogSumExp.add(logOmitted, dropped);
     retained.clear();
     double each = allowed - Math.log(smooth.size() - first + 1.0);
     for (Entry entry : smooth.subList(first, smooth.size())) {
       double log = tightenedBound(entry, each, EXTRA_BISECTIONS * axes.size());
       if (log <= each) {
-        logOmitted = LogSpace.add(logOmitted, log);
+        logOmitted = LogSumExp.add(logOmitted, log);
       } else {
         retained.add(entry);
       }
@@ -293,7 +293,7 @@ public final class BranchAndBound {
     }
     double sum = Double.NEGATIVE_INFINITY;
     for (Box half : enclosure.box().bisect(enclosure.axis(), axes, enclosure.cut())) {
-      sum = LogSpace.add(sum, tightenedBound(weighted(bounds.of(half)), target - 1, cuts - 1));
+      sum = LogSumExp.add(sum, tightenedBound(weighted(bounds.of(half)), target - 1, cuts - 1));
       if (sum > target) {
         return entry.logMass;
       }
@@ -359,7 +359,7 @@ public final class BranchAndBound {
 
   /** A bound on the share of the mass that cells which meet the needs leave out or step over. */
   public double omittedMass() {
-    double log = LogSpace.add(logOmitted, logSum(indivisible, Entry::logMass));
+    double log = LogSumExp.add(logOmitted, logSum(indivisible, Entry::logMass));
     double least =
         indivisible.isEmpty()
             ? logMassLowerBound

@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature.interval;
 
-import dev.jointly.internal.numerics.LogSpace;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.expression.Interval;
@@ -220,7 +220,7 @@ abstract class FunctionNode extends IntervalNode {
         return x + 1 / x;
       }
       double odds = value(x);
-      return Math.exp(LogSpace.add(0, odds) + LogSpace.add(0, -odds) - x * x / 2)
+      return Math.exp(LogSumExp.log1pExp(odds) + LogSumExp.log1pExp(-odds) - x * x / 2)
           / Math.sqrt(2 * Math.PI);
     }
 

@@ -1,6 +1,6 @@
 package dev.jointly.internal.quadrature.interval;
 
-import dev.jointly.internal.numerics.LogSpace;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import java.util.Arrays;
 
 /**
@@ -187,11 +187,11 @@ abstract class IntervalNode {
   }
 
   /** log Σ exp(argument), which stays in range where the exponentials do not. */
-  static final class LogSumExp extends IntervalNode {
+  static final class LogSumExpNode extends IntervalNode {
     /** The change in the log odds of two components that one rule follows. */
     private static final double RESOLVED_RANGE = 30;
 
-    LogSumExp(IntervalNode... components) {
+    LogSumExpNode(IntervalNode... components) {
       super(components);
     }
 
@@ -200,8 +200,8 @@ abstract class IntervalNode {
       double least = Double.NEGATIVE_INFINITY;
       double most = Double.NEGATIVE_INFINITY;
       for (IntervalNode component : arguments) {
-        least = LogSpace.add(least, component.low);
-        most = LogSpace.add(most, component.high);
+        least = LogSumExp.add(least, component.low);
+        most = LogSumExp.add(most, component.high);
       }
       setValue(least, most);
     }
@@ -224,7 +224,7 @@ abstract class IntervalNode {
         }
         double odds = other.high - leading.low;
         double maxWeight = Double.isNaN(odds) ? 1 : 1 / (1 + Math.exp(-odds));
-        double minWeight = Math.exp(other.low - LogSpace.add(other.low, rest(other)));
+        double minWeight = Math.exp(other.low - LogSumExp.add(other.low, rest(other)));
         minWeight = Double.isNaN(minWeight) ? 0 : minWeight;
         double below = other.slopeLow - leading.slopeHigh;
         double above = other.slopeHigh - leading.slopeLow;
@@ -235,7 +235,7 @@ abstract class IntervalNode {
         unresolved +=
             along.resolves(Math.max(-below, above) / RESOLVED_RANGE)
                 ? times(maxWeight, other.unresolved)
-                : Double.isNaN(odds) ? Double.POSITIVE_INFINITY : LogSpace.add(0, odds);
+                : Double.isNaN(odds) ? Double.POSITIVE_INFINITY : LogSumExp.log1pExp(odds);
       }
       setSlope(least > floor ? least : floor, most < ceiling ? most : ceiling);
     }
@@ -243,7 +243,7 @@ abstract class IntervalNode {
     private double rest(IntervalNode skipped) {
       double sum = Double.NEGATIVE_INFINITY;
       for (IntervalNode component : arguments) {
-        sum = component.equals(skipped) ? sum : LogSpace.add(sum, component.high);
+        sum = component.equals(skipped) ? sum : LogSumExp.add(sum, component.high);
       }
       return sum;
     }

@@ -200,7 +200,7 @@ final class NodeCompiler {
       return call(MathFunction.LOG, formula(argument));
     }
     return switch (argument) {
-      case Sum(List<Expression> terms) -> add(new IntervalNode.LogSumExp(logs(terms)));
+      case Sum(List<Expression> terms) -> add(new IntervalNode.LogSumExpNode(logs(terms)));
       case Product(List<Expression> factors) -> add(new IntervalNode.Sum(logs(factors)));
       case Power(Expression base, Expression exponent) ->
           add(new IntervalNode.Product(formula(exponent), log(base)));

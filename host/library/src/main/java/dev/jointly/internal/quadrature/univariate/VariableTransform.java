@@ -1,5 +1,6 @@
 package dev.jointly.internal.quadrature.univariate;
 
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.variable.Range;
 
 /**
@@ -37,7 +38,7 @@ public record VariableTransform(Range range, boolean removesEndpoints) {
     double low = range.start();
     if (range.isBounded()) {
       double logWidth = Math.log(range.high() - low);
-      double shared = logWidth - Math.log1p(Math.exp(-Math.abs(t)));
+      double shared = logWidth - LogSumExp.log1pExp(-Math.abs(t));
       double logLow = shared + Math.min(t, 0);
       double logHigh = shared - Math.max(t, 0);
       double value = t < 0 ? low + Math.exp(logLow) : range.high() - Math.exp(logHigh);

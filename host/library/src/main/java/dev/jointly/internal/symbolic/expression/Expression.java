@@ -1,5 +1,6 @@
 package dev.jointly.internal.symbolic.expression;
 
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Levels;
 import java.util.Arrays;
@@ -204,11 +205,11 @@ public sealed interface Expression {
         case Product(List<Expression> factors) ->
             factors.stream().mapToDouble(factor -> logOf(factor, point)).sum();
         case Sum(List<Expression> terms) -> {
-          double[] logs = terms.stream().mapToDouble(term -> logOf(term, point)).toArray();
-          double most = Arrays.stream(logs).max().orElse(Double.NaN);
-          yield Double.isNaN(most) && argument.at(point) >= Double.MIN_NORMAL
+          double log =
+              LogSumExp.of(terms.stream().mapToDouble(term -> logOf(term, point)).toArray());
+          yield Double.isNaN(log) && argument.at(point) >= Double.MIN_NORMAL
               ? Math.log(argument.at(point))
-              : most + Math.log(Arrays.stream(logs).map(log -> Math.exp(log - most)).sum());
+              : log;
         }
         default -> Math.log(argument.at(point));
       };

@@ -11,6 +11,7 @@ import dev.jointly.Posterior;
 import dev.jointly.Settings;
 import dev.jointly.antedependence.Prior;
 import dev.jointly.antedependence.Subject;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.mcmc.Summary;
 import java.util.ArrayList;
@@ -119,7 +120,7 @@ class PosteriorTest {
             Vectors.dot(chain[k / n], chain[k % n]) / chain[0].length
                 - average(chain[k / n]) * average(chain[k % n]));
     CholeskyFactor root = new CholeskyFactor(n);
-    assertThat(root.factor(covariance)).isTrue();
+    assertThat(root.refactor(covariance)).isTrue();
     Random random = new Random(1);
     double[][] points = new double[PROPOSALS][];
     double[] logWeights = new double[PROPOSALS];
