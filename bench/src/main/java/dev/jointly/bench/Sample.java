@@ -1,8 +1,8 @@
 package dev.jointly.bench;
 
 import dev.jointly.internal.bayes.Chain;
-import dev.jointly.internal.bayes.Crew;
 import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.mcmc.Summary;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -36,19 +36,18 @@ record Sample(List<String> names, double[][][] draws, double seconds) {
 
   /** By Jointly's own diagnostics, to which the draws are replayed. */
   Map<String, Summary> summaries() {
-    try (Crew crew = new Crew(1, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
-      List<Summary> summaries =
-          new dev.jointly.internal.bayes.StoppingRule(
-                  draws.length, 1, OptionalInt.of(draws[0].length), 1)
-              .run(
-                  new Replay(names, new ArrayDeque<>(List.of(draws))),
-                  new SplittableRandom(1),
-                  crew)
-              .summaries();
-      Map<String, Summary> named = new LinkedHashMap<>();
-      names.forEach(name -> named.put(name, summaries.get(named.size())));
-      return named;
-    }
+    ExecutionContext context = ExecutionContext.sequential().started();
+    List<Summary> summaries =
+        new dev.jointly.internal.bayes.StoppingRule(
+                draws.length, 1, OptionalInt.of(draws[0].length), 1)
+            .run(
+                new Replay(names, new ArrayDeque<>(List.of(draws))),
+                new SplittableRandom(1),
+                context)
+            .summaries();
+    Map<String, Summary> named = new LinkedHashMap<>();
+    names.forEach(name -> named.put(name, summaries.get(named.size())));
+    return named;
   }
 
   private record Replay(List<String> names, Queue<double[][]> chains) implements Target {

@@ -1,11 +1,13 @@
 package dev.jointly;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.bayes.Calibrator;
-import dev.jointly.internal.bayes.Crew;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.mcmc.Calibration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -18,7 +20,7 @@ final class Bayes {
   /** A search for the maximum costs about as much as so many draws. */
   private static final int SEARCH = 200;
 
-  private final Settings settings;
+  private final Runner runner;
 
   Bayes(Settings settings, Runner runner) {
     runner.requireOpen();
@@ -31,57 +33,60 @@ final class Bayes {
       // A named backend runs or fails.
       runner.withScheduler(scheduler -> scheduler.choose(Work.NONE));
     }
-    this.settings = settings;
+    this.runner = runner;
   }
 
   Posterior fit(BayesianModel model, McmcOptions options) {
-    try (Crew crew = crew(options.progress())) {
-      Problem problem = model.problem();
-      boolean vectors = vectors(problem, draws(options));
-      StoppingRule.Result result =
-          sampling(options, StoppingRule.PATIENCE)
-              .run(
-                  problem.target(new Problem.Means(vectors, crew::pulseWithinLimit)),
-                  new SplittableRandom(options.seed()),
-                  crew);
-      Posterior posterior = new Posterior(problem, result, crew.seconds());
-      if (result.limit().isPresent()) {
-        throw new NotConvergedException(
-            "%sthe chains stopped at %s draws each, since %s"
-                .formatted(
-                    result.shortfall().map(worst -> "not converged: " + worst + "; ").orElse(""),
-                    posterior.drawsPerChain(),
-                    result.limit().get()),
-            posterior);
-      }
-      return posterior;
+    ExecutionContext context = runner.startCall(options.progress());
+    Problem problem = model.problem();
+    HostKernels kernels = kernels(problem, draws(options));
+    StoppingRule.Result result =
+        sampling(options, StoppingRule.PATIENCE)
+            .run(
+                problem.target(new Problem.Means(kernels, () -> checkUntilChainsBegin(context))),
+                new SplittableRandom(options.seed()),
+                context);
+    Posterior posterior = new Posterior(problem, result, context.deadline().elapsedSeconds());
+    if (result.limit().isPresent()) {
+      throw new NotConvergedException(
+          Message.of(
+              "%sthe chains stopped at %s draws each, since %s",
+              result.shortfall().map(worst -> "not converged: " + worst + "; ").orElse(""),
+              posterior.drawsPerChain(),
+              result.limit().get()),
+          posterior);
     }
+    return posterior;
   }
 
   MaximumLikelihood maximise(BayesianModel model) {
-    try (Crew crew = crew(ProgressListener.NONE)) {
-      Problem problem = model.problem();
-      Problem.Maximum maximum =
-          problem.maximise(new Problem.Means(vectors(problem, SEARCH), crew::timedPulse));
-      return new MaximumLikelihood(problem, maximum, crew.seconds());
-    }
+    ExecutionContext context = runner.startCall(ProgressListener.NONE);
+    Problem problem = model.problem();
+    Problem.Maximum maximum =
+        problem.maximise(
+            new Problem.Means(kernels(problem, SEARCH), () -> context.checkLimits("the work")));
+    return new MaximumLikelihood(problem, maximum, context.deadline().elapsedSeconds());
   }
 
   Calibration calibrate(BayesianModel model, int replications, McmcOptions options) {
-    try (Crew crew = crew(options.progress())) {
-      Problem problem = model.problem();
-      boolean vectors = vectors(problem, replications * draws(options));
-      return new Calibrator(problem, sampling(options, Calibrator.PATIENCE), vectors, crew)
-          .run(replications, options.seed());
-    }
+    ExecutionContext context = runner.startCall(options.progress());
+    Problem problem = model.problem();
+    HostKernels kernels = kernels(problem, replications * draws(options));
+    return new Calibrator(problem, sampling(options, Calibrator.PATIENCE), kernels, context)
+        .run(replications, options.seed());
   }
 
-  private boolean vectors(Problem problem, double draws) {
-    return switch (settings.backend()) {
-      case "scalar" -> false;
-      case "simd" -> true;
-      default -> !settings.oneOff() || problem.operations() * draws > COMPILING;
-    };
+  private HostKernels kernels(Problem problem, double draws) {
+    return runner.context().hostKernels(problem.operations() * draws > COMPILING);
+  }
+
+  /** Once they have begun, the chains keep the time limit themselves, and return their draws. */
+  private static void checkUntilChainsBegin(ExecutionContext context) {
+    if (context.hasProgressed()) {
+      context.poll();
+    } else {
+      context.checkLimits("the work");
+    }
   }
 
   /** Those of all chains in the first round, which is often the last. */
@@ -93,13 +98,5 @@ final class Bayes {
 
   private static StoppingRule sampling(McmcOptions options, int patience) {
     return new StoppingRule(options.chains(), options.ess(), options.draws(), patience);
-  }
-
-  private Crew crew(ProgressListener listener) {
-    return new Crew(
-        settings.threads(),
-        Units.seconds(settings.maxTime()),
-        settings.maxMemory(),
-        listener.equals(ProgressListener.NONE) ? _ -> {} : new Pace(listener, 0, System::nanoTime));
   }
 }

@@ -43,7 +43,7 @@ sealed interface Distribution
   /** Whether {@link #particles} can be had. */
   default boolean suitsParticles(ContractionEngine engine) {
     try {
-      particles(false, engine);
+      particles(engine);
       return true;
     } catch (NoAnswerException unsuitable) {
       return false;
@@ -51,7 +51,7 @@ sealed interface Distribution
   }
 
   /** The density, as particles explore it. */
-  Population.Source particles(boolean vectors, ContractionEngine engine);
+  Population.Source particles(ContractionEngine engine);
 
   /** What follows from a value for the log of the integral of {@link #particles}. */
   Normalised normalised(double logMass, ContractionEngine engine);

@@ -1,15 +1,18 @@
 package dev.jointly;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.AnnealedImportanceSampling;
 import dev.jointly.internal.montecarlo.GibbsDraws;
 import dev.jointly.internal.montecarlo.ImpossibleStatesException;
 import dev.jointly.internal.montecarlo.Population;
-import dev.jointly.internal.montecarlo.Team;
+import dev.jointly.internal.montecarlo.PopulationRunner;
 import java.util.OptionalDouble;
 
 /** A joint whose questions are answered by Monte Carlo. */
@@ -18,17 +21,21 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   private record Estimated(Normalised normalised, double[][] margins) {}
 
   /** How to end the refusal of an exact answer: with --estimate, unless that is known to refuse. */
-  static String advice(Distribution refused, Settings settings, ContractionEngine engine) {
+  static Message advice(Distribution refused, Settings settings, ContractionEngine engine) {
     if (refused instanceof EstimatedDistribution || !canStart(refused, engine)) {
-      return "";
+      return Message.EMPTY;
     }
-    return "; logz, marginals and sample can also --estimate"
-        + (Estimation.runsOn(settings.backend()) ? "" : ", with --backend auto")
-        + (settings.checkpoint().isEmpty() ? "" : ", without --checkpoint");
+    return Message.of(
+        "; logz, marginals and sample can also %s%s%s",
+        Message.naming(Remedy.ESTIMATE, "be asked of Joint.estimated"),
+        Estimation.runsOn(settings.backend())
+            ? ""
+            : Message.of(", with %s", Remedy.AUTOMATIC_BACKEND),
+        settings.checkpoint().isEmpty() ? "" : Message.of(", without %s", Remedy.DROP_CHECKPOINT));
   }
 
   private static boolean canStart(Distribution exact, ContractionEngine engine) {
-    return Team.hasRoom(exact.given().free().length, engine.maxBytes())
+    return PopulationRunner.fitsInMemory(exact.given().free().length, engine.context())
         && exact.suitsParticles(engine);
   }
 
@@ -58,8 +65,13 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   @Override
   public Grid grid(int[] kept, int points, ContractionEngine engine) {
     throw new NoAnswerException(
-        "a grid cannot be estimated"
-            + (canStart(exact, engine) ? "; tabulate the draws of sample --estimate instead" : ""));
+        Message.of(
+            "a grid cannot be estimated%s",
+            canStart(exact, engine)
+                ? Message.of(
+                    "; tabulate the draws of sample %s instead",
+                    Message.naming(Remedy.ESTIMATE, "on Joint.estimated"))
+                : ""));
   }
 
   @Override
@@ -69,16 +81,16 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
 
   @Override
   public Draws sample(int count, long seed, ContractionEngine engine) {
-    try (Team team = team(seed, engine)) {
-      Population.Source source = source(Goal.DRAWS, engine);
-      return Draws.ofValues(
-          free(), GibbsDraws.of(team, source, count), count, Draws.Method.GIBBS, Double.NaN);
-    }
+    ContractionEngine timed = start(engine);
+    PopulationRunner runner = runner(seed, timed);
+    Population.Source source = source(Goal.DRAWS, timed);
+    return Draws.ofValues(
+        free(), GibbsDraws.of(runner, source, count), count, Draws.Method.GIBBS, Double.NaN);
   }
 
   @Override
-  public Population.Source particles(boolean vectors, ContractionEngine engine) {
-    return exact.particles(vectors, engine);
+  public Population.Source particles(ContractionEngine engine) {
+    return exact.particles(engine);
   }
 
   @Override
@@ -93,36 +105,42 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
 
   private Population.Source source(Goal goal, ContractionEngine engine) {
     try {
-      return particles(estimation.vectors(), engine);
+      return particles(engine);
     } catch (ImpossibleStatesException e) {
-      throw new NoAnswerException(e.getMessage() + exactAdvice(goal, engine));
+      throw new NoAnswerException(e.message().append("%s", exactAdvice(goal, engine)));
     }
   }
 
   /** Points to the exact answer only if its plan is within the limits. */
-  private String exactAdvice(Goal goal, ContractionEngine engine) {
+  private Message exactAdvice(Goal goal, ContractionEngine engine) {
     try {
       return exact.plan(goal, engine).withinTimeLimit()
-          ? "; leave the flag out for the exact answer"
-          : "; the exact answer needs a greater --max-time, or some variables fixed with --given";
+          ? Message.plain("; leave the flag out for the exact answer")
+          : Message.of(
+              "; the exact answer needs a greater %s, or some variables fixed with %s",
+              Remedy.RAISE_TIME_LIMIT, Remedy.FIX_VARIABLES);
     } catch (NoAnswerException refusal) {
-      return "; and " + refusal.getMessage();
+      return Message.of("; and %s", refusal.message());
     }
   }
 
-  private Team team(long seed, ContractionEngine engine) {
-    return new Team(
-        given().free().length, seed, estimation.threads(), engine.maxSeconds(), engine.maxBytes());
+  /** The set-up and the particles share one clock, on the estimation's threads and kernels. */
+  private ContractionEngine start(ContractionEngine engine) {
+    ExecutionContext context = engine.context().started().withThreads(estimation.threads());
+    return engine.with(estimation.vectors() ? context : context.withScalarKernels());
+  }
+
+  private PopulationRunner runner(long seed, ContractionEngine timed) {
+    return new PopulationRunner(given().free().length, seed, timed.context());
   }
 
   private Estimated estimate(boolean margins, ContractionEngine engine) {
     long start = System.nanoTime();
-    Population.Source source;
-    AnnealedImportanceSampling.Estimate estimate;
-    try (Team team = team(estimation.seed(), engine)) {
-      source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, engine);
-      estimate = AnnealedImportanceSampling.of(team, source, estimation.error(), margins);
-    }
+    ContractionEngine timed = start(engine);
+    PopulationRunner runner = runner(estimation.seed(), timed);
+    Population.Source source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, timed);
+    AnnealedImportanceSampling.Estimate estimate =
+        AnnealedImportanceSampling.of(runner, source, estimation.error(), margins);
     Normalised plain = normalised(estimate.logMass(), engine);
     LogZ logZ = plain.logZ();
     return new Estimated(

@@ -1,14 +1,16 @@
 package dev.jointly;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import java.util.List;
 import java.util.OptionalDouble;
 
 /**
  * How to make Monte Carlo answers. Immutable.
  *
- * @param threads how many to use; no answer depends on it
+ * @param threads how many of the settings' threads to use; no answer depends on it
  * @param vectors whether the vector kernels may be used
  * @param error the standard error that log Z must reach; if empty, what a few seconds give
  */
@@ -28,9 +30,9 @@ public record Estimation(long seed, int threads, boolean vectors, OptionalDouble
   public static Estimation of(long seed, Settings settings) {
     if (!runsOn(settings.backend())) {
       throw new NoAnswerException(
-          "the "
-              + settings.backend()
-              + " backend cannot run --estimate; only auto, scalar and simd can");
+          Message.of(
+              "the %s backend cannot run %s; only auto, scalar and simd can",
+              settings.backend(), Remedy.ESTIMATE));
     }
     return new Estimation(
         seed, settings.threads(), !settings.backend().equals("scalar"), OptionalDouble.empty());

@@ -73,11 +73,11 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   @Override
-  public Population.Source particles(boolean vectors, ContractionEngine engine) {
+  public Population.Source particles(ContractionEngine engine) {
     if (assembly.graph().logConstant() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
-    return FiniteSource.of(assembly.graph(), vectors);
+    return FiniteSource.of(assembly.graph(), engine.context());
   }
 
   @Override

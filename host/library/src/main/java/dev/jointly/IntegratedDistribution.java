@@ -71,7 +71,7 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   }
 
   @Override
-  public Population.Source particles(boolean vectors, ContractionEngine engine) {
+  public Population.Source particles(ContractionEngine engine) {
     return integral.particles(engine);
   }
 

@@ -162,7 +162,8 @@ public final class Joint {
       return question.get();
     } catch (TooCostlyException e) {
       throw new TooCostlyException(
-          e.getMessage() + EstimatedDistribution.advice(distribution, runner.settings(), engine));
+          e.message()
+              .append("%s", EstimatedDistribution.advice(distribution, runner.settings(), engine)));
     }
   }
 

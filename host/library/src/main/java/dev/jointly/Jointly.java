@@ -9,7 +9,6 @@ import dev.jointly.internal.fit.LatticeFit;
 import dev.jointly.internal.fit.Members;
 import dev.jointly.internal.fit.NetworkFit;
 import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.Scans;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.CheckedJoint;
 import dev.jointly.internal.quadrature.Integral;
@@ -66,8 +65,7 @@ public final class Jointly implements AutoCloseable {
   /** As {@link #check(Model)}, with a tolerance: absolute for tables, relative for coefficients. */
   public Compatibility check(Model model, double tolerance) {
     runner.requireOpen();
-    return Scans.within(
-        settings.threads(), !settings.backend().equals("scalar"), () -> model.check(tolerance));
+    return runner.context().call(() -> model.check(tolerance));
   }
 
   /** The model's one joint. */
@@ -90,7 +88,7 @@ public final class Jointly implements AutoCloseable {
    */
   public Joint joint(Model model, JointOptions options) {
     runner.requireOpen();
-    return new Joint(runner, distribution(model, options));
+    return new Joint(runner, runner.context().call(() -> distribution(model, options)));
   }
 
   private static Distribution distribution(Model model, JointOptions options) {

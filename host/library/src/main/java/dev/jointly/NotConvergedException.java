@@ -1,5 +1,6 @@
 package dev.jointly;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 
 /** A limit stopped the chains early. Their draws show why, and are no answer. */
@@ -8,7 +9,7 @@ public final class NotConvergedException extends NoAnswerException {
 
   private final transient Posterior posterior;
 
-  NotConvergedException(String message, Posterior posterior) {
+  NotConvergedException(Message message, Posterior posterior) {
     super(message);
     this.posterior = posterior;
   }

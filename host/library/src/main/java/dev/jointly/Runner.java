@@ -6,12 +6,13 @@ import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.Scheduler;
+import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.schedule.Cluster;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
@@ -21,6 +22,7 @@ final class Runner {
   private final Optional<Cluster> cluster;
   private final Optional<CheckpointStore> journal;
   private final Engine engine;
+  private final ExecutionContext context;
   private final Settings settings;
   private int calls;
   private boolean closed;
@@ -29,14 +31,13 @@ final class Runner {
     this.settings = settings;
     this.cluster = settings.backend().equals(Cluster.BACKEND) ? cluster : Optional.empty();
     journal = settings.checkpoint().map(checkpoint -> journal(checkpoint, settings));
-    scheduler = new Scheduler(settings.backend(), settings.threads(), settings.oneOff());
-    engine =
-        new Engine(
-            scheduler,
-            settings.maxMemory(),
-            Units.seconds(settings.maxTime()),
-            this.cluster,
-            journal);
+    Workers workers = new Workers(settings.threads());
+    double maxSeconds = Units.seconds(settings.maxTime());
+    scheduler = new Scheduler(settings.backend(), workers, settings.oneOff());
+    context =
+        new ExecutionContext(
+            workers, settings.backend(), settings.oneOff(), settings.maxMemory(), maxSeconds);
+    engine = new Engine(scheduler, settings.maxMemory(), maxSeconds, this.cluster, journal);
   }
 
   private static CheckpointStore journal(Checkpoint checkpoint, Settings settings) {
@@ -50,14 +51,24 @@ final class Runner {
     return settings;
   }
 
-  /** The engine, reporting to a listener. */
+  /** The pool, the limits and the choice of kernels, with no listener and the clock at rest. */
+  ExecutionContext context() {
+    return context;
+  }
+
+  /** The context of a call that begins now on this thread, and reports its own progress. */
+  ExecutionContext startCall(ProgressListener listener) {
+    return context.started().withProgress(watcher(0, listener));
+  }
+
+  /** The engine, which reports each sum to a listener. */
   ContractionEngine summer(ProgressListener listener) {
     // A cluster that starts on demand does so now, and not within the seconds of a sum.
     cluster.ifPresent(Cluster::obstacle);
     return new ContractionEngine() {
       @Override
       public Plan plan(FactorGraph graph, Goal goal) {
-        stopIfInterrupted();
+        ExecutionContext.checkCancelled();
         return withScheduler(_ -> engine.plan(graph, goal));
       }
 
@@ -67,13 +78,8 @@ final class Runner {
       }
 
       @Override
-      public long maxBytes() {
-        return settings.maxMemory();
-      }
-
-      @Override
-      public double maxSeconds() {
-        return Units.seconds(settings.maxTime());
+      public ExecutionContext context() {
+        return context;
       }
     };
   }
@@ -92,12 +98,6 @@ final class Runner {
     }
   }
 
-  static void stopIfInterrupted() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the thread was interrupted");
-    }
-  }
-
   synchronized void requireOpen() {
     if (closed) {
       throw new IllegalStateException("this Jointly is closed; open another with Jointly.open");
@@ -113,7 +113,7 @@ final class Runner {
 
   /** A step can last under a microsecond, so the clock is read only for a real listener. */
   static DoubleConsumer watcher(double seconds, ProgressListener listener) {
-    DoubleConsumer interruption = _ -> stopIfInterrupted();
+    DoubleConsumer interruption = _ -> ExecutionContext.checkCancelled();
     return listener.equals(ProgressListener.NONE)
         ? interruption
         : interruption.andThen(new Pace(listener, seconds, System::nanoTime));

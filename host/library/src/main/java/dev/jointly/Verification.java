@@ -1,5 +1,6 @@
 package dev.jointly;
 
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.check.KernelCheck;
@@ -66,7 +67,7 @@ public record Verification(List<Check> checks, Map<String, String> skipped) {
         continue;
       }
       for (Kernel kernel : Kernel.values()) {
-        Runner.stopIfInterrupted();
+        ExecutionContext.checkCancelled();
         Outcome cold = Outcome.of(KernelCheck.verify(backend, kernel, 0, CASES));
         // Vector instructions run only once the optimising compiler has seen the code.
         KernelCheck.measure(backend, kernel, warmUp);

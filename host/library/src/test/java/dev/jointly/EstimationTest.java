@@ -137,11 +137,11 @@ class EstimationTest {
   @Test
   void refusalsAdviseOnlyARouteThatIsOpen() throws IOException {
     Joint positive = JOINTLY.joint(complete(70, 2));
-    assertThatThrownBy(positive::logZ).hasMessageEndingWith("can also --estimate");
+    assertThatThrownBy(positive::logZ).hasMessageEndingWith("can also be asked of Joint.estimated");
     Joint large = JOINTLY.joint(complete(70, 0));
-    assertThatThrownBy(large::logZ).hasMessageNotContaining("--estimate");
+    assertThatThrownBy(large::logZ).hasMessageNotContaining("Joint.estimated");
     assertThatThrownBy(large.estimated(estimation(1, 1))::logZ)
-        .hasMessageContainingAll("impossible states", "--given")
+        .hasMessageContainingAll("impossible states", "JointOptions.given")
         .hasMessageNotContaining("leave the flag out");
     Joint small = JOINTLY.joint(complete(4, 0));
     assertThatThrownBy(small.estimated(estimation(1, 1))::logZ)
@@ -149,6 +149,6 @@ class EstimationTest {
     List<String> axis = List.of(small.marginals().byName().keySet().iterator().next());
     assertThatThrownBy(() -> small.estimated(estimation(1, 1)).grid(axis))
         .hasMessage("a grid cannot be estimated");
-    assertThatThrownBy(() -> positive.grid(axis)).hasMessageNotContaining("--estimate");
+    assertThatThrownBy(() -> positive.grid(axis)).hasMessageNotContaining("Joint.estimated");
   }
 }

@@ -69,15 +69,15 @@ class McmcTest {
         catchThrowableOfType(
             NotConvergedException.class, () -> fit(STUCK, TWO.withMaxMemory("1m"), USUAL));
 
-    assertThat(failure).hasMessageContainingAll("mu[1,", "R-hat", "--max-memory");
+    assertThat(failure).hasMessageContainingAll("mu[1,", "R-hat", "Settings.maxMemory");
     assertThat(failure.posterior().converged()).isFalse();
     assertThat(failure.posterior().draws("one")[3]).hasSize(failure.posterior().drawsPerChain());
     assertThatThrownBy(() -> fit(STUCK, TWO.withMaxTime(Duration.ofNanos(1)), USUAL))
         .isInstanceOf(NoAnswerException.class)
-        .hasMessageContaining("--max-time");
+        .hasMessageContaining("Settings.maxTime");
     assertThatThrownBy(() -> fit(Toy.RIGHT, TWO.withMaxMemory("1m"), USUAL.withDraws(1_000_000)))
         .isExactlyInstanceOf(NoAnswerException.class)
-        .hasMessageContaining("--max-memory");
+        .hasMessageContaining("Settings.maxMemory");
   }
 
   @Test

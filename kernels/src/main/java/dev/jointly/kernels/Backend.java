@@ -45,6 +45,11 @@ public interface Backend extends AutoCloseable {
    */
   Workspace open(long entries, long maxBytes);
 
+  /** A usable backend's kernels for data in the host's memory. A device or a cluster has none. */
+  default Optional<HostKernels> hostKernels() {
+    return Optional.empty();
+  }
+
   /** Frees the memory and threads that are kept between workspaces. */
   @Override
   void close();

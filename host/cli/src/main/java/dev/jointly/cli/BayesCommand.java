@@ -43,7 +43,7 @@ final class BayesCommand {
       return command.reply(
           posterior, posterior.converged() ? Optional.empty() : unmixed(posterior));
     } catch (NotConvergedException e) {
-      return command.reply(e.posterior(), Optional.ofNullable(e.getMessage()));
+      return command.reply(e.posterior(), Optional.of(RemedyFlags.message(e)));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.jointly.Settings;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.text.Words;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -58,12 +59,14 @@ final class Cli {
           : status;
     } catch (ParameterException e) {
       return fail(Status.BAD_INPUT, usageMessage(e));
-    } catch (BadInputException | InvalidPathException e) {
+    } catch (BadInputException e) {
+      return fail(Status.BAD_INPUT, RemedyFlags.message(e));
+    } catch (InvalidPathException e) {
       return fail(Status.BAD_INPUT, String.valueOf(e.getMessage()));
     } catch (NoJointException e) {
-      return fail(Status.NO_JOINT, String.valueOf(e.getMessage()));
+      return fail(Status.NO_JOINT, RemedyFlags.message(e));
     } catch (NoAnswerException e) {
-      return fail(Status.NO_ANSWER, String.valueOf(e.getMessage()));
+      return fail(Status.NO_ANSWER, RemedyFlags.message(e));
     } catch (OutOfMemoryError e) {
       return fail(
           Status.NO_ANSWER,
@@ -138,7 +141,10 @@ final class Cli {
     Reply reply;
     try (bar;
         Jointly jointly = Jointly.open(settings, new Spark(environment, settings.threads()))) {
-      reply = command.run(arguments, jointly, files);
+      // Reading a model scans its mapped tables, and has no other way to know the backend.
+      reply =
+          ExecutionContext.sequential(settings.backend(), settings.oneOff())
+              .call(() -> command.run(arguments, jointly, files));
     }
     if (checkpoint.isPresent() && !Files.exists(checkpoint.get())) {
       err.println("jointly: this needed no sum, so there is no checkpoint");

@@ -51,7 +51,7 @@ final class Reports {
       report =
           report.note(
               "The repaired model's margins are left out (%s). Ask for them with: jointly marginals %s"
-                  .formatted(e.getMessage(), repaired.getFileName()));
+                  .formatted(RemedyFlags.message(e), repaired.getFileName()));
     }
     report.write(arguments.path(Option.REPORT));
   }

@@ -6,6 +6,11 @@ public final class BadInputException extends JointlyException {
 
   /** Creates the failure with its whole message. */
   public BadInputException(String message) {
+    this(Message.plain(message));
+  }
+
+  /** Creates the failure with a message that may name remedies. */
+  public BadInputException(Message message) {
     super(message);
   }
 }

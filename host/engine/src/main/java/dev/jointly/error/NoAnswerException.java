@@ -6,6 +6,11 @@ public non-sealed class NoAnswerException extends JointlyException {
 
   /** Creates the failure with its whole message. */
   public NoAnswerException(String message) {
+    this(Message.plain(message));
+  }
+
+  /** Creates the failure with a message that may name remedies. */
+  public NoAnswerException(Message message) {
     super(message);
   }
 }

@@ -6,6 +6,11 @@ public final class NoJointException extends JointlyException {
 
   /** Creates the failure with its whole message. */
   public NoJointException(String message) {
+    this(Message.plain(message));
+  }
+
+  /** Creates the failure with a message that may name remedies. */
+  public NoJointException(Message message) {
     super(message);
   }
 }

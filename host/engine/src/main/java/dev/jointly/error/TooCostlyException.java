@@ -6,6 +6,11 @@ public final class TooCostlyException extends NoAnswerException {
 
   /** Creates the failure with a message to which further advice can be appended. */
   public TooCostlyException(String message) {
+    this(Message.plain(message));
+  }
+
+  /** Creates the failure with a message that may name remedies. */
+  public TooCostlyException(Message message) {
     super(message);
   }
 }

@@ -1,12 +1,13 @@
 package dev.jointly.kernels.cpu;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,21 +15,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A step of a plan often lasts less time than waking a parked thread does, so helpers spin
  * briefly between steps. That is why this is not a fork-join pool. Thread-safe: a caller who finds
- * the helpers busy does the work alone.
+ * the helpers busy, as a nested call does, works alone until they are free.
  */
 public final class Workers implements AutoCloseable {
   private static final long SPIN_NANOS = 300_000;
+  private static final long WAIT_MILLIS = 50;
 
   /** Independent items of work. */
   @FunctionalInterface
   public interface Task {
     /** Does one item. Items that run at the same time have different worker numbers. */
     void run(int worker, long item);
+
+    /** Called now and then on the caller's thread while it waits for others. It must not throw. */
+    default void whileWaiting() {}
   }
 
   private final int threads;
-  private final ReentrantLock busy = new ReentrantLock();
-  private final List<Thread> helpers = new ArrayList<>();
+  private final AtomicBoolean busy = new AtomicBoolean();
+  private final List<Thread> helpers = new CopyOnWriteArrayList<>();
   private volatile @Nullable Job job;
   private volatile boolean closed;
 
@@ -44,20 +49,24 @@ public final class Workers implements AutoCloseable {
 
   /** Runs every item, on workers numbered below {@code limit}, and returns when all are done. */
   public void run(long items, int limit, Task task) {
-    int width = (int) Math.min(items, Math.min(limit, threads));
-    if (width < 2 || !busy.tryLock()) {
-      for (long item = 0; item < items; item++) {
-        task.run(0, item);
+    for (long item = 0; item < items; item++) {
+      int width = (int) Math.min(items - item, Math.min(limit, threads));
+      if (width > 1 && !busy.get() && busy.compareAndSet(false, true)) {
+        share(item, items, width, task);
+        return;
       }
-      return;
+      task.run(0, item);
     }
+  }
+
+  private void share(long first, long end, int width, Task task) {
     try {
       while (helpers.size() < width - 1 && !closed) {
         int worker = helpers.size() + 1;
         helpers.add(
             Thread.ofPlatform().daemon().name("jointly-" + worker).start(() -> help(worker)));
       }
-      Job started = new Job(items, width, task);
+      Job started = new Job(first, end - first, width, task);
       job = started;
       for (int i = 0; i < Math.min(width - 1, helpers.size()); i++) {
         LockSupport.unpark(helpers.get(i));
@@ -66,7 +75,7 @@ public final class Workers implements AutoCloseable {
       started.await();
     } finally {
       job = null;
-      busy.unlock();
+      busy.set(false);
     }
   }
 
@@ -95,16 +104,11 @@ public final class Workers implements AutoCloseable {
     }
   }
 
+  /** The helpers end once they are idle; work that is under way or comes later still finishes. */
   @Override
   public void close() {
     closed = true;
-    busy.lock();
-    try {
-      helpers.forEach(LockSupport::unpark);
-      helpers.clear();
-    } finally {
-      busy.unlock();
-    }
+    helpers.forEach(LockSupport::unpark);
   }
 
   /**
@@ -112,6 +116,7 @@ public final class Workers implements AutoCloseable {
    * step, and then takes what is left of the others'.
    */
   private static final class Job {
+    private final long first;
     private final long items;
     private final Task task;
     private final AtomicLong[] next;
@@ -120,7 +125,8 @@ public final class Workers implements AutoCloseable {
     private final CountDownLatch finished = new CountDownLatch(1);
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-    Job(long items, int width, Task task) {
+    Job(long first, long items, int width, Task task) {
+      this.first = first;
       this.items = items;
       this.task = task;
       this.next = new AtomicLong[width];
@@ -132,7 +138,7 @@ public final class Workers implements AutoCloseable {
     }
 
     private long start(int run) {
-      return items * run / next.length;
+      return first + items * run / next.length;
     }
 
     /** Returns whether any item was left to do. */
@@ -162,21 +168,23 @@ public final class Workers implements AutoCloseable {
     /** Waits through interrupts, since helpers are still writing to the caller's memory. */
     void await() {
       long since = System.nanoTime();
-      boolean interrupted = false;
+
       while (finished.getCount() > 0) {
         if (System.nanoTime() - since < SPIN_NANOS) {
           pause(since);
         } else {
           try {
-            finished.await();
+            if (!finished.await(WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+              task.whileWaiting();
+            }
           } catch (InterruptedException e) {
-            interrupted = true;
+            // Marked again at once, since the items may watch the caller to know when to stop.
+            Thread.currentThread().interrupt();
+            pause(since);
           }
         }
       }
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+
       switch (failure.get()) {
         case RuntimeException e -> throw e;
         case Error e -> throw e;

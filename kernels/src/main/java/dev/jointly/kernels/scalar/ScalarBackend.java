@@ -1,6 +1,7 @@
 package dev.jointly.kernels.scalar;
 
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
 import dev.jointly.kernels.Workspace;
@@ -10,6 +11,18 @@ import java.util.Optional;
 
 /** The reference backend: one thread of plain Java, usable everywhere. */
 public final class ScalarBackend implements Backend {
+  /** The name that selects this backend. */
+  public static final String NAME = "scalar";
+
+  /** The reference forms, which also serve work too small to repay any choice. */
+  public static final HostKernels HOST_KERNELS =
+      new HostKernels(
+          NAME,
+          new ScalarDensePass(),
+          new ScalarProbitPass(),
+          new ScalarHeatBath(),
+          new ScalarScan());
+
   private static final Rates RATES =
       new Rates(
           Map.of(
@@ -27,7 +40,7 @@ public final class ScalarBackend implements Backend {
 
   @Override
   public String name() {
-    return "scalar";
+    return NAME;
   }
 
   @Override
@@ -48,6 +61,11 @@ public final class ScalarBackend implements Backend {
   @Override
   public Workspace open(long entries, long maxBytes) {
     return new ScalarWorkspace(memory, entries, maxBytes);
+  }
+
+  @Override
+  public Optional<HostKernels> hostKernels() {
+    return Optional.of(HOST_KERNELS);
   }
 
   @Override

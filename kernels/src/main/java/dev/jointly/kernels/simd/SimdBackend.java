@@ -1,18 +1,22 @@
 package dev.jointly.kernels.simd;
 
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
-import dev.jointly.kernels.Scan;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.cpu.Memory;
 import dev.jointly.kernels.cpu.Workers;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The Vector API backend. It can be created and asked about without the vector module. */
 public final class SimdBackend implements Backend {
+  /** The name that selects this backend. */
+  public static final String NAME = "simd";
+
   /** One thread of a 256-bit core, which errs on the slow side for wider ones. */
   private static final Map<Kernel, Double> PER_THREAD =
       Map.of(
@@ -35,23 +39,34 @@ public final class SimdBackend implements Backend {
 
   /** Allows this many threads to share a step. */
   public SimdBackend(int threads) {
-    this(threads, false);
+    this(new Workers(threads), false);
   }
 
-  /** The same, for a process that may end before its lesser kernels would repay compiling. */
-  public SimdBackend(int threads, boolean oneOff) {
+  /**
+   * Takes over a pool, which others may use until this backend is closed.
+   *
+   * @param oneOff whether the process may end before its lesser kernels would repay compiling
+   */
+  public SimdBackend(Workers workers, boolean oneOff) {
     patience = new AtomicLong(oneOff ? PATIENCE : 0);
-    workers = new Workers(threads);
+    this.workers = workers;
   }
 
-  /** The scans on vectors, unless vector code cannot run here. */
-  public static Optional<Scan> scan() {
-    return VectorSupport.OBSTACLE.isEmpty() ? Optional.of(new SimdScan()) : Optional.empty();
+  /** The vector forms if this JVM can run them, and otherwise the reference. */
+  public static HostKernels bestHostKernels() {
+    return VectorSupport.OBSTACLE.isEmpty() ? VectorForms.KERNELS : ScalarBackend.HOST_KERNELS;
+  }
+
+  /** Loaded on first use, since it needs the vector module. */
+  private static final class VectorForms {
+    static final HostKernels KERNELS =
+        new HostKernels(
+            NAME, new SimdDensePass(), new SimdProbitPass(), new SimdHeatBath(), new SimdScan());
   }
 
   @Override
   public String name() {
-    return "simd";
+    return NAME;
   }
 
   @Override
@@ -78,6 +93,11 @@ public final class SimdBackend implements Backend {
     long spare = maxBytes - Workspace.leastBytes(entries);
     int threads = Math.clamp(1 + spare / Workspace.SCRATCH_BYTES, 1, workers.threads());
     return new SimdWorkspace(memory, entries, maxBytes, workers, threads, patience);
+  }
+
+  @Override
+  public Optional<HostKernels> hostKernels() {
+    return Optional.of(bestHostKernels());
   }
 
   @Override

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.kernels.DensePass;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import dev.jointly.kernels.scalar.ScalarDensePass;
-import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.simd.SimdBackend;
 import dev.jointly.verification.Backends;
 import java.util.Arrays;
 import java.util.Random;
@@ -18,8 +19,8 @@ import org.junit.jupiter.api.Test;
  */
 @Tag(Backends.EVERY_WIDTH)
 class DensePassTest {
-  private static final DensePass SCALAR = DensePasses.of(false);
-  private static final DensePass SIMD = DensePasses.of(true);
+  private static final DensePass SCALAR = ScalarBackend.HOST_KERNELS.dense();
+  private static final DensePass SIMD = SimdBackend.bestHostKernels().dense();
 
   /** Every result in one array. Inputs and outputs are longer than asked for, to show overruns. */
   private static double[] results(DensePass pass, int rows, int width) {

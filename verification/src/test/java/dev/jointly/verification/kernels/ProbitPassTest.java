@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.kernels.ProbitPass;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import dev.jointly.kernels.scalar.ScalarProbitPass;
-import dev.jointly.kernels.simd.ProbitPasses;
+import dev.jointly.kernels.simd.SimdBackend;
 import dev.jointly.verification.Backends;
 import java.util.Arrays;
 import java.util.List;
@@ -22,8 +23,8 @@ import org.junit.jupiter.api.Test;
  */
 @Tag(Backends.EVERY_WIDTH)
 class ProbitPassTest {
-  private static final ProbitPass SCALAR = ProbitPasses.of(false);
-  private static final ProbitPass SIMD = ProbitPasses.of(true);
+  private static final ProbitPass SCALAR = ScalarBackend.HOST_KERNELS.probit();
+  private static final ProbitPass SIMD = SimdBackend.bestHostKernels().probit();
 
   /** Every result in one array, with what lies past the rows and the columns, to show overruns. */
   private static double[] results(ProbitPass pass, int count, int width) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Each scan passes what is right, and finds a fault planted in any one entry. */
 class ScanTest {
   private static final List<Scan> SCANS =
-      List.of(new ScalarScan(), SimdBackend.scan().orElseThrow());
+      List.of(new ScalarScan(), SimdBackend.bestHostKernels().scan());
   private static final int[] SIDES = {2, 4, 5, 8, 11, 16, 19};
 
   private static MemorySegment segment(double[] values) {

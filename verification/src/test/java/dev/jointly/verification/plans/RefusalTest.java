@@ -44,8 +44,8 @@ class RefusalTest {
 
   @Test
   void sixtyDenseNodes() {
-    assertRefused(dense(60), Goal.LOG_Z, "1\\.\\d+e18 operations.*--max-time");
-    assertRefused(dense(60), Goal.MARGINALS, "e18 operations.*--max-time");
+    assertRefused(dense(60), Goal.LOG_Z, "1\\.\\d+e18 operations.*Settings.maxTime");
+    assertRefused(dense(60), Goal.MARGINALS, "e18 operations.*Settings.maxTime");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.jointly.internal.files;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import java.io.EOFException;
@@ -35,7 +36,7 @@ public final class Places {
     if (failure.getCause() instanceof Placed) {
       return failure;
     }
-    String message = place + ": " + failure.getMessage();
+    Message message = Message.of("%s: %s", place, failure.message());
     return marked(
         switch (failure) {
           case BadInputException _ -> new BadInputException(message);

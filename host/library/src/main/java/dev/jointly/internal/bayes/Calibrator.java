@@ -3,8 +3,14 @@ package dev.jointly.internal.bayes;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.Deadline;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.internal.text.Words;
+import dev.jointly.kernels.HostKernels;
+import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.mcmc.Summary;
 import java.util.ArrayList;
@@ -37,22 +43,28 @@ public final class Calibrator {
 
   private final Problem problem;
   private final StoppingRule sampling;
-  private final boolean vectors;
-  private final Crew crew;
+  private final HostKernels kernels;
+  private final ExecutionContext context;
 
   /** Takes a problem whose prior is proper. */
-  public Calibrator(Problem problem, StoppingRule sampling, boolean vectors, Crew crew) {
+  public Calibrator(
+      Problem problem, StoppingRule sampling, HostKernels kernels, ExecutionContext context) {
     this.problem = problem;
     this.sampling = sampling;
-    this.vectors = vectors;
-    this.crew = crew;
+    this.kernels = kernels;
+    this.context = context;
   }
 
   /** On two threads with no limits, from two chains of a fixed length. */
   public static Calibration run(Problem problem, int replications, int draws, long seed) {
-    try (Crew crew = new Crew(2, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
+    try (Workers workers = new Workers(2)) {
+      ExecutionContext context =
+          new ExecutionContext(
+                  workers, Scheduler.AUTO, false, Long.MAX_VALUE, Double.POSITIVE_INFINITY)
+              .started();
       StoppingRule sampling = new StoppingRule(2, 1, OptionalInt.of(draws), PATIENCE);
-      return new Calibrator(problem, sampling, true, crew).run(replications, seed);
+      return new Calibrator(problem, sampling, context.hostKernels(true), context)
+          .run(replications, seed);
     }
   }
 
@@ -66,61 +78,69 @@ public final class Calibrator {
     SplittableRandom[] random =
         new SplittableRandom(seed).splits(replications).toArray(SplittableRandom[]::new);
     Trial[] trials = new Trial[replications];
-    AtomicInteger next = new AtomicInteger();
+
     AtomicInteger finished = new AtomicInteger();
-    crew.each(
-        Math.min(crew.threads(), MEMORY_SHARES),
-        _ -> {
-          for (int i = next.getAndIncrement(); i < replications; i = next.getAndIncrement()) {
-            trials[i] = trial(random[i]);
-            admit(finished.incrementAndGet(), replications);
-          }
-        });
+    context
+        .withThreads(MEMORY_SHARES)
+        .forEach(
+            replications,
+            i -> {
+              trials[i] = trial(random[i]);
+              admit(finished.incrementAndGet(), replications);
+            });
     List<Map<String, Double>> ranks =
         Arrays.stream(trials).filter(trial -> trial.failure.isEmpty()).map(Trial::ranks).toList();
     List<String> notes = notes(trials, ranks.size());
-    return new RankTests(ranks).calibration(crew.seconds(), notes);
+    return new RankTests(ranks).calibration(context.deadline().elapsedSeconds(), notes);
   }
 
   private void admit(int finished, int replications) {
     double share = (double) finished / replications;
-    double seconds = crew.seconds() / share;
-    if (crew.seconds() > SETTLING_SECONDS
+    double seconds = context.deadline().elapsedSeconds() / share;
+    if (context.deadline().elapsedSeconds() > SETTLING_SECONDS
         && finished >= MIN_REPLICATIONS
-        && seconds > 2 * crew.maxSeconds()) {
-      throw new NoAnswerException(
-          "%s replications would take about %s, and the limit is %s; raise --max-time, or ask for fewer"
-              .formatted(replications, Amounts.time(seconds), Amounts.time(crew.maxSeconds())));
+        && seconds > 2 * context.deadline().maxSeconds()) {
+      throw new TooCostlyException(
+          context
+              .deadline()
+              .exceeded(replications + " replications would take about " + Amounts.time(seconds))
+              .append(", or ask for fewer"));
     }
-    crew.reached(share);
+    context.progress(share);
   }
 
   private Trial trial(SplittableRandom random) {
-    crew.timedPulse();
+    context.checkLimits("the work");
     Problem.Simulation simulation = problem.simulate(random);
     Target target;
     try {
-      target = simulation.problem().target(new Problem.Means(vectors, crew::timedPulse));
-    } catch (Crew.Late e) {
+      target =
+          simulation
+              .problem()
+              .target(new Problem.Means(kernels, () -> context.checkLimits("the work")));
+    } catch (TooCostlyException e) {
       throw e;
     } catch (JointlyException e) {
       // Leaving out a data set for what it holds does not change the ranks of the others.
       return new Trial(Map.of(), true, Optional.of(String.valueOf(e.getMessage())));
     }
-    long bytes = crew.maxBytes() / MEMORY_SHARES;
-    try (Crew alone = new Crew(1, Double.POSITIVE_INFINITY, bytes, _ -> crew.timedPulse())) {
-      StoppingRule.Result result = sampling.run(target, random, alone);
-      Map<String, Double> ranks = new LinkedHashMap<>();
-      List<String> names = result.traces().names();
-      for (int quantity = 0; quantity < names.size(); quantity++) {
-        Double truth = simulation.truth().get(names.get(quantity));
-        Summary summary = result.summaries().get(quantity);
-        if (truth != null && (summary.sd() > 0 || summary.mean() != truth)) {
-          ranks.put(names.get(quantity), rank(result.traces(), quantity, truth, random));
-        }
+    long bytes = context.maxHeapBytes() / MEMORY_SHARES;
+    ExecutionContext alone =
+        context
+            .withThreads(1)
+            .withLimits(bytes, Deadline.of(Double.POSITIVE_INFINITY).started())
+            .withProgress(_ -> context.checkLimits("the work"));
+    StoppingRule.Result result = sampling.run(target, random, alone);
+    Map<String, Double> ranks = new LinkedHashMap<>();
+    List<String> names = result.traces().names();
+    for (int quantity = 0; quantity < names.size(); quantity++) {
+      Double truth = simulation.truth().get(names.get(quantity));
+      Summary summary = result.summaries().get(quantity);
+      if (truth != null && (summary.sd() > 0 || summary.mean() != truth)) {
+        ranks.put(names.get(quantity), rank(result.traces(), quantity, truth, random));
       }
-      return new Trial(ranks, result.limit().isEmpty(), Optional.empty());
     }
+    return new Trial(ranks, result.limit().isEmpty(), Optional.empty());
   }
 
   /** Ties and the gap between two draws are split at random, so that the rank is continuous. */

@@ -2,6 +2,7 @@ package dev.jointly.internal.bayes;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.SplittableRandom;
 
 /**
@@ -15,7 +16,7 @@ final class Chains {
   /** Until then, the pace is that of code which has not been compiled. */
   private static final double SETTLING_SECONDS = 5;
 
-  private final Crew crew;
+  private final ExecutionContext context;
   private final Chain[] chains;
   private final ChainDraws traces;
   private final int warmUp;
@@ -24,15 +25,15 @@ final class Chains {
   private int stride = 1;
   private double bestPace = Double.POSITIVE_INFINITY;
 
-  Chains(Target target, int count, SplittableRandom random, Crew crew) {
-    this.crew = crew;
+  Chains(Target target, int count, SplittableRandom random, ExecutionContext context) {
+    this.context = context;
     SplittableRandom[] own = random.splits(count).toArray(SplittableRandom[]::new);
     Chain[] started = new Chain[count];
-    crew.each(count, chain -> started[chain] = target.start(own[chain]));
+    context.forEach(count, chain -> started[chain] = target.start(own[chain]));
     chains = started;
     traces = new ChainDraws(target.names(), count);
     warmUp = target.warmUp();
-    began = crew.seconds();
+    began = context.deadline().elapsedSeconds();
   }
 
   ChainDraws traces() {
@@ -43,7 +44,7 @@ final class Chains {
   void warmUp(int least) {
     report(least);
     while (warmed < warmUp) {
-      crew.timedPulse();
+      context.checkLimits("the work");
       warmed += stride(warmUp - warmed, false);
       admit(least);
       report(least);
@@ -62,7 +63,7 @@ final class Chains {
     boolean first = traces.length() == 0;
     traces.reserve(length);
     while (traces.length() < length) {
-      if (crew.seconds() > crew.maxSeconds()) {
+      if (context.deadline().remainingSeconds() < 0) {
         return false;
       }
       traces.grow(stride(length - traces.length(), true));
@@ -88,11 +89,11 @@ final class Chains {
 
   private int stride(int most, boolean keep) {
     int count = Math.min(stride, most);
-    double before = crew.seconds();
-    crew.each(chains.length, chain -> advance(chain, count, keep));
-    double pace = (crew.seconds() - before) / count;
+    double before = context.deadline().elapsedSeconds();
+    context.forEach(chains.length, chain -> advance(chain, count, keep));
+    double pace = (context.deadline().elapsedSeconds() - before) / count;
     bestPace = Math.min(bestPace, pace);
-    double seconds = Math.min(STRIDE_SECONDS, crew.maxSeconds() / 10);
+    double seconds = Math.min(STRIDE_SECONDS, context.deadline().maxSeconds() / 10);
     stride = (int) Math.clamp(seconds / pace, 1, (double) MAX_GROWTH * stride);
     return count;
   }
@@ -109,15 +110,18 @@ final class Chains {
 
   private void admit(int least) {
     double seconds = bestPace * ((double) warmUp + least);
-    if (crew.seconds() - began > SETTLING_SECONDS && seconds > 1.5 * crew.maxSeconds()) {
+    if (context.deadline().elapsedSeconds() - began > SETTLING_SECONDS
+        && seconds > 1.5 * context.deadline().maxSeconds()) {
       throw new NoAnswerException(
-          ("warming up and making %s draws in each chain would take about %s, and the limit is %s;"
-                  + " raise --max-time")
-              .formatted(least, Amounts.time(seconds), Amounts.time(crew.maxSeconds())));
+          context
+              .deadline()
+              .exceeded(
+                  "warming up and making %s draws in each chain would take about %s"
+                      .formatted(least, Amounts.time(seconds))));
     }
   }
 
   private void report(double expected) {
-    crew.reached((warmed + traces.length()) / (warmUp + expected));
+    context.progress((warmed + traces.length()) / (warmUp + expected));
   }
 }

@@ -1,6 +1,7 @@
 package dev.jointly.internal.bayes;
 
 import dev.jointly.fit.Fit;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,10 +13,10 @@ public interface Problem {
   /**
    * What a fit may use.
    *
-   * @param vectors whether passes over the data may take the Vector API kernels
+   * @param kernels for the passes over the data
    * @param pulse called often during long work; it throws to cancel
    */
-  record Means(boolean vectors, Runnable pulse) {}
+  record Means(HostKernels kernels, Runnable pulse) {}
 
   /** The greatest log-likelihood, and where it is, with standard errors. */
   record Maximum(double logLikelihood, int freeParameters, Map<String, Fit.Estimate> parameters) {}

@@ -1,7 +1,11 @@
 package dev.jointly.internal.bayes;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
+import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Summary;
 import java.util.Comparator;
@@ -46,25 +50,26 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
       List<Summary> summaries,
       double[] latentMeans,
       Optional<String> shortfall,
-      Optional<String> limit) {}
+      Optional<Message> limit) {}
 
   /** Warms the chains up, and runs them. */
-  public Result run(Target target, SplittableRandom random, Crew crew) {
-    int room = room(target.names().size(), crew);
+  public Result run(Target target, SplittableRandom random, ExecutionContext context) {
+    int room = room(target.names().size(), context);
     long cap = (long) patience * Math.max(ess, USUAL_ESS);
     int most = (int) Math.min(room, cap);
     int length = draws.orElse(Math.max(MIN_ROUND, even(2.0 * ess / chains)));
     if (length > room) {
       throw new NoAnswerException(
-          ("%s of %s draws need %s, and the limit is %s; raise --max-memory and the Java heap, or"
-                  + " ask for fewer")
-              .formatted(
-                  Words.count(chains, "chain"),
-                  length,
-                  Amounts.bytes(length * bytesADraw(target.names().size())),
-                  Amounts.bytes((double) crew.maxBytes())));
+          Message.of(
+              "%s of %s draws need %s, and the limit is %s; raise %s and the Java heap, or ask for"
+                  + " fewer",
+              Words.count(chains, "chain"),
+              length,
+              Amounts.bytes(length * bytesADraw(target.names().size())),
+              Amounts.bytes((double) context.maxHeapBytes()),
+              Remedy.RAISE_MEMORY_CAP));
     }
-    Chains running = new Chains(target, chains, random, crew);
+    Chains running = new Chains(target, chains, random, context);
     running.warmUp(length);
     ChainDraws traces = running.traces();
     double expected = length;
@@ -72,19 +77,19 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
     while (true) {
       boolean inTime = running.extend(length, expected);
       if (traces.length() < MIN_DRAWS) {
-        throw new Crew.Late(crew.maxSeconds());
+        throw new TooCostlyException(context.deadline().unfinished("the work"));
       }
       boolean last = !inTime || draws.isPresent() || length >= most;
       NormalScores ranks = Summariser.ranks(traces);
       double lack = last ? 0 : probe(traces, ranks, worst);
       if (lack <= 1) {
-        List<Summary> summaries = summarise(traces, ranks, crew);
+        List<Summary> summaries = summarise(traces, ranks, context);
         worst = worst(summaries);
         Optional<String> shortfall = shortfall(traces, summaries, worst);
         if (last || shortfall.isEmpty()) {
           boolean cut = draws.isPresent() ? !inTime : shortfall.isPresent();
-          Optional<String> limit =
-              cut ? Optional.of(limit(inTime, length >= cap, crew)) : Optional.empty();
+          Optional<Message> limit =
+              cut ? Optional.of(limit(inTime, length >= cap, context)) : Optional.empty();
           return new Result(traces, summaries, running.latentMeans(), shortfall, limit);
         }
         lack = summaries.get(worst).lack(ess);
@@ -114,15 +119,15 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
         .orElse(0);
   }
 
-  private List<Summary> summarise(ChainDraws traces, NormalScores ranks, Crew crew) {
+  private List<Summary> summarise(ChainDraws traces, NormalScores ranks, ExecutionContext context) {
     Summary[] summaries = new Summary[traces.names().size()];
-    int parts = Math.min(crew.threads(), SUMMARISERS);
-    crew.each(
+    int parts = Math.min(context.threads(), SUMMARISERS);
+    context.forEach(
         parts,
         part -> {
           Summariser summariser = new Summariser(traces, ranks);
           for (int quantity = part; quantity < summaries.length; quantity += parts) {
-            crew.pulse();
+            context.poll();
             summaries[quantity] = summariser.of(quantity);
           }
         });
@@ -153,22 +158,25 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
                     Summary.MAX_RHAT));
   }
 
-  private static String limit(boolean inTime, boolean capped, Crew crew) {
+  private static Message limit(boolean inTime, boolean capped, ExecutionContext context) {
     if (!inTime) {
-      return "the limit of %s has passed; raise --max-time"
-          .formatted(Amounts.time(crew.maxSeconds()));
+      return context.deadline().passed();
     }
     return capped
-        ? "they are as long as the stopping rule lets them be; try firmer priors or a smaller"
-            + " model, or set their length with --draws"
-        : "more draws would not fit in %s; raise --max-memory and the Java heap"
-            .formatted(Amounts.bytes((double) crew.maxBytes()));
+        ? Message.of(
+            "they are as long as the stopping rule lets them be; try firmer priors or a smaller"
+                + " model, or set their length with %s",
+            Remedy.FIX_DRAWS)
+        : Message.of(
+            "more draws would not fit in %s; raise %s and the Java heap",
+            Amounts.bytes((double) context.maxHeapBytes()), Remedy.RAISE_MEMORY_CAP);
   }
 
   /** The longest chains that fit, whatever the number of threads. */
-  private int room(int quantities, Crew crew) {
+  private int room(int quantities, ExecutionContext context) {
     return (int)
-        Math.min((double) crew.maxBytes() / bytesADraw(quantities), (double) MAX_DRAWS / chains);
+        Math.min(
+            (double) context.maxHeapBytes() / bytesADraw(quantities), (double) MAX_DRAWS / chains);
   }
 
   private double bytesADraw(int quantities) {

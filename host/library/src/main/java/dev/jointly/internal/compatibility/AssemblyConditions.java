@@ -1,7 +1,9 @@
 package dev.jointly.internal.compatibility;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Given;
@@ -33,19 +35,36 @@ public final class AssemblyConditions {
   public static void requireOneJoint(Compatibility result) {
     if (result.verdict() == Compatibility.Verdict.INCOMPATIBLE && !result.conflicts().isEmpty()) {
       throw new NoJointException(
-          result.reason()
-              + " "
-              + result.conflicts().getFirst().description()
-              + " Run check to see each conflict, or pass --order, most trusted variable"
-              + " first, for a joint that keeps as much of the conditionals as it can.");
+          Message.of(
+              "%s %s Run check to see each conflict, or pass %s, most trusted variable first, for a"
+                  + " joint that keeps as much of the conditionals as it can.",
+              result.reason(), result.conflicts().getFirst().description(), Remedy.CHOOSE_ORDER));
     }
     if (result.verdict() == Compatibility.Verdict.INCOMPATIBLE
         || result.verdict() == Compatibility.Verdict.IMPROPER) {
       throw new NoJointException(result.reason());
     }
     if (!result.unique().orElse(false)) {
-      throw new NoAnswerException(result.reason());
+      throw new NoAnswerException(withRemedies(result.reason()));
     }
+  }
+
+  /** A verdict's reason is the text that {@code check} prints, and so names flags. */
+  public static Message withRemedies(String reason) {
+    Message message = Message.EMPTY;
+    for (String part :
+        reason.splitWithDelimiters("--(assume-compatible|assume-proper|given)", -1)) {
+      message =
+          message.append(
+              "%s",
+              switch (part) {
+                case "--assume-compatible" -> Remedy.ASSUME_COMPATIBLE;
+                case "--assume-proper" -> Remedy.ASSUME_PROPER;
+                case "--given" -> Remedy.FIX_VARIABLES;
+                default -> part;
+              });
+    }
+    return message;
   }
 
   /** Fails unless an order of the conditionals picks one joint. */
@@ -59,9 +78,10 @@ public final class AssemblyConditions {
     int[] uncovered = SymbolicCheck.uncovered(set, setting);
     if (uncovered.length > 0) {
       throw new NoAnswerException(
-          "no order picks one joint, because no conditional fixes the distribution of "
-              + Words.list(set.variables().names(uncovered))
-              + "; add one, or pass --given");
+          Message.of(
+              "no order picks one joint, because no conditional fixes the distribution of %s; add"
+                  + " one, or pass %s",
+              Words.list(set.variables().names(uncovered)), Remedy.FIX_VARIABLES));
     }
   }
 }

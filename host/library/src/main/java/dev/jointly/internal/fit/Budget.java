@@ -1,22 +1,21 @@
 package dev.jointly.internal.fit;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
-import java.util.concurrent.CancellationException;
 
 /** The engine, with one time limit over all the sums of a fit. */
 final class Budget {
   private final ContractionEngine engine;
   private final String advice;
-  private final long start = System.nanoTime();
 
   /** The advice says what else to try, past a limit. */
   Budget(ContractionEngine engine, String advice) {
-    this.engine = engine;
+    this.engine = engine.timed();
     this.advice = advice;
   }
 
@@ -32,8 +31,11 @@ final class Budget {
     }
     if (seconds > engine.maxSeconds()) {
       throw new NoAnswerException(
-          "the exact fit would take about %s, and the limit is %s; raise --max-time, or %s"
-              .formatted(Amounts.time(seconds), Amounts.time(engine.maxSeconds()), advice));
+          engine
+              .context()
+              .deadline()
+              .exceeded("the exact fit would take about " + Amounts.time(seconds))
+              .append(", or %s", advice));
     }
   }
 
@@ -44,13 +46,6 @@ final class Budget {
 
   /** Stops a fit that is out of time, or whose thread is interrupted. */
   void check() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the thread was interrupted");
-    }
-    if ((double) (System.nanoTime() - start) * 1e-9 > engine.maxSeconds()) {
-      throw new NoAnswerException(
-          "the fit has not finished within the limit of %s; raise --max-time, or %s"
-              .formatted(Amounts.time(engine.maxSeconds()), advice));
-    }
+    engine.context().checkLimits("the fit", Message.of(", or %s", advice));
   }
 }

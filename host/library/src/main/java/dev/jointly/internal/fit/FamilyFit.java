@@ -18,7 +18,7 @@ import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.text.Words;
-import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
@@ -223,7 +223,7 @@ public final class FamilyFit {
         return false;
       }
     }
-    GramSchmidt span = new GramSchmidt(DensePasses.of(false), base.length, BENT);
+    GramSchmidt span = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), base.length, BENT);
     SplittableRandom random = new SplittableRandom(1);
     for (int k = 0; k < size + 4 && span.units().length <= size; k++) {
       span.add(change.apply(random.doubles(size, -3, 3).toArray()));

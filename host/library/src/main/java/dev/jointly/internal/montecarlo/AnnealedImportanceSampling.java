@@ -1,5 +1,7 @@
 package dev.jointly.internal.montecarlo;
 
+import dev.jointly.error.Message;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.text.Words;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -50,19 +52,19 @@ public final class AnnealedImportanceSampling {
   /** Once a mode has been missed, they get about this many sweeps in any case. */
   private static final int RECHECK_SWEEPS = 2048;
 
-  private final Team team;
+  private final PopulationRunner runner;
   private final PilotTuning tuning;
   private final int[] levels;
   private final Aim aim;
   private final boolean margins;
 
   private AnnealedImportanceSampling(
-      Team team, Population.Source source, Aim aim, boolean margins) {
-    this.team = team;
+      PopulationRunner runner, Population.Source source, Aim aim, boolean margins) {
+    this.runner = runner;
     this.aim = aim;
     this.margins = margins;
     levels = source.levels();
-    tuning = new PilotTuning(team, source);
+    tuning = new PilotTuning(runner, source);
   }
 
   /**
@@ -73,13 +75,13 @@ public final class AnnealedImportanceSampling {
    *     every ladder that the time limit allows
    */
   public static Estimate of(
-      Team team, Population.Source source, OptionalDouble wanted, boolean margins) {
+      PopulationRunner runner, Population.Source source, OptionalDouble wanted, boolean margins) {
     List<Population.Part> parts = source.parts();
     int count = source.levels().length;
     double seconds =
         wanted.isPresent()
             ? Double.POSITIVE_INFINITY
-            : Math.min(USUAL_SECONDS, team.maxSeconds() / 4);
+            : Math.min(USUAL_SECONDS, runner.maxSeconds() / 4);
     double logMass = 0;
     double variance = 0;
     double effectiveSize = Double.POSITIVE_INFINITY;
@@ -87,7 +89,7 @@ public final class AnnealedImportanceSampling {
     for (Population.Part part : parts) {
       double share = parts.size() == 1 ? 1 : (double) part.variables().length / count;
       Aim aim = new Aim(wanted.orElse(USUAL_ERROR) * Math.sqrt(share), seconds * share);
-      Run run = new AnnealedImportanceSampling(team, part.source(), aim, margins).run();
+      Run run = new AnnealedImportanceSampling(runner, part.source(), aim, margins).run();
       logMass += run.all.logMean();
       variance += Math.pow(run.all.error(run.heaviest), 2);
       effectiveSize = Math.min(effectiveSize, run.all.effectiveSize());
@@ -100,8 +102,8 @@ public final class AnnealedImportanceSampling {
   }
 
   /** A run that has passed its checks, with no more particles than they need. */
-  static Run checked(Team team, Population.Source source) {
-    return new AnnealedImportanceSampling(team, source, new Aim(0.02, 1), false).run();
+  static Run checked(PopulationRunner runner, Population.Source source) {
+    return new AnnealedImportanceSampling(runner, source, new Aim(0.02, 1), false).run();
   }
 
   private Run run() {
@@ -142,13 +144,15 @@ public final class AnnealedImportanceSampling {
     for (int more = further(all, heaviest);
         more > 0 && PilotTuning.isSound(all);
         more = further(all, heaviest)) {
-      team.admit(
+      runner.admit(
           tuning.base(),
           more,
           tuning.ladder().steps() + readings(),
           "the estimate needs about "
               + Words.count((long) more * Population.SIZE + all.particles(), "particle"),
-          Double.isFinite(aim.seconds) ? "" : " or --accuracy");
+          Double.isFinite(aim.seconds)
+              ? Message.EMPTY
+              : Message.of(" or %s", Remedy.RAISE_STANDARD_ERROR));
       all = all.plus(climb(more), levels);
     }
     return all;
@@ -173,7 +177,7 @@ public final class AnnealedImportanceSampling {
 
   private WeightedSums climb(int populations) {
     TemperatureSchedule ladder = tuning.ladder();
-    return team
+    return runner
         .run(
             tuning.base(),
             populations,

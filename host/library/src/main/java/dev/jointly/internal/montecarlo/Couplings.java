@@ -3,12 +3,11 @@ package dev.jointly.internal.montecarlo;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.kernels.HeatBath;
-import dev.jointly.kernels.scalar.ScalarHeatBath;
-import dev.jointly.kernels.simd.HeatBaths;
+import dev.jointly.kernels.HostKernels;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -18,7 +17,8 @@ import java.util.stream.Stream;
  *
  * @param logPartitions for each component, the log of what divides the product of its odds
  */
-record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, HeatBath bath) {
+record Couplings(
+    double constant, double[] logPartitions, HeatBath.Sites sites, HostKernels kernels) {
 
   static boolean suit(FactorGraph graph) {
     return Arrays.stream(graph.levels()).allMatch(count -> count == 2)
@@ -26,7 +26,7 @@ record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, 
   }
 
   /** With the uniform distribution for a base. */
-  static Couplings of(FactorGraph graph, boolean vectors) {
+  static Couplings of(FactorGraph graph, HostKernels kernels) {
     int sites = graph.levels().length;
     double[] biases = new double[sites];
     List<Map<Integer, Double>> pairs =
@@ -51,15 +51,13 @@ record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, 
       neighbours[site] = own.keySet().stream().mapToInt(v -> v).toArray();
       slopes[site] = own.values().stream().mapToDouble(w -> w).toArray();
     }
-    HeatBath bath =
-        (vectors ? HeatBaths.onVectors() : Optional.<HeatBath>empty())
-            .orElseGet(ScalarHeatBath::new);
+
     double logStates = sites * StrictMath.log(2);
     return new Couplings(
         graph.logWeight(new int[sites]) + logStates,
         new double[] {logStates},
         new HeatBath.Sites(new double[sites][1], biases, neighbours, slopes),
-        bath);
+        kernels);
   }
 
   /** The same model, from another base. */
@@ -79,7 +77,7 @@ record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, 
         constant - logPartitions[0] + partitions[0],
         partitions,
         new HeatBath.Sites(priors, biases, sites.neighbours(), sites.slopes()),
-        bath);
+        kernels);
   }
 
   double sweepSeconds() {
@@ -91,6 +89,6 @@ record Couplings(double constant, double[] logPartitions, HeatBath.Sites sites, 
   }
 
   boolean onVectors() {
-    return !(bath instanceof ScalarHeatBath);
+    return !kernels.backend().equals(ScalarBackend.NAME);
   }
 }

@@ -2,6 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +25,8 @@ public final class FiniteSource implements Population.Source {
       Conditionals conditionals,
       Interactions interactions,
       List<int[]> blocks,
-      Optional<Couplings> couplings) {}
+      Optional<Couplings> couplings,
+      ExecutionContext context) {}
 
   private final Target target;
   private final List<ProductDistribution> base;
@@ -41,19 +43,22 @@ public final class FiniteSource implements Population.Source {
    *
    * @throws ImpossibleStatesException if it has zeros
    */
-  public static Population.Source of(FactorGraph graph, boolean vectors) {
+  public static Population.Source of(FactorGraph graph, ExecutionContext context) {
     ImpossibleStatesException.requireNone(graph.factors());
     int[] levels = graph.levels();
     Interactions interactions = new Interactions(graph);
     Optional<Couplings> couplings =
-        Couplings.suit(graph) ? Optional.of(Couplings.of(graph, vectors)) : Optional.empty();
+        Couplings.suit(graph)
+            ? Optional.of(Couplings.of(graph, context.hostKernels(true)))
+            : Optional.empty();
     return new FiniteSource(
         new Target(
             graph,
             Conditionals.of(graph),
             interactions,
             Communities.of(levels.length, interactions.scopes, interactions.strengths),
-            couplings),
+            couplings,
+            context),
         List.of(
             couplings
                 .map(own -> TemperedMeanField.of(own.sites()))
@@ -98,7 +103,7 @@ public final class FiniteSource implements Population.Source {
               Arrays.stream(set).map(v -> levels()[v]).toArray(),
               factors.get(parts.size()),
               parts.isEmpty() ? target.graph.logConstant() : 0);
-      parts.add(new Population.Part(of(graph, onVectors()), set));
+      parts.add(new Population.Part(of(graph, target.context), set));
     }
     return parts;
   }

@@ -2,6 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import static dev.jointly.internal.montecarlo.Population.SIZE;
 
+import dev.jointly.error.Message;
 import dev.jointly.internal.engine.schedule.DrawLimit;
 import dev.jointly.internal.text.Words;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ public final class GibbsDraws {
    * @throws dev.jointly.error.NoAnswerException if neither the chains nor annealing can weigh the
    *     modes
    */
-  public static double[][] of(Team team, Population.Source source, int count) {
+  public static double[][] of(PopulationRunner runner, Population.Source source, int count) {
     double[][] columns = new double[source.levels().length][];
     DrawLimit.require(count, columns.length, Double.BYTES);
     Arrays.setAll(columns, _ -> new double[count]);
@@ -33,27 +34,28 @@ public final class GibbsDraws {
       double[][] own =
           Arrays.stream(part.variables()).mapToObj(v -> columns[v]).toArray(double[][]::new);
       Mixture base = Mixture.of(part.source());
-      OptionalInt sweeps = MixingTime.of(team, base);
+      OptionalInt sweeps = MixingTime.of(runner, base);
       if (sweeps.isPresent()) {
-        fill(team, base, 2 * sweeps.getAsInt(), own);
+        fill(runner, base, 2 * sweeps.getAsInt(), own);
       } else {
-        RejectionSampling.fill(team, AnnealedImportanceSampling.checked(team, part.source()), own);
+        RejectionSampling.fill(
+            runner, AnnealedImportanceSampling.checked(runner, part.source()), own);
       }
     }
     return columns;
   }
 
-  private static void fill(Team team, Mixture base, int gap, double[][] columns) {
+  private static void fill(PopulationRunner runner, Mixture base, int gap, double[][] columns) {
     int count = columns[0].length;
     int populations = Math.ceilDiv(count, DRAWS_FROM_A_POPULATION);
     TemperatureSchedule ladder = TemperatureSchedule.first(ANNEALING_STEPS);
-    team.admit(
+    runner.admit(
         base,
         populations,
         ANNEALING_STEPS + gap * (GAPS_TO_SETTLE + (double) count / populations / SIZE),
         "the draws must be " + Words.count(gap, "sweep") + " apart",
-        ", or ask for fewer");
-    team.run(
+        Message.plain(", or ask for fewer"));
+    runner.run(
         base,
         populations,
         (number, particles) -> {

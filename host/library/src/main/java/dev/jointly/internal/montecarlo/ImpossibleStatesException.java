@@ -1,6 +1,8 @@
 package dev.jointly.internal.montecarlo;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.graph.Factor;
 import java.util.List;
 
@@ -10,8 +12,10 @@ public final class ImpossibleStatesException extends NoAnswerException {
 
   private ImpossibleStatesException() {
     super(
-        "--estimate does not cover models with impossible states, since changing one variable at a"
-            + " time may never reach some of the possible ones");
+        Message.of(
+            "%s does not cover models with impossible states, since changing one variable at a time"
+                + " may never reach some of the possible ones",
+            Remedy.ESTIMATE));
   }
 
   /** Refuses tables with zeros. */

@@ -72,7 +72,7 @@ final class IsingParticles implements Population {
   public void sweep(double beta, int[] components) {
     for (int t = 0; t < tiles.length; t++) {
       System.arraycopy(components, t * TILE, tiles[t].components(), 0, TILE);
-      model.bath().sweep(model.sites(), beta, tiles[t]);
+      model.kernels().heatBath().sweep(model.sites(), beta, tiles[t]);
       measure(t);
     }
   }

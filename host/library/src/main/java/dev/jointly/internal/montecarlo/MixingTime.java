@@ -28,20 +28,21 @@ final class MixingTime {
   /** The standard errors by which the copies of a straggler may stay apart from the rest. */
   private static final double APART = 4.5;
 
-  private final Team team;
+  private final PopulationRunner runner;
   private final Mixture base;
   private final Particles particles;
 
-  private MixingTime(Team team, Mixture base, Particles particles) {
-    this.team = team;
+  private MixingTime(PopulationRunner runner, Mixture base, Particles particles) {
+    this.runner = runner;
     this.base = base;
     this.particles = particles;
   }
 
   /** The number of sweeps, or empty if the chains stay in their modes. */
-  static OptionalInt of(Team team, Mixture base) {
-    team.admit(base, 1, 4 * SETTLING, "the chains have to be started", "");
-    return team.run(base, 1, (_, particles) -> new MixingTime(team, base, particles).find())
+  static OptionalInt of(PopulationRunner runner, Mixture base) {
+    runner.admit(base, 1, 4 * SETTLING, "the chains have to be started");
+    return runner
+        .run(base, 1, (_, particles) -> new MixingTime(runner, base, particles).find())
         .getFirst();
   }
 
@@ -87,12 +88,8 @@ final class MixingTime {
   }
 
   private void sweep(int times) {
-    team.admit(
-        base,
-        1,
-        times,
-        "the Gibbs chains need " + Words.count(times, "sweep") + " or more to mix",
-        "");
+    runner.admit(
+        base, 1, times, "the Gibbs chains need " + Words.count(times, "sweep") + " or more to mix");
     particles.sweep(1, times);
   }
 

@@ -3,6 +3,7 @@ package dev.jointly.internal.montecarlo;
 import static dev.jointly.internal.montecarlo.Population.SIZE;
 
 import dev.jointly.internal.engine.graph.CumulativeWeights;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -23,11 +24,11 @@ final class Particles {
   private final int[] components = new int[SIZE];
   private final double[] logShares;
   private final double[] sums;
-  private final Team team;
+  private final ExecutionContext context;
 
-  Particles(Mixture base, SplittableRandom random, Team team) {
+  Particles(Mixture base, SplittableRandom random, ExecutionContext context) {
     this.random = random;
-    this.team = team;
+    this.context = context;
     population = base.source().create(random);
     logShares = Arrays.stream(base.shares()).map(StrictMath::log).toArray();
     sums = new double[logShares.length];
@@ -77,7 +78,7 @@ final class Particles {
 
   void sweep(double beta, int times) {
     for (int i = 0; i < times; i++) {
-      team.checkLimits();
+      PopulationRunner.checkLimits(context);
       if (sums.length > 1) {
         double[][] energies = population.energies();
         for (int p = 0; p < SIZE; p++) {

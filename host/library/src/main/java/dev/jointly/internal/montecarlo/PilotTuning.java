@@ -46,7 +46,7 @@ final class PilotTuning {
   private static final int MAX_PILOT_SWEEPS = 512;
   private static final int TYPICAL = 4;
 
-  private final Team team;
+  private final PopulationRunner runner;
   private Mixture base;
   private TemperatureSchedule ladder = TemperatureSchedule.first(FIRST_STEPS);
   private List<double[]> typical = List.of();
@@ -58,8 +58,8 @@ final class PilotTuning {
   /** A pilot population's climb, with states drawn from it by weight. */
   private record Pilot(TemperatureSchedule.Climb climb, int[] origins, List<double[]> typical) {}
 
-  PilotTuning(Team team, Population.Source source) {
-    this.team = team;
+  PilotTuning(PopulationRunner runner, Population.Source source) {
+    this.runner = runner;
     base = Mixture.of(source);
     pilot();
   }
@@ -141,7 +141,7 @@ final class PilotTuning {
     int enough = Math.ceilDiv(base.shares().length, COMPONENTS_EACH);
     int populations = Math.min(enough, Math.ceilDiv(MAX_PILOT_SWEEPS, ladder.steps()));
     admit(populations);
-    List<Pilot> pilots = team.run(base, populations, (_, particles) -> run(particles));
+    List<Pilot> pilots = runner.run(base, populations, (_, particles) -> run(particles));
     double unit =
         pilots.stream()
             .mapToDouble(pilot -> WeightedSums.of(pilot.climb.logWeights()).unit())
@@ -172,14 +172,13 @@ final class PilotTuning {
 
   /** Searches for modes so many times, and anneals back from them. */
   ReverseAnnealing check(int searches, WeightedSums all) {
-    team.admit(
+    runner.admit(
         base,
         searches,
         ReverseAnnealing.sweeps(ladder),
-        "the estimate has to be checked against the modes",
-        "");
+        "the estimate has to be checked against the modes");
     ReverseAnnealing.Forward forward = new ReverseAnnealing.Forward(typical, all.logMean());
-    return team
+    return runner
         .run(
             base,
             searches,
@@ -255,13 +254,12 @@ final class PilotTuning {
 
   /** Counts some climbs of the ladder against the time limit. */
   void admit(int populations) {
-    team.admit(
+    runner.admit(
         base,
         populations,
         ladder.steps(),
         (isMultimodal() ? "modes are missed, or the weights collapse," : "the weights collapse")
             + " with fewer than "
-            + Words.count(ladder.steps(), "annealing step"),
-        "");
+            + Words.count(ladder.steps(), "annealing step"));
   }
 }

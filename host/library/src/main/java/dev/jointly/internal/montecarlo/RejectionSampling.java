@@ -2,6 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import static dev.jointly.internal.montecarlo.Population.SIZE;
 
+import dev.jointly.error.Message;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,21 +24,22 @@ final class RejectionSampling {
 
   private RejectionSampling() {}
 
-  static void fill(Team team, AnnealedImportanceSampling.Run run, double[][] columns) {
+  static void fill(
+      PopulationRunner runner, AnnealedImportanceSampling.Run run, double[][] columns) {
     int count = columns[0].length;
     double cost = BOUND * (1 + run.all().relativeVariance());
     double logBound = run.all().logMean() + StrictMath.log(cost);
-    team.admit(
+    runner.admit(
         run.base(),
         (int) Math.ceil(count * cost / SIZE),
         run.ladder().steps() + 2 * SWEEPS_APART,
         "the chains stay in their modes, so the draws need about "
             + Words.count((long) (count * cost), "annealed particle"),
-        ", or ask for fewer");
+        Message.plain(", or ask for fewer"));
     for (int done = 0; done < count; ) {
       int populations = (int) Math.min(BATCH, Math.ceil((count - done) * cost / SIZE));
       for (List<double[]> points :
-          team.run(
+          runner.run(
               run.base(), populations, (_, particles) -> kept(particles, run.ladder(), logBound))) {
         for (int i = 0; i < points.size() && done < count; i++) {
           GibbsDraws.write(points.get(i), done++, columns);

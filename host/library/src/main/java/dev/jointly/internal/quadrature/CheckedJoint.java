@@ -1,7 +1,9 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.compatibility.AssemblyConditions;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.KernelIntegral;
@@ -60,8 +62,10 @@ public record CheckedJoint(
       Optional<String> doubt = Validity.require(model.set(), model.algebra(), model.terms());
       if (doubt.isPresent() && !assumeCompatible) {
         throw new NoAnswerException(
-            "An order needs conditionals that are distributions, but %s. Pass --assume-compatible if you know that they are."
-                .formatted(doubt.get()));
+            Message.of(
+                "An order needs conditionals that are distributions, but %s. Pass %s if you know"
+                    + " that they are.",
+                doubt.get(), Remedy.ASSUME_COMPATIBLE));
       }
       assembly = Optional.of(CentralPoint.of(model, setting));
     }
@@ -77,8 +81,9 @@ public record CheckedJoint(
     }
     if (propriety.verdict() == Propriety.Verdict.UNDECIDED && !assumeProper) {
       throw new NoAnswerException(
-          "The integral is not proved to be finite: %s. Pass --assume-proper if you know that it is."
-              .formatted(propriety.reason()));
+          Message.of(
+              "The integral is not proved to be finite: %s. Pass %s if you know that it is.",
+              propriety.reason(), Remedy.ASSUME_PROPER));
     }
     return new CheckedJoint(model, given, joint.order(), reference, assembly, joint.kernel());
   }

@@ -1,10 +1,13 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.DrawLimit;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.quadrature.univariate.Abscissa;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.Nodes;
@@ -14,7 +17,6 @@ import dev.jointly.variable.Range;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CancellationException;
 
 /**
  * Independent draws from a density.
@@ -59,8 +61,12 @@ final class ContinuousSampler {
     }
     if (drawn.error() > allowed) {
       throw new NoAnswerException(
-          "the draws would be off by about %s in probability, since the nodes do not resolve every conditional; --accuracy %s allows that"
-              .formatted(Amounts.count(drawn.error()), Amounts.count(drawn.error() / 50)));
+          Message.of(
+              "the draws would be off by about %s in probability, since the nodes do not resolve"
+                  + " every conditional; %s %s allows that",
+              Amounts.count(drawn.error()),
+              Remedy.LOOSEN_ACCURACY,
+              Amounts.count(drawn.error() / 50)));
     }
     return drawn;
   }
@@ -76,11 +82,11 @@ final class ContinuousSampler {
     }
     if (seconds > engine.maxSeconds()) {
       throw new NoAnswerException(
-          "%s take about %s, and the limit is %s; raise --max-time, or ask for fewer"
-              .formatted(
-                  Words.count(count, "draw"),
-                  Amounts.time(seconds),
-                  Amounts.time(engine.maxSeconds())));
+          engine
+              .context()
+              .deadline()
+              .exceeded(Words.count(count, "draw") + " take about " + Amounts.time(seconds))
+              .append(", or ask for fewer"));
     }
   }
 
@@ -102,9 +108,7 @@ final class ContinuousSampler {
     double[][] columns = new double[centring.density().free().length][count];
     double error = 0;
     for (int draw = 0; draw < count; draw++) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new CancellationException("the thread was interrupted");
-      }
+      ExecutionContext.checkCancelled();
       for (int i = 0; i < nodes.length; i++) {
         Abscissa abscissa = nodes[i].abscissae()[nodeIndices[i][draw]];
         int v = integrand.active[i];

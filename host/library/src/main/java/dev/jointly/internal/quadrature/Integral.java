@@ -1,7 +1,9 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
@@ -98,7 +100,7 @@ public final class Integral {
 
   /** The normalising constant. */
   public Normaliser normaliser(ContractionEngine untimed) {
-    ContractionEngine engine = TimedEngine.of(untimed);
+    ContractionEngine engine = untimed.timed();
     MarginalisedDensity marginalised = centred(engine).marginalised();
     Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
     return normaliser(marginalised, quadrature.converge(quadrature.evaluator, accuracy), engine);
@@ -106,7 +108,7 @@ public final class Integral {
 
   /** Every free variable's margin. */
   public Margins margins(ContractionEngine untimed) {
-    ContractionEngine engine = TimedEngine.of(untimed);
+    ContractionEngine engine = untimed.timed();
     Centring centred = centred(engine);
     Quadrature quadrature = new Quadrature(centred.marginalised(), engine, MOMENT_LOG_CUTOFF);
     Moments moments = new Moments(quadrature.evaluator, centred.marginalised().blocks());
@@ -154,8 +156,10 @@ public final class Integral {
         MomentExistence.undecided(marginalised, moments.moments().orElseThrow());
     if (!undecided.isEmpty() && !massBound.searchesAll() && !assumeProper) {
       throw new NoAnswerException(
-          "the tails of %s are not proved to be light enough, so a mean or a standard deviation may not exist; pass --assume-proper if you know that they do"
-              .formatted(Words.list(undecided)));
+          Message.of(
+              "the tails of %s are not proved to be light enough, so a mean or a standard deviation"
+                  + " may not exist; pass %s if you know that they do",
+              Words.list(undecided), Remedy.ASSUME_PROPER));
     }
   }
 
@@ -163,14 +167,16 @@ public final class Integral {
   private void requirePrecision(double rounding, String answer) {
     if (rounding > QuadratureEstimate.TOLERANCE_FACTOR * Math.max(accuracy, 1e-12)) {
       throw new NoAnswerException(
-          "rounding leaves an error of about %s in %s, since the model's terms are large and cancel; --accuracy can allow it"
-              .formatted(Amounts.count(1.1 * rounding), answer));
+          Message.of(
+              "rounding leaves an error of about %s in %s, since the model's terms are large and"
+                  + " cancel; %s can allow it",
+              Amounts.count(1.1 * rounding), answer, Remedy.LOOSEN_ACCURACY));
     }
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
   public Grid grid(int[] kept, int points, ContractionEngine untimed) {
-    ContractionEngine engine = TimedEngine.of(untimed);
+    ContractionEngine engine = untimed.timed();
     Density density = centred(engine).density();
     MarginalisedDensity marginalised = MarginalisedDensity.of(density, kept, engine);
     Quadrature rough = new Quadrature(marginalised, engine, LOG_CUTOFF);
@@ -191,7 +197,7 @@ public final class Integral {
 
   /** Independent draws of the free variables. */
   public Sample draw(int count, long seed, ContractionEngine untimed) {
-    ContractionEngine engine = TimedEngine.of(untimed);
+    ContractionEngine engine = untimed.timed();
     return new ContinuousSampler(centred(engine), engine, count, seed).within(accuracy);
   }
 
@@ -281,8 +287,10 @@ public final class Integral {
     error += 4 * atReference.rounding() + Math.ulp(logZ);
     if (tooLarge) {
       throw new NoAnswerException(
-          "rounding leaves an error of about %s in log Z, since the model's terms are large and cancel; --accuracy can allow it"
-              .formatted(Amounts.count(1.1 * error)));
+          Message.of(
+              "rounding leaves an error of about %s in log Z, since the model's terms are large and"
+                  + " cancel; %s can allow it",
+              Amounts.count(1.1 * error), Remedy.LOOSEN_ACCURACY));
     }
     return new Normaliser(
         logMass,

@@ -6,6 +6,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.algebra.Algebra;
@@ -71,7 +72,9 @@ record MarginalisedDensity(
     Integrand integrand =
         new Integrand(variables, rest(density, chosen), left.significant(), density.tables());
     double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
-    Modes modes = Modes.of(integrand, density.start(), TimedEngine.of(engine)::checkLimits);
+    ExecutionContext context = engine.context().started();
+    Modes modes =
+        Modes.of(integrand, density.start(), () -> context.checkLimits(NodeEvaluator.SEARCH));
     double fixed = Math.max(cancelled, density.magnitude(centre(modes, blocks)));
     return new MarginalisedDensity(
         density.algebra(),

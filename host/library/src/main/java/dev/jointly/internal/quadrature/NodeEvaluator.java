@@ -1,7 +1,6 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
@@ -19,9 +18,12 @@ import java.util.function.Function;
 
 /** Sums an integrand over sets of nodes, all within one limit on time. It asks for log Z alone. */
 final class NodeEvaluator implements Functional {
+  /** What a refusal by the clock calls the work. */
+  static final String SEARCH = "finding where the mass lies";
+
   final Integrand integrand;
   private final Algebra algebra;
-  private final TimedEngine engine;
+  private final ContractionEngine engine;
   private final double negligibleLogWeight;
   private final double baseRoundingError;
 
@@ -47,7 +49,7 @@ final class NodeEvaluator implements Functional {
       double baseRoundingError) {
     this.integrand = integrand;
     this.algebra = algebra;
-    this.engine = TimedEngine.of(engine);
+    this.engine = engine.timed();
     this.negligibleLogWeight = negligibleLogWeight;
     this.baseRoundingError = baseRoundingError;
     evaluated = integrand;
@@ -147,21 +149,10 @@ final class NodeEvaluator implements Functional {
   }
 
   private void requireTime(String work, double seconds) {
-    if (seconds > secondsLeft()) {
-      String limit = Amounts.time(engine.maxSeconds());
-      throw new TooCostlyException(
-          seconds > engine.maxSeconds()
-              ? "that takes %s, about %s, and the limit is %s; raise --max-time"
-                  .formatted(work, Amounts.time(seconds), limit)
-              : "the limit of %s leaves no time for %s; raise --max-time".formatted(limit, work));
-    }
+    engine.context().deadline().admit(work, seconds);
   }
 
   void checkLimits() {
-    engine.checkLimits();
-  }
-
-  private double secondsLeft() {
-    return engine.maxSeconds() - engine.secondsSpent();
+    engine.context().checkLimits(SEARCH);
   }
 }

@@ -1,6 +1,8 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
@@ -64,7 +66,7 @@ final class Quadrature {
       return new Refinement.Converged(functional.evaluate(typicalNodes(accuracy), false), 0);
     }
     double leastError = Double.POSITIVE_INFINITY;
-    String cause = "";
+    Message cause = Message.EMPTY;
     boolean costly = false;
     for (Supplier<Refinement> factory : refinements(massBound, accuracy)) {
       Refinement refinement = null;
@@ -76,22 +78,23 @@ final class Quadrature {
         double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.leastError();
         // A way that never got as far as a sum has less to say than one that did.
         cause =
-            Double.isFinite(own) || cause.isEmpty() || Double.isInfinite(leastError)
-                ? String.valueOf(e.getMessage())
+            Double.isFinite(own) || cause.toString().isEmpty() || Double.isInfinite(leastError)
+                ? e.message()
                 : cause;
         leastError = Math.min(leastError, own);
       }
     }
-    String message =
-        "the integral over %s cannot be brought within %s: %s%s"
-            .formatted(
-                Words.list(evaluator.integrand.axes.stream().map(Axis::name).toList()),
-                Words.number(accuracy),
-                cause,
-                leastError < 0.1
-                    ? "; an error of %s was reached, which --accuracy can allow"
-                        .formatted(Amounts.count(1.1 * leastError))
-                    : "");
+    Message message =
+        Message.of(
+            "the integral over %s cannot be brought within %s: %s%s",
+            Words.list(evaluator.integrand.axes.stream().map(Axis::name).toList()),
+            Words.number(accuracy),
+            cause,
+            leastError < 0.1
+                ? Message.of(
+                    "; an error of %s was reached, which %s can allow",
+                    Amounts.count(1.1 * leastError), Remedy.LOOSEN_ACCURACY)
+                : "");
     throw costly ? new TooCostlyException(message) : new NoAnswerException(message);
   }
 

@@ -1,6 +1,8 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -219,10 +221,11 @@ final class Tabulation {
     cells += Tables.cells(scope, levels);
     if (cells > mostCells) {
       throw new TooCostlyException(
-          "the tables at the nodes would take more than %s, which is the lesser of --max-memory and %s"
-              .formatted(
-                  Amounts.bytes(Double.BYTES * mostCells),
-                  Amounts.bytes(Double.BYTES * MAX_CELLS)));
+          Message.of(
+              "the tables at the nodes would take more than %s, which is the lesser of %s and %s",
+              Amounts.bytes(Double.BYTES * mostCells),
+              Remedy.RAISE_MEMORY_CAP,
+              Amounts.bytes(Double.BYTES * MAX_CELLS)));
     }
     return Tables.zeros(scope, levels);
   }

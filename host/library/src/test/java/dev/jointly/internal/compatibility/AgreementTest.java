@@ -337,7 +337,7 @@ class AgreementTest {
     try (Jointly jointly = Jointly.open(Settings.defaults())) {
       assertThatThrownBy(() -> jointly.joint(lambda(0)))
           .isInstanceOf(NoAnswerException.class)
-          .hasMessageContaining("--assume-compatible");
+          .hasMessageContaining("JointOptions.assumeCompatible");
       assertThatThrownBy(() -> jointly.joint(lambda(1), trusting))
           .isInstanceOf(NoJointException.class);
       // Equal parts at 640 and 640.5.

@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.schedule.Deadline;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.internal.numerics.Objective;
@@ -46,13 +48,8 @@ class DerivativesTest {
       }
 
       @Override
-      public long maxBytes() {
-        return 1 << 26;
-      }
-
-      @Override
-      public double maxSeconds() {
-        return 600;
+      public ExecutionContext context() {
+        return ExecutionContext.sequential().withLimits(1 << 26, Deadline.of(600));
       }
     };
   }

@@ -163,7 +163,7 @@ class FunctionalsTest {
             .build();
     assertThatThrownBy(() -> JOINTLY.joint(model))
         .isInstanceOf(NoAnswerException.class)
-        .hasMessageContaining("--assume-proper");
+        .hasMessageContaining("JointOptions.assumeProper");
     // The integral is twice the Bessel function K of order 1/2 at 1, which is √(2π)/e.
     LogZ logZ = JOINTLY.joint(model, JointOptions.defaults().withAssumeProper(true)).logZ();
     assertThat(logZ.value()).isCloseTo(Math.log(2 * Math.PI) / 2, within(logZ.error()));

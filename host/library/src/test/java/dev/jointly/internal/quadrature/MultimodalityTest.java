@@ -450,7 +450,7 @@ class MultimodalityTest {
   void theTimeLimitCoversBuildingTheTables() {
     try (Jointly hurried = Jointly.open(Settings.defaults().withMaxTime(Duration.ofMillis(500)))) {
       Joint joint = hurried.joint(Joints.of("x:real y:real", "-1.3*log(2 + x^2 + y^2)"), TRUSTING);
-      assertThatThrownBy(joint::logZ).hasMessageContaining("raise --max-time");
+      assertThatThrownBy(joint::logZ).hasMessageContaining("raise Settings.maxTime");
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.jointly.internal.engine.schedule;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.run.ProgramRun;
 import dev.jointly.internal.engine.run.Subtotal;
@@ -11,7 +13,6 @@ import dev.jointly.schedule.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.function.DoubleConsumer;
 
 /** Runs the slices that some jobs have left, in this process or on a cluster. */
@@ -59,11 +60,15 @@ final class Dispatch {
     try {
       return backend.open(program.entries(), maxBytes);
     } catch (OutOfMemoryError e) {
-      String reason =
+      String lack =
           "there is no memory for the "
               + Amounts.bytes((double) program.bytes())
-              + " that the plan needs; lower --max-memory, and the work is sliced to fit";
-      throw backend.isDevice() ? new BackendException(reason) : new NoAnswerException(reason);
+              + " that the plan needs";
+      throw backend.isDevice()
+          ? new BackendException(lack + "; lower --max-memory, and the work is sliced to fit")
+          : new NoAnswerException(
+              Message.of(
+                  "%s; lower %s, and the work is sliced to fit", lack, Remedy.LOWER_MEMORY_CAP));
     }
   }
 
@@ -102,8 +107,7 @@ final class Dispatch {
         }
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("the thread was interrupted");
+      throw ExecutionContext.cancelledBy(e);
     } finally {
       open.stream().filter(JobState::hasSlices).forEach(e -> e.bookmark.leave(e::standing));
     }

@@ -1,7 +1,9 @@
 package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.checkpoint.JobCheckpoint;
@@ -228,18 +230,18 @@ public final class Engine {
   private void admit(Plan plan, Work work, double seconds, String preface) {
     if (seconds > maxSeconds) {
       throw new TooCostlyException(
-          preface
-              + "the exact sum takes "
-              + Amounts.count(work.operations())
-              + " operations, about "
-              + Amounts.time(seconds)
-              + " on the "
-              + plan.choice().backend().name()
-              + " backend, and the limit is "
-              + Amounts.time(maxSeconds)
-              + "; raise --max-time"
-              + (plan.bytes() > maxBytes / 16 ? " or --max-memory" : "")
-              + ", or fix some variables with --given");
+          Deadline.of(maxSeconds)
+              .exceeded(
+                  "%sthe exact sum takes %s operations, about %s on the %s backend"
+                      .formatted(
+                          preface,
+                          Amounts.count(work.operations()),
+                          Amounts.time(seconds),
+                          plan.choice().backend().name()))
+              .append(
+                  "%s, or fix some variables with %s",
+                  plan.bytes() > maxBytes / 16 ? Message.of(" or %s", Remedy.RAISE_MEMORY_CAP) : "",
+                  Remedy.FIX_VARIABLES));
     }
   }
 }

@@ -9,7 +9,6 @@ import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -68,8 +67,7 @@ final class ExecutorSlot implements AutoCloseable {
     try {
       FREE.wait(POLL_MILLIS);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("the thread was interrupted");
+      throw ExecutionContext.cancelledBy(e);
     }
     poll.run();
   }

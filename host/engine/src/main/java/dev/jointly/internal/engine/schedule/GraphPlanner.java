@@ -1,6 +1,8 @@
 package dev.jointly.internal.engine.schedule;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.graph.ConnectedComponent;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.Reduction;
@@ -114,13 +116,13 @@ final class GraphPlanner {
     double bytes = goal.kept().isEmpty() ? 0 : 3.0 * Double.BYTES * cells;
     if (cells > 1 << 30 || bytes > 0.75 * (double) maxBytes) {
       throw new NoAnswerException(
-          "the grid has "
-              + Amounts.count(cells)
-              + " cells and needs "
-              + Amounts.bytes(bytes / 0.75)
-              + ", where the limits are 2^30 cells and "
-              + Amounts.bytes((double) maxBytes)
-              + "; name fewer variables, or raise --max-memory");
+          Message.of(
+              "the grid has %s cells and needs %s, where the limits are 2^30 cells and %s; name"
+                  + " fewer variables, or raise %s",
+              Amounts.count(cells),
+              Amounts.bytes(bytes / 0.75),
+              Amounts.bytes((double) maxBytes),
+              Remedy.RAISE_MEMORY_CAP));
     }
     return maxBytes - (long) bytes;
   }

@@ -1,5 +1,7 @@
 package dev.jointly.internal.engine.schedule;
 
+import dev.jointly.error.Message;
+import dev.jointly.error.Remedy;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.graph.ConnectedComponent;
 import dev.jointly.internal.engine.plan.Goal;
@@ -52,12 +54,13 @@ final class ProgramCache {
     Outcome outcome = Planner.plan(key.structure, goal, limits);
     if (outcome instanceof Outcome.TooLarge(double log2Operations)) {
       throw new TooCostlyException(
-          "the model is too large to sum exactly: the best order found takes about 2^"
-              + Math.round(log2Operations)
-              + " operations, and no slicing fits it into "
-              + Amounts.bytes((double) limits.maxBytes())
-              + "; fix some variables with --given"
-              + (log2Operations < 50 ? ", or raise --max-memory" : ""));
+          Message.of(
+              "the model is too large to sum exactly: the best order found takes about 2^%s"
+                  + " operations, and no slicing fits it into %s; fix some variables with %s%s",
+              Math.round(log2Operations),
+              Amounts.bytes((double) limits.maxBytes()),
+              Remedy.FIX_VARIABLES,
+              log2Operations < 50 ? Message.of(", or raise %s", Remedy.RAISE_MEMORY_CAP) : ""));
     }
     return remember(key, ((Outcome.Planned) outcome).program());
   }

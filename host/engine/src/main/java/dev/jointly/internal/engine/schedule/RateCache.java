@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 
 /**
  * Each backend's rates on this machine: measured once, and kept in a small file. The file only
@@ -68,9 +67,7 @@ public final class RateCache {
       double best = 0;
       double last = 0;
       for (int tries = 0; tries < MAX_TRIES && (best <= cold || best > 1.1 * last); tries++) {
-        if (Thread.currentThread().isInterrupted()) {
-          throw new CancellationException("the thread was interrupted");
-        }
+        ExecutionContext.checkCancelled();
         last = best;
         best = Math.max(best, KernelCheck.measure(backend, kernel, TRY));
       }

@@ -6,6 +6,7 @@ import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
+import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.kernels.scalar.ScalarBackend;
 import dev.jointly.kernels.simd.SimdBackend;
 import dev.jointly.schedule.Cluster;
@@ -56,7 +57,12 @@ public final class Scheduler implements AutoCloseable {
    * @param oneOff whether the process ends after one call, so that warming a backend up counts
    */
   public Scheduler(String wanted, int threads, boolean oneOff) {
-    this(installed(threads, oneOff), RateCache.ofUser(), wanted, oneOff);
+    this(wanted, new Workers(threads), oneOff);
+  }
+
+  /** The same on a pool that an {@link ExecutionContext} shares, and that closes with this. */
+  public Scheduler(String wanted, Workers workers, boolean oneOff) {
+    this(installed(workers, oneOff), RateCache.ofUser(), wanted, oneOff);
   }
 
   /** Takes over some backends, of which the first can always run. */
@@ -67,9 +73,9 @@ public final class Scheduler implements AutoCloseable {
     this.oneOff = oneOff;
   }
 
-  private static List<Backend> installed(int threads, boolean oneOff) {
+  private static List<Backend> installed(Workers workers, boolean oneOff) {
     List<Backend> backends =
-        new ArrayList<>(List.of(new ScalarBackend(), new SimdBackend(threads, oneOff)));
+        new ArrayList<>(List.of(new ScalarBackend(), new SimdBackend(workers, oneOff)));
     for (Backend backend : ServiceLoader.load(Backend.class, Backend.class.getClassLoader())) {
       backends.add(backend);
     }

@@ -8,7 +8,6 @@ import dev.jointly.error.NoJointException;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.DensePass;
-import dev.jointly.kernels.simd.DensePasses;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -55,7 +54,7 @@ record AntedependenceLikelihood(
           "there is no finite estimate: the mean fits %s exactly, and leaves no variance"
               .formatted(response));
     }
-    DensePass pass = DensePasses.of(means.vectors());
+    DensePass pass = means.kernels().dense();
     List<Block> blocks =
         logLink
             ? LogBlock.all(panel, pass, means.pulse())

@@ -5,7 +5,7 @@ import dev.jointly.internal.bayes.Covariate;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
-import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class OrthogonalBasis {
     this.points = points;
     sizes = new double[size];
     // Equal rows must keep equal bits, which vectors with a scalar tail would not give.
-    factors = new GramSchmidt(DensePasses.of(false), rows, COLLINEAR);
+    factors = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), rows, COLLINEAR);
   }
 
   /** The regression on a matrix of the user's, whose columns it takes over. */

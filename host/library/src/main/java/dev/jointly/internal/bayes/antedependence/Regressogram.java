@@ -7,7 +7,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 import dev.jointly.internal.bayes.Covariate;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Vectors;
-import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import dev.jointly.mcmc.Curve;
 import java.util.Arrays;
 import java.util.List;
@@ -163,7 +163,7 @@ final class Regressogram {
    * has a coefficient of NaN.
    */
   private static double[] regress(double[] y, double[][] columns) {
-    GramSchmidt factors = new GramSchmidt(DensePasses.of(false), y.length, 1e-7);
+    GramSchmidt factors = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, 1e-7);
     double[][] triangle = new double[columns.length][];
     for (int c = 0; c < columns.length; c++) {
       int known = factors.units().length;

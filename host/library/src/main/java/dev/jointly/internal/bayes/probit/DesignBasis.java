@@ -5,8 +5,6 @@ import dev.jointly.internal.bayes.Covariate;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.kernels.DensePass;
 import dev.jointly.kernels.ProbitPass;
-import dev.jointly.kernels.simd.DensePasses;
-import dev.jointly.kernels.simd.ProbitPasses;
 import java.util.Arrays;
 import java.util.List;
 import org.ejml.data.DMatrixRMaj;
@@ -29,7 +27,7 @@ record DesignBasis(RowBlocks columns, double[] variances, double[][] original, P
   /** Checks that no covariate or continuous outcome is collinear with others. */
   static DesignBasis of(ProbitData sample, Priors priors, Problem.Means means) {
     int width = sample.width();
-    DensePass dense = DensePasses.of(means.vectors());
+    DensePass dense = means.kernels().dense();
     List<Standardisation> scales =
         sample.covariates().stream().map(c -> Standardisation.of(c.column(), c.values())).toList();
     IncrementalQr factors =
@@ -66,7 +64,7 @@ record DesignBasis(RowBlocks columns, double[] variances, double[][] original, P
         Arrays.stream(turn)
             .map(column -> Standardisation.undone(scales, Matrices.backward(lower, column)))
             .toArray(double[][]::new),
-        ProbitPasses.of(means.vectors()));
+        means.kernels().probit());
   }
 
   /** Takes standard normal numbers to prior draws of the standardised covariates' coefficients. */

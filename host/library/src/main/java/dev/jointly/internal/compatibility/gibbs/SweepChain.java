@@ -1,10 +1,10 @@
 package dev.jointly.internal.compatibility.gibbs;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 
 /**
@@ -60,9 +60,7 @@ public final class SweepChain {
 
   private void run(double[] masses, int count) {
     work += sweepCost();
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the thread was interrupted");
-    }
+    ExecutionContext.checkCancelled();
     if (work > MAX_WORK) {
       throw new NoAnswerException(
           "the sampler mixes too slowly: its limit was not found in %s sweeps"

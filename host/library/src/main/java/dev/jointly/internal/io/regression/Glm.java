@@ -3,7 +3,7 @@ package dev.jointly.internal.io.regression;
 import dev.jointly.internal.io.RegressionTable.Kind;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Vectors;
-import dev.jointly.kernels.simd.DensePasses;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -225,7 +225,7 @@ record Glm(
   /** One step of Fisher scoring from a linear predictor. An aliased coefficient stays as it is. */
   private Maximum step(double[] from) {
     double[][] working = working(from);
-    GramSchmidt qr = new GramSchmidt(DensePasses.of(false), y.length, ALIASED);
+    GramSchmidt qr = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, ALIASED);
     List<double[]> inverse = new ArrayList<>();
     double[] precisions = new double[x.length];
     for (int j = 0; j < x.length; j++) {

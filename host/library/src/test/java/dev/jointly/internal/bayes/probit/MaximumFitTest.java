@@ -9,6 +9,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.bayes.Problem;
+import dev.jointly.kernels.simd.SimdBackend;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.numbers.gamma.Erfc;
@@ -20,7 +21,9 @@ import org.junit.jupiter.api.Test;
 /** Maximum likelihood, against a likelihood that is written out in the reported parameters. */
 class MaximumFitTest {
   private static Problem.Maximum maximise(Tables tables) {
-    return tables.problem(false).maximise(new Problem.Means(true, () -> {}));
+    return tables
+        .problem(false)
+        .maximise(new Problem.Means(SimdBackend.bestHostKernels(), () -> {}));
   }
 
   /** For y1, y2, y3, x1, x2, as p(y2)·p(y3 | y2)·P(y1 | y2, y3), by partial correlations. */

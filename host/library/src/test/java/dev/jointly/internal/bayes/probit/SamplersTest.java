@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.internal.bayes.Calibrator;
-import dev.jointly.internal.bayes.Crew;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.bayes.StoppingRule;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.schedule.Scheduler;
+import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.mcmc.Summary;
 import java.util.Arrays;
@@ -25,9 +27,16 @@ class SamplersTest {
   private static final int DRAWS = 100;
 
   private static List<Summary> summaries(Problem problem, int draws) {
-    try (Crew crew = new Crew(2, Double.POSITIVE_INFINITY, Long.MAX_VALUE, _ -> {})) {
+    try (Workers workers = new Workers(2)) {
+      ExecutionContext context =
+          new ExecutionContext(
+                  workers, Scheduler.AUTO, false, Long.MAX_VALUE, Double.POSITIVE_INFINITY)
+              .started();
       return new StoppingRule(2, 1, OptionalInt.of(draws), 1)
-          .run(problem.target(new Problem.Means(true, () -> {})), new SplittableRandom(1), crew)
+          .run(
+              problem.target(new Problem.Means(context.hostKernels(true), () -> {})),
+              new SplittableRandom(1),
+              context)
           .summaries();
     }
   }

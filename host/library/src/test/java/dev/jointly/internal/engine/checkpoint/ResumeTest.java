@@ -135,7 +135,7 @@ class ResumeTest {
           new Engine(scheduler, TIGHT / 2, 1).plan(graph, Goal.LOG_Z).choice().predicted();
       Engine limited = new Engine(scheduler, TIGHT / 2, whole / 2);
       assertThatThrownBy(() -> limited.run(limited.plan(graph, Goal.LOG_Z), _ -> {}))
-          .hasMessageContaining("--max-time");
+          .hasMessageContaining("Settings.maxTime");
       Engine resuming =
           new Engine(scheduler, TIGHT / 2, whole / 2, Optional.empty(), journal(copy));
       assertThat(resuming.run(resuming.plan(graph, Goal.LOG_Z), _ -> {}).sums().logZ()).isFinite();
