@@ -41,6 +41,7 @@
     <assertj.version>3.27.7</assertj.version>
     <jmh.version>1.37</jmh.version>
     <nd4j.version>1.0.0-M2.1</nd4j.version>
+    <numbers.version>1.3</numbers.version>
     <build.folder>target</build.folder>
     <!-- `mvn validate -Dformat=fix` rewrites the sources instead of checking them. -->
     <format>check</format>
@@ -49,8 +50,6 @@
     <maven.install.skip>${unpublished}</maven.install.skip>
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
-    <!-- A jar gets a module descriptor if this is false, and otherwise only a module name. -->
-    <automatic.module>true</automatic.module>
     <root.folder>${project.basedir}/../..</root.folder>
     <test.jvm>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx3g</test.jvm>
   </properties>
@@ -251,6 +250,8 @@
         <version>3.16.0</version>
         <configuration>
           <fork>true</fork>
+          <!-- Tests reach into packages that no module exports, so they stay on the class path. -->
+          <useModulePath>false</useModulePath>
           <compilerArgs>
             <arg>--add-modules=jdk.incubator.vector</arg>
             <arg>-Xlint:all,-processing,-incubating</arg>
@@ -264,6 +265,7 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <useModulePath>false</useModulePath>
           <environmentVariables>
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
           </environmentVariables>
@@ -293,9 +295,6 @@
           <exists>${basedir}/src/main/java/dev/jointly/Jointly.java</exists>
         </file>
       </activation>
-      <properties>
-        <automatic.module>false</automatic.module>
-      </properties>
       <build>
         <plugins>
           <plugin>
@@ -335,7 +334,52 @@
         </plugins>
       </build>
     </profile>
-    <!-- Source jars, Javadoc jars and module descriptors. -->
+    <!-- The jar plugin reads a descriptor with Maven's own Java, which may be too old for it. -->
+    <profile>
+      <id>modular</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <forceCreation>true</forceCreation>
+              <excludes>
+                <exclude>module-info.class</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>add-descriptor</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>jar</executable>
+                  <arguments>
+                    <argument>--update</argument>
+                    <argument>--file=${project.build.directory}/${project.build.finalName}.jar</argument>
+                    <argument>-C</argument>
+                    <argument>${project.build.outputDirectory}</argument>
+                    <argument>module-info.class</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Source jars and Javadoc jars. -->
     <profile>
       <id>publish</id>
       <activation>
@@ -360,11 +404,24 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <!-- These two hide the descriptor, which Maven's own Java may be too old for. -->
               <legacyMode>true</legacyMode>
+              <sourcepath>${project.build.sourceDirectory}/dev</sourcepath>
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>all,-missing</doclint>
-              <!-- Reading this one needs the vector module, whose warning cannot be turned off. -->
-              <excludePackageNames>dev.jointly.kernels.simd</excludePackageNames>
+              <sourceFileExcludes>
+                <exclude>jointly/internal/**</exclude>
+                <exclude>jointly/kernels/cpu/**</exclude>
+                <exclude>jointly/kernels/scalar/**</exclude>
+                <exclude>jointly/kernels/simd/**</exclude>
+              </sourceFileExcludes>
+              <additionalDependencies>
+                <additionalDependency>
+                  <groupId>${project.groupId}</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${project.version}</version>
+                </additionalDependency>
+              </additionalDependencies>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>
               <use>false</use>
@@ -381,30 +438,6 @@
                 <goals>
                   <goal>jar</goal>
                 </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>describe</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <skip>${automatic.module}</skip>
-                  <executable>java</executable>
-                  <arguments>
-                    <argument>-XX:TieredStopAtLevel=1</argument>
-                    <argument>${root.folder}/config/Describe.java</argument>
-                    <argument>${module.name}</argument>
-                    <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
-                    <classpath/>
-                  </arguments>
-                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -16,7 +16,5 @@
 
   <properties>
     <module.name>dev.jointly.kernels</module.name>
-    <automatic.module>false</automatic.module>
-    <root.folder>${project.basedir}/..</root.folder>
   </properties>
 </project>

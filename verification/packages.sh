@@ -59,12 +59,21 @@ jar_of() { echo "$work/repository/dev/jointly/$1/$version/$1-$version${2:-}.jar"
 
 check_the_jars() {
   local pair
-  for pair in jointly:dev.jointly jointly-{kernels,cuda,report,nd4j,spark}; do
+  for pair in jointly:dev.jointly jointly-{kernels,engine,cuda,report,nd4j,spark}; do
     local artifact=${pair%:*} module=${pair#*:}
     holds "$(jar_of "$artifact" -sources)" '*.java'
     holds "$(jar_of "$artifact" -javadoc)" index.html
     answers 0 "Automatic-Module-Name: ${module/jointly-/dev.jointly.}" \
       unzip -p "$(jar_of "$artifact")" META-INF/MANIFEST.MF
+  done
+  local exported documented
+  for artifact in jointly jointly-{kernels,engine,report}; do
+    exported=$("$jdk/bin/jar" --describe-module --file "$(jar_of "$artifact")" |
+      sed -n 's/^exports //p' | sort)
+    documented=$(unzip -p "$(jar_of "$artifact" -javadoc)" element-list | sort)
+    [[ -n $exported && $exported != *internal* ]] || fail "$artifact exports '$exported'"
+    [[ $documented == "$exported" ]] ||
+      fail "$artifact exports '$exported', but its Javadoc lists '$documented'"
   done
 }
 

@@ -16,13 +16,17 @@
 
   <properties>
     <module.name>dev.jointly.engine</module.name>
-    <automatic.module>false</automatic.module>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.jointly</groupId>
       <artifactId>jointly-kernels</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-numbers-core</artifactId>
+      <version>${numbers.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -34,7 +34,7 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-numbers-gamma</artifactId>
-      <version>1.3</version>
+      <version>${numbers.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -41,6 +41,18 @@
             <arg>-Xlint:-path</arg>
           </compilerArgs>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- The second folder runs the snippets of this module's page of the manual. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${root.folder}/verification/src/test/java/dev/jointly/verification/docs</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

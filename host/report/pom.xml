@@ -16,7 +16,6 @@
 
   <properties>
     <module.name>dev.jointly.report</module.name>
-    <automatic.module>false</automatic.module>
   </properties>
 
   <dependencies>

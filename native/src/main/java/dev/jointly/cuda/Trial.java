@@ -8,7 +8,6 @@ import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Sweep.Weights;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.check.KernelCheck;
-import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -85,7 +84,7 @@ public record Trial(String name, long entries, Consumer<Workspace> call) {
   /** Whether a backend's result is the scalar reference's, up to rounding. */
   public boolean passes(Backend backend) {
     double[] actual = result(backend);
-    try (Backend reference = new ScalarBackend()) {
+    try (Backend reference = KernelCheck.reference()) {
       double[] expected = result(reference);
       for (int i = 0; i < expected.length; i++) {
         if (!(Math.abs(actual[i] - expected[i]) <= KernelCheck.TOLERANCE * expected[i])) {

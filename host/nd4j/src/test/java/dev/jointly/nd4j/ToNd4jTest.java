@@ -12,10 +12,14 @@ import dev.jointly.Model;
 import dev.jointly.Settings;
 import dev.jointly.error.BadInputException;
 import dev.jointly.variable.Variable;
+import dev.jointly.verification.docs.Page;
+import dev.jointly.verification.docs.Snippets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -131,5 +135,11 @@ class ToNd4jTest {
     assertThat(found.shape()).isEqualTo(wanted.shape());
     assertThat(FromNd4j.vector(found.dup('c').ravel()))
         .containsExactly(wanted.dup('c').ravel().toDoubleVector(), within(1e-8));
+  }
+
+  @Test
+  void runsTheSnippetsOfItsPage(@TempDir Path folder) throws Exception {
+    Page page = Page.named("nd4j");
+    Snippets.compile(List.of(page), folder).run(page);
   }
 }

@@ -18,6 +18,8 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.schedule.ClusterBatch;
 import dev.jointly.model.NetworkBuilder;
 import dev.jointly.schedule.Cluster;
+import dev.jointly.verification.docs.Page;
+import dev.jointly.verification.docs.Snippets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
@@ -239,5 +241,11 @@ class SparkClusterTest {
   private static void assertSameBits(Marginals actual, Marginals expected) {
     assertThat(actual.logZ().value()).isEqualTo(expected.logZ().value());
     assertThat(actual.byName()).usingRecursiveComparison().isEqualTo(expected.byName());
+  }
+
+  @Test
+  void runsTheSnippetsOfItsPage(@TempDir Path folder) throws Exception {
+    Page page = Page.named("spark");
+    Snippets.compile(List.of(page), folder).run(page);
   }
 }

@@ -27,10 +27,15 @@ public final class KernelCheck {
 
   private KernelCheck() {}
 
+  /** Opens the scalar backend, which defines each kernel. */
+  public static Backend reference() {
+    return new ScalarBackend();
+  }
+
   /** Runs the awkward cases whose seeds count up from {@code firstSeed}. */
   public static Outcome verify(Backend backend, Kernel kernel, long firstSeed, int cases) {
     Outcome worst = new Outcome(cases, 0, "");
-    try (Backend reference = new ScalarBackend()) {
+    try (Backend reference = reference()) {
       for (long seed = firstSeed; seed < firstSeed + cases; seed++) {
         KernelCase trial = KernelCases.awkward(kernel, seed);
         double[] expected = trial.result(reference);
