@@ -1,0 +1,105 @@
+package dev.jointly.internal.engine.moments;
+
+import dev.jointly.internal.engine.graph.GraphStructure;
+import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.engine.graph.SufficientStatistics;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** A log-linear model with a table for each factor, so that one factor at a time can be changed. */
+final class UntiedModel {
+  final GraphStructure structure;
+  final double[] logValues;
+  private final SufficientStatistics statistics;
+
+  /** For each entry, the entry of the tied tables that it copies. */
+  private final int[] source;
+
+  /** For each tied entry, the statistics that are not zero there, ascending, and their values. */
+  private final int[][] present;
+
+  private final double[][] values;
+
+  UntiedModel(GraphStructure tied, double[] tiedLogValues, SufficientStatistics statistics) {
+    this.statistics = statistics;
+    structure = GraphStructure.untied(tied.levels(), tied.scopes());
+    source = new int[structure.entries()];
+    for (int f = 0; f < tied.scopes().length; f++) {
+      for (int i = 0; i < structure.size(f); i++) {
+        source[structure.offset(f) + i] = tied.offset(tied.tables()[f]) + i;
+      }
+    }
+    logValues = IntStream.of(source).mapToDouble(entry -> tiedLogValues[entry]).toArray();
+    int[][] columns = new int[statistics.parameters()][];
+    Arrays.setAll(columns, statistics::columnEntries);
+    present = Incidence.invert(tied.entries(), columns);
+    values = new double[present.length][];
+    Arrays.setAll(values, entry -> new double[present[entry].length]);
+    int[] filled = new int[present.length];
+    for (int k = 0; k < columns.length; k++) {
+      double[] column = statistics.columnValues(k);
+      for (int i = 0; i < column.length; i++) {
+        values[columns[k][i]][filled[columns[k][i]]++] = column[i];
+      }
+    }
+  }
+
+  int factors() {
+    return structure.scopes().length;
+  }
+
+  int statistics() {
+    return statistics.parameters();
+  }
+
+  /** The statistics that have a part in a factor, ascending. */
+  int[] statistics(int factor) {
+    return IntStream.range(0, structure.size(factor))
+        .flatMap(i -> IntStream.of(present[source[structure.offset(factor) + i]]))
+        .sorted()
+        .distinct()
+        .toArray();
+  }
+
+  /** A statistic's value at one entry. */
+  double value(int statistic, int entry) {
+    int found = Arrays.binarySearch(present[source[entry]], statistic);
+    return found < 0 ? 0 : values[source[entry]][found];
+  }
+
+  /**
+   * A statistic's part in a factor, less its least value, which changes no covariance. Entries that
+   * are true zeros get 0.
+   */
+  double[] excess(int statistic, int factor) {
+    int at = structure.offset(factor);
+    double[] part = new double[structure.size(factor)];
+    double least = Double.POSITIVE_INFINITY;
+    for (int i = 0; i < part.length; i++) {
+      part[i] = value(statistic, at + i);
+      least = Double.isFinite(logValues[at + i]) ? Math.min(least, part[i]) : least;
+    }
+    for (int i = 0; i < part.length; i++) {
+      part[i] = Double.isFinite(logValues[at + i]) ? part[i] - least : 0;
+    }
+    return part;
+  }
+
+  /** The mean of a function of one factor's variables. */
+  double mean(double[] part, int factor, double[] marginals) {
+    double mean = 0;
+    for (int i = 0; i < part.length; i++) {
+      mean += part[i] * marginals[structure.offset(factor) + i];
+    }
+    return mean;
+  }
+
+  /** How far each statistic's mean moves between two sets of marginals. */
+  double[] shift(double[] from, double[] to) {
+    double[] tied = new double[present.length];
+    for (int entry = 0; entry < source.length; entry++) {
+      tied[source[entry]] += to[entry] - from[entry];
+    }
+    return statistics.means(tied);
+  }
+}
