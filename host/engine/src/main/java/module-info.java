@@ -7,9 +7,13 @@ module dev.jointly.engine {
   exports dev.jointly.error;
   exports dev.jointly.plan;
   exports dev.jointly.schedule;
+  exports dev.jointly.internal.engine.batch to
+      dev.jointly;
   exports dev.jointly.internal.engine.checkpoint to
       dev.jointly;
   exports dev.jointly.internal.engine.graph to
+      dev.jointly;
+  exports dev.jointly.internal.engine.moments to
       dev.jointly;
   exports dev.jointly.internal.engine.plan to
       dev.jointly;
