@@ -1,7 +1,7 @@
 package dev.jointly.bench;
 
 import dev.jointly.internal.bayes.Chain;
-import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.mcmc.Summary;
 import java.util.ArrayDeque;
@@ -50,7 +50,7 @@ record Sample(List<String> names, double[][][] draws, double seconds) {
     return named;
   }
 
-  private record Replay(List<String> names, Queue<double[][]> chains) implements Target {
+  private record Replay(List<String> names, Queue<double[][]> chains) implements PosteriorSampler {
     @Override
     public int warmUp() {
       return 0;

@@ -2,8 +2,8 @@ package dev.jointly;
 
 import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.bayes.Calibrator;
 import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.SimulationBasedCalibration;
 import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
@@ -41,9 +41,9 @@ final class Bayes {
     Problem problem = model.problem();
     HostKernels kernels = kernels(problem, draws(options));
     StoppingRule.Result result =
-        sampling(options, StoppingRule.PATIENCE)
+        sampling(options, StoppingRule.MAX_DRAWS_PER_ESS)
             .run(
-                problem.target(new Problem.Means(kernels, () -> checkUntilChainsBegin(context))),
+                problem.sampler(new Problem.Means(kernels, () -> checkUntilChainsBegin(context))),
                 new SplittableRandom(options.seed()),
                 context);
     Posterior posterior = new Posterior(problem, result, context.deadline().elapsedSeconds());
@@ -62,7 +62,7 @@ final class Bayes {
   MaximumLikelihood maximise(BayesianModel model) {
     ExecutionContext context = runner.startCall(ProgressListener.NONE);
     Problem problem = model.problem();
-    Problem.Maximum maximum =
+    Problem.MaximumLikelihoodFit maximum =
         problem.maximise(
             new Problem.Means(kernels(problem, SEARCH), () -> context.checkLimits("the work")));
     return new MaximumLikelihood(problem, maximum, context.deadline().elapsedSeconds());
@@ -72,7 +72,11 @@ final class Bayes {
     ExecutionContext context = runner.startCall(options.progress());
     Problem problem = model.problem();
     HostKernels kernels = kernels(problem, replications * draws(options));
-    return new Calibrator(problem, sampling(options, Calibrator.PATIENCE), kernels, context)
+    return new SimulationBasedCalibration(
+            problem,
+            sampling(options, SimulationBasedCalibration.MAX_DRAWS_PER_ESS),
+            kernels,
+            context)
         .run(replications, options.seed());
   }
 

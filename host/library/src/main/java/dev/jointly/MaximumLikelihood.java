@@ -13,10 +13,10 @@ import java.util.Map;
 /** A Bayesian model fitted without its priors. Immutable. */
 public final class MaximumLikelihood {
   private final Problem problem;
-  private final Problem.Maximum maximum;
+  private final Problem.MaximumLikelihoodFit maximum;
   private final double seconds;
 
-  MaximumLikelihood(Problem problem, Problem.Maximum maximum, double seconds) {
+  MaximumLikelihood(Problem problem, Problem.MaximumLikelihoodFit maximum, double seconds) {
     this.problem = problem;
     this.maximum = maximum;
     this.seconds = seconds;

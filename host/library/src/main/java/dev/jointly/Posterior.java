@@ -30,7 +30,7 @@ public final class Posterior {
     this.problem = problem;
     this.result = result;
     this.seconds = seconds;
-    traces = result.traces();
+    traces = result.samples();
     for (int i = 0; i < traces.names().size(); i++) {
       parameters.put(traces.names().get(i), result.summaries().get(i));
       places.put(traces.names().get(i), i);

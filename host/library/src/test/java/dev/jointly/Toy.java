@@ -2,8 +2,8 @@ package dev.jointly;
 
 import dev.jointly.error.NoJointException;
 import dev.jointly.internal.bayes.Chain;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.files.OutputFile;
 import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ import java.util.random.RandomGenerator;
  *
  * @param stay the chance that an iteration changes nothing
  */
-record Toy(double y, double pull, double spread, double stay) implements Problem, Target {
+record Toy(double y, double pull, double spread, double stay) implements Problem, PosteriorSampler {
   static final Toy RIGHT = new Toy(1.5, 1, 1, 0);
 
   BayesianModel model() {
@@ -53,7 +53,7 @@ record Toy(double y, double pull, double spread, double stay) implements Problem
   }
 
   @Override
-  public Target target(Means means) {
+  public PosteriorSampler sampler(Means means) {
     return this;
   }
 
@@ -67,7 +67,7 @@ record Toy(double y, double pull, double spread, double stay) implements Problem
   }
 
   @Override
-  public Maximum maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Means means) {
     throw new NoJointException("only the sum is identified");
   }
 

@@ -3,7 +3,7 @@ package dev.jointly.cli;
 import dev.jointly.BayesianModel;
 import dev.jointly.Jointly;
 import dev.jointly.McmcOptions;
-import dev.jointly.internal.bayes.Calibrator;
+import dev.jointly.internal.bayes.SimulationBasedCalibration;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.report.CalibrationReport;
 import java.io.PrintWriter;
@@ -24,8 +24,8 @@ final class CalibrateCommand {
         Option.REPLICATIONS.whole(
             arguments,
             USUAL_REPLICATIONS,
-            Calibrator.MIN_REPLICATIONS,
-            Calibrator.MAX_REPLICATIONS);
+            SimulationBasedCalibration.MIN_REPLICATIONS,
+            SimulationBasedCalibration.MAX_REPLICATIONS);
     McmcOptions options = BayesianModels.options(arguments);
     Calibration result = jointly.calibrate(model.get(), replications, options);
     if (arguments.has(Option.REPORT)) {

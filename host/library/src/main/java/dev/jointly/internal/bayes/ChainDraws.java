@@ -67,15 +67,16 @@ public final class ChainDraws {
     length += count;
   }
 
-  /** A quantity's squared steps over its squared deviations, in the first chain: 2(1 − ρ₁). */
-  double mobility(int quantity) {
+  /** The first chain's mean squared jump over its variance, which estimates 2(1 − ρ₁). */
+  double meanSquaredJump(int quantity) {
     double[] trace = draws[0][quantity];
-    double steps = 0;
+    double squaredJumps = 0;
     for (int i = 1; i < length; i++) {
-      steps += (trace[i] - trace[i - 1]) * (trace[i] - trace[i - 1]);
+      squaredJumps += (trace[i] - trace[i - 1]) * (trace[i] - trace[i - 1]);
     }
-    return steps == 0
+    return squaredJumps == 0
         ? Double.POSITIVE_INFINITY
-        : steps / RangeSums.ofSquares(trace, 0, length, RangeSums.of(trace, 0, length) / length);
+        : squaredJumps
+            / RangeSums.ofSquares(trace, 0, length, RangeSums.of(trace, 0, length) / length);
   }
 }

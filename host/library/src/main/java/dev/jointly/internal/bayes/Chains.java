@@ -6,34 +6,34 @@ import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.SplittableRandom;
 
 /**
- * Chains that advance in step, each on its own random numbers. The clock sets how far they go
- * between meetings, which changes no draw.
+ * Chains that advance in lockstep, each on its own random stream. The clock sets the number of
+ * iterations between synchronisations, which changes no draw.
  */
 final class Chains {
-  private static final double STRIDE_SECONDS = 0.1;
-  private static final int MAX_GROWTH = 8;
+  private static final double BATCH_SECONDS = 0.1;
+  private static final int MAX_BATCH_GROWTH = 8;
 
-  /** Until then, the pace is that of code which has not been compiled. */
-  private static final double SETTLING_SECONDS = 5;
+  /** Until then, timings are those of code that the JIT has not compiled. */
+  private static final double JIT_WARMUP_SECONDS = 5;
 
   private final ExecutionContext context;
   private final Chain[] chains;
   private final ChainDraws traces;
   private final int warmUp;
-  private final double began;
-  private int warmed;
-  private int stride = 1;
-  private double bestPace = Double.POSITIVE_INFINITY;
+  private final double startSeconds;
+  private int warmUpDone;
+  private int batchSize = 1;
+  private double minSecondsPerIteration = Double.POSITIVE_INFINITY;
 
-  Chains(Target target, int count, SplittableRandom random, ExecutionContext context) {
+  Chains(PosteriorSampler sampler, int count, SplittableRandom random, ExecutionContext context) {
     this.context = context;
     SplittableRandom[] own = random.splits(count).toArray(SplittableRandom[]::new);
     Chain[] started = new Chain[count];
-    context.forEach(count, chain -> started[chain] = target.start(own[chain]));
+    context.forEach(count, chain -> started[chain] = sampler.start(own[chain]));
     chains = started;
-    traces = new ChainDraws(target.names(), count);
-    warmUp = target.warmUp();
-    began = context.deadline().elapsedSeconds();
+    traces = new ChainDraws(sampler.names(), count);
+    warmUp = sampler.warmUp();
+    startSeconds = context.deadline().elapsedSeconds();
   }
 
   ChainDraws traces() {
@@ -41,13 +41,13 @@ final class Chains {
   }
 
   /** Warms up, unless that and so many draws are clearly past the time limit. */
-  void warmUp(int least) {
-    report(least);
-    while (warmed < warmUp) {
+  void warmUp(int minDraws) {
+    reportProgress(minDraws);
+    while (warmUpDone < warmUp) {
       context.checkLimits("the work");
-      warmed += stride(warmUp - warmed, false);
-      admit(least);
-      report(least);
+      warmUpDone += runBatch(warmUp - warmUpDone, false);
+      checkPredictedTime(minDraws);
+      reportProgress(minDraws);
     }
     for (Chain chain : chains) {
       chain.endWarmUp();
@@ -66,11 +66,11 @@ final class Chains {
       if (context.deadline().remainingSeconds() < 0) {
         return false;
       }
-      traces.grow(stride(length - traces.length(), true));
+      traces.grow(runBatch(length - traces.length(), true));
       if (first) {
-        admit(length);
+        checkPredictedTime(length);
       }
-      report(expected);
+      reportProgress(expected);
     }
     return true;
   }
@@ -87,14 +87,15 @@ final class Chains {
     return means;
   }
 
-  private int stride(int most, boolean keep) {
-    int count = Math.min(stride, most);
+  private int runBatch(int maxIterations, boolean keep) {
+    int count = Math.min(batchSize, maxIterations);
     double before = context.deadline().elapsedSeconds();
     context.forEach(chains.length, chain -> advance(chain, count, keep));
-    double pace = (context.deadline().elapsedSeconds() - before) / count;
-    bestPace = Math.min(bestPace, pace);
-    double seconds = Math.min(STRIDE_SECONDS, context.deadline().maxSeconds() / 10);
-    stride = (int) Math.clamp(seconds / pace, 1, (double) MAX_GROWTH * stride);
+    double secondsPerIteration = (context.deadline().elapsedSeconds() - before) / count;
+    minSecondsPerIteration = Math.min(minSecondsPerIteration, secondsPerIteration);
+    double seconds = Math.min(BATCH_SECONDS, context.deadline().maxSeconds() / 10);
+    batchSize =
+        (int) Math.clamp(seconds / secondsPerIteration, 1, (double) MAX_BATCH_GROWTH * batchSize);
     return count;
   }
 
@@ -108,20 +109,20 @@ final class Chains {
     }
   }
 
-  private void admit(int least) {
-    double seconds = bestPace * ((double) warmUp + least);
-    if (context.deadline().elapsedSeconds() - began > SETTLING_SECONDS
+  private void checkPredictedTime(int minDraws) {
+    double seconds = minSecondsPerIteration * ((double) warmUp + minDraws);
+    if (context.deadline().elapsedSeconds() - startSeconds > JIT_WARMUP_SECONDS
         && seconds > 1.5 * context.deadline().maxSeconds()) {
       throw new NoAnswerException(
           context
               .deadline()
               .exceeded(
                   "warming up and making %s draws in each chain would take about %s"
-                      .formatted(least, Amounts.time(seconds))));
+                      .formatted(minDraws, Amounts.time(seconds))));
     }
   }
 
-  private void report(double expected) {
-    context.progress((warmed + traces.length()) / (warmUp + expected));
+  private void reportProgress(double expected) {
+    context.progress((warmUpDone + traces.length()) / (warmUp + expected));
   }
 }

@@ -18,8 +18,9 @@ public interface Problem {
    */
   record Means(HostKernels kernels, Runnable pulse) {}
 
-  /** The greatest log-likelihood, and where it is, with standard errors. */
-  record Maximum(double logLikelihood, int freeParameters, Map<String, Fit.Estimate> parameters) {}
+  /** The maximised log-likelihood, and the estimates with their standard errors. */
+  record MaximumLikelihoodFit(
+      double logLikelihood, int freeParameters, Map<String, Fit.Estimate> parameters) {}
 
   /** Parameters drawn from the prior, and the same problem with responses drawn given them. */
   record Simulation(Map<String, Double> truth, Problem problem) {}
@@ -29,11 +30,11 @@ public interface Problem {
     return Double.POSITIVE_INFINITY;
   }
 
-  /** The posterior. Finding its mode is part of this call. */
-  Target target(Means means);
+  /** A sampler of the posterior. Finding its mode is part of this call. */
+  PosteriorSampler sampler(Means means);
 
   /** The maximum-likelihood fit. */
-  Maximum maximise(Means means);
+  MaximumLikelihoodFit maximise(Means means);
 
   /** Draws from the prior, which must be proper, and keeps the covariates and the design. */
   Simulation simulate(RandomGenerator random);

@@ -1,6 +1,6 @@
 package dev.jointly.internal.bayes;
 
-/** Sums over a range, in four parts that do not wait for each other, and in a fixed order. */
+/** Sums over a range, with four independent accumulators, and in a fixed order. */
 final class RangeSums {
   private RangeSums() {}
 

@@ -17,11 +17,12 @@ import org.apache.commons.statistics.distribution.TDistribution;
 
 /**
  * Tests whether ranks are uniform. Replications are independent and parameters are not, so every
- * standard error is taken across replications, and the tests are joined by Bonferroni's bound.
+ * standard error is taken across replications, and the tests are combined by a Bonferroni
+ * correction.
  */
 final class RankTests {
   private static final int BINS = 10;
-  private static final int TESTS_EACH = 3;
+  private static final int TESTS_PER_PARAMETER = 3;
 
   private record Test(double p, String finding) {}
 
@@ -41,7 +42,7 @@ final class RankTests {
     List<String> names =
         replications.stream().flatMap(ranks -> ranks.keySet().stream()).distinct().toList();
     Map<String, Calibration.Parameter> parameters = new LinkedHashMap<>();
-    Test worst = pooled();
+    Test worst = pooledDispersionTest();
     for (String name : names) {
       double[] ranks =
           replications.stream()
@@ -58,23 +59,23 @@ final class RankTests {
     List<Calibration.Coverage> coverage = new ArrayList<>();
     for (int percent = 30; percent < 100; percent++) {
       double level = percent / 100.0;
-      Mean covered = mean(rank -> width(rank) < level ? 1 : 0);
+      Mean covered = mean(rank -> centralLevel(rank) < level ? 1 : 0);
       coverage.add(new Calibration.Coverage(level, covered.value, covered.se));
     }
-    // The pooled test has half of the false alarms, and the parameters share the other half.
+    // The pooled test has half of the significance level, and the parameters share the other half.
     double p = Math.min(1, 2 * worst.p);
     return new Calibration(
         replications.size(), p, worst.finding, coverage, parameters, seconds, notes);
   }
 
   /** The level of the narrowest central interval that holds the truth; uniform if the rank is. */
-  private static double width(double rank) {
+  private static double centralLevel(double rank) {
     return Math.abs(2 * rank - 1);
   }
 
   /** Finds a small fault in the width of many intervals, which no single parameter would show. */
-  private Test pooled() {
-    Mean mean = mean(RankTests::width);
+  private Test pooledDispersionTest() {
+    Mean mean = mean(RankTests::centralLevel);
     double t = Math.abs(mean.value - 0.5) / mean.se;
     return new Test(
         2 * TDistribution.of(replications.size() - 1).survivalProbability(t),
@@ -93,33 +94,36 @@ final class RankTests {
         mean, Math.sqrt(RangeSums.ofSquares(each, 0, count, mean) / (count - 1) / count));
   }
 
-  /** Place, width, and any other shape by the Dvoretzky–Kiefer–Wolfowitz bound. */
+  /**
+   * Tests of location, of dispersion, and of any other departure by the Kolmogorov–Smirnov distance
+   * with the Dvoretzky–Kiefer–Wolfowitz bound.
+   */
   private static Test test(String name, double[] sorted) {
     int count = sorted.length;
-    double place = Arrays.stream(sorted).sum() / count - 0.5;
-    double width = Arrays.stream(sorted).map(RankTests::width).sum() / count - 0.5;
-    double gap =
+    double location = Arrays.stream(sorted).sum() / count - 0.5;
+    double dispersion = Arrays.stream(sorted).map(RankTests::centralLevel).sum() / count - 0.5;
+    double kolmogorovDistance =
         IntStream.range(0, count)
             .mapToDouble(i -> Math.abs(sorted[i] - (i + 0.5) / count) + 0.5 / count)
             .max()
             .orElseThrow();
     // A mean of uniforms has variance 1/(12n), and lighter tails than the normal.
     double scale = Math.sqrt(6.0 * count);
-    Test least =
+    Test smallest =
         Stream.of(
                 new Test(
-                    Erfc.value(Math.abs(place) * scale),
-                    "the draws of %s are too %s".formatted(name, place > 0 ? "low" : "high")),
+                    Erfc.value(Math.abs(location) * scale),
+                    "the draws of %s are too %s".formatted(name, location > 0 ? "low" : "high")),
                 new Test(
-                    Erfc.value(Math.abs(width) * scale),
+                    Erfc.value(Math.abs(dispersion) * scale),
                     "the intervals of %s are too %s"
-                        .formatted(name, width > 0 ? "narrow" : "wide")),
+                        .formatted(name, dispersion > 0 ? "narrow" : "wide")),
                 new Test(
-                    2 * Math.exp(-2 * count * gap * gap),
+                    2 * Math.exp(-2 * count * kolmogorovDistance * kolmogorovDistance),
                     "the posterior of %s has the wrong shape".formatted(name)))
             .min(Comparator.comparingDouble(Test::p))
             .orElseThrow();
-    return new Test(TESTS_EACH * least.p, least.finding);
+    return new Test(TESTS_PER_PARAMETER * smallest.p, smallest.finding);
   }
 
   private static Calibration.Parameter parameter(double[] ranks, double p) {
@@ -136,6 +140,7 @@ final class RankTests {
   }
 
   private static double covered(double[] ranks, double level) {
-    return (double) Arrays.stream(ranks).filter(rank -> width(rank) < level).count() / ranks.length;
+    return (double) Arrays.stream(ranks).filter(rank -> centralLevel(rank) < level).count()
+        / ranks.length;
   }
 }

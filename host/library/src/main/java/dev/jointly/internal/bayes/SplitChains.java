@@ -12,15 +12,15 @@ final class SplitChains {
   /** Past this many lags, a Fourier transform gives them all sooner. */
   private static final int MAX_DIRECT_LAGS = 1024;
 
-  private static final int LAGS_A_PASS = 4;
+  private static final int LAGS_PER_PASS = 4;
 
   private final double[] values;
   private final int[] starts;
   private final int length;
-  private final double within;
-  private final double pooled;
+  private final double withinVariance;
+  private final double pooledVariance;
 
-  /** Takes the halves that begin at these places, and centres each in place. */
+  /** Takes the halves that begin at these indices, and centres each in place. */
   SplitChains(double[] values, int[] starts, int length) {
     this.values = values;
     this.starts = starts;
@@ -37,41 +37,43 @@ final class SplitChains {
       sumOfMeans += mean;
       squaredMeans += mean * mean;
     }
-    double between = (squaredMeans - sumOfMeans * sumOfMeans / starts.length) / (starts.length - 1);
-    within = squares / starts.length / (length - 1);
-    pooled = squares / starts.length / length + between;
+    double betweenVariance =
+        (squaredMeans - sumOfMeans * sumOfMeans / starts.length) / (starts.length - 1);
+    withinVariance = squares / starts.length / (length - 1);
+    pooledVariance = squares / starts.length / length + betweenVariance;
   }
 
   /** NaN if all the values are equal. */
   double rhat() {
-    return Math.sqrt(pooled / within);
+    return Math.sqrt(pooledVariance / withinVariance);
   }
 
   /** Sums the autocorrelations by Geyer's initial monotone sequence, as far as that needs them. */
   double ess() {
-    double[] products = new double[Math.min(length, MAX_DIRECT_LAGS) + LAGS_A_PASS];
+    double[] products = new double[Math.min(length, MAX_DIRECT_LAGS) + LAGS_PER_PASS];
     double count = (double) starts.length * length;
     double sum = 0;
-    double least = Double.POSITIVE_INFINITY;
+    double minPair = Double.POSITIVE_INFINITY;
     for (int lag = 0; ; lag += 2) {
       if (lag == MAX_DIRECT_LAGS) {
-        products = allProducts();
-      } else if (lag < MAX_DIRECT_LAGS && lag % LAGS_A_PASS == 0) {
-        addProducts(lag, products);
+        products = laggedProductsByFft();
+      } else if (lag < MAX_DIRECT_LAGS && lag % LAGS_PER_PASS == 0) {
+        addLaggedProducts(lag, products);
       }
-      double even = lag == 0 ? 1 : 1 - (within - products[lag] / count) / pooled;
-      double pair = even + 1 - (within - products[lag + 1] / count) / pooled;
+      double even = lag == 0 ? 1 : 1 - (withinVariance - products[lag] / count) / pooledVariance;
+      double pair = even + 1 - (withinVariance - products[lag + 1] / count) / pooledVariance;
       if (lag >= length - 5 || !(pair > 0)) {
-        double time = lag == 0 ? 2 : 2 * sum - 1 + (pair >= 0 ? even : Math.max(even, 0));
-        return count / Math.max(time, 1 / Math.log10(count));
+        double autocorrelationTime =
+            lag == 0 ? 2 : 2 * sum - 1 + (pair >= 0 ? even : Math.max(even, 0));
+        return count / Math.max(autocorrelationTime, 1 / Math.log10(count));
       }
-      least = Math.min(least, pair);
-      sum += least;
+      minPair = Math.min(minPair, pair);
+      sum += minPair;
     }
   }
 
   /** Four lags share each load, and their sums do not wait for each other. */
-  private void addProducts(int lag, double[] products) {
+  private void addLaggedProducts(int lag, double[] products) {
     double first = 0;
     double second = 0;
     double third = 0;
@@ -99,7 +101,7 @@ final class SplitChains {
   }
 
   /** The power spectrum is real and even, so its forward transform is its inverse, but for size. */
-  private double[] allProducts() {
+  private double[] laggedProductsByFft() {
     int size = 4 * Integer.highestOneBit(length - 1);
     DiscreteFourierTransform fourier = DiscreteFourierTransform.newInstance(size);
     double[] padded = new double[size];

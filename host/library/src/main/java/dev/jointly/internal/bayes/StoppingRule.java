@@ -20,23 +20,24 @@ import java.util.stream.IntStream;
  *
  * @param ess the effective draws that every quantity must reach
  * @param draws a fixed length for each chain, in place of the stopping rule
- * @param patience a chain is given up at this many draws for each effective draw that is wanted
+ * @param maxDrawsPerEss a chain is abandoned at this many draws for each effective draw that is
+ *     wanted
  */
-public record StoppingRule(int chains, int ess, OptionalInt draws, int patience) {
+public record StoppingRule(int chains, int ess, OptionalInt draws, int maxDrawsPerEss) {
   /** Below this the diagnostics are not defined. */
   public static final int MIN_DRAWS = 12;
 
-  /** The patience of a single fit. */
-  public static final int PATIENCE = 250;
+  /** The bound on a chain's length in a single fit. */
+  public static final int MAX_DRAWS_PER_ESS = 250;
 
-  private static final int MIN_ROUND = 100;
-  private static final int USUAL_ESS = 1000;
-  private static final int SUSPECTS = 2;
-  private static final int SUMMARISERS = 4;
+  private static final int MIN_FIRST_ROUND = 100;
+  private static final int DEFAULT_ESS = 1000;
+  private static final int SCREENED_QUANTITIES = 2;
+  private static final int MAX_DIAGNOSTIC_THREADS = 4;
   private static final int MAX_DRAWS = 1 << 28;
 
-  /** The least of many noisy estimates is below any few of them, so those must clear the bar. */
-  private static final double MARGIN = 1.15;
+  /** The minimum of many noisy estimates is below any few of them, so those need a margin. */
+  private static final double ESS_MARGIN = 1.15;
 
   /**
    * The draws, and what they say.
@@ -46,89 +47,93 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
    * @param limit what stopped the chains early, and how to go on, if anything did
    */
   public record Result(
-      ChainDraws traces,
+      ChainDraws samples,
       List<Summary> summaries,
       double[] latentMeans,
       Optional<String> shortfall,
       Optional<Message> limit) {}
 
   /** Warms the chains up, and runs them. */
-  public Result run(Target target, SplittableRandom random, ExecutionContext context) {
-    int room = room(target.names().size(), context);
-    long cap = (long) patience * Math.max(ess, USUAL_ESS);
-    int most = (int) Math.min(room, cap);
-    int length = draws.orElse(Math.max(MIN_ROUND, even(2.0 * ess / chains)));
-    if (length > room) {
+  public Result run(PosteriorSampler sampler, SplittableRandom random, ExecutionContext context) {
+    int drawsInMemory = maxDrawsInMemory(sampler.names().size(), context);
+    long cap = (long) maxDrawsPerEss * Math.max(ess, DEFAULT_ESS);
+    int maxLength = (int) Math.min(drawsInMemory, cap);
+    int length = draws.orElse(Math.max(MIN_FIRST_ROUND, roundUpToEven(2.0 * ess / chains)));
+    if (length > drawsInMemory) {
       throw new NoAnswerException(
           Message.of(
               "%s of %s draws need %s, and the limit is %s; raise %s and the Java heap, or ask for"
                   + " fewer",
               Words.count(chains, "chain"),
               length,
-              Amounts.bytes(length * bytesADraw(target.names().size())),
+              Amounts.bytes(length * bytesPerDraw(sampler.names().size())),
               Amounts.bytes((double) context.maxHeapBytes()),
               Remedy.RAISE_MEMORY_CAP));
     }
-    Chains running = new Chains(target, chains, random, context);
+    Chains running = new Chains(sampler, chains, random, context);
     running.warmUp(length);
-    ChainDraws traces = running.traces();
+    ChainDraws samples = running.traces();
     double expected = length;
     int worst = 0;
     while (true) {
       boolean inTime = running.extend(length, expected);
-      if (traces.length() < MIN_DRAWS) {
+      if (samples.length() < MIN_DRAWS) {
         throw new TooCostlyException(context.deadline().unfinished("the work"));
       }
-      boolean last = !inTime || draws.isPresent() || length >= most;
-      NormalScores ranks = Summariser.ranks(traces);
-      double lack = last ? 0 : probe(traces, ranks, worst);
-      if (lack <= 1) {
-        List<Summary> summaries = summarise(traces, ranks, context);
+      boolean last = !inTime || draws.isPresent() || length >= maxLength;
+      NormalScores scores = Diagnostics.normalScores(samples);
+      double lengthFactor = last ? 0 : screen(samples, scores, worst);
+      if (lengthFactor <= 1) {
+        List<Summary> summaries = summarise(samples, scores, context);
         worst = worst(summaries);
-        Optional<String> shortfall = shortfall(traces, summaries, worst);
+        Optional<String> shortfall = shortfall(samples, summaries, worst);
         if (last || shortfall.isEmpty()) {
           boolean cut = draws.isPresent() ? !inTime : shortfall.isPresent();
           Optional<Message> limit =
               cut ? Optional.of(limit(inTime, length >= cap, context)) : Optional.empty();
-          return new Result(traces, summaries, running.latentMeans(), shortfall, limit);
+          return new Result(samples, summaries, running.latentMeans(), shortfall, limit);
         }
-        lack = summaries.get(worst).lack(ess);
+        lengthFactor = summaries.get(worst).lack(ess);
       }
       // An estimate from short chains is rough, and so is not followed all the way.
-      double growth = lack < 4 ? Math.max(1.25, MARGIN * lack) : 4;
-      expected = Math.min(most, length * (lack > growth ? lack : growth));
-      length = Math.min(most, even(length * growth));
+      double growth = lengthFactor < 4 ? Math.max(1.25, ESS_MARGIN * lengthFactor) : 4;
+      expected = Math.min(maxLength, length * (lengthFactor > growth ? lengthFactor : growth));
+      length = Math.min(maxLength, roundUpToEven(length * growth));
     }
   }
 
-  /** The lack of the likeliest quantities to fail, which spares the others' diagnostics. */
-  private double probe(ChainDraws traces, NormalScores ranks, int worst) {
-    double[] mobility =
-        IntStream.range(0, traces.names().size()).mapToDouble(traces::mobility).toArray();
+  /**
+   * The factor by which the slowest quantities say that the chains must grow. While it is above 1,
+   * the others' diagnostics are not computed.
+   */
+  private double screen(ChainDraws samples, NormalScores scores, int worst) {
+    double[] jumpDistances =
+        IntStream.range(0, samples.names().size()).mapToDouble(samples::meanSquaredJump).toArray();
     IntStream slowest =
-        IntStream.range(0, mobility.length)
+        IntStream.range(0, jumpDistances.length)
             .boxed()
-            .sorted(Comparator.comparingDouble(quantity -> mobility[quantity]))
-            .limit(SUSPECTS)
+            .sorted(Comparator.comparingDouble(quantity -> jumpDistances[quantity]))
+            .limit(SCREENED_QUANTITIES)
             .mapToInt(Integer::intValue);
-    Summariser summariser = new Summariser(traces, ranks);
+    Diagnostics diagnostics = new Diagnostics(samples, scores);
     return IntStream.concat(IntStream.of(worst), slowest)
         .distinct()
-        .mapToDouble(quantity -> summariser.of(quantity).lack(MARGIN * ess))
+        .mapToDouble(quantity -> diagnostics.of(quantity).lack(ESS_MARGIN * ess))
         .max()
         .orElse(0);
   }
 
-  private List<Summary> summarise(ChainDraws traces, NormalScores ranks, ExecutionContext context) {
-    Summary[] summaries = new Summary[traces.names().size()];
-    int parts = Math.min(context.threads(), SUMMARISERS);
+  private List<Summary> summarise(
+      ChainDraws samples, NormalScores scores, ExecutionContext context) {
+    Summary[] summaries = new Summary[samples.names().size()];
+    int parts = Math.min(context.threads(), MAX_DIAGNOSTIC_THREADS);
     context.forEach(
         parts,
         part -> {
-          Summariser summariser = new Summariser(traces, ranks);
+          Diagnostics diagnostics = new Diagnostics(samples, scores);
           for (int quantity = part; quantity < summaries.length; quantity += parts) {
             context.poll();
-            summaries[quantity] = summariser.of(quantity);
+            summaries[quantity] = diagnostics.of(quantity);
           }
         });
     return List.of(summaries);
@@ -141,7 +146,7 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
         .orElseThrow();
   }
 
-  private Optional<String> shortfall(ChainDraws traces, List<Summary> summaries, int worst) {
+  private Optional<String> shortfall(ChainDraws samples, List<Summary> summaries, int worst) {
     if (summaries.stream().allMatch(summary -> summary.sd() == 0)) {
       return Optional.of("no chain has moved");
     }
@@ -151,7 +156,7 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
         : Optional.of(
             "%s has an ESS of %s and an R-hat of %s, where at least %s and at most %s are wanted"
                 .formatted(
-                    traces.names().get(worst),
+                    samples.names().get(worst),
                     (long) summary.ess(),
                     Words.number(summary.rhat(), 4),
                     ess,
@@ -173,18 +178,20 @@ public record StoppingRule(int chains, int ess, OptionalInt draws, int patience)
   }
 
   /** The longest chains that fit, whatever the number of threads. */
-  private int room(int quantities, ExecutionContext context) {
+  private int maxDrawsInMemory(int quantities, ExecutionContext context) {
     return (int)
         Math.min(
-            (double) context.maxHeapBytes() / bytesADraw(quantities), (double) MAX_DRAWS / chains);
+            (double) context.maxHeapBytes() / bytesPerDraw(quantities),
+            (double) MAX_DRAWS / chains);
   }
 
-  private double bytesADraw(int quantities) {
+  private double bytesPerDraw(int quantities) {
     return chains
-        * ((double) Double.BYTES * quantities + (double) Summariser.BYTES_A_DRAW * SUMMARISERS);
+        * ((double) Double.BYTES * quantities
+            + (double) Diagnostics.BYTES_PER_DRAW * MAX_DIAGNOSTIC_THREADS);
   }
 
-  private static int even(double count) {
+  private static int roundUpToEven(double count) {
     return 2 * (int) Math.ceil(Math.min(count, Integer.MAX_VALUE - 1) / 2);
   }
 }

@@ -31,7 +31,7 @@ class DiagnosticsTest {
       }
     }
     traces.grow(length);
-    return new Summariser(traces, Summariser.ranks(traces)).of(0);
+    return new Diagnostics(traces, Diagnostics.normalScores(traces)).of(0);
   }
 
   /** The values are those of R's package posterior 1.6.1, on these series. */
@@ -80,7 +80,7 @@ class DiagnosticsTest {
 
   /** Copies of one parameter are no more evidence than the parameter alone. */
   @Test
-  void correlatedParametersRaiseNoMoreAlarmsThanTheirLevel() {
+  void theTestKeepsItsLevelForCorrelatedParameters() {
     SplittableRandom random = new SplittableRandom(1);
     int alarms = 0;
     for (int run = 0; run < 200; run++) {

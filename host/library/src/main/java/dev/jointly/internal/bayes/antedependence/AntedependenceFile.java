@@ -181,7 +181,7 @@ final class AntedependenceFile {
                         timing.times().name(),
                         Words.list(
                             IntStream.range(start, start + n)
-                                .mapToObj(row -> TimeAxis.text(timing.times().values()[row]))
+                                .mapToObj(row -> PolynomialAxis.text(timing.times().values()[row]))
                                 .toList())))
             .orElseGet(() -> "up to " + panel.labels.place().apply(start + n - 1) + ".");
   }

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 /**
  * The data, laid out for passes. Immutable.
  *
- * @param guess β by least squares, on the link's scale
- * @param spread the root mean square of the residuals from that guess
+ * @param leastSquaresBeta β by least squares, on the link's scale
+ * @param residualSd the root mean square of the residuals from that estimate
  * @param zSums the sum of each column of Z
  */
 record AntedependenceLikelihood(
@@ -26,30 +26,30 @@ record AntedependenceLikelihood(
     DensePass pass,
     Runnable pulse,
     Block[] blocks,
-    double[] guess,
-    double spread,
+    double[] leastSquaresBeta,
+    double residualSd,
     double[] zSums) {
   /** Responses beyond this, or within its inverse of 0, have squares too near the doubles' ends. */
-  private static final double LARGEST = 1e100;
+  private static final double MAX_RESPONSE = 1e100;
 
   private static final double ROUNDING = 1e-13;
 
   public static AntedependenceLikelihood of(Panel panel, boolean logLink, Problem.Means means) {
     String response = panel.labels.response();
     double largest = Vectors.largest(panel.y);
-    if (!(largest < LARGEST) || (largest > 0 && largest < 1 / LARGEST)) {
+    if (!(largest < MAX_RESPONSE) || (largest > 0 && largest < 1 / MAX_RESPONSE)) {
       throw new BadInputException(
           "the size of %s must be from 1e-100 to 1e100; change its units".formatted(response));
     }
-    double[] guess = panel.part(MEAN).project(logLink ? logs(panel) : panel.y);
-    double[] residuals = panel.residuals(guess, logLink);
+    double[] leastSquaresBeta = panel.part(MEAN).project(logLink ? logResponses(panel) : panel.y);
+    double[] residuals = panel.residuals(leastSquaresBeta, logLink);
     if (!logLink) {
       // The rounding of a long sum must not pass for variation.
-      Vectors.add(guess, 1, panel.part(MEAN).project(residuals));
-      residuals = panel.residuals(guess, false);
+      Vectors.add(leastSquaresBeta, 1, panel.part(MEAN).project(residuals));
+      residuals = panel.residuals(leastSquaresBeta, false);
     }
-    double spread = Math.sqrt(Vectors.dot(residuals, residuals) / residuals.length);
-    if (spread <= ROUNDING * largest) {
+    double residualSd = Math.sqrt(Vectors.dot(residuals, residuals) / residuals.length);
+    if (residualSd <= ROUNDING * largest) {
       throw new NoJointException(
           "there is no finite estimate: the mean fits %s exactly, and leaves no variance"
               .formatted(response));
@@ -63,16 +63,23 @@ record AntedependenceLikelihood(
                 IntStream.range(0, panel.y.length).toArray(),
                 Stream.concat(Stream.of(residuals), Stream.of(panel.part(MEAN).columns()))
                     .toArray(double[][]::new),
-                guess,
+                leastSquaresBeta,
                 pass,
                 means.pulse());
-    double[] zSums = panel.part(VARIANCE).level(panel.y.length);
+    double[] zSums = panel.part(VARIANCE).constant(panel.y.length);
     return new AntedependenceLikelihood(
-        panel, logLink, pass, means.pulse(), blocks.toArray(Block[]::new), guess, spread, zSums);
+        panel,
+        logLink,
+        pass,
+        means.pulse(),
+        blocks.toArray(Block[]::new),
+        leastSquaresBeta,
+        residualSd,
+        zSums);
   }
 
-  private static double[] logs(Panel panel) {
-    double least =
+  private static double[] logResponses(Panel panel) {
+    double minPositive =
         DoubleStream.of(panel.y)
             .filter(y -> y > 0)
             .min()
@@ -80,7 +87,7 @@ record AntedependenceLikelihood(
                 new BadInputException(
                     "a log link needs a positive mean, and no value of %s is above 0"
                         .formatted(panel.labels.response())));
-    return DoubleStream.of(panel.y).map(y -> Math.log(Math.max(y, least))).toArray();
+    return DoubleStream.of(panel.y).map(y -> Math.log(Math.max(y, minPositive))).toArray();
   }
 
   /** How many rows a pass reads. */

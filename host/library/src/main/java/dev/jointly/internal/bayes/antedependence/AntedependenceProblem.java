@@ -5,8 +5,8 @@ import static dev.jointly.internal.bayes.antedependence.Panel.PARTS;
 
 import dev.jointly.antedependence.Prior;
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Curve;
@@ -21,24 +21,24 @@ import java.util.stream.IntStream;
 public final class AntedependenceProblem implements Problem {
   final Panel panel;
   final boolean logLink;
-  final List<GaussianPrior> beliefs;
+  final List<GaussianPrior> priors;
   final Quantities quantities;
 
-  private AntedependenceProblem(Panel panel, boolean logLink, List<GaussianPrior> beliefs) {
+  private AntedependenceProblem(Panel panel, boolean logLink, List<GaussianPrior> priors) {
     this.panel = panel;
     this.logLink = logLink;
-    this.beliefs = beliefs;
+    this.priors = priors;
     quantities = new Quantities(panel, logLink);
   }
 
   /** Takes the priors of the mean, the log variance and φ, and checks them against the panel. */
-  public static AntedependenceProblem of(Panel panel, boolean logLink, List<Prior> priors) {
+  public static AntedependenceProblem of(Panel panel, boolean logLink, List<Prior> stated) {
     return new AntedependenceProblem(
         panel,
         logLink,
         IntStream.range(0, PARTS)
             .mapToObj(part ->
-                GaussianPrior.of(priors.get(part), panel.part(part), Panel.TITLES.get(part)))
+                GaussianPrior.of(stated.get(part), panel.part(part), Panel.TITLES.get(part)))
             .toList());
   }
 
@@ -49,34 +49,32 @@ public final class AntedependenceProblem implements Problem {
   }
 
   @Override
-  public Target target(Means means) {
-    AntedependenceLikelihood likelihood = likelihood(beliefs, means);
-    return AntedependenceSampler.of(() -> new AntedependenceState(likelihood, beliefs), quantities);
+  public PosteriorSampler sampler(Means means) {
+    AntedependenceLikelihood likelihood = likelihood(priors, means);
+    return AntedependenceSampler.of(() -> new AntedependenceState(likelihood, priors), quantities);
   }
 
   @Override
-  public Maximum maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Means means) {
     List<GaussianPrior> flat =
         panel.parts.stream().map(part -> GaussianPrior.flat(part.size())).toList();
     AntedependenceState state = new AntedependenceState(likelihood(flat, means), flat);
     Mode mode = ModeSearch.modes(state).getFirst();
-    new PosteriorPropriety(state, mode).requireMaximum();
-    return new Maximum(mode.height(), mode.theta().length, quantities.estimates(mode));
+    new PosteriorPropriety(state, mode).requireFiniteMaximum();
+    return new MaximumLikelihoodFit(
+        mode.logPosterior(), mode.theta().length, quantities.estimates(mode));
   }
 
-  private AntedependenceLikelihood likelihood(List<GaussianPrior> priors, Means means) {
-    int free =
-        priors.stream()
-            .filter(GaussianPrior::isFlat)
-            .mapToInt(prior -> prior.centre().length)
-            .sum();
-    if (panel.y.length <= free) {
+  private AntedependenceLikelihood likelihood(List<GaussianPrior> stated, Means means) {
+    int flatCoefficients =
+        stated.stream().filter(GaussianPrior::isFlat).mapToInt(prior -> prior.mean().length).sum();
+    if (panel.y.length <= flatCoefficients) {
       throw new BadInputException(
           "%s of %s cannot determine %s; lower the degrees, or use normal priors"
               .formatted(
                   Words.count(panel.y.length, "value"),
                   panel.labels.response(),
-                  Words.count(free, "coefficient")));
+                  Words.count(flatCoefficients, "coefficient")));
     }
     return AntedependenceLikelihood.of(panel, logLink, means);
   }
@@ -86,7 +84,7 @@ public final class AntedependenceProblem implements Problem {
     double[] theta = drawParameters(random);
     return new Simulation(
         quantities.at(theta),
-        new AntedependenceProblem(panel.simulate(theta, logLink, random), logLink, beliefs));
+        new AntedependenceProblem(panel.simulate(theta, logLink, random), logLink, priors));
   }
 
   /** Responses from parameters that are drawn from the prior, by subject and then by time. */
@@ -95,17 +93,17 @@ public final class AntedependenceProblem implements Problem {
   }
 
   private double[] drawParameters(RandomGenerator random) {
-    if (beliefs.stream().anyMatch(GaussianPrior::isFlat)) {
+    if (priors.stream().anyMatch(GaussianPrior::isFlat)) {
       throw new BadInputException(
           "calibration draws from the priors, so none of the three may be flat; for these data try"
               + " --priors "
-              + suggestion());
+              + suggestedPriors());
     }
-    return beliefs.stream().flatMapToDouble(prior -> DoubleStream.of(prior.draw(random))).toArray();
+    return priors.stream().flatMapToDouble(prior -> DoubleStream.of(prior.draw(random))).toArray();
   }
 
   /** Priors on the scale of the data, under which no series explodes. */
-  private String suggestion() {
+  private String suggestedPriors() {
     double average = DoubleStream.of(panel.y).average().orElseThrow();
     double[] residuals = panel.residuals(panel.part(MEAN).project(panel.y), false);
     double variance = Math.max(Vectors.dot(residuals, residuals) / residuals.length, 1e-200);

@@ -6,7 +6,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.internal.bayes.Chain;
-import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -14,48 +14,50 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /**
- * Chains that update β, λ and γ in turn, and then try a {@link IndependenceProposal} of all three.
+ * Chains that update β, λ and γ in turn, and then make an {@link AutoregressiveProposal} of all
+ * three.
  *
  * @param modes those with any real share of the posterior, from the largest share down
  */
 record AntedependenceSampler(
     Supplier<AntedependenceState> states, Quantities quantities, List<Mode> modes)
-    implements Target {
+    implements PosteriorSampler {
   private static final int WARM_UP = 100;
   private static final int[] ORDER = {MEAN, PHI, VARIANCE};
 
   /** A mode with less than e⁻¹² of the largest one's mass is left to the ordinary steps. */
-  private static final double NEGLIGIBLE = 12;
+  private static final double NEGLIGIBLE_LOG_MASS = 12;
 
   private static final int MAX_MODES = 4;
 
-  /** One sweep in so many has the steps that guard against sticking. */
-  private static final int GUARD_PERIOD = 8;
+  /** One sweep in so many adds a short step, since a full scoring step can stick in the tails. */
+  private static final int SHORT_STEP_PERIOD = 8;
 
   /** The shortest of those steps is e⁻⁷ of Fisher's. */
-  private static final double SHORTEST = 7;
+  private static final double LOG_STEP_RANGE = 7;
 
   /**
-   * Where leaps are nearly always accepted, one iteration in at most so many has the other steps.
+   * Where joint proposals are nearly always accepted, sweeps are at most this many iterations
+   * apart.
    */
-  private static final int LONGEST_PERIOD = 8;
+  private static final int MAX_SWEEP_PERIOD = 8;
 
-  /** Each leap that is rejected calls for about so many sweeps of those steps. */
-  private static final int SWEEPS_A_REJECTION = 5;
+  /** Each rejected joint proposal calls for about this many sweeps. */
+  private static final int SWEEPS_PER_REJECTION = 5;
 
   /** Finds the modes, and checks that there is a posterior. */
   public static AntedependenceSampler of(
       Supplier<AntedependenceState> states, Quantities quantities) {
     AntedependenceState state = states.get();
     List<Mode> modes = ModeSearch.modes(state);
-    new PosteriorPropriety(state, modes.getFirst()).require();
-    double most = modes.stream().mapToDouble(Mode::logMass).max().orElseThrow();
+    new PosteriorPropriety(state, modes.getFirst()).requireProper();
+    double maxLogMass = modes.stream().mapToDouble(Mode::laplaceLogMass).max().orElseThrow();
     return new AntedependenceSampler(
         states,
         quantities,
         modes.stream()
-            .filter(mode -> mode.logMass() > most - NEGLIGIBLE)
-            .sorted(Comparator.comparingDouble(mode -> -mode.logMass()))
+            .filter(mode -> mode.laplaceLogMass() > maxLogMass - NEGLIGIBLE_LOG_MASS)
+            .sorted(Comparator.comparingDouble(mode -> -mode.laplaceLogMass()))
             .limit(MAX_MODES)
             .toList());
   }
@@ -72,38 +74,38 @@ record AntedependenceSampler(
 
   @Override
   public Chain start(RandomGenerator random) {
-    return new Walk(random);
+    return new MetropolisWithinGibbs(random);
   }
 
-  private final class Walk implements Chain {
+  private final class MetropolisWithinGibbs implements Chain {
     private final AntedependenceState state = states.get();
     private final RandomGenerator random;
     private final BlockUpdate[] updates = new BlockUpdate[PARTS];
     private final int[] rejections = new int[PARTS];
-    private final int[] periods = {1, 1, 1};
-    private final IndependenceProposal leap;
-    private boolean leaping = true;
-    private int landings;
+    private final int[] shortStepPeriods = {1, 1, 1};
+    private final AutoregressiveProposal jointProposal;
+    private boolean proposesJointly = true;
+    private int jointAcceptances;
     private int iteration;
     private int sweeps;
     private int sweepPeriod = 1;
 
     /** Starts about a standard error from the mode, so that R̂ has chains to compare. */
-    Walk(RandomGenerator random) {
+    MetropolisWithinGibbs(RandomGenerator random) {
       this.random = random;
       Arrays.setAll(updates, part -> new BlockUpdate(state, part, random));
-      leap = new IndependenceProposal(state, modes, random);
+      jointProposal = new AutoregressiveProposal(state, modes, random);
       Mode mode = modes.getFirst();
-      double[] white = new double[mode.theta().length];
+      double[] z = new double[mode.theta().length];
       double scale = 1;
       do {
-        for (int k = 0; k < white.length; k++) {
-          white[k] = scale * random.nextGaussian();
+        for (int k = 0; k < z.length; k++) {
+          z[k] = scale * random.nextGaussian();
         }
-        mode.colour(white);
-        state.set(white);
+        mode.unwhiten(z);
+        state.set(z);
         scale /= 2;
-      } while (!(state.height() > mode.height() - 2.0 * white.length));
+      } while (!(state.logPosterior() > mode.logPosterior() - 2.0 * z.length));
     }
 
     @Override
@@ -111,11 +113,11 @@ record AntedependenceSampler(
       if (iteration++ % sweepPeriod == 0) {
         sweep();
       }
-      if (leaping) {
-        landings += leap.take() ? 1 : 0;
+      if (proposesJointly) {
+        jointAcceptances += jointProposal.step() ? 1 : 0;
       }
       for (int part = 0; part < PARTS; part++) {
-        quantities.report(part, state.values(part), draw);
+        quantities.evaluate(part, state.values(part), draw);
       }
     }
 
@@ -123,20 +125,22 @@ record AntedependenceSampler(
       sweeps++;
       for (int part : ORDER) {
         BlockUpdate update = updates[part];
-        rejections[part] += update.take(1) ? 0 : 1;
+        rejections[part] += update.step(1) ? 0 : 1;
         // Fisher's step overshoots from a variance that is far too small, and is then rejected.
-        if (!update.isGibbs() && sweeps % periods[part] == 0) {
-          update.take(Math.exp(-SHORTEST * random.nextDouble() * random.nextDouble()));
+        if (!update.isGibbs() && sweeps % shortStepPeriods[part] == 0) {
+          update.step(Math.exp(-LOG_STEP_RANGE * random.nextDouble() * random.nextDouble()));
         }
       }
     }
 
     @Override
     public void endWarmUp() {
-      Arrays.setAll(periods, part -> 2 * rejections[part] > iteration ? 1 : GUARD_PERIOD);
-      leaping = modes.size() > 1 || landings > iteration / 10;
-      int misses = iteration - landings + 1;
-      sweepPeriod = Math.clamp(iteration / (SWEEPS_A_REJECTION * misses), 1, LONGEST_PERIOD);
+      Arrays.setAll(
+          shortStepPeriods, part -> 2 * rejections[part] > iteration ? 1 : SHORT_STEP_PERIOD);
+      proposesJointly = modes.size() > 1 || jointAcceptances > iteration / 10;
+      int jointRejections = iteration - jointAcceptances + 1;
+      sweepPeriod =
+          Math.clamp(iteration / (SWEEPS_PER_REJECTION * jointRejections), 1, MAX_SWEEP_PERIOD);
     }
   }
 }

@@ -20,7 +20,7 @@ class AntedependenceState {
   private static final double LOG_TWO_PI = Math.log(2 * Math.PI);
 
   final AntedependenceLikelihood likelihood;
-  final GaussianPrior[] beliefs;
+  final GaussianPrior[] priors;
 
   private final DensePass pass;
   private final Block[] blocks;
@@ -30,13 +30,13 @@ class AntedependenceState {
   private final double[] a;
 
   /** By block: the columns [r, V], the columns [v, V] on the same V, and 1/σ². */
-  private final double[][][] lags;
+  private final double[][][] laggedResiduals;
 
   private final double[][][] innovations;
   private final double[][] weights;
 
   /** The columns [v, T·∂μ/∂β] of one block. */
-  private final double[][] slopes;
+  private final double[][] jacobian;
 
   private final Block.Scratch scratch;
   private final double[][] grams = new double[PARTS][];
@@ -44,14 +44,14 @@ class AntedependenceState {
   private final double[] sums;
 
   /** Which parts have changed since the last pass. */
-  private final boolean[] moved = {true, true, true};
+  private final boolean[] stale = {true, true, true};
 
   /** Σv²/σ², or NaN until a pass has found it. */
-  private double squares = Double.NaN;
+  private double weightedSquares = Double.NaN;
 
-  AntedependenceState(AntedependenceLikelihood likelihood, List<GaussianPrior> beliefs) {
+  AntedependenceState(AntedependenceLikelihood likelihood, List<GaussianPrior> priors) {
     this.likelihood = likelihood;
-    this.beliefs = beliefs.toArray(GaussianPrior[]::new);
+    this.priors = priors.toArray(GaussianPrior[]::new);
     pass = likelihood.pass();
     blocks = likelihood.blocks();
     for (int part = 0; part < PARTS; part++) {
@@ -60,7 +60,7 @@ class AntedependenceState {
       grams[part] = new double[(size + 1) * (size + 1)];
     }
     a = Vectors.unit(size(PHI) + 1, 0);
-    lags = new double[blocks.length][][];
+    laggedResiduals = new double[blocks.length][][];
     innovations = new double[blocks.length][][];
     weights = new double[blocks.length][];
     zAndOnes = new double[blocks.length][][];
@@ -70,17 +70,17 @@ class AntedependenceState {
     Arrays.fill(ones, 1);
     for (int b = 0; b < blocks.length; b++) {
       int rows = blocks[b].rows();
-      lags[b] = new double[a.length][rows];
-      innovations[b] = lags[b].clone();
+      laggedResiduals[b] = new double[a.length][rows];
+      innovations[b] = laggedResiduals[b].clone();
       innovations[b][0] = new double[rows];
       weights[b] = new double[rows];
       zAndOnes[b] = Arrays.copyOf(blocks[b].z(), sums.length);
       zAndOnes[b][sums.length - 1] = ones;
     }
-    slopes = new double[size(MEAN) + 1][longest];
+    jacobian = new double[size(MEAN) + 1][longest];
     scratch =
         new Block.Scratch(
-            new double[slopes.length],
+            new double[jacobian.length],
             new double[size(PHI)],
             new double[longest],
             new double[size(MEAN)][longest]);
@@ -115,44 +115,46 @@ class AntedependenceState {
     for (int l = 1; part == PHI && l < a.length; l++) {
       a[l] = -values[PHI][l - 1];
     }
-    moved[part] = true;
-    squares = Double.NaN;
+    stale[part] = true;
+    weightedSquares = Double.NaN;
   }
 
-  /** Brings a block up to date. Every pass calls this for each block, and then {@link #passed}. */
+  /**
+   * Brings a block up to date. Every pass calls this for each block, and then {@link #finishPass}.
+   */
   private void refresh(int b) {
     int rows = weights[b].length;
-    if (moved[VARIANCE]) {
+    if (stale[VARIANCE]) {
       pass.times(blocks[b].z(), rows, values[VARIANCE], weights[b]);
       pass.exp(weights[b], rows, -1, weights[b]);
     }
-    if (moved[MEAN]) {
-      blocks[b].lags(values[MEAN], lags[b], scratch);
+    if (stale[MEAN]) {
+      blocks[b].laggedResiduals(values[MEAN], laggedResiduals[b], scratch);
     }
-    if (moved[MEAN] || moved[PHI]) {
-      pass.times(lags[b], rows, a, innovations[b][0]);
+    if (stale[MEAN] || stale[PHI]) {
+      pass.times(laggedResiduals[b], rows, a, innovations[b][0]);
     }
   }
 
-  private void passed(double sumOfSquares) {
-    squares = sumOfSquares;
-    Arrays.fill(moved, false);
+  private void finishPass(double sumOfSquares) {
+    weightedSquares = sumOfSquares;
+    Arrays.fill(stale, false);
   }
 
   /** The log-likelihood, plus the log priors up to a constant. */
-  double height() {
-    if (Double.isNaN(squares)) {
+  double logPosterior() {
+    if (Double.isNaN(weightedSquares)) {
       sumSquares();
     }
-    double height =
-        -(squares
+    double logPosterior =
+        -(weightedSquares
                 + Vectors.dot(likelihood.zSums(), values[VARIANCE])
                 + likelihood.panel().y.length * LOG_TWO_PI)
             / 2;
     for (int part = 0; part < PARTS; part++) {
-      height += beliefs[part].logDensity(values[part]);
+      logPosterior += priors[part].logDensity(values[part]);
     }
-    return height;
+    return logPosterior;
   }
 
   /** Sets {@code sums} to [Z, 1]′·v²/σ². */
@@ -168,25 +170,25 @@ class AntedependenceState {
       }
       pass.addDots(zAndOnes[b], v.length, u, sums);
     }
-    passed(sums[sums.length - 1]);
+    finishPass(sums[sums.length - 1]);
   }
 
   /**
-   * Gives one part's score and expected information, with its prior's, and returns the height. For
-   * λ, and for β under the identity link, these define the normal full conditional.
+   * Gives one part's score and expected information, with its prior's, and returns the log
+   * posterior. For λ, and for β under the identity link, these define the normal full conditional.
    */
-  double equations(int part, double[] score, double[] information) {
+  double scoreAndInformation(int part, double[] score, double[] information) {
     if (part == VARIANCE) {
-      scoring(score, information);
+      varianceScore(score, information);
     } else {
-      leastSquares(part, score, information);
+      normalEquations(part, score, information);
     }
-    beliefs[part].addTo(values[part], score, information);
-    return height();
+    priors[part].addTo(values[part], score, information);
+    return logPosterior();
   }
 
   /** The score is ½Z′(v²/σ² − 1), and the information ½Z′Z, which is diagonal in this basis. */
-  private void scoring(double[] score, double[] information) {
+  private void varianceScore(double[] score, double[] information) {
     sumSquares();
     Arrays.fill(information, 0);
     for (int k = 0; k < score.length; k++) {
@@ -195,34 +197,37 @@ class AntedependenceState {
     }
   }
 
-  private void leastSquares(int part, double[] score, double[] information) {
+  private void normalEquations(int part, double[] score, double[] information) {
     double[] gram = grams[part];
     Arrays.fill(gram, 0);
     for (int b = 0; b < blocks.length; b++) {
       refresh(b);
       pass.addGram(
-          part == MEAN ? slopes(b, a) : innovations[b], weights[b].length, weights[b], gram);
+          part == MEAN ? meanJacobian(b, a) : innovations[b], weights[b].length, weights[b], gram);
     }
     int n = score.length;
     for (int k = 0; k < n; k++) {
       score[k] = gram[k + 1];
       System.arraycopy(gram, (k + 1) * (n + 1) + 1, information, k * n, n);
     }
-    passed(gram[0]);
+    finishPass(gram[0]);
   }
 
   /** A block's columns [v, Σ factor_l·W_l·∂μ/∂β], which the next call overwrites. */
-  double[][] slopes(int b, double[] factors) {
-    blocks[b].slopes(values[MEAN], factors, slopes, scratch);
-    slopes[0] = innovations[b][0];
-    return slopes;
+  double[][] meanJacobian(int b, double[] factors) {
+    blocks[b].meanJacobian(values[MEAN], factors, jacobian, scratch);
+    jacobian[0] = innovations[b][0];
+    return jacobian;
   }
 
   double[] a() {
     return a;
   }
 
-  /** A block's columns [v, V]. Like the weights, they are as the last {@link #height} left them. */
+  /**
+   * A block's columns [v, V]. Like the weights, they are as the last {@link #logPosterior} left
+   * them.
+   */
   double[][] innovations(int b) {
     return innovations[b];
   }

@@ -1,8 +1,8 @@
 package dev.jointly.internal.bayes.antedependence;
 
 /**
- * Rows whose squared innovations, each over its variance, add to those of some of the data. A block
- * is small enough to stay in the cache between the passes over it. Immutable.
+ * Rows, or sufficient statistics for rows, that give part of Σv²/σ² for the innovations v = T·r. A
+ * block is small enough to stay in the cache between the passes over it. Immutable.
  *
  * <p>W_0 is the identity, so that T = Σ a_l·W_l for a = (1, −λ).
  */
@@ -16,16 +16,17 @@ interface Block {
   double[][] z();
 
   /** Sets column l of {@code out} to W_l·r. */
-  void lags(double[] beta, double[][] out, Scratch scratch);
+  void laggedResiduals(double[] beta, double[][] out, Scratch scratch);
 
   /** Sets column c + 1 of {@code out} to Σ a_l·W_l·∂μ/∂β_c. */
-  void slopes(double[] beta, double[] a, double[][] out, Scratch scratch);
+  void meanJacobian(double[] beta, double[] a, double[][] out, Scratch scratch);
 
   /** Adds Σ u·∂²v/∂β∂β′ over the rows to a matrix, where a_0 is 1. */
-  default void addBend(double[] beta, double[] a, double[] u, double[] sums, Scratch scratch) {}
+  default void addSecondDerivatives(
+      double[] beta, double[] a, double[] u, double[] sums, Scratch scratch) {}
 
   /**
-   * One thread's room to work in.
+   * One thread's work arrays.
    *
    * @param b one longer than β
    * @param lambda as long as λ

@@ -9,9 +9,10 @@ import dev.jointly.internal.numerics.Vectors;
 import java.util.random.RandomGenerator;
 
 /**
- * The step for one regression, given the other two. With a score s and an information Q at θ, it
- * draws from the normal distribution of mean θ + Q⁻¹s and precision Q. Where that is the full
- * conditional this is a Gibbs step, and elsewhere it is Fisher scoring's proposal.
+ * The Gibbs or Metropolis–Hastings update of one regression, given the other two. With a score s
+ * and an information Q at θ, it draws from the normal distribution of mean θ + Q⁻¹s and precision
+ * Q. Where that is the full conditional this is a Gibbs step, and elsewhere it is Gamerman's
+ * weighted least-squares proposal.
  */
 final class BlockUpdate {
   private final AntedependenceState state;
@@ -20,9 +21,9 @@ final class BlockUpdate {
   private final double[] score;
   private final double[] information;
   private final double[] from;
-  private final double[] step;
+  private final double[] increment;
   private final double[] to;
-  private final CholeskyFactor root;
+  private final CholeskyFactor cholesky;
   private boolean factored;
 
   BlockUpdate(AntedependenceState state, int part, RandomGenerator random) {
@@ -33,9 +34,9 @@ final class BlockUpdate {
     score = new double[n];
     information = new double[n * n];
     from = new double[n];
-    step = new double[n];
+    increment = new double[n];
     to = new double[n];
-    root = new CholeskyFactor(n);
+    cholesky = new CholeskyFactor(n);
   }
 
   boolean isGibbs() {
@@ -45,38 +46,38 @@ final class BlockUpdate {
   /**
    * Takes a step, and says whether it was accepted.
    *
-   * @param share 1 for the whole step. A share h has the mean θ + hQ⁻¹s and the covariance h(2 −
-   *     h)Q⁻¹, which also leaves a normal conditional as it is.
+   * @param stepSize 1 for the whole step. A step size h has the mean θ + hQ⁻¹s and the covariance
+   *     h(2 − h)Q⁻¹, which also leaves a normal conditional as it is.
    */
-  boolean take(double share) {
-    double here = measure();
-    if (Double.isNaN(here)) {
+  boolean step(double stepSize) {
+    double current = prepareProposal();
+    if (Double.isNaN(current)) {
       throw new NoAnswerException(
           "a chain has reached values at which the data say nothing about %s; lower the degrees, or use firmer priors"
               .formatted(Panel.TITLES.get(part)));
     }
-    double variance = share * (2 - share);
+    double variance = stepSize * (2 - stepSize);
     double sd = Math.sqrt(variance);
     double forward = 0;
-    for (int k = 0; k < step.length; k++) {
+    for (int k = 0; k < increment.length; k++) {
       double noise = random.nextGaussian();
-      step[k] = share * score[k] + sd * noise;
+      increment[k] = stepSize * score[k] + sd * noise;
       forward += noise * noise;
     }
-    root.solveUpper(step);
-    for (int k = 0; k < step.length; k++) {
+    cholesky.solveUpper(increment);
+    for (int k = 0; k < increment.length; k++) {
       from[k] = state.values(part)[k];
-      to[k] = from[k] + step[k];
+      to[k] = from[k] + increment[k];
     }
     state.set(part, to);
     if (isGibbs()) {
       return true;
     }
-    double there = measure();
-    root.multiplyUpper(step);
-    Vectors.add(step, share, score);
-    double backward = Vectors.dot(step, step) / variance;
-    if (there - here + (forward - backward) / 2 > -random.nextExponential()) {
+    double proposed = prepareProposal();
+    cholesky.multiplyUpper(increment);
+    Vectors.add(increment, stepSize, score);
+    double backward = Vectors.dot(increment, increment) / variance;
+    if (proposed - current + (forward - backward) / 2 > -random.nextExponential()) {
       return true;
     }
     state.set(part, from);
@@ -84,17 +85,17 @@ final class BlockUpdate {
   }
 
   /**
-   * Factors Q = LL′ and sets the score to L⁻¹s. Returns the height, with log |L| where that enters
-   * the acceptance ratio, or NaN if there is no factor.
+   * Factors Q = LL′ and sets the score to L⁻¹s. Returns the log posterior, with log |L| where that
+   * enters the acceptance ratio, or NaN if there is no factor.
    */
-  private double measure() {
-    double height = state.equations(part, score, information);
+  private double prepareProposal() {
+    double logPosterior = state.scoreAndInformation(part, score, information);
     // The information about γ is the same everywhere.
-    factored = (factored && part == VARIANCE) || root.refactor(information);
+    factored = (factored && part == VARIANCE) || cholesky.refactor(information);
     if (!factored) {
       return Double.NaN;
     }
-    root.solveLower(score);
-    return part == MEAN && !isGibbs() ? height + root.logDeterminant() / 2 : height;
+    cholesky.solveLower(score);
+    return part == MEAN && !isGibbs() ? logPosterior + cholesky.logDeterminant() / 2 : logPosterior;
   }
 }

@@ -32,14 +32,14 @@ record FisherScoring(AntedependenceState state) {
   private static final double COLLAPSE = 50;
 
   /** The mode that the state leads to, which may be a known one; empty if it leads to none. */
-  Optional<Mode> climb(List<Mode> known) {
+  Optional<Mode> maximise(List<Mode> known) {
     for (int round = 0; round < ROUNDS; round++) {
       state.likelihood.pulse().run();
       if (!(step(PHI) && step(VARIANCE) && step(MEAN)) || hasCollapsed()) {
         break;
       }
       double[] theta = state.theta();
-      Optional<Mode> mode = known.stream().filter(other -> other.holds(theta)).findFirst();
+      Optional<Mode> mode = known.stream().filter(other -> other.isNear(theta)).findFirst();
       if (mode.isEmpty() && round >= ROUNDS_BEFORE_NEWTON) {
         mode = newton(theta);
       }
@@ -55,18 +55,18 @@ record FisherScoring(AntedependenceState state) {
     int n = state.size(part);
     double[] score = new double[n];
     double[] information = new double[n * n];
-    double height = state.equations(part, score, information);
-    CholeskyFactor root = new CholeskyFactor(n);
-    if (!Double.isFinite(height) || !root.refactor(information)) {
+    double logPosterior = state.scoreAndInformation(part, score, information);
+    CholeskyFactor cholesky = new CholeskyFactor(n);
+    if (!Double.isFinite(logPosterior) || !cholesky.refactor(information)) {
       return false;
     }
-    double decrement = root.inverseQuadraticForm(score);
-    score = root.solve(score);
+    double decrement = cholesky.inverseQuadraticForm(score);
+    score = cholesky.solve(score);
     boolean logarithm = part == VARIANCE || (part == MEAN && state.likelihood.logLink());
     double length = logarithm ? Math.min(1, REACH / Vectors.largest(score)) : 1;
     double[] from = state.values(part).clone();
     if (logarithm && decrement > ACCEPTED) {
-      search(from, score, length, height, to -> state.set(part, to));
+      search(from, score, length, logPosterior, to -> state.set(part, to));
     } else if (!logarithm) {
       state.set(part, Vectors.add(from, 1, score));
     }
@@ -75,28 +75,28 @@ record FisherScoring(AntedependenceState state) {
 
   private Optional<Mode> newton(double[] theta) {
     ObservedInformation curvature = ObservedInformation.of(state);
-    CholeskyFactor root = new CholeskyFactor(theta.length);
-    if (!root.refactor(curvature.information())) {
+    CholeskyFactor cholesky = new CholeskyFactor(theta.length);
+    if (!cholesky.refactor(curvature.matrix())) {
       return Optional.empty();
     }
-    double[] step = root.solve(curvature.gradient());
-    double decrement = root.inverseQuadraticForm(curvature.gradient());
+    double[] step = cholesky.solve(curvature.gradient());
+    double decrement = cholesky.inverseQuadraticForm(curvature.gradient());
     if (decrement > TRUSTED) {
-      search(theta, step, 1, state.height(), state::set);
+      search(theta, step, 1, state.logPosterior(), state::set);
       return Optional.empty();
     }
     state.set(Vectors.add(theta, 1, step));
-    return decrement < ACCEPTED && root.refactor(ObservedInformation.of(state).information())
-        ? Optional.of(new Mode(theta, state.height(), root))
+    return decrement < ACCEPTED && cholesky.refactor(ObservedInformation.of(state).matrix())
+        ? Optional.of(new Mode(theta, state.logPosterior(), cholesky))
         : Optional.empty();
   }
 
   /** Halves a step until it gains height, or else goes back. */
   private void search(
-      double[] from, double[] step, double length, double height, Consumer<double[]> move) {
+      double[] from, double[] step, double length, double logPosterior, Consumer<double[]> move) {
     for (int tries = 0; tries < HALVINGS; tries++) {
       move.accept(Vectors.add(from.clone(), Math.scalb(length, -tries), step));
-      if (state.height() >= height) {
+      if (state.logPosterior() >= logPosterior) {
         return;
       }
     }
@@ -104,10 +104,10 @@ record FisherScoring(AntedependenceState state) {
   }
 
   private boolean hasCollapsed() {
-    if (!Double.isFinite(state.height())) {
+    if (!Double.isFinite(state.logPosterior())) {
       return true;
     }
-    double most = Math.exp(COLLAPSE - 2 * Math.log(state.likelihood.spread()));
+    double most = Math.exp(COLLAPSE - 2 * Math.log(state.likelihood.residualSd()));
     for (int b = 0; b < state.likelihood.blocks().length; b++) {
       for (double weight : state.weights(b)) {
         if (weight > most) {

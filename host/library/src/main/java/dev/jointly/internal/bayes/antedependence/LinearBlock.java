@@ -31,7 +31,7 @@ record LinearBlock(
   }
 
   @Override
-  public void lags(double[] beta, double[][] out, Scratch scratch) {
+  public void laggedResiduals(double[] beta, double[][] out, Scratch scratch) {
     double[] b = scratch.b();
     b[0] = 1;
     for (int c = 0; c < beta.length; c++) {
@@ -43,7 +43,7 @@ record LinearBlock(
   }
 
   @Override
-  public void slopes(double[] beta, double[] a, double[][] out, Scratch scratch) {
+  public void meanJacobian(double[] beta, double[] a, double[][] out, Scratch scratch) {
     for (int c = 1; c < byTerm.length; c++) {
       pass.times(byTerm[c], rows, a, out[c]);
     }

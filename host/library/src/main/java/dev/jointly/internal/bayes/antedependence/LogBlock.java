@@ -22,7 +22,10 @@ import java.util.stream.Stream;
 record LogBlock(
     DensePass pass, double[] y, double[] scales, double[][] x, double[][] z, double[][][] bands)
     implements Block {
-  /** Of subjects who share a design, only the average meets β. Their deviations are pooled. */
+  /**
+   * Of subjects who share a design, only the average response enters the likelihood with β. Their
+   * deviations are pooled.
+   */
   static List<Block> all(Panel panel, DensePass pass, Runnable pulse) {
     Panel.Layout layout = panel.layout;
     int[][] groups =
@@ -34,7 +37,7 @@ record LogBlock(
     u[0] = Vectors.add(panel.y.clone(), -1, averages);
     int[] shared =
         Stream.of(groups)
-            .filter(same -> same.length > 1)
+            .filter(group -> group.length > 1)
             .flatMapToInt(IntStream::of)
             .flatMap(layout::rows)
             .toArray();
@@ -42,17 +45,17 @@ record LogBlock(
     // A block's bands are as many as its longest subject needs.
     Arrays.sort(groups, (a, b) -> layout.length(a[0]) - layout.length(b[0]));
     HeapLimit.require(
-        Stream.of(groups).mapToDouble(same -> Math.pow(layout.length(same[0]), 2)).sum()
+        Stream.of(groups).mapToDouble(group -> Math.pow(layout.length(group[0]), 2)).sum()
             * panel.part(PHI).size(),
         "the lagged design");
-    List<int[]> waiting = new ArrayList<>();
+    List<int[]> pending = new ArrayList<>();
     for (int g = 0, rows = 0; g < groups.length; g++) {
-      waiting.add(groups[g]);
+      pending.add(groups[g]);
       rows += layout.length(groups[g][0]);
       if (g + 1 == groups.length || rows + layout.length(groups[g + 1][0]) > ROWS) {
         pulse.run();
-        blocks.add(of(panel, waiting, averages, pass));
-        waiting.clear();
+        blocks.add(of(panel, pending, averages, pass));
+        pending.clear();
         rows = 0;
       }
     }
@@ -72,14 +75,14 @@ record LogBlock(
   private static double[] averages(Panel panel, int[][] groups) {
     int[] starts = panel.layout.starts();
     double[] averages = new double[panel.y.length];
-    for (int[] same : groups) {
-      for (int j = 0; j < panel.layout.length(same[0]); j++) {
+    for (int[] group : groups) {
+      for (int j = 0; j < panel.layout.length(group[0]); j++) {
         double sum = 0;
-        for (int subject : same) {
+        for (int subject : group) {
           sum += panel.y[starts[subject] + j];
         }
-        for (int subject : same) {
-          averages[starts[subject] + j] = sum / same.length;
+        for (int subject : group) {
+          averages[starts[subject] + j] = sum / group.length;
         }
       }
     }
@@ -88,17 +91,17 @@ record LogBlock(
 
   private static Block of(Panel panel, List<int[]> groups, double[] averages, DensePass pass) {
     Panel.Layout layout = panel.layout;
-    int[] rows = groups.stream().flatMapToInt(same -> layout.rows(same[0])).toArray();
+    int[] rows = groups.stream().flatMapToInt(group -> layout.rows(group[0])).toArray();
     double[][] w = panel.part(PHI).columns();
     double[][][] bands = new double[layout.length(groups.getLast()[0]) - 1][w.length][rows.length];
     double[] scales = new double[rows.length];
     int row = 0;
-    for (int[] same : groups) {
-      for (int j = 0; j < layout.length(same[0]); j++, row++) {
-        scales[row] = Math.sqrt(same.length);
+    for (int[] group : groups) {
+      for (int j = 0; j < layout.length(group[0]); j++, row++) {
+        scales[row] = Math.sqrt(group.length);
         for (int k = 0; k < j; k++) {
           for (int l = 0; l < w.length; l++) {
-            bands[j - k - 1][l][row] = w[l][layout.firstPair(same[0], j) + k];
+            bands[j - k - 1][l][row] = w[l][layout.firstPair(group[0], j) + k];
           }
         }
       }
@@ -140,7 +143,7 @@ record LogBlock(
   }
 
   @Override
-  public void lags(double[] beta, double[][] out, Scratch scratch) {
+  public void laggedResiduals(double[] beta, double[][] out, Scratch scratch) {
     double[] residuals = scaledMeans(beta, out[0]);
     for (int r = 0; r < y.length; r++) {
       residuals[r] = scales[r] * y[r] - residuals[r];
@@ -154,16 +157,16 @@ record LogBlock(
   }
 
   @Override
-  public void slopes(double[] beta, double[] a, double[][] out, Scratch scratch) {
+  public void meanJacobian(double[] beta, double[] a, double[][] out, Scratch scratch) {
     double[] means = scaledMeans(beta, scratch.rows());
-    double own = a[0];
+    double diagonalWeight = a[0];
     for (int c = 0; c < x.length; c++) {
       double[] column = x[c];
-      double[] slope = scratch.columns()[c];
+      double[] derivative = scratch.columns()[c];
       double[] sum = out[c + 1];
       for (int r = 0; r < y.length; r++) {
-        slope[r] = means[r] * column[r];
-        sum[r] = own * slope[r];
+        derivative[r] = means[r] * column[r];
+        sum[r] = diagonalWeight * derivative[r];
       }
     }
     for (int d = 1; d <= bands.length; d++) {
@@ -176,7 +179,8 @@ record LogBlock(
 
   /** ∂²v/∂β∂β′ = −T·μxx′, so the sum is a Gram matrix with the weights −μ·T′u. */
   @Override
-  public void addBend(double[] beta, double[] a, double[] u, double[] sums, Scratch scratch) {
+  public void addSecondDerivatives(
+      double[] beta, double[] a, double[] u, double[] sums, Scratch scratch) {
     double[] weights = Arrays.copyOf(u, rows());
     for (int d = 1; d <= bands.length; d++) {
       double[] diagonal = diagonal(d, a, scratch);

@@ -36,9 +36,9 @@ public record LongTable(
     List<String> covariates,
     List<String> varianceCovariates) {
   /** Curves are reported at this many values, or at twice the rows of the longest subject. */
-  private static final int POINTS = 100;
+  private static final int DEFAULT_CURVE_POINTS = 100;
 
-  private static final int MAX_POINTS = 1000;
+  private static final int MAX_CURVE_POINTS = 1000;
 
   /** Takes copies. */
   public LongTable {
@@ -62,12 +62,14 @@ public record LongTable(
     int[] pairStarts = new int[starts.length - 1];
     Layout layout = new Layout(starts, pairStarts);
     double[] lags = lags(layout, times);
-    int points = Math.clamp(2L * layout.length(layout.longest()), POINTS, MAX_POINTS);
+    int points =
+        Math.clamp(2L * layout.length(layout.longest()), DEFAULT_CURVE_POINTS, MAX_CURVE_POINTS);
     double rounding = 8 * Math.ulp(Vectors.largest(times));
     double first = DoubleStream.of(times).min().orElseThrow();
-    TimeAxis timeAxis =
-        TimeAxis.of(time, "occasions in the column " + time, times, first, rounding, points);
-    TimeAxis lagAxis = TimeAxis.of("lag", "lags in the column " + time, lags, 0, rounding, points);
+    PolynomialAxis timeAxis =
+        PolynomialAxis.of(time, "occasions in the column " + time, times, first, rounding, points);
+    PolynomialAxis lagAxis =
+        PolynomialAxis.of("lag", "lags in the column " + time, lags, 0, rounding, points);
     List<Regression> parts =
         List.of(
             regression(MEAN, timeAxis, covariates, rows),
@@ -168,7 +170,7 @@ public record LongTable(
             id,
             ids.isNumeric() ? subject : Words.quote(subject),
             time,
-            TimeAxis.text(table.numbers(time)[row]));
+            PolynomialAxis.text(table.numbers(time)[row]));
   }
 
   /** The lag of each pair, once for each list of times. Fills in the layout's pair starts. */
@@ -178,7 +180,8 @@ public record LongTable(
         ArrayKey.groups(
             IntStream.range(0, layout.subjects()).toArray(),
             s -> Arrays.copyOfRange(times, starts[s], starts[s + 1]));
-    long pairs = Stream.of(schedules).mapToLong(same -> Layout.pairs(layout.length(same[0]))).sum();
+    long pairs =
+        Stream.of(schedules).mapToLong(group -> Layout.pairs(layout.length(group[0]))).sum();
     if (pairs == 0) {
       throw new BadInputException(
           "no value of the column %s has two rows, so there are no lags to fit phi to"
@@ -187,12 +190,12 @@ public record LongTable(
     HeapLimit.require(3.0 * pairs, "the " + pairs + " pairs of a subject's rows");
     double[] lags = new double[(int) pairs];
     int pair = 0;
-    for (int[] same : schedules) {
-      for (int subject : same) {
+    for (int[] group : schedules) {
+      for (int subject : group) {
         layout.pairStarts()[subject] = pair;
       }
-      for (int j = starts[same[0]]; j < starts[same[0] + 1]; j++) {
-        for (int k = starts[same[0]]; k < j; k++) {
+      for (int j = starts[group[0]]; j < starts[group[0] + 1]; j++) {
+        for (int k = starts[group[0]]; k < j; k++) {
           lags[pair++] = times[j] - times[k];
         }
       }
@@ -200,7 +203,7 @@ public record LongTable(
     return lags;
   }
 
-  private Regression regression(int part, TimeAxis axis, List<String> names, int[] rows) {
+  private Regression regression(int part, PolynomialAxis axis, List<String> names, int[] rows) {
     List<Covariate> columns = names.stream().flatMap(name -> terms(name, rows).stream()).toList();
     return OrthogonalBasis.ofPolynomial(TITLES.get(part), axis, degrees.get(part), columns);
   }
@@ -228,7 +231,7 @@ public record LongTable(
     return ones;
   }
 
-  private List<String> notes(int used, TimeAxis times, TimeAxis lags) {
+  private List<String> notes(int used, PolynomialAxis times, PolynomialAxis lags) {
     List<String> notes = new ArrayList<>(table.notes());
     if (used < table.rows()) {
       notes.add(
@@ -241,7 +244,7 @@ public record LongTable(
     if (times.origin() != 0) {
       notes.add(
           "In the coefficients, %s counts from its first value, %s."
-              .formatted(time, TimeAxis.text(times.origin())));
+              .formatted(time, PolynomialAxis.text(times.origin())));
     }
     if (allCovariates().findAny().isPresent()) {
       notes.add("The curves hold each covariate at its average over the rows.");

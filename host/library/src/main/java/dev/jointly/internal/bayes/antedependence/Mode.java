@@ -4,31 +4,31 @@ import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 
 /**
- * A local maximum of the height.
+ * A local maximum of the log posterior, with its Laplace approximation.
  *
- * @param root the factor of the observed information there
+ * @param cholesky the Cholesky factor of the observed information there
  */
-record Mode(double[] theta, double height, CholeskyFactor root) {
+record Mode(double[] theta, double logPosterior, CholeskyFactor cholesky) {
   /** Laplace's estimate of the log of the mass around it, up to a constant. */
-  double logMass() {
-    return height - root.logDeterminant() / 2;
+  double laplaceLogMass() {
+    return logPosterior - cholesky.logDeterminant() / 2;
   }
 
-  /** Replaces a point by its place in standard errors from here. */
+  /** Replaces a point θ by z = L′(θ − mode), which is standard normal under the approximation. */
   void whiten(double[] point) {
-    root.multiplyUpper(Vectors.add(point, -1, theta));
+    cholesky.multiplyUpper(Vectors.add(point, -1, theta));
   }
 
-  /** Replaces such a place by its point. */
-  void colour(double[] place) {
-    root.solveUpper(place);
-    Vectors.add(place, 1, theta);
+  /** Undoes {@link #whiten}. */
+  void unwhiten(double[] z) {
+    cholesky.solveUpper(z);
+    Vectors.add(z, 1, theta);
   }
 
-  /** Whether a point is within half a standard error. */
-  boolean holds(double[] point) {
-    double[] white = point.clone();
-    whiten(white);
-    return Vectors.dot(white, white) < 0.25;
+  /** Whether a point is within a Mahalanobis distance of ½. */
+  boolean isNear(double[] point) {
+    double[] z = point.clone();
+    whiten(z);
+    return Vectors.dot(z, z) < 0.25;
   }
 }

@@ -18,43 +18,44 @@ import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 
 /**
- * Finds the modes from many starts. There can be several, since φ can absorb what a polynomial mean
+ * Multistart search for the modes. There can be several, since φ can absorb what a polynomial mean
  * fails to fit. The starts do not depend on the user's seed.
  */
 final class ModeSearch {
   /** The random starts share this many rows, within the bounds below. */
-  private static final int ROWS = 1 << 14;
+  private static final int ROW_BUDGET = 1 << 14;
 
   private static final int MIN_STARTS = 8;
   private static final int MAX_STARTS = 32;
 
   /** How far a start lowers the log variance of rows that the mean and φ might fit exactly. */
-  private static final double PLUNGE = 12;
+  private static final double LOG_VARIANCE_DROP = 12;
 
   private final AntedependenceState state;
   private final Panel panel;
   private final List<Mode> modes = new ArrayList<>();
 
-  /** The highest point at which a climb ended without a mode. */
-  private double[] lost;
+  /** The highest point at which a search ended without a mode. */
+  private double[] bestUnconverged;
 
-  private double lostHeight = Double.NEGATIVE_INFINITY;
+  private double bestUnconvergedValue = Double.NEGATIVE_INFINITY;
 
   private ModeSearch(AntedependenceState state) {
     this.state = state;
     panel = state.likelihood.panel();
-    lost = state.theta();
+    bestUnconverged = state.theta();
   }
 
   /**
    * The modes, from the highest down.
    *
-   * @throws NoJointException if the height goes on rising as some variance falls to 0
+   * @throws NoJointException if the log posterior is unbounded as some variance falls to 0
    */
   static List<Mode> modes(AntedependenceState state) {
     ModeSearch search = new ModeSearch(state);
     search.run();
-    if (search.modes.isEmpty() || search.lostHeight > search.modes.getFirst().height() + 1e-6) {
+    if (search.modes.isEmpty()
+        || search.bestUnconvergedValue > search.modes.getFirst().logPosterior() + 1e-6) {
       throw search.failure();
     }
     return List.copyOf(search.modes);
@@ -62,86 +63,88 @@ final class ModeSearch {
 
   private void run() {
     AntedependenceLikelihood likelihood = state.likelihood;
-    double[] plain = new double[panel.offset(PARTS)];
-    double[] gamma = panel.part(VARIANCE).level(2 * Math.log(likelihood.spread()));
-    System.arraycopy(likelihood.guess(), 0, plain, 0, state.size(MEAN));
-    System.arraycopy(gamma, 0, plain, panel.offset(VARIANCE), gamma.length);
-    climb(plain);
+    double[] leastSquares = new double[panel.offset(PARTS)];
+    double[] gamma = panel.part(VARIANCE).constant(2 * Math.log(likelihood.residualSd()));
+    System.arraycopy(likelihood.leastSquaresBeta(), 0, leastSquares, 0, state.size(MEAN));
+    System.arraycopy(gamma, 0, leastSquares, panel.offset(VARIANCE), gamma.length);
+    maximiseFrom(leastSquares);
     SplittableRandom random = new SplittableRandom(1);
-    for (int k = Math.clamp(ROWS / likelihood.rows(), MIN_STARTS, MAX_STARTS); k > 0; k--) {
-      double[] start = plain.clone();
-      double width = Math.scalb(likelihood.logLink() ? 0.05 : likelihood.spread() / 4, k % 4);
+    for (int k = Math.clamp(ROW_BUDGET / likelihood.rows(), MIN_STARTS, MAX_STARTS); k > 0; k--) {
+      double[] start = leastSquares.clone();
+      double width = Math.scalb(likelihood.logLink() ? 0.05 : likelihood.residualSd() / 4, k % 4);
       for (int c = 0; c < panel.offset(PHI); c++) {
         start[c] += random.nextGaussian() * (c < state.size(MEAN) ? width : 1);
       }
-      climb(start);
+      maximiseFrom(start);
     }
-    if (!modes.isEmpty() && state.beliefs[VARIANCE].isFlat()) {
-      plunge(modes.getFirst().theta());
+    if (!modes.isEmpty() && state.priors[VARIANCE].isFlat()) {
+      tryDegenerateVariance(modes.getFirst().theta());
     }
   }
 
-  /** Rows with much say in their own variance are those that can take it to 0. */
-  private void plunge(double[] best) {
+  /** Rows of high leverage in Z are those whose variance can fall to 0 on its own. */
+  private void tryDegenerateVariance(double[] best) {
     Regression variance = panel.part(VARIANCE);
     double[] logVariances = variance.fitted(panel.slice(best, VARIANCE));
-    double usual = DoubleStream.of(logVariances).average().orElseThrow();
-    for (int row : variance.outliers(Math.min(variance.size() + 1, MAX_STARTS))) {
+    double average = DoubleStream.of(logVariances).average().orElseThrow();
+    for (int row : variance.highLeverageRows(Math.min(variance.size() + 1, MAX_STARTS))) {
       double[] z = variance.row(row);
-      double above = Math.max(0, logVariances[row] - usual);
+      double above = Math.max(0, logVariances[row] - average);
       double leverage = Vectors.dot(z, z) / variance.rows();
       if (leverage * (state.size(MEAN) + state.size(PHI) + 0.5) < 1) {
-        plunge(best, row, above + PLUNGE, 3);
+        tryDegenerateVariance(best, row, above + LOG_VARIANCE_DROP, 3);
       } else {
-        // So few rows may be fitted only by a remote mean and φ, which turns reach slowly.
-        plunge(best, row, above + PLUNGE, 100);
-        plunge(best, row, above + 2 * PLUNGE, 100);
+        // So few rows may be fitted only by a remote mean and φ, which alternating steps reach
+        // slowly.
+        tryDegenerateVariance(best, row, above + LOG_VARIANCE_DROP, 100);
+        tryDegenerateVariance(best, row, above + 2 * LOG_VARIANCE_DROP, 100);
       }
     }
   }
 
-  /** Lowers a row's log variance, lets the mean and φ follow in turns, and climbs from there. */
-  private void plunge(double[] best, int row, double fall, int turns) {
+  /** Lowers a row's log variance, refits the mean and φ alternately, and maximises from there. */
+  private void tryDegenerateVariance(double[] best, int row, double drop, int alternations) {
     double[] z = panel.part(VARIANCE).row(row);
     double[] start = best.clone();
     for (int c = 0; c < z.length; c++) {
-      start[panel.offset(VARIANCE) + c] -= fall * z[c] / Vectors.dot(z, z);
+      start[panel.offset(VARIANCE) + c] -= drop * z[c] / Vectors.dot(z, z);
     }
     state.set(start);
-    FisherScoring climber = new FisherScoring(state);
-    for (int turn = 0; turn < turns && climber.step(MEAN) && climber.step(PHI); turn++) {
+    FisherScoring scoring = new FisherScoring(state);
+    for (int k = 0; k < alternations && scoring.step(MEAN) && scoring.step(PHI); k++) {
       start = state.theta();
     }
-    double begun = Vectors.dot(z, panel.slice(start, VARIANCE));
-    if (!climb(start) && Vectors.dot(z, state.values(VARIANCE)) < begun - PLUNGE / 2) {
-      // The height has no bound, even if rounding stopped the climb below the mode's.
-      throw collapse(row);
+    double startLogVariance = Vectors.dot(z, panel.slice(start, VARIANCE));
+    if (!maximiseFrom(start)
+        && Vectors.dot(z, state.values(VARIANCE)) < startLogVariance - LOG_VARIANCE_DROP / 2) {
+      // The log posterior is unbounded, even if rounding stopped the search below the mode.
+      throw degenerateVariance(row);
     }
   }
 
   /** Says whether a start led to a mode. */
-  private boolean climb(double[] start) {
+  private boolean maximiseFrom(double[] start) {
     state.set(start);
-    Optional<Mode> mode = new FisherScoring(state).climb(modes);
-    mode.ifPresentOrElse(this::keep, this::lose);
+    Optional<Mode> mode = new FisherScoring(state).maximise(modes);
+    mode.ifPresentOrElse(this::recordMode, this::recordUnconverged);
     return mode.isPresent();
   }
 
-  private void keep(Mode mode) {
-    if (modes.stream().noneMatch(known -> known.holds(mode.theta()))) {
+  private void recordMode(Mode mode) {
+    if (modes.stream().noneMatch(known -> known.isNear(mode.theta()))) {
       modes.add(mode);
-      modes.sort(Comparator.comparingDouble(known -> -known.height()));
+      modes.sort(Comparator.comparingDouble(known -> -known.logPosterior()));
     }
   }
 
-  private void lose() {
-    if (state.height() > lostHeight) {
-      lostHeight = state.height();
-      lost = state.theta();
+  private void recordUnconverged() {
+    if (state.logPosterior() > bestUnconvergedValue) {
+      bestUnconvergedValue = state.logPosterior();
+      bestUnconverged = state.theta();
     }
   }
 
-  private NoJointException collapse(int row) {
+  private NoJointException degenerateVariance(int row) {
     return new NoJointException(
         ("there is no finite estimate: the mean and phi can fit %s exactly for %s, and its"
                 + " variance then falls to 0; lower the degrees, use fewer variance covariates, or"
@@ -150,15 +153,15 @@ final class ModeSearch {
   }
 
   private JointlyException failure() {
-    double[] logVariances = panel.part(VARIANCE).fitted(panel.slice(lost, VARIANCE));
-    int least = 0;
+    double[] logVariances = panel.part(VARIANCE).fitted(panel.slice(bestUnconverged, VARIANCE));
+    int smallest = 0;
     for (int row = 1; row < logVariances.length; row++) {
-      least = logVariances[row] < logVariances[least] ? row : least;
+      smallest = logVariances[row] < logVariances[smallest] ? row : smallest;
     }
-    if (logVariances[least] < 2 * Math.log(state.likelihood.spread()) - PLUNGE) {
-      return collapse(least);
+    if (logVariances[smallest] < 2 * Math.log(state.likelihood.residualSd()) - LOG_VARIANCE_DROP) {
+      return degenerateVariance(smallest);
     }
-    state.set(lost);
+    state.set(bestUnconverged);
     for (int part : new int[] {PHI, MEAN}) {
       if (!new FisherScoring(state).step(part)) {
         return new NoJointException(

@@ -8,29 +8,29 @@ import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 import dev.jointly.internal.numerics.Vectors;
 
 /**
- * The gradient of a state's height in (β, γ, λ), and the observed information, row by row.
+ * The gradient of the log posterior in (β, γ, λ), and the observed information, row by row.
  *
- * <p>With A = T·∂μ/∂β and weights 1/σ², the likelihood's share is the Gram matrix of [A, vZ, V],
+ * <p>With A = T·∂μ/∂β and weights 1/σ², the likelihood's part is the Gram matrix of [A, vZ, V],
  * with the γγ block halved, plus the sum of v/σ² times the second derivatives of v.
  */
-record ObservedInformation(double[] gradient, double[] information) {
+record ObservedInformation(double[] gradient, double[] matrix) {
   static ObservedInformation of(AntedependenceState state) {
     int n = state.likelihood.panel().offset(PARTS);
-    ObservedInformation curvature = new ObservedInformation(new double[n], new double[n * n]);
-    state.height();
-    curvature.addLikelihood(state);
+    ObservedInformation result = new ObservedInformation(new double[n], new double[n * n]);
+    state.logPosterior();
+    result.addLikelihood(state);
     for (int part = 0, at = 0; part < PARTS; at += state.size(part++)) {
       int size = state.size(part);
       double[] score = new double[size];
-      state.equations(part, score, new double[size * size]);
-      System.arraycopy(score, 0, curvature.gradient, at, size);
+      state.scoreAndInformation(part, score, new double[size * size]);
+      System.arraycopy(score, 0, result.gradient, at, size);
       for (int k = 0; k < size * size; k++) {
         int entry = (at + k / size) * n + at + k % size;
-        curvature.information[entry] *= part == VARIANCE ? 0.5 : 1;
-        curvature.information[entry] += state.beliefs[part].precision()[k];
+        result.matrix[entry] *= part == VARIANCE ? 0.5 : 1;
+        result.matrix[entry] += state.priors[part].precision()[k];
       }
     }
-    return curvature;
+    return result;
   }
 
   private void addLikelihood(AntedependenceState state) {
@@ -39,7 +39,7 @@ record ObservedInformation(double[] gradient, double[] information) {
     int q = state.size(VARIANCE);
     int r = state.size(PHI);
     int n = gradient.length;
-    double[] bend = new double[p * p];
+    double[] secondDerivatives = new double[p * p];
     double[][] mixed = new double[r][p + 1];
     double[][] columns = new double[n][];
     double[] u = new double[state.scratch().rows().length];
@@ -51,25 +51,26 @@ record ObservedInformation(double[] gradient, double[] information) {
       for (int k = 0; k < q; k++) {
         multiply(v, block.z()[k], scaledZ[k]);
       }
-      System.arraycopy(state.slopes(b, state.a()), 1, columns, 0, p);
+      System.arraycopy(state.meanJacobian(b, state.a()), 1, columns, 0, p);
       System.arraycopy(scaledZ, 0, columns, p, q);
       System.arraycopy(state.innovations(b), 1, columns, p + q, r);
-      likelihood.pass().addGram(columns, v.length, state.weights(b), information);
-      block.addBend(state.values(MEAN), state.a(), u, bend, state.scratch());
+      likelihood.pass().addGram(columns, v.length, state.weights(b), matrix);
+      block.addSecondDerivatives(
+          state.values(MEAN), state.a(), u, secondDerivatives, state.scratch());
       // ∂²v/∂β∂λ_l = W_l·∂μ/∂β.
       for (int l = 0; l < r; l++) {
         likelihood
             .pass()
-            .addDots(state.slopes(b, Vectors.unit(r + 1, l + 1)), v.length, u, mixed[l]);
+            .addDots(state.meanJacobian(b, Vectors.unit(r + 1, l + 1)), v.length, u, mixed[l]);
       }
     }
     for (int c = 0; c < p; c++) {
       for (int d = 0; d < p; d++) {
-        information[c * n + d] += bend[c * p + d];
+        matrix[c * n + d] += secondDerivatives[c * p + d];
       }
       for (int l = 0; l < r; l++) {
-        information[c * n + p + q + l] += mixed[l][c + 1];
-        information[(p + q + l) * n + c] += mixed[l][c + 1];
+        matrix[c * n + p + q + l] += mixed[l][c + 1];
+        matrix[(p + q + l) * n + c] += mixed[l][c + 1];
       }
     }
   }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Builds a {@link Regression} a term at a time, and refuses a term that adds nothing. */
+/** Builds a {@link Regression} a term at a time by Gram–Schmidt, and refuses a collinear term. */
 public final class OrthogonalBasis {
   static final int MAX_TERMS = 200;
 
@@ -22,16 +22,18 @@ public final class OrthogonalBasis {
   private final String what;
   private final int size;
   private final double[] points;
-  private final GramSchmidt factors;
+  private final GramSchmidt qr;
   private final List<String> terms = new ArrayList<>();
 
   /** For each term, the column that it comes from, and how large its values are. */
   private final List<String> sources = new ArrayList<>();
 
-  private final double[] sizes;
+  private final double[] magnitudes;
 
-  /** For each unit column, its coefficients on the terms, and then its values at the points. */
-  private final List<double[]> reports = new ArrayList<>();
+  /**
+   * For each orthonormal column, its coefficients on the terms, and then its values at the points.
+   */
+  private final List<double[]> transforms = new ArrayList<>();
 
   private OrthogonalBasis(String what, int rows, int size, double[] points) {
     if (size > MAX_TERMS) {
@@ -42,9 +44,9 @@ public final class OrthogonalBasis {
     this.what = what;
     this.size = size;
     this.points = points;
-    sizes = new double[size];
+    magnitudes = new double[size];
     // Equal rows must keep equal bits, which vectors with a scalar tail would not give.
-    factors = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), rows, COLLINEAR);
+    qr = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), rows, COLLINEAR);
   }
 
   /** The regression on a matrix of the user's, whose columns it takes over. */
@@ -60,16 +62,16 @@ public final class OrthogonalBasis {
 
   /** The regression on the powers of an axis up to a degree, and on covariates. */
   static Regression ofPolynomial(
-      String what, TimeAxis axis, int degree, List<Covariate> covariates) {
-    axis.requireRoomFor(degree, what);
+      String what, PolynomialAxis axis, int degree, List<Covariate> covariates) {
+    axis.requireDegree(degree, what);
     int rows = axis.values().length;
     OrthogonalBasis basis =
         new OrthogonalBasis(what, rows, degree + 1 + covariates.size(), axis.points());
     double[] ones = new double[rows];
     Arrays.fill(ones, 1);
-    double[] report = Vectors.unit(basis.size + axis.points().length, 0);
-    Arrays.fill(report, basis.size, report.length, 1);
-    basis.add("intercept", "the intercept", ones, report);
+    double[] transform = Vectors.unit(basis.size + axis.points().length, 0);
+    Arrays.fill(transform, basis.size, transform.length, 1);
+    basis.add("intercept", "the intercept", ones, transform);
     for (int power = 1; power <= degree; power++) {
       basis.addPower(axis, power);
     }
@@ -78,22 +80,23 @@ public final class OrthogonalBasis {
   }
 
   /** Arnoldi's step: the last polynomial times the centred axis. No raw power is ever formed. */
-  private void addPower(TimeAxis axis, int power) {
+  private void addPower(PolynomialAxis axis, int power) {
     double half = (points[points.length - 1] - points[0]) / 2;
     double middle = points[0] + half;
-    double[] last = factors.units()[power - 1];
+    double[] last = qr.units()[power - 1];
     double[] column = new double[last.length];
     Arrays.setAll(column, r -> last[r] * ((axis.values()[r] - middle) / half));
-    double[] before = reports.getLast();
-    double[] report = new double[before.length];
+    double[] previous = transforms.getLast();
+    double[] transform = new double[previous.length];
     for (int k = 0; k <= power; k++) {
-      report[k] = ((k > 0 ? before[k - 1] : 0) - (middle - axis.origin()) * before[k]) / half;
+      transform[k] =
+          ((k > 0 ? previous[k - 1] : 0) - (middle - axis.origin()) * previous[k]) / half;
     }
     for (int k = 0; k < points.length; k++) {
-      report[size + k] = before[size + k] * ((points[k] - middle) / half);
+      transform[size + k] = previous[size + k] * ((points[k] - middle) / half);
     }
-    sizes[power] = Math.pow(points[points.length - 1] - axis.origin(), power);
-    if (!orthogonalise(column, report) || !Double.isFinite(Vectors.largest(report))) {
+    magnitudes[power] = Math.pow(points[points.length - 1] - axis.origin(), power);
+    if (!orthogonalise(column, transform) || !Double.isFinite(Vectors.largest(transform))) {
       throw new BadInputException(
           "the degree of %s must be below %s, since the %s are too unevenly spread for more"
               .formatted(what, power, axis.plural()));
@@ -114,13 +117,13 @@ public final class OrthogonalBasis {
       throw constant(covariate.column());
     }
     double average = covariate.average();
-    double[] report = Vectors.unit(size + points.length, terms.size());
-    report[0] = -average;
+    double[] transform = Vectors.unit(size + points.length, terms.size());
+    transform[0] = -average;
     double[] centred = DoubleStream.of(covariate.values()).map(value -> value - average).toArray();
-    add(covariate.label(), covariate.label(), centred, report);
+    add(covariate.label(), covariate.label(), centred, transform);
   }
 
-  private void add(String term, String source, double[] column, double[] report) {
+  private void add(String term, String source, double[] column, double[] transform) {
     if (terms.contains(term)) {
       throw new BadInputException(
           "two terms of %s would be called %s; rename the column".formatted(what, term));
@@ -129,15 +132,15 @@ public final class OrthogonalBasis {
     if (largest == 0) {
       throw new BadInputException("%s is 0 in every row; leave it out".formatted(source));
     }
-    int own = terms.size();
-    sizes[own] = largest;
+    int index = terms.size();
+    magnitudes[index] = largest;
     // Squares of the column's own values could leave the doubles.
     Arrays.setAll(column, r -> column[r] / largest);
-    Arrays.setAll(report, k -> report[k] / largest);
-    if (!orthogonalise(column, report)) {
+    Arrays.setAll(transform, k -> transform[k] / largest);
+    if (!orthogonalise(column, transform)) {
       List<String> others =
-          IntStream.range(0, own)
-              .filter(k -> Math.abs(report[k]) * sizes[k] > 100 * COLLINEAR)
+          IntStream.range(0, index)
+              .filter(k -> Math.abs(transform[k]) * magnitudes[k] > 100 * COLLINEAR)
               .mapToObj(sources::get)
               .distinct()
               .toList();
@@ -149,30 +152,30 @@ public final class OrthogonalBasis {
     sources.add(source);
   }
 
-  /** Does to the report what is done to the column, and says whether anything was left. */
-  private boolean orthogonalise(double[] column, double[] report) {
-    double[] coordinates = factors.add(column);
-    int known = reports.size();
+  /** Applies Gram–Schmidt to a column and to its transform, and says whether the rank grew. */
+  private boolean orthogonalise(double[] column, double[] transform) {
+    double[] coordinates = qr.add(column);
+    int known = transforms.size();
     for (int k = 0; k < known; k++) {
-      Vectors.add(report, -coordinates[k], reports.get(k));
+      Vectors.add(transform, -coordinates[k], transforms.get(k));
     }
     if (coordinates.length == known) {
       return false;
     }
-    Arrays.setAll(report, k -> report[k] / coordinates[known]);
-    reports.add(report);
+    Arrays.setAll(transform, k -> transform[k] / coordinates[known]);
+    transforms.add(transform);
     return true;
   }
 
   private Regression regression(List<Covariate> covariates) {
-    double[][] columns = factors.units();
+    double[][] columns = qr.units();
     double scale = Math.sqrt(columns[0].length);
     double[][] map = new double[size + points.length][size];
     for (int c = 0; c < size; c++) {
       double[] column = columns[c];
       Arrays.setAll(column, r -> column[r] * scale);
       for (int k = 0; k < map.length; k++) {
-        map[k][c] = reports.get(c)[k] * scale;
+        map[k][c] = transforms.get(c)[k] * scale;
       }
     }
     return new Regression(

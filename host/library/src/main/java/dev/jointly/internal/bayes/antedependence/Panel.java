@@ -63,7 +63,7 @@ public final class Panel {
   }
 
   /** The axes of polynomials. */
-  record Timing(TimeAxis times, TimeAxis lags) {}
+  record Timing(PolynomialAxis times, PolynomialAxis lags) {}
 
   /**
    * What the numbers are called.

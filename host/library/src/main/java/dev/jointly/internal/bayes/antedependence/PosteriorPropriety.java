@@ -16,41 +16,41 @@ import java.util.stream.Stream;
 /** Refuses a mode that is only a point of a plateau, or around which the posterior is improper. */
 record PosteriorPropriety(AntedependenceState state, Mode mode) {
   /** A plateau this far below the mode is out of any chain's reach. */
-  private static final double DEPTH = 12;
+  private static final double NEGLIGIBLE_LOG_RATIO = 12;
 
   /** How far a log mean falls on the way to a plateau. */
-  private static final double FALL = 40;
+  private static final double PLATEAU_DISTANCE = 40;
 
-  private static final double DRIFT = 0.1;
+  private static final double MAX_NEWTON_CHANGE = 0.1;
 
   /** At a maximum Newton's step is 0. On the way to a mean of 0, it lowers the log by ½ or more. */
-  void requireMaximum() {
+  void requireFiniteMaximum() {
     Panel panel = state.likelihood.panel();
     state.set(mode.theta());
-    double[] step = mode.root().solve(ObservedInformation.of(state).gradient());
-    double[] falls = panel.part(MEAN).fitted(panel.slice(step, MEAN));
-    if (state.likelihood.logLink() && Vectors.largest(falls) > DRIFT) {
+    double[] step = mode.cholesky().solve(ObservedInformation.of(state).gradient());
+    double[] changes = panel.part(MEAN).fitted(panel.slice(step, MEAN));
+    if (state.likelihood.logLink() && Vectors.largest(changes) > MAX_NEWTON_CHANGE) {
       throw new NoJointException(
           ("there is no finite estimate of beta: the likelihood keeps rising as the mean falls to 0"
                   + " for %s; use the identity link, or lower the mean's degree")
-              .formatted(panel.labels.place().apply(deepest(falls))));
+              .formatted(panel.labels.place().apply(argMaxAbs(changes))));
     }
   }
 
-  private static int deepest(double[] falls) {
-    double largest = Vectors.largest(falls);
+  private static int argMaxAbs(double[] changes) {
+    double largest = Vectors.largest(changes);
     int row = 0;
-    while (Math.abs(falls[row]) < largest) {
+    while (Math.abs(changes[row]) < largest) {
       row++;
     }
     return row;
   }
 
-  void require() {
-    if (state.beliefs[PHI].isFlat()) {
+  void requireProper() {
+    if (state.priors[PHI].isFlat()) {
       requireTwoResiduals();
     }
-    if (state.beliefs[MEAN].isFlat() && state.likelihood.logLink()) {
+    if (state.priors[MEAN].isFlat() && state.likelihood.logLink()) {
       requireMeansAboveZero();
     }
   }
@@ -65,11 +65,11 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
     Regression phi = panel.part(PHI);
     double[] residuals =
         panel.residuals(panel.slice(mode.theta(), MEAN), state.likelihood.logLink());
-    GramSchmidt lags = new GramSchmidt(state.likelihood.pass(), residuals.length, 0);
-    Stream.of(phi.columns()).forEach(column -> lags.add(lagged(column, residuals)));
+    GramSchmidt qr = new GramSchmidt(state.likelihood.pass(), residuals.length, 0);
+    Stream.of(phi.columns()).forEach(column -> qr.add(lagged(column, residuals)));
     for (int row = 0; row < residuals.length; row++) {
       double leverage = 0;
-      for (double[] unit : lags.units()) {
+      for (double[] unit : qr.units()) {
         leverage += unit[row] * unit[row];
       }
       if (leverage > 1 - 1e-12) {
@@ -78,7 +78,7 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
     }
     double[] shift =
         panel.part(MEAN).fitted(new SplittableRandom(1).doubles(state.size(MEAN), 1, 2).toArray());
-    for (int pair : phi.outliers(phi.size())) {
+    for (int pair : phi.highLeverageRows(phi.size())) {
       state.likelihood.pulse().run();
       double[] weights = phi.fitted(phi.row(pair));
       double[] first = lagged(weights, residuals);
@@ -120,32 +120,33 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
   private void requireMeansAboveZero() {
     Panel panel = state.likelihood.panel();
     Regression mean = panel.part(MEAN);
-    List<double[]> directions = new ArrayList<>(List.of(mean.level(-1)));
+    List<double[]> directions = new ArrayList<>(List.of(mean.constant(-1)));
     for (int k = 0; k < 2 * mean.size(); k++) {
       double[] term = new double[mean.size()];
       term[k / 2] = k % 2 == 0 ? 1 : -1;
       double[] direction = mean.withCoefficients(term);
       double[] values = mean.fitted(direction);
-      double top = DoubleStream.of(values).max().orElseThrow();
-      if (top - DoubleStream.of(values).min().orElseThrow() > 1e-9 * Math.abs(top)) {
-        directions.add(Vectors.add(direction, 1, mean.level(-top)));
+      double max = DoubleStream.of(values).max().orElseThrow();
+      if (max - DoubleStream.of(values).min().orElseThrow() > 1e-9 * Math.abs(max)) {
+        directions.add(Vectors.add(direction, 1, mean.constant(-max)));
       }
     }
-    FisherScoring climber = new FisherScoring(state);
+    FisherScoring scoring = new FisherScoring(state);
     for (double[] direction : directions) {
       state.likelihood.pulse().run();
-      double[] falls = mean.fitted(direction);
-      double deepest = Vectors.largest(falls);
+      double[] changes = mean.fitted(direction);
+      double maxChange = Vectors.largest(changes);
       state.set(mode.theta());
-      state.set(MEAN, Vectors.add(state.values(MEAN).clone(), FALL / deepest, direction));
+      state.set(
+          MEAN, Vectors.add(state.values(MEAN).clone(), PLATEAU_DISTANCE / maxChange, direction));
       for (int round = 0; round < 8; round++) {
-        climber.step(round % 2 == 0 ? PHI : VARIANCE);
+        scoring.step(round % 2 == 0 ? PHI : VARIANCE);
       }
-      if (deepest > 1e-9 && state.height() > mode.height() - DEPTH) {
+      if (maxChange > 1e-9 && state.logPosterior() > mode.logPosterior() - NEGLIGIBLE_LOG_RATIO) {
         throw new NoJointException(
             ("the posterior is improper: the data cannot tell the mean from 0 for %s, so its log"
                     + " has no lower bound; use the identity link, or give the mean a normal prior")
-                .formatted(panel.labels.place().apply(deepest(falls))));
+                .formatted(panel.labels.place().apply(argMaxAbs(changes))));
       }
     }
   }

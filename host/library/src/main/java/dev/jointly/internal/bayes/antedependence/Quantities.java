@@ -22,10 +22,10 @@ public final class Quantities {
   private final boolean logLink;
   private final List<String> names = new ArrayList<>();
 
-  /** By part: each of its quantities as a row on the basis, and its place among the names. */
+  /** By part: each of its quantities as a row on the basis, and its index among the names. */
   private final double[][][] rows = new double[PARTS][][];
 
-  private final int[][] places = new int[PARTS][];
+  private final int[][] indices = new int[PARTS][];
 
   Quantities(Panel panel, boolean logLink) {
     this.panel = panel;
@@ -36,7 +36,7 @@ public final class Quantities {
       List<double[]> own = new ArrayList<>(List.of(regression.coefficients()));
       own.addAll(List.of(regression.curve()));
       rows[part] = own.toArray(double[][]::new);
-      places[part] =
+      indices[part] =
           IntStream.concat(
                   IntStream.range(panel.offset(part), panel.offset(part + 1)),
                   IntStream.range(names.size(), names.size() + regression.points().length))
@@ -65,18 +65,18 @@ public final class Quantities {
     return logLink && part == MEAN && quantity >= panel.part(MEAN).size();
   }
 
-  /** Writes one regression's quantities to their places. */
-  void report(int part, double[] coefficients, double[] values) {
+  /** Writes one regression's quantities at their indices. */
+  void evaluate(int part, double[] coefficients, double[] values) {
     for (int k = 0; k < rows[part].length; k++) {
       double value = Vectors.dot(coefficients, rows[part][k]);
-      values[places[part][k]] = isExponential(part, k) ? Math.exp(value) : value;
+      values[indices[part][k]] = isExponential(part, k) ? Math.exp(value) : value;
     }
   }
 
   Map<String, Double> at(double[] theta) {
     double[] values = new double[names.size()];
     for (int part = 0; part < PARTS; part++) {
-      report(part, panel.slice(theta, part), values);
+      evaluate(part, panel.slice(theta, part), values);
     }
     Map<String, Double> named = new LinkedHashMap<>();
     names.forEach(name -> named.put(name, values[named.size()]));
@@ -96,10 +96,10 @@ public final class Quantities {
         for (int c = 0; c < row.length; c++) {
           gradient[panel.offset(part) + c] = row[c] / scale;
         }
-        double se = scale * Math.sqrt(mode.root().inverseQuadraticForm(gradient));
+        double se = scale * Math.sqrt(mode.cholesky().inverseQuadraticForm(gradient));
         boolean exponential = isExponential(part, k);
         estimates.computeIfPresent(
-            names.get(places[part][k]),
+            names.get(indices[part][k]),
             (_, found) ->
                 new Fit.Estimate(found.estimate(), exponential ? se * found.estimate() : se));
       }

@@ -60,8 +60,8 @@ public record Regression(
     return Arrays.stream(columns).mapToDouble(c -> Vectors.dot(c, values) / rows()).toArray();
   }
 
-  /** The fit that is nearest to one value everywhere. */
-  public double[] level(double value) {
+  /** The least-squares fit to a constant. */
+  public double[] constant(double value) {
     return Arrays.stream(columns)
         .mapToDouble(column -> value * DoubleStream.of(column).sum() / rows())
         .toArray();
@@ -93,8 +93,8 @@ public record Regression(
     return theta.data;
   }
 
-  /** Rows that differ, from that of the greatest leverage down. They have most say in a fit. */
-  int[] outliers(int most) {
+  /** Distinct rows of the design, in order of falling leverage. */
+  int[] highLeverageRows(int count) {
     double[] leverages = new double[rows()];
     for (double[] column : columns) {
       for (int r = 0; r < leverages.length; r++) {
@@ -102,7 +102,7 @@ public record Regression(
       }
     }
     IntStream.Builder found = IntStream.builder();
-    for (int k = 0; k < most; k++) {
+    for (int k = 0; k < count; k++) {
       int best = 0;
       for (int r = 1; r < leverages.length; r++) {
         best = leverages[r] > leverages[best] ? r : best;

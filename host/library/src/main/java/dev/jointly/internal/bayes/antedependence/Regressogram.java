@@ -20,16 +20,16 @@ import java.util.stream.IntStream;
  * pooled regression gives φ as a step function of the lag.
  */
 final class Regressogram {
-  private static final int STEPS = 12;
+  private static final int MAX_LAG_BINS = 12;
   private static final int MAX_OCCASIONS = 40;
 
   private final Panel panel;
-  private final TimeAxis times;
-  private final TimeAxis lags;
+  private final PolynomialAxis times;
+  private final PolynomialAxis lags;
   private final int[] occasions;
-  private final Dots[] dots = {new Dots(), new Dots(), new Dots()};
+  private final Points[] estimates = {new Points(), new Points(), new Points()};
 
-  private static final class Dots {
+  private static final class Points {
     final DoubleStream.Builder at = DoubleStream.builder();
     final DoubleStream.Builder values = DoubleStream.builder();
 
@@ -69,8 +69,8 @@ final class Regressogram {
         axis,
         panel.part(part).points().clone(),
         quantities.curveNames(part),
-        dots[part].at.build().toArray(),
-        dots[part].values.build().toArray());
+        estimates[part].at.build().toArray(),
+        estimates[part].values.build().toArray());
   }
 
   /** From the occasions' averages, once least squares has taken the covariates out. */
@@ -103,7 +103,7 @@ final class Regressogram {
 
   private void addByOccasion(int part, double[] values) {
     double[] places = averages(times.values());
-    IntStream.range(0, values.length).forEach(k -> dots[part].add(places[k], values[k]));
+    IntStream.range(0, values.length).forEach(k -> estimates[part].add(places[k], values[k]));
   }
 
   private boolean sharesOccasions() {
@@ -127,8 +127,9 @@ final class Regressogram {
       double[] innovations = IntStream.of(rows).mapToDouble(r -> residuals[r]).toArray();
       if (rows.length > j + 1) {
         double[] phi = regress(innovations, earlier);
-        IntStream.range(0, j).forEach(k -> dots[PHI].add(points[occasion] - points[k], phi[k]));
-        dots[VARIANCE].add(
+        IntStream.range(0, j)
+            .forEach(k -> estimates[PHI].add(points[occasion] - points[k], phi[k]));
+        estimates[VARIANCE].add(
             points[j], Math.log(Vectors.dot(innovations, innovations) / (rows.length - j - 1)));
       }
     }
@@ -136,47 +137,44 @@ final class Regressogram {
 
   private void pooled(double[] residuals) {
     int points = lags.points().length;
-    int steps = Math.min(points, STEPS);
-    double[][] sums = new double[steps][residuals.length];
-    double[] totalLags = new double[steps];
-    double[] pairs = new double[steps];
+    int bins = Math.min(points, MAX_LAG_BINS);
+    double[][] sums = new double[bins][residuals.length];
+    double[] totalLags = new double[bins];
+    double[] pairs = new double[bins];
     for (int s = 0; s < panel.layout.subjects(); s++) {
       int start = panel.layout.starts()[s];
       for (int j = start; j < start + panel.layout.length(s); j++) {
         for (int k = start; k < j; k++) {
           double lag = times.values()[j] - times.values()[k];
-          int step = lags.nearest(lag) * steps / points;
-          sums[step][j] += residuals[k];
-          totalLags[step] += lag;
-          pairs[step]++;
+          int bin = lags.nearest(lag) * bins / points;
+          sums[bin][j] += residuals[k];
+          totalLags[bin] += lag;
+          pairs[bin]++;
         }
       }
     }
     double[] phi = regress(residuals, sums);
-    IntStream.range(0, steps).forEach(k -> dots[PHI].add(totalLags[k] / pairs[k], phi[k]));
+    IntStream.range(0, bins).forEach(k -> estimates[PHI].add(totalLags[k] / pairs[k], phi[k]));
     double[] variances = averages(DoubleStream.of(residuals).map(v -> v * v).toArray());
     addByOccasion(VARIANCE, DoubleStream.of(variances).map(Math::log).toArray());
   }
 
-  /**
-   * Least squares, which leaves the residuals in y. A column that adds nothing to the earlier ones
-   * has a coefficient of NaN.
-   */
+  /** Least squares, which leaves the residuals in y. An aliased column has a coefficient of NaN. */
   private static double[] regress(double[] y, double[][] columns) {
-    GramSchmidt factors = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, 1e-7);
-    double[][] triangle = new double[columns.length][];
+    GramSchmidt qr = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, 1e-7);
+    double[][] upper = new double[columns.length][];
     for (int c = 0; c < columns.length; c++) {
-      int known = factors.units().length;
-      double[] coordinates = factors.add(columns[c]);
-      triangle[c] = coordinates.length > known ? coordinates : new double[0];
+      int known = qr.units().length;
+      double[] coordinates = qr.add(columns[c]);
+      upper[c] = coordinates.length > known ? coordinates : new double[0];
     }
-    double[] along = factors.remove(y);
+    double[] projections = qr.remove(y);
     double[] coefficients = new double[columns.length];
     for (int c = columns.length - 1; c >= 0; c--) {
-      int last = triangle[c].length - 1;
-      coefficients[c] = last < 0 ? Double.NaN : along[last] / triangle[c][last];
+      int last = upper[c].length - 1;
+      coefficients[c] = last < 0 ? Double.NaN : projections[last] / upper[c][last];
       for (int k = 0; k < last; k++) {
-        along[k] -= coefficients[c] * triangle[c][k];
+        projections[k] -= coefficients[c] * upper[c][k];
       }
     }
     return coefficients;

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * Reduces rows to sufficient statistics. Rows with one variance enter the likelihood only through
- * the cross products of their columns W_l·U_c, so the triangle of a QR factorisation can stand for
+ * the cross products of their columns W_l·U_c, so the factor R of a QR factorisation can stand for
  * them. With common occasions and no covariates that leaves a few rows for each occasion, however
  * many subjects there are and whenever they drop out.
  */
@@ -42,33 +42,33 @@ final class SufficientRows {
   /** The blocks that stand for some rows. See {@link LinearBlock} for U and the origin. */
   static List<Block> blocks(
       Panel panel, int[] rows, double[][] u, double[] origin, DensePass pass, Runnable pulse) {
-    SufficientRows pooling = new SufficientRows(panel, pass, u, origin);
+    SufficientRows reducer = new SufficientRows(panel, pass, u, origin);
     Regression variance = panel.part(VARIANCE);
     int[][] groups = ArrayKey.groups(rows, variance::row);
-    long kept = Stream.of(groups).mapToLong(same -> Math.min(same.length, pooling.width)).sum();
-    HeapLimit.require((double) kept * (pooling.width + variance.size()), "the lagged design");
-    for (int[] same : groups) {
-      double[] shared = variance.row(same[0]);
-      for (double[] row : pooling.pooled(same, pulse)) {
-        pooling.add(row, shared);
+    long kept = Stream.of(groups).mapToLong(group -> Math.min(group.length, reducer.width)).sum();
+    HeapLimit.require((double) kept * (reducer.width + variance.size()), "the lagged design");
+    for (int[] group : groups) {
+      double[] shared = variance.row(group[0]);
+      for (double[] row : reducer.reduced(group, pulse)) {
+        reducer.add(row, shared);
       }
     }
-    pooling.flush();
-    return pooling.blocks;
+    reducer.flush();
+    return reducer.blocks;
   }
 
-  private List<double[]> pooled(int[] same, Runnable pulse) {
+  private List<double[]> reduced(int[] group, Runnable pulse) {
     List<double[]> rows = new ArrayList<>();
-    for (int row : same) {
+    for (int row : group) {
       rows.add(products(row));
       if (rows.size() == Block.ROWS + 2 * width) {
-        rows = triangle(rows);
+        rows = triangularFactor(rows);
       }
       if (row % Block.ROWS == 0) {
         pulse.run();
       }
     }
-    return rows.size() > panel.part(PHI).size() + 2 ? triangle(rows) : rows;
+    return rows.size() > panel.part(PHI).size() + 2 ? triangularFactor(rows) : rows;
   }
 
   private double[] products(int row) {
@@ -85,20 +85,20 @@ final class SufficientRows {
     return values;
   }
 
-  private List<double[]> triangle(List<double[]> rows) {
-    GramSchmidt factors = new GramSchmidt(pass, rows.size(), ROUNDING);
-    List<double[]> triangle = new ArrayList<>();
+  private List<double[]> triangularFactor(List<double[]> rows) {
+    GramSchmidt qr = new GramSchmidt(pass, rows.size(), ROUNDING);
+    List<double[]> upper = new ArrayList<>();
     double[][] columns = columns(rows);
     for (int c = 0; c < width; c++) {
-      double[] coordinates = factors.add(columns[c]);
-      if (coordinates.length > triangle.size()) {
-        triangle.add(new double[width]);
+      double[] coordinates = qr.add(columns[c]);
+      if (coordinates.length > upper.size()) {
+        upper.add(new double[width]);
       }
       for (int r = 0; r < coordinates.length; r++) {
-        triangle.get(r)[c] = coordinates[r];
+        upper.get(r)[c] = coordinates[r];
       }
     }
-    return triangle;
+    return upper;
   }
 
   private static double[][] columns(List<double[]> rows) {

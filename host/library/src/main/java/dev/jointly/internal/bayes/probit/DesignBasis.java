@@ -13,14 +13,15 @@ import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 import org.ejml.interfaces.decomposition.SingularValueDecomposition_F64;
 
 /**
- * Orthonormal columns that span the design, turned so that their coefficients γ are independent in
+ * Orthonormal columns that span the design, rotated so that their coefficients γ are independent in
  * the prior too. Each column's coefficients, one for each outcome, can then be drawn by themselves.
  *
- * @param variances the prior variance λ of a coefficient of each column
- * @param original for each column, the intercept and slopes on the data's covariates that make it
+ * @param priorVariances the prior variance λ of a coefficient of each column
+ * @param toOriginal for each column, the intercept and slopes on the data's covariates that make it
  * @param pass the kernel for passes over these columns
  */
-record DesignBasis(RowBlocks columns, double[] variances, double[][] original, ProbitPass pass) {
+record DesignBasis(
+    RowBlocks columns, double[] priorVariances, double[][] toOriginal, ProbitPass pass) {
   /** Past this ratio, rounding in the greatest singular value would change the least by 0.1%. */
   private static final double MAX_CONDITION = 1e13;
 
@@ -30,39 +31,38 @@ record DesignBasis(RowBlocks columns, double[] variances, double[][] original, P
     DensePass dense = means.kernels().dense();
     List<Standardisation> scales =
         sample.covariates().stream().map(c -> Standardisation.of(c.column(), c.values())).toList();
-    IncrementalQr factors =
-        new IncrementalQr(sample.rows(), width + sample.outcomes().size(), dense);
+    IncrementalQr qr = new IncrementalQr(sample.rows(), width + sample.outcomes().size(), dense);
     for (int j = 0; j < scales.size(); j++) {
       means.pulse().run();
       Covariate covariate = sample.covariates().get(j);
-      factors.addCovariate(covariate, scales.get(j).applied(covariate.values()));
+      qr.addCovariate(covariate, scales.get(j).apply(covariate.values()));
     }
     for (int k = sample.binary(); k < sample.outcomes().size(); k++) {
       String name = sample.outcomes().get(k);
       double[] values = sample.responses()[k];
-      factors.addOutcome(name, Standardisation.of(name, values).applied(values), width);
+      qr.addOutcome(name, Standardisation.of(name, values).apply(values), width);
     }
-    DMatrixRMaj upper = factors.triangle(width);
+    DMatrixRMaj upper = qr.leadingR(width);
     SingularValueDecomposition_F64<DMatrixRMaj> svd =
         DecompositionFactory_DDRM.svd(width, width, true, false, true);
     if (!svd.decompose(CommonOps_DDRM.mult(upper, priorRoot(scales, priors), null))) {
       throw new NoAnswerException("the design's singular values did not converge");
     }
-    double[] roots = Arrays.copyOf(svd.getSingularValues(), width);
+    double[] singularValues = Arrays.copyOf(svd.getSingularValues(), width);
     if (priors.unit()
-        && Arrays.stream(roots).max().orElseThrow()
-            > MAX_CONDITION * Arrays.stream(roots).min().orElseThrow()) {
+        && Arrays.stream(singularValues).max().orElseThrow()
+            > MAX_CONDITION * Arrays.stream(singularValues).min().orElseThrow()) {
       throw new NoAnswerException(
           "the covariates are too far from unit scale for --priors unit; centre and rescale them,"
               + " or use the default priors");
     }
-    double[][] turn = Matrices.columns(svd.getU(null, false));
+    double[][] rotation = Matrices.columns(svd.getU(null, false));
     DMatrixRMaj lower = CommonOps_DDRM.transpose(upper, null);
     return new DesignBasis(
-        factors.turned(turn),
-        Arrays.stream(roots).map(root -> root * root).toArray(),
-        Arrays.stream(turn)
-            .map(column -> Standardisation.undone(scales, Matrices.backward(lower, column)))
+        qr.rotated(rotation),
+        Arrays.stream(singularValues).map(root -> root * root).toArray(),
+        Arrays.stream(rotation)
+            .map(column -> Standardisation.unstandardise(scales, Matrices.backward(lower, column)))
             .toArray(double[][]::new),
         means.kernels().probit());
   }
@@ -80,21 +80,21 @@ record DesignBasis(RowBlocks columns, double[] variances, double[][] original, P
   }
 
   int width() {
-    return variances.length;
+    return priorVariances.length;
   }
 
   /** The intercept and slopes that some coefficients γ stand for. */
   double[] coefficients(double[] gamma) {
     double[] coefficients = new double[width()];
-    columns.dense().times(original, width(), gamma, coefficients);
+    columns.dense().times(toOriginal, width(), gamma, coefficients);
     return coefficients;
   }
 
   /** Σ γ²/λ, the prior's quadratic form. */
-  double penalty(double[] gamma) {
+  double priorQuadraticForm(double[] gamma) {
     double sum = 0;
-    for (int j = 0; j < variances.length; j++) {
-      sum += gamma[j] * gamma[j] / variances[j];
+    for (int j = 0; j < priorVariances.length; j++) {
+      sum += gamma[j] * gamma[j] / priorVariances[j];
     }
     return sum;
   }

@@ -6,75 +6,80 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /**
- * Hamiltonian Monte Carlo for a density that is roughly a standard normal. The flow of that normal,
- * a rotation, is followed exactly, and only the rest of the force is applied in kicks. So where the
- * density is nearly normal, one gradient gives a nearly independent draw.
+ * Split Hamiltonian Monte Carlo, for a density that is roughly a standard normal. The Gaussian part
+ * of the Hamiltonian is integrated exactly, as a rotation, and the rest enters through half steps
+ * of the momentum. So where the density is nearly normal, one gradient gives a nearly independent
+ * draw.
  */
 final class HamiltonianMonteCarlo {
-  /** A place, with the log density there and its gradient. */
+  /** A position, with the log density there and its gradient. */
   interface Point {
     double[] z();
 
-    double height();
+    double logDensity();
 
     double[] gradient();
   }
 
-  private static final double ACCEPTANCE = 0.8;
-  private static final double RATE = 0.25;
+  private static final double TARGET_ACCEPTANCE = 0.8;
+  private static final double ADAPTATION_RATE = 0.25;
   private static final double MAX_STEPS = 100;
 
-  /** A quarter turn forgets the start, and a little more makes up for the rejections. */
-  private static final double SHORTEST = 0.45 * Math.PI;
+  /** A time of π/2 gives an independent draw, and a little more makes up for the rejections. */
+  private static final double MIN_INTEGRATION_TIME = 0.45 * Math.PI;
 
-  private static final double LONGEST = 0.75 * Math.PI;
+  private static final double MAX_INTEGRATION_TIME = 0.75 * Math.PI;
 
-  /** The share of paths whose steps are finer, so that a chain can leave a narrow place. */
-  private static final double FINE_SHARE = 0.1;
+  /**
+   * The probability of a trajectory with smaller steps, which can leave a region of high curvature.
+   */
+  private static final double SMALL_STEP_PROBABILITY = 0.1;
 
   private double steps = 2;
-  private boolean tuning = true;
+  private boolean adapting = true;
 
-  /** The mean number of gradients in a path. */
+  /** The mean number of gradients in a trajectory. */
   double steps() {
     return steps;
   }
 
-  /** After this call, no move changes the object. */
-  void freeze() {
-    tuning = false;
+  /** After this call, no transition changes the object. */
+  void endAdaptation() {
+    adapting = false;
   }
 
-  /** The end of one path, or else the start itself. */
-  <P extends Point> P move(P start, Function<double[], P> density, RandomGenerator random) {
-    boolean fine = steps > 3 && random.nextDouble() < FINE_SHARE;
-    int count = (int) ((fine ? 4 : 1) * steps + random.nextDouble());
-    double angle = random.nextDouble(SHORTEST, LONGEST) / count;
-    double cos = Math.cos(angle);
-    double sin = Math.sin(angle);
+  /** The end of one trajectory if it is accepted, and otherwise the start. */
+  <P extends Point> P transition(P start, Function<double[], P> density, RandomGenerator random) {
+    boolean smallSteps = steps > 3 && random.nextDouble() < SMALL_STEP_PROBABILITY;
+    int count = (int) ((smallSteps ? 4 : 1) * steps + random.nextDouble());
+    double stepSize = random.nextDouble(MIN_INTEGRATION_TIME, MAX_INTEGRATION_TIME) / count;
+    double cos = Math.cos(stepSize);
+    double sin = Math.sin(stepSize);
     double[] momentum = new double[start.z().length];
     Arrays.setAll(momentum, _ -> random.nextGaussian());
-    double energy = Vectors.dot(momentum, momentum) / 2 - start.height();
+    double energy = Vectors.dot(momentum, momentum) / 2 - start.logDensity();
     P point = start;
-    for (int step = 0; step < count && Double.isFinite(point.height()); step++) {
-      kick(momentum, angle / 2, point);
+    for (int step = 0; step < count && Double.isFinite(point.logDensity()); step++) {
+      updateMomentum(momentum, stepSize / 2, point);
       double[] z = new double[momentum.length];
       for (int i = 0; i < z.length; i++) {
         z[i] = cos * point.z()[i] + sin * momentum[i];
         momentum[i] = cos * momentum[i] - sin * point.z()[i];
       }
       point = density.apply(z);
-      kick(momentum, angle / 2, point);
+      updateMomentum(momentum, stepSize / 2, point);
     }
-    double gain = energy + point.height() - Vectors.dot(momentum, momentum) / 2;
-    double chance = Double.isFinite(gain) ? Math.exp(Math.min(gain, 0)) : 0;
-    if (tuning) {
-      steps = Math.clamp(steps * Math.exp(RATE * (ACCEPTANCE - chance)), 1, MAX_STEPS);
+    double logRatio = energy + point.logDensity() - Vectors.dot(momentum, momentum) / 2;
+    double acceptance = Double.isFinite(logRatio) ? Math.exp(Math.min(logRatio, 0)) : 0;
+    if (adapting) {
+      steps =
+          Math.clamp(
+              steps * Math.exp(ADAPTATION_RATE * (TARGET_ACCEPTANCE - acceptance)), 1, MAX_STEPS);
     }
-    return random.nextDouble() < chance ? point : start;
+    return random.nextDouble() < acceptance ? point : start;
   }
 
-  private static void kick(double[] momentum, double time, Point point) {
+  private static void updateMomentum(double[] momentum, double time, Point point) {
     for (int i = 0; i < momentum.length; i++) {
       momentum[i] += time * (point.gradient()[i] + point.z()[i]);
     }

@@ -15,9 +15,11 @@ import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
 
-/** The factors QR of columns that come one by one, and the name of one that adds nothing new. */
+/** A QR factorisation that grows by a column at a time, and names any column that is collinear. */
 final class IncrementalQr {
-  /** A column is collinear if the earlier ones leave less than this share of its spread. */
+  /**
+   * A column is collinear if the earlier ones leave less than this share of its standard deviation.
+   */
   private static final double COLLINEAR = 1e-6;
 
   /** An outcome may be much more closely determined by the covariates than that. */
@@ -25,14 +27,14 @@ final class IncrementalQr {
 
   private final DensePass dense;
   private final List<String> labels = new ArrayList<>();
-  private final GramSchmidt factors;
+  private final GramSchmidt qr;
   private final DMatrixRMaj upper;
 
   /** Starts with the intercept. */
-  IncrementalQr(int rows, int room, DensePass dense) {
+  IncrementalQr(int rows, int capacity, DensePass dense) {
     this.dense = dense;
-    upper = new DMatrixRMaj(room, room);
-    factors = new GramSchmidt(dense, rows, 0);
+    upper = new DMatrixRMaj(capacity, capacity);
+    qr = new GramSchmidt(dense, rows, 0);
     double[] constant = new double[rows];
     Arrays.fill(constant, 1);
     add("the intercept", constant);
@@ -40,62 +42,64 @@ final class IncrementalQr {
 
   /** Adds a standardised covariate. */
   void addCovariate(Covariate covariate, double[] values) {
-    double[] parts = add(covariate.label(), values);
-    if (!(parts[parts.length - 1] > COLLINEAR * Math.sqrt(values.length))) {
+    double[] coordinates = add(covariate.label(), values);
+    if (!(coordinates[coordinates.length - 1] > COLLINEAR * Math.sqrt(values.length))) {
       throw new BadInputException(
           "the covariate %s is collinear with %s; %s"
               .formatted(
-                  covariate.label(), partners(), ProbitDataReader.exclusion(covariate.column())));
+                  covariate.label(),
+                  collinearColumns(),
+                  ProbitDataReader.exclusion(covariate.column())));
     }
   }
 
   /** Adds a standardised outcome, after the design's columns. */
   void addOutcome(String name, double[] values, int width) {
-    double[] parts = add(name, values);
-    double[] beyondDesign = Arrays.copyOfRange(parts, width, parts.length);
-    double least =
+    double[] coordinates = add(name, values);
+    double[] beyondDesign = Arrays.copyOfRange(coordinates, width, coordinates.length);
+    double threshold =
         Math.max(
             DETERMINED * Math.sqrt(values.length),
             COLLINEAR * Math.sqrt(Vectors.dot(beyondDesign, beyondDesign)));
-    if (!(parts[parts.length - 1] > least)) {
+    if (!(coordinates[coordinates.length - 1] > threshold)) {
       throw new BadInputException(
           "the outcome %s is collinear with %s, so it has no variance of its own; leave out one of these columns"
-              .formatted(name, partners()));
+              .formatted(name, collinearColumns()));
     }
   }
 
   /** The product of the first columns of Q with a square matrix, which is given by columns. */
-  RowBlocks turned(double[][] matrix) {
+  RowBlocks rotated(double[][] matrix) {
     return RowBlocks.of(
-            Stream.of(factors.units()).limit(matrix.length).map(RowBlocks::cut).toList(), dense)
+            Stream.of(qr.units()).limit(matrix.length).map(RowBlocks::split).toList(), dense)
         .times(matrix);
   }
 
   /** The leading square of R. */
-  DMatrixRMaj triangle(int width) {
+  DMatrixRMaj leadingR(int width) {
     return CommonOps_DDRM.extract(upper, 0, width, 0, width);
   }
 
   /** Returns the new column of R. */
   private double[] add(String label, double[] values) {
     int at = labels.size();
-    double[] parts = Arrays.copyOf(factors.add(values.clone()), at + 1);
+    double[] coordinates = Arrays.copyOf(qr.add(values.clone()), at + 1);
     for (int i = 0; i <= at; i++) {
-      upper.set(i, at, parts[i]);
+      upper.set(i, at, coordinates[i]);
     }
     labels.add(label);
-    return parts;
+    return coordinates;
   }
 
   /** The columns that the last one is made of. */
-  private String partners() {
+  private String collinearColumns() {
     int last = labels.size() - 1;
     double[] weights = IntStream.range(0, last).mapToDouble(i -> upper.get(i, last)).toArray();
-    TriangularSolver_DDRM.solveU(triangle(last).data, weights, last);
-    double least = 1e-4 * Vectors.largest(weights);
+    TriangularSolver_DDRM.solveU(leadingR(last).data, weights, last);
+    double threshold = 1e-4 * Vectors.largest(weights);
     return Words.list(
         IntStream.range(0, last)
-            .filter(i -> Math.abs(weights[i]) >= least)
+            .filter(i -> Math.abs(weights[i]) >= threshold)
             .mapToObj(labels::get)
             .toList());
   }

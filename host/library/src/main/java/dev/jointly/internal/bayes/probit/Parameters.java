@@ -31,7 +31,7 @@ record Parameters(int binary, int outcomes, int width) {
     return outcomes * width + outcomes - binary + outcomes * (outcomes - 1) / 2;
   }
 
-  int place(int outcome, int column) {
+  int index(int outcome, int column) {
     return column == 0 ? outcome : outcomes + outcome * (width - 1) + column - 1;
   }
 
@@ -39,7 +39,7 @@ record Parameters(int binary, int outcomes, int width) {
     String[] coefficients = new String[outcomes * width];
     for (int k = 0; k < outcomes; k++) {
       for (int j = 0; j < width; j++) {
-        coefficients[place(k, j)] = coefficient(k, j);
+        coefficients[index(k, j)] = coefficient(k, j);
       }
     }
     List<String> names = new ArrayList<>(List.of(coefficients));
@@ -61,7 +61,7 @@ record Parameters(int binary, int outcomes, int width) {
       double[][] coefficients, DMatrixRMaj sigma, List<Standardisation> scales, double[] draw) {
     for (int k = 0; k < outcomes; k++) {
       for (int j = 0; j < width; j++) {
-        draw[place(k, j)] = coefficients[k][j] * scales.get(k).sd();
+        draw[index(k, j)] = coefficients[k][j] * scales.get(k).sd();
       }
       draw[k] += scales.get(k).mean();
     }

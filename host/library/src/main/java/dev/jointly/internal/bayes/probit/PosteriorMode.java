@@ -14,21 +14,21 @@ import org.ejml.dense.row.CommonOps_DDRM;
  * Takes the continuous outcomes' regression to the highest mode of its posterior.
  *
  * <p>Where priors and data conflict there can be several, which no chain would cross between: a
- * column's fit is kept against the prior, or else given up and counted as error. So EM climbs the
- * posterior of the covariance S from starts that give up ever more columns.
+ * column's fit is kept against the prior, or else given up and counted as error. So EM maximises
+ * the marginal posterior of the covariance S from starts that give up ever more columns.
  */
 final class PosteriorMode {
-  private static final int MAX_ROUNDS = 200;
-  private static final double SETTLED = 0.01;
+  private static final int MAX_EM_ITERATIONS = 200;
+  private static final double EM_TOLERANCE = 0.01;
 
   /** A density lower by this much, on the log scale, has no weight and is not passed through. */
-  private static final double NEGLIGIBLE = 10;
+  private static final double NEGLIGIBLE_LOG_RATIO = 10;
 
   /** The log density at S, with the coefficients integrated out, and EM's next S. */
-  private record Point(DMatrixRMaj covariance, double height, DMatrixRMaj next) {}
+  private record Point(DMatrixRMaj covariance, double logDensity, DMatrixRMaj next) {}
 
   private final ProbitState state;
-  private final int[] some;
+  private final int[] subset;
   private final Runnable pulse;
   private final DMatrixRMaj products;
 
@@ -38,39 +38,39 @@ final class PosteriorMode {
   private PosteriorMode(ProbitState state, Runnable pulse) {
     this.state = state;
     this.pulse = pulse;
-    some = state.from(state.binary);
-    products = Matrices.part(state.products, some);
+    subset = state.from(state.binary);
+    products = Matrices.part(state.crossProducts, subset);
     fits =
         Matrices.columns(
             new DMatrixRMaj(
-                IntStream.of(some).mapToObj(k -> state.fits[k]).toArray(double[][]::new)));
+                IntStream.of(subset).mapToObj(k -> state.fits[k]).toArray(double[][]::new)));
   }
 
-  static void continuous(ProbitState state, RandomGenerator random, Runnable pulse) {
+  static void initialise(ProbitState state, RandomGenerator random, Runnable pulse) {
     if (state.outcomes() > state.binary) {
       PosteriorMode start = new PosteriorMode(state, pulse);
-      state.setCovariance(start.some, start.highest().covariance);
-      Coefficients.draw(state, state.binary, random);
+      state.setCovariance(start.subset, start.highestMode().covariance);
+      CoefficientConditionals.draw(state, state.binary, random);
     }
   }
 
-  private Point highest() {
+  private Point highestMode() {
     List<Integer> order =
         IntStream.range(0, fits.length)
             .boxed()
-            .sorted(Comparator.comparingDouble(j -> -conflict(j)))
+            .sorted(Comparator.comparingDouble(j -> -priorDataConflict(j)))
             .toList();
     DMatrixRMaj sum = products.copy();
-    List<Point> modes = new ArrayList<>(List.of(climb(sum)));
+    List<Point> modes = new ArrayList<>(List.of(runEm(sum)));
     for (int count = 1; count <= order.size(); count++) {
       Matrices.addOuter(sum, 1, fits[order.get(count - 1)]);
       if (Integer.bitCount(count) == 1 || count == order.size()) {
-        modes.add(climb(sum));
+        modes.add(runEm(sum));
       }
     }
-    Point best = modes.stream().max(Comparator.comparingDouble(Point::height)).orElseThrow();
+    Point best = modes.stream().max(Comparator.comparingDouble(Point::logDensity)).orElseThrow();
     for (Point mode : modes) {
-      if (mode.height > best.height - NEGLIGIBLE && apart(best, mode)) {
+      if (mode.logDensity > best.logDensity - NEGLIGIBLE_LOG_RATIO && areSeparated(best, mode)) {
         throw new NoAnswerException(
             "the priors conflict with the data, so that the posterior has two distant modes which"
                 + " no chain would cross between; centre and rescale the columns, and leave out any"
@@ -80,18 +80,18 @@ final class PosteriorMode {
     return best;
   }
 
-  private double conflict(int column) {
-    return Vectors.dot(fits[column], fits[column]) / state.basis.variances()[column];
+  private double priorDataConflict(int column) {
+    return Vectors.dot(fits[column], fits[column]) / state.basis.priorVariances()[column];
   }
 
-  private Point climb(DMatrixRMaj sum) {
+  private Point runEm(DMatrixRMaj sum) {
     DMatrixRMaj first = sum.copy();
     CommonOps_DDRM.divide(first, state.rows);
     Point point = at(first);
-    for (int round = 0; round < MAX_ROUNDS; round++) {
+    for (int iteration = 0; iteration < MAX_EM_ITERATIONS; iteration++) {
       pulse.run();
       Point next = at(point.next);
-      if (!(next.height > point.height + SETTLED)) {
+      if (!(next.logDensity > point.logDensity + EM_TOLERANCE)) {
         break;
       }
       point = next;
@@ -100,12 +100,12 @@ final class PosteriorMode {
   }
 
   /** Whether there is a deep valley on the line between two modes, which may be near either end. */
-  private boolean apart(Point best, Point other) {
+  private boolean areSeparated(Point best, Point other) {
     for (double share = 0.5; share > 1e-3; share /= 4) {
       for (double weight : new double[] {share, 1 - share}) {
         DMatrixRMaj between =
             CommonOps_DDRM.add(weight, best.covariance, 1 - weight, other.covariance, null);
-        if (at(between).height < other.height - NEGLIGIBLE) {
+        if (at(between).logDensity < other.logDensity - NEGLIGIBLE_LOG_RATIO) {
           return true;
         }
       }
@@ -113,21 +113,21 @@ final class PosteriorMode {
     return false;
   }
 
-  /** A column's fits are normal(0, S + λI), and its departure has the mean −S(S + λI)⁻¹·fits. */
+  /** A column's fits are normal(0, S + λI), and its deviation has the mean −S(S + λI)⁻¹·fits. */
   private Point at(DMatrixRMaj covariance) {
     DMatrixRMaj lower = Matrices.factor(covariance);
     DMatrixRMaj inverse = Matrices.inverse(lower);
-    double twice =
+    double twiceLogDensity =
         -(state.rows - fits.length) * Matrices.logDeterminant(lower)
             - Vectors.dot(inverse.data, products.data);
     DMatrixRMaj sum = products.copy();
-    DMatrixRMaj identity = CommonOps_DDRM.identity(some.length);
+    DMatrixRMaj identity = CommonOps_DDRM.identity(subset.length);
     for (int j = 0; j < fits.length; j++) {
-      double variance = state.basis.variances()[j];
-      DMatrixRMaj spread =
+      double variance = state.basis.priorVariances()[j];
+      DMatrixRMaj marginal =
           Matrices.factor(CommonOps_DDRM.add(covariance, variance, identity, null));
-      double[] solved = Matrices.solve(spread, fits[j]);
-      twice -= Matrices.logDeterminant(spread) + Vectors.dot(solved, fits[j]);
+      double[] solved = Matrices.solve(marginal, fits[j]);
+      twiceLogDensity -= Matrices.logDeterminant(marginal) + Vectors.dot(solved, fits[j]);
       Matrices.addOuter(sum, 1, Matrices.times(covariance, solved));
       CommonOps_DDRM.addEquals(
           sum,
@@ -135,6 +135,6 @@ final class PosteriorMode {
               Matrices.factor(CommonOps_DDRM.add(inverse, 1 / variance, identity, null))));
     }
     CommonOps_DDRM.divide(sum, state.rows);
-    return new Point(covariance, twice / 2, sum);
+    return new Point(covariance, twiceLogDensity / 2, sum);
   }
 }

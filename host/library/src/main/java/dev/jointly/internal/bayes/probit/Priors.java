@@ -43,16 +43,16 @@ record Priors(boolean unit, List<Standardisation> covariates, List<Standardisati
   }
 
   /** The part of that density's log that a continuous outcome's variance has to itself. */
-  static double logVariance(double variance, int outcomes) {
+  static double logVariancePrior(double variance, int outcomes) {
     return -scalePower(outcomes) * Math.log(variance) - Math.log1p(variance);
   }
 
-  /** The derivative of {@link #logVariance}. */
-  static double logVarianceSlope(double variance, int outcomes) {
+  /** The derivative of {@link #logVariancePrior}. */
+  static double logVariancePriorDerivative(double variance, int outcomes) {
     return -scalePower(outcomes) / variance - 1 / (1 + variance);
   }
 
-  /** The power of v in the prior of a probit's coefficients; see {@link Probit}. */
+  /** The power of v in the prior of a probit's coefficients; see {@link ConditionalProbit}. */
   static double varianceShape(int width, int outcomes) {
     return LKJ + (width + outcomes - 1) / 2.0;
   }

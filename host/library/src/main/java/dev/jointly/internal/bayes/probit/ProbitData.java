@@ -10,17 +10,17 @@ import java.util.Map;
  * @param outcomes their names, binary first
  * @param responses for each outcome its values, which are −1 and 1 for a binary one
  * @param ones for each binary outcome, the value that stands for a positive latent value
- * @param places where each row is in the file, from 0; rows of empty cells leave gaps
+ * @param fileRows where each row is in the file, from 0; rows of empty cells leave gaps
  */
 record ProbitData(
     List<String> outcomes,
     double[][] responses,
     Map<String, String> ones,
     List<Covariate> covariates,
-    int[] places,
+    int[] fileRows,
     List<String> notes) {
   int rows() {
-    return places.length;
+    return fileRows.length;
   }
 
   int binary() {
@@ -33,6 +33,6 @@ record ProbitData(
   }
 
   ProbitData withResponses(double[][] others) {
-    return new ProbitData(outcomes, others, ones, covariates, places, notes);
+    return new ProbitData(outcomes, others, ones, covariates, fileRows, notes);
   }
 }

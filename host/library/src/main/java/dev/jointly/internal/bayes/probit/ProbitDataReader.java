@@ -25,12 +25,12 @@ final class ProbitDataReader {
   static final int MAX_OUTCOMES = 50;
 
   private final DataTable table;
-  private final int[] places;
+  private final int[] order;
 
   private ProbitDataReader(DataTable table) {
     this.table = table;
     double[][] keys = table.columns().stream().map(Column::cells).toArray(double[][]::new);
-    places =
+    order =
         IntStream.range(0, table.rows())
             .boxed()
             .sorted((a, b) -> compare(keys, a, b))
@@ -118,7 +118,7 @@ final class ProbitDataReader {
         double one = secondOfTwo(column);
         ones.put(column.name(), column.text(one));
         responses[k] =
-            IntStream.of(places).mapToDouble(r -> column.cells()[r] == one ? 1 : -1).toArray();
+            IntStream.of(order).mapToDouble(r -> column.cells()[r] == one ? 1 : -1).toArray();
       } else {
         responses[k] = sorted(table.numbers(column.name()));
         requireVarying(column, "an outcome must vary");
@@ -129,7 +129,7 @@ final class ProbitDataReader {
     List<String> notes = new ArrayList<>(table.notes());
     List<Covariate> covariates = new ArrayList<>();
     for (Column column : others) {
-      covariates.addAll(Covariate.of(table, column.name(), places));
+      covariates.addAll(Covariate.of(table, column.name(), order));
       if (!column.isNumeric()) {
         notes.add(coding(column.name(), column.words()));
       }
@@ -139,13 +139,13 @@ final class ProbitDataReader {
         responses,
         Collections.unmodifiableMap(ones),
         covariates,
-        IntStream.of(places).map(table.index()).toArray(),
+        IntStream.of(order).map(table.index()).toArray(),
         notes);
   }
 
   private double[] sorted(double[] cells) {
-    double[] sorted = new double[places.length];
-    Arrays.setAll(sorted, r -> cells[places[r]] + 0.0);
+    double[] sorted = new double[order.length];
+    Arrays.setAll(sorted, r -> cells[order[r]] + 0.0);
     return sorted;
   }
 

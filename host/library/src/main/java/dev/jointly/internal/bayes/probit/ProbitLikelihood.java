@@ -13,28 +13,31 @@ import org.ejml.dense.row.CommonOps_DDRM;
  */
 record ProbitLikelihood(
     RowBlocks columns, double[][] signs, ProbitPass pass, ProbitPass.Rows rows) {
-  /** So much misfit for each coefficient shows the walls. At 0 there is log 2 for each row. */
-  private static final double SOFT = 0.4;
+  /** The −log-likelihood for each coefficient at which curvature shows. At 0 it is log 2 a row. */
+  private static final double MIN_LOSS_PER_COEFFICIENT = 0.4;
 
   /** The log-likelihood and its gradient at some coefficients. */
-  record Slope(double[] at, double value, double[] gradient) {}
+  record Evaluation(double[] at, double value, double[] gradient) {}
 
-  Slope at(double[] coefficients) {
+  Evaluation at(double[] coefficients) {
     return visit(coefficients, (_, _) -> {});
   }
 
   /** The same, showing each block's rows on the way. */
-  Slope visit(double[] coefficients, ObjIntConsumer<ProbitPass.Rows> visitor) {
+  Evaluation visit(double[] coefficients, ObjIntConsumer<ProbitPass.Rows> visitor) {
     double[] gradient = new double[coefficients.length];
     double value = 0;
     for (int b = 0; b < signs.length; b++) {
       value += pass.add(columns.cells()[b], signs[b], coefficients, rows, gradient);
       visitor.accept(rows, b);
     }
-    return new Slope(coefficients, value, gradient);
+    return new Evaluation(coefficients, value, gradient);
   }
 
-  /** Minus the Hessian: X′WX, where a row of slope m has the weight m·(m + η). */
+  /**
+   * Minus the Hessian: X′WX, where a row with the signed inverse Mills ratio m has the weight m·(m
+   * + η).
+   */
   DMatrixRMaj information(double[] coefficients) {
     DMatrixRMaj sums = new DMatrixRMaj(coefficients.length, coefficients.length);
     double[] weights = new double[ProbitPass.BLOCK];
@@ -51,19 +54,19 @@ record ProbitLikelihood(
   }
 
   /**
-   * The information that sets the posterior's width. Where the signs are separated, the likelihood
-   * is flat inside a cone and has no curvature to show its walls. They show nearer the apex, where
-   * the cone is a smaller copy of itself.
+   * The information that sets the posterior's width. Under separation the likelihood is flat inside
+   * a cone, so its Hessian does not show the boundary. The coefficients are then shrunk towards the
+   * apex, where the cone is a smaller copy of itself, and the information there is rescaled.
    */
-  DMatrixRMaj softInformation(double[] coefficients) {
-    double share = 1;
-    double[] nearer = coefficients;
-    while (-at(nearer).value() < SOFT * coefficients.length) {
-      share /= 2;
-      nearer = Vectors.add(new double[nearer.length], share, coefficients);
+  DMatrixRMaj shrunkenInformation(double[] coefficients) {
+    double shrinkage = 1;
+    double[] shrunken = coefficients;
+    while (-at(shrunken).value() < MIN_LOSS_PER_COEFFICIENT * coefficients.length) {
+      shrinkage /= 2;
+      shrunken = Vectors.add(new double[shrunken.length], shrinkage, coefficients);
     }
-    DMatrixRMaj information = information(nearer);
-    CommonOps_DDRM.scale(share * share, information);
+    DMatrixRMaj information = information(shrunken);
+    CommonOps_DDRM.scale(shrinkage * shrinkage, information);
     return information;
   }
 }

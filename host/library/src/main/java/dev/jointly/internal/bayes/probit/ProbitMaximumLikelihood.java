@@ -47,8 +47,8 @@ final class ProbitMaximumLikelihood {
     Arrays.setAll(state.gamma, k -> state.fits[k].clone());
   }
 
-  Problem.Maximum maximum() {
-    ProbitLikelihood.Slope top = climb();
+  Problem.MaximumLikelihoodFit maximum() {
+    ProbitLikelihood.Evaluation top = climb();
     DMatrixRMaj covariance = state.scatter(continuous);
     DMatrixRMaj root = Matrices.factor(covariance);
     double value = top.value();
@@ -63,15 +63,15 @@ final class ProbitMaximumLikelihood {
       int at = named.size();
       named.put(name, new Fit.Estimate(estimates[at], Math.sqrt(variances[at])));
     }
-    return new Problem.Maximum(value, estimates.length, named);
+    return new Problem.MaximumLikelihoodFit(value, estimates.length, named);
   }
 
-  private ProbitLikelihood.Slope climb() {
+  private ProbitLikelihood.Evaluation climb() {
     Separation separation = new Separation(sample);
     separation.requireOverlap();
     ProbitLikelihood likelihood = state.probits.getFirst();
     double[] step = new double[likelihood.columns().width()];
-    ProbitLikelihood.Slope point = likelihood.at(step.clone());
+    ProbitLikelihood.Evaluation point = likelihood.at(step.clone());
     for (int steps = 0; steps < MAX_STEPS; steps++) {
       pulse.run();
       Optional<DMatrixRMaj> lower = Matrices.tryFactor(likelihood.information(point.at()));
@@ -91,11 +91,11 @@ final class ProbitMaximumLikelihood {
   }
 
   /** The first of ever shorter steps that loses no more than rounding can. */
-  private static ProbitLikelihood.Slope search(
-      ProbitLikelihood likelihood, ProbitLikelihood.Slope from, double[] step) {
+  private static ProbitLikelihood.Evaluation search(
+      ProbitLikelihood likelihood, ProbitLikelihood.Evaluation from, double[] step) {
     double least = from.value() - 1e-11 * (1 - from.value());
     for (int halvings = 0; halvings < HALVINGS; halvings++) {
-      ProbitLikelihood.Slope to =
+      ProbitLikelihood.Evaluation to =
           likelihood.at(Vectors.add(from.at().clone(), Math.scalb(1.0, -halvings), step));
       if (to.value() >= least) {
         return to;
@@ -130,7 +130,7 @@ final class ProbitMaximumLikelihood {
 
   private double[] report(double[] probit, DMatrixRMaj covariance, List<Standardisation> scales) {
     state.setCovariance(continuous, covariance);
-    Probit.of(state, 0).store(probit);
+    ConditionalProbit.of(state, 0).store(probit);
     return state.report(parameters, scales, new double[parameters.count()]);
   }
 
@@ -160,12 +160,12 @@ final class ProbitMaximumLikelihood {
     }
     // Each column's departure δ has the covariance S, and adds √v·θ′δ to the latent coefficient.
     state.setCovariance(continuous, covariance);
-    double v = Probit.of(state, 0).variance(probit);
+    double v = ConditionalProbit.of(state, 0).variance(probit);
     for (int k = 0; k < state.outcomes(); k++) {
       double variance = k == 0 ? 1 - v : state.sigma.get(k, k) * Math.pow(scales.get(k).sd(), 2);
-      for (double[] column : state.basis.original()) {
+      for (double[] column : state.basis.toOriginal()) {
         for (int j = 0; j < column.length; j++) {
-          sums[parameters.place(k, j)] += variance * column[j] * column[j];
+          sums[parameters.index(k, j)] += variance * column[j] * column[j];
         }
       }
     }

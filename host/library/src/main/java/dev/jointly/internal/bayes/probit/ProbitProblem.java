@@ -3,8 +3,8 @@ package dev.jointly.internal.bayes.probit;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.bayes.Covariate;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Target;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
@@ -63,10 +63,10 @@ public final class ProbitProblem implements Problem {
               .formatted(rows, covariates + outcomes, MAX_CELLS));
     }
     SplittableRandom random = new SplittableRandom(seed);
-    ProbitData sample = Simulator.design(rows, covariates, binary, continuous, random);
+    ProbitData sample = PriorPredictive.design(rows, covariates, binary, continuous, random);
     Priors priors = Priors.of(sample, options.unitPriors);
     return new ProbitProblem(
-        Simulator.draw(sample, priors, random).sample(), priors, options.latentMeans);
+        PriorPredictive.draw(sample, priors, random).sample(), priors, options.latentMeans);
   }
 
   /** Two passes for each binary outcome, in which log Φ costs as much as 50 columns. */
@@ -76,13 +76,13 @@ public final class ProbitProblem implements Problem {
   }
 
   @Override
-  public Target target(Means means) {
+  public PosteriorSampler sampler(Means means) {
     ProbitState state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, means));
-    return new ProbitSampler(sample, priors, PilotChain.tune(state, means.pulse()), latentMeans);
+    return new ProbitSampler(sample, priors, PilotChain.adapt(state, means.pulse()), latentMeans);
   }
 
   @Override
-  public Maximum maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Means means) {
     if (sample.binary() > 1) {
       throw new BadInputException(
           ("maximum likelihood takes one binary outcome, and there are %s: with more, each row's"
@@ -95,7 +95,7 @@ public final class ProbitProblem implements Problem {
   /** The priors keep their units, which must not depend on the new responses. */
   @Override
   public Simulation simulate(RandomGenerator random) {
-    Simulator.Draw draw = Simulator.draw(sample, priors, random);
+    PriorPredictive.Draw draw = PriorPredictive.draw(sample, priors, random);
     return new Simulation(draw.truth(), new ProbitProblem(draw.sample(), priors, false));
   }
 

@@ -1,19 +1,19 @@
 package dev.jointly.internal.bayes.probit;
 
 import dev.jointly.internal.bayes.Chain;
-import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.kernels.ProbitPass;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
- * Chains that apply tuned moves in turn.
+ * Chains that apply the adapted moves in turn.
  *
  * @param latent whether they keep the means of the latent values
  */
-record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Tuned tuned, boolean latent)
-    implements Target {
+record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Adapted adapted, boolean latent)
+    implements PosteriorSampler {
   @Override
   public List<String> names() {
     return Parameters.of(sample).names();
@@ -21,29 +21,29 @@ record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Tuned tuned, b
 
   @Override
   public int warmUp() {
-    return tuned.warmUp();
+    return adapted.warmUp();
   }
 
   @Override
   public Chain start(RandomGenerator random) {
-    return new Walk(tuned.start().copy(), random);
+    return new ProbitChain(adapted.start().copy(), random);
   }
 
-  private final class Walk implements Chain {
+  private final class ProbitChain implements Chain {
     private final ProbitState state;
     private final RandomGenerator random;
     private final Parameters parameters = Parameters.of(sample);
     private double[] sums = new double[0];
     private int kept;
 
-    Walk(ProbitState state, RandomGenerator random) {
+    ProbitChain(ProbitState state, RandomGenerator random) {
       this.state = state;
       this.random = random;
     }
 
     @Override
     public void advance(double[] draw) {
-      for (Move move : tuned.moves()) {
+      for (Move move : adapted.moves()) {
         move.apply(state, random);
       }
       state.report(parameters, priors.outcomes(), draw);
@@ -56,10 +56,11 @@ record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Tuned tuned, b
     }
 
     /**
-     * Given all else, a latent value has the mean √v·(η + slope), which has less noise than a draw.
+     * Rao–Blackwellisation: given all else, a latent value has the mean √v·(η + m), for the signed
+     * inverse Mills ratio m.
      */
     private void addLatentMeans(int k) {
-      Probit probit = Probit.of(state, k);
+      ConditionalProbit probit = ConditionalProbit.of(state, k);
       double[] coefficients = probit.coefficients();
       double sd = Math.sqrt(probit.variance(coefficients));
       ProbitLikelihood likelihood = probit.likelihood();
@@ -67,8 +68,8 @@ record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Tuned tuned, b
           coefficients,
           (rows, b) -> {
             for (int r = 0; r < likelihood.signs()[b].length; r++) {
-              int place = sample.places()[b * ProbitPass.BLOCK + r];
-              sums[place * state.binary + k] += sd * (rows.eta()[r] + rows.slopes()[r]);
+              int fileRow = sample.fileRows()[b * ProbitPass.BLOCK + r];
+              sums[fileRow * state.binary + k] += sd * (rows.eta()[r] + rows.slopes()[r]);
             }
           });
     }
@@ -77,10 +78,10 @@ record ProbitSampler(ProbitData sample, Priors priors, PilotChain.Tuned tuned, b
     public void endWarmUp() {
       if (latent) {
         int width = state.binary;
-        sums = new double[(Arrays.stream(sample.places()).max().orElseThrow() + 1) * width];
+        sums = new double[(Arrays.stream(sample.fileRows()).max().orElseThrow() + 1) * width];
         Arrays.fill(sums, Double.NaN);
-        for (int place : sample.places()) {
-          Arrays.fill(sums, place * width, (place + 1) * width, 0);
+        for (int fileRow : sample.fileRows()) {
+          Arrays.fill(sums, fileRow * width, (fileRow + 1) * width, 0);
         }
       }
     }

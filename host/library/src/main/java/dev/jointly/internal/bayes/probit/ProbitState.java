@@ -10,7 +10,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a chain is, in the units of the priors. Each outcome, observed or latent, is held as its
+ * A chain's state, in the units of the priors. Each outcome, observed or latent, is held as its
  * least-squares fit on the basis and the residuals of that fit, so that no sum of squares cancels.
  */
 final class ProbitState {
@@ -30,13 +30,16 @@ final class ProbitState {
   final List<double[][]> residuals;
 
   /** The residuals' sums of products. */
-  final DMatrixRMaj products;
+  final DMatrixRMaj crossProducts;
 
   /** For each binary outcome, its probit on the basis and the other outcomes' residuals. */
   final List<ProbitLikelihood> probits;
 
-  /** The last move of a probit, until another move changes its coefficients or its columns. */
-  ProbitLikelihood.@Nullable Slope known;
+  /**
+   * The last evaluation of the probit's likelihood, until another move changes its coefficients or
+   * its columns.
+   */
+  ProbitLikelihood.@Nullable Evaluation cached;
 
   private final RowBlocks allResiduals;
 
@@ -50,7 +53,7 @@ final class ProbitState {
     gamma = new double[outcomes][basis.width()];
     fits = new double[outcomes][basis.width()];
     sigma = CommonOps_DDRM.identity(outcomes);
-    products = new DMatrixRMaj(outcomes, outcomes);
+    crossProducts = new DMatrixRMaj(outcomes, outcomes);
     allResiduals = RowBlocks.of(residuals, basis.columns().dense());
     probits = new ArrayList<>();
     ProbitPass.Rows scratch = new ProbitPass.Rows();
@@ -69,10 +72,10 @@ final class ProbitState {
     for (int k = 0; k < sample.outcomes().size(); k++) {
       double[] responses = sample.responses()[k];
       if (k < sample.binary()) {
-        signs.add(RowBlocks.cut(responses));
-        values.add(RowBlocks.cut(new double[sample.rows()]));
+        signs.add(RowBlocks.split(responses));
+        values.add(RowBlocks.split(new double[sample.rows()]));
       } else {
-        values.add(RowBlocks.cut(priors.outcomes().get(k).applied(responses)));
+        values.add(RowBlocks.split(priors.outcomes().get(k).apply(responses)));
       }
     }
     ProbitState state = new ProbitState(basis, sample.rows(), signs, values);
@@ -93,7 +96,7 @@ final class ProbitState {
     Arrays.setAll(copy.gamma, k -> gamma[k].clone());
     Arrays.setAll(copy.fits, k -> fits[k].clone());
     copy.sigma.setTo(sigma);
-    copy.products.setTo(products);
+    copy.crossProducts.setTo(crossProducts);
     return copy;
   }
 
@@ -109,10 +112,10 @@ final class ProbitState {
   /** Splits an outcome's values, which have been put in place of its residuals. */
   void refit(int k) {
     fits[k] = basis.columns().project(residuals.get(k));
-    double[] dots = allResiduals.dots(residuals.get(k));
+    double[] dots = allResiduals.transposeTimes(residuals.get(k));
     for (int l = 0; l < dots.length; l++) {
-      products.set(k, l, dots[l]);
-      products.set(l, k, dots[l]);
+      crossProducts.set(k, l, dots[l]);
+      crossProducts.set(l, k, dots[l]);
     }
   }
 
@@ -128,26 +131,26 @@ final class ProbitState {
       }
     }
     for (int l = 0; l < outcomes(); l++) {
-      products.set(k, l, products.get(k, l) * factor);
-      products.set(l, k, products.get(l, k) * factor);
+      crossProducts.set(k, l, crossProducts.get(k, l) * factor);
+      crossProducts.set(l, k, crossProducts.get(l, k) * factor);
     }
   }
 
   /** Δ = γ − fit, with a row for each of some outcomes. */
-  DMatrixRMaj departures(int[] some) {
-    DMatrixRMaj departures = new DMatrixRMaj(some.length, basis.width());
-    for (int i = 0; i < some.length; i++) {
+  DMatrixRMaj deviations(int[] subset) {
+    DMatrixRMaj deviations = new DMatrixRMaj(subset.length, basis.width());
+    for (int i = 0; i < subset.length; i++) {
       for (int j = 0; j < basis.width(); j++) {
-        departures.unsafe_set(i, j, gamma[some[i]][j] - fits[some[i]][j]);
+        deviations.unsafe_set(i, j, gamma[subset[i]][j] - fits[subset[i]][j]);
       }
     }
-    return departures;
+    return deviations;
   }
 
   /** The mean products of some outcomes' errors, at the present coefficients. */
-  DMatrixRMaj scatter(int[] some) {
-    DMatrixRMaj scatter = Matrices.square(departures(some));
-    CommonOps_DDRM.addEquals(scatter, Matrices.part(products, some));
+  DMatrixRMaj scatter(int[] subset) {
+    DMatrixRMaj scatter = Matrices.square(deviations(subset));
+    CommonOps_DDRM.addEquals(scatter, Matrices.part(crossProducts, subset));
     CommonOps_DDRM.divide(scatter, rows);
     return scatter;
   }
@@ -160,7 +163,7 @@ final class ProbitState {
     return draw;
   }
 
-  void setCovariance(int[] some, DMatrixRMaj part) {
-    CommonOps_DDRM.insert(part, sigma, some, some.length, some, some.length);
+  void setCovariance(int[] subset, DMatrixRMaj part) {
+    CommonOps_DDRM.insert(part, sigma, subset, subset.length, subset, subset.length);
   }
 }

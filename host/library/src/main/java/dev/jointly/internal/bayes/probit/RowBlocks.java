@@ -7,14 +7,14 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A tall matrix X, cut into blocks of rows that fit the cache. A single column is held likewise, by
- * block and row.
+ * A tall matrix X, split into blocks of rows that fit the cache. A single column is held likewise,
+ * by block and row.
  *
  * @param cells by block, column and row
  */
 record RowBlocks(double[][][] cells, DensePass dense) {
-  /** One column, cut into blocks. */
-  static double[][] cut(double[] values) {
+  /** One column, split into blocks. */
+  static double[][] split(double[] values) {
     int size = ProbitPass.BLOCK;
     double[][] column = new double[Math.ceilDiv(values.length, size)][];
     Arrays.setAll(
@@ -44,7 +44,7 @@ record RowBlocks(double[][][] cells, DensePass dense) {
   }
 
   /** X′u. */
-  double[] dots(double[][] u) {
+  double[] transposeTimes(double[][] u) {
     double[] sums = new double[width()];
     for (int b = 0; b < cells.length; b++) {
       dense.addDots(cells[b], u[b].length, u[b], sums);
@@ -54,7 +54,7 @@ record RowBlocks(double[][][] cells, DensePass dense) {
 
   /** Takes from u its projection on orthonormal columns, and returns the coefficients. */
   double[] project(double[][] u) {
-    double[] fit = dots(u);
+    double[] fit = transposeTimes(u);
     double[] fitted = new double[ProbitPass.BLOCK];
     for (int b = 0; b < cells.length; b++) {
       dense.times(cells[b], u[b].length, fit, fitted);

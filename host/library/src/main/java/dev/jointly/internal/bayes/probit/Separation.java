@@ -30,14 +30,14 @@ final class Separation {
   /** Fails if a threshold on one column has the zeros on one side and the ones on the other. */
   void requireOverlap() {
     for (int c = 0; c < columns.size(); c++) {
-      double[] least = {Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY};
-      double[] greatest = {Double.NEGATIVE_INFINITY, Double.NEGATIVE_INFINITY};
+      double[] min = {Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY};
+      double[] max = {Double.NEGATIVE_INFINITY, Double.NEGATIVE_INFINITY};
       for (int r = 0; r < sample.rows(); r++) {
         int side = sample.responses()[0][r] > 0 ? 1 : 0;
-        least[side] = Math.min(least[side], columns.get(c)[r]);
-        greatest[side] = Math.max(greatest[side], columns.get(c)[r]);
+        min[side] = Math.min(min[side], columns.get(c)[r]);
+        max[side] = Math.max(max[side], columns.get(c)[r]);
       }
-      double gap = Math.max(least[0] - greatest[1], least[1] - greatest[0]);
+      double gap = Math.max(min[0] - max[1], min[1] - max[0]);
       if (gap >= 0) {
         throw failure(
             "the column " + labels.get(c),
@@ -52,10 +52,10 @@ final class Separation {
     for (int c = 0; c < sizes.length; c++) {
       sizes[c] = Math.abs(slopes[c]) * Standardisation.of(labels.get(c), columns.get(c)).sd();
     }
-    double least = Vectors.largest(sizes) / 20;
+    double min = Vectors.largest(sizes) / 20;
     List<String> named =
         IntStream.range(0, sizes.length)
-            .filter(c -> sizes[c] >= least)
+            .filter(c -> sizes[c] >= min)
             .mapToObj(labels::get)
             .toList();
     return failure(

@@ -9,7 +9,7 @@ record Standardisation(double mean, double sd) {
   static final Standardisation NONE = new Standardisation(0, 1);
 
   /** Past this and its inverse, sums of squares leave the doubles. */
-  private static final double WIDEST = 1e100;
+  private static final double MAX_SD = 1e100;
 
   /** The one that standardises a column that is not constant. */
   static Standardisation of(String column, double[] values) {
@@ -23,7 +23,7 @@ record Standardisation(double mean, double sd) {
       squares += (x - mean) * (x - mean);
     }
     double sd = Math.sqrt(squares / (values.length - 1));
-    if (!(sd < WIDEST && sd > 1 / WIDEST)) {
+    if (!(sd < MAX_SD && sd > 1 / MAX_SD)) {
       throw new BadInputException(
           "the column %s must have a standard deviation from 1e-100 to 1e100; rescale it"
               .formatted(column));
@@ -32,16 +32,16 @@ record Standardisation(double mean, double sd) {
   }
 
   /** An intercept and slopes on scaled covariates, as those on the covariates themselves. */
-  static double[] undone(List<Standardisation> scales, double[] coefficients) {
-    double[] undone = coefficients.clone();
-    for (int j = 1; j < undone.length; j++) {
-      undone[j] /= scales.get(j - 1).sd;
-      undone[0] -= undone[j] * scales.get(j - 1).mean;
+  static double[] unstandardise(List<Standardisation> scales, double[] coefficients) {
+    double[] original = coefficients.clone();
+    for (int j = 1; j < original.length; j++) {
+      original[j] /= scales.get(j - 1).sd;
+      original[0] -= original[j] * scales.get(j - 1).mean;
     }
-    return undone;
+    return original;
   }
 
-  double[] applied(double[] values) {
+  double[] apply(double[] values) {
     double[] scaled = new double[values.length];
     Arrays.setAll(scaled, r -> (values[r] - mean) / sd);
     return scaled;

@@ -16,44 +16,46 @@ record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
     return mean;
   }
 
-  double[] white(double[] u) {
+  double[] whiten(double[] u) {
     return Matrices.transposeTimes(lower, Vectors.add(u.clone(), -1, centre));
   }
 
-  double[] coloured(double[] z) {
+  double[] unwhiten(double[] z) {
     return Vectors.add(Matrices.backward(lower, z), 1, centre);
   }
 
   /** A gradient in u, as one in z. */
-  double[] whiteGradient(double[] gradient) {
+  double[] whitenGradient(double[] gradient) {
     return Matrices.forward(lower, gradient);
   }
 
   /**
-   * Stretched in the directions in which some draws spread further than chance allows, if any. A
-   * posterior with a wall on one side, as under separation, is much wider than its curvature says.
+   * Inflated along each eigenvector on which the draws' variance is larger than sampling explains,
+   * if any. A one-sided posterior, as under separation, is much wider than its Hessian says.
    */
-  Optional<WhitenedCoordinates> widened(List<double[]> draws) {
+  Optional<WhitenedCoordinates> inflated(List<double[]> draws) {
     int size = centre.length;
     WhitenedCoordinates centred = new WhitenedCoordinates(mean(draws), lower);
-    DMatrixRMaj white =
-        new DMatrixRMaj(draws.stream().map(centred::white).toArray(double[][]::new));
-    DMatrixRMaj spread = CommonOps_DDRM.multTransA(1.0 / draws.size(), white, white, null);
+    DMatrixRMaj whitened =
+        new DMatrixRMaj(draws.stream().map(centred::whiten).toArray(double[][]::new));
+    DMatrixRMaj covariance =
+        CommonOps_DDRM.multTransA(1.0 / draws.size(), whitened, whitened, null);
     EigenDecomposition_F64<DMatrixRMaj> eigen = DecompositionFactory_DDRM.eig(size, true, true);
-    if (!eigen.decompose(spread)) {
+    if (!eigen.decompose(covariance)) {
       return Optional.empty();
     }
     // The Marchenko–Pastur edge for half as many independent draws, and a margin for its noise.
-    double edge = Math.pow(1 + (Math.sqrt(2.0 * size) + 1) / Math.sqrt(draws.size()), 2);
+    double marchenkoPasturEdge =
+        Math.pow(1 + (Math.sqrt(2.0 * size) + 1) / Math.sqrt(draws.size()), 2);
     DMatrixRMaj precision = CommonOps_DDRM.identity(size);
     boolean wider = false;
     for (int i = 0; i < size; i++) {
       double variance = eigen.getEigenvalue(i).real;
       DMatrixRMaj direction = eigen.getEigenVector(i);
-      if (variance > edge && direction != null) {
+      if (variance > marchenkoPasturEdge && direction != null) {
         wider = true;
         CommonOps_DDRM.multAddTransB(
-            1 / (1 + variance - edge) - 1, direction, direction, precision);
+            1 / (1 + variance - marchenkoPasturEdge) - 1, direction, direction, precision);
       }
     }
     return wider

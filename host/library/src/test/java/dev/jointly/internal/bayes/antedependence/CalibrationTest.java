@@ -7,9 +7,9 @@ import dev.jointly.Jointly;
 import dev.jointly.McmcOptions;
 import dev.jointly.Settings;
 import dev.jointly.antedependence.Prior;
-import dev.jointly.internal.bayes.Calibrator;
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Target;
+import dev.jointly.internal.bayes.SimulationBasedCalibration;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.mcmc.Calibration;
 import dev.jointly.mcmc.Curve;
@@ -38,14 +38,14 @@ class CalibrationTest {
 
   @Test
   void theSamplerIsCalibrated() {
-    Calibration calibration = Calibrator.run(problem(), REPLICATIONS, DRAWS, 1);
+    Calibration calibration = SimulationBasedCalibration.run(problem(), REPLICATIONS, DRAWS, 1);
 
     assertThat(calibration.replications()).isEqualTo(REPLICATIONS);
     assertThat(calibration.calibrated()).as(calibration.finding()).isTrue();
   }
 
   @Test
-  void soItIsUnderTheLogLinkOnASimulatedDesign() {
+  void theSamplerIsCalibratedUnderTheLogLink() {
     try (Jointly jointly = Jointly.open(Settings.defaults().withBackend("scalar"))) {
       Calibration calibration =
           jointly.calibrate(
@@ -60,8 +60,9 @@ class CalibrationTest {
 
   @ParameterizedTest
   @ValueSource(ints = {Panel.MEAN, Panel.PHI})
-  void aConditionalThatIsTooWideIsCaught(int part) {
-    Calibration calibration = Calibrator.run(new Wrong(problem(), part), REPLICATIONS, DRAWS, 1);
+  void anOverdispersedFullConditionalIsDetected(int part) {
+    Calibration calibration =
+        SimulationBasedCalibration.run(new Wrong(problem(), part), REPLICATIONS, DRAWS, 1);
 
     assertThat(calibration.calibrated()).isFalse();
   }
@@ -69,23 +70,23 @@ class CalibrationTest {
   /** A problem in whose chains one full conditional has four times its variance. */
   private record Wrong(AntedependenceProblem right, int faulty) implements Problem {
     @Override
-    public Target target(Means means) {
+    public PosteriorSampler sampler(Means means) {
       AntedependenceLikelihood likelihood = AntedependenceLikelihood.of(right.panel, false, means);
       return new AntedependenceSampler(
           () ->
-              new AntedependenceState(likelihood, right.beliefs) {
+              new AntedependenceState(likelihood, right.priors) {
                 @Override
-                double equations(int part, double[] score, double[] information) {
-                  double height = super.equations(part, score, information);
+                double scoreAndInformation(int part, double[] score, double[] information) {
+                  double logPosterior = super.scoreAndInformation(part, score, information);
                   if (part == faulty) {
                     Arrays.setAll(score, k -> score[k] / 4);
                     Arrays.setAll(information, k -> information[k] / 4);
                   }
-                  return height;
+                  return logPosterior;
                 }
               },
           right.quantities,
-          ((AntedependenceSampler) right.target(means)).modes());
+          ((AntedependenceSampler) right.sampler(means)).modes());
     }
 
     @Override
@@ -96,7 +97,7 @@ class CalibrationTest {
     }
 
     @Override
-    public Maximum maximise(Means means) {
+    public MaximumLikelihoodFit maximise(Means means) {
       return right.maximise(means);
     }
 

@@ -71,16 +71,16 @@ record Cohort(List<double[][]> subjects, boolean logLink) {
   /** T⁻¹DT′⁻¹. */
   static DMatrixRMaj covariance(double[] theta, double[][] rows) {
     int n = rows.length;
-    DMatrixRMaj root = new DMatrixRMaj(n, n);
+    DMatrixRMaj cholesky = new DMatrixRMaj(n, n);
     for (int j = 0; j < n; j++) {
       double sd = Math.exp((theta[4] + theta[5] * rows[j][1] + theta[6] * rows[j][3]) / 2);
-      root.set(j, j, 1 / sd);
+      cholesky.set(j, j, 1 / sd);
       for (int k = 0; k < j; k++) {
-        root.set(j, k, -(theta[7] + theta[8] * (rows[j][1] - rows[k][1])) / sd);
+        cholesky.set(j, k, -(theta[7] + theta[8] * (rows[j][1] - rows[k][1])) / sd);
       }
     }
-    CommonOps_DDRM.invert(root);
-    return CommonOps_DDRM.multTransB(root, root, null);
+    CommonOps_DDRM.invert(cholesky);
+    return CommonOps_DDRM.multTransB(cholesky, cholesky, null);
   }
 
   double logLikelihood(double[] theta) {

@@ -49,7 +49,8 @@ class MaximumTest {
 
   @ParameterizedTest
   @CsvSource({"40,false,false", "40,false,true", "140,true,false", "140,true,true"})
-  void theMaximumAndItsErrorsAreThoseOfTheFullDensity(int count, boolean ownTimes, boolean log) {
+  void estimatesAndStandardErrorsMatchTheMultivariateNormalLikelihood(
+      int count, boolean ownTimes, boolean log) {
     Cohort cohort = Cohort.of(count, ownTimes, log);
     MaximumLikelihood fit = JOINTLY.maximise(cohort.model());
     double[] theta = estimates(fit);
@@ -161,7 +162,7 @@ class MaximumTest {
   }
 
   @Test
-  void wordsServeAsIdsAndAsLevels(@TempDir Path folder) throws IOException {
+  void textServesAsIdsAndAsFactorLevels(@TempDir Path folder) throws IOException {
     Cohort cohort = Cohort.of(20, false, false);
     List<String> lines = new ArrayList<>(List.of("id,time,y,dose"));
     for (double[] row : cohort.rows()) {
@@ -211,7 +212,7 @@ class MaximumTest {
 
   /** With one common schedule, a saturated model is the sample's own regressogram. */
   @Test
-  void theSampleCurvesAreTheSaturatedFit() {
+  void theRegressogramIsTheSaturatedFit() {
     double[][] rows =
         Stream.of(Cohort.of(30, false, false).rows())
             .filter(row -> row[1] < 2 && row[0] % 3 < 2)
@@ -230,7 +231,7 @@ class MaximumTest {
   }
 
   @Test
-  void withTimesOfTheirOwnSubjectsStillGiveSampleCurves() {
+  void irregularTimesStillGiveARegressogram() {
     Curve phi = JOINTLY.maximise(Cohort.of(600, true, false).model()).curves().getLast();
 
     // The simulation looks back one row, which is never further than 2.4.

@@ -51,7 +51,7 @@ class PosteriorTest {
 
   /** Here most iterations are a leap alone. */
   @Test
-  void largeDataGiveTheNormalAtTheMaximum() {
+  void largeSamplesGiveTheLaplaceApproximation() {
     Antedependence model = Cohort.of(5000, false, false).model();
     MaximumLikelihood maximum = JOINTLY.maximise(model);
     Posterior posterior = JOINTLY.fit(model, OPTIONS);
@@ -96,7 +96,7 @@ class PosteriorTest {
   }
 
   @Test
-  void aFirmPriorAroundALevelFlattensItsCurve() {
+  void aTightPriorShrinksItsCurveToAConstant() {
     Posterior posterior =
         JOINTLY.fit(
             Cohort.of(10, false, false).model().withPriors("log_variance=1.5:1e-4, phi=0.25:1e-4"));
@@ -119,8 +119,8 @@ class PosteriorTest {
         k ->
             Vectors.dot(chain[k / n], chain[k % n]) / chain[0].length
                 - average(chain[k / n]) * average(chain[k % n]));
-    CholeskyFactor root = new CholeskyFactor(n);
-    assertThat(root.refactor(covariance)).isTrue();
+    CholeskyFactor cholesky = new CholeskyFactor(n);
+    assertThat(cholesky.refactor(covariance)).isTrue();
     Random random = new Random(1);
     double[][] points = new double[PROPOSALS][];
     double[] logWeights = new double[PROPOSALS];
@@ -136,7 +136,7 @@ class PosteriorTest {
           DoubleStream.generate(() -> scale * random.nextGaussian()).limit(n).toArray();
       points[i] = centre.clone();
       for (int k = 0; k < n; k++) {
-        Vectors.add(points[i], white[k], root.column(k));
+        Vectors.add(points[i], white[k], cholesky.column(k));
       }
       logWeights[i] =
           logDensity.applyAsDouble(points[i])
@@ -177,7 +177,7 @@ class PosteriorTest {
 
   /** The second response is near 10 with no mean to match, so β·λ is near −10, with either sign. */
   @Test
-  void twoFarModesGetTheirShares() {
+  void twoDistantModesGetTheirPosteriorMasses() {
     Random random = new Random(3);
     List<Subject> subjects =
         Stream.generate(() ->

@@ -158,7 +158,7 @@ class RefusalTest {
   }
 
   @Test
-  void aVarianceThatCanFallToZero() {
+  void aDegenerateVariance() {
     double[][] lone =
         Stream.of(COHORT.rows()).filter(r -> r[1] < 5 || r[0] == 0).toArray(double[][]::new);
     double[][] sameStart = changed(row -> row[2] = row[1] == 0 ? 10 : row[2]);
@@ -191,7 +191,7 @@ class RefusalTest {
   }
 
   @Test
-  void aLagThatOneResidualCarries() {
+  void aLagCoefficientThatRestsOnOneResidual() {
     double[][] lone =
         Stream.of(COHORT.rows()).filter(r -> r[1] < 5 || r[0] == 0).toArray(double[][]::new);
 

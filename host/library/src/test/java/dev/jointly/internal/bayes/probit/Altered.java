@@ -1,7 +1,7 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.bayes.PosteriorSampler;
 import dev.jointly.internal.bayes.Problem;
-import dev.jointly.internal.bayes.Target;
 import dev.jointly.mcmc.Curve;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,19 +16,19 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   /** Only the moves that need no latent values. */
   static List<Move> collapsed(List<Move> moves) {
     return moves.stream()
-        .filter(m -> m instanceof ProbitMove || m instanceof ContinuousMove)
+        .filter(m -> m instanceof CollapsedProbitMove || m instanceof RegressionMove)
         .toList();
   }
 
   /** Only Albert and Chib's sweep, with its expansion. */
   static Altered albertChib(Problem problem) {
-    HamiltonianMonteCarlo hamiltonian = new HamiltonianMonteCarlo();
-    hamiltonian.freeze();
+    HamiltonianMonteCarlo hmc = new HamiltonianMonteCarlo();
+    hmc.endAdaptation();
     List<Move> moves = new ArrayList<>();
     for (int k = 0; k < problem.ones().size(); k++) {
-      moves.add(new LatentMove(k));
+      moves.add(new AlbertChibMove(k));
     }
-    moves.add(new ParameterExpansionMove(hamiltonian));
+    moves.add(new ParameterExpansionMove(hmc));
     return new Altered(problem, _ -> moves);
   }
 
@@ -39,13 +39,13 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   }
 
   @Override
-  public Target target(Means means) {
-    ProbitSampler sampler = (ProbitSampler) problem.target(means);
-    PilotChain.Tuned tuned = sampler.tuned();
+  public PosteriorSampler sampler(Means means) {
+    ProbitSampler sampler = (ProbitSampler) problem.sampler(means);
+    PilotChain.Adapted tuned = sampler.adapted();
     return new ProbitSampler(
         sampler.sample(),
         sampler.priors(),
-        new PilotChain.Tuned(tuned.start(), change.apply(tuned.moves()), 100),
+        new PilotChain.Adapted(tuned.start(), change.apply(tuned.moves()), 100),
         false);
   }
 
@@ -56,7 +56,7 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   }
 
   @Override
-  public Maximum maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Means means) {
     return problem.maximise(means);
   }
 

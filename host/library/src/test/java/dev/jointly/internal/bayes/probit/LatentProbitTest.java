@@ -120,7 +120,7 @@ class LatentProbitTest {
   }
 
   @Test
-  void awkwardPosteriorsMix() {
+  void nonGaussianPosteriorsMix() {
     McmcOptions options = McmcOptions.defaults().withDraws(500);
     List<LatentProbit> models =
         List.of(
@@ -137,7 +137,7 @@ class LatentProbitTest {
 
   /** Keeping an intercept of m costs m²/8 in the prior; giving it up costs about N·log m. */
   @Test
-  void priorsInConflictGiveTheHigherModeOrElseARefusal() {
+  void aPriorDataConflictGivesTheHigherModeOrARefusal() {
     double kept = 0;
     double givenUp = 0;
     int refusals = 0;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Maximum likelihood, against a likelihood that is written out in the reported parameters. */
 class MaximumFitTest {
-  private static Problem.Maximum maximise(Tables tables) {
+  private static Problem.MaximumLikelihoodFit maximise(Tables tables) {
     return tables
         .problem(false)
         .maximise(new Problem.Means(SimdBackend.bestHostKernels(), () -> {}));
@@ -49,37 +49,37 @@ class MaximumFitTest {
   }
 
   @Test
-  void theEstimateIsTheMaximumAndItsErrorsComeFromTheHessian() {
+  void theScoreVanishesAndStandardErrorsComeFromTheObservedInformation() {
     Tables tables = Tables.simulate(300, 2, 1, 2);
-    Problem.Maximum maximum = maximise(tables);
+    Problem.MaximumLikelihoodFit maximum = maximise(tables);
     assertThat(String.join(" ", maximum.parameters().keySet()))
         .isEqualTo(
             "alpha[1] alpha[2] alpha[3] beta[1,1] beta[1,2] beta[2,1] beta[2,2] beta[3,1] beta[3,2]"
                 + " tau[2] tau[3] rho[1,2] rho[1,3] rho[2,3]");
     List<Fit.Estimate> estimates = List.copyOf(maximum.parameters().values());
-    double[] top = estimates.stream().mapToDouble(Fit.Estimate::estimate).toArray();
-    assertThat(maximum.logLikelihood()).isCloseTo(logLikelihood(tables.rows(), top), within(1e-9));
+    double[] mle = estimates.stream().mapToDouble(Fit.Estimate::estimate).toArray();
+    assertThat(maximum.logLikelihood()).isCloseTo(logLikelihood(tables.rows(), mle), within(1e-9));
     double h = 1e-4;
-    DMatrixRMaj information = new DMatrixRMaj(top.length, top.length);
-    for (int i = 0; i < top.length; i++) {
-      double rise = moved(tables, top, i, h / 100, i, 0) - moved(tables, top, i, -h / 100, i, 0);
+    DMatrixRMaj information = new DMatrixRMaj(mle.length, mle.length);
+    for (int i = 0; i < mle.length; i++) {
+      double rise = moved(tables, mle, i, h / 100, i, 0) - moved(tables, mle, i, -h / 100, i, 0);
       assertThat(rise / (h / 50)).isCloseTo(0, within(1e-5));
-      for (int j = 0; j < top.length; j++) {
-        double across = moved(tables, top, i, h, j, -h) + moved(tables, top, i, -h, j, h);
-        double along = moved(tables, top, i, h, j, h) + moved(tables, top, i, -h, j, -h);
+      for (int j = 0; j < mle.length; j++) {
+        double across = moved(tables, mle, i, h, j, -h) + moved(tables, mle, i, -h, j, h);
+        double along = moved(tables, mle, i, h, j, h) + moved(tables, mle, i, -h, j, -h);
         information.set(i, j, (across - along) / (4 * h * h));
       }
     }
     CommonOps_DDRM.invert(information);
-    for (int i = 0; i < top.length; i++) {
+    for (int i = 0; i < mle.length; i++) {
       assertThat(estimates.get(i).se())
           .isCloseTo(Math.sqrt(information.get(i, i)), withinPercentage(0.01));
     }
   }
 
   private static double moved(
-      Tables tables, double[] top, int i, double first, int j, double second) {
-    double[] point = top.clone();
+      Tables tables, double[] mle, int i, double first, int j, double second) {
+    double[] point = mle.clone();
     point[i] += first;
     point[j] += second;
     return logLikelihood(tables.rows(), point);
@@ -88,7 +88,8 @@ class MaximumFitTest {
   /** With a share p of ones, α = Φ⁻¹(p), and its error is √(p(1 − p)/N)/φ(α). */
   @Test
   void aBinaryColumnAloneGivesItsQuantile() {
-    Problem.Maximum maximum = maximise(new Tables(1, 0, new double[][] {{1}, {1}, {0}, {1}}));
+    Problem.MaximumLikelihoodFit maximum =
+        maximise(new Tables(1, 0, new double[][] {{1}, {1}, {0}, {1}}));
     Fit.Estimate alpha = List.copyOf(maximum.parameters().values()).getFirst();
     assertThat(alpha.estimate()).isCloseTo(0.6744897501960817, within(1e-10));
     assertThat(alpha.se()).isCloseTo(Math.sqrt(3.0 / 64) / 0.317776572684107, within(1e-6));
@@ -106,7 +107,7 @@ class MaximumFitTest {
       rows[r] = new double[] {(r % 10 < 2) == (x < 0) ? 1 : 0, x};
     }
     rows[count] = new double[] {0, 50};
-    Problem.Maximum maximum = maximise(new Tables(1, 0, rows));
+    Problem.MaximumLikelihoodFit maximum = maximise(new Tables(1, 0, rows));
     List<Fit.Estimate> estimates = List.copyOf(maximum.parameters().values());
     double sum = 0;
     double worst = 0;

@@ -3,8 +3,8 @@ package dev.jointly.internal.bayes.probit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.jointly.internal.bayes.Calibrator;
 import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.bayes.SimulationBasedCalibration;
 import dev.jointly.internal.bayes.StoppingRule;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.engine.schedule.Scheduler;
@@ -34,7 +34,7 @@ class SamplersTest {
               .started();
       return new StoppingRule(2, 1, OptionalInt.of(draws), 1)
           .run(
-              problem.target(new Problem.Means(context.hostKernels(true), () -> {})),
+              problem.sampler(new Problem.Means(context.hostKernels(true), () -> {})),
               new SplittableRandom(1),
               context)
           .summaries();
@@ -58,7 +58,7 @@ class SamplersTest {
     return (state, random) -> {
       DMatrixRMaj sigma = state.sigma.copy();
       CommonOps_DDRM.scale(9, state.sigma);
-      Coefficients.draw(state, first, random);
+      CoefficientConditionals.draw(state, first, random);
       state.sigma.setTo(sigma);
     };
   }
@@ -70,11 +70,11 @@ class SamplersTest {
     assertAgree(plain, summaries(new Altered(problem, Altered::collapsed), 12_000));
     Altered all =
         new Altered(problem, moves -> moves).then(new ShearMove(1)).then(new ShearMove(2));
-    assertAgree(plain, summaries(all.then(new RadialMove(0)), 5000));
+    assertAgree(plain, summaries(all.then(new ScaleMove(0)), 5000));
   }
 
   @Test
-  void theFurtherMovesForSeveralBinaryOutcomesKeepThePosterior() {
+  void theMovesForSeveralBinaryOutcomesLeaveThePosteriorInvariant() {
     Problem problem = Tables.simulate(12, 1, 3, 1).problem(false);
     assertAgree(summaries(Altered.albertChib(problem), 12_000), summaries(problem, 4000));
   }
@@ -83,7 +83,9 @@ class SamplersTest {
   void theCollapsedSamplerIsCalibratedUntilAConditionalIsWrong() {
     Altered right = new Altered(Tables.simulate(40, 1, 1, 1).problem(false), Altered::collapsed);
     assertCalibrated(right);
-    assertThat(Calibrator.run(right.then(tooWide(1)), REPLICATIONS, DRAWS, 1).calibrated())
+    assertThat(
+            SimulationBasedCalibration.run(right.then(tooWide(1)), REPLICATIONS, DRAWS, 1)
+                .calibrated())
         .isFalse();
   }
 
@@ -92,12 +94,14 @@ class SamplersTest {
   void albertAndChibsSamplerIsCalibratedUntilAConditionalIsWrong() {
     Altered right = Altered.albertChib(Tables.simulate(10, 1, 2, 1).problem(true));
     assertCalibrated(right);
-    assertThat(Calibrator.run(right.then(tooWide(0)), REPLICATIONS, DRAWS, 1).calibrated())
+    assertThat(
+            SimulationBasedCalibration.run(right.then(tooWide(0)), REPLICATIONS, DRAWS, 1)
+                .calibrated())
         .isFalse();
   }
 
   private static void assertCalibrated(Problem problem) {
-    Calibration calibration = Calibrator.run(problem, REPLICATIONS, DRAWS, 1);
+    Calibration calibration = SimulationBasedCalibration.run(problem, REPLICATIONS, DRAWS, 1);
     assertThat(calibration.replications()).isEqualTo(REPLICATIONS);
     assertThat(calibration.calibrated()).as(calibration.finding()).isTrue();
   }
@@ -109,7 +113,7 @@ class SamplersTest {
     int count = 20_000;
     for (double mean : new double[] {5, 0, -0.2, -0.21, -3, -40, -1e8}) {
       double[] draws = new double[count];
-      Arrays.setAll(draws, _ -> LatentMove.positive(mean, random));
+      Arrays.setAll(draws, _ -> AlbertChibMove.truncatedNormal(mean, random));
       Arrays.sort(draws);
       assertThat(draws[0]).isPositive();
       double gap = 0;

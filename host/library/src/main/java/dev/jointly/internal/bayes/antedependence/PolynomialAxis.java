@@ -7,21 +7,21 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * The times of the rows, or the lags of their pairs.
+ * The argument of a polynomial: the times of the rows, or the lags of their pairs.
  *
  * @param plural what messages call the values
  * @param origin where the reported powers count from
  * @param distinct how many different values there are
  * @param points where the curve is reported: at each different value, or else on an even grid
  */
-record TimeAxis(
+record PolynomialAxis(
     String name, String plural, double[] values, double origin, int distinct, double[] points) {
-  private static final int HIGHEST_DEGREE = 20;
-  private static final int GRID = 25;
+  private static final int MAX_DEGREE = 20;
+  private static final int GRID_POINTS = 25;
 
   /** Values that are no more than {@code rounding} apart count as one. */
-  static TimeAxis of(
-      String name, String plural, double[] values, double origin, double rounding, int mostPoints) {
+  static PolynomialAxis of(
+      String name, String plural, double[] values, double origin, double rounding, int maxPoints) {
     double[] sorted = values.clone();
     Arrays.sort(sorted);
     int distinct = 0;
@@ -31,27 +31,27 @@ record TimeAxis(
       }
     }
     double[] points =
-        distinct <= mostPoints
+        distinct <= maxPoints
             ? Arrays.copyOf(sorted, distinct)
             : grid(sorted[0], sorted[distinct - 1]);
-    return new TimeAxis(name, plural, values, origin, distinct, points);
+    return new PolynomialAxis(name, plural, values, origin, distinct, points);
   }
 
   private static double[] grid(double first, double last) {
-    return IntStream.range(0, GRID)
-        .mapToDouble(k -> first + (last - first) * k / (GRID - 1))
+    return IntStream.range(0, GRID_POINTS)
+        .mapToDouble(k -> first + (last - first) * k / (GRID_POINTS - 1))
         .toArray();
   }
 
-  void requireRoomFor(int degree, String what) {
+  void requireDegree(int degree, String what) {
     if (degree >= distinct) {
       throw new BadInputException(
           "the degree of %s is %s, which is too high: there are %s different %s, so it can be at most %s"
               .formatted(what, degree, distinct, plural, distinct - 1));
     }
-    if (degree < 0 || degree > HIGHEST_DEGREE) {
+    if (degree < 0 || degree > MAX_DEGREE) {
       throw new BadInputException(
-          "the degree of %s must be from 0 to %s, not %s".formatted(what, HIGHEST_DEGREE, degree));
+          "the degree of %s must be from 0 to %s, not %s".formatted(what, MAX_DEGREE, degree));
     }
   }
 
@@ -76,7 +76,7 @@ record TimeAxis(
                 .allMatch(k -> Math.abs(points[k] - points[k - 1] - step) < 1e-6 * step);
     return even
         ? "each value%s in steps of %s".formatted(range, text(step))
-        : Words.list(DoubleStream.of(points).mapToObj(TimeAxis::text).toList());
+        : Words.list(DoubleStream.of(points).mapToObj(PolynomialAxis::text).toList());
   }
 
   static String text(double value) {

@@ -12,15 +12,15 @@ import org.ejml.data.DMatrixRMaj;
  * covariances with the others are √v·Sθ, and the outcome's own coefficients are √v·φ for φ = ψ +
  * Δ′θ. The Jacobian of that map is |S|·v^((d + K + 1)/2), and |Σ| = |S|·v.
  *
- * @param departures Δ, how far the others' coefficients are from their least-squares fits
+ * @param deviations Δ, how far the others' coefficients are from their least-squares fits
  */
-record Probit(
-    ProbitState state, int outcome, int[] others, DMatrixRMaj covariance, DMatrixRMaj departures) {
-  static Probit of(ProbitState state, int outcome) {
+record ConditionalProbit(
+    ProbitState state, int outcome, int[] others, DMatrixRMaj covariance, DMatrixRMaj deviations) {
+  static ConditionalProbit of(ProbitState state, int outcome) {
     int[] others = new int[state.outcomes() - 1];
     Arrays.setAll(others, i -> i < outcome ? i : i + 1);
-    return new Probit(
-        state, outcome, others, Matrices.part(state.sigma, others), state.departures(others));
+    return new ConditionalProbit(
+        state, outcome, others, Matrices.part(state.sigma, others), state.deviations(others));
   }
 
   ProbitLikelihood likelihood() {
@@ -29,15 +29,15 @@ record Probit(
 
   /** The state's ψ, and then its θ. */
   double[] coefficients() {
-    if (state.known != null) {
-      return state.known.at();
+    if (state.cached != null) {
+      return state.cached.at();
     }
-    double[] shared = new double[others.length];
-    Arrays.setAll(shared, i -> state.sigma.get(outcome, others[i]));
-    double[] slopes = Matrices.solve(Matrices.factor(covariance), shared);
-    double sd = Math.sqrt(Math.max(1 - Vectors.dot(slopes, shared), Math.ulp(1.0)));
+    double[] crossCovariance = new double[others.length];
+    Arrays.setAll(crossCovariance, i -> state.sigma.get(outcome, others[i]));
+    double[] slopes = Matrices.solve(Matrices.factor(covariance), crossCovariance);
+    double sd = Math.sqrt(Math.max(1 - Vectors.dot(slopes, crossCovariance), Math.ulp(1.0)));
     double[] own = state.gamma[outcome];
-    double[] psi = Vectors.add(own.clone(), -1, Matrices.transposeTimes(departures, slopes));
+    double[] psi = Vectors.add(own.clone(), -1, Matrices.transposeTimes(deviations, slopes));
     double[] coefficients = new double[psi.length + slopes.length];
     Arrays.setAll(coefficients, j -> (j < psi.length ? psi[j] : slopes[j - psi.length]) / sd);
     return coefficients;
@@ -48,10 +48,10 @@ record Probit(
     double sd = Math.sqrt(variance(coefficients));
     double[] phi = phi(coefficients);
     Arrays.setAll(state.gamma[outcome], j -> sd * phi[j]);
-    double[] shared = Matrices.times(covariance, theta(coefficients));
+    double[] crossCovariance = Matrices.times(covariance, theta(coefficients));
     for (int i = 0; i < others.length; i++) {
-      state.sigma.set(outcome, others[i], sd * shared[i]);
-      state.sigma.set(others[i], outcome, sd * shared[i]);
+      state.sigma.set(outcome, others[i], sd * crossCovariance[i]);
+      state.sigma.set(others[i], outcome, sd * crossCovariance[i]);
     }
   }
 
@@ -60,7 +60,7 @@ record Probit(
   }
 
   double[] phi(double[] coefficients) {
-    return Vectors.add(Matrices.transposeTimes(departures, theta(coefficients)), 1, coefficients);
+    return Vectors.add(Matrices.transposeTimes(deviations, theta(coefficients)), 1, coefficients);
   }
 
   double variance(double[] coefficients) {

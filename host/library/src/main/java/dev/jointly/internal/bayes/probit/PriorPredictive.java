@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 
 /** Draws parameters from the priors, and outcomes given them. */
-final class Simulator {
+final class PriorPredictive {
   /** The parameters in the data's units, and the sample with new responses. */
   record Draw(Map<String, Double> truth, ProbitData sample) {}
 
-  private Simulator() {}
+  private PriorPredictive() {}
 
   /**
    * Outcomes y1, y2, … and covariates x1, x2, …, of which all but the signs are standard normal.
@@ -53,13 +53,13 @@ final class Simulator {
     for (int k = 0; k < outcomes; k++) {
       double[] scaled = normals(sample.width(), random);
       scaled[0] *= Priors.INTERCEPT_SD;
-      coefficients[k] = Standardisation.undone(priors.covariates(), scaled);
+      coefficients[k] = Standardisation.unstandardise(priors.covariates(), scaled);
       errors[k] = normals(sample.rows(), random);
       double[] values = new double[sample.rows()];
       Arrays.fill(values, scaled[0]);
       for (int j = 1; j < scaled.length; j++) {
         double[] column = sample.covariates().get(j - 1).values();
-        Vectors.add(values, scaled[j], priors.covariates().get(j - 1).applied(column));
+        Vectors.add(values, scaled[j], priors.covariates().get(j - 1).apply(column));
       }
       for (int l = 0; l <= k; l++) {
         Vectors.add(values, root.get(k, l), errors[l]);

@@ -2,14 +2,17 @@ package dev.jointly.internal.bayes.probit;
 
 import java.util.random.RandomGenerator;
 
-/** Albert and Chib's step: draws one binary outcome's latent values, given everything else. */
-record LatentMove(int outcome) implements Move {
+/**
+ * Albert and Chib's data augmentation: draws one binary outcome's latent values, given everything
+ * else.
+ */
+record AlbertChibMove(int outcome) implements Move {
   /** From this mean up, at least 42% of plain normal draws are positive. */
-  private static final double PLAIN = -0.2;
+  private static final double MIN_MEAN_FOR_NAIVE_REJECTION = -0.2;
 
   @Override
   public void apply(ProbitState state, RandomGenerator random) {
-    Probit probit = Probit.of(state, outcome);
+    ConditionalProbit probit = ConditionalProbit.of(state, outcome);
     double[] coefficients = probit.coefficients();
     double sd = Math.sqrt(probit.variance(coefficients));
     RowBlocks columns = probit.likelihood().columns();
@@ -18,7 +21,7 @@ record LatentMove(int outcome) implements Move {
       double[] values = state.residuals.get(outcome)[b];
       columns.dense().times(columns.cells()[b], values.length, coefficients, values);
       for (int r = 0; r < values.length; r++) {
-        values[r] = sd * signs[b][r] * positive(signs[b][r] * values[r], random);
+        values[r] = sd * signs[b][r] * truncatedNormal(signs[b][r] * values[r], random);
       }
     }
     state.refit(outcome);
@@ -28,8 +31,8 @@ record LatentMove(int outcome) implements Move {
    * A draw from normal(mean, 1), given that it is positive. In the tail it is Robert's exponential
    * rejection, which gives the distance from 0 directly, and so loses no digits however far out.
    */
-  static double positive(double mean, RandomGenerator random) {
-    if (mean >= PLAIN) {
+  static double truncatedNormal(double mean, RandomGenerator random) {
+    if (mean >= MIN_MEAN_FOR_NAIVE_REJECTION) {
       while (true) {
         double x = mean + random.nextGaussian();
         if (x > 0) {
@@ -43,10 +46,10 @@ record LatentMove(int outcome) implements Move {
     }
     while (true) {
       // The best rate has rate + mean = 1/rate.
-      double unit = random.nextExponential();
-      double miss = (unit - 1) / rate;
-      if (2 * random.nextExponential() > miss * miss) {
-        return unit / rate;
+      double exponential = random.nextExponential();
+      double distance = (exponential - 1) / rate;
+      if (2 * random.nextExponential() > distance * distance) {
+        return exponential / rate;
       }
     }
   }

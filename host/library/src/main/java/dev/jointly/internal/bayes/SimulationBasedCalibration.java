@@ -23,34 +23,38 @@ import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Repeats simulate-and-fit, each time on its own random numbers. */
-public final class Calibrator {
-  /** With fewer, the tests could find almost nothing. */
+/**
+ * Simulation-based calibration: draws parameters from the prior and data given them, fits the data,
+ * and ranks each true value among its draws. Each replication has its own random stream.
+ */
+public final class SimulationBasedCalibration {
+  /** With fewer, the tests would have almost no power. */
   public static final int MIN_REPLICATIONS = 20;
 
   /** The ranks of more would crowd the memory. */
   public static final int MAX_REPLICATIONS = 100_000;
 
-  /** Less than a single fit's, so that one awkward data set does not hold up the rest. */
-  public static final int PATIENCE = 10;
+  /** Less than a single fit's, so that one slowly mixing data set does not hold up the rest. */
+  public static final int MAX_DRAWS_PER_ESS = 10;
 
   /** So many fits share the memory cap, so that their lengths do not depend on the threads. */
-  private static final int MEMORY_SHARES = 16;
+  private static final int MAX_CONCURRENT_FITS = 16;
 
-  private static final double SETTLING_SECONDS = 10;
+  private static final double JIT_WARMUP_SECONDS = 10;
 
-  private record Trial(Map<String, Double> ranks, boolean converged, Optional<String> failure) {}
+  private record Replication(
+      Map<String, Double> ranks, boolean converged, Optional<String> failure) {}
 
   private final Problem problem;
-  private final StoppingRule sampling;
+  private final StoppingRule stoppingRule;
   private final HostKernels kernels;
   private final ExecutionContext context;
 
   /** Takes a problem whose prior is proper. */
-  public Calibrator(
-      Problem problem, StoppingRule sampling, HostKernels kernels, ExecutionContext context) {
+  public SimulationBasedCalibration(
+      Problem problem, StoppingRule stoppingRule, HostKernels kernels, ExecutionContext context) {
     this.problem = problem;
-    this.sampling = sampling;
+    this.stoppingRule = stoppingRule;
     this.kernels = kernels;
     this.context = context;
   }
@@ -62,8 +66,9 @@ public final class Calibrator {
           new ExecutionContext(
                   workers, Scheduler.AUTO, false, Long.MAX_VALUE, Double.POSITIVE_INFINITY)
               .started();
-      StoppingRule sampling = new StoppingRule(2, 1, OptionalInt.of(draws), PATIENCE);
-      return new Calibrator(problem, sampling, context.hostKernels(true), context)
+      StoppingRule stoppingRule = new StoppingRule(2, 1, OptionalInt.of(draws), MAX_DRAWS_PER_ESS);
+      return new SimulationBasedCalibration(
+              problem, stoppingRule, context.hostKernels(true), context)
           .run(replications, seed);
     }
   }
@@ -77,27 +82,30 @@ public final class Calibrator {
     }
     SplittableRandom[] random =
         new SplittableRandom(seed).splits(replications).toArray(SplittableRandom[]::new);
-    Trial[] trials = new Trial[replications];
+    Replication[] results = new Replication[replications];
 
     AtomicInteger finished = new AtomicInteger();
     context
-        .withThreads(MEMORY_SHARES)
+        .withThreads(MAX_CONCURRENT_FITS)
         .forEach(
             replications,
             i -> {
-              trials[i] = trial(random[i]);
-              admit(finished.incrementAndGet(), replications);
+              results[i] = replicate(random[i]);
+              checkPredictedTime(finished.incrementAndGet(), replications);
             });
     List<Map<String, Double>> ranks =
-        Arrays.stream(trials).filter(trial -> trial.failure.isEmpty()).map(Trial::ranks).toList();
-    List<String> notes = notes(trials, ranks.size());
+        Arrays.stream(results)
+            .filter(replication -> replication.failure.isEmpty())
+            .map(Replication::ranks)
+            .toList();
+    List<String> notes = notes(results, ranks.size());
     return new RankTests(ranks).calibration(context.deadline().elapsedSeconds(), notes);
   }
 
-  private void admit(int finished, int replications) {
+  private void checkPredictedTime(int finished, int replications) {
     double share = (double) finished / replications;
     double seconds = context.deadline().elapsedSeconds() / share;
-    if (context.deadline().elapsedSeconds() > SETTLING_SECONDS
+    if (context.deadline().elapsedSeconds() > JIT_WARMUP_SECONDS
         && finished >= MIN_REPLICATIONS
         && seconds > 2 * context.deadline().maxSeconds()) {
       throw new TooCostlyException(
@@ -109,38 +117,38 @@ public final class Calibrator {
     context.progress(share);
   }
 
-  private Trial trial(SplittableRandom random) {
+  private Replication replicate(SplittableRandom random) {
     context.checkLimits("the work");
     Problem.Simulation simulation = problem.simulate(random);
-    Target target;
+    PosteriorSampler sampler;
     try {
-      target =
+      sampler =
           simulation
               .problem()
-              .target(new Problem.Means(kernels, () -> context.checkLimits("the work")));
+              .sampler(new Problem.Means(kernels, () -> context.checkLimits("the work")));
     } catch (TooCostlyException e) {
       throw e;
     } catch (JointlyException e) {
-      // Leaving out a data set for what it holds does not change the ranks of the others.
-      return new Trial(Map.of(), true, Optional.of(String.valueOf(e.getMessage())));
+      // Selecting on the data alone leaves the ranks uniform.
+      return new Replication(Map.of(), true, Optional.of(String.valueOf(e.getMessage())));
     }
-    long bytes = context.maxHeapBytes() / MEMORY_SHARES;
+    long bytes = context.maxHeapBytes() / MAX_CONCURRENT_FITS;
     ExecutionContext alone =
         context
             .withThreads(1)
             .withLimits(bytes, Deadline.of(Double.POSITIVE_INFINITY).started())
             .withProgress(_ -> context.checkLimits("the work"));
-    StoppingRule.Result result = sampling.run(target, random, alone);
+    StoppingRule.Result result = stoppingRule.run(sampler, random, alone);
     Map<String, Double> ranks = new LinkedHashMap<>();
-    List<String> names = result.traces().names();
+    List<String> names = result.samples().names();
     for (int quantity = 0; quantity < names.size(); quantity++) {
       Double truth = simulation.truth().get(names.get(quantity));
       Summary summary = result.summaries().get(quantity);
       if (truth != null && (summary.sd() > 0 || summary.mean() != truth)) {
-        ranks.put(names.get(quantity), rank(result.traces(), quantity, truth, random));
+        ranks.put(names.get(quantity), rank(result.samples(), quantity, truth, random));
       }
     }
-    return new Trial(ranks, result.limit().isEmpty(), Optional.empty());
+    return new Replication(ranks, result.limit().isEmpty(), Optional.empty());
   }
 
   /** Ties and the gap between two draws are split at random, so that the rank is continuous. */
@@ -157,20 +165,23 @@ public final class Calibrator {
     return (below + random.nextDouble(equal + 1)) / (traces.chains() * traces.length() + 1);
   }
 
-  private static List<String> notes(Trial[] trials, int fitted) {
+  private static List<String> notes(Replication[] results, int fitted) {
     List<String> notes = new ArrayList<>();
-    if (fitted < trials.length) {
+    if (fitted < results.length) {
       String reason =
-          Arrays.stream(trials).flatMap(trial -> trial.failure.stream()).findFirst().orElseThrow();
+          Arrays.stream(results)
+              .flatMap(replication -> replication.failure.stream())
+              .findFirst()
+              .orElseThrow();
       String failed =
           "%s of the %s simulated data sets could not be fitted (the first: %s)"
-              .formatted(trials.length - fitted, trials.length, reason);
-      if (2 * fitted < trials.length) {
+              .formatted(results.length - fitted, results.length, reason);
+      if (2 * fitted < results.length) {
         throw new NoAnswerException(failed + "; try a larger design or firmer priors");
       }
       notes.add(failed + ", and are left out.");
     }
-    long unconverged = Arrays.stream(trials).filter(trial -> !trial.converged).count();
+    long unconverged = Arrays.stream(results).filter(replication -> !replication.converged).count();
     if (unconverged > 0) {
       notes.add(
           "The chains stopped short of the stopping rule in %s, whose ranks are counted."

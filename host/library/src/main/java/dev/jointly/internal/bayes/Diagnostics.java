@@ -4,91 +4,97 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.text.Words;
 import dev.jointly.mcmc.Summary;
 
-/** Summarises one quantity after another, each from a single sort. It belongs to one thread. */
-final class Summariser {
+/**
+ * The moments, quantiles, bulk ESS and rank-normalised split R̂ of one quantity after another, each
+ * from a single sort. It belongs to one thread.
+ */
+final class Diagnostics {
   /** Its scratch, its ranks and a Fourier transform, for each draw of one quantity. */
-  static final int BYTES_A_DRAW = 72;
+  static final int BYTES_PER_DRAW = 72;
 
-  private final ChainDraws traces;
-  private final NormalScores ranks;
+  private final ChainDraws draws;
+  private final NormalScores scores;
   private final int length;
   private final int[] starts;
   private final double[] values;
   private final ArgSort sorter;
   private final double[] sorted;
-  private final int[] places;
+  private final int[] indices;
   private final double[] folded;
-  private final int[] foldedPlaces;
+  private final int[] foldedIndices;
 
-  Summariser(ChainDraws traces, NormalScores ranks) {
-    this.traces = traces;
-    this.ranks = ranks;
-    length = traces.length();
-    starts = new int[2 * traces.chains()];
-    for (int chain = 0; chain < traces.chains(); chain++) {
+  Diagnostics(ChainDraws draws, NormalScores scores) {
+    this.draws = draws;
+    this.scores = scores;
+    length = draws.length();
+    starts = new int[2 * draws.chains()];
+    for (int chain = 0; chain < draws.chains(); chain++) {
       starts[2 * chain] = chain * length;
       starts[2 * chain + 1] = (chain + 1) * length - length / 2;
     }
-    int count = traces.chains() * length;
+    int count = draws.chains() * length;
     values = new double[count];
     sorter = new ArgSort(count);
     sorted = new double[count];
-    places = new int[count];
+    indices = new int[count];
     folded = new double[count];
-    foldedPlaces = new int[count];
+    foldedIndices = new int[count];
   }
 
   /** The scores of the draws in the chains' halves, which every quantity shares. */
-  static NormalScores ranks(ChainDraws traces) {
-    return new NormalScores(traces.chains() * (traces.length() & ~1));
+  static NormalScores normalScores(ChainDraws draws) {
+    return new NormalScores(draws.chains() * (draws.length() & ~1));
   }
 
   Summary of(int quantity) {
     int count = values.length;
-    traces.copy(quantity, values);
+    draws.copy(quantity, values);
     double mean = RangeSums.of(values, 0, count) / count;
     double sd = Math.sqrt(RangeSums.ofSquares(values, 0, count, mean) / (count - 1));
     if (!Double.isFinite(sd)) {
       throw new NoAnswerException(
           "the draws of %s are not all finite; the posterior may be improper, so try firmer priors"
-              .formatted(Words.quote(traces.names().get(quantity))));
+              .formatted(Words.quote(draws.names().get(quantity))));
     }
-    sorter.sort(values, sorted, places);
+    sorter.sort(values, sorted, indices);
     if (sorted[0] == sorted[count - 1]) {
       return new Summary(sorted[0], 0, sorted[0], sorted[0], count, 1);
     }
     double q05 = quantile(0.05);
     double q95 = quantile(0.95);
     double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-    int halved = length % 2 == 0 ? count : dropMiddles();
-    ranks.score(sorted, places, values);
+    int splitCount = length % 2 == 0 ? count : dropMiddles();
+    scores.score(sorted, indices, values);
     SplitChains bulk = new SplitChains(values, starts, length / 2);
     double ess = bulk.ess();
-    fold(median, halved);
-    ranks.score(folded, foldedPlaces, values);
-    double tails = new SplitChains(values, starts, length / 2).rhat();
-    return new Summary(mean, sd, q05, q95, ess, tails > bulk.rhat() ? tails : bulk.rhat());
+    fold(median, splitCount);
+    scores.score(folded, foldedIndices, values);
+    double foldedRhat = new SplitChains(values, starts, length / 2).rhat();
+    return new Summary(
+        mean, sd, q05, q95, ess, foldedRhat > bulk.rhat() ? foldedRhat : bulk.rhat());
   }
 
-  private double quantile(double chance) {
-    double place = chance * (sorted.length - 1);
-    int below = (int) place;
-    return sorted[below] + (place - below) * (sorted[below + 1] - sorted[below]);
+  private double quantile(double probability) {
+    double position = probability * (sorted.length - 1);
+    int below = (int) position;
+    return sorted[below] + (position - below) * (sorted[below + 1] - sorted[below]);
   }
 
   /** The middle draw of an odd chain is in neither half. */
   private int dropMiddles() {
     int kept = 0;
     for (int i = 0; i < sorted.length; i++) {
-      if (places[i] % length != length / 2) {
+      if (indices[i] % length != length / 2) {
         sorted[kept] = sorted[i];
-        places[kept++] = places[i];
+        indices[kept++] = indices[i];
       }
     }
     return kept;
   }
 
-  /** The greatest distance from the median is at one end or the other of what is left. */
+  /**
+   * Sorts |x − median| by merging, since the largest is at one end or the other of what is left.
+   */
   private void fold(double median, int count) {
     for (int i = 0; i < count; i++) {
       sorted[i] = Math.abs(sorted[i] - median);
@@ -102,7 +108,7 @@ final class Summariser {
       int isLow = (int) (lead >>> 63);
       int from = high + ((low - high) & -isLow);
       folded[i] = sorted[from];
-      foldedPlaces[i] = places[from];
+      foldedIndices[i] = indices[from];
       low += isLow;
       high -= 1 - isLow;
     }

@@ -8,22 +8,24 @@ import java.util.random.RandomGenerator;
 import org.ejml.data.DMatrixRMaj;
 
 /**
- * Moves the correlations of a few pairs of latent outcomes, which all their values together would
- * hold almost still.
+ * Updates the correlations of a few pairs of latent outcomes, which mix slowly given all the latent
+ * values.
  *
  * <p>Given the other outcomes, a pair has means, sds and a partial correlation r, and changing its
- * covariance changes r alone. In each row the value whose sign is the surer is integrated out. The
- * other one's density has no r in it, so only rows where both signs are in doubt bear on r.
+ * covariance changes r alone. In each row the value whose sign is the more certain is integrated
+ * out. The other one's density has no r in it, so only rows where both signs are uncertain inform
+ * r.
  */
-final class PairMove implements Move {
+final class PartialCorrelationMove implements Move {
   @Override
   public void apply(ProbitState state, RandomGenerator random) {
     int binary = state.binary;
-    DMatrixRMaj departures = state.departures(state.from(0));
-    List<double[]> wanted = new ArrayList<>(List.of(departures.get2DData()));
-    wanted.addAll(List.of(state.gamma).subList(0, binary));
+    DMatrixRMaj deviations = state.deviations(state.from(0));
+    List<double[]> coefficients = new ArrayList<>(List.of(deviations.get2DData()));
+    coefficients.addAll(List.of(state.gamma).subList(0, binary));
     // Each block has every outcome's errors, and then the latent outcomes' means.
-    double[][][] blocks = state.basis.columns().times(wanted.toArray(double[][]::new)).cells();
+    double[][][] blocks =
+        state.basis.columns().times(coefficients.toArray(double[][]::new)).cells();
     for (int k = 0; k < state.outcomes(); k++) {
       for (int b = 0; b < blocks.length; b++) {
         double[] residuals = state.residuals.get(k)[b];
@@ -50,13 +52,13 @@ final class PairMove implements Move {
     private final ProbitState state;
     private final double[][][] blocks;
 
-    /** By block: the surer value's mean and the other's error, in sds. */
+    /** By block: the collapsed value's mean and the other's error, in sds. */
     private final double[][][] columns;
 
     /** By block: each value's error given the other outcomes, in sds. */
     private final double[][][] errors;
 
-    private final int[][] surer;
+    private final int[][] collapsed;
     private final ProbitLikelihood likelihood;
 
     Pair(ProbitState state, double[][][] blocks) {
@@ -64,13 +66,13 @@ final class PairMove implements Move {
       this.blocks = blocks;
       columns = new double[blocks.length][][];
       errors = new double[blocks.length][][];
-      surer = new int[blocks.length][];
+      collapsed = new int[blocks.length][];
       double[][] signs = new double[blocks.length][];
       for (int b = 0; b < blocks.length; b++) {
         int rows = blocks[b][0].length;
         columns[b] = new double[2][rows];
         errors[b] = new double[2][rows];
-        surer[b] = new int[rows];
+        collapsed[b] = new int[rows];
         signs[b] = new double[rows];
       }
       ProbitLikelihood first = state.probits.getFirst();
@@ -85,15 +87,15 @@ final class PairMove implements Move {
       double[] second = Matrices.solve(lower, Vectors.unit(state.outcomes(), pair[1]));
       double[] roots = {Math.sqrt(first[pair[0]]), Math.sqrt(second[pair[1]])};
       double old = -first[pair[1]] / (roots[0] * roots[1]);
-      double rest = Math.sqrt(1 - old * old);
-      double[] sds = {1 / (roots[0] * rest), 1 / (roots[1] * rest)};
+      double residualSd = Math.sqrt(1 - old * old);
+      double[] sds = {1 / (roots[0] * residualSd), 1 / (roots[1] * residualSd)};
       double[][] weights = new double[2][blocks[0].length];
       for (int l = 0; l < first.length; l++) {
-        weights[0][l] = (first[l] / roots[0] + old * second[l] / roots[1]) / rest;
-        weights[1][l] = (second[l] / roots[1] + old * first[l] / roots[0]) / rest;
+        weights[0][l] = (first[l] / roots[0] + old * second[l] / roots[1]) / residualSd;
+        weights[1][l] = (second[l] / roots[1] + old * first[l] / roots[0]) / residualSd;
       }
       for (int b = 0; b < blocks.length; b++) {
-        choose(b, pair, sds, weights);
+        chooseCollapsed(b, pair, sds, weights);
       }
       double r = SliceSampler.next(old, -1, 1, this::logDensity, random);
       for (int b = 0; b < blocks.length; b++) {
@@ -104,9 +106,9 @@ final class PairMove implements Move {
     }
 
     /** The choice rests on the means alone, which this move does not change. */
-    private void choose(int b, int[] pair, double[] sds, double[][] weights) {
+    private void chooseCollapsed(int b, int[] pair, double[] sds, double[][] weights) {
       DensePass dense = likelihood.columns().dense();
-      int rows = surer[b].length;
+      int rows = collapsed[b].length;
       for (int side = 0; side < 2; side++) {
         dense.times(blocks[b], rows, weights[side], errors[b][side]);
         double[] own = blocks[b][pair[side]];
@@ -120,7 +122,7 @@ final class PairMove implements Move {
       };
       for (int r = 0; r < rows; r++) {
         int side = signs[1][r] * columns[b][1][r] > signs[0][r] * columns[b][0][r] ? 1 : 0;
-        surer[b][r] = side;
+        collapsed[b][r] = side;
         likelihood.signs()[b][r] = signs[side][r];
         columns[b][0][r] = columns[b][side][r];
         columns[b][1][r] = errors[b][1 - side][r];
@@ -129,19 +131,20 @@ final class PairMove implements Move {
 
     /** |Σ| is a constant times 1 − r². */
     private double logDensity(double r) {
-      double rest = Math.sqrt(1 - r * r);
-      return likelihood.at(new double[] {1 / rest, r / rest}).value()
-          + 2 * (Priors.LKJ - 1) * Math.log(rest);
+      double residualSd = Math.sqrt(1 - r * r);
+      return likelihood.at(new double[] {1 / residualSd, r / residualSd}).value()
+          + 2 * (Priors.LKJ - 1) * Math.log(residualSd);
     }
 
     private void redraw(
         int b, int[] pair, double[] sds, double correlation, RandomGenerator random) {
-      double rest = Math.sqrt(1 - correlation * correlation);
-      for (int r = 0; r < surer[b].length; r++) {
-        int side = surer[b][r];
+      double residualSd = Math.sqrt(1 - correlation * correlation);
+      for (int r = 0; r < collapsed[b].length; r++) {
+        int side = collapsed[b][r];
         double sign = likelihood.signs()[b][r];
-        double mean = (columns[b][0][r] + correlation * columns[b][1][r]) / rest;
-        double value = sds[side] * rest * sign * LatentMove.positive(sign * mean, random);
+        double mean = (columns[b][0][r] + correlation * columns[b][1][r]) / residualSd;
+        double value =
+            sds[side] * residualSd * sign * AlbertChibMove.truncatedNormal(sign * mean, random);
         blocks[b][pair[side]][r] = value - blocks[b][state.outcomes() + pair[side]][r];
       }
     }
