@@ -4,6 +4,8 @@ import dev.jointly.internal.engine.checkpoint.CheckpointHeader;
 import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
@@ -13,6 +15,7 @@ import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.schedule.Cluster;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
@@ -75,6 +78,21 @@ final class Runner {
       @Override
       public Engine.Answer run(Plan plan) {
         return withScheduler(_ -> engine.run(plan, watcher(plan.choice().predicted(), listener)));
+      }
+
+      @Override
+      public void runKernels(Work work, Consumer<BackendChoice> job) {
+        enter();
+        try {
+          scheduler.runKernels(work, job);
+        } finally {
+          leave();
+        }
+      }
+
+      @Override
+      public DoubleConsumer progress(double seconds) {
+        return watcher(seconds, listener);
       }
 
       @Override

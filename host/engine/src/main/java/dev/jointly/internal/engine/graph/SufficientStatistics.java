@@ -48,6 +48,15 @@ public final class SufficientStatistics {
     return starts.length - 1;
   }
 
+  /** Whether the parameters are the log values themselves. */
+  public boolean isIdentity() {
+    boolean identity = parameters() == entries && starts[entries] == entries;
+    for (int i = 0; identity && i < entries; i++) {
+      identity = starts[i] == i && rows[i] == i && values[i] == 1;
+    }
+    return identity;
+  }
+
   /** The entries at which a parameter's column is not zero, ascending, in a new array. */
   public int[] columnEntries(int parameter) {
     return Arrays.copyOfRange(rows, starts[parameter], starts[parameter + 1]);

@@ -1,6 +1,7 @@
 package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.Workspace;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,6 +17,11 @@ public record BackendChoice(Backend backend, Map<String, Double> seconds, String
   /** The predicted time on the chosen backend. */
   public double predicted() {
     return seconds.getOrDefault(backend.name(), Double.NaN);
+  }
+
+  /** A workspace on the chosen backend, or an error that says how much memory was lacking. */
+  public Workspace open(long entries, long maxBytes) {
+    return Dispatch.open(backend, entries, maxBytes);
   }
 
   /** The same choice for a share of the work. */

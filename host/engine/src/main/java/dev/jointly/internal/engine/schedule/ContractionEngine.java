@@ -2,6 +2,9 @@ package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Work;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 
 /** Plans and runs sums of factor graphs, within the limits of its context. Thread-safe. */
 public interface ContractionEngine {
@@ -13,6 +16,21 @@ public interface ContractionEngine {
 
   /** The threads, limits, listener and kernels of the call that it serves. */
   ExecutionContext context();
+
+  /**
+   * Gives a backend to work that calls the kernels itself, as {@link Scheduler#runKernels} does. An
+   * engine with no scheduler of its own opens one for the call.
+   */
+  default void runKernels(Work work, Consumer<BackendChoice> job) {
+    try (Scheduler scheduler = new Scheduler(Scheduler.AUTO, 1, false)) {
+      scheduler.runKernels(work, job);
+    }
+  }
+
+  /** Where such work reports the share that is done of so many predicted seconds. It may throw. */
+  default DoubleConsumer progress(double seconds) {
+    return _ -> ExecutionContext.checkCancelled();
+  }
 
   /** The cap on memory, in bytes. */
   default long maxBytes() {
@@ -41,6 +59,16 @@ public interface ContractionEngine {
       @Override
       public Engine.Answer run(Plan plan) {
         return engine.run(plan);
+      }
+
+      @Override
+      public void runKernels(Work work, Consumer<BackendChoice> job) {
+        engine.runKernels(work, job);
+      }
+
+      @Override
+      public DoubleConsumer progress(double seconds) {
+        return engine.progress(seconds);
       }
 
       @Override

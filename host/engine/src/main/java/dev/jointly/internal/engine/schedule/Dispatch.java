@@ -57,12 +57,16 @@ final class Dispatch {
   }
 
   static Workspace open(Backend backend, Program program, long maxBytes) {
+    return open(backend, program.entries(), maxBytes);
+  }
+
+  static Workspace open(Backend backend, long entries, long maxBytes) {
     try {
-      return backend.open(program.entries(), maxBytes);
+      return backend.open(entries, maxBytes);
     } catch (OutOfMemoryError e) {
       String lack =
           "there is no memory for the "
-              + Amounts.bytes((double) program.bytes())
+              + Amounts.bytes((double) Workspace.leastBytes(entries))
               + " that the plan needs";
       throw backend.isDevice()
           ? new BackendException(lack + "; lower --max-memory, and the work is sliced to fit")

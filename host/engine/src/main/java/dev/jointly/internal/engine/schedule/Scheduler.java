@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
  * Owns the backends, and picks one for each piece of work. Thread-safe.
@@ -99,6 +100,21 @@ public final class Scheduler implements AutoCloseable {
    */
   public BackendChoice choose(Work work) {
     return choose(work, work);
+  }
+
+  /**
+   * Gives the chosen backend to work that calls the kernels itself. If a device fails under {@code
+   * auto}, the job is called again with another. A cluster has no kernels, so this process does it.
+   */
+  public void runKernels(Work work, Consumer<BackendChoice> job) {
+    Scheduler local =
+        wanted.equals(Cluster.BACKEND) ? new Scheduler(backends, cache, AUTO, oneOff) : this;
+    BackendChoice choice = local.choose(work);
+    try {
+      job.accept(choice);
+    } catch (BackendException e) {
+      job.accept(local.chooseWithout(choice.backend(), String.valueOf(e.getMessage()), work));
+    }
   }
 
   /** As {@link #choose(Work)}, where a device would do the job another way. */
