@@ -2,8 +2,11 @@ package dev.jointly;
 
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
+import dev.jointly.kernels.check.HostKernelCases;
 import dev.jointly.kernels.check.KernelCheck;
+import dev.jointly.kernels.scalar.ScalarBackend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,8 +37,12 @@ public record Verification(List<Check> checks, Map<String, String> skipped) {
     }
   }
 
-  /** One kernel's seeded cases: as the code was found, and again once it has been run hot. */
-  public record Check(String backend, Kernel kernel, Outcome cold, Outcome warm) {
+  /**
+   * One kernel's seeded cases: as the code was found, and again once it has been run hot.
+   *
+   * @param kernel its name, such as {@code sweep} or {@code heat_bath}
+   */
+  public record Check(String backend, String kernel, Outcome cold, Outcome warm) {
     /** Whether both passes agreed with the reference. */
     public boolean passed() {
       return cold.passed() && warm.passed();
@@ -72,9 +79,26 @@ public record Verification(List<Check> checks, Map<String, String> skipped) {
         // Vector instructions run only once the optimising compiler has seen the code.
         KernelCheck.measure(backend, kernel, warmUp);
         Outcome warm = Outcome.of(KernelCheck.verify(backend, kernel, CASES, CASES));
-        checks.add(new Check(backend.name(), kernel, cold, warm));
+        checks.add(new Check(backend.name(), kernel.label(), cold, warm));
       }
+      // The reference's own host kernels would be compared with themselves.
+      backend
+          .hostKernels()
+          .filter(own -> !own.equals(ScalarBackend.HOST_KERNELS))
+          .ifPresent(own -> checks.addAll(hostChecks(own, warmUp)));
     }
     return new Verification(List.copyOf(checks), Collections.unmodifiableMap(skipped));
+  }
+
+  private static List<Check> hostChecks(HostKernels kernels, Duration warmUp) {
+    List<Check> checks = new ArrayList<>();
+    for (HostKernelCases kernel : HostKernelCases.values()) {
+      ExecutionContext.checkCancelled();
+      Outcome cold = Outcome.of(KernelCheck.verify(kernels, kernel, 0, CASES));
+      KernelCheck.warmUp(kernels, kernel, warmUp);
+      Outcome warm = Outcome.of(KernelCheck.verify(kernels, kernel, CASES, CASES));
+      checks.add(new Check(kernels.backend(), kernel.label(), cold, warm));
+    }
+    return checks;
   }
 }

@@ -2,9 +2,8 @@ package dev.jointly.kernels;
 
 /**
  * The passes that a regression makes over the first {@code rows} rows of a matrix X, which is held
- * as one array for each column. They run on the processor and on the Java heap, so they are no part
- * of a {@link Backend}. Implementations are thread-safe and agree up to rounding, and each gives
- * the same bits on every call.
+ * as one array for each column. They are among the {@link HostKernels}. Implementations are
+ * thread-safe and agree up to rounding, and each gives the same bits on every call.
  */
 public interface DensePass {
   /** {@link #exp} takes an argument beyond ±this as ±this, so its results are normal doubles. */

@@ -3,9 +3,8 @@ package dev.jointly.kernels;
 import java.util.Arrays;
 
 /**
- * One Gibbs sweep over 0/1 sites with pairwise terms, for a tile of particles. It runs on the
- * processor and on the Java heap, so it is no part of a {@link Backend}. Every implementation gives
- * the same bits.
+ * One Gibbs sweep over 0/1 sites with pairwise terms, for a tile of particles. It is one of the
+ * {@link HostKernels}. Every implementation gives the same bits.
  *
  * <p>A site's field is its bias plus its slopes times its neighbours. It becomes 1 where u·(1 +
  * exp(−prior − β·field)) is below 1, for a uniform u. The exp is a series at 1/256 of its argument,

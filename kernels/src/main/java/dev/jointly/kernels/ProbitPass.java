@@ -2,9 +2,8 @@ package dev.jointly.kernels;
 
 /**
  * A probit regression's log-likelihood and gradient on one block of rows, which is small enough to
- * be read from memory once. It runs on the processor and on the Java heap, so it is no part of a
- * {@link Backend}. Implementations are thread-safe and agree up to rounding, and each gives the
- * same bits on every call.
+ * be read from memory once. It is one of the {@link HostKernels}. Implementations are thread-safe
+ * and agree up to rounding, and each gives the same bits on every call.
  *
  * <p>A row has η = x′θ and a sign s, and its term is log Φ(sη). For a = |η|, Φ(−a) is exp(−a²/2)
  * times a polynomial in (a − 5)/(a + 5), over a + 5. The two factors' logs are added, so nothing

@@ -3,8 +3,8 @@ package dev.jointly.kernels;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Tests that read tables of doubles once, where they lie, such as in a mapped file. They are no
- * part of a {@link Workspace}, since copying a table there would cost more than the test.
+ * Tests that read tables of doubles once, where they lie, such as in a mapped file. They are among
+ * the {@link HostKernels}.
  */
 public interface Scan {
   /** The least entry for which {@link #agree} can neither overflow nor underflow. */

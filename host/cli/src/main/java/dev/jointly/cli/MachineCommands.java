@@ -62,7 +62,7 @@ final class MachineCommands {
           Locale.ROOT,
           "%-8s%-13s%d cases, largest gap %.1e  %s%n",
           check.backend(),
-          check.kernel().label(),
+          check.kernel(),
           check.cases(),
           check.worst().worstGap(),
           check.passed() ? "ok" : "FAILED at " + check.worst().worstCase());

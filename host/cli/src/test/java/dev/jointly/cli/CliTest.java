@@ -160,7 +160,10 @@ class CliTest {
     assertThat(simd.at("/rates/contract").doubleValue()).isPositive();
     Result verified = run("verify");
     assertThat(verified.status).isZero();
-    assertThat(verified.out).containsPattern("simd +sweep .* ok").doesNotContain("FAILED");
+    assertThat(verified.out)
+        .containsPattern("simd +sweep .* ok")
+        .containsPattern("simd +heat_bath .* ok")
+        .doesNotContain("FAILED");
   }
 
   @ParameterizedTest

@@ -1,10 +1,12 @@
 package dev.jointly.kernels.check;
 
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.scalar.ScalarBackend;
 import java.time.Duration;
+import java.util.SplittableRandom;
 
 /** Holds a backend's kernels to the scalar reference, and times them. */
 public final class KernelCheck {
@@ -51,6 +53,32 @@ public final class KernelCheck {
       }
     }
     return worst;
+  }
+
+  /** The same for one of a backend's host kernels. */
+  public static Outcome verify(
+      HostKernels kernels, HostKernelCases kernel, long firstSeed, int cases) {
+    Outcome worst = new Outcome(cases, 0, "");
+    for (long seed = firstSeed; seed < firstSeed + cases; seed++) {
+      double[] expected = kernel.results(ScalarBackend.HOST_KERNELS, new SplittableRandom(seed));
+      try {
+        double gap = kernel.gap(expected, kernel.results(kernels, new SplittableRandom(seed)));
+        if (gap > worst.worstGap()) {
+          worst = new Outcome(cases, gap, "seed " + seed + ": " + kernel.label());
+        }
+      } catch (IndexOutOfBoundsException e) {
+        return new Outcome(cases, Double.POSITIVE_INFINITY, "seed " + seed + ": " + e.getMessage());
+      }
+    }
+    return worst;
+  }
+
+  /** Runs a host kernel's cases for a while, so that the optimising compiler takes it up. */
+  public static void warmUp(HostKernels kernels, HostKernelCases kernel, Duration duration) {
+    SplittableRandom random = new SplittableRandom(0);
+    for (long start = System.nanoTime(); System.nanoTime() - start < duration.toNanos(); ) {
+      kernel.results(kernels, random);
+    }
   }
 
   /**
