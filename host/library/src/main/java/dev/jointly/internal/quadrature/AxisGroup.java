@@ -4,19 +4,16 @@ import dev.jointly.internal.engine.graph.UnionFind;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.interval.Concavity;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
 import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
-import dev.jointly.internal.symbolic.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /**
  * Axes that terms link to one another. Given its finite variables, a group is independent of the
@@ -102,12 +99,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   /** Whether Java code reads one of its axes. Nothing bounds that. */
   boolean hasCode() {
     return irregularTerms().terms().stream()
-        .anyMatch(term -> term.monomial().expression().hasCode(this::readsAnAxis));
-  }
-
-  private boolean readsAnAxis(Expression.Opaque opaque) {
-    return !(opaque.code() instanceof LogGammaRemainder)
-        && IntStream.of(opaque.variables()).anyMatch(v -> integrand.axis(v).isPresent());
+        .anyMatch(term -> term.monomial().expression().hasCode(integrand::isUnboundedCode));
   }
 
   /** Each axis's t at a position. */

@@ -59,7 +59,7 @@ public final class CentralPoint {
             .filter(v -> owners[v] >= 0 && !variables.get(v).isFinite())
             .toArray();
     Integrand conditionals =
-        new Integrand(variables, moving, model.terms(), v -> owners[v], List.of());
+        new Integrand(variables, moving, model.terms(), v -> owners[v], List.of(), List.of());
     CentralPoint iteration = new CentralPoint(new IntegrandPoint(conditionals, start));
     iteration.solve();
     for (int a = 0; a < iteration.axes.size(); a++) {
@@ -134,7 +134,7 @@ public final class CentralPoint {
   }
 
   private static double dot(double[] a, double[] b) {
-    return Moments.mean(a, b);
+    return Expectations.mean(a, b);
   }
 
   private double[] sweep(double[] from) {

@@ -9,6 +9,7 @@ import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.variable.Variable;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -26,8 +27,8 @@ record Centring(Density density, MarginalisedDensity marginalised) {
    * Expands the conditionals again about the mode, for as long as that makes the terms there
    * smaller. No one origin suits modes that lie far apart, so the last resort leaves powers whole.
    */
-  static Centring of(CheckedJoint joint, double accuracy, ContractionEngine engine) {
-    Centring best = at(joint.uncentred(), engine);
+  static Centring of(CheckedJoint joint, Density start, double accuracy, ContractionEngine engine) {
+    Centring best = at(start, engine);
     for (int move = 0;
         move < MAX_RECENTRINGS && best.magnitude() > LARGE_TERM * joint.given().free().length;
         move++) {
@@ -48,14 +49,21 @@ record Centring(Density density, MarginalisedDensity marginalised) {
     return best;
   }
 
+  /** The highest mode that was found, in the model's units and with the given values in place. */
+  double[] mode(Given given) {
+    double[] mode = marginalised.centre();
+    Arrays.setAll(mode, v -> given.fixes(v) ? given.point()[v] : mode[v] + density.origin()[v]);
+    return mode;
+  }
+
   private Centring recentred(
       CheckedJoint joint, boolean keepsPowers, boolean numbersFirst, ContractionEngine engine) {
     Given given = joint.given();
-    double[] centre = marginalised.centre();
+    double[] centre = mode(given);
     double[] origin = density.origin().clone();
     double[] point = joint.reference().clone();
     for (int v = 0; v < centre.length; v++) {
-      centre[v] = given.fixes(v) ? given.point()[v] : centre[v] + origin[v];
+
       if (density.variables().get(v).isIntegrated() && isFarFromEndpoints(v)) {
         origin[v] = centre[v];
         point[v] = centre[v];

@@ -88,6 +88,13 @@ public record CheckedJoint(
     return new CheckedJoint(model, given, joint.order(), reference, assembly, joint.kernel());
   }
 
+  /** The same joint, conditioned on these values in place of its own. They include its own. */
+  CheckedJoint given(Given values) {
+    double[] point = reference.clone();
+    Arrays.setAll(point, v -> values.fixes(v) ? values.point()[v] : point[v]);
+    return new CheckedJoint(model, values, order, point, assembly, kernel);
+  }
+
   /** The density with every variable measured from 0. */
   Density uncentred() {
     return Density.of(model.algebra(), kernel, new double[reference.length], given, reference);

@@ -78,11 +78,21 @@ final class CompositeRules implements Refinement {
       }
       cells.put(axis.variable(), merge(axis, all, !modes.everyState()));
     }
+    massBound
+        .statisticFeatures()
+        .scan(axis -> new Cell(cellsOf(axis).getFirst().from(), cellsOf(axis).getLast().to()))
+        .forEach(this::resolve);
     // Higher orders need fewer nodes along a ridge, but start from more.
     double boxes = cells.values().stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b);
     coarseCount = MIN_NODES + (cells.size() <= 2 || (cells.size() == 3 && boxes < 500) ? 5 : 0);
     omittedMass = massBound.searches().stream().mapToDouble(SearchedMass::omittedMass).sum();
     evaluator.measureRounding(massBound, accuracy);
+  }
+
+  private void resolve(Axis axis, Resolution features) {
+    List<Cell> all = new ArrayList<>(cellsOf(axis));
+    all.addAll(features.cells(MAX_CELLS));
+    cells.put(axis.variable(), requireAtMost(axis, merge(axis, all, false), MAX_CELLS));
   }
 
   /** The finest cells of several covers. Where states went untried, gaps are filled as finely. */
@@ -204,9 +214,11 @@ final class CompositeRules implements Refinement {
       }
     }
     throw new NoAnswerException(
-        functional.moments().isPresent()
-            ? "the tails do not settle, so a mean or a standard deviation may not exist"
-            : "the tails do not settle");
+        "the tails do not settle"
+            + functional
+                .moments()
+                .map(weights -> ", so " + weights.subject() + " may not exist")
+                .orElse(""));
   }
 
   /** Watches for an error that falls only as the square of the number of cells. */
@@ -256,7 +268,7 @@ final class CompositeRules implements Refinement {
       Axis axis, QuadratureEstimate coarse, QuadratureEstimate fine, Functional functional) {
     int index = evaluator.indexOf(axis.variable());
     double[][] errorWeights = {
-      functional.errorWeights(index, coarse), functional.errorWeights(index, fine)
+      errorWeights(functional, index, coarse), errorWeights(functional, index, fine)
     };
     List<Cell> own = cellsOf(axis);
     List<CellError> cellErrors = new ArrayList<>();
@@ -301,6 +313,14 @@ final class CompositeRules implements Refinement {
               openAfter ? ends[1] : 0));
     }
     return cellErrors;
+  }
+
+  /** How much an error at each node of an active variable counts, relative to its share of Z. */
+  private double[] errorWeights(Functional functional, int index, QuadratureEstimate estimate) {
+    return functional
+        .moments()
+        .orElse(TailWeights.NONE)
+        .atNodes(evaluator.integrand, index, estimate);
   }
 
   private List<Cell> cellsOf(Axis axis) {

@@ -3,6 +3,9 @@ package dev.jointly.internal.quadrature;
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.compatibility.LogKernel;
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -12,10 +15,16 @@ import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.Rewrite;
+import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A joint's log density over its free variables, up to a constant. Each variable is measured from
@@ -78,6 +87,51 @@ record Density(
     double[] centred = new double[point.length];
     Arrays.setAll(centred, v -> point[v] - origin[v]);
     return centred;
+  }
+
+  /** The conditional density given more values, about the same origin. */
+  Density given(Given values, double[] point) {
+    return of(algebra, new LogKernel(terms, tables, cancelled), origin, values, point);
+  }
+
+  /** Whether no variable with a finite end has been shifted, so that none has lost digits there. */
+  boolean keepsEndpoints() {
+    return Arrays.stream(free)
+        .allMatch(v -> origin[v] == 0 || variables().get(v).domain().equals(Range.REAL));
+  }
+
+  /** Whether the zeros of the tables leave some state. */
+  boolean hasPossibleState(ContractionEngine engine) {
+    List<Factor> constraints = tables.stream().filter(Factor::hasZero).toList();
+    if (constraints.isEmpty()) {
+      return true;
+    }
+    FactorGraph graph = new FactorGraph(variables().levels(), constraints, 0);
+    return engine.run(engine.plan(graph, Goal.LOG_Z)).sums().logZ() > Double.NEGATIVE_INFINITY;
+  }
+
+  /** The pairs of finite variables that share a term or a table, in lexicographic order. */
+  List<int[]> finitePairs() {
+    Set<int[]> pairs = new TreeSet<>(Arrays::compare);
+    Stream.concat(
+            terms.terms().stream().map(term -> term.monomial().variables()),
+            tables.stream().map(Factor::variables))
+        .map(scope ->
+            Arrays.stream(scope).filter(v -> variables().get(v).isFinite()).sorted().toArray())
+        .forEach(scope -> {
+          for (int j = 1; j < scope.length; j++) {
+            for (int i = 0; i < j; i++) {
+              pairs.add(new int[] {scope[i], scope[j]});
+            }
+          }
+        });
+    return List.copyOf(pairs);
+  }
+
+  /** A function of the model's variables, in normal form over the free ones less the origin. */
+  Polynomial expand(Expression function, Given given) {
+    Expression free = Rewrite.fix(function, v -> given.point()[v]);
+    return algebra.expand(Rewrite.shift(free, v -> origin[v])).significant();
   }
 
   /** The same function, written so that less cancels along its ridges. */

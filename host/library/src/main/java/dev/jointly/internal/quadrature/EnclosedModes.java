@@ -34,9 +34,6 @@ final class EnclosedModes {
   /** The most that another mode's log density may tilt from the rule's own between two nodes. */
   private static final double MAX_LOG_RATIO = 8;
 
-  /** A cell's rule has about this many nodes for each of its widest gaps. */
-  private static final double GAPS_IN_A_CELL = 10;
-
   /** A cell in the box may be this many times as wide as a conditional's peak there. */
   private static final double PEAKS_IN_A_CELL = 6;
 
@@ -169,7 +166,7 @@ final class EnclosedModes {
       if (own.isCount() && gap < 1.05) {
         continue;
       }
-      if (shared != null && !shared.allows(nodes[i], nodes[i + 1], gap * GAPS_IN_A_CELL / 2)) {
+      if (shared != null && !shared.allowsNodes(nodes[i], nodes[i + 1])) {
         return false;
       }
       boolean inside = (nodes[i + 1] >= from || i == last - 1) && (nodes[i] <= to || i == 0);

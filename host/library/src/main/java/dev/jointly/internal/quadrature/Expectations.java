@@ -3,99 +3,142 @@ package dev.jointly.internal.quadrature;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.GraphStructure;
+import dev.jointly.internal.engine.graph.SufficientStatistics;
+import dev.jointly.internal.engine.moments.StatisticCovariance;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.CompiledGraph;
+import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.univariate.Nodes;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The means of many monomials from one backward pass. A monomial of one variable is read from that
- * variable's margin. For the others a probe is added to the graph: a variable whose levels have
- * chances proportional to the monomials' positive and negative parts, and which leaves Z as it was.
+ * Expectations over one set of nodes. The derivative of log Z by the log of a table's entry is that
+ * entry's marginal probability, so one backward pass gives the mean of every function whose
+ * variables share a table. A function with no such table gets one of zeros.
  */
 final class Expectations {
-  private record Probe(List<Monomial> monomials, double[] scales) {}
+  /** A monomial's values over a table of the graph, with its mean and mean absolute deviation. */
+  private record Tabulated(int table, double[] values, double mean, double deviation) {}
 
-  private final Map<Monomial, Double> means = new HashMap<>();
+  private final NodeEvaluator evaluator;
+  private final Map<int[], Integer> tableOf = new TreeMap<>(Arrays::compare);
+  private final Map<Monomial, Tabulated> functions = new HashMap<>();
+  private final List<Factor> factors;
+  private final int[] levels;
+  private final double[][] marginals;
   private final QuadratureEstimate estimate;
+  private @Nullable CompiledGraph compiled;
+  private double[] logValues = {};
 
-  Expectations(NodeEvaluator evaluator, Nodes[] nodes, Set<Monomial> wanted) {
-    Map<int[], List<Monomial>> byScope = new TreeMap<>(Arrays::compare);
-    for (Monomial monomial : wanted) {
-      if (monomial.variables().length > 1) {
-        byScope.computeIfAbsent(monomial.variables(), _ -> new ArrayList<>()).add(monomial);
-      }
+  /**
+   * Makes the pass.
+   *
+   * @param scopes further sets of the model's variables whose joint marginals are wanted
+   * @param covariances whether {@link #covariance} will be called
+   */
+  Expectations(
+      NodeEvaluator evaluator,
+      Nodes[] nodes,
+      Collection<Monomial> wanted,
+      List<int[]> scopes,
+      boolean covariances) {
+    this.evaluator = evaluator;
+    FactorGraph graph = evaluator.graph(nodes);
+    levels = graph.levels();
+    factors = new ArrayList<>(graph.factors());
+    for (int f = 0; f < factors.size(); f++) {
+      tableOf.putIfAbsent(factors.get(f).variables(), f);
     }
+    int[] singles = IntStream.range(0, nodes.length).map(index -> table(index)).toArray();
+    scopes.forEach(scope -> table(indices(scope)));
     Tabulation tabulation = evaluator.tabulation(nodes);
-    FactorGraph plain = evaluator.graph(nodes);
-    int[] levels = Arrays.copyOf(plain.levels(), nodes.length + byScope.size());
-    List<Factor> factors = new ArrayList<>(plain.factors());
-    List<Probe> probes = new ArrayList<>();
-    for (List<Monomial> monomials : byScope.values()) {
-      int variable = nodes.length + probes.size();
-      levels[variable] = 2 * monomials.size() + 1;
-      probes.add(new Probe(monomials, new double[monomials.size()]));
-      factors.add(chances(tabulation, probes.getLast(), variable));
-    }
-    estimate =
-        evaluator.estimate(
-            nodes,
-            evaluator.sum(new FactorGraph(levels, factors, plain.logConstant()), Goal.MARGINALS));
-    for (int p = 0; p < probes.size(); p++) {
-      double[] shares = estimate.marginals()[nodes.length + p];
-      for (int k = 0; k < probes.get(p).monomials.size(); k++) {
-        means.put(
-            probes.get(p).monomials.get(k),
-            (shares[2 * k] - shares[2 * k + 1]) * probes.get(p).scales[k]);
-      }
-    }
+    Map<Monomial, Factor> tables = new LinkedHashMap<>();
     for (Monomial monomial : wanted) {
-      if (monomial.variables().length == 1) {
-        Factor values = finite(tabulation.values(monomial));
-        means.put(
-            monomial,
-            Moments.mean(values.logValues(), estimate.marginals()[values.variables()[0]]));
+      if (monomial.size() > 0) {
+        Factor values = tabulation.values(monomial);
+        tables.put(monomial, values);
+        table(values.variables());
       }
     }
-  }
-
-  private static Factor chances(Tabulation tabulation, Probe probe, int variable) {
-    List<Factor> tables =
-        probe.monomials.stream().map(tabulation::values).map(Expectations::finite).toList();
-    int width = 2 * tables.size() + 1;
-    double[] logs = new double[Math.multiplyExact(tables.getFirst().logValues().length, width)];
-    for (int k = 0; k < tables.size(); k++) {
-      double[] values = tables.get(k).logValues();
-      probe.scales[k] =
-          width * Math.max(Arrays.stream(values).map(Math::abs).max().orElse(0), Double.MIN_NORMAL);
-      for (int cell = 0; cell < values.length; cell++) {
-        double chance = Math.abs(values[cell]) / probe.scales[k];
-        logs[cell * width + 2 * k + (values[cell] < 0 ? 1 : 0)] = chance;
-        logs[cell * width + width - 1] -= chance;
+    marginals = new double[factors.size()][];
+    if (nodes.length == 0
+        || (!covariances
+            && scopes.isEmpty()
+            && tables.values().stream().allMatch(table -> table.variables().length == 1))) {
+      estimate = evaluator.estimate(nodes, evaluator.sum(graph, Goal.MARGINALS));
+      for (int index = 0; index < nodes.length; index++) {
+        marginals[singles[index]] = estimate.marginals()[index];
       }
+    } else {
+      estimate = backwardPass(nodes, graph.logConstant(), singles);
     }
-    Arrays.setAll(logs, i -> i % width == width - 1 ? Math.log1p(logs[i]) : Math.log(logs[i]));
-    int[] scope =
-        IntStream.concat(Arrays.stream(tables.getFirst().variables()), IntStream.of(variable))
-            .toArray();
-    return new Factor(scope, logs);
+    tables.forEach((monomial, values) -> functions.put(monomial, tabulated(values)));
   }
 
-  private static Factor finite(Factor values) {
-    if (!Arrays.stream(values.logValues()).allMatch(Double::isFinite)) {
+  private int[] indices(int[] scope) {
+    return Arrays.stream(scope).map(evaluator::indexOf).toArray();
+  }
+
+  private int table(int... scope) {
+    return tableOf.computeIfAbsent(
+        scope,
+        _ -> {
+          factors.add(Tables.zeros(scope, levels));
+          return factors.size() - 1;
+        });
+  }
+
+  private QuadratureEstimate backwardPass(Nodes[] nodes, double logConstant, int[] singles) {
+    GraphStructure structure =
+        GraphStructure.untied(
+            levels, factors.stream().map(Factor::variables).toArray(int[][]::new));
+    logValues = new double[structure.entries()];
+    for (int f = 0; f < factors.size(); f++) {
+      double[] own = factors.get(f).logValues();
+      System.arraycopy(own, 0, logValues, structure.offset(f), own.length);
+    }
+    compiled = evaluator.compile(structure);
+    CompiledGraph.Evaluation sums = compiled.logZAndMarginals(logValues);
+
+    for (int f = 0; f < factors.size(); f++) {
+      int from = structure.offset(f);
+      marginals[f] =
+          Arrays.copyOfRange(sums.marginals(), from, from + factors.get(f).logValues().length);
+    }
+    return evaluator.estimate(
+        nodes,
+        sums.logZ() + logConstant,
+        sums.error(),
+        sums.backend(),
+        Arrays.stream(singles).mapToObj(f -> marginals[f]).toArray(double[][]::new));
+  }
+
+  private Tabulated tabulated(Factor function) {
+    int table = table(function.variables());
+    double[] values = function.logValues();
+    double mean = mean(values, marginals[table]);
+    if (!Double.isFinite(mean)) {
       throw new NoAnswerException("a mean or a standard deviation overflows, and may not exist");
     }
-    return values;
+    double deviation = 0;
+    for (int i = 0; i < values.length; i++) {
+      deviation += marginals[table][i] == 0 ? 0 : marginals[table][i] * Math.abs(values[i] - mean);
+    }
+    return new Tabulated(table, values, mean, deviation);
   }
 
   /** The pass that they came from. */
@@ -103,16 +146,83 @@ final class Expectations {
     return estimate;
   }
 
+  /** The joint marginal of one of the scopes, in row-major order. */
+  double[] marginal(int[] scope) {
+    return marginals[table(indices(scope))];
+  }
+
   /** The mean of a sum, all of whose monomials were wanted. */
   double of(Polynomial sum) {
     double mean = 0;
     for (Term term : sum.terms()) {
-      mean +=
-          term.coefficient()
-              * (term.monomial().size() == 0
-                  ? 1
-                  : Objects.requireNonNull(means.get(term.monomial())));
+      mean += term.coefficient() * (term.monomial().size() == 0 ? 1 : function(term).mean);
     }
     return mean;
+  }
+
+  /**
+   * What an error in the mean of a sum is measured against: the mean absolute deviations of its
+   * terms, which exist whenever the means do, and some share of the sizes of their means.
+   */
+  double scale(Polynomial sum, double share) {
+    double scale = 0;
+    for (Term term : sum.terms()) {
+      scale +=
+          Math.abs(term.coefficient())
+              * (term.monomial().size() == 0
+                  ? share
+                  : function(term).deviation + share * Math.abs(function(term).mean));
+    }
+    return scale;
+  }
+
+  private Tabulated function(Term term) {
+    return Objects.requireNonNull(functions.get(term.monomial()));
+  }
+
+  /** The covariance matrix of some sums. Each term is centred first, so that no means cancel. */
+  double[][] covariance(List<Polynomial> sums) {
+    if (compiled == null || sums.isEmpty()) {
+      return new double[sums.size()][sums.size()];
+    }
+    GraphStructure structure = compiled.structure();
+    SufficientStatistics.Builder columns =
+        SufficientStatistics.builder(structure.entries(), sums.size());
+    for (int k = 0; k < sums.size(); k++) {
+      Map<Integer, double[]> byTable = new TreeMap<>();
+      for (Term term : sums.get(k).only(own -> own.monomial().size() > 0).terms()) {
+        Tabulated function = function(term);
+        double[] sum =
+            byTable.computeIfAbsent(function.table, _ -> new double[function.values.length]);
+        for (int i = 0; i < sum.length; i++) {
+          sum[i] += term.coefficient() * (function.values[i] - function.mean);
+        }
+      }
+      for (Map.Entry<Integer, double[]> table : byTable.entrySet()) {
+        double[] probabilities = marginals[table.getKey()];
+        int offset = structure.offset(table.getKey());
+        for (int i = 0; i < probabilities.length; i++) {
+          if (probabilities[i] > 0) {
+            columns.add(offset + i, k, table.getValue()[i]);
+          }
+        }
+      }
+    }
+    return StatisticCovariance.of(compiled, logValues, columns.build());
+  }
+
+  /** Σ weight·value, in which a value with no weight may be infinite or NaN. */
+  static double mean(double[] values, double[] weights) {
+    double sum = 0;
+    for (int i = 0; i < values.length; i++) {
+      sum += weights[i] == 0 ? 0 : weights[i] * values[i];
+    }
+    return sum;
+  }
+
+  /** The squared distance of each value from their mean. */
+  static double[] squaredDeviations(double[] values, double[] probabilities) {
+    double mean = mean(values, probabilities);
+    return Arrays.stream(values).map(value -> (value - mean) * (value - mean)).toArray();
   }
 }

@@ -3,19 +3,23 @@ package dev.jointly.internal.quadrature;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.NoJointException;
 import dev.jointly.error.Remedy;
 import dev.jointly.internal.compatibility.Assembler;
+import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.montecarlo.Population;
-import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
 import dev.jointly.internal.quadrature.univariate.Nodes;
-import dev.jointly.internal.text.Words;
+import dev.jointly.internal.symbolic.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +46,17 @@ public final class Integral {
   public record Grid(Normaliser normaliser, List<double[]> points, double[] densities) {}
 
   /**
+   * The joint margins of the pairs of finite variables that share a term.
+   *
+   * @param scopes each pair's variables, ascending, with the pairs in lexicographic order
+   * @param tables each pair's probabilities, in row-major order
+   */
+  public record Pairs(Normaliser normaliser, List<int[]> scopes, List<double[]> tables) {}
+
+  /** −E[log p] in nats, which is differential along continuous variables, with its error. */
+  public record Entropy(double value, double error) {}
+
+  /**
    * Independent draws.
    *
    * @param columns for each free variable, its coordinate in each draw
@@ -53,10 +68,8 @@ public final class Integral {
   /** A plan, with the model's variable behind each variable of its graph. */
   public record SumPlan(Plan plan, int[] variables) {}
 
-  /** States this far below the bulk, in logs, cannot matter to Z; moments reach further. */
+  /** States this far below the bulk, in logs, cannot matter to Z. */
   static final double LOG_CUTOFF = 100;
-
-  private static final double MOMENT_LOG_CUTOFF = 700;
 
   /** Particles need not find a mode with less of the mass than about this. */
   private static final double MIN_MODE_PROBABILITY = 1e-4;
@@ -93,7 +106,8 @@ public final class Integral {
   public double logKernel(double[] point, ContractionEngine engine) {
     PointDensity.Value value = points.at(centred(engine).density(), point);
     if (Double.isFinite(value.log())) {
-      requirePrecision(value.rounding() - 1e-12 * Math.abs(value.log()), "the log density");
+      QuadratureEstimate.requirePrecision(
+          value.rounding() - 1e-12 * Math.abs(value.log()), accuracy, "the log density");
     }
     return value.log();
   }
@@ -108,33 +122,16 @@ public final class Integral {
 
   /** Every free variable's margin. */
   public Margins margins(ContractionEngine untimed) {
-    ContractionEngine engine = untimed.timed();
-    Centring centred = centred(engine);
-    Quadrature quadrature = new Quadrature(centred.marginalised(), engine, MOMENT_LOG_CUTOFF);
-    Moments moments = new Moments(quadrature.evaluator, centred.marginalised().blocks());
-    MassBound massBound = quadrature.massBound(moments, accuracy);
-    requireMoments(centred.marginalised(), moments, massBound);
-    Refinement.Converged converged = quadrature.converge(moments, accuracy, massBound);
-    int[] free = joint.given().free();
-    double[][] values = new double[free.length][];
-    // No answer can be finer than the doubles near a mean are.
-    double inherent = 0;
-    for (int i = 0; i < free.length; i++) {
-      values[i] = moments.of(free[i], converged.estimate());
-      values[i][0] += centred.density().origin()[free[i]];
-      boolean continuous =
-          centred
-              .marginalised()
-              .integrand()
-              .axis(free[i])
-              .filter(axis -> !axis.isCount())
-              .isPresent();
-      inherent += continuous ? 4 * Math.ulp(values[i][0]) / values[i][1] : 0;
-    }
-    double tangents = LogGammaRemainder.rounding(centred.density().terms(), _ -> 0);
-    requirePrecision(
-        converged.estimate().rounding() + tangents - inherent, "the means and standard deviations");
-    return new Margins(normaliser(centred.marginalised(), converged, engine), values);
+    MomentIntegrals integrals = momentIntegrals(untimed);
+    MomentIntegrals.Result<Moments> result = integrals.margins();
+    double[][] values = integrals.values(result);
+    return new Margins(normaliser(result, integrals.engine()), values);
+  }
+
+  /** The same without log Z, and so at any reference point. */
+  double[][] marginValues(ContractionEngine untimed) {
+    MomentIntegrals integrals = momentIntegrals(untimed);
+    return integrals.values(integrals.margins());
   }
 
   /**
@@ -143,35 +140,104 @@ public final class Integral {
    * @throws NoAnswerException if one has none, or may have none
    */
   public void requireMoments(ContractionEngine engine) {
+    momentIntegrals(engine).requireVariances();
+  }
+
+  /**
+   * Log Z, the means of some statistics, and the covariance matrix of the first few, all from the
+   * same nodes. Each is held to ten times the accuracy, relative to the spread of its statistics.
+   *
+   * @param statistics functions of the model's variables, in its own units. Any that are given,
+   *     covariates and parameters too, take their given values.
+   * @param covariances how many of the first statistics need their covariances
+   * @throws NoAnswerException if a moment may not exist, or does not converge
+   */
+  public StatisticMoments moments(
+      List<Expression> statistics, int covariances, ContractionEngine untimed) {
+    Objects.checkFromToIndex(0, covariances, statistics.size());
+    MomentIntegrals integrals = momentIntegrals(untimed);
+    Density density = integrals.centring().density();
+    MomentIntegrals.Result<StatisticFunctional> result =
+        integrals.statistics(
+            statistics.stream().map(statistic -> density.expand(statistic, joint.given())).toList(),
+            covariances,
+            List.of());
+    return result.functional().moments(normaliser(result, integrals.engine()), result.converged());
+  }
+
+  /** The joint table of each two free finite variables that share a term. */
+  public Pairs pairs(ContractionEngine untimed) {
+    MomentIntegrals integrals = momentIntegrals(untimed);
+    List<int[]> scopes = integrals.centring().density().finitePairs();
+    MomentIntegrals.Result<StatisticFunctional> result = integrals.statistics(List.of(), 0, scopes);
+    return new Pairs(
+        normaliser(result, integrals.engine()),
+        scopes,
+        result.functional().tables(result.converged()));
+  }
+
+  /**
+   * The entropy of the free variables: the log of the kernel's integral, less the mean log kernel.
+   *
+   * @throws NoAnswerException if that mean may not exist
+   */
+  public Entropy entropy(ContractionEngine untimed) {
+    MomentIntegrals integrals = momentIntegrals(untimed);
+    Density density = integrals.centring().density();
+    List<Factor> tables = density.tables();
+    MomentIntegrals.Result<StatisticFunctional> result =
+        integrals.statistics(
+            List.of(density.terms()), 0, tables.stream().map(Factor::variables).toList());
+    Normaliser normaliser = normaliser(result, integrals.engine());
+    StatisticMoments moments = result.functional().moments(normaliser, result.converged());
+    List<double[]> marginals = result.functional().tables(result.converged());
+    double entropy = normaliser.logMass() - moments.means()[0];
+    for (int t = 0; t < tables.size(); t++) {
+      entropy -= Expectations.mean(tables.get(t).logValues(), marginals.get(t));
+    }
+    return new Entropy(entropy, normaliser.error() + moments.meanErrors()[0]);
+  }
+
+  /**
+   * The same joint given more values, with nothing checked again; empty if they are impossible.
+   *
+   * @param values these values, with the ones that are given already
+   */
+  public Optional<Integral> given(Given values, ContractionEngine engine) {
+    Density centred = centred(engine).density();
+    double[] point = mode(engine);
+    Arrays.setAll(point, v -> values.fixes(v) ? values.point()[v] : point[v]);
+    CheckedJoint conditioned = joint.given(values);
+    Density start;
+    try {
+      start = centred.keepsEndpoints() ? centred.given(values, point) : conditioned.uncentred();
+    } catch (NoJointException zeroOrInfinite) {
+      if (points.at(centred, point).log() == Double.NEGATIVE_INFINITY) {
+        return Optional.empty();
+      }
+      throw new NoAnswerException("the density is infinite or NaN at the given values");
+    }
+    if (!start.hasPossibleState(engine)) {
+      return Optional.empty();
+    }
+    Integral conditional = new Integral(conditioned, accuracy, assumeProper);
+    conditional.centring = Centring.of(conditioned, start, accuracy, engine);
+    return Optional.of(conditional);
+  }
+
+  /** The highest mode that was found, in the model's units and with the given values in place. */
+  double[] mode(ContractionEngine engine) {
+    return centred(engine).mode(joint.given());
+  }
+
+  /** {@link Normaliser#logMass} alone, which does not depend on the reference point. */
+  double logMass(ContractionEngine untimed) {
+    ContractionEngine engine = untimed.timed();
     MarginalisedDensity marginalised = centred(engine).marginalised();
-    Quadrature quadrature = new Quadrature(marginalised, engine, MOMENT_LOG_CUTOFF);
-    Moments moments = new Moments(quadrature.evaluator, marginalised.blocks());
-    requireMoments(marginalised, moments, quadrature.massBound(moments, accuracy));
-  }
-
-  /** Where no proof is found, a search that weighs the tails by the moments may bound them. */
-  private void requireMoments(
-      MarginalisedDensity marginalised, Moments moments, MassBound massBound) {
-    List<String> undecided =
-        MomentExistence.undecided(marginalised, moments.moments().orElseThrow());
-    if (!undecided.isEmpty() && !massBound.searchesAll() && !assumeProper) {
-      throw new NoAnswerException(
-          Message.of(
-              "the tails of %s are not proved to be light enough, so a mean or a standard deviation"
-                  + " may not exist; pass %s if you know that they do",
-              Words.list(undecided), Remedy.ASSUME_PROPER));
-    }
-  }
-
-  /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
-  private void requirePrecision(double rounding, String answer) {
-    if (rounding > QuadratureEstimate.TOLERANCE_FACTOR * Math.max(accuracy, 1e-12)) {
-      throw new NoAnswerException(
-          Message.of(
-              "rounding leaves an error of about %s in %s, since the model's terms are large and"
-                  + " cancel; %s can allow it",
-              Amounts.count(1.1 * rounding), answer, Remedy.LOOSEN_ACCURACY));
-    }
+    Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
+    Refinement.Converged converged = quadrature.converge(quadrature.evaluator, accuracy);
+    QuadratureEstimate.requirePrecision(marginalised.error(converged), accuracy, "the log density");
+    return converged.estimate().logZ() + marginalised.integrand().constant;
   }
 
   /** The joint margin of some free variables, at so many points along each continuous one. */
@@ -185,7 +251,7 @@ public final class Integral {
             rough.converge(rough.evaluator, Math.max(accuracy, 1e-4)).estimate().nodes(), true);
     MarginGrid margin = new MarginGrid(rough.evaluator, kept, bulk, density.origin(), points);
     Refinement.Converged converged = rough.converge(margin, accuracy);
-    requirePrecision(converged.estimate().rounding(), "the densities");
+    QuadratureEstimate.requirePrecision(converged.estimate().rounding(), accuracy, "the densities");
     List<double[]> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {
       double origin = density.origin()[kept[k]];
@@ -253,13 +319,22 @@ public final class Integral {
     return ReferenceDensities.sum(density, blocks, reference, engine);
   }
 
+  private MomentIntegrals momentIntegrals(ContractionEngine untimed) {
+    ContractionEngine engine = untimed.timed();
+    return new MomentIntegrals(centred(engine), accuracy, assumeProper, engine);
+  }
+
   private Centring centred(ContractionEngine engine) {
     Centring known = centring;
     if (known == null) {
-      known = Centring.of(joint, accuracy, engine);
+      known = Centring.of(joint, joint.uncentred(), accuracy, engine);
       centring = known;
     }
     return known;
+  }
+
+  private Normaliser normaliser(MomentIntegrals.Result<?> result, ContractionEngine engine) {
+    return normaliser(result.marginalised(), result.converged(), engine);
   }
 
   private Normaliser normaliser(
@@ -276,10 +351,7 @@ public final class Integral {
               + " 'reference' inside the range of each variable");
     }
     double logZ = logMass - atReference.log();
-    double error =
-        converged.error()
-            + converged.estimate().rounding()
-            + marginalised.blocks().stream().mapToDouble(NormalBlock::rounding).sum();
+    double error = marginalised.error(converged);
     double relativeAllowance = 1e-12 * (1 + Math.abs(logZ));
     boolean tooLarge =
         error > Math.max(accuracy, Math.min(MAX_ROUNDING, relativeAllowance))

@@ -5,20 +5,26 @@ import dev.jointly.internal.engine.graph.Incidence;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Axis;
+import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
 import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A log density, indexed so that each variable's conditional is quick to read off. Immutable. */
@@ -42,6 +48,11 @@ final class Integrand {
   final List<Factor> tables;
   final double constant;
   final Polynomial terms;
+
+  /** Functions whose means are wanted. The axes allow for their singular ends and their kinks. */
+  final List<Monomial> statistics;
+
+  private final Map<Integer, List<FactoredTerm>> statisticsOf = new HashMap<>();
   private final UnivariateTerm[][] univariateTerms;
   private final List<List<FactoredTerm>> termsOf = new ArrayList<>();
   private final int[][] tablesOf;
@@ -49,7 +60,7 @@ final class Integrand {
 
   /** A joint density. */
   Integrand(Variables variables, int[] active, Polynomial terms, List<Factor> tables) {
-    this(variables, active, List.of(terms), _ -> 0, tables);
+    this(variables, active, List.of(terms), _ -> 0, tables, List.of());
   }
 
   /** Conditionals that need not agree: each variable reads the sum that {@code source} picks. */
@@ -58,7 +69,9 @@ final class Integrand {
       int[] active,
       List<Polynomial> sums,
       IntUnaryOperator source,
-      List<Factor> tables) {
+      List<Factor> tables,
+      List<Monomial> statistics) {
+    this.statistics = statistics;
     this.variables = variables;
     this.active = active;
     this.tables = tables;
@@ -85,6 +98,12 @@ final class Integrand {
       }
     }
     constant = number;
+    for (Monomial statistic : statistics) {
+      FactoredTerm part = factor(Term.of(statistic, 1), functions);
+      for (int v : part.scope) {
+        statisticsOf.computeIfAbsent(v, _ -> new ArrayList<>()).add(part);
+      }
+    }
     univariateTerms = new UnivariateTerm[variables.size()][];
     for (int v = 0; v < univariateTerms.length; v++) {
       Domain domain = variables.get(v).domain();
@@ -96,7 +115,9 @@ final class Integrand {
     for (int v : active) {
       if (variables.get(v).domain() instanceof Range range) {
         List<Monomial> multivariate = new ArrayList<>();
-        for (FactoredTerm part : termsOf.get(v)) {
+        for (FactoredTerm part :
+            Stream.concat(termsOf.get(v).stream(), statisticsOf.getOrDefault(v, List.of()).stream())
+                .toList()) {
           if (part.multivariate.mentions(other -> other == v)) {
             multivariate.add(part.multivariate);
           }
@@ -117,7 +138,7 @@ final class Integrand {
     int[] indices = new int[scope.length];
     for (int i = 0; i < scope.length; i++) {
       int v = scope[i];
-      Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
+      Monomial own = UnivariateTerm.factor(monomial, v);
       indices[i] = own.size() == 0 ? -1 : functions.get(v).indexOf(own);
       if (own.size() > 0 && indices[i] < 0) {
         indices[i] = functions.get(v).size();
@@ -145,6 +166,12 @@ final class Integrand {
     return Optional.ofNullable(axisOf[variable]);
   }
 
+  /** Whether some Java code reads an axis, and has no interval extension. */
+  boolean isUnboundedCode(Expression.Opaque opaque) {
+    return !(opaque.code() instanceof LogGammaRemainder)
+        && IntStream.of(opaque.variables()).anyMatch(v -> axis(v).isPresent());
+  }
+
   /** The finite variables that share a term with a variable. */
   int[] finiteNeighbours(int variable) {
     Set<Integer> found = new TreeSet<>();
@@ -158,12 +185,18 @@ final class Integrand {
     return found.stream().mapToInt(Integer::intValue).toArray();
   }
 
-  /** Whether a test holds for each function through which a variable meets the others. */
+  /** Whether a test holds for each function of a variable in an interaction or in a statistic. */
   boolean allCouplingsSatisfy(int variable, Predicate<UnivariateTerm> test) {
     for (FactoredTerm part : termsOf(variable)) {
       int univariate = part.univariateTerms[Tables.indexOf(part.scope, variable)];
       if (part.multivariate.size() > 0
           || (part.scope.length > 1 && !test.test(univariateTerms[variable][univariate]))) {
+        return false;
+      }
+    }
+    for (FactoredTerm part : statisticsOf.getOrDefault(variable, List.of())) {
+      int own = part.univariateTerms[Tables.indexOf(part.scope, variable)];
+      if (part.multivariate.size() > 0 || !test.test(univariateTerms[variable][own])) {
         return false;
       }
     }

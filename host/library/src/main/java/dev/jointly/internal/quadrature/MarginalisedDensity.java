@@ -9,16 +9,23 @@ import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
+import dev.jointly.internal.symbolic.algebra.Atom;
+import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
+import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * A density with its normal blocks integrated out, where that is the cheaper plan.
@@ -44,19 +51,31 @@ record MarginalisedDensity(
   private static final double SMALL_TOTAL_STATES = 1 << 26;
   private static final double MAX_CLIQUE_STATES = 0x1p60;
 
-  /** Reduces a density, but keeps some variables as they are. */
+  /** Integrates out what it can, but keeps some variables as they are. */
   static MarginalisedDensity of(Density density, int[] kept, ContractionEngine engine) {
+    return of(density, kept, List.of(), engine);
+  }
+
+  /**
+   * The same for the moments of some functions. Each counts as a term whose coefficient is 0, so it
+   * is at most quadratic in one block, and the plan is that of any other member of the family.
+   */
+  static MarginalisedDensity of(
+      Density density, int[] kept, List<Monomial> statistics, ContractionEngine engine) {
     Variables variables = density.variables();
+    Polynomial.Builder all = new Polynomial.Builder().add(density.terms(), 1);
+    statistics.forEach(statistic -> all.add(Term.of(statistic, 0)));
+    Polynomial declared = all.build();
     List<NormalGroups.Group> groups =
-        NormalGroups.of(variables, density.terms(), Tables.without(density.free(), kept));
+        NormalGroups.of(variables, declared, Tables.without(density.free(), kept));
     int[] levels = new int[variables.size()];
     Arrays.setAll(levels, v -> variables.get(v).isFinite() ? variables.levels()[v] : USUAL_NODES);
     List<NormalGroups.Group> narrow = upTo(SMALL_CLIQUE_STATES, groups, levels);
     List<NormalGroups.Group> chosen = upTo(MAX_CLIQUE_STATES, groups, levels);
     if (chosen.size() > narrow.size()
         && Tables.cells(rest(density, chosen), levels) > SMALL_TOTAL_STATES
-        && operations(density, narrow, levels, engine)
-            < operations(density, chosen, levels, engine) / 4) {
+        && operations(density, declared, narrow, levels, engine)
+            < operations(density, declared, chosen, levels, engine) / 4) {
       chosen = narrow;
     }
     BitSet eliminated = members(chosen);
@@ -65,12 +84,26 @@ record MarginalisedDensity(
     List<NormalBlock> blocks = new ArrayList<>();
     for (NormalGroups.Group group : chosen) {
       blocks.add(
-          NormalBlock.of(density.algebra(), group.members(), group.terms(), group.varying()));
+          NormalBlock.of(
+              density.algebra(),
+              group.members(),
+              group.terms().only(term -> term.coefficient() != 0),
+              group.varying()));
       sum.add(blocks.getLast().logIntegral(), 1);
     }
     Polynomial left = sum.build();
     Integrand integrand =
-        new Integrand(variables, rest(density, chosen), left.significant(), density.tables());
+        new Integrand(
+            variables,
+            rest(density, chosen),
+            List.of(left.significant()),
+            _ -> 0,
+            density.tables(),
+            statistics.stream()
+                .map(m -> m.only(atom -> !eliminated.get(atom.variable())))
+                .filter(m -> m.size() > 0)
+                .distinct()
+                .toList());
     double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
     ExecutionContext context = engine.context().started();
     Modes modes =
@@ -85,6 +118,33 @@ record MarginalisedDensity(
         blocks.isEmpty() ? cancelled : fixed);
   }
 
+  /**
+   * Whether this serves for the moments of some functions as it stands: each is a polynomial in the
+   * axes, and is either a term of the density or at most quadratic in one block alone.
+   */
+  boolean suits(List<Monomial> statistics, Density density) {
+    Map<Integer, Integer> blockOf = NormalBlock.index(blocks);
+    Set<Monomial> present =
+        density.terms().terms().stream().map(Term::monomial).collect(Collectors.toSet());
+    for (Monomial statistic : statistics) {
+      double degree = 0;
+      Set<Integer> owners = new HashSet<>();
+      for (int i = 0; i < statistic.size(); i++) {
+        Atom atom = statistic.atom(i);
+        if (!(atom instanceof Atom.Table)
+            && UnivariateTerm.degree(Monomial.of(atom, statistic.exponent(i))) < 0) {
+          return false;
+        }
+        owners.add(blockOf.getOrDefault(atom.variable(), -1));
+        degree += blockOf.containsKey(atom.variable()) ? statistic.exponent(i) : 0;
+      }
+      if (degree > 2 || (owners.size() > 1 && !present.contains(statistic))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The same with further modes, which are found by climbing from these positions. */
   MarginalisedDensity withModesFrom(List<IntegrandPoint> starts) {
     return new MarginalisedDensity(
@@ -94,6 +154,13 @@ record MarginalisedDensity(
         modes.withLocalSearches(starts),
         magnitude,
         closedFormMagnitude);
+  }
+
+  /** The error of an estimate of the log of the integral, with that of the closed forms. */
+  double error(Refinement.Converged converged) {
+    return converged.error()
+        + converged.estimate().rounding()
+        + blocks.stream().mapToDouble(NormalBlock::rounding).sum();
   }
 
   /** The highest mode, with the normal variables at their means there. */
@@ -127,10 +194,14 @@ record MarginalisedDensity(
 
   /** What the planner makes of a graph with the same links, once some groups are integrated out. */
   private static double operations(
-      Density density, List<NormalGroups.Group> groups, int[] usual, ContractionEngine engine) {
+      Density density,
+      Polynomial terms,
+      List<NormalGroups.Group> groups,
+      int[] usual,
+      ContractionEngine engine) {
     BitSet eliminated = members(groups);
     List<int[]> scopes = new ArrayList<>();
-    density.terms().terms().stream()
+    terms.terms().stream()
         .filter(term -> !term.monomial().mentions(eliminated::get))
         .forEach(term -> scopes.add(term.monomial().variables()));
     density.tables().forEach(table -> scopes.add(table.variables()));

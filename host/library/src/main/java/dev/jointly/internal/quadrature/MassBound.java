@@ -1,13 +1,11 @@
 package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.quadrature.interval.LooseBoundsException;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.QuadratureRule;
 import dev.jointly.internal.symbolic.algebra.Algebra;
-import dev.jointly.internal.symbolic.algebra.Monomial;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -86,7 +84,7 @@ final class MassBound {
   private final Modes modes;
   private final IntegrandPoint mode;
   private final double tolerance;
-  private final Optional<List<Monomial>> moments;
+  private final Optional<TailWeights> moments;
   private final Runnable checkLimits;
   private final List<GroupBound> bounds = new ArrayList<>();
   private final boolean hasCode;
@@ -100,7 +98,7 @@ final class MassBound {
       Algebra algebra,
       Modes modes,
       double accuracy,
-      Optional<List<Monomial>> moments,
+      Optional<TailWeights> moments,
       Runnable checkLimits) {
     this.algebra = algebra;
     this.modes = modes;
@@ -114,13 +112,9 @@ final class MassBound {
   }
 
   /** The parts of the moments' functions that lie in a group. */
-  private Optional<List<Monomial>> own(AxisGroup group) {
+  private Optional<TailWeights> own(AxisGroup group) {
     int[] variables = group.axes().stream().mapToInt(Axis::variable).toArray();
-    return moments.map(all ->
-        all.stream()
-            .map(m -> m.only(atom -> Tables.shared(atom.variables(), variables).length > 0))
-            .filter(monomial -> monomial.size() > 0)
-            .toList());
+    return moments.map(all -> all.restrictedTo(variables));
   }
 
   /** Whether some group is small, and has terms that a search bounds better than slopes do. */
@@ -163,7 +157,12 @@ final class MassBound {
 
   /** Whether a single Gauss rule for each axis sees every mode. */
   boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
-    return bounds.stream().allMatch(bound -> bound.enclosed().isResolvedBy(rules));
+    return bounds.stream().allMatch(bound -> bound.enclosed().isResolvedBy(rules))
+        && statisticFeatures().areResolvedBy(rules);
+  }
+
+  StatisticFeatures statisticFeatures() {
+    return new StatisticFeatures(mode.integrand, algebra);
   }
 
   /** The searches that have been made, or can be. */

@@ -49,20 +49,25 @@ final class MomentExistence {
   /**
    * Returns the variables whose moments are neither proved nor refuted.
    *
-   * @param functions those whose means the normal blocks need
-   * @throws NoAnswerException if some variable is proved to have no standard deviation
+   * @throws NoAnswerException if one of them is proved not to exist
    */
-  static List<String> undecided(MarginalisedDensity marginalised, List<Monomial> functions) {
-    return new MomentExistence(marginalised).undecided(functions);
+  static List<String> undecided(MarginalisedDensity marginalised, TailWeights weights) {
+    return marginalised.integrand().axes.isEmpty()
+        ? List.of()
+        : new MomentExistence(marginalised).undecided(weights);
   }
 
-  private List<String> undecided(List<Monomial> functions) {
+  private List<String> undecided(TailWeights weights) {
     Set<Monomial> wanted = new LinkedHashSet<>();
-    for (Axis axis : integrand.axes) {
+    for (Axis axis : weights.variances() ? integrand.axes : List.<Axis>of()) {
       wanted.add(Monomial.of(new Atom.Coordinate(axis.variable(), axis.transform().range()), 2));
     }
     Set<Monomial> squares = Set.copyOf(wanted);
-    wanted.addAll(functions);
+    for (Monomial function : weights.functions()) {
+      LogGammaRemainder.restore(Polynomial.of(Term.of(function, 1)))
+          .terms()
+          .forEach(term -> wanted.add(term.monomial()));
+    }
     List<Monomial> left = wanted.stream().filter(m -> unbounded(m).size() > 0).toList();
     List<Monomial> powers =
         left.stream().map(this::unbounded).filter(MomentExistence::isPower).toList();
@@ -86,8 +91,12 @@ final class MomentExistence {
             (squares.contains(function)
                     ? "the tails of %s are too heavy for a standard deviation, and a mean may not"
                         + " exist either"
-                    : "a normal variable that depends on %s has tails so heavy that its mean or"
-                        + " standard deviation may not exist")
+                    : !weights.variances()
+                        ? "the tails of %s are so heavy that "
+                            + weights.subject()
+                            + " may not exist"
+                        : "a normal variable that depends on %s has tails so heavy that its mean or"
+                            + " standard deviation may not exist")
                 .formatted(names));
       }
       if (verdict != Verdict.PROPER) {

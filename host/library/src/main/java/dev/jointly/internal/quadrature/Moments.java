@@ -2,15 +2,12 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.univariate.Nodes;
-import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -31,7 +28,7 @@ final class Moments implements Functional {
   private final NodeEvaluator evaluator;
   private final List<Block> blocks = new ArrayList<>();
   private final Set<Monomial> wanted = new LinkedHashSet<>();
-  private final Map<Integer, Set<Monomial>> functions = new HashMap<>();
+  private final TailWeights weights;
   private final int[] starts;
 
   Moments(NodeEvaluator evaluator, List<NormalBlock> normals) {
@@ -42,13 +39,7 @@ final class Moments implements Functional {
       starts[v + 1] = starts[v] + (variables.get(v).isFinite() ? variables.levels()[v] : 2);
     }
     normals.forEach(normal -> blocks.add(block(normal)));
-    for (Monomial monomial : wanted) {
-      for (int v : monomial.variables()) {
-        functions
-            .computeIfAbsent(v, _ -> new LinkedHashSet<>())
-            .add(monomial.only(atom -> atom.variable() == v && atom.variables().length == 1));
-      }
-    }
+    weights = new TailWeights(true, wanted);
   }
 
   private Block block(NormalBlock normal) {
@@ -82,8 +73,8 @@ final class Moments implements Functional {
   }
 
   @Override
-  public QuadratureEstimate evaluate(Nodes[] nodes, boolean probabilities) {
-    Expectations means = new Expectations(evaluator, nodes, wanted);
+  public QuadratureEstimate evaluate(Nodes[] nodes, boolean marginals) {
+    Expectations means = new Expectations(evaluator, nodes, wanted, List.of(), false);
     double[] values = new double[starts[starts.length - 1]];
     double[] scales = new double[values.length];
     Arrays.fill(scales, 1);
@@ -94,8 +85,8 @@ final class Moments implements Functional {
         System.arraycopy(own, 0, values, starts[v], own.length);
       } else {
         double[] at = nodes[index].values();
-        double mean = mean(at, own);
-        put(v, mean, mean(squares(at, mean), own), values, scales);
+        double variance = Expectations.mean(Expectations.squaredDeviations(at, own), own);
+        put(v, Expectations.mean(at, own), variance, values, scales);
       }
     }
     blocks.forEach(block -> put(block, means, values, scales));
@@ -131,46 +122,9 @@ final class Moments implements Functional {
     Arrays.fill(scales, starts[variable], starts[variable] + 2, sd + 1e-6 * Math.abs(mean));
   }
 
-  /** A tail counts by its share of the variance, and of each mean that a normal block needs. */
   @Override
-  public double[] errorWeights(int index, QuadratureEstimate estimate) {
-    double[] probabilities = estimate.marginals()[index];
-    double[] at = estimate.nodes()[index].values();
-    double[] errorWeights = new double[at.length];
-    Arrays.fill(errorWeights, 1);
-    List<double[]> sizes = new ArrayList<>(List.of(squares(at, mean(at, probabilities))));
-    int v = evaluator.integrand.active[index];
-    double[] scratch = new double[v + 1];
-    for (Monomial function : functions.getOrDefault(v, Set.of())) {
-      UnivariateTerm shape =
-          new UnivariateTerm(function, evaluator.integrand.variables.get(v).domain());
-      sizes.add(
-          Arrays.stream(estimate.nodes()[index].abscissae())
-              .mapToDouble(s -> Math.abs(shape.at(s, scratch)))
-              .toArray());
-    }
-    for (double[] size : sizes) {
-      double mean = mean(size, probabilities);
-      addTo(errorWeights, mean > 0 ? 0.1 / mean : 0, size);
-    }
-    return errorWeights;
-  }
-
-  @Override
-  public Optional<List<Monomial>> moments() {
-    return Optional.of(List.copyOf(wanted));
-  }
-
-  static double mean(double[] values, double[] probabilities) {
-    double sum = 0;
-    for (int i = 0; i < values.length; i++) {
-      sum += probabilities[i] == 0 ? 0 : probabilities[i] * values[i];
-    }
-    return sum;
-  }
-
-  private static double[] squares(double[] values, double centre) {
-    return Arrays.stream(values).map(value -> (value - centre) * (value - centre)).toArray();
+  public Optional<TailWeights> moments() {
+    return Optional.of(weights);
   }
 
   private static void addTo(double[] sum, double factor, double[] values) {

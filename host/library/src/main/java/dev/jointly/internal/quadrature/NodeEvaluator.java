@@ -2,8 +2,11 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.Plan;
@@ -119,17 +122,27 @@ final class NodeEvaluator implements Functional {
   }
 
   QuadratureEstimate estimate(Nodes[] nodes, Engine.Answer answer) {
-    if (answer.sums().logZ() == Double.NEGATIVE_INFINITY) {
+    Sums sums = answer.sums();
+    return estimate(nodes, sums.logZ(), answer.error(), answer.backend(), sums.marginals());
+  }
+
+  QuadratureEstimate estimate(
+      Nodes[] nodes, double logZ, double error, String backend, double[][] marginals) {
+    if (logZ == Double.NEGATIVE_INFINITY) {
       throw new NoAnswerException("the density is 0 at every node");
     }
+    double[] none = {};
     return new QuadratureEstimate(
-        nodes,
-        answer.sums().logZ(),
-        answer.error() + roundingError,
-        answer.backend(),
-        answer.sums().marginals(),
-        new double[0],
-        new double[0]);
+        nodes, logZ, error + roundingError, backend, marginals, none, none);
+  }
+
+  CompiledGraph compile(GraphStructure structure) {
+    checkLimits();
+    return CompiledGraph.of(structure, engine);
+  }
+
+  long maxBytes() {
+    return engine.maxBytes();
   }
 
   Engine.Answer sum(FactorGraph graph, Goal goal) {

@@ -11,6 +11,7 @@ import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.MathFunction;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,17 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       rounding = Math.max(rounding, form.rounding(cases.getLast().precision));
     }
     return new NormalBlock(members, log.build(), cases, rounding);
+  }
+
+  /** By variable, the index of the block that it belongs to. */
+  static Map<Integer, Integer> index(List<NormalBlock> blocks) {
+    Map<Integer, Integer> index = new HashMap<>();
+    for (int b = 0; b < blocks.size(); b++) {
+      for (int v : blocks.get(b).members) {
+        index.put(v, b);
+      }
+    }
+    return index;
   }
 
   /** A level's indicator as formulas spell it, with the first level as 1 less all the others. */

@@ -1,5 +1,9 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.error.Message;
+import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
+import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.quadrature.univariate.Nodes;
 
 /**
@@ -23,6 +27,17 @@ record QuadratureEstimate(
    * Further numbers are held to this many times the accuracy of log Z, relative to their scales.
    */
   static final double TOLERANCE_FACTOR = 10;
+
+  /** A large log Z is allowed its rounding, but that does not excuse the shape of the density. */
+  static void requirePrecision(double rounding, double accuracy, String answer) {
+    if (rounding > TOLERANCE_FACTOR * Math.max(accuracy, 1e-12)) {
+      throw new NoAnswerException(
+          Message.of(
+              "rounding leaves an error of about %s in %s, since the model's terms are large and"
+                  + " cancel; %s can allow it",
+              Amounts.count(1.1 * rounding), answer, Remedy.LOOSEN_ACCURACY));
+    }
+  }
 
   QuadratureEstimate with(double[] newValues, double[] newScales) {
     return new QuadratureEstimate(nodes, logZ, rounding, backend, marginals, newValues, newScales);

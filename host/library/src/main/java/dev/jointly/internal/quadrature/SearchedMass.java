@@ -6,7 +6,6 @@ import dev.jointly.internal.quadrature.interval.BranchAndBound;
 import dev.jointly.internal.quadrature.interval.Resolution;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
 import dev.jointly.internal.symbolic.algebra.Algebra;
-import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +38,7 @@ final class SearchedMass {
       Algebra algebra,
       IntegrandPoint mode,
       double tolerance,
-      Optional<List<Monomial>> moments,
+      Optional<TailWeights> moments,
       Runnable checkLimits) {
     this.group = group;
     finite = group.finiteVariables();
@@ -56,7 +55,8 @@ final class SearchedMass {
         BranchAndBound result =
             new BranchAndBound(
                 terms, group.axes(), algebra, group.coordinates(mode), tolerance, checkLimits);
-        moments.ifPresent(result::weightByMoments);
+        moments.ifPresent(
+            weights -> result.weightByMoments(weights.functions(), weights.variances()));
         searches.add(new Search(state, result));
       }
     }

@@ -159,7 +159,7 @@ final class Tabulation {
     double[][] univariate = new double[scope.length][];
     for (int i = 0; i < scope.length; i++) {
       int v = scope[i];
-      Monomial own = monomial.only(atom -> atom.variable() == v && atom.variables().length == 1);
+      Monomial own = UnivariateTerm.factor(monomial, v);
       univariate[i] =
           values(
               new UnivariateTerm(own, integrand.variables.get(v).domain()),

@@ -2,6 +2,7 @@ package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.VariableTransform;
+import java.util.Arrays;
 import java.util.List;
 
 /** A stretch of t on each axis, ends included. The arrays must not change. */
@@ -34,6 +35,12 @@ record Box(double[] from, double[] to) {
     return (axes.get(axis).isCount() && ulp <= 1)
         ? width(axis) > 0
         : width(axis) > Math.max(MIN_ULPS * ulp, MIN_WIDTH);
+  }
+
+  double[] middle(List<Axis> axes) {
+    double[] middle = new double[axes.size()];
+    Arrays.setAll(middle, a -> axes.get(a).transform().nearest(from[a] + width(a) / 2));
+    return middle;
   }
 
   Box with(int axis, double newFrom, double newTo) {

@@ -5,7 +5,6 @@ import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -254,7 +253,7 @@ final class BoxBounds {
   double maxCellWidth(Enclosure enclosure, int axis) {
     Box box = enclosure.box;
     double maxAbsSlope = 0;
-    for (double[] point : List.of(enclosure.point, middle(box))) {
+    for (double[] point : List.of(enclosure.point, box.middle(axes))) {
       forms.forEach(form -> form.set(point, point));
       Derivative along = differentiate(axis);
       maxAbsSlope =
@@ -264,12 +263,6 @@ final class BoxBounds {
     return axes.get(axis).isCount() || enclosure.unresolved > 0
         ? enclosure.maxCellWidth[axis]
         : Math.max(enclosure.maxCellWidth[axis], Math.min(3 * box.width(axis), 1 / maxAbsSlope));
-  }
-
-  private double[] middle(Box box) {
-    double[] middle = new double[axes.size()];
-    Arrays.setAll(middle, a -> axes.get(a).transform().nearest(box.from()[a] + box.width(a) / 2));
-    return middle;
   }
 
   /** A box about a point, within another, over which the log density falls by only a little. */
@@ -303,7 +296,7 @@ final class BoxBounds {
   /** A lower bound on the log density over a box. */
   double lower(Box box) {
     double lower = Double.NEGATIVE_INFINITY;
-    double[] middle = middle(box);
+    double[] middle = box.middle(axes);
     for (IntervalDensity form : forms) {
       form.set(box.from(), box.to());
       lower = Math.max(lower, form.lower());

@@ -12,6 +12,7 @@ import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -98,10 +99,11 @@ public final class BranchAndBound {
   }
 
   /**
-   * Goes on until the tails are negligible in each axis's variance too, and in the means of some
-   * functions.
+   * Goes on until the omitted boxes are negligible in the means of some functions too.
+   *
+   * @param variances whether they must also be negligible in each axis's variance
    */
-  public void weightByMoments(List<Monomial> functions) {
+  public void weightByMoments(List<Monomial> functions, boolean variances) {
     Polynomial.Builder sum = new Polynomial.Builder();
     functions.stream().distinct().forEach(function -> sum.add(Term.of(function, 1)));
     IntervalDensity sizes = new IntervalDensity(sum.build(), algebra.variables(), axes, false);
@@ -111,11 +113,15 @@ public final class BranchAndBound {
     for (int k = 0; k < units.length; k++) {
       units[k] = sizes.terms[k].logMagnitude();
     }
+    // A function with a pole in that box takes its unit from the middle.
+    double[] middle = centre.middle(axes);
+    sizes.set(middle, middle);
+    Arrays.setAll(units, k -> Double.isFinite(units[k]) ? units[k] : sizes.terms[k].logMagnitude());
     hasWeights = true;
     logWeight =
         box -> {
           double log = 0;
-          for (int a = 0; a < axes.size(); a++) {
+          for (int a = 0; variances && a < axes.size(); a++) {
             log = LogSumExp.add(log, 2 * Math.log(distance(a, box, centre)));
           }
           sizes.set(box.from(), box.to());

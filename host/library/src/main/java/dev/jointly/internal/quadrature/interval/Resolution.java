@@ -16,6 +16,9 @@ public final class Resolution {
   /** So many whole numbers are listed in full by the coarsest rule. */
   public static final int MAX_ENUMERATED = 9;
 
+  /** A cell is about this many times as wide as the widest gap between the nodes of its rule. */
+  private static final double GAPS_IN_A_CELL = 10;
+
   private final Axis axis;
   private final List<Requirement> requirements = new ArrayList<>();
   private final NavigableSet<Double> breakpoints = new TreeSet<>();
@@ -42,8 +45,12 @@ public final class Resolution {
     breakpoints.add(t + 0.0);
   }
 
-  /** Whether no cell of a width would be too wide anywhere in a stretch of t. */
-  public boolean allows(double from, double to, double width) {
+  /** Whether two neighbouring nodes of a single rule are close enough for every requirement. */
+  public boolean allowsNodes(double from, double to) {
+    if (axis.isCount() && to - from < 1.05) {
+      return true;
+    }
+    double width = (to - from) * GAPS_IN_A_CELL / 2;
     return breakpoints.subSet(from, false, to, false).isEmpty()
         && requirements.stream().noneMatch(n -> n.from < to && n.to > from && n.maxWidth < width);
   }

@@ -120,6 +120,11 @@ public final class UnivariateTerm {
         : -1;
   }
 
+  /** The product of a monomial's atoms that depend on one variable alone. */
+  public static Monomial factor(Monomial monomial, int variable) {
+    return monomial.only(atom -> atom.variable() == variable && atom.variables().length == 1);
+  }
+
   /** The monomial. */
   public Monomial monomial() {
     return monomial;
