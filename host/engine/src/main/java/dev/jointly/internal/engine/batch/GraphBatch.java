@@ -1,35 +1,30 @@
 package dev.jointly.internal.engine.batch;
 
-import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sums one graph for many parameter vectors, or for many rows of evidence. Thread-safe. */
+/**
+ * Sums one graph for many parameter vectors, or for many rows of evidence. Thread-safe.
+ *
+ * <p>A member's result depends on its neighbours only through rounding, and not at all on the
+ * number of threads. A member with no possible state has a log sum of negative infinity and
+ * marginals of zero. Log values are never NaN or positive infinity.
+ */
 public final class GraphBatch {
+  /** What rows of evidence need, and parameter vectors do not. */
+  private record ForEvidence(Conditioning conditioning, BatchedGraph indicated) {}
+
   private final CompiledGraph graph;
-
-  /** The graph with one more table for each variable, which holds a row's evidence. */
-  private final CompiledGraph indicated;
-
-  private final int[] levels;
-  private final int entries;
+  private final BatchedGraph batched;
+  private @Nullable ForEvidence forEvidence;
 
   private GraphBatch(CompiledGraph graph) {
     this.graph = graph;
-    GraphStructure structure = graph.structure();
-    levels = structure.levels();
-    entries = structure.entries();
-    int factors = structure.scopes().length;
-    int firstFree = structure.tableCount();
-    int[][] scopes = Arrays.copyOf(structure.scopes(), factors + levels.length);
-    int[] tables = Arrays.copyOf(structure.tables(), scopes.length);
-    for (int v = 0; v < levels.length; v++) {
-      scopes[factors + v] = new int[] {v};
-      tables[factors + v] = firstFree + v;
-    }
-    indicated = CompiledGraph.of(new GraphStructure(levels, scopes, tables), graph.engine());
+    batched = new BatchedGraph(graph, 0);
   }
 
   /** Plans nothing until it is used, and then keeps its plans. */
@@ -44,21 +39,13 @@ public final class GraphBatch {
    */
   public double[] logZ(
       double[] offset, SufficientStatistics x, double[][] thetas, double @Nullable [][] gradients) {
-    double[] logZ = new double[thetas.length];
-    for (int m = 0; m < logZ.length; m++) {
-      double[] logValues = offset.clone();
-      x.addLogValues(thetas[m], logValues);
-      CompiledGraph.Evaluation sum =
-          gradients == null ? graph.logZ(logValues) : graph.logZAndMarginals(logValues);
-      logZ[m] = sum.logZ();
-      if (gradients != null) {
-        gradients[m] =
-            logZ[m] == Double.NEGATIVE_INFINITY
-                ? new double[x.parameters()]
-                : x.means(sum.marginals());
-      }
+    ParameterVectors members = new ParameterVectors(offset, x, thetas, gradients);
+    if (members.count() > 0) {
+      int firstWanted = gradients == null ? batched.entries() : 0;
+      new BatchRunner(graph.engine())
+          .run(List.of(new BatchTask(batched, new double[0], members, firstWanted)), 1);
     }
-    return logZ;
+    return members.logZ;
   }
 
   /**
@@ -67,9 +54,9 @@ public final class GraphBatch {
    * @param evidence for each row and variable, a level, or -1 to sum it out
    */
   public double[] logMasses(double[] logValues, int[][] evidence) {
-    return Arrays.stream(evidence)
-        .mapToDouble(row -> indicated.logZ(given(logValues, row)).logZ())
-        .toArray();
+    check(evidence);
+    return sums(logValues, evidence, new EvidenceSums.Masses())
+        .run(IntStream.range(0, evidence.length).toArray(), new BatchRunner(graph.engine()), 1);
   }
 
   /**
@@ -78,15 +65,9 @@ public final class GraphBatch {
    */
   public double[] logMasses(
       double[] logValues, int[][] evidence, double[] weights, double[] expected) {
-    double[] logMasses = new double[evidence.length];
-    for (int m = 0; m < logMasses.length; m++) {
-      CompiledGraph.Evaluation sum = indicated.logZAndMarginals(given(logValues, evidence[m]));
-      logMasses[m] = sum.logZ();
-      for (int e = 0; e < entries && logMasses[m] > Double.NEGATIVE_INFINITY; e++) {
-        expected[e] += weights[m] * sum.marginals()[e];
-      }
-    }
-    return logMasses;
+    check(evidence);
+    return overPossibleRows(
+        logValues, evidence, new EvidenceSums.ExpectedCounts(weights, expected));
   }
 
   /**
@@ -94,27 +75,67 @@ public final class GraphBatch {
    * an empty array, and the missing variables of an impossible row have zeros.
    */
   public double[][][] posteriors(double[] logValues, int[][] evidence) {
+    check(evidence);
+    int[] levels = graph.structure().levels();
+    double[] none = {};
     double[][][] posteriors = new double[evidence.length][levels.length][];
     for (int m = 0; m < evidence.length; m++) {
-      CompiledGraph.Evaluation sum = indicated.logZAndMarginals(given(logValues, evidence[m]));
-      for (int v = 0, at = entries; v < levels.length; at += levels[v++]) {
-        posteriors[m][v] = new double[evidence[m][v] < 0 ? levels[v] : 0];
-        if (sum.logZ() > Double.NEGATIVE_INFINITY) {
-          System.arraycopy(sum.marginals(), at, posteriors[m][v], 0, posteriors[m][v].length);
-        }
-      }
+      int[] row = evidence[m];
+      Arrays.setAll(posteriors[m], v -> row[v] < 0 ? new double[levels[v]] : none);
     }
+    overPossibleRows(logValues, evidence, new EvidenceSums.Posteriors(posteriors));
     return posteriors;
   }
 
-  private double[] given(double[] logValues, int[] row) {
-    double[] all = Arrays.copyOf(logValues, indicated.structure().entries());
-    for (int v = 0, at = entries; v < levels.length; at += levels[v++]) {
-      if (row[v] >= 0) {
-        Arrays.fill(all, at, at + levels[v], Double.NEGATIVE_INFINITY);
-        all[at + row[v]] = 0;
+  /**
+   * One impossible component voids the marginals of a row's others, so a graph with zeros takes a
+   * first pass for the masses alone.
+   */
+  private double[] overPossibleRows(
+      double[] logValues, int[][] evidence, EvidenceSums.Output output) {
+    BatchRunner runner = new BatchRunner(graph.engine());
+    int[] rows = IntStream.range(0, evidence.length).toArray();
+    if (!hasZeros(logValues)) {
+      return sums(logValues, evidence, output).run(rows, runner, 1);
+    }
+    double[] masses = sums(logValues, evidence, new EvidenceSums.Masses()).run(rows, runner, 0.25);
+    sums(logValues, evidence, output)
+        .run(Arrays.stream(rows).filter(m -> Double.isFinite(masses[m])).toArray(), runner, 0.75);
+    return masses;
+  }
+
+  private static boolean hasZeros(double[] logValues) {
+    return Arrays.stream(logValues).anyMatch(value -> value == Double.NEGATIVE_INFINITY);
+  }
+
+  private EvidenceSums sums(double[] logValues, int[][] evidence, EvidenceSums.Output output) {
+    ForEvidence own = forEvidence();
+    return new EvidenceSums(own.conditioning, own.indicated, logValues, evidence, output);
+  }
+
+  private synchronized ForEvidence forEvidence() {
+    if (forEvidence == null) {
+      forEvidence = new ForEvidence(new Conditioning(graph), EvidenceSums.withIndicators(graph));
+    }
+    return forEvidence;
+  }
+
+  /** A level out of range would silently read another table's entry. */
+  private void check(int[][] evidence) {
+    int[] levels = graph.structure().levels();
+    for (int m = 0; m < evidence.length; m++) {
+      if (evidence[m].length != levels.length) {
+        throw new IllegalArgumentException(
+            "row %d has %d cells, and there are %d variables"
+                .formatted(m, evidence[m].length, levels.length));
+      }
+      for (int v = 0; v < levels.length; v++) {
+        if (evidence[m][v] < -1 || evidence[m][v] >= levels[v]) {
+          throw new IllegalArgumentException(
+              "row %d gives variable %d the level %d, and it has %d"
+                  .formatted(m, v, evidence[m][v], levels[v]));
+        }
       }
     }
-    return all;
   }
 }
