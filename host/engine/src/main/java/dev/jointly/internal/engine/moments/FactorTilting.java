@@ -1,9 +1,12 @@
 package dev.jointly.internal.engine.moments;
 
 import dev.jointly.internal.engine.batch.GraphBatch;
+import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -30,6 +33,7 @@ final class FactorTilting {
 
   private final UntiedModel model;
   private final GraphBatch batch;
+  private final ExecutionContext context;
   private final double[] marginals;
   private final double[][] covariance;
   private final List<Tilt> pending = new ArrayList<>();
@@ -37,16 +41,30 @@ final class FactorTilting {
   private FactorTilting(UntiedModel model, CompiledGraph graph) {
     this.model = model;
     batch = GraphBatch.of(graph);
+    context = graph.engine().context();
     marginals = graph.logZAndMarginals(model.logValues).marginals();
     covariance = new double[model.statistics()][model.statistics()];
   }
 
   /** How many gradients it takes. */
-  static double passes(UntiedModel model) {
-    return 1
-        + IntStream.range(0, model.factors())
-            .mapToDouble(f -> Math.min(model.statistics(f).length, model.structure.size(f) - 1))
-            .sum();
+  static double passes(GraphStructure structure, SufficientStatistics statistics) {
+    int[] tableOf = new int[structure.entries()];
+    int[] counts = new int[structure.tableCount()];
+    for (int table = 0; table < counts.length; table++) {
+      Arrays.fill(tableOf, structure.offset(table), structure.offset(table + 1), table);
+    }
+    for (int k = 0; k < statistics.parameters(); k++) {
+      int[] entries = statistics.columnEntries(k);
+      for (int i = 0; i < entries.length; i++) {
+        counts[tableOf[entries[i]]] +=
+            i > 0 && tableOf[entries[i]] == tableOf[entries[i - 1]] ? 0 : 1;
+      }
+    }
+    double passes = 1;
+    for (int table : structure.tables()) {
+      passes += Math.min(counts[table], structure.size(table) - 1);
+    }
+    return passes;
   }
 
   /** The graph must have the model's structure. */
@@ -100,6 +118,7 @@ final class FactorTilting {
   }
 
   private void flush() {
+    context.checkLimits(StatisticCovariance.WORK);
     double[][] logTilts = new double[pending.size()][marginals.length];
     double[] scales = new double[logTilts.length];
     for (int m = 0; m < logTilts.length; m++) {
