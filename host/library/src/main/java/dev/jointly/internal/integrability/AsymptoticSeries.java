@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A function of t for all large t, as a sum of parts in falling order of growth. Each coefficient
- * may vary within its interval. An infinite end says that it is bounded by a number that is not
- * known, so a part with two of them is a remainder, O(scale).
+ * An asymptotic expansion as t → ∞, with its summands in decreasing order of growth. Each
+ * coefficient may vary within its interval. An infinite end says that it is bounded by an unknown
+ * number, so a summand with two of them is a remainder, O(rate).
  */
 record AsymptoticSeries(List<Summand> summands) {
   static final AsymptoticSeries ZERO = new AsymptoticSeries(List.of());
@@ -86,7 +86,7 @@ record AsymptoticSeries(List<Summand> summands) {
     return new AsymptoticSeries(summands.subList(1, summands.size()));
   }
 
-  /** The sign that it has in the end, or 0 if that is not sure. */
+  /** Its sign for all large t, or 0 if that is not sure. */
   int sign() {
     return isZero()
         ? 0
@@ -98,7 +98,10 @@ record AsymptoticSeries(List<Summand> summands) {
     return !isZero() && leading().rate.grows();
   }
 
-  /** From its first part that may be above 0 or must be below, which leads its upper bound. */
+  /**
+   * The tail of the series from its first summand that may be above 0 or must be below, which leads
+   * its upper bound.
+   */
   AsymptoticSeries upperBound() {
     return !isZero() && leading().coefficient.high() == 0 ? rest().upperBound() : this;
   }

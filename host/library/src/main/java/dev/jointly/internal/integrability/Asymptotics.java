@@ -22,13 +22,13 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Follows formulas along a path, on which each variable's coordinate is a {@link AsymptoticSeries}.
- * For a variable that stays put, that is one interval.
+ * Expands formulas asymptotically along a path, on which each variable's coordinate is an {@link
+ * AsymptoticSeries}. For a variable that is held fixed, that is one interval.
  */
 record Asymptotics(IntFunction<AsymptoticSeries> path) {
   /**
-   * Gains and losses are added up apart, and meet once. A partial sum that cancelled to 0 would
-   * forget its small terms, and leave the sign to those that come later.
+   * Positive and negative summands are added separately, and then to each other. A partial sum that
+   * cancelled to 0 would lose its small terms, and leave the sign to those that come later.
    */
   AsymptoticSeries of(Polynomial sum) {
     AsymptoticSeries positive = AsymptoticSeries.ZERO;

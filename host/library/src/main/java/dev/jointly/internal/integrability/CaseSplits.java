@@ -49,7 +49,10 @@ record CaseSplits(Prover prover, ProofScope scope, ProofBudget budget) {
     return Optional.empty();
   }
 
-  /** Branches on the finite variable that has most to do with the variables in doubt. */
+  /**
+   * Branches on the finite variable with the greatest weight in the terms of the unproved
+   * variables.
+   */
   Optional<Propriety> byLevels(Component component, ConvergenceProof convergence) {
     Set<Integer> suspects = convergence.unprovedVariables();
     Map<Integer, Double> weights = new TreeMap<>();

@@ -15,7 +15,7 @@ import java.util.OptionalDouble;
 
 /**
  * Bounds a sum more tightly than term by term. Terms over the same few finite variables are added
- * state by state, and terms in one bounded variable are added on short stretches of it.
+ * state by state, and terms in one bounded variable are added on subintervals of its range.
  */
 final class CoefficientBounds {
   private static final int MAX_STATES = 256;

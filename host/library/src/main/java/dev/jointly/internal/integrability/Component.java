@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Live variables that share no term with any others, and the terms that involve them. */
+/** A connected component of the numeric variables in the interaction graph, with its terms. */
 record Component(int[] numeric, Polynomial terms) {
   /** The variables are in ascending order, and each term has at least one of them. */
   static List<Component> of(Polynomial sum, int[] numeric, ProofScope scope) {
@@ -45,7 +45,7 @@ record Component(int[] numeric, Polynomial terms) {
     return components;
   }
 
-  /** For each live variable, the terms that involve it. */
+  /** For each numeric variable, the terms that involve it. */
   Map<Integer, List<Term>> byVariable() {
     Map<Integer, List<Term>> index = new LinkedHashMap<>();
     Arrays.stream(numeric).forEach(v -> index.put(v, new ArrayList<>()));

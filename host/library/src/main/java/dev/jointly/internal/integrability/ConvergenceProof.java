@@ -22,9 +22,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Tries to prove an integral finite: each variable's own terms must make it converge, with enough
- * to spare for the terms that join variables. What it learns on failing guides {@link
- * DivergenceProof}.
+ * A comparison test for a finite integral. Each variable's univariate terms must be integrable,
+ * with leading order −Hᵢ, and each interaction must be dominated by ΣHᵢ through Young's inequality.
+ * A failure records the terms at fault, which guide {@link DivergenceProof}.
  */
 final class ConvergenceProof {
   /** The signs of a term's factors are told apart if there are at most so many factors. */
@@ -35,7 +35,9 @@ final class ConvergenceProof {
   private final Map<Monomial, SignedBounds> growthBounds = new HashMap<>();
   private final Map<Integer, Set<Double>> singularPoints = new HashMap<>();
 
-  /** For each variable, the factor that stands for it in the face's quadratic form. */
+  /**
+   * For each variable, the factor that stands for it in the quadratic form of the leading terms.
+   */
   private final Map<Integer, Monomial> roots = new HashMap<>();
 
   private final Set<Integer> uncontrolled = new TreeSet<>();
@@ -200,17 +202,19 @@ final class ConvergenceProof {
     return uncontrolled;
   }
 
-  /** The terms that may outgrow the sinks. */
+  /** The interactions that may outgrow ΣHᵢ. */
   List<Monomial> undominated() {
     return undominated;
   }
 
-  /** The terms that grow just as fast as the sinks. */
+  /** The interactions of the same order as ΣHᵢ, whose coefficients decide. */
   List<Monomial> critical() {
     return critical;
   }
 
-  /** The variables that are loose, or in a term that is doubtful or critical. */
+  /**
+   * The variables that are not shown to be integrable, or are in an undominated or critical term.
+   */
   Set<Integer> unprovedVariables() {
     Set<Integer> unprovedVariables = new LinkedHashSet<>(uncontrolled);
     Stream.concat(undominated.stream(), critical.stream())
@@ -228,7 +232,7 @@ final class ConvergenceProof {
     return Optional.ofNullable(decays.get(variable));
   }
 
-  /** For each end on which the quadratic form fails with this sign, the size of its sink there. */
+  /** The value of Hᵢ at each endpoint towards which the quadratic form fails with this sign. */
   Map<Endpoint, Double> failingDirection(int sign) {
     Map<Endpoint, Double> decayLevels = new LinkedHashMap<>();
     leadingTerms

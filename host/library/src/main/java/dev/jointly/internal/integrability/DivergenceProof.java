@@ -22,9 +22,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Tries to prove an integral infinite. Some variables leave for their ends, each within a thin
- * tube, and the others stay near a point. If the log density plus the log of the tube's volume
- * stays bounded below, infinitely many disjoint stretches of the tube each hold the same mass.
+ * Tries to prove an integral infinite. Some variables tend to their endpoints within a thin tube
+ * about a curve, and the others stay near a point. If the log density plus the log of the tube's
+ * volume is bounded below, infinitely many disjoint segments of the tube each hold a fixed mass.
  */
 final class DivergenceProof {
   private static final int MAX_CANDIDATES = 6;
@@ -57,7 +57,7 @@ final class DivergenceProof {
     search.centre(all, centre);
   }
 
-  /** The direction of escape, in words, if one is found. */
+  /** The direction of divergence, in words, if one is found. */
   Optional<String> find(int[] numeric) {
 
     List<Monomial> interactions =
@@ -110,7 +110,8 @@ final class DivergenceProof {
   }
 
   /**
-   * Points for the variables that stay: plain ones, and ones that help the density most far out.
+   * Values for the fixed variables: simple ones, and ones that maximise the density far along the
+   * path.
    */
   private List<double[]> basePoints(Polynomial local, Set<Endpoint> ends) {
     Set<Integer> moving = ends.stream().map(Endpoint::variable).collect(Collectors.toSet());
@@ -138,7 +139,9 @@ final class DivergenceProof {
     return basePoints;
   }
 
-  /** Sends a group to each choice of ends, with its first variable at several speeds. */
+  /**
+   * Sends a group to each choice of endpoints, with its first variable at several relative rates.
+   */
   private Optional<String> alongGroup(List<Integer> group) {
     Polynomial local = local(Set.copyOf(group));
     int choices = group.size() <= 3 ? 1 << group.size() : 2;
@@ -169,7 +172,7 @@ final class DivergenceProof {
         });
   }
 
-  /** Sends each variable to an end, with its sink at a given multiple of the clock. */
+  /** Sends each variable to an endpoint, with its Hᵢ at a given multiple of t. */
   private Optional<String> alongDirection(Map<Endpoint, Double> decayLevels) {
     Map<Endpoint, AsymptoticSeries> moves = new LinkedHashMap<>();
     decayLevels.forEach((end, decayLevel) -> {
@@ -184,7 +187,7 @@ final class DivergenceProof {
         : first(basePoints(local, moves.keySet()), base -> divergesInTube(moves, local, base));
   }
 
-  /** Climbs the ratio of the critical terms to the sinks, from a seeded start. */
+  /** Maximises the ratio of the critical terms to ΣHᵢ, from a seeded start. */
   private Optional<String> alongLeadingTerms(int seed) {
     Set<Monomial> critical = Set.copyOf(convergence.critical());
     Polynomial leading =
@@ -270,7 +273,7 @@ final class DivergenceProof {
     });
   }
 
-  /** The escape in words, unless the density is 0 where the other variables stay. */
+  /** The path in words, unless the density is 0 at the fixed variables' values. */
   private Optional<String> witness(Set<Endpoint> ends, Polynomial local, double[] base) {
     Set<Integer> moving = ends.stream().map(Endpoint::variable).collect(Collectors.toSet());
     Polynomial rest = terms.only(term -> !term.monomial().mentions(moving::contains));

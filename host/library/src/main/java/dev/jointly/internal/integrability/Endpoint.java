@@ -8,13 +8,13 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * A place where a variable's integral can diverge: an end of its range, or one side of a point
- * where a term is singular. At the distance t, the variable is ±t, or {@code at} ± 1/t.
+ * A point at which a variable's integral can diverge: an end of its range, or one side of a
+ * singularity. At the distance t, the variable is ±t, or {@code at} ± 1/t.
  *
  * @param side the sign in front of t or 1/t
  */
 record Endpoint(int variable, double at, int side) {
-  /** The ends of a range, and both sides of each break inside it. */
+  /** The ends of a range, and both sides of each singular point inside it. */
   static List<Endpoint> of(int variable, Range range, Collection<Double> singularPoints) {
     List<Endpoint> ends = new ArrayList<>();
     if (!range.whole() || Double.isInfinite(range.high())) {

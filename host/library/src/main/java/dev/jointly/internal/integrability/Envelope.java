@@ -20,9 +20,9 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** Bounds functions of several live variables from above by functions of one variable each. */
+/** Majorises functions of several numeric variables by sums of products of univariate functions. */
 record Envelope(ProofScope scope) {
-  /** A log is below any power; this one leaves room for nearly all of a sink. */
+  /** A log is below any power; this one uses up almost none of a variable's decay. */
   private static final double SMALL_POWER = 1.0 / 64;
 
   private static final int MAX_TERMS = 2000;
@@ -81,8 +81,8 @@ record Envelope(ProofScope scope) {
   }
 
   /**
-   * A falling function φ of a sum P of terms that are never negative. Each variable's own part P_i
-   * is at most P, so φ(P) is at most the mean of the φ(P_i).
+   * A decreasing function φ of a sum P of non-negative terms. Each variable's own part P_i is at
+   * most P, so φ(P) is at most the mean of the φ(P_i).
    */
   private Optional<Polynomial> separateDecreasing(Term term) {
     Monomial monomial = term.monomial();

@@ -111,7 +111,7 @@ record GaussianBlock(
   /**
    * Upper bounds on a sum of several quadratic forms, each with its own m, as in a hierarchical
    * model. In each, one form stays, with or without the one that has m = 1, and the others are
-   * replaced by their peaks.
+   * replaced by their maxima.
    */
   static Stream<Polynomial> relaxed(Polynomial sum, int[] numeric, ProofScope scope) {
     BitSet in = quadratic(sum, numeric, scope);
@@ -137,7 +137,7 @@ record GaussianBlock(
         .map(dropped -> dropped.stream().map(gaps::get).reduce(sum, Polynomial::plus));
   }
 
-  /** The peak of the form with this multiplier, minus the form. */
+  /** The maximum of the form with this multiplier, minus the form. */
   private static Optional<Polynomial> gapToMaximum(
       Polynomial sum, BitSet in, Monomial multiplier, ProofScope scope) {
     Predicate<Term> second =
@@ -157,7 +157,7 @@ record GaussianBlock(
     if (singular) {
       block.form.addJitter();
     }
-    // A larger diagonal lowers the peak, and what that left over would pass for a falling tail.
+    // Jitter lowers the maximum, and the remainder would pass for a decaying tail.
     double margin = singular ? 1 + 1e-6 : 1;
     return Signs.inside(scope).isPositive(multiplier.expression())
         ? block.maximum(scope).map(maximum -> maximum.times(margin).plus(form.times(-1)))

@@ -3,7 +3,7 @@ package dev.jointly.internal.integrability;
 /**
  * A rate of growth as t → ∞: exp(exponent) · t^power · (log t)^logs · (log log t)^logLogs.
  *
- * @param exponent has exact coefficients, and only parts that outgrow log t
+ * @param exponent has exact coefficients, and only summands that outgrow log t
  */
 record GrowthRate(AsymptoticSeries exponent, double power, double logPower, double logLogPower) {
   static final GrowthRate ONE = of(0, 0, 0);

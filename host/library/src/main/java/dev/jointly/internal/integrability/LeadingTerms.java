@@ -8,17 +8,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The terms that grow exactly as fast as the sinks, so that their coefficients decide. With u_i for
- * variable i's sink, each is at most k · Π u_i^θ_i with Σ θ_i = 1, and together they must stay
- * below a share of Σ u_i that is less than 1.
+ * The interactions of the same order as the univariate decay, so that their coefficients decide.
+ * With u_i = H_i for variable i, each is at most k · Π u_i^θ_i with Σ θ_i = 1, and together they
+ * must stay below c · Σ u_i for some c less than 1.
  */
 final class LeadingTerms {
-  /** The share of the sinks that must be left over, so that rounding decides nothing. */
+  /** The fraction of Σ u_i that must be left over, so that rounding decides nothing. */
   private static final double MARGIN = 1e-12;
 
   private static final int MAX_ROUNDS = 300;
 
-  /** At most {@code constant} · Π u^shares over its variables. */
+  /** At most {@code constant} · Π u^exponents over its variables. */
   record YoungBound(int[] variables, double[] exponents, double constant) {}
 
   /**
@@ -47,12 +47,12 @@ final class LeadingTerms {
     return new YoungBound(local, bound.exponents, bound.constant);
   }
 
-  /** Values of φ by variable at which the pairs outweigh the sinks, if the test met with any. */
+  /** Values of φ by variable at which the bilinear terms exceed Σ u_i, if the test found any. */
   Map<Integer, Double> failingDirection() {
     return failingDirection;
   }
 
-  /** Whether the sinks win. */
+  /** Whether Σ u_i dominates them. */
   boolean holds() {
     List<YoungBound> all = new ArrayList<>(bounds);
     bilinear.forEach(term -> all.add(term.bound));
@@ -62,7 +62,7 @@ final class LeadingTerms {
         || (!bilinear.isEmpty() && isDefinite(usedFractions(bounds, weights)))) {
       return true;
     }
-    // Power iteration moves the weights to where the charges are equal, and so least.
+    // Power iteration moves the weights to where the fractions used are equal, and so least.
     for (int round = 0; round < Math.min(MAX_ROUNDS, 5 + 1_000_000 / all.size()); round++) {
       double[] usedFractions = usedFractions(all, weights);
       if (allBelowOne(usedFractions)) {
@@ -74,7 +74,10 @@ final class LeadingTerms {
     return !bilinear.isEmpty() && !bounds.isEmpty() && isDefinite(usedFractions(bounds, weights));
   }
 
-  /** By weighted AM–GM, Π u^θ ≤ Π w^θ · Σ θ_i·u_i/w_i. Returns what that takes of each sink. */
+  /**
+   * By weighted AM–GM, Π u^θ ≤ Π w^θ · Σ θ_i·u_i/w_i. Returns the resulting coefficient of each
+   * u_i.
+   */
   private static double[] usedFractions(List<YoungBound> bounds, double[] weights) {
     double[] usedFractions = new double[weights.length];
     for (YoungBound bound : bounds) {

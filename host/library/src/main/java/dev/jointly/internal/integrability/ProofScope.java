@@ -38,7 +38,7 @@ record ProofScope(Algebra algebra, IntPredicate integrated) {
     return integrated.test(variable) && !isFinite(variable);
   }
 
-  /** Whether it is live and its range has an infinite end. */
+  /** Whether it is numeric and its range has an infinite end. */
   boolean isUnbounded(int variable) {
     return isNumeric(variable) && !range(variable).isBounded();
   }

@@ -10,7 +10,8 @@ import java.util.Optional;
 /**
  * Whether the integral of a density is finite, as proved or refuted from its terms.
  *
- * @param reason the ground of the proof or the direction of escape, as a clause with no full stop
+ * @param reason the ground of the proof or the direction of divergence, as a clause with no full
+ *     stop
  */
 public record Propriety(Verdict verdict, String reason) {
   /** What was proved. */

@@ -99,7 +99,7 @@ record Reductions(Prover prover, ProofScope scope, ProofBudget budget) {
     return Optional.empty();
   }
 
-  /** Parts variables from the rest for as long as that frees further ones, as along a chain. */
+  /** Decouples variables by shears for as long as that frees further ones, as along a chain. */
   Optional<Propriety> sheared(Component component) {
     Map<Integer, List<Term>> index = component.byVariable();
     Polynomial.Builder sum = new Polynomial.Builder().add(component.terms(), 1);

@@ -15,17 +15,17 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * An upper bound on a log density, as bounded multiples of products of functions of one live
+ * An upper bound on a log density, as bounded multiples of products of functions of one numeric
  * variable each.
  *
- * @param univariate for each live variable, the terms in it alone
+ * @param univariate for each numeric variable, the terms in it alone
  * @param inseparable the terms that could not be put in this form
  */
 record SeparableBound(
     Map<Integer, Map<Monomial, Interval>> univariate,
     List<Interaction> interactions,
     List<Monomial> inseparable) {
-  /** A term in several live variables, with a factor for each. */
+  /** A term in several numeric variables, with a factor for each. */
   record Interaction(
       Monomial whole, Interval coefficient, int[] variables, List<Monomial> factors) {}
 
@@ -84,7 +84,7 @@ record SeparableBound(
     return strict ? new Interval(range.low(), -1e-200) : range;
   }
 
-  /** The live variable whose factor an atom belongs to, or −1 if it joins several. */
+  /** The numeric variable whose factor an atom belongs to, or −1 if it involves several. */
   static int owner(Atom atom, ProofScope scope) {
     int[] numeric = scope.numeric(atom.variables());
     int[] unbounded =

@@ -75,7 +75,7 @@ final class SeriesFunctions {
       product = product.times(exp(rest.leading()));
     }
     if (!product.isKnown() && x.sign() < 0 && x.leading().rate().compare(GrowthRate.LOG) >= 0) {
-      // Half of a negative lead outweighs all that follows it.
+      // Half of a negative leading summand dominates all that follow it.
       double half = x.leading().coefficient().high() / 2;
       return exp(new Summand(new Interval(Double.NEGATIVE_INFINITY, half), x.leading().rate()));
     }
@@ -155,7 +155,7 @@ final class SeriesFunctions {
         .plus(bigO(x.rest()));
   }
 
-  /** The ε in x = lead · (1 + ε). */
+  /** The ε in x = leading · (1 + ε). */
   private static AsymptoticSeries relativeRemainder(AsymptoticSeries x) {
     return x.rest().times(x.leading().pow(-1));
   }

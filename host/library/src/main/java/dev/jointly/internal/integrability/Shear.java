@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The change of variable y → y − g(others), which keeps volumes. It parts a real variable from the
- * others if it occurs only in y + g, as it does in a chain of differences.
+ * The change of variable y → y − g(others), whose Jacobian is 1. It decouples a real variable that
+ * occurs only in y + g, as in a chain of differences.
  */
 record Shear(ProofScope scope) {
   /** The terms of a variable as a function of it alone, plus terms free of it. */

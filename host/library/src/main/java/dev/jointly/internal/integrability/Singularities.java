@@ -29,7 +29,10 @@ final class Singularities {
 
   private Singularities() {}
 
-  /** The risks in a formula, the innermost first. Java code is one that can never be cleared. */
+  /**
+   * The possible singularities of a formula, the innermost first. Java code is one that can never
+   * be ruled out.
+   */
   static List<Singularity> in(Expression formula) {
     List<Singularity> singularities = new ArrayList<>();
     collect(formula, singularities);

@@ -15,18 +15,18 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * How fast a variable's own terms drive the density down. At each end their leading part is −H, and
- * other terms are measured in powers of H.
+ * The rate at which a variable's univariate terms make the density decay. At each endpoint their
+ * leading order is −H, and other terms are bounded by powers of H.
  *
- * @param leadingTerms H at each end, with the volume counted in
+ * @param leadingTerms H at each endpoint, with the log Jacobian included
  */
 record TailDecay(
     int variable, List<Endpoint> endpoints, List<Summand> leadingTerms, ProofScope scope) {
   /**
-   * A bound on a function: |g| ≤ bound · H^share, far enough out.
+   * A bound on a function: |g| ≤ bound · H^exponent, far enough out.
    *
-   * @param excess −1 if that holds for every bound above 0, and 1 if it needs a share a little
-   *     larger
+   * @param excess −1 if that holds for every bound above 0, and 1 if it needs a slightly larger
+   *     exponent
    */
   record GrowthBound(double exponent, int excess, double bound) {
     static final GrowthBound NONE = new GrowthBound(Double.NEGATIVE_INFINITY, 0, 0);
@@ -40,7 +40,7 @@ record TailDecay(
     }
   }
 
-  /** The sizes of a function where it is above 0, and where it is below. */
+  /** The bounds on a function's positive part and on its negative part. */
   record SignedBounds(GrowthBound positive, GrowthBound negative) {
     GrowthBound either() {
       return positive.max(negative);
@@ -132,7 +132,7 @@ record TailDecay(
         * Monomial.power(Math.abs(point[variable]), leading.rate().power());
   }
 
-  /** The distance towards an end at which H is about as large as a clock. */
+  /** The distance towards an endpoint at which H is about as large as a given level. */
   AsymptoticSeries distance(Endpoint end, AsymptoticSeries level) {
     int e = endpoints.indexOf(end);
     if (e < 0) {

@@ -22,8 +22,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Finds tails that make an integral finite: the mildest shape, on few variables and the least
- * trusted ones, with a coefficient that is proved to be enough.
+ * Finds tail penalties that make an integral finite: the slowest-growing shape, on few variables
+ * and the least trusted ones, with a coefficient that is proved to be enough.
  */
 public final class TailRegulariser {
   private static final double MAX_STRENGTH = 1e9;
@@ -124,7 +124,9 @@ public final class TailRegulariser {
         == Propriety.Verdict.PROPER;
   }
 
-  /** Takes the tails off a group if they are not needed, and otherwise tries each half of it. */
+  /**
+   * Removes the penalties of a group if they are not needed, and otherwise tries each half of it.
+   */
   private void prune(Map<Integer, Penalty> penalties, List<Integer> group, double strength) {
     Map<Integer, Penalty> fewer = new LinkedHashMap<>(penalties);
     group.forEach(fewer::remove);

@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /**
- * The shapes that a variable's tail may have, from the mildest up. They are placed and scaled by
- * its density at the reference point.
+ * The shapes that a variable's tail penalty may have, in increasing order of growth. They are
+ * located and scaled by its conditional density at the reference point.
  */
 record TailShapes(int variable, Range range, double centre, double width) {
   static final int COUNT = 15;
@@ -57,7 +57,7 @@ record TailShapes(int variable, Range range, double centre, double width) {
       width = Math.sqrt(-0.5 / c[2]);
     } else {
       double[] at = Arrays.copyOf(point, variable + 1);
-      // The volume keeps the mode of a positive variable away from 0.
+      // The Jacobian of the log keeps the mode of a positive variable away from 0.
       ToDoubleFunction<double[]> energy =
           y -> -own.at(y) - (range.equals(Range.POSITIVE) ? Math.log(y[variable]) : 0);
       new WitnessMinimiser(scope)

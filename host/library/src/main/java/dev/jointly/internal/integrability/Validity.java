@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /**
  * Refuses conditionals that are not distributions. Each refusal has a witness, and what is neither
- * proved nor refuted is reported as a doubt. A fault on a set of measure 0 may pass.
+ * proved nor refuted is reported as unproved. A violation on a set of measure 0 may pass.
  */
 public final class Validity {
   private static final int SEEDED_POINTS = 32;

@@ -78,7 +78,7 @@ record WitnessMinimiser(ProofScope scope) {
     }
   }
 
-  /** A stretch of positive measure that starts at a coordinate. */
+  /** An interval of positive measure that starts at a coordinate. */
   Interval neighbourhood(int variable, double y) {
     if (!scope.isContinuous(variable)) {
       return Interval.of(y);
@@ -87,7 +87,7 @@ record WitnessMinimiser(ProofScope scope) {
     return new Interval(y, Math.nextUp(y + NEAR * room));
   }
 
-  /** Lowers a function one variable at a time, until it is below a goal. Returns its last value. */
+  /** Coordinate descent, until a function is below a goal. Returns its last value. */
   double coordinateDescent(
       ToDoubleFunction<double[]> function,
       int[] variables,

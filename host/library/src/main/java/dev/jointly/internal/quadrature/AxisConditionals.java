@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * The conditionals of one axis that its nodes have to serve: at the modes, and as finite neighbours
- * vary.
+ * The full conditionals of one axis that its nodes must resolve: at each mode, and at each state of
+ * its finite neighbours, or at a sample of them.
  */
 final class AxisConditionals {
   private static final int MAX_STATES = 32;

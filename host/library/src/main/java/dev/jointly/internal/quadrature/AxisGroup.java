@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Axes that terms link to one another. Given its finite variables, a group is independent of the
- * rest of the integrand.
+ * A connected component of the axes in the interaction graph. Given its finite variables, it is
+ * independent of the rest of the integrand.
  *
  * @param terms all the terms that involve it
  */
@@ -63,13 +63,15 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
     return Arrays.stream(terms.variables()).filter(v -> integrand.axis(v).isEmpty()).toArray();
   }
 
-  /** Whether branch and bound can take it on, once for each state of its finite variables. */
+  /**
+   * Whether it is small enough for branch and bound, once for each state of its finite variables.
+   */
   boolean isLowDimensional() {
     return axes.size() <= MAX_SEARCHED_AXES
         && Tables.cells(finiteVariables(), integrand.variables.levels()) <= MAX_SEARCHED_STATES;
   }
 
-  /** Whether its axes meet one another through whole powers alone, and no term has features. */
+  /** Whether its axes interact through polynomials alone, and it has no irregular term. */
   boolean hasPolynomialCoupling() {
     return irregularTerms().terms().isEmpty()
         && axes.stream()
@@ -83,7 +85,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
     return axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra);
   }
 
-  /** The terms that could hide a bump or a step. */
+  /** The terms that may have a narrow bump or a step. */
   Polynomial irregularTerms() {
     return terms.only(term -> {
       Monomial monomial = term.monomial();
@@ -96,13 +98,13 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
     });
   }
 
-  /** Whether Java code reads one of its axes. Nothing bounds that. */
+  /** Whether Java code, which has no interval extension, reads one of its axes. */
   boolean hasCode() {
     return irregularTerms().terms().stream()
         .anyMatch(term -> term.monomial().expression().hasCode(integrand::isUnboundedCode));
   }
 
-  /** Each axis's t at a position. */
+  /** Each axis's coordinate t at a point. */
   double[] coordinates(IntegrandPoint position) {
     return axes.stream().mapToDouble(axis -> position.coordinates[axis.variable()]).toArray();
   }

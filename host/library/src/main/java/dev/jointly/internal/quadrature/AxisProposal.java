@@ -13,27 +13,28 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 
 /**
- * A base distribution for one axis, and how particles move under it. They live on a whole line z,
- * which is mapped into the range of the axis's t, and rounded if that is a count. The base is z =
- * centre + unit·sinh(u) for a normal u, which lets it reach into heavy tails.
+ * The base distribution of annealing for one axis, and the Metropolis kernel that goes with it.
+ * Particles live on the real line z, which is mapped into the range of the axis's t, and rounded if
+ * that is a count. The base is Johnson's S_U family, z = centre + scale·sinh(u) with u normal,
+ * whose tails can be made heavy.
  *
  * @param sd the standard deviation of u
  * @param width about twice the standard deviation of the conditional of z
  */
 record AxisProposal(
     Axis axis, VariableTransform transform, double centre, double scale, double sd, double width) {
-  /** The share of a normal distribution that lies one standard deviation below its mean. */
+  /** Φ(−1). */
   private static final double ONE_SD_QUANTILE = 0.1587;
 
-  /** The base has the quantiles for this share within three standard deviations. */
+  /** The base covers the conditional's quantiles for this tail probability at |u| ≤ 3 sd. */
   private static final double TAIL_PROBABILITY = 1e-4;
 
-  /** With this, z has a standard deviation of a little over a quarter of the unit. */
+  /** With this, z has a standard deviation of a little over a quarter of the scale. */
   private static final double MIN_SD = 0.275;
 
   private static final int METROPOLIS_STEPS = 3;
 
-  /** A base that spans the axis's conditional at some positions. */
+  /** A base that spans the axis's conditionals at some points. */
   static AxisProposal of(Axis axis, List<IntegrandPoint> positions) {
     double half = axis.isCount() ? 0.5 : 0;
     VariableTransform transform =
@@ -85,7 +86,7 @@ record AxisProposal(
     return Double.isFinite(z) ? z : centre + Math.copySign(scale / 4, z);
   }
 
-  /** What turns the log density of t into that of z. */
+  /** log |dt/dz|. */
   double logJacobian(double z) {
     return transform.at(z).logJacobian();
   }
@@ -115,7 +116,7 @@ record AxisProposal(
     return -u * u / (2 * sd * sd);
   }
 
-  /** The log of the conditional over the base, up to a constant. */
+  /** The log importance weight, conditional over base, up to a constant. */
   private double logWeight(double z, double u, double cosh, UnivariateDensity conditional) {
     return logConditional(z, conditional) + Math.log(cosh) - logNormal(u);
   }
@@ -132,8 +133,9 @@ record AxisProposal(
   }
 
   /**
-   * A few Metropolis steps on a conditional. The first proposes afresh from the base, the second
-   * suits the conditional's width, and the third has a random scale, for other modes and other β.
+   * A few Metropolis–Hastings steps on a conditional: an independence proposal from the base, a
+   * random walk scaled to the conditional, and one with a random scale, for other modes and other
+   * β.
    */
   double metropolis(
       double start, UnivariateDensity conditional, double beta, SplittableRandom random) {

@@ -68,7 +68,9 @@ public final class CentralPoint {
     return point;
   }
 
-  /** Anderson's acceleration, which also reaches a fixed point that plain sweeps move away from. */
+  /**
+   * Anderson acceleration of the Gauss–Seidel sweeps, which also reaches a repelling fixed point.
+   */
   private void solve() {
     List<double[]> images = new ArrayList<>();
     List<double[]> residuals = new ArrayList<>();
@@ -103,7 +105,7 @@ public final class CentralPoint {
             + " point to assemble the joint at; give the model a 'reference'");
   }
 
-  /** The mix of the images, with weights that sum to 1, whose mix of steps is shortest. */
+  /** The affine combination of the iterates whose residual has the least norm. */
   private static double[] extrapolate(List<double[]> images, List<double[]> residuals) {
     double[] x = images.getLast().clone();
     double[] residual = residuals.getLast().clone();

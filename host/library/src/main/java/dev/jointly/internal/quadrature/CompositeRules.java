@@ -20,9 +20,10 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * Cuts each axis into cells with a few Gauss nodes each. Two rules are summed on the same cells: a
- * cell is halved where they disagree on its share, and a new one is added beside any open edge that
- * still has mass. This follows ridges, heavy tails and modes that lie far apart.
+ * Adaptive composite Gauss–Legendre quadrature on a tensor grid. Each axis is partitioned into
+ * cells, and rules of two orders are summed on them. A cell is bisected where the two disagree on
+ * its marginal, and the partition is extended wherever its outermost cell still has mass. This
+ * suits ridges, heavy tails and distant modes.
  */
 final class CompositeRules implements Refinement {
   private static final int MIN_NODES = Resolution.MAX_ENUMERATED;
@@ -36,10 +37,12 @@ final class CompositeRules implements Refinement {
   private static final double LOG_CUTOFF = 36;
 
   /**
-   * What the two rules say of one cell.
+   * One cell's local error estimates.
    *
-   * @param difference how far they differ on its share, which errors elsewhere also cause
-   * @param shapeError how far they differ on the spread of its mass, which errors elsewhere do not
+   * @param difference how far the rules differ on its probability, which errors elsewhere also
+   *     cause
+   * @param shapeError how far they differ on the mean and variance within it, which errors
+   *     elsewhere do not affect
    * @param lowerTailMass the mass that may lie beyond its lower end
    */
   private record CellError(
@@ -95,7 +98,10 @@ final class CompositeRules implements Refinement {
     cells.put(axis.variable(), requireAtMost(axis, merge(axis, all, false), MAX_CELLS));
   }
 
-  /** The finest cells of several covers. Where states went untried, gaps are filled as finely. */
+  /**
+   * The common refinement of several partitions. Where only a sample of states was tried, gaps are
+   * filled as finely.
+   */
   private static List<Cell> merge(Axis axis, List<Cell> all, boolean fill) {
     NavigableMap<Double, Integer> opened = new TreeMap<>();
     for (Cell cell : all) {
@@ -174,7 +180,7 @@ final class CompositeRules implements Refinement {
                 .sum();
         worst = Math.max(worst, own.stream().mapToDouble(CellError::shapeError).max().orElse(0));
       }
-      // Twice the gap covers a corner that runs across the cells, where the error falls as 1/n².
+      // Twice the difference covers a kink oblique to the axes, where the error falls as 1/n².
       error = 2 * error + 30 * tailMass + omittedMass;
       stalls = error > leastError / 1.5 && error > 60 * tailMass ? stalls + 1 : 0;
       leastError = Math.min(leastError, error);
@@ -194,8 +200,8 @@ final class CompositeRules implements Refinement {
       double edge = 1e-3 * allowed / axes.size();
       double least = Math.max(worst * 1e-4, Math.min(worst / 4, allowed / (100 * axes.size())));
       boolean changed = false;
-      // Cells too wide for a rare conditional make doubt on its neighbours' axes, and not their
-      // own.
+      // Cells too wide for a rare conditional cause errors on its neighbours' axes, and not on
+      // their own.
       boolean stalled = stalls % 3 == 2;
       for (int a = 0; !stalled && a < axes.size(); a++) {
         changed |=

@@ -8,9 +8,9 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Exchanges one axis's node for a value from its conditional. Not thread-safe. */
+/** Redraws one coordinate from its full conditional, by inverting the CDF. Not thread-safe. */
 final class ConditionalRedraw {
-  /** How many conditionals all the axes together remember. Each takes a few kilobytes. */
+  /** How many inverse CDFs are cached, over all the axes. Each takes a few kilobytes. */
   private static final int CACHE_ENTRIES = 4096;
 
   /** A conditional, with ½·|1 − I/S| for its integral I and its sum S over the nodes. */
@@ -21,7 +21,7 @@ final class ConditionalRedraw {
   private final int[] neighbours;
   private final int capacity;
 
-  /** By the places of the neighbours, which repeat where they are levels, counts or nodes. */
+  /** Keyed by the neighbours' coordinates, which repeat where they are levels, counts or nodes. */
   private final Map<double[], InverseCdf> cache = new TreeMap<>(Arrays::compare);
 
   ConditionalRedraw(Integrand integrand, Axis axis, Nodes nodes) {

@@ -12,8 +12,9 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * Starts from which particles can show mass that a base misses: the modes, points along the ridges
- * and in the tails about them, and other states of the finite variables. Not thread-safe.
+ * Overdispersed starting points for the reverse check of annealing, which can reveal mass that the
+ * base misses: the modes, points along ridges and in the tails, and other states of the finite
+ * variables. Not thread-safe.
  */
 final class ContinuousModeSearch {
   /** Starts beyond the modes, at the least. */
@@ -24,15 +25,18 @@ final class ContinuousModeSearch {
 
   private static final double FAR = 1e12;
 
-  /** A start is drawn in while the mass about it is this far below its mode's, in logs. */
+  /** A start is shrunk towards its mode while its log mass is this far below the mode's. */
   private static final double LOG_CUTOFF = 15;
 
-  /** The effort to spend on following ridges, in peaks of polynomial conditionals. */
+  /** The work allowed for profiling, counted in maximisations of polynomial conditionals. */
   private static final double EFFORT = 4000;
 
   private static final int MIN_BUDGET = 32;
 
-  /** So many axes are swept as hubs, and more if they are in twice as many terms as some other. */
+  /**
+   * So many axes of highest degree are profiled, and more if they have twice the degree of some
+   * other.
+   */
   private static final int MIN_HUBS = 3;
 
   private static final int MAX_HUBS = 12;
@@ -45,7 +49,7 @@ final class ContinuousModeSearch {
   private final SplittableRandom random;
   private final int first;
 
-  /** How many more times the rest of a state may follow one coordinate. */
+  /** How many more times the rest of a state may be optimised with one coordinate fixed. */
   private int budget;
 
   ContinuousModeSearch(ParticleSpace space, SplittableRandom random) {
@@ -75,8 +79,9 @@ final class ContinuousModeSearch {
   }
 
   /**
-   * States with a hub clamped at doubling distances from a mode, and the rest redrawn. The hub's
-   * margin can have a second phase there, where the density has no mode.
+   * States with a high-degree variable fixed at doubling distances from a mode, and the rest
+   * redrawn. That variable's marginal can have a second mode there, where the joint density has
+   * none.
    */
   private List<double[]> profileStarts(double[] mode) {
     List<Integer> order = byDegree(first, mode.length);
@@ -122,7 +127,7 @@ final class ContinuousModeSearch {
   }
 
   /**
-   * Typical states with a finite variable clamped to another level, which the rest have followed.
+   * Typical states with one finite variable fixed at another level, and the rest redrawn given it.
    */
   private List<double[]> perturbed(List<double[]> typical, int most) {
     int[] levels = space.levels();
@@ -151,7 +156,9 @@ final class ContinuousModeSearch {
     return optimiseRest ? space.redrawn(state, first - 1, random) : state;
   }
 
-  /** A mode with one axis moved, which the others may follow, or with all of them moved. */
+  /**
+   * A mode with one axis displaced and the others optionally re-optimised, or with all displaced.
+   */
   private double[] overdispersed(double[] mode, boolean optimiseRest) {
     int axes = space.proposals().size();
     int held = optimiseRest ? random.nextInt(axes) : -1;

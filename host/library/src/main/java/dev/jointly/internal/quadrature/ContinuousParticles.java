@@ -19,7 +19,9 @@ import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Particles over what is left of a density once its normal blocks are integrated out. */
+/**
+ * Particles for annealed importance sampling of a density whose normal blocks are integrated out.
+ */
 final class ContinuousParticles implements Population.Source {
   /** So many modes get components at once. More do if the reverse check finds them missed. */
   private static final int FEW_MODES = 8;

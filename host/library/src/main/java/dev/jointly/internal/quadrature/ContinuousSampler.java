@@ -21,11 +21,11 @@ import java.util.SplittableRandom;
 /**
  * Independent draws from a density.
  *
- * <p>The engine draws a node of every axis. Then each axis in turn gives up its node for a value
- * from its true conditional, given the values drawn so far and the nodes of the rest. Where an
- * axis's rule sums that conditional to S and its integral is I, the exchange moves the distribution
- * of the others by ½·E|1 − I/S| in total variation, and by nothing else. So the draws measure their
- * own error. Normal blocks come last, in closed form.
+ * <p>The engine draws a node of every axis from the discretised joint. Each coordinate is then
+ * redrawn in turn from its exact conditional, given the values drawn so far and the nodes of the
+ * rest, by inverting its CDF. If the axis's rule sums that conditional to S and its integral is I,
+ * the redraw changes the distribution of the others by ½·E|1 − I/S| in total variation, so the
+ * sample estimates its own error. Normal blocks are drawn last, in closed form.
  */
 final class ContinuousSampler {
   /** The error allowed, unless the accuracy asked for is loose. It takes 10¹⁰ draws to show. */
@@ -142,7 +142,7 @@ final class ContinuousSampler {
   }
 
   /**
-   * Draws the normal blocks given a position, and returns the free variables in the model's units.
+   * Draws the normal blocks given the rest, and returns the free variables in the model's units.
    */
   static double[] complete(Centring centring, IntegrandPoint position, SplittableRandom random) {
     double[] point = position.point.clone();

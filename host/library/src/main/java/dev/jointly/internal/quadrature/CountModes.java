@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * A count that another variable measures closely gives the density a mode at each of its values, so
- * a climb that moves one variable at a time stops at the first.
+ * A count that another variable measures precisely gives the density a local mode at each of its
+ * values, and coordinate ascent stops at the first. This searches the profile density of the count.
  */
 final class CountModes {
   private static final int MAX_COUNTS = 16;
@@ -18,7 +18,7 @@ final class CountModes {
 
   private CountModes() {}
 
-  /** A point above a mode, if moving counts for their neighbours to follow leads to one. */
+  /** A point higher than a mode, if moving counts and re-optimising their neighbours finds one. */
   static Optional<IntegrandPoint> higherMode(IntegrandPoint mode) {
     IntegrandPoint best = mode;
     for (Axis axis :

@@ -26,12 +26,15 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * What the nodes of a group of any size must resolve: a box that holds all its modes, and the
- * features of its terms. Mass beyond the box falls away from it, so nodes that resolve the box see
- * that mass at their edges.
+ * What the nodes of a group of any dimension must resolve: a box that encloses all its modes, and
+ * the bumps, steps and kinks of its terms. Outside the box the density decreases monotonically, so
+ * the mass there shows at the outermost nodes.
  */
 final class EnclosedModes {
-  /** The most that another mode's log density may tilt from the rule's own between two nodes. */
+  /**
+   * The most that the log ratio of another mode's density to the rule's weight may change between
+   * two nodes.
+   */
   private static final double MAX_LOG_RATIO = 8;
 
   /** A cell in the box may be this many times as wide as a conditional's peak there. */
@@ -126,7 +129,7 @@ final class EnclosedModes {
     return new Resolution(group.axes().get(axis));
   }
 
-  /** An axis whose kinks fence in the features of its own terms. */
+  /** An axis with breakpoints that isolate the bumps, steps and kinks of its own terms. */
   Axis withFeatureBreakpoints(int axis) {
     Resolution own = ownFeatures.get(axis);
     Axis plain = group.axes().get(axis);
@@ -138,7 +141,10 @@ final class EnclosedModes {
                 .mapToDouble(Cell::from));
   }
 
-  /** Whether single Gauss rules, whose weights hold the axes' own terms, see every mode. */
+  /**
+   * Whether single Gauss rules, whose weight functions hold the axes' own terms, resolve every
+   * mode.
+   */
   boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
     for (int a = 0; a < group.axes().size(); a++) {
       double[] nodes = rules.apply(group.axes().get(a)).nodes();
@@ -178,8 +184,8 @@ final class EnclosedModes {
   }
 
   /**
-   * Nodes must reach through the bulk of every conditional, or to the end of the range. A wide
-   * state that each of many axes saw only in part would not be seen at all.
+   * Nodes must span the bulk of every conditional, or reach the end of the range. A wide mixture
+   * component that each of many axes covered only in part would be missed altogether.
    */
   private boolean spans(int axis, int side, double[] nodes) {
     VariableTransform scale = group.axes().get(axis).transform();
@@ -218,7 +224,8 @@ final class EnclosedModes {
       for (int v : finite) {
         position.set(v, random.nextInt(algebra.variables().levels()[v]));
       }
-      // Axes that were scattered apart pull against each other as no mass does, so let them follow.
+      // Independently dispersed coordinates give atypical conditionals, so take two sweeps of
+      // coordinate ascent.
       for (int a = 0; condition >= 4 && a < 2 * axes.size(); a++) {
         position.moveToConditionalMode(axes.get(a % axes.size()).variable());
       }

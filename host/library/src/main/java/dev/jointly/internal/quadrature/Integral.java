@@ -267,7 +267,7 @@ public final class Integral {
     return new ContinuousSampler(centred(engine), engine, count, seed).within(accuracy);
   }
 
-  /** The density as particles explore it, over the free variables. */
+  /** The density over the free variables, as a target for annealing. */
   public Population.Source particles(ContractionEngine engine) {
     Centring centred = centred(engine);
     MarginalisedDensity marginalised = centred.marginalised();

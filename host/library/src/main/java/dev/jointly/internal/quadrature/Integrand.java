@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** A log density, indexed so that each variable's conditional is quick to read off. Immutable. */
 final class Integrand {
   /**
-   * A term, taken apart.
+   * A term, factored into functions of one variable and the rest.
    *
    * @param univariateTerms for each variable of the scope, the index of its own function, or -1
    * @param multivariate the atoms of several variables

@@ -72,7 +72,7 @@ final class IntegrandPoint {
     }
   }
 
-  /** Moves a variable to the top of its whole conditional. A level gives way only to a likelier. */
+  /** Moves a variable to the global mode of its conditional. A tie keeps the current level. */
   void moveToConditionalMode(int variable) {
     Optional<Axis> axis = integrand.axis(variable);
     if (axis.isPresent()) {
@@ -139,7 +139,7 @@ final class IntegrandPoint {
     return logs;
   }
 
-  /** The log density of the places, without the integrand's constant. */
+  /** The log density of the transformed coordinates, without the integrand's constant. */
   double logDensity() {
     double logDensity = sum(integrand.factoredTerms, integrand.tables);
     for (double logJacobian : logJacobians) {

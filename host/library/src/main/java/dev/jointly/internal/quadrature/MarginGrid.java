@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Asks for the joint margin of some variables, at evenly spaced points along each axis. */
+/** The joint marginal density of some variables, at evenly spaced points along each axis. */
 final class MarginGrid implements Functional {
   /**
    * The points cover the quantiles this far from 0 and 1, and a quarter as much again each side.
@@ -31,7 +31,7 @@ final class MarginGrid implements Functional {
   /**
    * Lays out the points.
    *
-   * @param converged a reading with shares, which says where the mass is
+   * @param converged an estimate with marginals, which locate the mass
    * @param origin what the variables are measured from, so that the points are round without it
    */
   MarginGrid(

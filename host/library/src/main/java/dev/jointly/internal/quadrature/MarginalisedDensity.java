@@ -45,7 +45,7 @@ record MarginalisedDensity(
   /** The nodes that an axis is taken to have, before any is known. */
   private static final int USUAL_NODES = 16;
 
-  /** Joining neighbours with no more states than this is cheap whatever else the model has. */
+  /** A clique of neighbours with no more states than this is cheap whatever else the model has. */
   private static final double SMALL_CLIQUE_STATES = 1 << 16;
 
   private static final double SMALL_TOTAL_STATES = 1 << 26;
@@ -145,7 +145,7 @@ record MarginalisedDensity(
     return true;
   }
 
-  /** The same with further modes, which are found by climbing from these positions. */
+  /** The same with further modes, found by local search from these points. */
   MarginalisedDensity withModesFrom(List<IntegrandPoint> starts) {
     return new MarginalisedDensity(
         algebra,
@@ -192,7 +192,7 @@ record MarginalisedDensity(
     return Arrays.stream(density.free()).filter(v -> !eliminated.get(v)).toArray();
   }
 
-  /** What the planner makes of a graph with the same links, once some groups are integrated out. */
+  /** The planned cost of a graph with the same edges, once some groups are integrated out. */
   private static double operations(
       Density density,
       Polynomial terms,

@@ -15,9 +15,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows that nodes leave no mass unseen, which no comparison of rules can do. Each group of axes is
- * {@linkplain SearchedMass searched} if it is small, and otherwise has its {@linkplain
- * EnclosedModes modes enclosed}. Not thread-safe.
+ * Bounds the mass that the nodes omit, which no comparison of two rules can do. Each group of axes
+ * gets {@linkplain SearchedMass branch and bound} if it has few dimensions, and otherwise an
+ * {@linkplain EnclosedModes enclosure of its modes}. Not thread-safe.
  */
 final class MassBound {
   /**
@@ -111,13 +111,16 @@ final class MassBound {
     tolerance = Math.min(accuracy, moments.isPresent() ? 1e-7 : 1e-4) / (10 * groups.size());
   }
 
-  /** The parts of the moments' functions that lie in a group. */
+  /** The factors of the tail weights that involve a group. */
   private Optional<TailWeights> own(AxisGroup group) {
     int[] variables = group.axes().stream().mapToInt(Axis::variable).toArray();
     return moments.map(all -> all.restrictedTo(variables));
   }
 
-  /** Whether some group is small, and has terms that a search bounds better than slopes do. */
+  /**
+   * Whether some small group has terms that branch and bound handles better than the monotonicity
+   * test.
+   */
   boolean prefersCompositeRules() {
     return bounds.stream()
         .anyMatch(p ->
@@ -144,7 +147,7 @@ final class MassBound {
     return partitions;
   }
 
-  /** By variable, each axis with kinks that fence in the features of its own terms. */
+  /** By variable, each axis with breakpoints that isolate the abrupt changes of its own terms. */
   Map<Integer, Axis> axesWithBreakpoints() {
     Map<Integer, Axis> axes = new HashMap<>();
     for (GroupBound bound : bounds) {
@@ -155,7 +158,7 @@ final class MassBound {
     return axes;
   }
 
-  /** Whether a single Gauss rule for each axis sees every mode. */
+  /** Whether a single Gauss rule for each axis resolves every mode, and every statistic. */
   boolean isResolvedBy(Function<Axis, QuadratureRule> rules) {
     return bounds.stream().allMatch(bound -> bound.enclosed().isResolvedBy(rules))
         && statisticFeatures().areResolvedBy(rules);
@@ -191,8 +194,8 @@ final class MassBound {
   }
 
   /**
-   * Places from which climbs reach the modes of every small group. A group whose terms have
-   * features must not fail its search, since no climb need find those.
+   * Points from which local search reaches the modes of every small group. Branch and bound must
+   * not fail on a group with irregular terms, since coordinate ascent need not find their peaks.
    */
   List<IntegrandPoint> starts() {
     List<IntegrandPoint> starts = new ArrayList<>();

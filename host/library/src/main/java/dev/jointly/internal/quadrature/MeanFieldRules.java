@@ -20,8 +20,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Gives each axis the Gauss rule of its own mean-field density. A dozen nodes are often enough, so
- * this reaches models in which many variables all meet.
+ * A tensor product of Gauss rules, each with its variable's mean-field density as weight function.
+ * A dozen nodes are often enough, so this suits dense models of many variables.
  */
 final class MeanFieldRules implements Refinement {
   private static final int[] SINGLE_STEPS = {3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 18, 20};
@@ -173,7 +173,7 @@ final class MeanFieldRules implements Refinement {
     return massBound.isResolvedBy(axis -> Objects.requireNonNull(current.get(axis.variable())));
   }
 
-  /** A sum that has not reached a mode would look settled too, so each needs nodes of its own. */
+  /** Rules that all miss a mode would agree too, so each mode needs nodes of its own. */
   private boolean samplesEveryPeak(Map<Integer, QuadratureRule> current) {
     for (Map.Entry<Integer, QuadratureRule> entry : current.entrySet()) {
       double[] nodes = entry.getValue().nodes();

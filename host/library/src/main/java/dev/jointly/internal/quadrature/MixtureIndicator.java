@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /**
  * A finite variable whose levels give some axes conditionals that barely overlap, as a spike and a
- * slab do. Gibbs updates seldom change it, so it jumps together with those axes.
+ * slab do. Gibbs updates seldom change it, so it gets a joint Metropolis move with those axes.
  *
  * @param coordinate its coordinate
  * @param axes their coordinates
@@ -26,7 +26,7 @@ record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> pro
   /** Conditionals barely overlap if together they span more than so many of the least width. */
   private static final double MIN_SEPARATION = 6;
 
-  /** The switches of a space. No axis belongs to two. */
+  /** The mixture indicators of a space. No axis belongs to two. */
   static List<MixtureIndicator> of(ParticleSpace space) {
     List<MixtureIndicator> indicators = new ArrayList<>();
     int first = space.finite().length;
@@ -131,7 +131,7 @@ record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> pro
     }
   }
 
-  /** The terms of a component's log density that a jump changes. */
+  /** The terms of a component's log density that the joint move changes. */
   private double logBase(ParticleSpace.Component component, double[] state) {
     int level = (int) state[coordinate];
     double sum = component.levels().logs()[coordinate][level];

@@ -19,20 +19,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The modes that seeded climbs find. Each step of a climb moves one variable to the highest peak of
- * its whole conditional.
+ * The local modes that coordinate ascent finds from seeded restarts. Each step moves one variable
+ * to the global mode of its conditional.
  *
  * @param found the distinct modes, highest first; there is at least one
- * @param everyState whether there was a climb for every state of the finite variables that meet an
- *     axis
+ * @param everyState whether there was a restart for every state of the finite variables that
+ *     interact with an axis
  */
 record Modes(List<Mode> found, boolean everyState) {
   /**
    * A mode, with its log density.
    *
    * @param logDensityLowerBound that, less what rounding may have added
-   * @param logMass roughly the log of its mass, which serves to compare modes. Among many axes, a
-   *     low wide mode can outweigh a high one.
+   * @param logMass a Laplace-like estimate of the log of its mass, which serves to compare modes.
+   *     In many dimensions, a low wide mode can outweigh a high one.
    */
   record Mode(
       IntegrandPoint position, double logDensity, double logDensityLowerBound, double logMass) {
@@ -41,7 +41,7 @@ record Modes(List<Mode> found, boolean everyState) {
     }
   }
 
-  /** What rounding may add to a height, relative to the size of its terms. */
+  /** The rounding error of a log density, relative to the size of its terms. */
   private static final double RELATIVE_ROUNDING = 1e-13;
 
   private static final int MAX_STATES = 64;
@@ -58,7 +58,7 @@ record Modes(List<Mode> found, boolean everyState) {
     double states = Tables.cells(finite, levels);
     boolean everyState = states <= MAX_STATES;
     double effort = integrand.axes.stream().mapToDouble(axis -> axis.degree() < 0 ? 20 : 1).sum();
-    // Where branch and bound will find every mode, climbs need only find a first one.
+    // Where branch and bound will find every mode, coordinate ascent need only find one.
     boolean searched =
         integrand.axes.size() <= AxisGroup.MAX_SEARCHED_AXES
             && AxisGroup.of(integrand).stream().allMatch(g -> g.isLowDimensional() && !g.hasCode());
@@ -136,7 +136,7 @@ record Modes(List<Mode> found, boolean everyState) {
     return found.stream().filter(mode -> mode.logMass() >= most - logCutoff).toList();
   }
 
-  /** The same modes with positions of their own, for use by one thread. */
+  /** The same modes with points of their own, for use by one thread. */
   Modes copy() {
     return new Modes(
         found.stream()
@@ -209,7 +209,7 @@ record Modes(List<Mode> found, boolean everyState) {
         .orElse(0);
   }
 
-  /** These modes and those nearest to some positions, with their finite variables held. */
+  /** These modes and those nearest to some points, whose finite variables are held fixed. */
   Modes withLocalSearches(List<IntegrandPoint> starts) {
     List<Mode> modes = new ArrayList<>(found);
     for (IntegrandPoint start : starts) {
@@ -218,7 +218,7 @@ record Modes(List<Mode> found, boolean everyState) {
     return new Modes(ranked(modes), everyState);
   }
 
-  /** A pattern search, which unlike a climb does not leap to a higher mode nearby. */
+  /** A compass search, which unlike coordinate ascent stays in its own basin. */
   private static Mode patternSearch(IntegrandPoint position) {
     List<Axis> axes = position.integrand.axes;
     double[] steps = axes.stream().mapToDouble(axis -> position.width(axis) / 4).toArray();
@@ -256,7 +256,10 @@ record Modes(List<Mode> found, boolean everyState) {
     return position;
   }
 
-  /** The exponents of several variables, such as a mixture's, whose tops a climb could pass by. */
+  /**
+   * The exponents of several variables, such as a mixture's, whose maxima coordinate ascent could
+   * miss.
+   */
   private static Stream<Polynomial> exponents(Polynomial sum) {
     return sum.terms().stream()
         .flatMap(term -> IntStream.range(0, term.monomial().size()).mapToObj(term.monomial()::atom))
@@ -274,7 +277,7 @@ record Modes(List<Mode> found, boolean everyState) {
     }
   }
 
-  /** Two climbs found one mode if there is no valley half-way between their ends. */
+  /** Two searches found the same mode if there is no valley between their results. */
   private static boolean isSame(Mode a, Mode b) {
     Integrand integrand = a.position.integrand;
     for (int v : integrand.active) {
@@ -304,7 +307,8 @@ record Modes(List<Mode> found, boolean everyState) {
         }
       }
       double reached = position.logDensity();
-      // Along a ridge single steps are tiny, so go on the way that the last sweeps went.
+      // Coordinate steps along a ridge are tiny, so extrapolate the last sweeps, as Hooke and
+      // Jeeves do.
       for (double[] from :
           sweep == 0 || integrand.axes.isEmpty() ? List.<double[]>of() : List.of(before, older)) {
         for (int doubling = 0; doubling < 60; doubling++) {
@@ -328,7 +332,7 @@ record Modes(List<Mode> found, boolean everyState) {
     return new Mode(position, logDensity);
   }
 
-  /** The position moved away from other places, by a multiple of its distance from them. */
+  /** The point x + multiple·(x − from). */
   private static IntegrandPoint extrapolate(
       IntegrandPoint position, double[] from, double multiple) {
     IntegrandPoint moved = position.copy();

@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Asks for each free variable's margin: a finite one's probabilities, and any other's mean and
- * standard deviation.
+ * Each free variable's margin: a finite one's probabilities, and any other's mean and standard
+ * deviation.
  */
 final class Moments implements Functional {
-  /** A block's features over all its cases, with each member's share of each. */
+  /** A block's features over all its cases, with each member's loading on each. */
   private record Block(
       int[] members,
       List<Polynomial> features,
@@ -67,7 +67,7 @@ final class Moments implements Functional {
     return sum;
   }
 
-  /** One variable's part of a reading. */
+  /** One variable's part of an estimate. */
   double[] of(int variable, QuadratureEstimate estimate) {
     return Arrays.copyOfRange(estimate.values(), starts[variable], starts[variable + 1]);
   }

@@ -19,7 +19,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
-/** Sums an integrand over sets of nodes, all within one limit on time. It asks for log Z alone. */
+/**
+ * Sums an integrand over sets of nodes, all within one time limit. As a functional, it is log Z.
+ */
 final class NodeEvaluator implements Functional {
   /** What a refusal by the clock calls the work. */
   static final String SEARCH = "finding where the mass lies";
@@ -92,7 +94,7 @@ final class NodeEvaluator implements Functional {
     return nodes;
   }
 
-  /** The place of a variable among the active ones. */
+  /** The index of a variable among the active ones. */
   int indexOf(int variable) {
     return Arrays.binarySearch(integrand.active, variable);
   }

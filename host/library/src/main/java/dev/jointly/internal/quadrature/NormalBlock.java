@@ -29,7 +29,8 @@ import java.util.stream.IntStream;
  */
 record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, double rounding) {
   /**
-   * A share of the members' conditional moments, which is 0 outside its state.
+   * The members' conditional mean and covariance at one state of the finite variables; 0 at the
+   * others.
    *
    * @param features functions of the rest, whose sum with the loadings is each member's mean
    * @param loadings by feature, and then by member
@@ -160,7 +161,10 @@ record NormalBlock(int[] members, Polynomial logIntegral, List<Case> cases, doub
       }
     }
 
-    /** The gate and the contrasts both pick out this state; the second cancel against formulas. */
+    /**
+     * The indicator and the contrasts both select this state; the contrasts cancel against
+     * formulas.
+     */
     Case integrate(
         Algebra algebra, Polynomial indicator, Polynomial contrasts, Polynomial.Builder log) {
       Cholesky precision = Cholesky.of(n, rows, columns, Arrays.copyOf(values, count));

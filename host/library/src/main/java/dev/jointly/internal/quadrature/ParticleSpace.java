@@ -17,15 +17,15 @@ import java.util.stream.DoubleStream;
  *
  * @param finite the finite variables
  * @param proposals for each axis, the base that spans all the modes
- * @param modes the positions of those, highest first, which must be copied before use
+ * @param modes the points of those, highest first, which must be copied before use
  */
 record ParticleSpace(
     Integrand integrand, int[] finite, List<AxisProposal> proposals, List<IntegrandPoint> modes) {
   private static final int GRID = 16;
 
   /**
-   * A component of a base distribution. Its coordinates are independent, except that a switch
-   * chooses the walks of its own axes.
+   * A component of the base distribution. Its coordinates are independent, except that a mixture
+   * indicator selects the proposals of its own axes.
    *
    * @param indicators all that the space has, or none
    */
@@ -39,7 +39,7 @@ record ParticleSpace(
       return new Component(levels, proposals, all);
     }
 
-    /** The walks at the levels with which a state begins. */
+    /** The proposals at the levels with which a state begins. */
     List<AxisProposal> proposalsAt(double[] state) {
       if (indicators.isEmpty()) {
         return proposals;
@@ -134,14 +134,17 @@ record ParticleSpace(
     return position;
   }
 
-  /** Moves each coordinate but one to the peak of its conditional, outwards from that one. */
+  /**
+   * Profiles: moves each coordinate but one to its conditional mode, outwards from the fixed one.
+   */
   double[] profiled(double[] state, int fixed) {
     return profiled(state, fixed, IntegrandPoint::moveToConditionalMode);
   }
 
   /**
-   * The same with draws in place of peaks. A phase that owes its mass to volume holds only so: at
-   * the peaks, the held coordinate would go straight back.
+   * The same with draws in place of modes. A region whose mass comes from its volume, as in a
+   * funnel, is stable only so: at the conditional modes, the fixed coordinate would go straight
+   * back.
    */
   double[] redrawn(double[] state, int fixed, SplittableRandom random) {
     return profiled(
@@ -166,7 +169,7 @@ record ParticleSpace(
     return coordinate < finite.length ? finite[coordinate] : proposal(coordinate).axis().variable();
   }
 
-  /** The walk of an axis's coordinate. */
+  /** The proposal of an axis's coordinate. */
   AxisProposal proposal(int coordinate) {
     return proposals.get(coordinate - finite.length);
   }
@@ -190,12 +193,12 @@ record ParticleSpace(
     }
   }
 
-  /** The log density of a state, whose position is at hand. */
+  /** The log density of a state, whose point is at hand. */
   double logDensity(double[] state, IntegrandPoint position) {
     return position.logDensity() + logJacobian(state);
   }
 
-  /** What turns a log density of the axes' t into one of the state. */
+  /** The log Jacobian from the axes' t to the state. */
   double logJacobian(double[] state) {
     double sum = 0;
     for (int i = 0; i < proposals.size(); i++) {

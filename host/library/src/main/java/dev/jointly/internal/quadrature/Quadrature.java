@@ -17,9 +17,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Settles questions about a reduced density, by whichever nodes suit it. Not thread-safe. */
+/**
+ * Estimates functionals of a marginalised density, by whichever family of rules suits it. Not
+ * thread-safe.
+ */
 final class Quadrature {
-  /** Cells are tried first, where Gauss rules are in doubt, up to this many operations a sum. */
+  /**
+   * Where single Gauss rules are doubtful, composite rules are tried first, up to this many
+   * operations a sum.
+   */
   private static final double MAX_COMPOSITE_OPERATIONS = 2e10;
 
   final NodeEvaluator evaluator;
@@ -51,7 +57,7 @@ final class Quadrature {
         new NodeEvaluator(integrand, algebra, engine, negligibleLogWeight, roundingError, least);
   }
 
-  /** What bounds the mass that a question depends on. */
+  /** The bound on omitted mass that a functional needs. */
   MassBound massBound(Functional functional, double accuracy) {
     return new MassBound(algebra, modes, accuracy, functional.moments(), evaluator::checkLimits);
   }
@@ -76,7 +82,7 @@ final class Quadrature {
       } catch (NoAnswerException e) {
         costly |= e instanceof TooCostlyException;
         double own = refinement == null ? Double.POSITIVE_INFINITY : refinement.leastError();
-        // A way that never got as far as a sum has less to say than one that did.
+        // A refinement that never reached a sum has a less useful message than one that did.
         cause =
             Double.isFinite(own) || cause.toString().isEmpty() || Double.isInfinite(leastError)
                 ? e.message()
@@ -111,7 +117,7 @@ final class Quadrature {
     }
   }
 
-  /** Gauss rules could step over a feature of the functions through which the variables meet. */
+  /** Single Gauss rules could miss an abrupt change in an interaction or in a statistic. */
   private List<Supplier<Refinement>> refinements(MassBound massBound, double accuracy) {
     Integrand integrand = evaluator.integrand;
     Supplier<Refinement> cells = () -> new CompositeRules(evaluator, modes, massBound, accuracy);

@@ -7,12 +7,12 @@ import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.quadrature.univariate.Nodes;
 
 /**
- * What one set of nodes gives.
+ * The estimate of a functional from one set of nodes.
  *
  * @param logZ the log of the sum, without the integrand's constant
  * @param rounding its rounding error
  * @param marginals the probability of each node of each active variable, if they were asked for
- * @param values the further numbers that the question asks for
+ * @param values the functional's further values
  * @param scales what an error in each of them is measured against
  */
 record QuadratureEstimate(
@@ -43,12 +43,15 @@ record QuadratureEstimate(
     return new QuadratureEstimate(nodes, logZ, rounding, backend, marginals, newValues, newScales);
   }
 
-  /** What the nodes may leave of an accuracy; where rounding takes it all, no more than noise. */
+  /**
+   * The part of an accuracy left for discretisation error; where rounding takes it all, a few times
+   * that.
+   */
   double tolerance(double accuracy) {
     return rounding < 0.9 * accuracy ? 0.99 * accuracy - rounding : 8 * rounding;
   }
 
-  /** How far two readings differ, in the units of an error in log Z. */
+  /** How far two estimates differ, in the units of an error in log Z. */
   double distance(QuadratureEstimate other) {
     double distance = Math.abs(logZ - other.logZ);
     for (int i = 0; i < values.length; i++) {

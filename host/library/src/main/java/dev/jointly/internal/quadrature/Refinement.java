@@ -2,9 +2,9 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.quadrature.univariate.Nodes;
 
-/** A way to choose finer and finer nodes until an answer settles. */
+/** A sequence of finer and finer rules, which runs until an estimate converges. */
 interface Refinement {
-  /** An answer that has settled, with an estimate of what the nodes still leave in its log Z. */
+  /** An estimate that has converged, with an estimate of its discretisation error. */
   record Converged(QuadratureEstimate estimate, double error) {}
 
   /** Nodes of about the number that the answer will need. */

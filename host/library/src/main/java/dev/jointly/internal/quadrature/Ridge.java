@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 /**
  * A direction along which the density stays high much further than along any axis. Steps along it
- * are straight in t, and whole for counts, so they also cross the teeth of a comb.
+ * are linear in t, and integer for counts, so they also cross between the local modes of a count.
  *
  * @param step for each axis, the change in t from the mode to the further end
  * @param ends the states at which it ends
@@ -28,7 +28,7 @@ record Ridge(double[] step, List<double[]> ends) {
   /** The fall in log density at which a ridge ends. */
   private static final double LOG_DROP = 3;
 
-  /** The ridges through the highest mode, found by moving an axis for the others to follow. */
+  /** The ridges through the highest mode, found by profiling one axis at a time. */
   static List<Ridge> of(ParticleSpace space) {
     List<Ridge> ridges = new ArrayList<>();
     int axes = space.proposals().size();
@@ -71,7 +71,8 @@ record Ridge(double[] step, List<double[]> ends) {
       state[coordinate] +=
           side * Math.scalb(MIN_LENGTH * space.proposals().get(axis).width(), doubling);
       state = space.profiled(state, coordinate);
-      // A step may land between the teeth of a comb, so a ridge ends only after a few misses.
+      // A step may land between two local modes of a count, so a ridge ends only after a few
+      // misses.
       misses = space.logDensity(state, space.position(state)) > floor ? 0 : misses + 1;
       furthest = misses == 0 ? Optional.of(state) : furthest;
     }

@@ -20,7 +20,9 @@ import java.util.function.IntToDoubleFunction;
 final class SearchedMass {
   private record Search(int[] state, BranchAndBound result) {}
 
-  /** A climb costs about as much as a search, so only the heaviest boxes start one. */
+  /**
+   * A local search costs about as much as branch and bound, so only the heaviest boxes start one.
+   */
   private static final int MAX_STARTS = 128;
 
   private final AxisGroup group;
@@ -83,7 +85,7 @@ final class SearchedMass {
     return resolution.cells(most);
   }
 
-  /** A bound on the share of the mass that the cells leave out or step over. */
+  /** A bound on the fraction of the mass that the cells omit or do not resolve. */
   double omittedMass() {
     return searches.stream().mapToDouble(search -> search.result.omittedMass()).max().orElse(0);
   }
@@ -96,7 +98,10 @@ final class SearchedMass {
         .orElse(0);
   }
 
-  /** A position, moved to each place from which a climb could reach a mode of this group. */
+  /**
+   * Copies of a point, moved to each start from which local search could reach a mode of this
+   * group.
+   */
   List<IntegrandPoint> starts(IntegrandPoint mode) {
     List<IntegrandPoint> starts = new ArrayList<>();
     for (Search search : searches) {

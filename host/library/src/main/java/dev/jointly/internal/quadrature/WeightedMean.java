@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The top h²/2s of a normal log density −s·z²/2 + h·z whose precision is a sum, s = Σ sᵢ. With h =
- * Σ sᵢ·mᵢ + r, that is
+ * The maximum h²/2s of a normal log density −s·z²/2 + h·z whose precision is a sum, s = Σ sᵢ. With
+ * h = Σ sᵢ·mᵢ + r, that is
  *
  * <pre>Σ sᵢ·mᵢ²/2 − Σ_{i&lt;j} sᵢ·sⱼ·(mᵢ − mⱼ)²/2s + r·(2h − r)/2s.</pre>
  *
@@ -25,7 +25,7 @@ final class WeightedMean {
   private WeightedMean() {}
 
   /**
-   * Forms the top.
+   * Forms the maximum.
    *
    * @param linear the coefficient of each monomial of h, in an array of one
    * @param indicator what is 1 at the states of finite variables for which this holds, and

@@ -4,7 +4,7 @@ import dev.jointly.internal.quadrature.univariate.Abscissa;
 import dev.jointly.internal.quadrature.univariate.VariableTransform;
 
 /**
- * A variable along its {@link VariableTransform}: its value, or the log of its distance from an
+ * A variable under its {@link VariableTransform}: its value, or the log of its distance from an
  * end.
  */
 final class AxisNode extends IntervalNode {
@@ -14,7 +14,7 @@ final class AxisNode extends IntervalNode {
     LOG_FROM_HIGH
   }
 
-  /** The stretch of t that one rule follows through the bend of a logistic curve. */
+  /** The length of t that one Gauss rule resolves through the bend of a logistic curve. */
   private static final double RESOLVED_RANGE = 40;
 
   private final VariableTransform transform;

@@ -5,9 +5,9 @@ import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import java.util.Arrays;
 import java.util.List;
 
-/** A stretch of t on each axis, ends included. The arrays must not change. */
+/** A closed interval of t on each axis. The arrays must not change. */
 record Box(double[] from, double[] to) {
-  /** A stretch is not cut once it is this many doubles wide. */
+  /** An interval is not bisected once it is this many ulps wide. */
   private static final double MIN_ULPS = 16;
 
   private static final double MIN_WIDTH = 1e-200;
@@ -61,8 +61,8 @@ record Box(double[] from, double[] to) {
   }
 
   /**
-   * The box in which mass is sought, at first. It reaches 2⁶⁴ times as far as a mode that is known,
-   * and at least to 2⁶⁴, and as near to a finite end as doubles tell from it.
+   * The initial search box. It reaches 2⁶⁴ times as far as a known mode, and at least to 2⁶⁴, and
+   * as near to a finite end as doubles can resolve.
    */
   static Box searchBox(List<Axis> axes, double[] mode) {
     Box box = new Box(new double[axes.size()], new double[axes.size()]);

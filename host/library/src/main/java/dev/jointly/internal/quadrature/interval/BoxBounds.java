@@ -18,12 +18,12 @@ final class BoxBounds {
    * What is known of one box.
    *
    * @param logMass an upper bound
-   * @param point where the mean-value form is tightest, which is near the top
+   * @param point where the mean-value form is tightest, which is near the maximum
    * @param logDensity the log density there, roughly
-   * @param unresolved a bound on the share of the mass that a rule on the box could step over
-   * @param maxCellWidth for each axis, the widest cell that follows the density here
-   * @param axis the axis to cut, or −1 if none that matters can be
-   * @param cut the t of a corner along that axis, or NaN
+   * @param unresolved a bound on the fraction of the mass that a Gauss rule on the box could miss
+   * @param maxCellWidth for each axis, the widest cell that resolves the density here
+   * @param axis the axis to bisect, or −1 if none that matters can be
+   * @param cut the t of a kink along that axis, or NaN
    * @param stationary whether a mode could lie in it
    */
   record Enclosure(
@@ -41,8 +41,8 @@ final class BoxBounds {
    * The log density along one axis of a box.
    *
    * @param relativeVariation how many times too wide the box is for its steepest slope
-   * @param unresolvedShare a bound on the share of the mass that a rule along the axis could step
-   *     over
+   * @param unresolvedShare a bound on the fraction of the mass that a rule along the axis could
+   *     miss
    */
   private record Slope(
       double least,
@@ -54,7 +54,7 @@ final class BoxBounds {
       double maxCellWidth,
       @Nullable IntervalNode kink) {}
 
-  /** Slope times width, up to which a peak cannot hide between a cell's nodes. */
+  /** The product of slope and width up to which no peak can lie unseen between a cell's nodes. */
   private static final double MAX_LOG_RANGE = 70;
 
   private final List<Axis> axes;

@@ -154,7 +154,7 @@ public final class CompletedPowers {
         : this;
   }
 
-  /** Moves gate·baseᵖ from the rest to the powers. */
+  /** Moves multiplier·baseᵖ from the rest to the powers. */
   private CompletedPowers withCompleted(Term multiplier, Polynomial base, int power) {
     Polynomial opened = Polynomial.of(multiplier);
     for (int k = 0; k < power; k++) {

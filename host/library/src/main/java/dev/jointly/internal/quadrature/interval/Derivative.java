@@ -12,13 +12,16 @@ final class Derivative {
 
   double high;
 
-  /** A bound on what a rule on the box could step over. */
+  /** A bound on the variation that a Gauss rule on the box could miss. */
   double unresolved;
 
-  /** The reciprocal of the widest cell whose rule follows every function that is not hidden. */
+  /**
+   * The cells per unit length that resolve every function whose variation does not count as
+   * unresolved.
+   */
   double cellsPerUnit;
 
-  /** How many times too wide the box is for the most abrupt function that is hidden. */
+  /** How many times too wide the box is for the most abrupt unresolved function. */
   double excess;
 
   /** An argument of {@code abs} that changes sign within the box, along this axis alone. */
@@ -32,7 +35,7 @@ final class Derivative {
     kink = null;
   }
 
-  /** Whether a rule on the box follows a function that needs so many cells per unit length. */
+  /** Whether a rule on the box resolves a function that needs so many cells per unit length. */
   boolean resolves(double needed) {
     boolean resolves = needed * width <= 1;
     cellsPerUnit = resolves && needed > cellsPerUnit ? needed : cellsPerUnit;

@@ -9,7 +9,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** Finds the bumps, steps and corners of some terms, whatever mass they have. */
+/**
+ * Locates the bumps, steps and kinks of some terms by interval bisection, whatever mass they have.
+ */
 public final class FeatureScan {
   /** A change in the log density that no accuracy could notice. */
   private static final double NEGLIGIBLE_CHANGE = 1e-12;
@@ -19,7 +21,7 @@ public final class FeatureScan {
   private FeatureScan() {}
 
   /**
-   * Adds what each axis needs for its cells to follow the terms over a box.
+   * Adds what each axis needs for its cells to resolve the terms over a box.
    *
    * @throws NoAnswerException if there are too many features
    */

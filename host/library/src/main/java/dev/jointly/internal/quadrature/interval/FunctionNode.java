@@ -8,14 +8,14 @@ import dev.jointly.internal.symbolic.expression.MathFunction;
 import org.apache.commons.numbers.gamma.Digamma;
 
 /**
- * A function g(u) of one argument. Each has a scale: the change in u that one Gauss rule follows.
- * Where u changes by more within a box, the whole range of g there counts as hidden.
+ * A function g(u) of one argument. Each has a length scale: the change in u that one Gauss rule
+ * resolves. Where u changes by more within a box, the whole range of g there counts as unresolved.
  */
 abstract class FunctionNode extends IntervalNode {
-  /** The scale of an exponential. */
+  /** The length scale of an exponential. */
   private static final double EXP_LENGTH_SCALE = 40;
 
-  /** The scale of a function with a singularity, as a multiple of the distance from it. */
+  /** The length scale of a function with a singularity, as a multiple of the distance from it. */
   private static final double POLE_LENGTH_SCALE = 30;
 
   final IntervalNode u;
@@ -103,7 +103,9 @@ abstract class FunctionNode extends IntervalNode {
     }
   }
 
-  /** A corner that runs across the axes meets nodes all along its length, and so is not hidden. */
+  /**
+   * A kink oblique to the axes meets nodes all along its length, so two rules cannot both miss it.
+   */
   static final class Abs extends FunctionNode {
     private final boolean oblique;
 

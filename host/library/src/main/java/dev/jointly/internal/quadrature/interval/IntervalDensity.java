@@ -180,8 +180,8 @@ final class IntervalDensity {
   }
 
   /**
-   * Where a corner lies along an axis, if it lies at one place for all of the other axes' values in
-   * the box, and otherwise NaN.
+   * Where a kink lies along an axis, if that is the same for all of the other axes' values in the
+   * box, and otherwise NaN.
    */
   double locateKink(IntervalNode kink, int axis) {
     double first = from[axis];

@@ -18,7 +18,7 @@ abstract class IntervalNode {
   double slopeLow;
   double slopeHigh;
 
-  /** A bound on the part of its variation that a rule on the box could step over. */
+  /** A bound on the part of its variation that a Gauss rule on the box could miss. */
   double unresolved;
 
   IntervalNode(int[] axes) {
@@ -76,7 +76,7 @@ abstract class IntervalNode {
     return Math.log(magnitude());
   }
 
-  /** The distance of the value from 0. */
+  /** The mignitude: the least absolute value in the interval. */
   final double mignitude() {
     return Math.max(0, Math.max(low, -high));
   }
@@ -188,7 +188,7 @@ abstract class IntervalNode {
 
   /** log Σ exp(argument), which stays in range where the exponentials do not. */
   static final class LogSumExpNode extends IntervalNode {
-    /** The change in the log odds of two components that one rule follows. */
+    /** The change in the log odds of two components that one Gauss rule resolves. */
     private static final double RESOLVED_RANGE = 30;
 
     LogSumExpNode(IntervalNode... components) {

@@ -7,7 +7,10 @@ import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.Arrays;
 import java.util.List;
 
-/** Bounds where a density can come within some depth of a known point. */
+/**
+ * Bounds the superlevel set where a log density comes within some cutoff of its value at a known
+ * point.
+ */
 final class LevelSet {
   private final IntervalDensity univariate;
   private final IntervalDensity multivariate;
@@ -51,7 +54,8 @@ final class LevelSet {
   }
 
   /**
-   * Takes the box, and the log of the volume by which another mode could make up for its height.
+   * Takes the box, and the log of the volume ratio by which a lower mode could still have more
+   * mass.
    */
   void bound(double[] from, double[] to, double logVolumeRatio) {
     threshold = baseThreshold - logVolumeRatio;

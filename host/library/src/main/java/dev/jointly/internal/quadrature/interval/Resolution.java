@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one axis needs nodes, and how wide the cells that hold them may be. */
 public final class Resolution {
-  /** A stretch of t that needs cells no wider than this. For a count, {@code to} is left out. */
+  /** An interval of t that needs cells no wider than this. For a count, {@code to} is left out. */
   private record Requirement(double from, double to, double maxWidth) {}
 
-  /** So many whole numbers are listed in full by the coarsest rule. */
+  /** So many integers are enumerated by the coarsest rule. */
   public static final int MAX_ENUMERATED = 9;
 
   /** A cell is about this many times as wide as the widest gap between the nodes of its rule. */
@@ -23,7 +23,7 @@ public final class Resolution {
   private final List<Requirement> requirements = new ArrayList<>();
   private final NavigableSet<Double> breakpoints = new TreeSet<>();
 
-  /** With no needs yet. */
+  /** With no requirements yet. */
   public Resolution(Axis axis) {
     this.axis = axis;
     for (double kink : axis.breakpoints()) {
@@ -31,7 +31,7 @@ public final class Resolution {
     }
   }
 
-  /** Asks for cells of at most this width over a stretch of t, ends included. */
+  /** Asks for cells of at most this width over a closed interval of t. */
   public void require(double from, double to, double maxWidth) {
     requirements.add(
         axis.isCount()
@@ -56,8 +56,8 @@ public final class Resolution {
   }
 
   /**
-   * The widest round cells that meet every need, ascending. There are none where nothing is needed,
-   * and the list stops soon after it has more than {@code most}.
+   * The widest dyadic cells that meet every requirement, ascending. There are none where nothing is
+   * required, and the list stops soon after it has more than {@code most}.
    */
   public List<Cell> cells(int most) {
     List<Cell> cells = new ArrayList<>();
@@ -111,7 +111,10 @@ public final class Resolution {
     return above == null ? inside.floor(splitPoint) : above;
   }
 
-  /** Where a box is cut along an axis: at a kink, at 0, between far scales, or else in half. */
+  /**
+   * Where a box is bisected along an axis: at a breakpoint, at 0, at a geometric mean, or else in
+   * half.
+   */
   static double splitPoint(Axis axis, double from, double to) {
     double splitPoint = axis.splitPoint(from, to);
     if (splitPoint != axis.dyadicMidpoint(from, to)) {

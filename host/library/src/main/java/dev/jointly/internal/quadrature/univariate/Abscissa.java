@@ -6,8 +6,7 @@ package dev.jointly.internal.quadrature.univariate;
  *
  * @param logDistanceToLow the log of the distance to the lower end, or NaN if the value says enough
  * @param logDistanceToHigh the same for the upper end
- * @param logJacobian the log of the value's derivative along the variable's {@link
- *     VariableTransform}
+ * @param logJacobian the log Jacobian of the variable's {@link VariableTransform}
  */
 public record Abscissa(
     double value, double logDistanceToLow, double logDistanceToHigh, double logJacobian) {

@@ -9,10 +9,11 @@ import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
 /**
- * A curve's mass, resolved: the cells that hold it, with a rule on each that is exact to rounding.
+ * Adaptive Gauss–Legendre quadrature of a univariate density: cells that hold its mass, with a rule
+ * on each that is exact to rounding.
  */
 public final class AdaptiveQuadrature {
-  /** A stretch of t. */
+  /** An interval of t. */
   public record Cell(double from, double to) {
     /** Its length. */
     public double width() {
@@ -47,10 +48,10 @@ public final class AdaptiveQuadrature {
   private double total;
 
   /**
-   * Resolves a curve.
+   * Integrates a density.
    *
    * @param logCutoff how far below the total mass, in logs, cells are still kept
-   * @throws NoAnswerException if the curve does not fall off, or is too rough
+   * @throws NoAnswerException if the density does not decay, or is too rough
    */
   public AdaptiveQuadrature(UnivariateDensity density, double logCutoff) {
     this.density = density;
@@ -70,7 +71,9 @@ public final class AdaptiveQuadrature {
     }
   }
 
-  /** A power of two beyond every peak, past which the mass is below the floor; or the end. */
+  /**
+   * A power of two beyond every peak, past which the mass is negligible; or the end of the range.
+   */
   private double truncationPoint(int side, double end) {
     if (Double.isFinite(end)) {
       return end;
@@ -116,7 +119,10 @@ public final class AdaptiveQuadrature {
     }
   }
 
-  /** Keeps a cell if the polynomial through its nodes predicts its ends and its peaks. */
+  /**
+   * Accepts a cell if the interpolant through its nodes predicts the density at its ends and its
+   * peaks.
+   */
   private boolean accept(double from, double to, boolean untested) {
     QuadratureRule rule = axis.rule(from, to, NODES);
     double[] values = new double[rule.nodes().length];
@@ -191,7 +197,7 @@ public final class AdaptiveQuadrature {
     return cells;
   }
 
-  /** A curve's mean t, the width of its highest peak, and the log of its integral. */
+  /** A density's mean t, the width of its highest peak, and the log of its integral. */
   public static Peak summary(UnivariateDensity density) {
     double[] powers = density.powers().orElse(new double[0]);
     VariableTransform transform = density.axis().transform();
@@ -212,7 +218,7 @@ public final class AdaptiveQuadrature {
     return new Peak(profile.mean(t -> t), highest.width(density), profile.logMass());
   }
 
-  /** A curve's peaks whose mass is above the rounding of the largest. */
+  /** A density's peaks whose mass is above the rounding of the largest. */
   public static List<Peak> peaks(UnivariateDensity density) {
     return peaks(density, LOG_CUTOFF);
   }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param degree the highest power if they are all whole powers and it shares no atom with another
  *     variable; otherwise -1
  * @param smooth whether they make sense between whole numbers
- * @param breakpoints the t at which one of them may have a corner, ascending
+ * @param breakpoints the t at which one of them may have a kink, ascending
  */
 public record Axis(
     int variable,
@@ -83,7 +83,8 @@ public record Axis(
   }
 
   /**
-   * Where to halve a cell: at a kink, or at a round binary number, which other cells will share.
+   * Where to bisect a cell: at a breakpoint, or else at a dyadic rational, which other cells will
+   * share.
    */
   public double splitPoint(double from, double to) {
     for (double breakpoint : breakpoints) {
@@ -94,14 +95,14 @@ public record Axis(
     return dyadicMidpoint(from, to);
   }
 
-  /** The round binary number that is nearest to the middle of a cell. */
+  /** The dyadic rational that is nearest to the middle of a cell. */
   public double dyadicMidpoint(double from, double to) {
     double step = Math.scalb(1.0, Math.getExponent(to - from) - 1);
     step = isCount() ? Math.max(step, 1) : step;
     return Math.rint((from / 2 + to / 2) / step) * step + 0.0;
   }
 
-  /** A rule in t for one cell, with at most so many nodes unless a count must be listed in full. */
+  /** A rule in t for one cell, with at most so many nodes unless a count must be enumerated. */
   public QuadratureRule rule(double from, double to, int nodes) {
     if (!isCount()) {
       return QuadratureRule.legendre(nodes).affine(from, to - from);

@@ -4,15 +4,17 @@ import dev.jointly.error.NoAnswerException;
 import java.util.Arrays;
 
 /**
- * The Gauss rules whose weight function is a curve's density. What a density has beyond that curve
- * then only has to be smooth, whatever modes, kinks and singular ends the curve itself has.
+ * Gauss rules whose weight function is a given density, by the discretised Stieltjes–Lanczos
+ * procedure. Only the ratio of the integrand to that weight then has to be smooth, whatever modes,
+ * kinks and singular ends the weight itself has.
  */
 public final class GaussRules {
   /** The most nodes of a rule. */
   public static final int MAX_NODES = 40;
 
   /**
-   * The outermost node of the largest rule for an exponential tail lies about 150 below the top.
+   * The outermost node of the largest rule for an exponential tail has a log density about 150
+   * below the mode's.
    */
   private static final double LOG_CUTOFF = 200;
 
@@ -35,10 +37,10 @@ public final class GaussRules {
   private boolean exhausted;
 
   /**
-   * The rules for a curve.
+   * The rules for a density.
    *
    * @param inValue whether they are exact for polynomials in the value, or else in t
-   * @throws NoAnswerException if the curve has no such rules that can be trusted
+   * @throws NoAnswerException if the density has no such rules that can be trusted
    */
   public GaussRules(UnivariateDensity density, boolean inValue) {
     this.density = density;
@@ -64,7 +66,7 @@ public final class GaussRules {
     Arrays.setAll(current, i -> Math.sqrt(fine.weights()[i]));
   }
 
-  /** The least node with at least this share of the weight at or below it. */
+  /** The least node with at least this probability at or below it. */
   public static double quantile(QuadratureRule rule, double probability) {
     int i = 0;
     for (double below = rule.weights()[0]; below < probability && i < rule.nodes().length - 1; ) {

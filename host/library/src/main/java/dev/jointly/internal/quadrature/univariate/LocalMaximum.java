@@ -4,15 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A local maximum of a curve, which may lie at an end of the range. */
+/** A local maximum of a univariate log density, which may lie at an end of the range. */
 public record LocalMaximum(double t, double logDensity) {
-  /** The peaks of a curve, in ascending order of t. Their heights are lowered by their rounding. */
+  /**
+   * The local maxima, in ascending order of t. Their log densities are lowered by their rounding
+   * error.
+   */
   public static List<LocalMaximum> of(UnivariateDensity density) {
     Optional<double[]> powers = density.powers();
     return powers.isPresent() ? ofPolynomial(density, powers.get()) : new ModeScan(density).run();
   }
 
-  /** The highest of them, or empty if the curve is nowhere above zero density. */
+  /** The highest of them, or empty if the density is 0 everywhere. */
   public static Optional<LocalMaximum> highest(UnivariateDensity density) {
     LocalMaximum best = null;
     for (LocalMaximum peak : of(density)) {

@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 
 /**
- * Finds the peaks of a curve that is no polynomial. It samples every scale, looks closer wherever
- * interval arithmetic says that an atom may do more than the samples show, and climbs each rise.
+ * Finds the local maxima of a log density that is not a polynomial. It samples a geometric grid,
+ * bisects wherever interval arithmetic allows an atom to vary more than the samples show, and
+ * refines each bracket by golden-section search.
  */
 final class ModeScan {
   private static final int MAX_BISECTIONS = 2000;
@@ -120,7 +121,7 @@ final class ModeScan {
     return false;
   }
 
-  /** Golden sections, until the top is flat to a thousandth. */
+  /** Golden-section search, until the bracket is flat to a thousandth. */
   private LocalMaximum goldenSection(LocalMaximum left, LocalMaximum top, LocalMaximum right) {
     for (int step = 0; step < 200; step++) {
       boolean leftward = top.t() - left.t() > right.t() - top.t();

@@ -9,13 +9,13 @@ import java.util.stream.IntStream;
 public record QuadratureRule(double[] nodes, double[] weights) {
   private static final Map<Integer, QuadratureRule> LEGENDRE = new ConcurrentHashMap<>();
 
-  /** Gauss's rule for the interval from 0 to 1. */
+  /** The Gauss–Legendre rule on [0, 1]. */
   static QuadratureRule legendre(int count) {
     return LEGENDRE.computeIfAbsent(
         count, _ -> uniformWeight(Double.POSITIVE_INFINITY, count).affine(0.5, 1));
   }
 
-  /** Gauss's rule for a sum over the first {@code length} whole numbers, or the sum itself. */
+  /** The Gauss rule for a sum over the first {@code length} integers, or the sum itself. */
   static QuadratureRule ofIntegers(double length, int count) {
     if (length > count) {
       return uniformWeight(length, count).affine((length - 1) / 2, length);
@@ -105,7 +105,7 @@ public record QuadratureRule(double[] nodes, double[] weights) {
     offDiagonal[end] = 0;
   }
 
-  /** The rule after stretching by a factor and then moving. */
+  /** The rule under the map x → offset + factor·x. */
   QuadratureRule affine(double offset, double factor) {
     double[] mappedNodes = new double[nodes.length];
     double[] mappedWeights = new double[nodes.length];

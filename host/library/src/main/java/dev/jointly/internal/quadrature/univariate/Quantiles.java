@@ -4,7 +4,7 @@ import dev.jointly.internal.engine.graph.CumulativeWeights;
 import java.util.Arrays;
 import java.util.List;
 
-/** The inverse of a curve's CDF. Not thread-safe. */
+/** The quantile function of a univariate density. Not thread-safe. */
 public final class Quantiles {
   /** As many as resolved each cell, and so enough for any part of one. */
   private static final int NODES = 24;
@@ -28,7 +28,7 @@ public final class Quantiles {
 
   private final int[] firsts;
 
-  /** Resolves a curve, as {@link AdaptiveQuadrature} does. */
+  /** Integrates a density, as {@link AdaptiveQuadrature} does. */
   public Quantiles(UnivariateDensity density) {
     this.density = density;
     axis = density.axis();
@@ -48,12 +48,12 @@ public final class Quantiles {
     }
   }
 
-  /** The log of the curve's integral. */
+  /** The log of the density's integral. */
   public double logMass() {
     return logMass;
   }
 
-  /** The t below which a share of the mass lies; for a count, the first that passes that share. */
+  /** The quantile of t at a probability; for a count, the first value whose CDF exceeds it. */
   public double at(double probability) {
     int node = CumulativeWeights.locate(cumulative, probability);
     int found = Arrays.binarySearch(firsts, node);

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The log density of one variable, with the others held still. Not thread-safe. */
+/** The log density of one variable, with the others held fixed. Not thread-safe. */
 public final class UnivariateDensity {
   /**
    * A term with atoms that the variable shares with others.
@@ -32,7 +32,7 @@ public final class UnivariateDensity {
   private double magnitude;
 
   /**
-   * The sum of the axis's shapes times their coefficients, and of the tangles.
+   * The sum of the axis's univariate terms times their coefficients, and of the coupled terms.
    *
    * @param point the other variables; the variable's own coordinate is used as scratch
    */

@@ -21,7 +21,7 @@ public final class UnivariateTerm {
   private final Monomial monomial;
   private final Factor[] factors;
 
-  /** The shape of a monomial whose atoms are all of one variable, with this domain. */
+  /** The term for a monomial whose atoms are all of one variable, with this domain. */
   public UnivariateTerm(Monomial monomial, Domain domain) {
     this.monomial = monomial;
     factors = new Factor[monomial.size()];
@@ -70,8 +70,8 @@ public final class UnivariateTerm {
   }
 
   /**
-   * Whether an atom may change abruptly at a place that is neither an end nor a known kink. Powers,
-   * logs and log Γ of a linear function of one variable do not.
+   * Whether an atom may change abruptly at a point that is neither an end nor a known breakpoint.
+   * Powers, logs and log Γ of a linear function of one variable do not.
    */
   public static boolean mayVaryAbruptly(Atom atom) {
     return isIrregular(atom)
@@ -130,7 +130,10 @@ public final class UnivariateTerm {
     return monomial;
   }
 
-  /** Whether it has no feature inside the range: a product of powers, exponentials and end logs. */
+  /**
+   * Whether it is analytic inside the range: a product of powers, exponentials and logs of the
+   * distance to an end.
+   */
   public boolean isAnalyticInside() {
     for (Factor factor : factors) {
       if (factor.atom instanceof Atom.Whole
@@ -150,7 +153,7 @@ public final class UnivariateTerm {
         .mapToDouble(factor -> -factor.constant / factor.slope + 0.0);
   }
 
-  /** The value at a spot. The variable's coordinate in {@code scratch} is overwritten. */
+  /** The value at an abscissa. The variable's coordinate in {@code scratch} is overwritten. */
   public double at(Abscissa abscissa, double[] scratch) {
     double product = 1;
     for (Factor factor : factors) {

@@ -4,13 +4,13 @@ import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.variable.Range;
 
 /**
- * The coordinate t along which a variable is integrated.
+ * The change of variable y = y(t) under which a variable is integrated.
  *
  * @param removesEndpoints whether finite ends are moved to infinity, by a log or a logit, so that a
  *     singularity there becomes a tail. Otherwise t is the value.
  */
 public record VariableTransform(Range range, boolean removesEndpoints) {
-  /** The scale for a range, stretched if that is wanted and possible. */
+  /** The transform for a range, which removes its finite ends if that is wanted and possible. */
   public static VariableTransform of(Range range, boolean singular) {
     return new VariableTransform(range, singular && !range.whole() && Double.isFinite(range.low()));
   }
@@ -49,7 +49,7 @@ public record VariableTransform(Range range, boolean removesEndpoints) {
     return new Abscissa(value, logLow, Double.NaN, logLow);
   }
 
-  /** The t of a value; infinite at an end that is stretched away. */
+  /** The t of a value; infinite at an end that is removed. */
   public double inverse(double value) {
     double low = range.start();
     if (!removesEndpoints) {
