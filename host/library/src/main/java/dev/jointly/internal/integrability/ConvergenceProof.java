@@ -8,6 +8,7 @@ import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -197,11 +198,6 @@ final class ConvergenceProof {
     return holds;
   }
 
-  /** The variables whose own terms were not shown to be integrable. */
-  Set<Integer> uncontrolled() {
-    return uncontrolled;
-  }
-
   /** The interactions that may outgrow ΣHᵢ. */
   List<Monomial> undominated() {
     return undominated;
@@ -246,5 +242,37 @@ final class ConvergenceProof {
               .ifPresent(end -> decayLevels.put(end, phi * phi));
         });
     return decayLevels;
+  }
+
+  /** Why the integral is finite, in words. */
+  String grounds(Component component) {
+    String names = scope.names(component.numeric());
+    if (Arrays.stream(component.numeric()).noneMatch(scope::isUnbounded)) {
+      return "the range of " + names + " is bounded, and the density is integrable at its ends";
+    }
+    if (component.numeric().length == 1) {
+      return "the density falls off fast enough towards each end of " + names;
+    }
+    return "each of "
+        + names
+        + " has terms of its own that make the density fall off, and these "
+        + (critical.isEmpty() ? "outgrow" : "outweigh")
+        + " the terms that join them";
+  }
+
+  /** What was not proved, in words. */
+  String obstacle() {
+    List<Monomial> terms = undominated.isEmpty() ? critical : undominated;
+    String claim =
+        uncontrolled.isEmpty() && !terms.isEmpty()
+            ? "the other terms outweigh "
+                + Words.list(
+                    terms.stream()
+                        .map(term -> Words.quote(scope.write(term.expression())))
+                        .distinct()
+                        .toList())
+            : "the density falls off in "
+                + scope.names(uncontrolled.stream().mapToInt(Integer::intValue).toArray());
+    return "no proof was found that " + claim + ", and no direction in which the integral diverges";
   }
 }

@@ -177,7 +177,7 @@ record Prover(
     }
     ConvergenceProof convergence = new ConvergenceProof(terms, component.numeric(), scope);
     if (convergence.holds()) {
-      return Propriety.proper(Reasons.finite(component, convergence, scope));
+      return Propriety.proper(convergence.grounds(component));
     }
     List<Supplier<Optional<Propriety>>> steps =
         List.of(
@@ -203,7 +203,7 @@ record Prover(
         .filter(Optional::isPresent)
         .findFirst()
         .flatMap(found -> found)
-        .orElseGet(() -> Propriety.undecided(Reasons.undecided(convergence, scope)));
+        .orElseGet(() -> Propriety.undecided(convergence.obstacle()));
   }
 
   private boolean allows(Map<Integer, Integer> levels) {

@@ -114,10 +114,10 @@ final class EnclosedModes {
             Arrays.stream(scope).mapToObj(group.axes()::get).toList(),
             algebra,
             Arrays.stream(scope)
-                .mapToDouble(a -> enclosure.tailPoint(a, -1, FEATURE_LOG_CUTOFF))
+                .mapToDouble(a -> enclosure.slopes().tailPoint(a, -1, FEATURE_LOG_CUTOFF))
                 .toArray(),
             Arrays.stream(scope)
-                .mapToDouble(a -> enclosure.tailPoint(a, 1, FEATURE_LOG_CUTOFF))
+                .mapToDouble(a -> enclosure.slopes().tailPoint(a, 1, FEATURE_LOG_CUTOFF))
                 .toArray(),
             Arrays.stream(scope)
                 .mapToObj(a -> resolutions.computeIfAbsent(a, this::emptyResolution))
@@ -176,7 +176,8 @@ final class EnclosedModes {
         return false;
       }
       boolean inside = (nodes[i + 1] >= from || i == last - 1) && (nodes[i] <= to || i == 0);
-      if (inside && !(enclosure.slopeRange(axis, nodes[i] + gap / 2) * gap <= MAX_LOG_RATIO)) {
+      if (inside
+          && !(enclosure.slopes().slopeRange(axis, nodes[i] + gap / 2) * gap <= MAX_LOG_RATIO)) {
         return false;
       }
     }
@@ -197,7 +198,7 @@ final class EnclosedModes {
     double edge = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
     return (atEnd
             && side * (edge - nodes[outer]) <= Math.abs(nodes[outer - side] - nodes[outer]) / 2)
-        || enclosure.decaysWithin(axis, side, nodes);
+        || enclosure.slopes().decaysWithin(axis, side, nodes);
   }
 
   /** For each axis, cells that fill the box as finely as conditionals in it are narrow. */
@@ -266,7 +267,7 @@ final class EnclosedModes {
       from = next;
     }
     for (int side = -1; side <= 1; side += 2) {
-      double reach = enclosure.tailPoint(axis, side, ModeEnclosure.BULK_LOG_DROP);
+      double reach = enclosure.slopes().tailPoint(axis, side, ModeEnclosure.BULK_LOG_DROP);
       double t = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
       for (double step = PEAKS_IN_A_CELL * pad; side * (reach - t) > 0; step *= 3) {
         double next = side < 0 ? Math.max(reach, t - step) : Math.min(reach, t + step);

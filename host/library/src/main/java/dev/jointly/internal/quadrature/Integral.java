@@ -302,21 +302,7 @@ public final class Integral {
    * Σ log g_j(y⁰_j | y⁰_−j), if the joint has those conditionals and their blocks do not overlap.
    */
   public OptionalDouble logDensitiesAtReference(ContractionEngine engine) {
-    double[] reference = joint.reference();
-    if (joint.assembly().filter(point -> !Arrays.equals(point, reference)).isPresent()) {
-      return OptionalDouble.empty();
-    }
-    Density density = centred(engine).density();
-    double[] measured = Density.relativeTo(reference, density.origin());
-    if (!Arrays.equals(measured, reference)) {
-      Density unmoved = joint.uncentred();
-      density = unmoved.magnitude(reference) < density.magnitude(measured) ? unmoved : density;
-    }
-    List<int[]> blocks =
-        joint.model().set().conditionals().stream()
-            .map(c -> joint.given().free(c.block()))
-            .toList();
-    return ReferenceDensities.sum(density, blocks, reference, engine);
+    return ReferenceDensities.sum(joint, centred(engine).density(), engine);
   }
 
   private MomentIntegrals momentIntegrals(ContractionEngine untimed) {

@@ -58,7 +58,7 @@ final class MassBound {
       return Optional.ofNullable(searched);
     }
 
-    /** Only a search whose bounds were too loose leaves the question to the enclosure. */
+    /** The enclosure is a fallback only where the bounds of branch and bound were too loose. */
     EnclosedModes enclosed() {
       if (searchFailure != null && !(searchFailure instanceof LooseBoundsException)) {
         throw searchFailure;

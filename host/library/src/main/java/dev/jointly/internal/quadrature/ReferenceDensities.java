@@ -24,8 +24,28 @@ final class ReferenceDensities {
 
   private ReferenceDensities() {}
 
-  /** Their logs' sum; empty if blocks overlap, or one of them has no integral within reach. */
-  static OptionalDouble sum(
+  /**
+   * The sum of their logs; empty if blocks overlap, or one of them has no integral within reach.
+   */
+  static OptionalDouble sum(CheckedJoint joint, Density centred, ContractionEngine engine) {
+    double[] reference = joint.reference();
+    if (joint.assembly().filter(point -> !Arrays.equals(point, reference)).isPresent()) {
+      return OptionalDouble.empty();
+    }
+    Density density = centred;
+    double[] shifted = Density.relativeTo(reference, density.origin());
+    if (!Arrays.equals(shifted, reference)) {
+      Density uncentred = joint.uncentred();
+      density = uncentred.magnitude(reference) < density.magnitude(shifted) ? uncentred : density;
+    }
+    List<int[]> blocks =
+        joint.model().set().conditionals().stream()
+            .map(c -> joint.given().free(c.block()))
+            .toList();
+    return sum(density, blocks, reference, engine);
+  }
+
+  private static OptionalDouble sum(
       Density joint, List<int[]> blocks, double[] reference, ContractionEngine engine) {
     if (blocks.stream().mapToInt(block -> block.length).sum() != joint.free().length
         || blocks.stream().filter(block -> block.length > 1).count() > MAX_BLOCKS) {

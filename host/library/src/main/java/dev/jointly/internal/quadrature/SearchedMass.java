@@ -2,6 +2,7 @@ package dev.jointly.internal.quadrature;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.quadrature.interval.BoxCover;
 import dev.jointly.internal.quadrature.interval.BranchAndBound;
 import dev.jointly.internal.quadrature.interval.Resolution;
 import dev.jointly.internal.quadrature.univariate.AdaptiveQuadrature.Cell;
@@ -18,7 +19,7 @@ import java.util.function.IntToDoubleFunction;
  * bound has shown.
  */
 final class SearchedMass {
-  private record Search(int[] state, BranchAndBound result) {}
+  private record Search(int[] state, BoxCover result) {}
 
   /**
    * A local search costs about as much as branch and bound, so only the heaviest boxes start one.
@@ -59,7 +60,7 @@ final class SearchedMass {
                 terms, group.axes(), algebra, group.coordinates(mode), tolerance, checkLimits);
         moments.ifPresent(
             weights -> result.weightByMoments(weights.functions(), weights.variances()));
-        searches.add(new Search(state, result));
+        searches.add(new Search(state, result.cover()));
       }
     }
   }

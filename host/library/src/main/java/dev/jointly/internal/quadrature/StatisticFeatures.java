@@ -18,8 +18,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
- * The bumps, steps and corners of the functions whose means are wanted. The density need not share
- * them, as when a term's coefficient is 0, and two rules that both step over one would agree.
+ * The bumps, steps and kinks of the functions whose means are wanted. The density need not share
+ * them, as when a term's coefficient is 0, and two rules that both miss one would agree.
  */
 final class StatisticFeatures {
   private final Integrand integrand;

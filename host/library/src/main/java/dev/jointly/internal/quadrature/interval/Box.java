@@ -5,7 +5,7 @@ import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import java.util.Arrays;
 import java.util.List;
 
-/** A closed interval of t on each axis. The arrays must not change. */
+/** A closed interval of t on each axis. */
 record Box(double[] from, double[] to) {
   /** An interval is not bisected once it is this many ulps wide. */
   private static final double MIN_ULPS = 16;
@@ -50,7 +50,7 @@ record Box(double[] from, double[] to) {
     return moved;
   }
 
-  /** Its two parts, cut at a t, or at the usual place if that is NaN. */
+  /** Its two parts, split at a t, or at the default point if that is NaN. */
   List<Box> bisect(int axis, List<Axis> axes, double cut) {
     double step = axes.get(axis).isCount() ? 1 : 0;
     double t =

@@ -4,24 +4,21 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.quadrature.interval.BoxBounds.Enclosure;
 import dev.jointly.internal.quadrature.univariate.Axis;
-import dev.jointly.internal.quadrature.univariate.UnivariateDensity;
 import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
-import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.ToDoubleFunction;
 
 /**
- * Finds all the mass of a density of a few variables. Boxes are cut, the worst first, until each
- * either holds a negligible mass or is smooth enough that no rule on it can step over anything. Not
- * thread-safe.
+ * Interval branch and bound on the mass of a density of a few variables. The box with the most
+ * unresolved mass is bisected, until each box either holds a negligible mass or is smooth enough
+ * that a Gauss rule on it can miss nothing. Not thread-safe.
  */
 public final class BranchAndBound {
   /** A box, with the log of its bound times the weight of the moments there. */
@@ -40,7 +37,7 @@ public final class BranchAndBound {
   private static final long MAX_WORK_IF_CONCAVE = 4_000_000;
   private static final int MAX_BOXES = 600_000;
 
-  /** A box whose bound may be loose is cut so many more times for each axis, to see. */
+  /** A box whose bound may be loose is bisected so many more times for each axis, to tighten it. */
   private static final int EXTRA_BISECTIONS = 2;
 
   private final List<Axis> axes;
@@ -56,7 +53,7 @@ public final class BranchAndBound {
   private final List<Entry> indivisible = new ArrayList<>();
 
   private final List<Entry> retained = new ArrayList<>();
-  private final List<double[]> kinks = new ArrayList<>();
+  private final List<BoxCover.Kink> kinks = new ArrayList<>();
   private ToDoubleFunction<Box> logWeight = _ -> 0;
   private boolean hasWeights;
   private Box searchBox;
@@ -72,7 +69,7 @@ public final class BranchAndBound {
    * Searches a density whose terms involve these axes alone.
    *
    * @param mode the t of some mode on each axis
-   * @param tolerance the share of the mass that may be left out
+   * @param tolerance the fraction of the mass that may be omitted
    * @param checkLimits called now and then, to stop the search by an exception
    * @throws NoAnswerException if the bounds stay too loose, or the tails too heavy
    */
@@ -104,49 +101,12 @@ public final class BranchAndBound {
    * @param variances whether they must also be negligible in each axis's variance
    */
   public void weightByMoments(List<Monomial> functions, boolean variances) {
-    Polynomial.Builder sum = new Polynomial.Builder();
-    functions.stream().distinct().forEach(function -> sum.add(Term.of(function, 1)));
-    IntervalDensity sizes = new IntervalDensity(sum.build(), algebra.variables(), axes, false);
-    Box centre = innerBox;
-    sizes.set(centre.from(), centre.to());
-    double[] units = new double[sizes.terms.length];
-    for (int k = 0; k < units.length; k++) {
-      units[k] = sizes.terms[k].logMagnitude();
-    }
-    // A function with a pole in that box takes its unit from the middle.
-    double[] middle = centre.middle(axes);
-    sizes.set(middle, middle);
-    Arrays.setAll(units, k -> Double.isFinite(units[k]) ? units[k] : sizes.terms[k].logMagnitude());
+    logWeight = new MomentWeight(functions, variances, axes, algebra, innerBox);
     hasWeights = true;
-    logWeight =
-        box -> {
-          double log = 0;
-          for (int a = 0; variances && a < axes.size(); a++) {
-            log = LogSumExp.add(log, 2 * Math.log(distance(a, box, centre)));
-          }
-          sizes.set(box.from(), box.to());
-          for (int k = 0; k < units.length; k++) {
-            double ratio = sizes.terms[k].logMagnitude() - units[k];
-            log = Double.isFinite(units[k]) ? LogSumExp.add(log, ratio) : log;
-          }
-          return log;
-        };
     List<Entry> all = new ArrayList<>(queue);
     queue.clear();
     all.forEach(entry -> queue.add(weighted(entry.enclosure)));
     search();
-  }
-
-  /** How far a box's values reach from those of a central one, in widths of that. */
-  private double distance(int axis, Box box, Box centre) {
-    VariableTransform transform = axes.get(axis).transform();
-    double low = transform.at(centre.from()[axis]).value();
-    double high = transform.at(centre.to()[axis]).value();
-    double reach =
-        Math.max(
-            high - transform.at(box.from()[axis]).value(),
-            transform.at(box.to()[axis]).value() - low);
-    return reach / Math.max(high - low, axes.get(axis).isCount() ? 0.03 : Math.ulp(high));
   }
 
   private void search() {
@@ -178,7 +138,7 @@ public final class BranchAndBound {
     } while (extendSearchBox());
   }
 
-  /** The sum of the risks is formed only now and then, once the worst is small. */
+  /** The unresolved masses are summed only now and then, once the largest is small. */
   private boolean hasConverged(int cuts) {
     Entry worst = queue.peek();
     double allowed = logMassLowerBound + logTolerance;
@@ -191,9 +151,9 @@ public final class BranchAndBound {
             && logSum(queue, Entry::logUnresolvedMass) <= allowed);
   }
 
-  private static double logSum(Iterable<Entry> entries, ToDoubleFunction<Entry> log) {
+  static <T> double logSum(Iterable<T> entries, ToDoubleFunction<T> log) {
     double sum = Double.NEGATIVE_INFINITY;
-    for (Entry entry : entries) {
+    for (T entry : entries) {
       sum = LogSumExp.add(sum, log.applyAsDouble(entry));
     }
     return sum;
@@ -201,7 +161,7 @@ public final class BranchAndBound {
 
   private List<Box> bisect(Enclosure enclosure) {
     if (!Double.isNaN(enclosure.cut()) && !axes.get(enclosure.axis()).isCount()) {
-      kinks.add(new double[] {enclosure.axis(), enclosure.cut()});
+      kinks.add(new BoxCover.Kink(enclosure.axis(), enclosure.cut()));
     }
     return enclosure.box().bisect(enclosure.axis(), axes, enclosure.cut());
   }
@@ -230,8 +190,8 @@ public final class BranchAndBound {
   }
 
   /**
-   * The mass of a box that is too narrow to cut. Beside a pole |t|⁻ᵖ, the masses of stretches that
-   * halve fall geometrically, at a rate that two stretches further out give.
+   * The mass of a box that is too narrow to bisect. Beside a pole |t|⁻ᵖ, the masses of dyadic
+   * shells decay geometrically, at a rate that is extrapolated from two shells further out.
    */
   private double logMassAtPole(Entry entry) {
     Box box = entry.enclosure.box();
@@ -265,7 +225,7 @@ public final class BranchAndBound {
         : weighted(bounds.of(box.with(axis, from, to))).logMass;
   }
 
-  /** Leaves out the lightest boxes, as many as the tolerance allows, and covers the rest. */
+  /** Discards the lightest boxes, as many as the tolerance allows, and retains the rest. */
   private void discardNegligible() {
     logOmitted = logSum(queue, Entry::logUnresolvedMass);
     List<Entry> smooth = new ArrayList<>(queue);
@@ -290,7 +250,7 @@ public final class BranchAndBound {
     }
   }
 
-  /** A tighter bound on a box's mass, if it may be below an aim. */
+  /** A tighter bound on a box's mass, if it may be below a target. */
   private double tightenedBound(Entry entry, double target, int cuts) {
     Enclosure enclosure = entry.enclosure;
     double typical = enclosure.logDensity() + enclosure.box().logVolume(axes) - 2.0 * axes.size();
@@ -307,7 +267,7 @@ public final class BranchAndBound {
     return sum;
   }
 
-  /** Moves the horizon out wherever mass has come near it, and says whether it did. */
+  /** Extends the search box wherever mass has come near its faces, and says whether it did. */
   private boolean extendSearchBox() {
     boolean widened = false;
     for (int a = 0; a < axes.size(); a++) {
@@ -345,7 +305,7 @@ public final class BranchAndBound {
     return widened;
   }
 
-  /** A bound on the mass in covered boxes that lies further out than some distance. */
+  /** A bound on the mass in retained boxes that lies further out than some distance. */
   private double logMassBeyond(int axis, int side, double distance) {
     return logSum(
         retained,
@@ -363,8 +323,19 @@ public final class BranchAndBound {
     return Words.list(axes.stream().map(Axis::name).toList());
   }
 
-  /** A bound on the share of the mass that cells which meet the needs leave out or step over. */
-  public double omittedMass() {
+  /** The boxes that hold the mass. */
+  public BoxCover cover() {
+    return new BoxCover(
+        axes,
+        bounds,
+        retained.stream().map(Entry::enclosure).toList(),
+        indivisible.stream().map(entry -> entry.enclosure.box()).toList(),
+        List.copyOf(kinks),
+        innerBox,
+        omittedMass());
+  }
+
+  private double omittedMass() {
     double log = LogSumExp.add(logOmitted, logSum(indivisible, Entry::logMass));
     double least =
         indivisible.isEmpty()
@@ -372,55 +343,5 @@ public final class BranchAndBound {
             : logSum(
                 retained, e -> bounds.lower(e.enclosure.box()) + e.enclosure.box().logVolume(axes));
     return log == Double.NEGATIVE_INFINITY ? 0 : Math.exp(log - Math.max(logMassLowerBound, least));
-  }
-
-  /** Adds what an axis needs, by its place among those searched. */
-  public void require(int axis, Resolution resolution) {
-    for (Entry entry : retained) {
-      Box box = entry.enclosure.box();
-      resolution.require(
-          box.from()[axis],
-          box.to()[axis],
-          // With more axes, nodes to spare cost too much.
-          axes.size() > 2
-              ? bounds.maxCellWidth(entry.enclosure, axis)
-              : entry.enclosure.maxCellWidth()[axis]);
-    }
-    kinks.stream().filter(kink -> kink[0] == axis).forEach(c -> resolution.addBreakpoint(c[1]));
-    for (Entry entry : indivisible) {
-      if (!entry.enclosure.box().canBisect(axis, axes) && !axes.get(axis).isCount()) {
-        resolution.addBreakpoint(entry.enclosure.box().from()[axis]);
-        resolution.addBreakpoint(entry.enclosure.box().to()[axis]);
-      }
-    }
-  }
-
-  /** Points from which a climb could reach each mode, the heaviest first. */
-  public List<double[]> starts() {
-    return retained.reversed().stream()
-        .map(Entry::enclosure)
-        .filter(Enclosure::stationary)
-        .map(Enclosure::point)
-        .toList();
-  }
-
-  /**
-   * The mean rounding of the log density, as given or with its powers completed. That of the nodes
-   * themselves is included.
-   */
-  public double roundingError(boolean completed) {
-    ToDoubleFunction<Entry> mass =
-        e -> e.enclosure.logDensity() + e.enclosure.box().logVolume(axes);
-    double total = logSum(retained, mass);
-    double mean = 0;
-    for (Entry entry : retained) {
-      double share = Math.exp(mass.applyAsDouble(entry) - total);
-      mean += share > 1e-15 ? share * bounds.magnitude(entry.enclosure.point(), completed) : 0;
-    }
-    double roundingError = UnivariateDensity.ROUNDING * mean;
-    for (int a = 0; a < axes.size(); a++) {
-      roundingError += axes.get(a).isCount() ? 0 : Math.ulp(innerBox.to()[a]) / innerBox.width(a);
-    }
-    return roundingError;
   }
 }

@@ -12,15 +12,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A box that holds every mode of a density that could matter, at every state of its finite
- * variables. Slabs are shaved off each axis in turn, wherever the slope along it cannot be 0 or the
- * density is negligible, given the others' ranges. The work is linear in the terms. Not
- * thread-safe.
+ * A box that encloses every mode that could matter, at every state of the finite variables, found
+ * by shaving (box consistency). A slab is removed from an end of each axis in turn, wherever the
+ * partial derivative cannot be 0 or the density is negligible, given the others' ranges. The work
+ * is linear in the terms. Not thread-safe.
  *
  * <p>The others range over the bulk of their conditionals, and not over their modes alone. So the
- * box also holds a phase that owes its mass to volume, as when a scale is small and many variables
- * are wide. A mode of a count is a number that neither neighbour beats, so each tooth of a comb is
- * one.
+ * box also holds a region whose mass comes from its volume, as in the wide end of a funnel. A mode
+ * of a count is an integer that neither neighbour exceeds in density.
  */
 public final class ModeEnclosure {
   private static final long MAX_SLABS = 20_000_000;
@@ -46,7 +45,7 @@ public final class ModeEnclosure {
   private final Box searchBox;
   private final double[] from;
   private final double[] to;
-  private final List<IntervalDensity> forms = new ArrayList<>();
+  private final SlopeBounds slopes;
   private final List<LevelSet> levelSets = new ArrayList<>();
   private final double[] steps;
 
@@ -58,10 +57,9 @@ public final class ModeEnclosure {
   private final boolean[] stale;
   private long slabs;
   private boolean tight;
-  private boolean shaving;
 
   /**
-   * Encloses the modes by their slopes alone.
+   * Encloses the modes by the monotonicity test alone.
    *
    * @param modes the t on each axis of the modes that are known, the highest first
    * @param complete whether there are proved to be no others, so that nothing need be shaved
@@ -86,7 +84,8 @@ public final class ModeEnclosure {
     from = searchBox.from().clone();
     to = searchBox.to().clone();
     steps = new double[2 * axes.size()];
-    forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
+    slopes = new SlopeBounds(axes, searchBox, new Box(from, to), widths);
+    slopes.forms.add(new IntervalDensity(terms, algebra.variables(), axes, true));
     for (int a = 0; complete && a < mode.length; a++) {
       from[a] = mode[a];
       to[a] = mode[a];
@@ -98,7 +97,7 @@ public final class ModeEnclosure {
     bulkFrom = from.clone();
     bulkTo = to.clone();
     stale = new boolean[axes.size()];
-    needsBulk = needsBulk(forms.getFirst());
+    needsBulk = needsBulk(slopes.forms.getFirst());
     contract(complete ? 0 : FIRST_SWEEPS);
   }
 
@@ -143,7 +142,7 @@ public final class ModeEnclosure {
     tight = true;
     Optional<Polynomial> completed = CompletedPowers.of(terms, algebra);
     completed.ifPresent(
-        sum -> forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
+        sum -> slopes.forms.add(new IntervalDensity(sum, algebra.variables(), axes, true)));
     Polynomial best = CompletedPowers.fromLowerEnds(completed.orElse(terms));
     levelSets.add(new LevelSet(best, best, axes, algebra, mode, logCutoff));
     for (Polynomial majorant : Majorants.of(terms, axes, algebra)) {
@@ -166,20 +165,20 @@ public final class ModeEnclosure {
   }
 
   private void contract(int sweeps) {
-    forms.forEach(form -> form.set(bulkFrom, bulkTo));
+    slopes.setOthers(new Box(bulkFrom, bulkTo));
     Arrays.setAll(steps, k -> logDistance(k / 2, (k % 2 == 0 ? from : to)[k / 2]) / 2);
     Arrays.fill(stale, true);
-    shaving = true;
+
     boolean moved = true;
-    for (int sweep = 0; moved && sweep < sweeps && slabs < MAX_SLABS; sweep++) {
+    for (int sweep = 0; moved && sweep < sweeps && slabs + slopes.work() < MAX_SLABS; sweep++) {
       checkLimits.run();
       moved = false;
       for (int i = 0; i < axes.size(); i++) {
         moved |= narrow(sweep % 2 == 0 ? i : axes.size() - 1 - i);
       }
     }
-    shaving = false;
-    forms.forEach(form -> form.set(from, to));
+
+    slopes.setOthers(new Box(from, to));
   }
 
   /** Shaves both ends of an axis, and says whether it had anything to try. */
@@ -205,13 +204,13 @@ public final class ModeEnclosure {
     return true;
   }
 
-  /** Where an axis's bulk ends. It has none beyond a place from which the density is negligible. */
+  /** Where an axis's bulk ends. It has none beyond a point from which the density is negligible. */
   private double bulk(int axis, int side) {
     double edge = side < 0 ? from[axis] : to[axis];
     return !needsBulk[axis]
             || isNegligible(axis, side < 0 ? bulkFrom[axis] : edge, side < 0 ? edge : bulkTo[axis])
         ? edge
-        : tailPoint(axis, side, 1);
+        : slopes.tailPoint(axis, side, 1);
   }
 
   /** The log of how much more volume another mode could have than the known one. */
@@ -260,16 +259,14 @@ public final class ModeEnclosure {
   }
 
   private void restore(int axis) {
-    for (IntervalDensity form : forms) {
-      form.set(axis, (shaving ? bulkFrom : from)[axis], (shaving ? bulkTo : to)[axis]);
-    }
+    slopes.restore(axis);
     for (LevelSet levelSet : levelSets) {
       levelSet.set(axis, bulkFrom[axis], bulkTo[axis]);
     }
   }
 
   private void markNeighboursStale(int axis, double move) {
-    for (IntervalDensity form : forms) {
+    for (IntervalDensity form : slopes.forms) {
       for (int term : form.termsOf[axis]) {
         for (int other : form.terms[term].axes) {
           if (other != axis) {
@@ -283,25 +280,8 @@ public final class ModeEnclosure {
   }
 
   private boolean excludes(int axis, double first, double last) {
-    slabs += forms.size() + levelSets.size();
-    Axis own = axes.get(axis);
-    boolean atFirst = first == own.transform().lower();
-    boolean atLast = last == own.transform().upper();
-    for (IntervalDensity form : forms) {
-      if (own.isCount()) {
-        form.set(axis, atFirst ? first : first - 1, last);
-        if (!atFirst && form.derivative(axis).high < 0) {
-          return true;
-        }
-      }
-      form.set(axis, first, own.isCount() && !atLast ? last + 1 : last);
-      Derivative slope = form.derivative(axis);
-      boolean falls = !own.isCount() && !atFirst && slope.high < 0;
-      if ((!atLast && slope.low > 0) || falls || form.overflows(axis)) {
-        return true;
-      }
-    }
-    return isNegligible(axis, first, last);
+    slabs += levelSets.size();
+    return slopes.excludes(axis, first, last) || isNegligible(axis, first, last);
   }
 
   private boolean isNegligible(int axis, double first, double last) {
@@ -311,6 +291,11 @@ public final class ModeEnclosure {
       }
     }
     return false;
+  }
+
+  /** Bounds on each conditional's slope, as the other axes range over the box of the modes. */
+  public SlopeBounds slopes() {
+    return slopes;
   }
 
   /** The least t of a mode. */
@@ -323,89 +308,17 @@ public final class ModeEnclosure {
     return to[axis];
   }
 
-  /** The t at some share of the way across an axis's modes, or across the bulk round them. */
+  /** The t at some fraction of the way across an axis's modes, or across the bulk round them. */
   public double interpolate(int axis, double share, boolean bulk) {
     double first = (bulk ? bulkFrom : from)[axis];
     return first + share * ((bulk ? bulkTo : to)[axis] - first);
   }
 
-  /** Whether the modes of an axis have been kept well clear of the furthest place searched. */
+  /** Whether the modes of an axis are proved to lie well inside the search box. */
   public boolean isBounded(int axis) {
     Axis own = axes.get(axis);
     double share = own.transform().removesEndpoints() ? 0.9 : 0x1p-16;
     return (Double.isFinite(own.transform().lower()) || from[axis] > share * searchBox.from()[axis])
         && (Double.isFinite(own.transform().upper()) || to[axis] < share * searchBox.to()[axis]);
-  }
-
-  /** How much the slope along an axis can differ at one t, as the others range over the box. */
-  public double slopeRange(int axis, double t) {
-    double range = Double.POSITIVE_INFINITY;
-    for (IntervalDensity form : forms) {
-      form.set(axis, t, t);
-      Derivative slope = form.derivative(axis);
-      range = slope.high - slope.low < range ? slope.high - slope.low : range;
-    }
-    restore(axis);
-    return range;
-  }
-
-  /**
-   * The t at which the mass of an axis's conditional has fallen by some depth, in logs, wherever
-   * the others are in the box.
-   */
-  public double tailPoint(int axis, int side, double logCutoff) {
-    double end = side > 0 ? searchBox.to()[axis] : searchBox.from()[axis];
-    double t = side > 0 ? to[axis] : from[axis];
-    double logDrop = 0;
-    boolean count = axes.get(axis).isCount();
-    double step = widths[axis] / 2;
-    // Far from the known mode, the conditional may be much narrower.
-    while (!count
-        && step > 1e-9 * widths[axis]
-        && side * (end - t) > 2 * step
-        && logDrop(axis, t + side * step, t + 2 * side * step) > 1) {
-      step /= 4;
-    }
-    for (step = Math.max(step, count ? 1 : 0); t != end && logDrop < logCutoff; step *= 1.5) {
-      double next = side > 0 ? Math.min(end, t + step) : Math.max(end, t - step);
-      next = axes.get(axis).transform().nearest(next);
-      // Each step holds half as much again as the last, at the same density.
-      logDrop = Math.max(0, logDrop + logDrop(axis, t, next) - Math.log(1.5));
-      t = next;
-    }
-    restore(axis);
-    return t;
-  }
-
-  /**
-   * Whether every conditional has fallen through its bulk by the last of some nodes, which run
-   * outwards from the box.
-   */
-  public boolean decaysWithin(int axis, int side, double[] nodes) {
-    double t = side > 0 ? to[axis] : from[axis];
-    double logDrop = 0;
-    // What each axis misses of a state adds up over the axes.
-    double needed = Math.max(1, Math.log(mode.length / 4.0));
-    for (int i = 0; i < nodes.length && logDrop < needed; i++) {
-      double next = nodes[side > 0 ? i : nodes.length - 1 - i];
-      if (side * (next - t) > 0) {
-        logDrop += logDrop(axis, t, t / 2 + next / 2) + logDrop(axis, t / 2 + next / 2, next);
-        t = next;
-      }
-    }
-    restore(axis);
-    return logDrop >= needed;
-  }
-
-  /** A lower bound on how far a conditional falls from one t to the next, away from every mode. */
-  private double logDrop(int axis, double t, double next) {
-    double rate = 0;
-    for (IntervalDensity form : forms) {
-      form.set(axis, Math.min(t, next), Math.max(t, next));
-      Derivative slope = form.derivative(axis);
-      rate = Math.max(rate, next > t ? -slope.high : slope.low);
-    }
-    slabs += forms.size();
-    return IntervalNode.times(rate, Math.abs(next - t));
   }
 }

@@ -65,7 +65,7 @@ public record Axis(
     return true;
   }
 
-  /** The same axis with further places at which a cell must end. */
+  /** The same axis with further breakpoints, at which a cell must end. */
   public Axis withBreakpoints(DoubleStream more) {
     double[] all =
         DoubleStream.concat(Arrays.stream(breakpoints), more).distinct().sorted().toArray();
