@@ -99,7 +99,7 @@ class BatchesTest {
 
   private static SufficientStatistics statistics(SplittableRandom random, int entries) {
     SufficientStatistics.Builder x = SufficientStatistics.builder(entries, 4);
-    for (int i = 0; i < entries; i++) {
+    for (int i = 0; i < Math.min(entries, 400); i++) {
       x.add(random.nextInt(entries), random.nextInt(4), random.nextDouble(-1, 1));
     }
     return x.build();
@@ -152,7 +152,10 @@ class BatchesTest {
     double[] masses = truths.stream().mapToDouble(truth -> truth.logMass).toArray();
     double[] weights = random.doubles(rows.length, 0, 2).toArray();
     double[] counts = new double[structure.entries()];
+    SufficientStatistics x = statistics(random, counts.length);
+    double[][] information = new double[x.parameters()][x.parameters()];
     for (int m = 0; m < rows.length; m++) {
+      truths.get(m).addCovariance(x, weights[m], information);
       for (int entry = 0; entry < counts.length; entry++) {
         counts[entry] += weights[m] * truths.get(m).marginals[entry];
       }
@@ -163,6 +166,10 @@ class BatchesTest {
       assertClose("masses alone", batch.logMasses(logValues, rows), masses);
       assertClose("masses", batch.logMasses(logValues, rows, weights, expected), masses);
       assertClose("expected counts", expected, counts);
+      double[][] covariance = batch.conditionalCovariance(logValues, x, rows, weights);
+      for (int j = 0; j < information.length; j++) {
+        assertClose("covariance " + j, covariance[j], information[j]);
+      }
       double[][][] posteriors = batch.posteriors(logValues, rows);
       for (int m = 0; m < rows.length; m++) {
         for (int v = 0; v < rows[m].length; v++) {
@@ -232,6 +239,15 @@ class BatchesTest {
           checkEvidence(
               engines, structure, logValues, rows(random, structure.levels(), 12, 0.025), random);
         });
+  }
+
+  @Test
+  void aComponentTooLargeToEnumerateTakesItsCovarianceFromTheEngine() {
+    SplittableRandom random = new SplittableRandom(5);
+    GraphStructure structure = banded(3, 23, 1);
+    int[][] rows = {{-1, -1, 4}, {0, -1, 7}};
+    checkEvidence(
+        engines(Trials.ROOMY), structure, logs(random, structure.entries(), 3, 0.1), rows, random);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.batch;
 
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -85,6 +86,26 @@ public final class GraphBatch {
     }
     overPossibleRows(logValues, evidence, new EvidenceSums.Posteriors(posteriors));
     return posteriors;
+  }
+
+  /**
+   * The weighted sum over rows of the covariance of the sufficient statistics given the row: the
+   * missing information. A row that is complete or impossible adds nothing.
+   */
+  public double[][] conditionalCovariance(
+      double[] logValues, SufficientStatistics x, int[][] evidence, double[] weights) {
+    check(evidence);
+    ExecutionContext context = graph.engine().context().started();
+    double[] masses =
+        hasZeros(logValues) ? logMasses(logValues, evidence) : new double[evidence.length];
+    ConditionalCovariance sum = new ConditionalCovariance(forEvidence().conditioning, logValues, x);
+    for (int m = 0; m < evidence.length; m++) {
+      context.checkLimits("the missing information");
+      if (weights[m] != 0 && masses[m] > Double.NEGATIVE_INFINITY) {
+        sum.add(evidence[m], weights[m]);
+      }
+    }
+    return sum.total();
   }
 
   /**
