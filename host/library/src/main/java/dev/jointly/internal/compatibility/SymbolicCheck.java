@@ -62,7 +62,7 @@ public final class SymbolicCheck {
   }
 
   /** The modelled variables that can vary, and are neither in a block nor fixed. */
-  static int[] uncovered(ConditionalSet set, Given setting) {
+  public static int[] uncovered(ConditionalSet set, Given setting) {
     BitSet covered = new BitSet();
     set.conditionals().forEach(c -> Arrays.stream(c.block()).forEach(covered::set));
     Variables all = set.variables();
@@ -188,8 +188,8 @@ public final class SymbolicCheck {
         .toArray();
   }
 
-  /** If so, the joint is their product, and {@link Validity} has examined each of them. */
-  private boolean areIndependentFamilies() {
+  /** Whether the joint is a product of named families, and so proper where each one is valid. */
+  public static boolean areIndependentFamilies(Expanded model) {
     List<Conditional> all = model.set().conditionals();
     return IntStream.range(0, all.size())
         .allMatch(c ->
@@ -197,7 +197,7 @@ public final class SymbolicCheck {
                 && all.get(c).pending().stream().noneMatch(Expression::hasCode)
                 && Arrays.stream(
                         Tables.without(model.terms().get(c).variables(), all.get(c).block()))
-                    .allMatch(v -> variables.get(v).covariate()));
+                    .allMatch(v -> model.variables().get(v).covariate()));
   }
 
   /** The verdict once the odds ratios agree. */
@@ -209,7 +209,7 @@ public final class SymbolicCheck {
     KernelIntegral judged = KernelIntegral.of(model, model.set().covered());
     LogKernel kernel = judged.kernel();
     Propriety integral =
-        judged.integral().verdict() != Propriety.Verdict.PROPER && areIndependentFamilies()
+        judged.integral().verdict() != Propriety.Verdict.PROPER && areIndependentFamilies(model)
             ? new Propriety(
                 Propriety.Verdict.PROPER,
                 "each conditional is a distribution that depends on no other modelled variable")

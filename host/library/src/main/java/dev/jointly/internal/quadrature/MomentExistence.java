@@ -11,8 +11,10 @@ import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Bounds;
+import dev.jointly.internal.symbolic.expression.Expression.Opaque;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.internal.symbolic.expression.SpecialDerivative;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -173,6 +175,11 @@ final class MomentExistence {
 
   /** The log of |atom|ᵖ, or of what is as large in the tails and has no zero. */
   private Polynomial logBound(Atom atom, double exponent) {
+    if (exponent > 0
+        && atom.expression() instanceof Opaque opaque
+        && opaque.code() instanceof SpecialDerivative special) {
+      return algebra.expand(special.logMajorant()).times(exponent);
+    }
     Polynomial value = Polynomial.of(Term.of(Monomial.of(atom, 1), 1));
     double least = Bounds.of(atom.expression(), integrand.variables).low();
     if (least > 0 || atom instanceof Atom.Exponential || (exponent < 0 && least == 0)) {

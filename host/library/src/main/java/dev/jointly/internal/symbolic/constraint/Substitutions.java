@@ -5,6 +5,9 @@ import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.internal.symbolic.expression.Rewrite;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,8 +15,10 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -29,7 +34,17 @@ public final class Substitutions {
   private static final int HIGHEST_POWER = 8;
 
   /** A parameter to this power equals a sum of the parameters that were still free. */
-  record Step(int parameter, double exponent, Polynomial value) {}
+  record Step(int parameter, double exponent, Polynomial value) {
+    /** The parameter itself. An odd root keeps the sign of the sum, and an even one is positive. */
+    Expression root() {
+      Expression sum = value.expression();
+      if (Math.abs(exponent) % 2 != 1 || Math.abs(exponent) == 1) {
+        return Rewrite.power(sum, 1 / exponent);
+      }
+      Expression size = new Expression.Call(MathFunction.ABS, sum);
+      return Rewrite.product(List.of(sum, Rewrite.power(size, 1 / exponent - 1)));
+    }
+  }
 
   private record Pivot(Term term, int index, boolean safe, int uses) {
     double exponent() {
@@ -116,16 +131,21 @@ public final class Substitutions {
     return reduced;
   }
 
+  /**
+   * A formula for each parameter that was solved for, in the free ones and in those that come
+   * before it. Empty if some equation could not be solved for a single parameter.
+   */
+  public Optional<Map<Integer, Expression>> solutions() {
+    Map<Integer, Expression> formulas = new LinkedHashMap<>();
+    steps.reversed().forEach(step -> formulas.put(step.parameter(), step.root()));
+    return open.isEmpty() && contradicted.isEmpty() ? Optional.of(formulas) : Optional.empty();
+  }
+
   /** Moves a point onto the equations, as far as that succeeds; the caller must test the result. */
   public void solveFrom(double[] point) {
     Projections.solve(open.stream().mapToObj(sums::get).toList(), point);
     for (Step step : steps.reversed()) {
-      double value = step.value().at(point);
-      boolean odd = Math.abs(step.exponent()) % 2 == 1;
-      point[step.parameter()] =
-          odd && value < 0
-              ? -Math.pow(-value, 1 / step.exponent())
-              : Math.pow(value, 1 / step.exponent());
+      point[step.parameter()] = step.root().at(point);
     }
   }
 

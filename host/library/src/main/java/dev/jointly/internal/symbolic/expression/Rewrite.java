@@ -173,6 +173,9 @@ public final class Rewrite {
   }
 
   private Expression opaque(Opaque opaque) {
+    if (opaque.code() instanceof SpecialDerivative(MathFunction outer, int order, Expression x)) {
+      return new SpecialDerivative(outer, order, apply(x)).expression();
+    }
     int[] all = opaque.variables();
     double[] values = Arrays.stream(all).mapToDouble(fixed).toArray();
     double[] origins = Arrays.stream(all).mapToDouble(origin).toArray();
