@@ -50,6 +50,27 @@ public interface Workspace extends AutoCloseable {
     product(shape.columnSums(), domain, left, right, columnSums);
   }
 
+  /**
+   * The cross margins of two linear tables, with {@code D[u, v]} of axis {@code i} at {@code 4i +
+   * 2u + v}. Those of axes that are not wanted are undefined. A backend may form several in one
+   * reading of the inputs.
+   *
+   * @param scratch a table of the shape's scratch size, which is left undefined
+   */
+  default double[] crossMargins(CrossMargins shape, long left, long right, long scratch) {
+    double[] margins = new double[4 * shape.axes()];
+    double[] partial = new double[1 << shape.scratchAxes()];
+    for (long rest = shape.wanted(); rest != 0; rest &= rest - 1) {
+      int axis = Long.numberOfTrailingZeros(rest);
+      product(shape.partialSums(axis), Domain.LINEAR, left, right, scratch);
+      read(scratch, partial, partial.length);
+      for (int i = 0; i < partial.length; i++) {
+        margins[4 * axis + shape.element(axis, i)] += partial[i];
+      }
+    }
+    return margins;
+  }
+
   /** The matrix product: {@code out[m, n] = Σₖ left[m, k] · right[k, n]}. */
   void contract(Contraction shape, long left, long right, long out);
 

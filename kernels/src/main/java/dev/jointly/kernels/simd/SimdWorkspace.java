@@ -2,6 +2,7 @@ package dev.jointly.kernels.simd;
 
 import dev.jointly.kernels.Blocks;
 import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.CrossMargins;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Margins;
@@ -66,6 +67,13 @@ final class SimdWorkspace extends ScalarWorkspace {
     } else {
       RowDots.margins(crew, shape, bytes(left), bytes(right), bytes(rowSums), bytes(columnSums));
     }
+  }
+
+  @Override
+  public double[] crossMargins(CrossMargins shape, long left, long right, long scratch) {
+    return shape.axes() < Pass.MIN_AXES
+        ? super.crossMargins(shape, left, right, scratch)
+        : CrossDots.run(crew, shape, bytes(left), bytes(right));
   }
 
   @Override

@@ -160,8 +160,14 @@ public final class CheckpointStore {
         .findFirst()
         .or(() ->
             same.stream()
+                .filter(e -> canContinue(job, e.standing))
                 .filter(e -> !e.claimed && !new Subtotal(job, e.standing.numbers()).gaveUp())
                 .max(Comparator.comparingDouble(entry -> entry.standing.done(job))));
+  }
+
+  /** What is left of other slices is summed by propagating zeros, which a gradient cannot do. */
+  private static boolean canContinue(Job job, JobProgress progress) {
+    return !job.goal().factors() || progress.continues(job) || progress.done(job) == 1;
   }
 
   private List<CheckpointEntry> entriesOf(String sum) {
@@ -169,7 +175,8 @@ public final class CheckpointStore {
   }
 
   private static String sum(Job job) {
-    return Digests.of(job.graph()) + " " + Digests.words(job.goal());
+    String sum = Digests.of(job.graph()) + " " + Digests.words(job.goal());
+    return job.goal().factors() ? sum + " " + Digests.ofGradient(job) : sum;
   }
 
   @SuppressWarnings("ReferenceEquality") // Plans share their programs, which are never compared.

@@ -6,6 +6,7 @@ import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Program;
+import dev.jointly.internal.engine.run.Job;
 import dev.jointly.internal.engine.run.ProgramRun;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,7 +79,19 @@ final class Digests {
   /** A goal as a checkpoint stores it. */
   static String words(Goal goal) {
     String margin = goal.kept().isEmpty() ? "" : " and a grid over the variables " + goal.kept();
-    return (goal.marginals() ? "the marginals" : "log Z") + margin;
+    return (goal.factors() ? "the gradient" : goal.marginals() ? "the marginals" : "log Z")
+        + margin;
+  }
+
+  /**
+   * A gradient's entries follow the order of the factors and their ties, which a graph's digest
+   * ignores.
+   */
+  static String ofGradient(Job job) {
+    Digests digests = new Digests();
+    job.graph().factors().forEach(factor -> digests.add(factor.variables()));
+    digests.add(job.program().gradient().offsets());
+    return digests.text();
   }
 
   /** Two programs have the same digest only if their tables hold the same things at each step. */

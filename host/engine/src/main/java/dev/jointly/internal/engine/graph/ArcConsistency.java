@@ -21,12 +21,14 @@ final class ArcConsistency {
     }
   }
 
-  /** The levels of each variable that remain possible, ascending. */
+  /**
+   * The levels of each variable that remain possible, ascending; all, if the structure is declared.
+   */
   static int[][] of(FactorGraph graph) {
     ArcConsistency support = new ArcConsistency(graph.levels());
     List<Factor> withZeros = new ArrayList<>();
     for (Factor factor : graph.factors()) {
-      if (factor.hasZero()) {
+      if (graph.declared() == null && factor.hasZero()) {
         withZeros.add(factor);
       }
     }

@@ -30,6 +30,11 @@ public record Factor(int[] variables, double[] logValues) {
     return false;
   }
 
+  /** Whether a 2 × 2 table has a finite odds ratio, which may be zero. */
+  public boolean hasOddsRatio() {
+    return Double.isFinite(logValues[0] + logValues[1] + logValues[2]);
+  }
+
   /** The same variables, each cut down to the listed levels. */
   Factor restrict(int[] levels, int[][] kept) {
     int size = 1;
@@ -51,6 +56,11 @@ public record Factor(int[] variables, double[] logValues) {
       values[entry] = logValues[index];
     }
     return new Factor(variables, values);
+  }
+
+  /** The same table, without the variables that have only one level. */
+  Factor squeezed(int[] levels) {
+    return new Factor(Arrays.stream(variables).filter(v -> levels[v] > 1).toArray(), logValues);
   }
 
   /** The same function, without the variables along which it is constant. */

@@ -2,7 +2,9 @@ package dev.jointly.internal.engine.graph;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -151,6 +153,15 @@ public final class GraphStructure {
    *     a table that is declared symmetric is not
    */
   public FactorGraph with(double[] logValues) {
+    return new FactorGraph(levels, factors(logValues), 0);
+  }
+
+  /** As {@link #with}, but to be planned from this structure and not from the values. */
+  public FactorGraph declaring(double[] logValues) {
+    return new FactorGraph(levels, factors(logValues), 0, this);
+  }
+
+  private List<Factor> factors(double[] logValues) {
     if (logValues.length != entries()) {
       throw new IllegalArgumentException(
           "the tables have %d entries, and there are %d log values"
@@ -172,6 +183,24 @@ public final class GraphStructure {
     for (int f = 0; f < scopes.length; f++) {
       factors.add(new Factor(scopes[f], values[tables[f]]));
     }
-    return new FactorGraph(levels, factors, 0);
+    return factors;
+  }
+
+  /**
+   * The structure of some of the factors, which a component holds with its variables renumbered.
+   */
+  GraphStructure of(FactorGraph component, int[] factors) {
+    Map<Integer, Integer> numbers = new HashMap<>();
+    int[] own = new int[factors.length];
+    int[][] ownScopes = new int[factors.length][];
+    for (int f = 0; f < factors.length; f++) {
+      own[f] = numbers.computeIfAbsent(tables[factors[f]], _ -> numbers.size());
+      ownScopes[f] = component.factors().get(f).variables();
+    }
+    boolean[] ownSymmetric = new boolean[numbers.size()];
+    numbers.forEach((table, number) -> ownSymmetric[number] = symmetric[table]);
+    int[] ownLevels = component.levels();
+    return new GraphStructure(
+        ownLevels, ownScopes, own, offsets(ownLevels, ownScopes, own), ownSymmetric);
   }
 }

@@ -4,7 +4,6 @@ import dev.jointly.plan.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Variable elimination, as a tree of tables. Every table lists its variables in the order of
@@ -150,6 +149,6 @@ final class BucketElimination {
       all.add(new PairwiseContraction(structure, new int[0]).multiply(constants, new int[0]));
     }
     all.add(core);
-    return new ContractionForest(method, order, all, sliced, Map.of());
+    return new ContractionForest(method, order, all, sliced);
   }
 }

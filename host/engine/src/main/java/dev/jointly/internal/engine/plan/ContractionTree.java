@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 
 /**
  * The products of an elimination, in a form that can be regrouped and sliced. Trees can be as deep
@@ -146,7 +145,7 @@ final class ContractionTree {
         made.add(new Node(product, scope, size, left, right));
       }
     }
-    return new ContractionForest(Method.ELIMINATION, ranked, made, sliced, Map.of());
+    return new ContractionForest(Method.ELIMINATION, ranked, made, sliced);
   }
 
   /** The variables as they are summed, so that summed axes stay the slowest; then the others. */

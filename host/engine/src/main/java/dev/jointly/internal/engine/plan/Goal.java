@@ -8,8 +8,9 @@ import java.util.List;
  * @param marginals whether it gives every variable's margin
  * @param kept the variables whose joint margin it gives
  * @param draws whether it draws states
+ * @param factors whether it gives every factor's marginal, which no other goal goes with
  */
-public record Goal(boolean marginals, List<Integer> kept, boolean draws) {
+public record Goal(boolean marginals, List<Integer> kept, boolean draws, boolean factors) {
   /** Log Z alone. */
   public static final Goal LOG_Z = new Goal(false, List.of());
 
@@ -17,11 +18,14 @@ public record Goal(boolean marginals, List<Integer> kept, boolean draws) {
   public static final Goal MARGINALS = new Goal(true, List.of());
 
   /** Log Z and independent draws. */
-  public static final Goal DRAWS = new Goal(false, List.of(), true);
+  public static final Goal DRAWS = new Goal(false, List.of(), true, false);
 
-  /** A goal without draws. */
+  /** Log Z and every factor's marginal, which is the gradient of log Z in its log values. */
+  public static final Goal FACTOR_MARGINALS = new Goal(false, List.of(), false, true);
+
+  /** A goal without draws or factor marginals. */
   public Goal(boolean marginals, List<Integer> kept) {
-    this(marginals, kept, false);
+    this(marginals, kept, false, false);
   }
 
   /** Log Z and the joint margin of some distinct variables. */
@@ -31,7 +35,7 @@ public record Goal(boolean marginals, List<Integer> kept, boolean draws) {
 
   /** Whether the program goes back through its tables. */
   boolean goesBack() {
-    return marginals || draws;
+    return marginals || draws || factors;
   }
 
   /** Which of this many variables are kept. */

@@ -91,7 +91,7 @@ public final class Planner {
   private double bound() {
     return best == null
         ? Double.POSITIVE_INFINITY
-        : best.work().cost() / (goal.marginals() ? 2 : 1);
+        : best.work().cost() / (goal.factors() ? 3 : goal.marginals() ? 2 : 1);
   }
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
@@ -153,7 +153,7 @@ public final class Planner {
     }
     return cheapest != null
         && cheapest.cost() < 2 * narrowest.cost()
-        && offer(program(cheapest.forest()))
+        && offer(program(cheapest.forest(goal)))
         && cheapest.isLattice();
   }
 

@@ -18,6 +18,7 @@ import java.util.Map;
  * @param sliced the variables that are held fixed in a slice
  * @param slices how many states they have
  * @param twins variables that are in no table, each with the one whose margin it shares
+ * @param gradient where the factors' marginals go
  * @param progress the share of a slice's work that is done after each step
  * @param work the work of all slices
  */
@@ -31,6 +32,7 @@ public record Program(
     int[] sliced,
     double slices,
     Map<Integer, Integer> twins,
+    GradientLayout gradient,
     double[] progress,
     Work work) {
   /** The work of several programs together. */

@@ -35,7 +35,10 @@ final class ProgramCompiler {
       script.add(new Step.Result(forward.table(root), root.scope, narrowed));
     }
     if (goal.marginals()) {
-      BackwardPass backward = new BackwardPass(structure, script, forward);
+      VariableMarginalPass backward = new VariableMarginalPass(structure, script, forward);
+      new ReverseTraversal(structure, forward, backward::back).reverse(0, computed, checkpoints);
+    } else if (goal.factors()) {
+      FactorMarginalPass backward = new FactorMarginalPass(structure, script, forward);
       new ReverseTraversal(structure, forward, backward::back).reverse(0, computed, checkpoints);
     } else if (goal.draws()) {
       script.add(new Step.Allot());
@@ -67,6 +70,7 @@ final class ProgramCompiler {
         forest.sliced(),
         slices,
         forest.twins(),
+        goal.factors() ? GradientLayout.of(structure, forest.images()) : GradientLayout.EMPTY,
         progress,
         work.times(slices));
   }

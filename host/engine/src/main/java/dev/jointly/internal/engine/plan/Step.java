@@ -104,6 +104,49 @@ public sealed interface Step {
     }
   }
 
+  /**
+   * Adds to the gradient the marginals of some factors, from a table whose product with {@code
+   * adjoint}, if that is not {@link #NONE}, is proportional to the slice's marginal over the
+   * variables.
+   *
+   * @param size how many states the variables have
+   * @param factors by their first axes, and then from the last end to the first
+   * @param firsts the first axis that each factor depends on
+   * @param ends the axis after the last that it depends on
+   */
+  record FactorMarginals(
+      int table, int adjoint, double size, int[] variables, int[] factors, int[] firsts, int[] ends)
+      implements Step {
+    @Override
+    public int[] inputs() {
+      return adjoint == NONE ? new int[] {table} : new int[] {table, adjoint};
+    }
+  }
+
+  /**
+   * Adds to the gradient the marginals of the links that lead on from a column of a sweep.
+   *
+   * @param axes the axis of each link
+   * @param before the table that came into the column
+   * @param after the table that left it
+   * @param adjoint the adjoint of {@code after}
+   * @param spare room for another such table
+   * @param scratch room for the partial sums of a cross margin
+   */
+  record LinkMarginals(
+      SweepColumn column, int[] axes, int before, int after, int adjoint, int spare, int scratch)
+      implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {before, after, adjoint};
+    }
+
+    @Override
+    public int[] outputs() {
+      return new int[] {spare, scratch};
+    }
+  }
+
   /** Hands over a small table that is proportional to the slice's margin over the variables. */
   record Belief(int table, int[] variables) implements Step {
     @Override

@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.plan;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.GraphStructure;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,9 +20,13 @@ public final class Structure {
   final int[][] scopes;
   private final byte[] traits;
 
-  /** For each factor, the first that has the same entries. */
+  /** For each factor, the first that has the same entries, or is declared to have them. */
   private final int[] firstEqual;
 
+  /** Where each factor's table starts among a declared structure's entries; otherwise empty. */
+  final int[] offsets;
+
+  final int entries;
   private final int hash;
 
   /** Reads the structure of a graph whose variables all have two levels or more. */
@@ -31,22 +36,34 @@ public final class Structure {
     scopes = new int[count][];
     traits = new byte[count];
     firstEqual = new int[count];
-    Map<Entries, Integer> seen = new HashMap<>();
+    GraphStructure declared = graph.declared();
+    offsets = new int[declared == null ? 0 : count];
+    entries = declared == null ? 0 : declared.entries();
+    Map<Object, Integer> seen = new HashMap<>();
     for (int f = 0; f < count; f++) {
       Factor factor = graph.factors().get(f);
       double[] values = factor.logValues();
       scopes[f] = factor.variables();
       boolean pair = scopes[f].length == 2 && values.length == 4;
-      if (pair && Double.isFinite(values[0] + values[1] + values[2])) {
-        traits[f] = values[1] == values[2] ? ODDS_RATIO | SYMMETRIC : ODDS_RATIO;
+      if (pair && (declared != null || factor.hasOddsRatio())) {
+        boolean symmetric =
+            declared == null ? values[1] == values[2] : declared.isSymmetric(declared.tables()[f]);
+        traits[f] = symmetric ? ODDS_RATIO | SYMMETRIC : ODDS_RATIO;
       }
-      Integer first = values.length > COMPARED ? null : seen.putIfAbsent(new Entries(values), f);
+      if (declared != null) {
+        offsets[f] = declared.offset(declared.tables()[f]);
+      }
+      Object key = declared == null ? new Entries(values) : offsets[f];
+      Integer first = values.length > COMPARED ? null : seen.putIfAbsent(key, f);
       firstEqual[f] = first == null ? f : first;
     }
     hash = 31 * Arrays.deepHashCode(scopes) + Arrays.hashCode(levels);
   }
 
-  /** Whether a factor joins two two-valued variables with a finite odds ratio. */
+  /**
+   * Whether a factor joins two two-valued variables with a finite odds ratio. A declared one is
+   * taken to have it, and a sweep gives up where it has not.
+   */
   boolean hasOddsRatio(int factor) {
     return (traits[factor] & ODDS_RATIO) != 0;
   }
@@ -76,6 +93,7 @@ public final class Structure {
         && Arrays.equals(levels, that.levels)
         && Arrays.equals(traits, that.traits)
         && Arrays.equals(firstEqual, that.firstEqual)
+        && Arrays.equals(offsets, that.offsets)
         && Arrays.deepEquals(scopes, that.scopes);
   }
 

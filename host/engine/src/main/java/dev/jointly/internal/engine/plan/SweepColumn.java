@@ -13,6 +13,11 @@ package dev.jointly.internal.engine.plan;
  * @param mixed the axes that pass to their next variable
  */
 public record SweepColumn(int[] heads, int[] factors, int[] incoming, int[] outgoing, long mixed) {
+  /** The same column, with one axis left unmixed. */
+  public SweepColumn without(int axis) {
+    return new SweepColumn(heads, factors, incoming, outgoing, mixed & ~(1L << axis));
+  }
+
   /** The same weighing, with no mixing. */
   SweepColumn weighing() {
     return new SweepColumn(heads, factors, incoming, outgoing, 0);

@@ -1,7 +1,9 @@
 package dev.jointly.internal.engine.plan;
 
+import dev.jointly.internal.engine.plan.GradientLayout.MirrorImage;
 import dev.jointly.plan.Method;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +58,7 @@ final class Sweeps {
    * In a sweep that reads the same backwards, the table that comes from the far end to the middle
    * is one that the near half has already made.
    */
-  ContractionForest forest() {
+  ContractionForest forest(Goal goal) {
     int[] none = {};
     int last = mirrored ? rounds.size() / 2 : rounds.size() - 1;
     double size = Math.scalb(1.0, rounds.getFirst().heads().length);
@@ -86,7 +88,38 @@ final class Sweeps {
     }
     Node root = new Node(new Node.Multiply(scope), none, 1, far, weighed);
     Method method = mirrored ? Method.MIRRORED_SWEEP : Method.SWEEP;
-    return new ContractionForest(method, order, List.of(root), sliced, Map.copyOf(twins));
+    Map<Integer, MirrorImage> images = new HashMap<>();
+    for (int k = last + 1; goal.factors() && k < rounds.size(); k++) {
+      SweepColumn near = rounds.get(rounds.size() - 1 - k);
+      SweepColumn other = rounds.get(k);
+      match(near, near.factors(), other, other.factors(), images);
+      match(near, near.outgoing(), other, other.incoming(), images);
+    }
+    return new ContractionForest(method, order, List.of(root), sliced, Map.copyOf(twins), images);
+  }
+
+  /** Pairs some factors of the near half with their mirror images. */
+  private void match(
+      SweepColumn near,
+      int[] factors,
+      SweepColumn far,
+      int[] mirrored,
+      Map<Integer, MirrorImage> images) {
+    List<Integer> own = byMark(near, factors);
+    List<Integer> others = byMark(far, mirrored);
+    for (int i = 0; i < factors.length; i++) {
+      boolean same =
+          axis(near, structure.scopes[own.get(i)][0])
+              == axis(far, structure.scopes[others.get(i)][0]);
+      images.put(own.get(i), same ? MirrorImage.SAME : MirrorImage.TRANSPOSED);
+    }
+  }
+
+  private List<Integer> byMark(SweepColumn round, int[] factors) {
+    return Arrays.stream(factors)
+        .boxed()
+        .sorted(Comparator.comparingLong(f -> mark(round, f)))
+        .toList();
   }
 
   /** A table lists its slowest axis first, and a round its lowest bit. */
@@ -115,15 +148,18 @@ final class Sweeps {
   private long[] marks(SweepColumn round, int[] factors) {
     long[] marks = new long[factors.length];
     for (int i = 0; i < marks.length; i++) {
-      int[] scope = structure.scopes[factors[i]];
-      long first = axis(round, scope[0]);
-      long second = axis(round, scope[scope.length - 1]);
-      boolean swap = structure.isSymmetric(factors[i]) && first > second;
-      long axes = swap ? second << 8 | first : first << 8 | second;
-      marks[i] = (long) structure.kind(factors[i]) << 16 | axes;
+      marks[i] = mark(round, factors[i]);
     }
     Arrays.sort(marks);
     return marks;
+  }
+
+  private long mark(SweepColumn round, int factor) {
+    int[] scope = structure.scopes[factor];
+    long first = axis(round, scope[0]);
+    long second = axis(round, scope[scope.length - 1]);
+    boolean swap = structure.isSymmetric(factor) && first > second;
+    return (long) structure.kind(factor) << 16 | (swap ? second << 8 | first : first << 8 | second);
   }
 
   /** A variable's axis counted from one, or zero for the far end of a link. */

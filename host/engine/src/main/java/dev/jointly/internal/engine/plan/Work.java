@@ -63,6 +63,9 @@ public final class Work {
       case Step.Contract contract -> of(contract.shape());
       case Step.Weigh weigh -> of(weigh.shape().block()).times(weigh.shape().count());
       case Step.Advance advance -> of(advance.round());
+      case Step.LinkMarginals links -> of(links.column());
+      case Step.FactorMarginals marginals ->
+          of(Kernel.MAP, marginals.size(), 1 + marginals.factors().length / 8.0);
       case Step.Narrow _, Step.Allot _, Step.Draw _, Step.Result _, Step.Belief _ ->
           of(Kernel.MAP, 0, 1);
     };

@@ -60,7 +60,6 @@ final class LeafTables {
   double[] sum(int[] variables, int first, int size, int... factors) {
     if (size > logs.length) {
       logs = new double[size];
-      offsets = new int[size];
     }
     if (factors.length <= FEW) {
       sumPlainly(variables, first, size, factors, 0);
@@ -84,23 +83,36 @@ final class LeafTables {
     Arrays.fill(logs, 0, size, 0);
     for (int f = from; f < Math.min(from + FEW, factors.length); f++) {
       Factor factor = graph.factors().get(factors[f]);
-      locate(factor.variables(), variables, first);
+      int[] scope = factor.variables();
       double[] values = factor.logValues();
+      if (Arrays.equals(scope, 0, scope.length, variables, first, variables.length)) {
+        for (int i = 0; i < size; i++) {
+          logs[i] += values[i];
+        }
+        continue;
+      }
+      locate(scope, variables, first, variables.length, size);
       for (int i = 0; i < size; i++) {
         logs[i] += values[offsets[i]];
       }
     }
   }
 
-  /** Lists where each wanted entry lies in a factor with this scope. */
-  private void locate(int[] scope, int[] variables, int first) {
+  /**
+   * Lists where each of the {@code size} states of the variables from {@code first} up to {@code
+   * last} lies in a factor with this scope, in an array that the next call overwrites.
+   */
+  int[] locate(int[] scope, int[] variables, int first, int last, int size) {
+    if (size > offsets.length) {
+      offsets = new int[size];
+    }
     int[] levels = graph.levels();
     int base = 0;
     for (int variable : scope) {
       base = base * levels[variable] + state[variable];
     }
     offsets[0] = base;
-    for (int axis = variables.length - 1, filled = 1; axis >= first; axis--) {
+    for (int axis = last - 1, filled = 1; axis >= first; axis--) {
       int stride = 0;
       for (int variable : scope) {
         stride = variable == variables[axis] ? 1 : stride * levels[variable];
@@ -111,5 +123,6 @@ final class LeafTables {
       }
       filled = end;
     }
+    return offsets;
   }
 }

@@ -45,6 +45,8 @@ public final class ProgramRun {
   private final Subtotal subtotal;
   private final SliceAccumulator tally;
   private final BackwardSampler sampler;
+  private final SliceGradient gradient;
+  private final LinkMarginals links;
   private long slice;
 
   /** The steps of the current slice that were done by the latest rest. */
@@ -75,6 +77,8 @@ public final class ProgramRun {
     rounds = new SweepRunner(graph, leaves, workspace);
     tally = new SliceAccumulator(job, state, subtotal);
     sampler = new BackwardSampler(graph.levels(), job.urn(), workspace);
+    gradient = new SliceGradient(job, leaves, workspace, tally.gradient);
+    links = new LinkMarginals(workspace, tables, rounds, gradient);
   }
 
   /**
@@ -155,6 +159,8 @@ public final class ProgramRun {
         ProgramRun.class,
         LiveTables.class,
         SliceAccumulator.class,
+        SliceGradient.class,
+        LinkMarginals.class,
         ScaledTable.class,
         LeafTables.class,
         TableProducts.class,
@@ -212,6 +218,11 @@ public final class ProgramRun {
           arithmetic.weigh(shape, tables[in[0]], tables[in[1]], tables[in[2]], tables[out]);
       case Step.Advance s -> {
         return rounds.advance(s.round(), s.backward(), tables[s.from()], tables[s.out()]);
+      }
+      case Step.FactorMarginals s ->
+          gradient.add(s, tables[s.table()], s.adjoint() == Step.NONE ? null : tables[s.adjoint()]);
+      case Step.LinkMarginals s -> {
+        return links.add(s);
       }
       case Step.Allot _ -> {}
       case Step.Draw s -> sampler.draw(s, tables[s.left()], tables[s.right()]);

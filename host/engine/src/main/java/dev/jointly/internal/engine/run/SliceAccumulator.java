@@ -26,6 +26,10 @@ final class SliceAccumulator {
   private double loss = Double.NEGATIVE_INFINITY;
   private double rounding;
   private final double[][] beliefs;
+
+  /** The factors' marginals within the slice. */
+  final double[] gradient;
+
   private int[] resultVariables = {};
   private double[] result = {1};
 
@@ -35,6 +39,7 @@ final class SliceAccumulator {
     levels = job.graph().levels();
     program = job.program();
     kept = job.goal().kept().stream().mapToInt(Integer::intValue).toArray();
+    gradient = new double[subtotal.gradient.length];
     beliefs = new double[subtotal.marginals.length][];
     for (int v = 0; v < beliefs.length; v++) {
       beliefs[v] = new double[levels[v]];
@@ -114,6 +119,7 @@ final class SliceAccumulator {
     if (log != Double.NEGATIVE_INFINITY) {
       add(log);
     }
+    Arrays.fill(gradient, 0);
     narrowed = 0;
     rest = CompensatedSum.ZERO;
     loss = Double.NEGATIVE_INFINITY;
@@ -128,7 +134,7 @@ final class SliceAccumulator {
       }
       program.twins().forEach((variable, twin) -> beliefs[variable] = beliefs[twin]);
     }
-    double weight = subtotal.add(log, ONE, beliefs);
+    double weight = subtotal.add(log, ONE, beliefs, gradient);
     for (double share : result) {
       int index = 0;
       for (int variable : kept) {
@@ -147,6 +153,7 @@ final class SliceAccumulator {
     }
     ArrayCodec.write(out, resultVariables);
     ArrayCodec.write(out, result);
+    ArrayCodec.write(out, gradient);
   }
 
   void restore(DataInput in) throws IOException {
@@ -160,5 +167,6 @@ final class SliceAccumulator {
     }
     resultVariables = ArrayCodec.ints(in);
     result = ArrayCodec.doubles(in);
+    System.arraycopy(ArrayCodec.doubles(in), 0, gradient, 0, gradient.length);
   }
 }

@@ -21,6 +21,7 @@ public final class Subtotal {
   private CompensatedSum sum = CompensatedSum.ZERO;
   final double[][] marginals;
   final double[] margin;
+  final double[] gradient;
 
   /** The log of a bound on the mass that would be dropped if every slice were like the worst. */
   private double loss = Double.NEGATIVE_INFINITY;
@@ -39,6 +40,7 @@ public final class Subtotal {
       cells = Math.multiplyExact(cells, levels[variable]);
     }
     margin = new double[cells];
+    gradient = new double[job.program().gradient().entries()];
   }
 
   /** The subtotal that gave these {@link #numbers}. */
@@ -52,7 +54,7 @@ public final class Subtotal {
     for (double[] marginal : marginals) {
       in.get(marginal);
     }
-    in.get(margin);
+    in.get(margin).get(gradient);
   }
 
   /** All that this holds, to be stored or sent. Checkpoints depend on the order. */
@@ -62,29 +64,42 @@ public final class Subtotal {
     for (double[] marginal : marginals) {
       out.put(marginal);
     }
-    return out.put(margin).array();
+    return out.put(margin).put(gradient).array();
   }
 
   /** How many {@link #numbers} there are. */
   public int size() {
-    return SCALARS + margin.length + Arrays.stream(marginals).mapToInt(row -> row.length).sum();
+    return SCALARS
+        + margin.length
+        + gradient.length
+        + Arrays.stream(marginals).mapToInt(row -> row.length).sum();
   }
 
   /** Adds the subtotal of other slices. */
   public void add(Subtotal other) {
     note(other.loss, other.rounding);
-    add(other.unit, other.sum, other.marginals, other.margin);
+    add(other.unit, other.sum, other.marginals, other.margin, other.gradient);
   }
 
   /** Adds the finished sums over other states of the same graph. */
   public void add(Sums other) {
     note(Double.NEGATIVE_INFINITY, other.rounding());
-    add(other.logZ(), new CompensatedSum(1, 0), other.marginals(), other.margin());
+    add(
+        other.logZ(),
+        new CompensatedSum(1, 0),
+        other.marginals(),
+        other.margin(),
+        other.gradient());
   }
 
-  private void add(double otherUnit, CompensatedSum otherSum, double[][] shares, double[] cells) {
+  private void add(
+      double otherUnit,
+      CompensatedSum otherSum,
+      double[][] shares,
+      double[] cells,
+      double[] otherGradient) {
     if (otherUnit != Double.NEGATIVE_INFINITY) {
-      double weight = add(otherUnit, otherSum, shares);
+      double weight = add(otherUnit, otherSum, shares, otherGradient);
       for (int i = 0; i < margin.length; i++) {
         margin[i] += weight * cells[i];
       }
@@ -92,7 +107,7 @@ public final class Subtotal {
   }
 
   /** Adds all but the margin, from finite units, and returns the weight that the margin needs. */
-  double add(double otherUnit, CompensatedSum otherSum, double[][] shares) {
+  double add(double otherUnit, CompensatedSum otherSum, double[][] shares, double[] otherGradient) {
     if (otherUnit > unit) {
       // The headroom makes this rare, whatever order the slices come in.
       double next =
@@ -106,6 +121,9 @@ public final class Subtotal {
       for (int level = 0; level < marginals[v].length; level++) {
         marginals[v][level] += weight * shares[v][level];
       }
+    }
+    for (int i = 0; i < gradient.length; i++) {
+      gradient[i] += weight * otherGradient[i];
     }
     return weight;
   }
@@ -131,6 +149,7 @@ public final class Subtotal {
       scale(marginal, factor);
     }
     scale(margin, factor);
+    scale(gradient, factor);
   }
 
   static void scale(double[] values, double factor) {
@@ -151,6 +170,6 @@ public final class Subtotal {
     if (logZ != Double.NEGATIVE_INFINITY) {
       rescale(1 / sum.value());
     }
-    return Optional.of(new Sums(logZ, marginals, margin, rounding));
+    return Optional.of(new Sums(logZ, marginals, margin, gradient, rounding));
   }
 }

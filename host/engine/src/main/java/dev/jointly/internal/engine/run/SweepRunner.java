@@ -28,6 +28,8 @@ final class SweepRunner {
   /** The axis of each variable of the current round, counted from one; zero for the others. */
   private final int[] axisOf;
 
+  private int[] current = {};
+
   private CompensatedSum scale = CompensatedSum.ZERO;
 
   /** Sweeps that follow one another on one table, and where they read and leave it. */
@@ -51,15 +53,21 @@ final class SweepRunner {
     }
   }
 
-  /** Returns false, leaving both tables undefined, if some entry might have left the range. */
+  /**
+   * Returns false, leaving both tables undefined, if some entry might have left the range, or a
+   * link has no finite odds ratio.
+   */
   boolean advance(SweepColumn round, boolean backward, ScaledTable from, ScaledTable to) {
-    int[] heads = round.heads();
-    for (int axis = 0; axis < heads.length; axis++) {
-      axisOf[heads[axis]] = axis + 1;
+    for (int link : round.outgoing()) {
+      if (!graph.factors().get(link).hasOddsRatio()) {
+        return false;
+      }
     }
+    double[] logRatios = logOddsRatios(round);
+    int[] heads = round.heads();
     scale = CompensatedSum.ZERO;
     LogSums alone = new LogSums(2 * heads.length);
-    LogSums linked = new LogSums(heads.length);
+
     List<Bounded> tables = new ArrayList<>();
     for (int link : round.incoming()) {
       addEnd(graph.factors().get(link), alone);
@@ -67,21 +75,19 @@ final class SweepRunner {
     for (int link : round.outgoing()) {
       Factor factor = graph.factors().get(link);
       double[] logs = factor.logValues();
-      linked.add(addEnd(factor, alone), (logs[3] - logs[2]) - (logs[1] - logs[0]));
+      addEnd(factor, alone);
       // A round that only weighs ends a mirrored sweep, whose other half has these constants.
       scale = round.mixed() == 0 ? scale : scale.plus(logs[0]);
     }
     for (int f : round.factors()) {
       addFactor(f, heads, alone, tables);
     }
-    double[] logRatios = new double[heads.length];
+
     for (int axis = 0; axis < heads.length; axis++) {
       double[] logs = {alone.get(2 * axis), alone.get(2 * axis + 1)};
       if (logs[0] != 0 || logs[1] != 0) {
         tables.add(bounded(1L << axis, logs));
       }
-      logRatios[axis] = linked.get(axis);
-      axisOf[heads[axis]] = 0;
     }
     if (!apply(tables, round.mixed(), logRatios, backward, from, to)) {
       return false;
@@ -90,12 +96,33 @@ final class SweepRunner {
     return true;
   }
 
-  /** Adds a link's term in whichever of its variables is in this round, and returns that axis. */
-  private int addEnd(Factor link, LogSums alone) {
+  /** Makes a column the current one, and returns the log odds ratio of each axis's links. */
+  double[] logOddsRatios(SweepColumn round) {
+    for (int variable : current) {
+      axisOf[variable] = 0;
+    }
+    current = round.heads();
+    for (int axis = 0; axis < current.length; axis++) {
+      axisOf[current[axis]] = axis + 1;
+    }
+    LogSums linked = new LogSums(current.length);
+    for (int link : round.outgoing()) {
+      int[] ends = graph.factors().get(link).variables();
+      double[] logs = graph.factors().get(link).logValues();
+      linked.add(axisOf[ends[0]] + axisOf[ends[1]] - 1, (logs[3] - logs[2]) - (logs[1] - logs[0]));
+    }
+    double[] logRatios = new double[current.length];
+    for (int axis = 0; axis < logRatios.length; axis++) {
+      logRatios[axis] = linked.get(axis);
+    }
+    return logRatios;
+  }
+
+  /** Adds a link's term in whichever of its variables is in this round. */
+  private void addEnd(Factor link, LogSums alone) {
     boolean first = axisOf[link.variables()[0]] > 0;
     int axis = axisOf[link.variables()[first ? 0 : 1]] - 1;
     alone.add(2 * axis + 1, link.logValues()[first ? 2 : 1] - link.logValues()[0]);
-    return axis;
   }
 
   private void addFactor(int f, int[] heads, LogSums alone, List<Bounded> tables) {

@@ -1,6 +1,8 @@
 package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.internal.engine.graph.CompensatedSum;
+import dev.jointly.internal.engine.graph.ConnectedComponent;
+import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.run.Sums;
 import java.util.Arrays;
 import java.util.List;
@@ -17,13 +19,45 @@ final class Combination {
       rounding += part.rounding();
     }
     if (logZ.value() == Double.NEGATIVE_INFINITY) {
-      return new Sums(logZ.value(), new double[0][], new double[0], 0);
+      return new Sums(
+          logZ.value(), new double[0][], new double[0], gradient(plan, parts, false), 0);
     }
     return new Sums(
         logZ.value(),
         plan.goal().marginals() ? marginals(plan, parts) : new double[0][],
         margin(plan, parts),
+        gradient(plan, parts, true),
         rounding);
+  }
+
+  /** Tables may be tied across pieces. Where no state is possible, every marginal is zero. */
+  private static double[] gradient(Plan plan, List<Sums> parts, boolean possible) {
+    GraphStructure whole = plan.graph().declared();
+    if (whole == null || !plan.goal().factors()) {
+      return new double[0];
+    }
+    double[] gradient = new double[whole.entries()];
+    for (int f : plan.reduction().constants()) {
+      gradient[whole.offset(whole.tables()[f])] += possible ? 1 : 0;
+    }
+    for (int p = 0; p < parts.size() && possible; p++) {
+      ConnectedComponent piece = plan.reduction().pieces().get(p);
+      int[] offsets = plan.programs().get(p).gradient().offsets();
+      double[] own = parts.get(p).gradient();
+      // A piece's tables lie in the order in which its factors first read them.
+      for (int f = 0, at = 0; at < own.length; f++) {
+        if (offsets[f] == at) {
+          int table = whole.tables()[piece.factors()[f]];
+          int start = whole.offset(table);
+          int size = whole.size(table);
+          for (int i = 0; i < size; i++) {
+            gradient[start + i] += own[at + i];
+          }
+          at += size;
+        }
+      }
+    }
+    return gradient;
   }
 
   private static double[][] marginals(Plan plan, List<Sums> parts) {

@@ -3,9 +3,14 @@ package dev.jointly.internal.engine.schedule;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.plan.Goal;
-import java.util.Arrays;
+import dev.jointly.internal.engine.run.Sums;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** Log Z and its gradient, as functions of the log values of one structure. Thread-safe. */
+/**
+ * Log Z and its gradient, as functions of the log values of one structure. The reduction, the
+ * programs and the choice of backend come from the structure alone, once. Thread-safe.
+ */
 public final class CompiledGraph {
   /**
    * The sums at some log values.
@@ -20,6 +25,8 @@ public final class CompiledGraph {
 
   private final GraphStructure structure;
   private final ContractionEngine engine;
+  private final AtomicReference<@Nullable Plan> forLogZ = new AtomicReference<>();
+  private final AtomicReference<@Nullable Plan> forMarginals = new AtomicReference<>();
 
   private CompiledGraph(GraphStructure structure, ContractionEngine engine) {
     this.structure = structure;
@@ -41,24 +48,38 @@ public final class CompiledGraph {
     return engine;
   }
 
-  /** Log Z alone. */
+  /**
+   * Log Z alone.
+   *
+   * @throws IllegalArgumentException if the log values do not {@linkplain GraphStructure#with suit}
+   *     the structure
+   */
   public Evaluation logZ(double[] logValues) {
-    Engine.Answer answer = engine.run(engine.plan(structure.with(logValues), Goal.LOG_Z));
-    return new Evaluation(answer.sums().logZ(), new double[0], answer.error(), answer.backend());
+    return evaluate(logValues, false);
   }
 
-  /** Log Z and its gradient. */
+  /** Log Z and its gradient, from one backward pass. */
   public Evaluation logZAndMarginals(double[] logValues) {
-    Evaluation value = logZ(logValues);
-    FactorGraph graph = structure.with(logValues);
-    double[] marginals = new double[structure.entries()];
-    for (int f = 0; f < structure.scopes().length && Double.isFinite(value.logZ()); f++) {
-      Goal goal = Goal.margin(Arrays.stream(structure.scopes()[f]).boxed().toList());
-      double[] margin = engine.run(engine.plan(graph, goal)).sums().margin();
-      for (int i = 0; i < margin.length; i++) {
-        marginals[structure.offset(structure.tables()[f]) + i] += margin[i];
-      }
+    return evaluate(logValues, true);
+  }
+
+  /** The plan that {@link #logZ} or else {@link #logZAndMarginals} runs, at log values of zero. */
+  public Plan plan(boolean marginals) {
+    AtomicReference<@Nullable Plan> known = marginals ? forMarginals : forLogZ;
+    Plan plan = known.get();
+    if (plan == null) {
+      // Threads that race here make the same plan.
+      FactorGraph zeros = structure.declaring(new double[structure.entries()]);
+      plan = engine.plan(zeros, marginals ? Goal.FACTOR_MARGINALS : Goal.LOG_Z);
+      known.set(plan);
     }
-    return new Evaluation(value.logZ(), marginals, value.error(), value.backend());
+    return plan;
+  }
+
+  private Evaluation evaluate(double[] logValues, boolean marginals) {
+    FactorGraph graph = structure.declaring(logValues);
+    Engine.Answer answer = engine.run(plan(marginals).with(graph));
+    Sums sums = answer.sums();
+    return new Evaluation(sums.logZ(), sums.gradient(), answer.error(), answer.backend());
   }
 }

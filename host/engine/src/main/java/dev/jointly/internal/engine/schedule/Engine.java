@@ -199,9 +199,7 @@ public final class Engine {
         Job job = new Job(balanced.graph(), program, failed.goal(), failed.urn());
         Optional<Sums> sums = again(plan, job, program.work(), progress);
         if (sums.isPresent()) {
-          Sums own = sums.get();
-          return new Sums(
-              own.logZ(), own.marginals(), own.margin(), own.rounding() + balanced.rounding());
+          return sums.get().withRounding(balanced.rounding());
         }
       }
     }

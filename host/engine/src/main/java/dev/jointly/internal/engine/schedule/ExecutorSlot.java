@@ -72,13 +72,16 @@ final class ExecutorSlot implements AutoCloseable {
     poll.run();
   }
 
-  /** The subtotal of a range of slices. A device sums them by a plan of its own. */
+  /**
+   * The subtotal of a range of slices. A device sums them by a plan of its own, but for factor
+   * marginals, whose plans cannot drop the other slices' states.
+   */
   Subtotal sum(Job job, long from, long to, Runnable poll) {
     Program program = job.program();
     Work work = program.work().times((double) (to - from) / program.slices());
     Backend backend = scheduler.choose(work).backend();
     Subtotal subtotal = new Subtotal(job);
-    if (backend.isDevice()) {
+    if (backend.isDevice() && !job.goal().factors()) {
       engine.addByOwnPlans(job, program.sliced(), from, to, subtotal, _ -> poll.run());
       return subtotal;
     }

@@ -30,7 +30,9 @@ final class GraphPlanner {
   }
 
   /** The plan for the processor comes first, and shows whether a device is worth one of its own. */
-  Plan plan(FactorGraph graph, Goal goal) {
+  Plan plan(FactorGraph given, Goal goal) {
+    // Propagating zeros and dropping constant axes would lose entries of the gradient.
+    FactorGraph graph = goal.factors() ? given.withDeclaredStructure() : given;
     if (cluster.isPresent() && goal.draws()) {
       throw new NoAnswerException(
           Scheduler.cannotRun(Cluster.BACKEND, "it makes no draws; name another backend"));
@@ -102,7 +104,7 @@ final class GraphPlanner {
         kept.add(local);
       }
     }
-    return new Goal(goal.marginals(), kept, goal.draws());
+    return new Goal(goal.marginals(), kept, goal.draws(), goal.factors());
   }
 
   /**

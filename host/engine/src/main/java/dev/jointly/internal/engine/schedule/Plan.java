@@ -48,6 +48,12 @@ public record Plan(
     return new Plan(graph, goal, reduction, goals, programs, limits, choice, draws, from);
   }
 
+  /** The same plan for other values of a graph whose structure is declared. */
+  Plan with(FactorGraph values) {
+    return new Plan(
+        values, goal, reduction.with(values), goals, programs, limits, choice, count, seed);
+  }
+
   /** The same plan, when only this share of its predicted time is still to come. */
   Plan withShareLeft(double share) {
     return new Plan(

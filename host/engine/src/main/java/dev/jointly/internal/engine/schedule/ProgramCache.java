@@ -28,6 +28,7 @@ final class ProgramCache {
       return other instanceof Key that
           && goal.marginals() == that.goal.marginals()
           && goal.draws() == that.goal.draws()
+          && goal.factors() == that.goal.factors()
           && goal.kept().equals(that.goal.kept())
           && limits.maxBytes() == that.limits.maxBytes()
           && limits.device() == that.limits.device()

@@ -1,16 +1,14 @@
 package dev.jointly.internal.engine.plan;
 
-import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Margins;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * Writes the backward pass. A node's <em>adjoint</em> is the derivative of Z by its table, and the
- * product of the two is proportional to the margin over the node's variables. Only enough nodes to
- * cover all variables are read, and only their adjoints and their ancestors' are computed.
+ * Writes the backward pass that gives each variable's marginal. Only enough nodes to cover all
+ * variables are read, and only their adjoints and their ancestors' are computed.
  */
-final class BackwardPass {
+final class VariableMarginalPass {
   /** Beliefs with no more entries than this are handed over whole. */
   private static final double SMALL = 256;
 
@@ -29,19 +27,16 @@ final class BackwardPass {
   private final int[] source;
 
   private final boolean[] read;
-  private final boolean[] needed;
-  private final int[] adjoints;
+  private final Adjoints adjoints;
 
-  BackwardPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+  VariableMarginalPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
     this.structure = structure;
     this.script = script;
     this.forward = forward;
     source = new int[structure.levels.length];
     Arrays.fill(source, Step.NONE);
     read = new boolean[forward.nodes.size()];
-    needed = new boolean[read.length];
-    adjoints = new int[read.length];
-    Arrays.fill(adjoints, script.one());
+    adjoints = new Adjoints(script, forward);
     for (int i = 0; i < read.length; i++) {
       Node node = forward.nodes.get(i);
       for (int variable : ForwardPass.summed(node)) {
@@ -49,9 +44,7 @@ final class BackwardPass {
           cover(variable, node);
         }
       }
-      for (Node child : node.children) {
-        needed[i] |= needed[forward.index(child)];
-      }
+      adjoints.requireForChildren(node);
     }
   }
 
@@ -66,7 +59,7 @@ final class BackwardPass {
     for (Node child : parent.children) {
       boolean own = !(child.operation instanceof Node.Again);
       if (own && ForwardPass.has(child.scope, child.scope.length, variable)) {
-        double adjoint = needed[forward.index(child)] ? 0 : whole;
+        double adjoint = adjoints.isRequired(child) ? 0 : whole;
         if (parent.operation instanceof Node.Triple triple && adjoint > 0) {
           // AC's adjoint is at hand, and AB's product packs better than BC's.
           int which = Arrays.asList(parent.children).indexOf(child);
@@ -82,7 +75,7 @@ final class BackwardPass {
     }
     int index = forward.index(best);
     read[index] = true;
-    needed[index] = true;
+    adjoints.require(best);
     for (int v : best.scope) {
       source[v] = source[v] == Step.NONE ? index : source[v];
     }
@@ -91,49 +84,15 @@ final class BackwardPass {
   /** Writes the steps for the children of the node with this index. */
   void back(int parent) {
     Node node = forward.nodes.get(parent);
-    int adjoint = adjoints[parent];
+
     for (int c = node.children.length - 1; c >= 0; c--) {
       Node child = node.children[c];
       int index = forward.index(child);
-      if (needed[index]) {
-        adjoints[index] = adjoint(node, adjoint, c);
-      }
+      adjoints.propagate(node, c);
       if (read[index]) {
-        margins(index, child.scope, adjoints[index], forward.table(child));
+        margins(index, child.scope, adjoints.of(child), forward.table(child));
       }
     }
-  }
-
-  private int adjoint(Node node, int adjoint, int c) {
-    int[] scope = node.children[c].scope;
-    return switch (node.operation) {
-      case Node.Multiply(int[] axes) ->
-          script.multiply(axes, adjoint, forward.table(node.children[1 - c]), scope);
-      case Node.Advance(SweepColumn round) ->
-          script.add(new Step.Advance(round, true, adjoint, script.table(scope)));
-      case Node.Triple triple ->
-          c == 2 ? forward.product() : contract(node, triple.shape().block(), c);
-      case Node.Leaf _, Node.Again _ -> throw new AssertionError("no children");
-    };
-  }
-
-  /** A three-group node is a root, so the adjoint of each table is the product of the other two. */
-  private int contract(Node node, Contraction abc, int c) {
-    int other = forward.table(node.children[1 - c]);
-    int ac = forward.table(node.children[2]);
-    int out = script.table(node.children[c].scope);
-    return script.add(
-        c == 0
-            ? new Step.Contract(
-                new Contraction(abc.rows(), abc.columns(), abc.depth(), false, true),
-                ac,
-                other,
-                out)
-            : new Step.Contract(
-                new Contraction(abc.depth(), abc.rows(), abc.columns(), true, false),
-                other,
-                ac,
-                out));
   }
 
   /** Sums a product of two tables down to small beliefs, for the variables read from this node. */
