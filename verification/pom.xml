@@ -112,6 +112,7 @@
               <includes>
                 <include>**/cuda/*Test.java</include>
                 <include>**/DefinitionTest.java</include>
+                <include>**/FactorMarginalsTest.java</include>
                 <include>**/RandomGraphsTest.java</include>
                 <include>**/UnderflowTest.java</include>
               </includes>

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** An answer's bits depend on the graph, the backend and the cap, and on nothing else. */
 class RepeatabilityTest {
   private static final List<Goal> GOALS =
-      List.of(Goal.LOG_Z, Goal.MARGINALS, Goal.margin(List.of(9, 2)));
+      List.of(Goal.LOG_Z, Goal.MARGINALS, Goal.FACTOR_MARGINALS, Goal.margin(List.of(9, 2)));
 
   /** A graph for each method, large enough for threads. The seed changes only the entries. */
   private static List<FactorGraph> graphs(long seed, double strength) {
@@ -58,6 +58,7 @@ class RepeatabilityTest {
         numbers.add(sums.logZ());
         Arrays.stream(sums.marginals()).flatMapToDouble(Arrays::stream).forEach(numbers::add);
         Arrays.stream(sums.margin()).forEach(numbers::add);
+        Arrays.stream(sums.gradient()).forEach(numbers::add);
       }
     }
     return numbers;

@@ -29,9 +29,9 @@ final class Trials implements AutoCloseable {
   /** The engine may drop mass that is e⁻⁴⁵ of Z. */
   private static final double NEGLIGIBLE = 3e-20;
 
-  private final List<Scheduler> schedulers =
+  final List<Scheduler> schedulers =
       Backends.usable().stream().map(name -> new Scheduler(name, 2, false)).toList();
-  private final Set<Set<Route>> taken = new HashSet<>();
+  final Set<Set<Route>> taken = new HashSet<>();
 
   static List<Goal> goals(Case truth) {
     return List.of(Goal.LOG_Z, Goal.MARGINALS, Goal.margin(truth.kept()));
