@@ -9,6 +9,7 @@ import dev.jointly.internal.montecarlo.Population;
 import dev.jointly.variable.Variable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** What answers a {@link Joint}'s questions. */
 sealed interface Distribution
@@ -34,6 +35,22 @@ sealed interface Distribution
 
   /** Takes a coordinate for every variable. */
   double logKernel(double[] point, ContractionEngine engine);
+
+  /**
+   * As {@link #logKernel}, for many points whose NaN coordinates are summed or integrated out. One
+   * with no value at all has {@code logMass}.
+   */
+  double[] logMarginalKernels(
+      double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine);
+
+  /**
+   * By point and variable, the margin of each NaN coordinate given the others: probabilities, or
+   * else a mean and a standard deviation.
+   */
+  double[][][] conditionalMargins(
+      double[][] points, IntFunction<String> place, ContractionEngine engine);
+
+  PairwiseMarginals pairwiseMarginals(ContractionEngine engine);
 
   Draws sample(int count, long seed, ContractionEngine engine);
 

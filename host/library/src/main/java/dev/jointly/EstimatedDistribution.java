@@ -14,6 +14,7 @@ import dev.jointly.internal.montecarlo.ImpossibleStatesException;
 import dev.jointly.internal.montecarlo.Population;
 import dev.jointly.internal.montecarlo.PopulationRunner;
 import java.util.OptionalDouble;
+import java.util.function.IntFunction;
 
 /** A joint whose questions are answered by Monte Carlo. */
 record EstimatedDistribution(Distribution exact, Estimation estimation) implements Distribution {
@@ -77,6 +78,23 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   @Override
   public double logKernel(double[] point, ContractionEngine engine) {
     return exact.logKernel(point, engine);
+  }
+
+  @Override
+  public double[] logMarginalKernels(
+      double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine) {
+    return exact.logMarginalKernels(points, logMass, place, engine);
+  }
+
+  @Override
+  public double[][][] conditionalMargins(
+      double[][] points, IntFunction<String> place, ContractionEngine engine) {
+    return exact.conditionalMargins(points, place, engine);
+  }
+
+  @Override
+  public PairwiseMarginals pairwiseMarginals(ContractionEngine engine) {
+    throw new NoAnswerException("the margins of pairs and the entropy cannot be estimated");
   }
 
   @Override

@@ -2,11 +2,13 @@ package dev.jointly;
 
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.compatibility.Assembly;
+import dev.jointly.internal.compiled.GraphTables;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.files.Places;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.FiniteSource;
@@ -14,6 +16,7 @@ import dev.jointly.internal.montecarlo.Population;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 
 /** A joint over finite variables, of which each question is one sum. */
 record FiniteDistribution(Assembly assembly) implements Distribution {
@@ -55,6 +58,59 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
     int[] state = new int[assembly.free().length];
     Arrays.setAll(state, i -> (int) point[assembly.free()[i]]);
     return assembly.graph().logWeight(state);
+  }
+
+  @Override
+  public double[] logMarginalKernels(
+      double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine) {
+    return new GraphTables(assembly.graph(), engine).logMasses(evidence(points));
+  }
+
+  @Override
+  public double[][][] conditionalMargins(
+      double[][] points, IntFunction<String> place, ContractionEngine engine) {
+    int[] free = assembly.free();
+    double[][][] posteriors =
+        new GraphTables(assembly.graph(), engine).posteriors(evidence(points));
+    double[][][] margins = new double[points.length][variables().size()][];
+    for (int row = 0; row < points.length; row++) {
+      for (int i = 0; i < free.length; i++) {
+        double[] posterior = posteriors[row][i];
+        if (posterior.length > 0 && !(Arrays.stream(posterior).sum() > 0)) {
+          throw Places.at(
+              place.apply(row), Assembler.impossible(variables(), new Given(points[row])));
+        }
+        margins[row][free[i]] = posterior;
+      }
+    }
+    return margins;
+  }
+
+  private int[][] evidence(double[][] points) {
+    int[] free = assembly.free();
+    int[][] evidence = new int[points.length][free.length];
+    for (int row = 0; row < points.length; row++) {
+      for (int i = 0; i < free.length; i++) {
+        double level = points[row][free[i]];
+        evidence[row][i] = Double.isNaN(level) ? -1 : (int) level;
+      }
+    }
+    return evidence;
+  }
+
+  @Override
+  public PairwiseMarginals pairwiseMarginals(ContractionEngine engine) {
+    long start = System.nanoTime();
+    GraphTables.PairMarginals found =
+        new GraphTables(assembly.graph(), engine)
+            .pairMarginals()
+            .orElseThrow(() -> Assembler.impossible(variables(), given()));
+    LogZ logZ = logZ(found.sum().logZ(), found.sum().error(), found.sum().backend(), start);
+    return PairwiseMarginals.of(
+        Marginals.of(variables(), assembly.free(), found.singles(), logZ),
+        i -> assembly.variable(i),
+        found.pairs(),
+        found.entropy());
   }
 
   @Override
@@ -111,7 +167,7 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
     return new Summed(answer.sums(), logZ(value, answer.error(), answer.backend(), start));
   }
 
-  private LogZ logZ(double value, double error, String backend, long start) {
+  LogZ logZ(double value, double error, String backend, long start) {
     return new LogZ(
         value,
         error,

@@ -61,20 +61,13 @@ public final class Imputations {
     Variables variables = Variables.of(model.variables());
     IncompleteFile data =
         IncompleteFile.read(file, variables, Given.of(variables, options.given()));
+    data.requireNoCopyColumns();
+    data.requireCovariates();
     Map<double[], List<Integer>> alike = new TreeMap<>(Arrays::compare);
     long cells = 0;
     for (int r = 0; r < data.rows().size(); r++) {
       double[] point = data.rows().get(r).point();
       int[] free = new Given(point).free();
-      for (int v : free) {
-        if (variables.get(v).covariate()) {
-          throw data.at(
-              data.rows().get(r),
-              new BadInputException(
-                  "the covariate %s is missing, and the model gives it no distribution to draw from"
-                      .formatted(variables.get(v).name())));
-        }
-      }
       if (free.length > 0) {
         alike.computeIfAbsent(point, _ -> new ArrayList<>()).add(r);
         cells += free.length;

@@ -5,6 +5,7 @@ import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.quadrature.ConditionedRows;
 import dev.jointly.internal.quadrature.Integral;
 import dev.jointly.internal.symbolic.expression.ExpressionWriter;
 import dev.jointly.variable.Levels;
@@ -14,6 +15,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A joint in which some variables range over numbers. */
@@ -57,6 +60,31 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   @Override
   public double logKernel(double[] point, ContractionEngine engine) {
     return integral.logKernel(point, engine);
+  }
+
+  @Override
+  public double[] logMarginalKernels(
+      double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine) {
+    return new ConditionedRows(integral, points, place).logMarginalKernels(logMass, engine);
+  }
+
+  @Override
+  public double[][][] conditionalMargins(
+      double[][] points, IntFunction<String> place, ContractionEngine engine) {
+    return new ConditionedRows(integral, points, place).margins(engine);
+  }
+
+  @Override
+  public PairwiseMarginals pairwiseMarginals(ContractionEngine untimed) {
+    ContractionEngine engine = untimed.timed();
+    Marginals marginals = marginals(engine);
+    Integral.Pairs pairs = integral.pairs(engine);
+    Map<int[], double[]> tables = new TreeMap<>(Arrays::compare);
+    for (int k = 0; k < pairs.scopes().size(); k++) {
+      tables.put(pairs.scopes().get(k), pairs.tables().get(k));
+    }
+    return PairwiseMarginals.of(
+        marginals, variables::get, tables, integral.entropy(engine).value());
   }
 
   @Override

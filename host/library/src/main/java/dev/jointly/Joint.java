@@ -4,15 +4,19 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.files.Places;
 import dev.jointly.internal.io.PointsFile;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
+import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +80,11 @@ public final class Joint {
     return advising(() -> distribution.marginals(engine));
   }
 
+  /** The marginals, with those of each two finite variables that share a term, and the entropy. */
+  public PairwiseMarginals pairwiseMarginals() {
+    return distribution.pairwiseMarginals(engine);
+  }
+
   /** The joint margin of some free variables, with its axes in the order named. */
   public Grid grid(List<String> names) {
     return grid(names, USUAL_POINTS);
@@ -102,19 +111,83 @@ public final class Joint {
   /**
    * The log probability or density of a point, which is negative infinity if it is impossible.
    *
-   * @param point a value for every free variable; a given variable may appear with its given value
+   * @param point values of free variables, of which any that is left out is summed or integrated
+   *     out; a given variable may appear with its given value
    */
   public double logDensity(Map<String, String> point) {
-    return distribution.logKernel(coordinates(point), engine) - normalised().logMass();
+    double[] coordinates = coordinates(point);
+    return new Given(coordinates).free().length == 0
+        ? distribution.logKernel(coordinates, engine) - normalised().logMass()
+        : logDensities(new double[][] {coordinates}, _ -> "the point")[0];
   }
 
-  /** As {@link #logDensity(Map)}, for each row of a CSV file whose header names the variables. */
+  /**
+   * As {@link #logDensity(Map)}, for each row of a CSV file whose header names the variables. An
+   * empty cell is summed or integrated out.
+   */
   public double[] logDensity(Path points) {
-    double[][] rows = PointsFile.read(points, distribution.variables(), distribution.given());
+    PointsFile file = PointsFile.read(points, distribution.variables(), distribution.given());
+    return logDensities(file.points(), file::place);
+  }
+
+  /**
+   * As {@link #logDensity(Map)}, for rows of numbers.
+   *
+   * @param rows for each free variable in model order, its value or else its level's index from 0;
+   *     NaN for an empty cell
+   */
+  public double[] logDensity(double[][] rows) {
+    int[] free = distribution.given().free();
+    List<Variable> variables = distribution.free();
+    double[][] points = new double[rows.length][];
+    for (int r = 0; r < rows.length; r++) {
+      if (rows[r].length != free.length) {
+        throw Places.bad(
+            row(r),
+            "found %s for %s"
+                .formatted(
+                    Words.count(rows[r].length, "value"),
+                    Words.count(free.length, "free variable")));
+      }
+      points[r] = distribution.given().point().clone();
+      for (int i = 0; i < free.length; i++) {
+        points[r][free[i]] =
+            Double.isNaN(rows[r][i]) ? Double.NaN : coordinate(variables.get(i), rows[r][i], r);
+      }
+    }
+    return logDensities(points, Joint::row);
+  }
+
+  private static String row(int index) {
+    return "row %s (rows[%s])".formatted(index + 1, index);
+  }
+
+  private static double coordinate(Variable variable, double value, int row) {
+    if (!variable.isFinite()) {
+      return Places.within(row(row), () -> variable.coordinate(Double.toString(value)));
+    }
+    int levels = variable.levelNames().size();
+    if (value != (int) value || value < 0 || value >= levels) {
+      throw Places.bad(
+          row(row),
+          "%s is %s, but the indices of its levels are 0 to %s"
+              .formatted(variable.name(), Words.number(value, 15), levels - 1));
+    }
+    return value;
+  }
+
+  private double[] logDensities(double[][] points, IntFunction<String> place) {
     double logMass = normalised().logMass();
-    return Arrays.stream(rows)
-        .mapToDouble(row -> distribution.logKernel(row, engine) - logMass)
-        .toArray();
+    double[] logs = distribution.logMarginalKernels(points, logMass, place, engine);
+    int[] free = distribution.given().free();
+    boolean finite = distribution.free().stream().allMatch(Variable::isFinite);
+    for (int r = 0; r < logs.length; r++) {
+      double[] point = points[r];
+      boolean empty = Arrays.stream(free).allMatch(v -> Double.isNaN(point[v]));
+      // Rounding must not give a probability above 1.
+      logs[r] = empty ? 0 : finite ? Math.min(logs[r] - logMass, 0) : logs[r] - logMass;
+    }
+    return logs;
   }
 
   /**
@@ -188,9 +261,6 @@ public final class Joint {
                 .formatted(
                     variables.describe(scope, values.point()),
                     variables.describe(scope, given.point())));
-      }
-      if (!given.fixes(v) && !values.fixes(v)) {
-        throw new BadInputException("the point has no value for " + variables.get(v).name());
       }
       values.point()[v] = given.fixes(v) ? given.point()[v] : values.point()[v];
     }

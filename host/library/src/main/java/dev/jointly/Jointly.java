@@ -91,7 +91,29 @@ public final class Jointly implements AutoCloseable {
     return new Joint(runner, runner.context().call(() -> distribution(model, options)));
   }
 
-  private static Distribution distribution(Model model, JointOptions options) {
+  /** As {@link #compile(Model, JointOptions)}, with nothing given. */
+  public CompiledModel compile(Model model) {
+    return compile(model, JointOptions.defaults());
+  }
+
+  /**
+   * A model's log Z as a function of its parameters. It is checked now, and fails as {@link #joint}
+   * does.
+   *
+   * @param options with values for the covariates, for any variables to condition on, and for any
+   *     parameters of a family, which stay parameters; no order of trust
+   */
+  public CompiledModel compile(Model model, JointOptions options) {
+    return compile(model, options, ProgressListener.NONE);
+  }
+
+  /** As {@link #compile(Model, JointOptions)}, with sums that report to a listener. */
+  public CompiledModel compile(Model model, JointOptions options, ProgressListener listener) {
+    runner.requireOpen();
+    return new ModelCompiler(options, runner.summer(listener)).compile(model);
+  }
+
+  static Distribution distribution(Model model, JointOptions options) {
     if (model.specification() instanceof ConditionalSet set && !set.isFinite()) {
       CheckedJoint checked = model.checkedJoint(set, options);
       Integral integral = new Integral(checked, options.accuracy(), options.assumeProper());
@@ -201,7 +223,7 @@ public final class Jointly implements AutoCloseable {
     return new Bayes(settings, runner).calibrate(model, replications, options);
   }
 
-  private ContractionEngine summer() {
+  ContractionEngine summer() {
     runner.requireOpen();
     return runner.summer(ProgressListener.NONE);
   }

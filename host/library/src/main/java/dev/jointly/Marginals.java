@@ -24,7 +24,7 @@ public record Marginals(Map<String, Marginal> byName, LogZ logZ) {
    * @param sd the standard deviation; NaN likewise
    */
   public record Marginal(List<String> levels, double[] probabilities, double mean, double sd) {
-    private static Marginal of(Variable variable, double[] values) {
+    static Marginal of(Variable variable, double[] values) {
       if (!(variable.domain() instanceof Levels levels)) {
         return new Marginal(List.of(), new double[0], values[0], values[1]);
       }
@@ -66,5 +66,20 @@ public record Marginals(Map<String, Marginal> byName, LogZ logZ) {
   /** The distribution of a variable; bad input if it is unknown or given. */
   public Marginal of(String name) {
     return Words.lookUp("free variable", name, byName);
+  }
+
+  /** Each variable's probabilities, in model order; empty for one that ranges over numbers. */
+  public double[][] probabilities() {
+    return byName.values().stream().map(Marginal::probabilities).toArray(double[][]::new);
+  }
+
+  /** Each variable's mean, in model order; NaN if its levels are not numbers. */
+  public double[] means() {
+    return byName.values().stream().mapToDouble(Marginal::mean).toArray();
+  }
+
+  /** Each variable's standard deviation, likewise. */
+  public double[] sds() {
+    return byName.values().stream().mapToDouble(Marginal::sd).toArray();
   }
 }

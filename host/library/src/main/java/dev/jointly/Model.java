@@ -7,12 +7,16 @@ import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.compatibility.OddsRatioDecomposition;
 import dev.jointly.internal.io.ModelFile;
 import dev.jointly.internal.io.UaiFile;
+import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.AutoLogisticBuilder;
+import dev.jointly.internal.model.AutoModel;
 import dev.jointly.internal.model.AutoModelBuilder;
 import dev.jointly.internal.model.BorrowedBuffer;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.ConditionalSetBuilder;
+import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.FactorProductBuilder;
+import dev.jointly.internal.model.Lattice;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.CheckedJoint;
@@ -26,6 +30,7 @@ import dev.jointly.variable.Variable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +124,42 @@ public final class Model {
   /** The variables and covariates, in order. */
   public List<Variable> variables() {
     return specification.variables().list();
+  }
+
+  /** Whether it was declared as a lattice, so that its data are {@link Sites}. */
+  public boolean isLattice() {
+    return lattice().isPresent();
+  }
+
+  Optional<Lattice> lattice() {
+    return specification instanceof AutoLogistic model ? model.lattice() : Optional.empty();
+  }
+
+  /** The intercepts and slopes of a model that was declared as a network. */
+  private Optional<AutoLogistic> slopes() {
+    return switch (specification) {
+      case AutoLogistic model -> Optional.of(model).filter(_ -> !isLattice());
+      case ConditionalSet set -> set.network().map(AutoModel::network);
+      case FactorProduct _ -> Optional.empty();
+    };
+  }
+
+  /** The parameter of a network's edge that is written with either end first. */
+  Optional<String> edgeName(String written) {
+    return slopes().flatMap(network -> network.pair(written).map(network::edgeName));
+  }
+
+  /** The network with further edges of slope 0, if any of these names is one that it lacks. */
+  Optional<Model> withEdges(List<String> names) {
+    return slopes()
+        .flatMap(network -> network.withEdges(names))
+        .map(larger ->
+            new Model(
+                specification instanceof ConditionalSet set
+                    ? new AutoModel(larger, set.network().orElseThrow().variances())
+                        .conditionals()
+                        .withReference(set.reference())
+                    : larger));
   }
 
   /** The same model with these levels in its reference point y⁰, and the defaults elsewhere. */

@@ -35,6 +35,12 @@ final class Arguments {
     return parsed.hasMatchedOption(option.flag());
   }
 
+  void refuseTogether(Option one, Option other) {
+    if (has(one) && has(other)) {
+      throw new BadInputException(one.flag() + " cannot be combined with " + other.flag());
+    }
+  }
+
   Path path(Option option) {
     return Path.of(text(option));
   }

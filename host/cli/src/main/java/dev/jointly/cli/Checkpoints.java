@@ -26,7 +26,8 @@ final class Checkpoints {
   private static final List<Option> OUTPUTS = List.of(Option.OUTPUT, Option.REPORT);
 
   /** Files are known by what they hold, so that they can move. */
-  private static final List<Option> INPUTS = List.of(Option.EVIDENCE, Option.GRAPH, Option.MASK);
+  private static final List<Option> INPUTS =
+      List.of(Option.PARAMETERS, Option.EVIDENCE, Option.GRAPH, Option.MASK);
 
   private Checkpoints() {}
 

@@ -9,11 +9,14 @@ import picocli.CommandLine.Model.CommandSpec;
 /** Every command: its help, and what answers it. */
 enum Command {
   CHECK("Say whether a joint exists, and where conditionals conflict.", "examples/conflict.yaml"),
-  LOGZ("Compute the log normalising constant.", "examples/field.yaml"),
+  LOGZ("Compute the log normalising constant, and its gradient.", "examples/field.yaml"),
   MARGINALS("Compute each variable's distribution.", "examples/symptoms.yaml --given age=40"),
   DENSITY(
       "Compute the log probability of points.",
       "examples/commute.yaml --at examples/commute-points.csv"),
+  PREDICT(
+      "Write the distribution of each empty cell, given its row.",
+      "examples/commute.yaml examples/commute-gaps.csv -o predicted.csv"),
   GRID(
       "Write the joint margin of some variables.",
       "examples/network.yaml --over north,east -o grid.csv"),
@@ -82,6 +85,7 @@ enum Command {
       case LOGZ -> JointCommands.logZ(arguments, jointly);
       case MARGINALS -> JointCommands.marginals(arguments, jointly);
       case DENSITY -> JointCommands.density(arguments, jointly);
+      case PREDICT -> PredictCommand.run(arguments, jointly, Path.of(files.getLast()));
       case GRID -> JointCommands.grid(arguments, jointly);
       case SAMPLE -> SampleCommand.run(arguments, jointly);
       case REPAIR -> RepairCommand.run(arguments, jointly);

@@ -51,7 +51,9 @@ final class FitCommand {
         arguments.file(),
         "site",
         () ->
-            jointly.fitLattice(sites(arguments), Option.METHOD.choice(arguments, FitMethod.EXACT)));
+            jointly.fitLattice(
+                sites(arguments, arguments.file()),
+                Option.METHOD.choice(arguments, FitMethod.EXACT)));
   }
 
   static Reply joint(Arguments arguments, Jointly jointly, Path file) {
@@ -74,7 +76,7 @@ final class FitCommand {
         });
   }
 
-  private static Sites sites(Arguments arguments) {
+  static Sites sites(Arguments arguments, Path file) {
     List<String> places =
         Stream.of(Option.ROW, Option.COL, Option.VALUE)
             .filter(arguments::has)
@@ -84,10 +86,9 @@ final class FitCommand {
     List<String> columns = covariates.stream().filter(name -> !name.contains("=")).toList();
     Sites sites;
     if (places.isEmpty() && columns.isEmpty()) {
-      sites = Sites.read(arguments.file());
+      sites = Sites.read(file);
     } else if (Set.copyOf(places).size() == 3) {
-      Data data =
-          Data.read(arguments.file(), Stream.concat(places.stream(), columns.stream()).toList());
+      Data data = Data.read(file, Stream.concat(places.stream(), columns.stream()).toList());
       sites = Sites.of(data, places.get(0), places.get(1), places.get(2), columns);
     } else {
       throw new BadInputException(

@@ -1,9 +1,11 @@
 package dev.jointly.cli;
 
 import dev.jointly.Grid;
+import dev.jointly.Joint;
 import dev.jointly.Jointly;
 import dev.jointly.LogZ;
 import dev.jointly.Marginals;
+import dev.jointly.PairwiseMarginals;
 import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.io.GridFile;
 import dev.jointly.internal.symbolic.expression.ExpressionWriter;
@@ -15,19 +17,38 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Answers the commands that sum a joint. */
 final class JointCommands {
   private JointCommands() {}
 
   static Reply logZ(Arguments arguments, Jointly jointly) {
+    if (arguments.has(Option.GRADIENT) || arguments.has(Option.PARAMETERS)) {
+      return GradientCommands.run(arguments, jointly);
+    }
     LogZ logZ = arguments.joint(jointly).logZ();
     return new Reply(Status.DONE, out -> print(logZ, out), json -> fields(logZ, json));
   }
 
   static Reply marginals(Arguments arguments, Jointly jointly) {
-    Marginals marginals = Reports.marginals(arguments, arguments.joint(jointly));
-    return new Reply(Status.DONE, out -> print(marginals, out), json -> fields(marginals, json));
+    arguments.refuseTogether(Option.ESTIMATE, Option.PAIRS);
+    Joint joint = arguments.joint(jointly);
+    Optional<PairwiseMarginals> pairs =
+        arguments.has(Option.PAIRS) ? Optional.of(joint.pairwiseMarginals()) : Optional.empty();
+    Marginals marginals = pairs.map(PairwiseMarginals::marginals).orElseGet(joint::marginals);
+    Reports.marginals(arguments, joint, marginals);
+    return new Reply(
+        Status.DONE,
+        out -> {
+          print(marginals, out);
+          pairs.ifPresent(found -> print(found, out));
+          print(marginals.logZ(), out);
+        },
+        json -> {
+          fields(marginals, json);
+          pairs.ifPresent(found -> fields(found, json));
+        });
   }
 
   static Reply density(Arguments arguments, Jointly jointly) {
@@ -60,7 +81,7 @@ final class JointCommands {
         });
   }
 
-  private static void print(LogZ logZ, PrintWriter out) {
+  static void print(LogZ logZ, PrintWriter out) {
     out.println("log Z = " + decimals(logZ.value()));
     out.printf(
         Locale.ROOT,
@@ -99,10 +120,36 @@ final class JointCommands {
           }
           out.println();
         });
-    print(marginals.logZ(), out);
   }
 
-  private static void fields(LogZ logZ, Json json) {
+  private static void print(PairwiseMarginals found, PrintWriter out) {
+    for (PairwiseMarginals.Pair pair : found.pairs()) {
+      List<String> rows = found.marginals().of(pair.first()).levels();
+      List<String> columns = found.marginals().of(pair.second()).levels();
+      out.print(pair.first() + ":" + pair.second());
+      for (int i = 0; i < rows.size(); i++) {
+        for (int j = 0; j < columns.size(); j++) {
+          out.print("  " + rows.get(i) + "," + columns.get(j) + ": ");
+          out.print(Words.number(pair.probabilities()[i][j]));
+        }
+      }
+      out.println();
+    }
+    out.println("entropy = " + decimals(found.entropy()));
+  }
+
+  private static void fields(PairwiseMarginals found, Json json) {
+    json.putObject(
+            "pairs",
+            _ ->
+                found
+                    .pairs()
+                    .forEach(
+                        pair -> json.put(pair.first() + ":" + pair.second(), pair.probabilities())))
+        .put("entropy", found.entropy());
+  }
+
+  static void fields(LogZ logZ, Json json) {
     json.put("log_z", logZ.value()).put("error", logZ.error()).put("method", logZ.method());
     logZ.effectiveSize().ifPresent(size -> json.put("ess", size));
     logZ.logDenominator().ifPresent(log -> json.put("log_denominator", log));
@@ -134,7 +181,7 @@ final class JointCommands {
   }
 
   /** Nine decimals match the default accuracy. What rounds to zero has no sign. */
-  private static String decimals(double log) {
+  static String decimals(double log) {
     return String.format(Locale.ROOT, "%.9f", Math.abs(log) < 5e-10 ? 0 : log);
   }
 }

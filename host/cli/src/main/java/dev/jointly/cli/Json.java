@@ -2,6 +2,7 @@ package dev.jointly.cli;
 
 import java.io.PrintWriter;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -75,6 +76,7 @@ final class Json {
         items.forEach(this::value);
         generator.writeEndArray();
       }
+      case double[][] rows -> value(List.of(rows));
       case double[] numbers -> {
         generator.writeStartArray();
         for (double number : numbers) {

@@ -12,12 +12,24 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Every flag. They are declared as data, since reading annotations would slow each start. */
 enum Option {
-  AT("--at", "POINTS.csv", "The points: a header of variable names, and a row of values for each."),
+  AT(
+      "--at",
+      "POINTS.csv",
+      "The points: a header of variable names, and a row for each. Empty cells are summed out."),
+  GRADIENT("--gradient", "", "Also differentiate log Z by each parameter."),
+  PARAMETERS(
+      "--parameters",
+      "FILE.csv",
+      "Give log Z for each row of this table, whose header names parameters."),
+  PAIRS(
+      "--pairs",
+      "",
+      "Also give the table of each two variables that share a term, and the entropy."),
   OVER("--over", "a,b", "The grid's variables, in the order of its axes."),
   OUTPUT(
       "--output",
       "FILE",
-      "Where to write: a grid as .csv or .npy, draws as .csv, or a model as .yaml."),
+      "Where to write: a grid as .csv or .npy, draws or predictions as .csv, or a model as .yaml."),
   NEAREST("--nearest", "", "Move every conditional a little, and trust none above the rest."),
   BASE("--base", "y=FORMULA", "Give a variable this log density at the reference point."),
   DATA("--data", "DATA.csv", "The data that the regressions were fitted to."),

@@ -17,7 +17,14 @@ final class Outputs {
 
   /** Readers report these too, but some only after a sum or a write. */
   private static final List<Option> READ =
-      List.of(Option.AT, Option.DATA, Option.FILL, Option.EVIDENCE, Option.GRAPH, Option.MASK);
+      List.of(
+          Option.AT,
+          Option.PARAMETERS,
+          Option.DATA,
+          Option.FILL,
+          Option.EVIDENCE,
+          Option.GRAPH,
+          Option.MASK);
 
   private Outputs() {}
 

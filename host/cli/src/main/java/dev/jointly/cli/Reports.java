@@ -27,13 +27,10 @@ final class Reports {
     }
   }
 
-  /** The joint's marginals, which the page and the printed answer share. */
-  static Marginals marginals(Arguments arguments, Joint joint) {
-    Marginals marginals = joint.marginals();
+  static void marginals(Arguments arguments, Joint joint, Marginals marginals) {
     if (arguments.has(Option.REPORT)) {
       start("Marginals", arguments).margins(joint, marginals).write(arguments.path(Option.REPORT));
     }
-    return marginals;
   }
 
   /** Call it once the repaired model has been written. */

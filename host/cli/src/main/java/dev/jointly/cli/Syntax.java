@@ -82,11 +82,12 @@ final class Syntax {
               Option.TOLERANCE,
               Option.ASSUME_COMPATIBLE,
               Option.REPORT);
-      case LOGZ -> withJoint(Option.ESTIMATE, Option.SEED);
+      case LOGZ -> withJoint(Option.GRADIENT, Option.PARAMETERS, Option.ESTIMATE, Option.SEED);
       case SAMPLE ->
           withJoint(Option.OUTPUT, Option.DRAWS, Option.SEED, Option.FILL, Option.ESTIMATE);
-      case MARGINALS -> withJoint(Option.REPORT, Option.ESTIMATE, Option.SEED);
+      case MARGINALS -> withJoint(Option.PAIRS, Option.REPORT, Option.ESTIMATE, Option.SEED);
       case DENSITY -> withJoint(Option.AT);
+      case PREDICT -> withJoint(Option.OUTPUT, Option.ROW, Option.COL, Option.VALUE);
       case GRID -> withJoint(Option.OVER, Option.OUTPUT, Option.POINTS);
       case PLAN -> withJoint(Option.MARGINALS);
       case REPAIR ->
@@ -161,6 +162,11 @@ final class Syntax {
               new Input(
                   "DATA.csv", "Keep the design of these data. Default: simulate one.", false));
       case FIT_JOINT -> List.of(model, data);
+      case PREDICT ->
+          List.of(
+              model,
+              new Input(
+                  "DATA.csv", "Rows with empty cells, or a lattice's data as its fit takes them."));
       case FIT_LATTICE ->
           List.of(new Input("DATA.csv", "A grid with no header, or a row for each site."));
       default -> List.of(model);

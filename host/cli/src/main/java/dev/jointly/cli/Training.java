@@ -30,6 +30,12 @@ final class Training {
         Stream.of("--json", "--max-time=1h").forEach(flag -> cli.run(command, file, flag));
       }
     }
+    cli.run("logz", examples.resolve("network.yaml").toString(), "--gradient", "--json");
+    cli.run("marginals", examples.resolve("network.yaml").toString(), "--pairs");
+    cli.run(
+        "density",
+        examples.resolve("commute.yaml").toString(),
+        "--at=" + examples.resolve("commute-gaps.csv"));
     cli.run("logz", examples.resolve("symptoms.yaml").toString(), "--given=age=40");
     cli.run("marginals", examples.resolve("conflict-square.yaml").toString(), "--order=heat");
     String growth = examples.resolve("growth.csv").toString();

@@ -50,7 +50,7 @@ class ReportsTest {
     Arguments arguments =
         parse(Command.MARGINALS, model, "--given=age=1", "--order=b,a", "--report", page);
     try (Jointly jointly = Jointly.open(Settings.defaults())) {
-      assertThat(Reports.marginals(arguments, arguments.joint(jointly)).byName()).hasSize(2);
+      assertThat(JointCommands.marginals(arguments, jointly).status()).isEqualTo(Status.DONE);
     }
 
     assertThat(Files.readString(page))

@@ -72,7 +72,7 @@ public final class Checker {
         : verdict;
   }
 
-  static void requireTolerance(double tolerance) {
+  public static void requireTolerance(double tolerance) {
     if (tolerance < 0 || !Double.isFinite(tolerance)) {
       throw new BadInputException("the tolerance must be 0 or more, not " + tolerance);
     }

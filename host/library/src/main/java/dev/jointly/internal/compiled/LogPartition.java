@@ -1,6 +1,7 @@
 package dev.jointly.internal.compiled;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,11 @@ public interface LogPartition {
 
   /** The model's own θ, with NaN for a parameter that has no value. */
   double[] parameters();
+
+  /** By name, the values that a family's constraints give its other parameters at its own θ. */
+  default Map<String, String> determined() {
+    return Map.of();
+  }
 
   /** Log Z, and its gradient if that is wanted. */
   Evaluation evaluate(double[] theta, boolean gradient);

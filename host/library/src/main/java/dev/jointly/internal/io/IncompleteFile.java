@@ -68,10 +68,6 @@ public record IncompleteFile(
         free,
         csv -> {
           Header header = csv.header(written.stream().map(Variable::name).toList());
-          if (header.find(".imp") >= 0 || header.find(".id") >= 0) {
-            throw new BadInputException(
-                "the columns .imp and .id are added to the answer, so the data must not have them");
-          }
           int[] sources = new int[header.names().size()];
           Arrays.fill(sources, -1);
           for (int v = 0; v < written.size(); v++) {
@@ -122,9 +118,36 @@ public record IncompleteFile(
     return new Row(csv.line(), cells, point);
   }
 
+  /** Fails if a covariate has an empty cell. */
+  public void requireCovariates() {
+    for (Row row : rows) {
+      for (int v = 0; v < written.size(); v++) {
+        if (Double.isNaN(row.point[v]) && written.get(v).covariate()) {
+          throw Places.bad(
+              place(row),
+              "the covariate %s is missing, and the model gives it no distribution to draw from"
+                  .formatted(written.get(v).name()));
+        }
+      }
+    }
+  }
+
+  /** Fails if the data have a column that {@link #write} adds. */
+  public void requireNoCopyColumns() {
+    if (header.contains(".imp") || header.contains(".id")) {
+      throw Places.bad(
+          file, "the columns .imp and .id are added to the answer, so the data must not have them");
+    }
+  }
+
+  /** Where a row is, as a message names it. */
+  public String place(Row row) {
+    return file + ":" + row.line();
+  }
+
   /** The same failure, said to be at a row. */
   public JointlyException at(Row row, JointlyException failure) {
-    return Places.at(file + ":" + row.line(), failure);
+    return Places.at(place(row), failure);
   }
 
   /**

@@ -49,6 +49,36 @@ public record AutoLogistic(
     return e;
   }
 
+  /** The name {@code a:b} of the parameter that joins two variables. */
+  public String edgeName(int... pair) {
+    return String.join(":", variables.names(pair));
+  }
+
+  /** The two variables that a name {@code a:b} joins, the earlier first. */
+  public Optional<int[]> pair(String name) {
+    for (int colon = name.indexOf(':'); colon >= 0; colon = name.indexOf(':', colon + 1)) {
+      int a = variables.find(name.substring(0, colon));
+      int b = variables.find(name.substring(colon + 1));
+      if (a >= 0 && b >= 0 && a != b && variables.find(name) < 0) {
+        return Optional.of(new int[] {Math.min(a, b), Math.max(a, b)});
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The network with further edges of slope 0, if any of these names is one that it lacks. */
+  public Optional<AutoLogistic> withEdges(List<String> names) {
+    Slopes slopes = new Slopes();
+    for (int e = 0; e < first.length; e++) {
+      slopes.add(first[e], second[e], slopeInFirst[e]);
+      slopes.add(second[e], first[e], slopeInSecond[e]);
+    }
+    names.forEach(name -> pair(name).ifPresent(pair -> slopes.add(pair[0], pair[1], 0)));
+    return Optional.of(slopes.toModel(variables, intercepts, lattice))
+        .filter(larger -> larger.first.length > first.length)
+        .map(larger -> larger.withReference(new Given(Variables.point(reference))));
+  }
+
   /** The regressions in the general form, one per variable. */
   public List<Conditional> conditionals() {
     List<Conditional> conditionals = new ArrayList<>();

@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
  */
 public record AutoModel(AutoLogistic network, double[] variances) {
   /** The conditionals, with the network's numbers as their coefficients. */
-  ConditionalSet conditionals() {
+  public ConditionalSet conditionals() {
     ConditionalSet set =
         conditionals(
             List.of(),

@@ -1,11 +1,11 @@
 package dev.jointly.internal.quadrature;
 
-import dev.jointly.error.Message;
-import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.compatibility.Assembler;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.files.Places;
 import dev.jointly.internal.model.variable.Given;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /**
  * Rows of data with empty cells, each of which conditions one joint. The joint has been checked, so
@@ -23,26 +24,30 @@ import java.util.function.Function;
 public final class ConditionedRows {
   private final Integral joint;
   private final double[][] rows;
+  private final IntFunction<String> place;
 
   /**
    * Takes the rows, which must not change.
    *
    * @param rows for each of the model's variables its coordinate, or NaN for an empty cell. What
    *     the joint is given overrides a row's entry.
+   * @param place where each row is, as a message names it
    */
-  public ConditionedRows(Integral joint, double[][] rows) {
+  public ConditionedRows(Integral joint, double[][] rows, IntFunction<String> place) {
+    this.place = place;
     this.joint = joint;
     this.rows = rows;
   }
 
   /**
-   * The log density of what each row shows, with its empty cells summed or integrated out. It is
+   * The log kernel of what each row shows, with its empty cells summed or integrated out. It is
    * negative infinity for a row that is impossible.
+   *
+   * @param logMass that of a row with no value
    */
-  public double[] logDensities(ContractionEngine untimed) {
+  public double[] logMarginalKernels(double logMass, ContractionEngine untimed) {
     ContractionEngine engine = untimed.timed();
-    double logMass = joint.logMass(engine);
-    return forEachRow(engine, given -> logMarginalKernel(given, logMass, engine) - logMass).stream()
+    return forEachRow(engine, given -> logMarginalKernel(given, logMass, engine)).stream()
         .mapToDouble(Double::doubleValue)
         .toArray();
   }
@@ -104,10 +109,8 @@ public final class ConditionedRows {
         answers.add(known.computeIfAbsent(point, _ -> answer.apply(new Given(point))));
       } catch (TooCostlyException allRowsTogether) {
         throw allRowsTogether;
-      } catch (NoAnswerException e) {
-        throw new NoAnswerException(Message.of("row %s: %s", answers.size() + 1, e.message()));
-      } catch (NoJointException e) {
-        throw new NoJointException(Message.of("row %s: %s", answers.size() + 1, e.message()));
+      } catch (JointlyException e) {
+        throw Places.at(place.apply(answers.size()), e);
       }
     }
     return answers;

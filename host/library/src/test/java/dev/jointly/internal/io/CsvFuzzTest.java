@@ -161,7 +161,7 @@ class CsvFuzzTest extends FileTestBase {
               4);
           String text = Files.readString(file);
           assertInert(file);
-          assertThat(PointsFile.read(file, variables, none)).as(text).isDeepEqualTo(draws);
+          assertThat(PointsFile.read(file, variables, none).points()).as(text).isDeepEqualTo(draws);
           DataTable table = DataTable.read(file, List.of());
           for (int v = 0; v < axes.size(); v++) {
             DataTable.Column column = table.column(axes.get(v).name());
@@ -172,7 +172,9 @@ class CsvFuzzTest extends FileTestBase {
           Path filled = folder.resolve("filled.csv");
           IncompleteFile.read(file, variables, none).write(filled, 0, (_, _, _) -> 0);
           assertInert(filled);
-          assertThat(PointsFile.read(filled, variables, none)).as(text).isDeepEqualTo(draws);
+          assertThat(PointsFile.read(filled, variables, none).points())
+              .as(text)
+              .isDeepEqualTo(draws);
         });
   }
 

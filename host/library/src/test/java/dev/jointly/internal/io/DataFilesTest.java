@@ -200,13 +200,13 @@ class DataFilesTest extends FileTestBase {
     Model model = gridModel();
     Assembly all = assemble(model);
     Path file = write("points.csv", "id;P;A\r\n7;-1;1,0\r\n8;=x;0\r\n");
-    assertThat(PointsFile.read(file, all.variables(), all.given()))
+    assertThat(PointsFile.read(file, all.variables(), all.given()).points())
         .isDeepEqualTo(new double[][] {{1, 2}, {0, 0}});
     Assembly some = assemble(model, List.of(), Given.parse(" a = 1"));
     assertThatThrownBy(() -> PointsFile.read(file, some.variables(), some.given()))
         .hasMessageContaining("points.csv:3: a is 0 here, but the joint is given a=1");
     double[][] points =
-        PointsFile.read(write("points.csv", "p\n-1\n"), some.variables(), some.given());
+        PointsFile.read(write("points.csv", "p\n-1\n"), some.variables(), some.given()).points();
     assertThat(points).isDeepEqualTo(new double[][] {{1, 2}});
     assertThatThrownBy(() -> PointsFile.read(file, all.variables(), all.given()))
         .hasMessageContaining("no column is named 'a'");

@@ -107,10 +107,10 @@ class DialectsTest extends FileTestBase {
   void anEmptyRowMayNotShiftPoints() throws IOException {
     Variables variables = Variables.numbered(new int[] {2, 2}, v -> "v" + v);
     Given none = Given.none(variables);
-    assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n\n1,1\n,\n"), variables, none))
+    assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n\n1,1\n,\n"), variables, none).points())
         .isDeepEqualTo(new double[][] {{0, 1}, {1, 1}});
-    assertThatThrownBy(() -> PointsFile.read(write("p.csv", "v0,v1\n0,1\n,\n1,1"), variables, none))
-        .hasMessageContaining("p.csv:3: every cell of this row is empty");
+    assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n,\n1,1"), variables, none).points())
+        .isDeepEqualTo(new double[][] {{0, 1}, {Double.NaN, Double.NaN}, {1, 1}});
   }
 
   @ParameterizedTest

@@ -159,8 +159,12 @@ class StatisticMomentsTest {
                 : continuous ? random.nextDouble(0.1, 0.9) : random.nextInt(2);
       }
     }
-    ConditionedRows conditioned = new ConditionedRows(model.integral, rows);
-    double[] logs = conditioned.logDensities(FIXTURE.engine());
+    ConditionedRows conditioned = new ConditionedRows(model.integral, rows, r -> "row " + (r + 1));
+    double whole = model.integral.logMass(FIXTURE.engine());
+    double[] logs =
+        Arrays.stream(conditioned.logMarginalKernels(whole, FIXTURE.engine()))
+            .map(log -> log - whole)
+            .toArray();
     double[][][] margins = conditioned.margins(FIXTURE.engine());
     double logMass = model.grid(Given.none(variables).point()).logMass();
     for (int r = 0; r < rows.length; r++) {
@@ -212,8 +216,10 @@ class StatisticMomentsTest {
     DenseGrid grid = model.grid(Given.none(model.variables()).point());
     assertThat(model.integral.entropy(FIXTURE.engine()).value())
         .isCloseTo(grid.entropy(), within(1e-10));
-    ConditionedRows rows = new ConditionedRows(model.integral, new double[][] {{Double.NaN, 1, 1}});
-    assertThat(rows.logDensities(FIXTURE.engine())).containsExactly(Double.NEGATIVE_INFINITY);
+    ConditionedRows rows =
+        new ConditionedRows(model.integral, new double[][] {{Double.NaN, 1, 1}}, _ -> "row 1");
+    assertThat(rows.logMarginalKernels(0, FIXTURE.engine()))
+        .containsExactly(Double.NEGATIVE_INFINITY);
     assertThatThrownBy(() -> rows.margins(FIXTURE.engine()))
         .isInstanceOf(NoJointException.class)
         .hasMessageContaining("row 1");

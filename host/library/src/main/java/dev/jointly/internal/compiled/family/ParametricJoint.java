@@ -19,6 +19,7 @@ import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -146,6 +147,12 @@ final class ParametricJoint implements CompiledFamily {
   @Override
   public double[] parameters() {
     return IntStream.of(parameters.free()).mapToDouble(v -> given.point()[v]).toArray();
+  }
+
+  @Override
+  public Map<String, String> determined() {
+    return variables.values(
+        Tables.without(parameters.all(), parameters.free()), map.point(parameters()));
   }
 
   @Override
