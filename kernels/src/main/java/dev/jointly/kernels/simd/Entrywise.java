@@ -19,42 +19,46 @@ import jdk.incubator.vector.VectorOperators;
  */
 final class Entrywise {
   /** The leading 32 bits of log 2, whose products with exponents are exact, and the rest. */
-  static final double LN2_HIGH = 0x1.62e42feep-1;
+  private static final double LN2_HIGH = 0x1.62e42feep-1;
 
-  static final double LN2_LOW = 0x1.a39ef35793c76p-33;
+  private static final double LN2_LOW = 0x1.a39ef35793c76p-33;
 
   /** Adding this rounds to an integer, and leaves that integer in the low bits. */
-  static final double ROUNDER = 0x1.8p52;
+  private static final double ROUNDER = 0x1.8p52;
 
-  static final int MANTISSA_BITS = 52;
+  private static final int MANTISSA_BITS = 52;
   private static final long SQRT_HALF = Double.doubleToRawLongBits(Math.sqrt(0.5));
 
   private Entrywise() {}
 
-  /** exp x = 2ᵏ exp r with |r| ≤ ½ log 2, where Taylor's series to r¹³ is exact to 5e-18. */
   static void exp(MemorySegment memory, long at, long end, double shift, double floor) {
     for (; at < end; at += BYTES) {
       DoubleVector x = fromMemorySegment(SPECIES, memory, at, ORDER).sub(shift);
-      DoubleVector rounded = x.fma(1 / (LN2_HIGH + LN2_LOW), ROUNDER);
-      DoubleVector k = rounded.sub(ROUNDER);
-      DoubleVector r = k.fma(broadcast(SPECIES, -LN2_LOW), k.fma(broadcast(SPECIES, -LN2_HIGH), x));
-      DoubleVector r2 = r.mul(r);
-      DoubleVector high =
-          r.fma(1 / 6227020800.0, 1 / 479001600.0)
-              .fma(r2, r.fma(1 / 39916800.0, 1 / 3628800.0))
-              .fma(r2, r.fma(1 / 362880.0, 1 / 40320.0))
-              .fma(r2, r.fma(1 / 5040.0, 1 / 720.0))
-              .fma(r2, r.fma(1 / 120.0, 1 / 24.0))
-              .fma(r2, r.fma(1 / 6.0, 1 / 2.0));
-      LongVector power = rounded.reinterpretAsLongs().lanewise(VectorOperators.LSHL, MANTISSA_BITS);
-      high.fma(r2, r)
-          .add(1)
-          .reinterpretAsLongs()
-          .add(power)
-          .reinterpretAsDoubles()
-          .blend(0, x.lt(floor))
-          .intoMemorySegment(memory, at, ORDER);
+      exp(x).blend(0, x.lt(floor)).intoMemorySegment(memory, at, ORDER);
     }
+  }
+
+  /**
+   * exp x = 2ᵏ exp r with |r| ≤ ½ log 2, where Taylor's series to r¹³ is exact to 5e-18. The result
+   * must be a normal double.
+   *
+   * <p>Vectors cross this call, so it must be inlined. Keep it short and free of branches, and call
+   * it only from small loops.
+   */
+  static DoubleVector exp(DoubleVector x) {
+    DoubleVector rounded = x.fma(1 / (LN2_HIGH + LN2_LOW), ROUNDER);
+    DoubleVector k = rounded.sub(ROUNDER);
+    DoubleVector r = k.fma(broadcast(SPECIES, -LN2_LOW), k.fma(broadcast(SPECIES, -LN2_HIGH), x));
+    DoubleVector r2 = r.mul(r);
+    DoubleVector high =
+        r.fma(1 / 6227020800.0, 1 / 479001600.0)
+            .fma(r2, r.fma(1 / 39916800.0, 1 / 3628800.0))
+            .fma(r2, r.fma(1 / 362880.0, 1 / 40320.0))
+            .fma(r2, r.fma(1 / 5040.0, 1 / 720.0))
+            .fma(r2, r.fma(1 / 120.0, 1 / 24.0))
+            .fma(r2, r.fma(1 / 6.0, 1 / 2.0));
+    LongVector power = rounded.reinterpretAsLongs().lanewise(VectorOperators.LSHL, MANTISSA_BITS);
+    return high.fma(r2, r).add(1).reinterpretAsLongs().add(power).reinterpretAsDoubles();
   }
 
   /** log x = k log 2 + 2 atanh s, where x = 2ᵏ m, √½ ≤ m < √2 and s = (m − 1)/(m + 1). */

@@ -1,20 +1,14 @@
 package dev.jointly.kernels.simd;
 
-import static dev.jointly.kernels.simd.Entrywise.LN2_HIGH;
-import static dev.jointly.kernels.simd.Entrywise.LN2_LOW;
-import static dev.jointly.kernels.simd.Entrywise.MANTISSA_BITS;
-import static dev.jointly.kernels.simd.Entrywise.ROUNDER;
 import static dev.jointly.kernels.simd.Lanes.COUNT;
 import static dev.jointly.kernels.simd.Lanes.SPECIES;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.VectorOperators.GT;
-import static jdk.incubator.vector.VectorOperators.LSHL;
 
 import dev.jointly.kernels.DensePass;
 import java.util.Arrays;
 import jdk.incubator.vector.DoubleVector;
-import jdk.incubator.vector.LongVector;
 
 /**
  * The dense passes with a row in each lane, and four columns at a time. Where fewer are left, the
@@ -229,32 +223,13 @@ final class SimdDensePass implements DensePass {
     }
   }
 
-  /** The series of {@link Entrywise#exp}, on the heap. */
   private static void wholeExp(double[] values, int rows, double factor, double[] out) {
     for (int at = 0; at < rows; at += COUNT) {
       DoubleVector x = fromArray(SPECIES, values, at).mul(factor);
       x.blend(-REACH, x.lt(-REACH)).blend(REACH, x.compare(GT, REACH)).intoArray(out, at);
     }
     for (int at = 0; at < rows; at += COUNT) {
-      DoubleVector x = fromArray(SPECIES, out, at);
-      DoubleVector rounded = x.fma(1 / (LN2_HIGH + LN2_LOW), ROUNDER);
-      DoubleVector k = rounded.sub(ROUNDER);
-      DoubleVector r = k.fma(broadcast(SPECIES, -LN2_LOW), k.fma(broadcast(SPECIES, -LN2_HIGH), x));
-      DoubleVector r2 = r.mul(r);
-      DoubleVector high =
-          r.fma(1 / 6227020800.0, 1 / 479001600.0)
-              .fma(r2, r.fma(1 / 39916800.0, 1 / 3628800.0))
-              .fma(r2, r.fma(1 / 362880.0, 1 / 40320.0))
-              .fma(r2, r.fma(1 / 5040.0, 1 / 720.0))
-              .fma(r2, r.fma(1 / 120.0, 1 / 24.0))
-              .fma(r2, r.fma(1 / 6.0, 1 / 2.0));
-      LongVector power = rounded.reinterpretAsLongs().lanewise(LSHL, MANTISSA_BITS);
-      high.fma(r2, r)
-          .add(1)
-          .reinterpretAsLongs()
-          .add(power)
-          .reinterpretAsDoubles()
-          .intoArray(out, at);
+      Entrywise.exp(fromArray(SPECIES, out, at)).intoArray(out, at);
     }
   }
 }
