@@ -5,7 +5,7 @@ import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import dev.jointly.variable.Variable;
 import java.util.Arrays;
 import java.util.List;
@@ -68,7 +68,7 @@ sealed interface Distribution
   }
 
   /** The density, as particles explore it. */
-  Population.Source particles(ContractionEngine engine);
+  TargetDensity particles(ContractionEngine engine);
 
   /** What follows from a value for the log of the integral of {@link #particles}. */
   Normalised normalised(double logMass, ContractionEngine engine);

@@ -11,8 +11,8 @@ import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.AnnealedImportanceSampling;
 import dev.jointly.internal.montecarlo.GibbsDraws;
 import dev.jointly.internal.montecarlo.ImpossibleStatesException;
-import dev.jointly.internal.montecarlo.Population;
 import dev.jointly.internal.montecarlo.PopulationRunner;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import java.util.OptionalDouble;
 import java.util.function.IntFunction;
 
@@ -101,13 +101,13 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
   public Draws sample(int count, long seed, ContractionEngine engine) {
     ContractionEngine timed = start(engine);
     PopulationRunner runner = runner(seed, timed);
-    Population.Source source = source(Goal.DRAWS, timed);
+    TargetDensity target = target(Goal.DRAWS, timed);
     return Draws.ofValues(
-        free(), GibbsDraws.of(runner, source, count), count, Draws.Method.GIBBS, Double.NaN);
+        free(), GibbsDraws.of(runner, target, count), count, Draws.Method.GIBBS, Double.NaN);
   }
 
   @Override
-  public Population.Source particles(ContractionEngine engine) {
+  public TargetDensity particles(ContractionEngine engine) {
     return exact.particles(engine);
   }
 
@@ -121,7 +121,7 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
     return exact.plan(goal, engine);
   }
 
-  private Population.Source source(Goal goal, ContractionEngine engine) {
+  private TargetDensity target(Goal goal, ContractionEngine engine) {
     try {
       return particles(engine);
     } catch (ImpossibleStatesException e) {
@@ -156,9 +156,9 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
     long start = System.nanoTime();
     ContractionEngine timed = start(engine);
     PopulationRunner runner = runner(estimation.seed(), timed);
-    Population.Source source = source(margins ? Goal.MARGINALS : Goal.LOG_Z, timed);
+    TargetDensity target = target(margins ? Goal.MARGINALS : Goal.LOG_Z, timed);
     AnnealedImportanceSampling.Estimate estimate =
-        AnnealedImportanceSampling.of(runner, source, estimation.error(), margins);
+        AnnealedImportanceSampling.of(runner, target, estimation.error(), margins);
     Normalised plain = normalised(estimate.logMass(), engine);
     LogZ logZ = plain.logZ();
     return new Estimated(
@@ -170,7 +170,7 @@ record EstimatedDistribution(Distribution exact, Estimation estimation) implemen
                 logZ.logDenominator(),
                 logZ.reference(),
                 logZ.assembledAt(),
-                source.onVectors() ? "simd" : "scalar",
+                target.onVectors() ? "simd" : "scalar",
                 Units.secondsSince(start),
                 OptionalDouble.of(estimate.effectiveSize())),
             plain.logMass()),

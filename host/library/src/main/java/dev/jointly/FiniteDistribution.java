@@ -11,8 +11,8 @@ import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.files.Places;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
-import dev.jointly.internal.montecarlo.FiniteSource;
-import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.montecarlo.FiniteTarget;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -129,11 +129,11 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   @Override
-  public Population.Source particles(ContractionEngine engine) {
+  public TargetDensity particles(ContractionEngine engine) {
     if (assembly.graph().logConstant() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
-    return FiniteSource.of(assembly.graph(), engine.context());
+    return FiniteTarget.of(assembly.graph(), engine.context());
   }
 
   @Override

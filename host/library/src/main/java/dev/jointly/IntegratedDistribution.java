@@ -6,6 +6,7 @@ import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.Population;
 import dev.jointly.internal.quadrature.ConditionedRows;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import dev.jointly.internal.quadrature.Integral;
 import dev.jointly.internal.symbolic.expression.ExpressionWriter;
 import dev.jointly.variable.Levels;
@@ -99,7 +100,7 @@ record IntegratedDistribution(Variables variables, Given given, Integral integra
   }
 
   @Override
-  public Population.Source particles(ContractionEngine engine) {
+  public TargetDensity particles(ContractionEngine engine) {
     return integral.particles(engine);
   }
 

@@ -6,7 +6,7 @@ import java.util.Arrays;
  * One Gibbs sweep over 0/1 sites with pairwise terms, for a tile of particles. It is one of the
  * {@link HostKernels}. Every implementation gives the same bits.
  *
- * <p>A site's field is its bias plus its slopes times its neighbours. It becomes 1 where u·(1 +
+ * <p>A site's field is its bias plus its couplings times its neighbours. It becomes 1 where u·(1 +
  * exp(−prior − β·field)) is below 1, for a uniform u. The exp is a series at 1/256 of its argument,
  * squared eight times, which leaves a probability within 1e-10.
  */
@@ -24,12 +24,12 @@ public interface HeatBath {
   long ONE = 0x3ffL << 52;
 
   /**
-   * For each site its bias, its neighbours, and its slope on each of them.
+   * For each site its bias, its neighbours, and its coupling to each of them.
    *
    * @param priors by site, the log odds under each component of a mixture; the biases are net of
    *     the first
    */
-  record Sites(double[][] priors, double[] biases, int[][] neighbours, double[][] slopes) {
+  record Sites(double[][] priors, double[] biases, int[][] neighbours, double[][] couplings) {
     /** Writes each particle's prior at a site, scaled for the series. */
     public void scaledPriors(int site, double beta, int[] components, double[] scaled) {
       double[] own = priors[site];
@@ -48,10 +48,10 @@ public interface HeatBath {
    *
    * @param levels 0 or 1, by site and then by particle
    * @param components the component of the mixture whose prior each particle has
-   * @param energies gain each change in the log weight
+   * @param logRatios log(f/q), which gains each change in the log weight
    * @param older with {@code newer}, the state of Vigna's xorshift128+ for each particle
    */
-  record Tile(double[] levels, int[] components, double[] energies, long[] older, long[] newer) {}
+  record Tile(double[] levels, int[] components, double[] logRatios, long[] older, long[] newer) {}
 
   /** Updates each site in turn. */
   void sweep(Sites sites, double beta, Tile tile);

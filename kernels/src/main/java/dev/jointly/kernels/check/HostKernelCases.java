@@ -91,7 +91,7 @@ public enum HostKernelCases {
         kernels.heatBath().sweep(sites, beta, tile);
       }
       double[] streams = LongStream.of(tile.newer()).mapToDouble(Long::hashCode).toArray();
-      return concatenate(tile.levels(), tile.energies(), streams);
+      return concatenate(tile.levels(), tile.logRatios(), streams);
     }
   },
 

@@ -16,14 +16,14 @@ public final class ScalarHeatBath implements HeatBath {
       Arrays.fill(fields, sites.biases()[site]);
       for (int k = 0; k < sites.neighbours()[site].length; k++) {
         int other = sites.neighbours()[site][k] * TILE;
-        double slope = sites.slopes()[site][k];
+        double coupling = sites.couplings()[site][k];
         for (int p = 0; p < TILE; p++) {
-          fields[p] += slope * levels[other + p];
+          fields[p] += coupling * levels[other + p];
         }
       }
       for (int p = 0; p < TILE; p++) {
         double level = uniform(tile, p) * (1 + odds(factor * fields[p] - priors[p])) < 1 ? 1 : 0;
-        tile.energies()[p] += (level - levels[site * TILE + p]) * fields[p];
+        tile.logRatios()[p] += (level - levels[site * TILE + p]) * fields[p];
         levels[site * TILE + p] = level;
       }
     }

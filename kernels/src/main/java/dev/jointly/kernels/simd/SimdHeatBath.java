@@ -27,31 +27,31 @@ final class SimdHeatBath implements HeatBath {
       fields(
           sites.biases()[site],
           sites.neighbours()[site],
-          sites.slopes()[site],
+          sites.couplings()[site],
           tile.levels(),
           fields);
       uniforms(tile.older(), tile.newer(), uniforms);
       sites.scaledPriors(site, beta, tile.components(), odds);
       odds(fields, -beta / (1 << SQUARINGS), odds);
-      update(fields, odds, uniforms, tile.levels(), site * TILE, tile.energies());
+      update(fields, odds, uniforms, tile.levels(), site * TILE, tile.logRatios());
     }
   }
 
   /** A level is 0 or 1, so its product is exact, and fusing it changes no bit. */
   private static void fields(
-      double bias, int[] others, double[] slopes, double[] levels, double[] fields) {
+      double bias, int[] others, double[] couplings, double[] levels, double[] fields) {
     for (int p = 0; p < TILE; p += 4 * COUNT) {
       DoubleVector a = broadcast(SPECIES, bias);
       DoubleVector b = a;
       DoubleVector c = a;
       DoubleVector d = a;
       for (int k = 0; k < others.length; k++) {
-        DoubleVector slope = broadcast(SPECIES, slopes[k]);
+        DoubleVector coupling = broadcast(SPECIES, couplings[k]);
         int at = others[k] * TILE + p;
-        a = fromArray(SPECIES, levels, at).fma(slope, a);
-        b = fromArray(SPECIES, levels, at + COUNT).fma(slope, b);
-        c = fromArray(SPECIES, levels, at + 2 * COUNT).fma(slope, c);
-        d = fromArray(SPECIES, levels, at + 3 * COUNT).fma(slope, d);
+        a = fromArray(SPECIES, levels, at).fma(coupling, a);
+        b = fromArray(SPECIES, levels, at + COUNT).fma(coupling, b);
+        c = fromArray(SPECIES, levels, at + 2 * COUNT).fma(coupling, c);
+        d = fromArray(SPECIES, levels, at + 3 * COUNT).fma(coupling, d);
       }
       a.intoArray(fields, p);
       b.intoArray(fields, p + COUNT);
@@ -108,14 +108,14 @@ final class SimdHeatBath implements HeatBath {
       double[] uniforms,
       double[] levels,
       int start,
-      double[] energies) {
+      double[] logRatios) {
     for (int p = 0; p < TILE; p += COUNT) {
       DoubleVector test = fromArray(SPECIES, odds, p).add(1).mul(fromArray(SPECIES, uniforms, p));
       DoubleVector level = DoubleVector.zero(SPECIES).blend(1, test.lt(1));
       DoubleVector change = level.sub(fromArray(SPECIES, levels, start + p));
       change
-          .fma(fromArray(SPECIES, fields, p), fromArray(SPECIES, energies, p))
-          .intoArray(energies, p);
+          .fma(fromArray(SPECIES, fields, p), fromArray(SPECIES, logRatios, p))
+          .intoArray(logRatios, p);
       level.intoArray(levels, start + p);
     }
   }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Collectors;
 
 /** Adds components to a base distribution, where it misses some states. */
@@ -15,7 +14,7 @@ public final class BaseExtension {
   private static final int MAX_FITS = 24;
 
   /** What a new component must add to its state's log density. */
-  private static final double GAIN = 1;
+  private static final double MIN_LOG_DENSITY_GAIN = 1;
 
   private BaseExtension() {}
 
@@ -25,25 +24,22 @@ public final class BaseExtension {
    * @param states the most pressing first
    * @param fit makes a component about a state
    */
-  public static <C> List<C> extend(
-      List<C> components,
-      List<double[]> states,
-      Function<double[], C> fit,
-      ToDoubleBiFunction<C, double[]> logDensity) {
+  public static <C extends BaseComponent> List<C> extend(
+      List<C> components, List<double[]> states, Function<double[], C> fit) {
     List<C> all = new ArrayList<>(components);
     List<double[]> left = new ArrayList<>(states);
     for (int fits = 0; fits < MAX_FITS && all.size() < MAX_COMPONENTS && !left.isEmpty(); fits++) {
       double[] state = left.removeFirst();
       C component = fit.apply(state);
-      if (logDensity.applyAsDouble(component, state) > best(all, state, logDensity) + GAIN) {
+      if (component.logDensity(state) > maxLogDensity(all, state) + MIN_LOG_DENSITY_GAIN) {
         all.add(component);
         // The others of this mode go to the back, so that they use up no fits.
         Map<Boolean, List<double[]>> byFit =
             left.stream()
                 .collect(
                     Collectors.partitioningBy(other ->
-                        logDensity.applyAsDouble(component, other)
-                            > best(components, other, logDensity) + GAIN));
+                        component.logDensity(other)
+                            > maxLogDensity(components, other) + MIN_LOG_DENSITY_GAIN));
         left = new ArrayList<>(byFit.getOrDefault(false, List.of()));
         left.addAll(byFit.getOrDefault(true, List.of()));
       }
@@ -51,10 +47,9 @@ public final class BaseExtension {
     return all;
   }
 
-  private static <C> double best(
-      List<C> components, double[] state, ToDoubleBiFunction<C, double[]> logDensity) {
+  private static double maxLogDensity(List<? extends BaseComponent> components, double[] state) {
     return components.stream()
-        .mapToDouble(component -> logDensity.applyAsDouble(component, state))
+        .mapToDouble(component -> component.logDensity(state))
         .max()
         .orElseThrow();
   }

@@ -17,7 +17,7 @@ public final class Categorical {
   }
 
   /** The first category of the greatest weight. */
-  public static int likeliest(double[] logs) {
+  public static int argMax(double[] logs) {
     int best = 0;
     for (int i = 1; i < logs.length; i++) {
       best = logs[i] > logs[best] ? i : best;

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 
 /**
  * A two-valued model whose log(f/q), for the first component q of its base, is a constant, a bias
- * for each 1, and a slope for each pair of them.
+ * for each 1, and a coupling for each pair of them.
  *
  * @param logPartitions for each component, the log of what divides the product of its odds
  */
 record Couplings(
     double constant, double[] logPartitions, HeatBath.Sites sites, HostKernels kernels) {
 
-  static boolean suit(FactorGraph graph) {
+  static boolean applyTo(FactorGraph graph) {
     return Arrays.stream(graph.levels()).allMatch(count -> count == 2)
         && graph.factors().stream().allMatch(factor -> factor.variables().length <= 2);
   }
@@ -44,19 +44,19 @@ record Couplings(
       }
     }
     int[][] neighbours = new int[sites][];
-    double[][] slopes = new double[sites][];
+    double[][] couplings = new double[sites][];
     for (int site = 0; site < sites; site++) {
       Map<Integer, Double> own = pairs.get(site);
 
       neighbours[site] = own.keySet().stream().mapToInt(v -> v).toArray();
-      slopes[site] = own.values().stream().mapToDouble(w -> w).toArray();
+      couplings[site] = own.values().stream().mapToDouble(w -> w).toArray();
     }
 
     double logStates = sites * StrictMath.log(2);
     return new Couplings(
         graph.logWeight(new int[sites]) + logStates,
         new double[] {logStates},
-        new HeatBath.Sites(new double[sites][1], biases, neighbours, slopes),
+        new HeatBath.Sites(new double[sites][1], biases, neighbours, couplings),
         kernels);
   }
 
@@ -76,7 +76,7 @@ record Couplings(
     return new Couplings(
         constant - logPartitions[0] + partitions[0],
         partitions,
-        new HeatBath.Sites(priors, biases, sites.neighbours(), sites.slopes()),
+        new HeatBath.Sites(priors, biases, sites.neighbours(), sites.couplings()),
         kernels);
   }
 

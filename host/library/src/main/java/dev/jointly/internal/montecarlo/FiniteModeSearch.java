@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 final class FiniteModeSearch {
   private static final int MAX_LEVELS = 32;
-  private static final int GROWN = 16;
+  private static final int SPANNING_TREE_STARTS = 16;
 
   /** The values of β through which the starts are cooled. */
   private static final double[] COOLING = {2, 1.5, 1.5, 2, 2, 3, 4, 8};
@@ -34,11 +34,13 @@ final class FiniteModeSearch {
     for (int i = 0; levels.length > 0 && i < most; i++) {
       int level = most < MAX_LEVELS ? i : random.nextInt(Integer.MAX_VALUE);
       seeds.add(tilted(levels, level, 1, random));
-      seeds.add(interactions.grown(hub, level % levels[hub], random));
+      seeds.add(interactions.spanningTreeState(hub, level % levels[hub], random));
     }
-    for (int i = 0; levels.length > 0 && i < GROWN; i++) {
+    for (int i = 0; levels.length > 0 && i < SPANNING_TREE_STARTS; i++) {
       int root = random.nextInt(levels.length);
-      seeds.add(interactions.grown(root, i % 2 == 0 ? -1 : random.nextInt(levels[root]), random));
+      seeds.add(
+          interactions.spanningTreeState(
+              root, i % 2 == 0 ? -1 : random.nextInt(levels[root]), random));
     }
     int chosen = seeds.size();
     while (seeds.size() < SIZE) {

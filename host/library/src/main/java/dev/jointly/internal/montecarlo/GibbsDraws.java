@@ -9,14 +9,14 @@ import java.util.Arrays;
 import java.util.OptionalInt;
 
 /**
- * Draws from many Gibbs chains. A pilot finds how many sweeps chains need to forget which mode they
- * were in, and draws are kept twice as far apart. Where they never do, the draws are resampled from
- * annealed particles.
+ * Draws from many Gibbs chains. A pilot finds the lag at which chains from different modes have
+ * decorrelated, and the chains are thinned to twice that. If there is none, the draws come from
+ * {@link RejectionSampling}.
  */
 public final class GibbsDraws {
   private static final int ANNEALING_STEPS = 64;
-  private static final int GAPS_TO_SETTLE = 5;
-  private static final int DRAWS_FROM_A_POPULATION = 32 * SIZE;
+  private static final int BURN_IN_INTERVALS = 5;
+  private static final int DRAWS_PER_POPULATION = 32 * SIZE;
 
   private GibbsDraws() {}
 
@@ -26,44 +26,44 @@ public final class GibbsDraws {
    * @throws dev.jointly.error.NoAnswerException if neither the chains nor annealing can weigh the
    *     modes
    */
-  public static double[][] of(PopulationRunner runner, Population.Source source, int count) {
-    double[][] columns = new double[source.levels().length][];
+  public static double[][] of(PopulationRunner runner, TargetDensity target, int count) {
+    double[][] columns = new double[target.levels().length][];
     DrawLimit.require(count, columns.length, Double.BYTES);
     Arrays.setAll(columns, _ -> new double[count]);
-    for (Population.Part part : source.parts()) {
+    for (TargetDensity.Part part : target.parts()) {
       double[][] own =
           Arrays.stream(part.variables()).mapToObj(v -> columns[v]).toArray(double[][]::new);
-      Mixture base = Mixture.of(part.source());
+      Mixture base = Mixture.of(part.target());
       OptionalInt sweeps = MixingTime.of(runner, base);
       if (sweeps.isPresent()) {
         fill(runner, base, 2 * sweeps.getAsInt(), own);
       } else {
         RejectionSampling.fill(
-            runner, AnnealedImportanceSampling.checked(runner, part.source()), own);
+            runner, AnnealedImportanceSampling.checked(runner, part.target()), own);
       }
     }
     return columns;
   }
 
-  private static void fill(PopulationRunner runner, Mixture base, int gap, double[][] columns) {
+  private static void fill(PopulationRunner runner, Mixture base, int lag, double[][] columns) {
     int count = columns[0].length;
-    int populations = Math.ceilDiv(count, DRAWS_FROM_A_POPULATION);
-    TemperatureSchedule ladder = TemperatureSchedule.first(ANNEALING_STEPS);
+    int populations = Math.ceilDiv(count, DRAWS_PER_POPULATION);
+    TemperatureSchedule schedule = TemperatureSchedule.first(ANNEALING_STEPS);
     runner.admit(
         base,
         populations,
-        ANNEALING_STEPS + gap * (GAPS_TO_SETTLE + (double) count / populations / SIZE),
-        "the draws must be " + Words.count(gap, "sweep") + " apart",
+        ANNEALING_STEPS + lag * (BURN_IN_INTERVALS + (double) count / populations / SIZE),
+        "the draws must be " + Words.count(lag, "sweep") + " apart",
         Message.plain(", or ask for fewer"));
     runner.run(
         base,
         populations,
         (number, particles) -> {
-          ladder.climb(particles.drawn());
-          particles.sweep(1, (GAPS_TO_SETTLE - 1) * gap);
-          int first = number * DRAWS_FROM_A_POPULATION;
-          for (int draw = first; draw < Math.min(count, first + DRAWS_FROM_A_POPULATION); draw++) {
-            particles.sweep(1, draw % SIZE == 0 ? gap : 0);
+          schedule.anneal(particles.drawn());
+          particles.sweep(1, (BURN_IN_INTERVALS - 1) * lag);
+          int first = number * DRAWS_PER_POPULATION;
+          for (int draw = first; draw < Math.min(count, first + DRAWS_PER_POPULATION); draw++) {
+            particles.sweep(1, draw % SIZE == 0 ? lag : 0);
             write(particles.population.read(draw % SIZE), draw, columns);
           }
           return number;

@@ -90,7 +90,7 @@ final class Interactions {
    *
    * @param level the root's level, or -1 to leave that to its strongest factor
    */
-  double[] grown(int root, int level, SplittableRandom random) {
+  double[] spanningTreeState(int root, int level, SplittableRandom random) {
     int[] state = new int[levels.length];
     Arrays.fill(state, -1);
     state[root] = level;

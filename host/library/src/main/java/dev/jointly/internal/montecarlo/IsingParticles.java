@@ -11,19 +11,19 @@ import java.util.SplittableRandom;
 final class IsingParticles implements Population {
   private final Couplings model;
   private final HeatBath.Tile[] tiles = new HeatBath.Tile[SIZE / TILE];
-  private final double[][] energies;
+  private final double[][] logRatios;
 
   /** By particle and component, log q₀/q without the partitions, and the levels that gave them. */
-  private final double[][] ratios;
+  private final double[][] priorLogRatios;
 
-  private final double[][] measured;
+  private final double[][] previousLevels;
 
   IsingParticles(Couplings model, SplittableRandom random) {
     this.model = model;
-    energies = new double[model.logPartitions().length][SIZE];
+    logRatios = new double[model.logPartitions().length][SIZE];
     int sites = model.sites().biases().length;
-    ratios = new double[SIZE][energies.length];
-    measured = new double[tiles.length][energies.length == 1 ? 0 : sites * TILE];
+    priorLogRatios = new double[SIZE][logRatios.length];
+    previousLevels = new double[tiles.length][logRatios.length == 1 ? 0 : sites * TILE];
     for (int t = 0; t < tiles.length; t++) {
       tiles[t] =
           new HeatBath.Tile(
@@ -32,7 +32,7 @@ final class IsingParticles implements Population {
               new double[TILE],
               random.longs(TILE).toArray(),
               random.longs(TILE).toArray());
-      Arrays.fill(tiles[t].energies(), model.constant());
+      Arrays.fill(tiles[t].logRatios(), model.constant());
     }
   }
 
@@ -47,25 +47,25 @@ final class IsingParticles implements Population {
     double[] fields = new double[TILE];
     for (int t = 0; t < tiles.length; t++) {
       double[] levels = tiles[t].levels();
-      Arrays.fill(tiles[t].energies(), model.constant());
+      Arrays.fill(tiles[t].logRatios(), model.constant());
       for (int site = 0; site < sites.biases().length; site++) {
         Arrays.fill(fields, sites.biases()[site]);
         int[] others = sites.neighbours()[site];
         for (int k = 0; k < others.length && others[k] < site; k++) {
-          add(sites.slopes()[site][k], levels, others[k], fields);
+          add(sites.couplings()[site][k], levels, others[k], fields);
         }
         for (int p = 0; p < TILE; p++) {
           levels[site * TILE + p] = states.get(t * TILE + p)[site];
-          tiles[t].energies()[p] += levels[site * TILE + p] * fields[p];
+          tiles[t].logRatios()[p] += levels[site * TILE + p] * fields[p];
         }
       }
-      measure(t);
+      updateLogRatios(t);
     }
   }
 
   @Override
-  public double[][] energies() {
-    return energies;
+  public double[][] logRatios() {
+    return logRatios;
   }
 
   @Override
@@ -73,19 +73,19 @@ final class IsingParticles implements Population {
     for (int t = 0; t < tiles.length; t++) {
       System.arraycopy(components, t * TILE, tiles[t].components(), 0, TILE);
       model.kernels().heatBath().sweep(model.sites(), beta, tiles[t]);
-      measure(t);
+      updateLogRatios(t);
     }
   }
 
-  /** The heat bath keeps the energies of the first component, and the others follow from them. */
-  private void measure(int t) {
+  /** The heat bath keeps the log ratios of the first component, and the others follow from them. */
+  private void updateLogRatios(int t) {
     double[] levels = tiles[t].levels();
-    double[] before = measured[t];
+    double[] before = previousLevels[t];
     for (int at = 0; at < before.length; at++) {
       if (levels[at] != before[at]) {
         double change = levels[at] - before[at];
         double[] priors = model.sites().priors()[at / TILE];
-        double[] own = ratios[t * TILE + at % TILE];
+        double[] own = priorLogRatios[t * TILE + at % TILE];
         double first = priors[0];
         for (int k = 0; k < own.length; k++) {
           own[k] += change * (first - priors[k]);
@@ -93,17 +93,18 @@ final class IsingParticles implements Population {
         before[at] = levels[at];
       }
     }
-    for (int k = 0; k < energies.length; k++) {
+    for (int k = 0; k < logRatios.length; k++) {
       double shift = model.logPartitions()[k] - model.logPartitions()[0];
       for (int p = 0; p < TILE; p++) {
-        energies[k][t * TILE + p] = tiles[t].energies()[p] + ratios[t * TILE + p][k] + shift;
+        logRatios[k][t * TILE + p] =
+            tiles[t].logRatios()[p] + priorLogRatios[t * TILE + p][k] + shift;
       }
     }
   }
 
-  private static void add(double slope, double[] levels, int site, double[] sums) {
+  private static void add(double coupling, double[] levels, int site, double[] sums) {
     for (int p = 0; p < TILE; p++) {
-      sums[p] += slope * levels[site * TILE + p];
+      sums[p] += coupling * levels[site * TILE + p];
     }
   }
 

@@ -18,7 +18,7 @@ final class MeanField {
   private final ProductDistribution fit;
 
   /** The log probability of the state after one round, which is near its pseudo-likelihood. */
-  private double firstLogAt;
+  private double firstSweepLogDensity;
 
   MeanField(Conditionals conditionals, double[] state) {
     graph = conditionals.graph();
@@ -42,7 +42,7 @@ final class MeanField {
           change = Math.max(change, Math.abs(probability - probabilities[v][level]));
           probabilities[v][level] = probability;
         }
-        firstLogAt += round == 0 ? logs[v][(int) state[v]] : 0;
+        firstSweepLogDensity += round == 0 ? logs[v][(int) state[v]] : 0;
       }
     }
     fit = ProductDistribution.of(logs);
@@ -54,13 +54,17 @@ final class MeanField {
 
   /**
    * The fit's log probability of the state that it began from. A state that was still on its way to
-   * a mode lies outside the fit, and is allowed a generous multiple of its own surprise instead.
+   * a mode lies outside the fit, and is allowed a generous multiple of its own negative log
+   * pseudo-likelihood instead.
    */
-  double logAtStart(double[] state) {
-    return Math.max(fit.logAt(state), 3 * firstLogAt - 5);
+  double logDensityAtStart(double[] state) {
+    return Math.max(fit.logDensity(state), 3 * firstSweepLogDensity - 5);
   }
 
-  /** The mean log weight plus the entropy, which by Jensen's inequality is at most log Z. */
+  /**
+   * The evidence lower bound: the mean log weight plus the entropy, which by Jensen's inequality is
+   * at most log Z.
+   */
   double lowerBound() {
     double[] sum = {graph.logConstant()};
     graph.factors().forEach(factor -> addMeans(factor, -1, sum));

@@ -9,24 +9,24 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** Finds how many sweeps Gibbs chains need to forget their starts, among all the modes found. */
+/** Finds the lag, in sweeps, at which Gibbs chains from all the modes found have decorrelated. */
 final class MixingTime {
   private static final int MAX_SWEEPS = 1 << 12;
-  private static final int SETTLING = 16;
+  private static final int BURN_IN = 16;
 
-  /** A correlation below this counts as forgotten; chance alone gives about 0.06. */
-  private static final double FORGOTTEN = 0.2;
+  /** A rank autocorrelation below this counts as none; chance alone gives about 0.06. */
+  private static final double MAX_CORRELATION = 0.2;
 
   /** One coordinate among thousands may look correlated by chance, so each is allowed more. */
-  private static final double FORGOTTEN_BY_EACH = 0.5;
+  private static final double MAX_COORDINATE_CORRELATION = 0.5;
 
   /** A level that fewer particles than this hold says nothing about the rest. */
   private static final int COPIES = 16;
 
-  private static final int STRAGGLERS = SIZE / 2 / COPIES;
+  private static final int SLOWEST_CHAINS = SIZE / 2 / COPIES;
 
-  /** The standard errors by which the copies of a straggler may stay apart from the rest. */
-  private static final double APART = 4.5;
+  /** The standard errors by which the copies of a slow chain may stay apart from the rest. */
+  private static final double MAX_Z_SCORE = 4.5;
 
   private final PopulationRunner runner;
   private final Mixture base;
@@ -40,19 +40,19 @@ final class MixingTime {
 
   /** The number of sweeps, or empty if the chains stay in their modes. */
   static OptionalInt of(PopulationRunner runner, Mixture base) {
-    runner.admit(base, 1, 4 * SETTLING, "the chains have to be started");
+    runner.admit(base, 1, 4 * BURN_IN, "the chains have to be started");
     return runner
         .run(base, 1, (_, particles) -> new MixingTime(runner, base, particles).find())
         .getFirst();
   }
 
   private OptionalInt find() {
-    TemperatureSchedule.first(SETTLING).climb(particles.drawn());
+    TemperatureSchedule.first(BURN_IN).anneal(particles.drawn());
     List<double[]> typical =
         IntStream.range(0, COPIES).mapToObj(particles.population::state).toList();
     int longest = 1;
     for (List<double[]> starts :
-        Particles.batches(base.source().starts(typical, particles.random))) {
+        Particles.batches(base.target().starts(typical, particles.random))) {
       OptionalInt own = find(starts);
       if (own.isEmpty()) {
         return own;
@@ -63,26 +63,27 @@ final class MixingTime {
   }
 
   private OptionalInt find(List<double[]> starts) {
-    particles.placed(starts).sweep(1, SETTLING);
+    particles.placed(starts).sweep(1, BURN_IN);
     double[][] before = ranks();
-    for (int gap = 1; gap <= MAX_SWEEPS; gap *= 2) {
-      sweep(gap);
+    for (int lag = 1; lag <= MAX_SWEEPS; lag *= 2) {
+      sweep(lag);
       double[][] after = ranks();
-      double memory = 0;
-      boolean forgotten = true;
+      double maxCorrelation = 0;
+      boolean decorrelated = true;
       for (int i = 0; i < before.length; i++) {
         double own = correlation(before[i], after[i]);
-        memory = Math.max(memory, own);
-        forgotten &= own < (i < 2 ? FORGOTTEN : FORGOTTEN_BY_EACH);
+        maxCorrelation = Math.max(maxCorrelation, own);
+        decorrelated &= own < (i < 2 ? MAX_CORRELATION : MAX_COORDINATE_CORRELATION);
       }
-      if (forgotten && stragglersRejoin(before, after, 3 * gap)) {
-        return OptionalInt.of(gap);
+      if (decorrelated && slowestChainsMix(before, after, 3 * lag)) {
+        return OptionalInt.of(lag);
       }
-      // Memory fades no faster than exponentially.
-      if (gap >= SETTLING && Math.pow(memory, (double) MAX_SWEEPS / gap) > FORGOTTEN_BY_EACH) {
+      // Autocorrelation decays no faster than exponentially.
+      if (lag >= BURN_IN
+          && Math.pow(maxCorrelation, (double) MAX_SWEEPS / lag) > MAX_COORDINATE_CORRELATION) {
         break;
       }
-      before = forgotten ? ranks() : after;
+      before = decorrelated ? ranks() : after;
     }
     return OptionalInt.empty();
   }
@@ -97,7 +98,7 @@ final class MixingTime {
    * A mode that holds only a few chains barely shows in a correlation. So the chains that stayed
    * most like themselves are copied, and the copies must come to look like the rest.
    */
-  private boolean stragglersRejoin(double[][] before, double[][] after, int sweeps) {
+  private boolean slowestChainsMix(double[][] before, double[][] after, int sweeps) {
     double[] overlaps = new double[SIZE];
     for (int i = 0; i < before.length; i++) {
       for (int p = 0; p < SIZE; p++) {
@@ -114,19 +115,21 @@ final class MixingTime {
     particles.placed(Arrays.stream(parents).mapToObj(particles.population::state).toList());
     sweep(sweeps);
     double[][] later = ranks();
-    for (int s = 0; s < STRAGGLERS; s++) {
-      double[] likeness = new double[SIZE];
+    for (int s = 0; s < SLOWEST_CHAINS; s++) {
+      double[] projections = new double[SIZE];
       for (int i = 0; i < later.length; i++) {
         double direction = before[i][order.get(s)] + after[i][order.get(s)];
         for (int p = 0; p < SIZE; p++) {
-          likeness[p] += direction * later[i][p];
+          projections[p] += direction * later[i][p];
         }
       }
-      double[] copies = Arrays.copyOfRange(likeness, s * COPIES, (s + 1) * COPIES);
-      double[] rest = Arrays.copyOfRange(likeness, SIZE / 2, SIZE);
-      double spread =
-          Math.max(TemperatureSchedule.spread(copies), TemperatureSchedule.spread(rest));
-      if (mean(copies) - mean(rest) > APART * spread / Math.sqrt(COPIES) + 1e-6) {
+      double[] copies = Arrays.copyOfRange(projections, s * COPIES, (s + 1) * COPIES);
+      double[] rest = Arrays.copyOfRange(projections, SIZE / 2, SIZE);
+      double sd =
+          Math.max(
+              TemperatureSchedule.standardDeviation(copies),
+              TemperatureSchedule.standardDeviation(rest));
+      if (mean(copies) - mean(rest) > MAX_Z_SCORE * sd / Math.sqrt(COPIES) + 1e-6) {
         return false;
       }
     }
@@ -134,15 +137,15 @@ final class MixingTime {
   }
 
   /**
-   * By particle: its energy, the sum of its coordinates, and then each coordinate. They are ranked,
-   * so that heavy tails do no harm, and standardised.
+   * By particle: its log(f/q), the sum of its coordinates, and then each coordinate. They are
+   * ranked, so that heavy tails do no harm, and standardised.
    */
   private double[][] ranks() {
     double[][] traces = new double[2 + particles.population.state(0).length][SIZE];
     for (int p = 0; p < SIZE; p++) {
       double[] state = particles.population.state(p);
-      // Rounding errors, which each particle keeps, must not set equal energies apart.
-      traces[0][p] = Math.rint(1e6 * particles.population.energies()[0][p]) + 0.0;
+      // Rounding errors, which each particle keeps, must not set equal log ratios apart.
+      traces[0][p] = Math.rint(1e6 * particles.population.logRatios()[0][p]) + 0.0;
       for (int v = 0; v < state.length; v++) {
         traces[1][p] += state[v];
         traces[2 + v][p] = state[v];
@@ -159,8 +162,8 @@ final class MixingTime {
     // A search finds one and the same place for equal values.
     Arrays.setAll(ranks, p -> Arrays.binarySearch(sorted, values[p]));
     double mean = mean(ranks);
-    double spread = TemperatureSchedule.spread(ranks);
-    Arrays.setAll(ranks, p -> spread == 0 ? 0 : (ranks[p] - mean) / spread);
+    double sd = TemperatureSchedule.standardDeviation(ranks);
+    Arrays.setAll(ranks, p -> sd == 0 ? 0 : (ranks[p] - mean) / sd);
     return ranks;
   }
 

@@ -3,36 +3,46 @@ package dev.jointly.internal.montecarlo;
 import java.util.Arrays;
 
 /**
- * A base distribution.
+ * The base distribution Σ s_k·q_k of AIS, as a defensive mixture.
  *
- * @param shares the probability of each of the source's components
+ * @param proportions the probability of each of the target's components
  */
-record Mixture(Population.Source source, double[] shares) {
-  /** The probability that is kept for the broad component, and again for all of them evenly. */
-  private static final double DEFENSIVE = 0.1;
+record Mixture(TargetDensity target, double[] proportions) {
+  /**
+   * The probability that is kept for the overdispersed component, and again for all of them evenly.
+   */
+  private static final double DEFENSIVE_PROPORTION = 0.1;
 
-  /** With equal shares. */
-  static Mixture of(Population.Source source) {
-    return new Mixture(source, new double[0]).extended(source);
+  /** With equal proportions. */
+  static Mixture of(TargetDensity target) {
+    return new Mixture(target, new double[0]).extended(target);
   }
 
-  /** With a source's further components, which get equal shares at the expense of the rest. */
-  Mixture extended(Population.Source wider) {
+  /** With a target's further components, which get equal proportions at the expense of the rest. */
+  Mixture extended(TargetDensity wider) {
     double[] next = new double[wider.components()];
-    Arrays.setAll(next, k -> (k < shares.length ? shares[k] * shares.length : 1) / next.length);
+    Arrays.setAll(
+        next,
+        k -> (k < proportions.length ? proportions[k] * proportions.length : 1) / next.length);
     return new Mixture(wider, next);
   }
 
-  /** With shares that go part of the way to the mass which each component's particles found. */
+  /**
+   * With proportions that go part of the way to the mass which each component's particles found.
+   */
   Mixture reweighted(double[] masses, double part) {
     double total = Arrays.stream(masses).sum();
-    if (!(total > 0) || shares.length == 1) {
+    if (!(total > 0) || proportions.length == 1) {
       return this;
     }
-    double[] next = new double[shares.length];
-    Arrays.setAll(next, k -> (1 - 2 * DEFENSIVE) * masses[k] / total + DEFENSIVE / next.length);
-    next[0] += DEFENSIVE;
-    Arrays.setAll(next, k -> part * next[k] + (1 - part) * shares[k]);
-    return new Mixture(source, next);
+    double[] next = new double[proportions.length];
+    Arrays.setAll(
+        next,
+        k ->
+            (1 - 2 * DEFENSIVE_PROPORTION) * masses[k] / total
+                + DEFENSIVE_PROPORTION / next.length);
+    next[0] += DEFENSIVE_PROPORTION;
+    Arrays.setAll(next, k -> part * next[k] + (1 - part) * proportions[k]);
+    return new Mixture(target, next);
   }
 }

@@ -22,16 +22,16 @@ final class Particles {
   final int[] origins = new int[SIZE];
 
   private final int[] components = new int[SIZE];
-  private final double[] logShares;
+  private final double[] logProportions;
   private final double[] sums;
   private final ExecutionContext context;
 
   Particles(Mixture base, SplittableRandom random, ExecutionContext context) {
     this.random = random;
     this.context = context;
-    population = base.source().create(random);
-    logShares = Arrays.stream(base.shares()).map(StrictMath::log).toArray();
-    sums = new double[logShares.length];
+    population = base.target().create(random);
+    logProportions = Arrays.stream(base.proportions()).map(StrictMath::log).toArray();
+    sums = new double[logProportions.length];
   }
 
   /** About what the weights add to the time of a sweep, with so many components. */
@@ -50,7 +50,7 @@ final class Particles {
   /** Draws from the mixture. */
   Particles drawn() {
     for (int p = 0; sums.length > 1 && p < SIZE; p++) {
-      origins[p] = Categorical.draw(logShares.clone(), random);
+      origins[p] = Categorical.draw(logProportions.clone(), random);
     }
     population.draw(origins);
     return this;
@@ -61,29 +61,29 @@ final class Particles {
     return this;
   }
 
-  /** Each particle's gain in log density between two values of β. */
-  double[] gains(double from, double to) {
-    double[][] energies = population.energies();
-    double[] gains = new double[SIZE];
+  /** Each particle's incremental log weight between two values of β. */
+  double[] logIncrements(double from, double to) {
+    double[][] logRatios = population.logRatios();
+    double[] logIncrements = new double[SIZE];
     for (int p = 0; p < SIZE; p++) {
-      gains[p] =
+      logIncrements[p] =
           sums.length == 1
-              ? (to - from) * energies[0][p]
-              : Double.isFinite(energies[0][p])
-                  ? logRatio(energies, p, to) - logRatio(energies, p, from)
+              ? (to - from) * logRatios[0][p]
+              : Double.isFinite(logRatios[0][p])
+                  ? logRatio(logRatios, p, to) - logRatio(logRatios, p, from)
                   : Double.NEGATIVE_INFINITY;
     }
-    return gains;
+    return logIncrements;
   }
 
   void sweep(double beta, int times) {
     for (int i = 0; i < times; i++) {
       PopulationRunner.checkLimits(context);
       if (sums.length > 1) {
-        double[][] energies = population.energies();
+        double[][] logRatios = population.logRatios();
         for (int p = 0; p < SIZE; p++) {
-          if (Double.isFinite(energies[0][p])) {
-            logRatio(energies, p, beta);
+          if (Double.isFinite(logRatios[0][p])) {
+            logRatio(logRatios, p, beta);
             components[p] = CumulativeWeights.locate(sums, random.nextDouble());
           }
         }
@@ -92,10 +92,12 @@ final class Particles {
     }
   }
 
-  /** The log of the path's density over f. Leaves the running sums of the components' weights. */
-  private double logRatio(double[][] energies, int particle, double beta) {
+  /**
+   * The log of the path's density over f. Leaves the cumulative sums of the components' weights.
+   */
+  private double logRatio(double[][] logRatios, int particle, double beta) {
     for (int k = 0; k < sums.length; k++) {
-      sums[k] = logShares[k] - (1 - beta) * energies[k][particle];
+      sums[k] = logProportions[k] - (1 - beta) * logRatios[k][particle];
     }
     return Categorical.accumulate(sums) + StrictMath.log(sums[sums.length - 1]);
   }

@@ -15,22 +15,22 @@ import java.util.stream.IntStream;
  */
 final class Perturbations {
   /** A variable whose interactions add up to less cannot hide a mode from Gibbs updates. */
-  private static final double STRONG = 6;
+  private static final double STRONG_INTERACTION = 6;
 
   /** A level holds if its log weight is within this of the best. */
-  private static final double HOLDS = 3;
+  private static final double STABILITY_MARGIN = 3;
 
   private static final int MAX_STATES = 1024;
   private static final int MAX_CELLS = 1 << 23;
 
   /** The factors to look up: so many, and then so many more for each that the graph has. */
-  private static final double EFFORT = 1e7;
+  private static final double BASE_LOOKUPS = 1e7;
 
-  private static final double EFFORT_EACH = 2048;
+  private static final double LOOKUPS_PER_FACTOR = 2048;
 
   private final Conditionals conditionals;
   private final int[] levels;
-  private double effort;
+  private double lookups;
 
   private Perturbations(Conditionals conditionals) {
     this.conditionals = conditionals;
@@ -46,29 +46,29 @@ final class Perturbations {
     double[] keys = Arrays.stream(strengths).map(own -> -own * random.nextDouble(1, 1.5)).toArray();
     List<Integer> order =
         IntStream.range(0, strengths.length)
-            .filter(v -> strengths[v] > STRONG)
+            .filter(v -> strengths[v] > STRONG_INTERACTION)
             .boxed()
             .sorted(Comparator.comparingDouble(v -> keys[v]))
             .toList();
-    List<int[]> hosts =
+    List<int[]> origins =
         typical.stream()
             .map(state -> Arrays.stream(state).mapToInt(level -> (int) level).toArray())
             .toList();
-    return new Perturbations(conditionals).run(order, hosts, random);
+    return new Perturbations(conditionals).run(order, origins, random);
   }
 
-  private List<double[]> run(List<Integer> order, List<int[]> hosts, SplittableRandom random) {
-    double budget = EFFORT + EFFORT_EACH * conditionals.graph().factors().size();
+  private List<double[]> run(List<Integer> order, List<int[]> origins, SplittableRandom random) {
+    double budget = BASE_LOOKUPS + LOOKUPS_PER_FACTOR * conditionals.graph().factors().size();
     int most = Math.min(MAX_STATES, MAX_CELLS / Math.max(1, levels.length));
     List<double[]> found = new ArrayList<>();
     for (int v : order) {
-      int[] host = hosts.get(random.nextInt(hosts.size()));
-      for (int level = 0; level < levels[v] && effort < budget && found.size() < most; level++) {
-        if (level != host[v]) {
-          int[] state = host.clone();
-          effort += state.length / 16.0;
+      int[] origin = origins.get(random.nextInt(origins.size()));
+      for (int level = 0; level < levels[v] && lookups < budget && found.size() < most; level++) {
+        if (level != origin[v]) {
+          int[] state = origin.clone();
+          lookups += state.length / 16.0;
           state[v] = level;
-          if (holds(v, state)) {
+          if (isStable(v, state)) {
             found.add(Arrays.stream(state).asDoubleStream().toArray());
           }
         }
@@ -78,14 +78,14 @@ final class Perturbations {
   }
 
   /** Adjusts the clamped variable's neighbours, then theirs, and then its own again. */
-  private boolean holds(int clamped, int[] state) {
+  private boolean isStable(int clamped, int[] state) {
     BitSet own = new BitSet();
     own.set(clamped);
     if (!adjust(adjust(own, clamped, state), clamped, state).isEmpty()) {
       adjust(own, clamped, state);
     }
     double[] logs = logs(clamped, state);
-    return logs[state[clamped]] > logs[Categorical.likeliest(logs)] - HOLDS;
+    return logs[state[clamped]] > logs[Categorical.argMax(logs)] - STABILITY_MARGIN;
   }
 
   /** Moves the neighbours of some variables to their best levels, and returns those that moved. */
@@ -102,7 +102,7 @@ final class Perturbations {
     BitSet moved = new BitSet();
     neighbours.stream()
         .forEach(v -> {
-          int best = Categorical.likeliest(logs(v, state));
+          int best = Categorical.argMax(logs(v, state));
           moved.set(v, best != state[v]);
           state[v] = best;
         });
@@ -112,7 +112,7 @@ final class Perturbations {
   private double[] logs(int variable, int[] state) {
     double[] logs = new double[levels[variable]];
     conditionals.logs(variable, state, logs);
-    effort += conditionals.factorsOf()[variable].length * logs.length / 2.0;
+    lookups += conditionals.factorsOf()[variable].length * logs.length / 2.0;
     return logs;
   }
 }

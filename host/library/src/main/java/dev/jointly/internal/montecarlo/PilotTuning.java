@@ -7,60 +7,68 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Chooses the base distribution and the ladder by pilot runs, and changes them where a reverse
+ * Chooses the base distribution and the schedule by pilot runs, and changes them where a reverse
  * check shows that forward particles miss a mode. Not thread-safe.
  */
 final class PilotTuning {
   /** The variance of the log weights to aim for: about where the error costs least. */
-  private static final double VARIANCE = 0.7;
+  private static final double TARGET_VARIANCE = 0.7;
 
-  /** Below this share of the particles, the effective size is too low to trust the error. */
-  private static final double COLLAPSED = 0.15;
+  /**
+   * Below this fraction of the particles, the effective sample size (ESS) is too low to trust the
+   * error.
+   */
+  private static final double MIN_ESS_FRACTION = 0.15;
 
-  private static final int FIRST_STEPS = 8;
+  private static final int INITIAL_STEPS = 8;
   private static final int MAX_STEPS = 1 << 22;
 
-  /** Weights that collapse with this many steps may be due to a phase transition on the way. */
-  private static final int LONG = 64;
+  /** Weight degeneracy with this many steps may be due to a phase transition on the way. */
+  private static final int PHASE_TRANSITION_STEPS = 64;
 
-  /** That is so only if the particles also take this many steps to forget their energies. */
-  private static final double SLOW = 3;
+  /** That is so only if the particles also have an autocorrelation time of this many steps. */
+  private static final double SLOW_AUTOCORRELATION_TIME = 3;
 
   /** A reverse path of more than this log weight, over Z, calls for a further component. */
-  private static final double SUSPECT = 4.5;
+  private static final double MISSED_MODE_LOG_WEIGHT = 4.5;
 
   /** Where no component helps, this much is left to the standard error. */
-  private static final double TOLERATED = 6;
+  private static final double TOLERATED_LOG_WEIGHT = 6;
 
-  /** From this many steps on, so many longer ladders in a row may fail to lighten the paths. */
-  private static final int STALLING = 2048;
+  /**
+   * From this many steps on, so many longer schedules in a row may fail to lower the reverse
+   * weights.
+   */
+  private static final int STALL_STEPS = 2048;
 
   private static final int MAX_STALLS = 2;
 
-  /** How often components are added, before a longer ladder is tried instead. */
+  /** How often components are added, before a longer schedule is tried instead. */
   private static final int ROUNDS = 3;
 
-  /** A pilot population can weigh this many components. On a long ladder there are fewer pilots. */
-  private static final int COMPONENTS_EACH = 8;
+  /**
+   * A pilot population can weigh this many components. On a long schedule there are fewer pilots.
+   */
+  private static final int COMPONENTS_PER_PILOT = 8;
 
   private static final int MAX_PILOT_SWEEPS = 512;
-  private static final int TYPICAL = 4;
+  private static final int TYPICAL_STATES = 4;
 
   private final PopulationRunner runner;
   private Mixture base;
-  private TemperatureSchedule ladder = TemperatureSchedule.first(FIRST_STEPS);
+  private TemperatureSchedule schedule = TemperatureSchedule.first(INITIAL_STEPS);
   private List<double[]> typical = List.of();
-  private List<double[]> suspects = List.of();
+  private List<double[]> missedModes = List.of();
   private double leastExcess = Double.POSITIVE_INFINITY;
   private int stalls;
   private int rounds;
 
-  /** A pilot population's climb, with states drawn from it by weight. */
-  private record Pilot(TemperatureSchedule.Climb climb, int[] origins, List<double[]> typical) {}
+  /** A pilot population's run, with states drawn from it by weight. */
+  private record Pilot(TemperatureSchedule.ForwardRun run, int[] origins, List<double[]> typical) {}
 
-  PilotTuning(PopulationRunner runner, Population.Source source) {
+  PilotTuning(PopulationRunner runner, TargetDensity target) {
     this.runner = runner;
-    base = Mixture.of(source);
+    base = Mixture.of(target);
     pilot();
   }
 
@@ -68,106 +76,114 @@ final class PilotTuning {
     return base;
   }
 
-  TemperatureSchedule ladder() {
-    return ladder;
+  TemperatureSchedule schedule() {
+    return schedule;
   }
 
   /** Whether some mode has been missed before, so that others may be. */
   boolean isMultimodal() {
-    return !suspects.isEmpty();
+    return !missedModes.isEmpty();
   }
 
-  static boolean isSound(WeightedSums all) {
-    return all.effectiveSize() >= COLLAPSED * all.particles();
+  static boolean hasAdequateEss(WeightedSums all) {
+    return all.effectiveSize() >= MIN_ESS_FRACTION * all.particles();
   }
 
-  /** Lengthens the ladder until the variance, which falls as 1/steps, is in sight of its aim. */
+  /** Lengthens the schedule until the variance, which falls as 1/steps, is in sight of its aim. */
   private void pilot() {
-    if (base.shares().length > 1) {
-      climb();
+    if (base.proportions().length > 1) {
+      runPilots();
     }
-    long search = LONG;
+    long search = PHASE_TRANSITION_STEPS;
     for (double excess = Double.POSITIVE_INFINITY; excess > 8; ) {
-      TemperatureSchedule.Climb climb = climb();
-      WeightedSums pilot = WeightedSums.of(climb.logWeights());
-      if (!isSound(pilot) && ladder.steps() >= search && climb.autocorrelationTime() > SLOW) {
-        search *= LONG;
+      TemperatureSchedule.ForwardRun run = runPilots();
+      WeightedSums pilot = WeightedSums.of(run.logWeights());
+      if (!hasAdequateEss(pilot)
+          && schedule.steps() >= search
+          && run.autocorrelationTime() > SLOW_AUTOCORRELATION_TIME) {
+        search *= PHASE_TRANSITION_STEPS;
         if (startsFromModes(pilot)) {
           return;
         }
       }
       // A few particles of no weight inflate the variance, but cost the effective size little.
       double variance =
-          isSound(pilot)
+          hasAdequateEss(pilot)
               ? StrictMath.log(pilot.particles() / pilot.effectiveSize())
-              : Math.max(3 * VARIANCE, Math.pow(TemperatureSchedule.spread(climb.logWeights()), 2));
-      excess = variance / VARIANCE;
-      lengthen(Math.clamp(excess, 1, 8), climb.spreads());
+              : Math.max(
+                  3 * TARGET_VARIANCE,
+                  Math.pow(TemperatureSchedule.standardDeviation(run.logWeights()), 2));
+      excess = variance / TARGET_VARIANCE;
+      lengthen(Math.clamp(excess, 1, 8), run.incrementSds());
     }
   }
 
-  /** Whether starting at the modes, and so past any phase transition, keeps the weights sound. */
+  /** Whether starting at the modes, and so past any phase transition, keeps the ESS adequate. */
   private boolean startsFromModes(WeightedSums collapsed) {
     Mixture broad = base;
-    TemperatureSchedule longer = ladder;
+    TemperatureSchedule longer = schedule;
     WeightedSums latest = collapsed;
     for (int round = 0;
-        round < ROUNDS && cover(check(1, latest).above(latest.logMean() + SUSPECT));
+        round < ROUNDS
+            && addComponents(check(1, latest).above(latest.logMean() + MISSED_MODE_LOG_WEIGHT));
         round++) {
-      ladder = round == 0 ? TemperatureSchedule.first(Math.max(LONG, longer.steps() / 8)) : ladder;
+      schedule =
+          round == 0
+              ? TemperatureSchedule.first(Math.max(PHASE_TRANSITION_STEPS, longer.steps() / 8))
+              : schedule;
       latest = rebalance();
-      if (isSound(latest)) {
+      if (hasAdequateEss(latest)) {
         return true;
       }
     }
-    suspects = List.of();
+    missedModes = List.of();
     base = broad;
-    ladder = longer;
+    schedule = longer;
     return false;
   }
 
-  /** Fits the shares and the spacing to a new base. */
+  /** Fits the proportions and the spacing to a new base. */
   private WeightedSums rebalance() {
-    if (ladder.steps() < MAX_PILOT_SWEEPS) {
-      climb();
+    if (schedule.steps() < MAX_PILOT_SWEEPS) {
+      runPilots();
     }
-    TemperatureSchedule.Climb climb = climb();
-    lengthen(1, climb.spreads());
-    return WeightedSums.of(climb.logWeights());
+    TemperatureSchedule.ForwardRun run = runPilots();
+    lengthen(1, run.incrementSds());
+    return WeightedSums.of(run.logWeights());
   }
 
-  /** Runs pilots, and moves the components' shares to where their particles find the mass. */
-  private TemperatureSchedule.Climb climb() {
-    int enough = Math.ceilDiv(base.shares().length, COMPONENTS_EACH);
-    int populations = Math.min(enough, Math.ceilDiv(MAX_PILOT_SWEEPS, ladder.steps()));
+  /** Runs pilots, and moves the mixing proportions to where their particles find the mass. */
+  private TemperatureSchedule.ForwardRun runPilots() {
+    int enough = Math.ceilDiv(base.proportions().length, COMPONENTS_PER_PILOT);
+    int populations = Math.min(enough, Math.ceilDiv(MAX_PILOT_SWEEPS, schedule.steps()));
     admit(populations);
     List<Pilot> pilots = runner.run(base, populations, (_, particles) -> run(particles));
-    double unit =
+    double logScale =
         pilots.stream()
-            .mapToDouble(pilot -> WeightedSums.of(pilot.climb.logWeights()).unit())
+            .mapToDouble(pilot -> WeightedSums.of(pilot.run.logWeights()).logScale())
             .max()
             .orElseThrow();
-    double[] masses = new double[base.shares().length];
+    double[] masses = new double[base.proportions().length];
     for (Pilot pilot : pilots) {
-      double[] weights = WeightedSums.weights(pilot.climb.logWeights(), unit);
+      double[] weights = WeightedSums.weights(pilot.run.logWeights(), logScale);
       for (int p = 0; p < weights.length; p++) {
         masses[pilot.origins[p]] += weights[p];
       }
     }
     base = base.reweighted(masses, (double) populations / enough);
     typical = pilots.getFirst().typical;
-    return pilots.getFirst().climb;
+    return pilots.getFirst().run;
   }
 
   private Pilot run(Particles particles) {
-    TemperatureSchedule.Climb climb = ladder.climb(particles.drawn());
-    double[] logs = climb.logWeights();
+    TemperatureSchedule.ForwardRun run = schedule.anneal(particles.drawn());
+    double[] logs = run.logWeights();
     Arrays.setAll(logs, p -> Double.isFinite(logs[p]) ? logs[p] : Double.NEGATIVE_INFINITY);
     List<double[]> states = new ArrayList<>();
-    for (int i = 0; i < TYPICAL; i++) {
+    for (int i = 0; i < TYPICAL_STATES; i++) {
       states.add(particles.population.state(Categorical.draw(logs.clone(), particles.random)));
     }
-    return new Pilot(climb, particles.origins, states);
+    return new Pilot(run, particles.origins, states);
   }
 
   /** Searches for modes so many times, and anneals back from them. */
@@ -175,7 +191,7 @@ final class PilotTuning {
     runner.admit(
         base,
         searches,
-        ReverseAnnealing.sweeps(ladder),
+        ReverseAnnealing.sweeps(schedule),
         "the estimate has to be checked against the modes");
     ReverseAnnealing.Forward forward = new ReverseAnnealing.Forward(typical, all.logMean());
     return runner
@@ -184,82 +200,89 @@ final class PilotTuning {
             searches,
             (number, particles) ->
                 ReverseAnnealing.of(
-                    base.source(), particles, ladder, forward, number == 0 ? suspects : List.of()))
+                    base.target(),
+                    particles,
+                    schedule,
+                    forward,
+                    number == 0 ? missedModes : List.of()))
         .stream()
         .reduce(ReverseAnnealing::plus)
         .orElseThrow();
   }
 
   /**
-   * Whether an estimate stands. If not, the base or the ladder has been changed.
+   * Whether an estimate stands. If not, the base or the schedule has been changed.
    *
    * @throws NoAnswerException if no change helps
    */
   boolean accepts(WeightedSums all, ReverseAnnealing check) {
-    double excess = check.heaviest() - all.logMean();
-    boolean bounded = check.lowerBound() <= all.logMean() + 4 * all.error(check.heaviest());
+    double excess = check.maxLogWeight() - all.logMean();
+    boolean bounded = check.lowerBound() <= all.logMean() + 4 * all.error(check.maxLogWeight());
     // Up to this weight, a path that was left out changes the estimate by less than two errors.
     double harmless =
-        isSound(all) ? StrictMath.log(4 * all.relativeVariance() * all.particles()) / 2 : 0;
-    if (cover(check.above(all.logMean() + (bounded ? Math.max(SUSPECT, harmless) : 0)))) {
+        hasAdequateEss(all) ? StrictMath.log(4 * all.relativeVariance() * all.particles()) / 2 : 0;
+    if (addComponents(
+        check.above(all.logMean() + (bounded ? Math.max(MISSED_MODE_LOG_WEIGHT, harmless) : 0)))) {
       rebalance();
       // Modes that keep turning up are better reached by annealing than one by one.
       if (++rounds % ROUNDS == 0 && rounds > ROUNDS) {
-        lengthen(4, new double[ladder.steps()]);
+        lengthen(4, new double[schedule.steps()]);
       }
       return false;
     }
-    if (isSound(all) && bounded && excess <= Math.max(TOLERATED, harmless)) {
+    if (hasAdequateEss(all) && bounded && excess <= Math.max(TOLERATED_LOG_WEIGHT, harmless)) {
       return true;
     }
     stalls =
-        ladder.steps() >= STALLING && excess > TOLERATED && excess > 0.8 * leastExcess
+        schedule.steps() >= STALL_STEPS
+                && excess > TOLERATED_LOG_WEIGHT
+                && excess > 0.8 * leastExcess
             ? stalls + 1
             : 0;
-    leastExcess = Math.min(leastExcess, Math.max(excess, TOLERATED));
+    leastExcess = Math.min(leastExcess, Math.max(excess, TOLERATED_LOG_WEIGHT));
     if (stalls >= MAX_STALLS) {
       throw new NoAnswerException(
           ("annealing misses some of the modes that a search finds: with %s and %s in the starting"
                + " distribution, it reaches one e^%d times too seldom, so there is no estimate to"
                + " trust")
               .formatted(
-                  Words.count(ladder.steps(), "step"),
-                  Words.count(base.shares().length, "component"),
+                  Words.count(schedule.steps(), "step"),
+                  Words.count(base.proportions().length, "component"),
                   Math.round(excess)));
     }
-    lengthen(4, new double[ladder.steps()]);
+    lengthen(4, new double[schedule.steps()]);
     return false;
   }
 
-  private boolean cover(List<double[]> missed) {
+  private boolean addComponents(List<double[]> missed) {
     if (missed.isEmpty()) {
       return false;
     }
-    suspects = missed;
-    Population.Source wider = base.source().covering(missed);
-    boolean changed = wider.components() > base.shares().length;
+    missedModes = missed;
+    TargetDensity wider = base.target().withComponentsAt(missed);
+    boolean changed = wider.components() > base.proportions().length;
     base = changed ? base.extended(wider) : base;
     return changed;
   }
 
-  private void lengthen(double factor, double[] spreads) {
-    if (factor * ladder.steps() > MAX_STEPS) {
+  private void lengthen(double factor, double[] incrementSds) {
+    if (factor * schedule.steps() > MAX_STEPS) {
       throw new NoAnswerException(
           "the weights collapse even with "
-              + Words.count(ladder.steps(), "annealing step")
+              + Words.count(schedule.steps(), "annealing step")
               + ", so there is no estimate to trust");
     }
-    ladder = ladder.respaced((int) Math.ceil(factor * ladder.steps()), spreads);
+    schedule = schedule.respaced((int) Math.ceil(factor * schedule.steps()), incrementSds);
   }
 
-  /** Counts some climbs of the ladder against the time limit. */
+  /** Counts some forward runs against the time limit. */
   void admit(int populations) {
     runner.admit(
         base,
         populations,
-        ladder.steps(),
+        schedule.steps(),
         (isMultimodal() ? "modes are missed, or the weights collapse," : "the weights collapse")
             + " with fewer than "
-            + Words.count(ladder.steps(), "annealing step"));
+            + Words.count(schedule.steps(), "annealing step"));
   }
 }

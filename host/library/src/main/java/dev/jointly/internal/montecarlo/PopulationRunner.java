@@ -62,7 +62,7 @@ public final class PopulationRunner {
   /** The same, with other remedies to follow that of raising the limit. */
   void admit(Mixture base, int populations, double sweeps, String reason, Message alternatives) {
     predictedSeconds +=
-        Math.ceilDiv(populations, context.threads()) * sweeps * base.source().sweepSeconds();
+        Math.ceilDiv(populations, context.threads()) * sweeps * base.target().sweepSeconds();
     if (predictedSeconds > maxSeconds()) {
       throw new NoAnswerException(
           context

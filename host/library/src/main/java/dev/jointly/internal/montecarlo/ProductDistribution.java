@@ -8,9 +8,9 @@ import java.util.SplittableRandom;
  *
  * @param logs by variable, the log probability of each level
  */
-public record ProductDistribution(double[][] logs) {
+public record ProductDistribution(double[][] logs) implements BaseComponent {
   /** A level is kept within this of the likeliest, in logs, where a uniform number can reach it. */
-  private static final double DEPTH = 30;
+  private static final double MAX_LOG_RANGE = 30;
 
   /** From each variable's log weights. */
   public static ProductDistribution of(double[][] weights) {
@@ -24,17 +24,18 @@ public record ProductDistribution(double[][] logs) {
   }
 
   private static double[] floored(double[] weights) {
-    double floor = Arrays.stream(weights).max().orElseThrow() - DEPTH;
+    double floor = Arrays.stream(weights).max().orElseThrow() - MAX_LOG_RANGE;
     return Categorical.normalised(Arrays.stream(weights).map(w -> Math.max(w, floor)).toArray());
   }
 
-  /** A level of each variable. */
+  @Override
   public double[] draw(SplittableRandom random) {
     return Arrays.stream(logs).mapToDouble(own -> Categorical.draw(own.clone(), random)).toArray();
   }
 
   /** The log probability of the levels with which a state begins. */
-  public double logAt(double[] state) {
+  @Override
+  public double logDensity(double[] state) {
     double sum = 0;
     for (int v = 0; v < logs.length; v++) {
       sum += logs[v][(int) state[v]];

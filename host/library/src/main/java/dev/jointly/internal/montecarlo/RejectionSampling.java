@@ -10,14 +10,14 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Draws by rejection from annealed particles, which gives each mode its weight. A particle is kept
+ * Rejection sampling from AIS particles, which gives each mode its probability. A particle is kept
  * with probability weight/bound, and one above the bound is kept more than once, some sweeps apart.
  */
 final class RejectionSampling {
   /** The bound, over the mean weight that the density's own paths have. */
   private static final double BOUND = 3;
 
-  private static final int SWEEPS_APART = 4;
+  private static final int THINNING = 4;
 
   /** The most populations whose draws are held apart from the columns. */
   private static final int BATCH = 64;
@@ -32,7 +32,7 @@ final class RejectionSampling {
     runner.admit(
         run.base(),
         (int) Math.ceil(count * cost / SIZE),
-        run.ladder().steps() + 2 * SWEEPS_APART,
+        run.schedule().steps() + 2 * THINNING,
         "the chains stay in their modes, so the draws need about "
             + Words.count((long) (count * cost), "annealed particle"),
         Message.plain(", or ask for fewer"));
@@ -40,7 +40,9 @@ final class RejectionSampling {
       int populations = (int) Math.min(BATCH, Math.ceil((count - done) * cost / SIZE));
       for (List<double[]> points :
           runner.run(
-              run.base(), populations, (_, particles) -> kept(particles, run.ladder(), logBound))) {
+              run.base(),
+              populations,
+              (_, particles) -> kept(particles, run.schedule(), logBound))) {
         for (int i = 0; i < points.size() && done < count; i++) {
           GibbsDraws.write(points.get(i), done++, columns);
         }
@@ -50,13 +52,14 @@ final class RejectionSampling {
 
   /** In random order, so that any first few of them are a fair sample. */
   private static List<double[]> kept(
-      Particles particles, TemperatureSchedule ladder, double logBound) {
-    double[] copies = WeightedSums.weights(ladder.climb(particles.drawn()).logWeights(), logBound);
+      Particles particles, TemperatureSchedule schedule, double logBound) {
+    double[] copies =
+        WeightedSums.weights(schedule.anneal(particles.drawn()).logWeights(), logBound);
     Arrays.setAll(copies, p -> Math.floor(copies[p] + particles.random.nextDouble()));
     double most = Arrays.stream(copies).max().orElseThrow();
     List<double[]> points = new ArrayList<>();
     for (int copy = 0; copy < most; copy++) {
-      particles.sweep(1, SWEEPS_APART);
+      particles.sweep(1, THINNING);
       for (int p = 0; p < SIZE; p++) {
         if (copies[p] > copy) {
           points.add(particles.population.read(p));

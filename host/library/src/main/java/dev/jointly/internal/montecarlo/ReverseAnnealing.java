@@ -10,11 +10,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Reverse annealing from the modes that a search finds.
+ * Reverse AIS from the modes that a search finds.
  *
- * <p>A path's weight over Z is the factor by which forward particles take it less often than its
- * mass deserves. So a mode that they miss shows in paths of great weight, when these are run from
- * the mode backwards.
+ * <p>The weight w of a path satisfies w/Z = (its probability in reverse)/(its probability
+ * forwards). So a mode that forward particles miss shows as a reverse path with w ≫ Z.
  *
  * @param paths the heaviest, in that order
  * @param lowerBound the best proved bound on log Z, from the modes of heavy paths
@@ -35,25 +34,25 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
    */
   record Forward(List<double[]> typical, double logMass) {}
 
-  private static final Comparator<Path> HEAVIEST_FIRST =
+  private static final Comparator<Path> BY_DESCENDING_WEIGHT =
       Comparator.comparingDouble(path -> -path.logWeight);
 
-  private static final int MIN_SETTLING = 16;
+  private static final int MIN_BURN_IN = 16;
   private static final int KEPT = SIZE / 4;
 
   /** A path of more than this log weight, over Z, has its mode's mass bounded. */
-  private static final double HEAVY = 3;
+  private static final double HEAVY_LOG_WEIGHT = 3;
 
   /** The log of the cap on a path's weight, over the bound on its mode's mass. */
-  private static final double CAP = 14;
+  private static final double LOG_WEIGHT_CAP = 14;
 
   /** About how many sweeps one search takes. */
-  static double sweeps(TemperatureSchedule ladder) {
-    return ladder.steps() + settling(ladder) + MIN_SETTLING;
+  static double sweeps(TemperatureSchedule schedule) {
+    return schedule.steps() + burnIn(schedule) + MIN_BURN_IN;
   }
 
-  private static int settling(TemperatureSchedule ladder) {
-    return MIN_SETTLING + ladder.steps() / 8;
+  private static int burnIn(TemperatureSchedule schedule) {
+    return MIN_BURN_IN + schedule.steps() / 8;
   }
 
   /**
@@ -62,48 +61,48 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
    * @param known states that failed an earlier check, which are tried again
    */
   static ReverseAnnealing of(
-      Population.Source source,
+      TargetDensity target,
       Particles particles,
-      TemperatureSchedule ladder,
+      TemperatureSchedule schedule,
       Forward forward,
       List<double[]> known) {
-    List<double[]> starts = new ArrayList<>(source.starts(forward.typical, particles.random));
-    graft(starts, source.blocks(), forward.typical, particles.random);
+    List<double[]> starts = new ArrayList<>(target.starts(forward.typical, particles.random));
+    crossover(starts, target.blocks(), forward.typical, particles.random);
     for (int i = 0; i < Math.min(known.size(), KEPT); i++) {
       starts.set(starts.size() - 1 - 2 * i, known.get(i));
     }
     return Particles.batches(starts).stream()
-        .map(batch -> bounded(source, paths(particles.placed(batch), ladder), forward))
+        .map(batch -> bounded(target, paths(particles.placed(batch), schedule), forward))
         .reduce(ReverseAnnealing::plus)
         .orElseThrow();
   }
 
   /**
-   * A mode that is missed in one block can hide behind a worthless mode in another, whose paths are
-   * light. So the last starts become typical states, each with one block from an earlier start.
+   * A mode that is missed in one block can hide behind a negligible mode in another, whose paths
+   * are light. So the last starts become typical states, each with one block from an earlier start.
    */
-  private static void graft(
+  private static void crossover(
       List<double[]> starts, List<int[]> blocks, List<double[]> typical, SplittableRandom random) {
     int donors = starts.size() - SIZE / 2;
     int first = random.nextInt(Math.max(1, blocks.size()));
     for (int i = 0; i < SIZE / 2 && !blocks.isEmpty(); i++) {
-      double[] graft = typical.get(random.nextInt(typical.size())).clone();
+      double[] child = typical.get(random.nextInt(typical.size())).clone();
       double[] donor = starts.get((int) (donors * Math.pow(random.nextDouble(), 3)));
       for (int v : blocks.get((first + i) % blocks.size())) {
-        graft[v] = donor[v];
+        child[v] = donor[v];
       }
-      starts.set(donors + i, graft);
+      starts.set(donors + i, child);
     }
   }
 
-  private static List<Path> paths(Particles particles, TemperatureSchedule ladder) {
-    particles.sweep(1, settling(ladder));
+  private static List<Path> paths(Particles particles, TemperatureSchedule schedule) {
+    particles.sweep(1, burnIn(schedule));
     List<double[]> states = IntStream.range(0, SIZE).mapToObj(particles.population::state).toList();
-    double[] logWeights = ladder.descend(particles);
+    double[] logWeights = schedule.annealInReverse(particles);
     return IntStream.range(0, SIZE)
         .filter(p -> logWeights[p] > Double.NEGATIVE_INFINITY)
         .mapToObj(p -> new Path(states.get(p), logWeights[p], Double.NEGATIVE_INFINITY))
-        .sorted(HEAVIEST_FIRST)
+        .sorted(BY_DESCENDING_WEIGHT)
         .toList();
   }
 
@@ -111,18 +110,17 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
    * Caps the heavy paths, until enough have stayed heavy. Where even a typical mode holds little of
    * the mass, modes are many, and the cap is higher.
    */
-  private static ReverseAnnealing bounded(
-      Population.Source source, List<Path> paths, Forward forward) {
-    double heavy = forward.logMass + HEAVY;
+  private static ReverseAnnealing bounded(TargetDensity target, List<Path> paths, Forward forward) {
+    double heavy = forward.logMass + HEAVY_LOG_WEIGHT;
     if (paths.isEmpty() || paths.getFirst().logWeight <= heavy) {
       return new ReverseAnnealing(paths.stream().limit(1).toList(), Double.NEGATIVE_INFINITY);
     }
     double typical =
         forward.typical.stream()
-            .mapToDouble(state -> source.bounds(state).upper())
+            .mapToDouble(state -> target.bounds(state).upper())
             .average()
             .orElseThrow();
-    double cap = CAP + Math.max(0, forward.logMass - typical);
+    double cap = LOG_WEIGHT_CAP + Math.max(0, forward.logMass - typical);
     List<Path> capped = new ArrayList<>();
     double lowerBound = Double.NEGATIVE_INFINITY;
     for (int i = 0, kept = 0; i < paths.size() && kept < KEPT; i++) {
@@ -131,7 +129,7 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
         capped.add(path);
         break;
       }
-      Population.Bounds bounds = source.bounds(path.state);
+      TargetDensity.Bounds bounds = target.bounds(path.state);
       lowerBound = Math.max(lowerBound, bounds.lower());
       capped.add(
           new Path(path.state, Math.min(path.logWeight, bounds.upper() + cap), bounds.lower()));
@@ -141,7 +139,7 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
   }
 
   private static List<Path> heaviest(Stream<Path> paths) {
-    return paths.sorted(HEAVIEST_FIRST).limit(2 * KEPT).toList();
+    return paths.sorted(BY_DESCENDING_WEIGHT).limit(2 * KEPT).toList();
   }
 
   /** The paths of both. */
@@ -152,7 +150,7 @@ record ReverseAnnealing(List<Path> paths, double lowerBound) {
   }
 
   /** The log weight of the heaviest path. */
-  double heaviest() {
+  double maxLogWeight() {
     return paths.isEmpty() ? Double.NEGATIVE_INFINITY : paths.getFirst().logWeight;
   }
 

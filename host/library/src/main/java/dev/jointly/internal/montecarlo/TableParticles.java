@@ -6,27 +6,20 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Particles of any finite graph without zeros, which move by Gibbs updates. */
-final class TableParticles implements Population {
+final class TableParticles extends MixturePopulation {
   private final FactorGraph graph;
   private final Conditionals conditionals;
   private final List<ProductDistribution> base;
-  private final SplittableRandom random;
+
   private final int[][] states = new int[SIZE][];
   private final double[] logWeights = new double[SIZE];
-  private final double[][] energies;
 
   TableParticles(
       Conditionals conditionals, List<ProductDistribution> base, SplittableRandom random) {
+    super(base, random);
     this.conditionals = conditionals;
     graph = conditionals.graph();
     this.base = base;
-    this.random = random;
-    energies = new double[base.size()][SIZE];
-  }
-
-  @Override
-  public void draw(int[] components) {
-    place(Arrays.stream(components).mapToObj(k -> base.get(k).draw(random)).toList());
   }
 
   @Override
@@ -34,20 +27,12 @@ final class TableParticles implements Population {
     for (int p = 0; p < SIZE; p++) {
       states[p] = Arrays.stream(places.get(p)).mapToInt(level -> (int) level).toArray();
       logWeights[p] = graph.logWeight(states[p]);
-      measure(p);
+      updateLogRatios(p);
     }
   }
 
-  private void measure(int particle) {
-    double[] state = state(particle);
-    for (int k = 0; k < energies.length; k++) {
-      energies[k][particle] = logWeights[particle] - base.get(k).logAt(state);
-    }
-  }
-
-  @Override
-  public double[][] energies() {
-    return energies;
+  private void updateLogRatios(int particle) {
+    setLogRatios(particle, state(particle), logWeights[particle]);
   }
 
   @Override
@@ -64,7 +49,7 @@ final class TableParticles implements Population {
       }
     }
     for (int p = 0; p < SIZE; p++) {
-      measure(p);
+      updateLogRatios(p);
     }
   }
 

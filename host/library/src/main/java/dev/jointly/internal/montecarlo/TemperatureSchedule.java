@@ -3,23 +3,24 @@ package dev.jointly.internal.montecarlo;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The values of β, from 0 to 1, through which particles pass. */
+/** The inverse temperatures 0 = β₀ < … < β_K = 1 of AIS. */
 record TemperatureSchedule(double[] betas) {
   private static final double MAX_LENGTH = 30;
 
   /**
-   * One population's climb.
+   * One population's run from β = 0 to 1.
    *
-   * @param spreads the standard deviation of what each step adds to the log weights
+   * @param incrementSds the standard deviation of what each step adds to the log weights
    */
-  record Climb(double[] logWeights, double[] spreads) {
+  record ForwardRun(double[] logWeights, double[] incrementSds) {
     /** The variance of the log weights, over what independent steps would give. */
     double autocorrelationTime() {
-      return Math.pow(spread(logWeights), 2) / Arrays.stream(spreads).map(s -> s * s).sum();
+      return Math.pow(standardDeviation(logWeights), 2)
+          / Arrays.stream(incrementSds).map(s -> s * s).sum();
     }
   }
 
-  /** Closer together near 0, where the energies spread most. */
+  /** Closer together near 0, where the log ratios spread most. */
   static TemperatureSchedule first(int steps) {
     return new TemperatureSchedule(
         IntStream.rangeClosed(0, steps).mapToDouble(k -> (double) k * k / steps / steps).toArray());
@@ -30,20 +31,20 @@ record TemperatureSchedule(double[] betas) {
   }
 
   /** Anneals particles from the base to the density. */
-  Climb climb(Particles particles) {
+  ForwardRun anneal(Particles particles) {
     double[] logWeights = new double[Population.SIZE];
-    double[] spreads = new double[steps()];
+    double[] incrementSds = new double[steps()];
     for (int k = 0; k < steps(); k++) {
-      double[] gains = step(particles, k, logWeights);
-      spreads[k] = spread(gains);
-      // A sweep at the top would change no weight.
+      double[] logIncrements = step(particles, k, logWeights);
+      incrementSds[k] = standardDeviation(logIncrements);
+      // A sweep at β = 1 would change no weight.
       particles.sweep(betas[k + 1], k + 1 < steps() ? 1 : 0);
     }
-    return new Climb(logWeights, spreads);
+    return new ForwardRun(logWeights, incrementSds);
   }
 
-  /** Anneals the other way, and gives the log weight that a climb along each path would have. */
-  double[] descend(Particles particles) {
+  /** Reverse AIS: gives the log weight that a forward run along each path would have. */
+  double[] annealInReverse(Particles particles) {
     double[] logWeights = new double[Population.SIZE];
     for (int k = steps() - 1; k >= 0; k--) {
       step(particles, k, logWeights);
@@ -53,15 +54,15 @@ record TemperatureSchedule(double[] betas) {
   }
 
   private double[] step(Particles particles, int k, double[] logWeights) {
-    double[] gains = particles.gains(betas[k], betas[k + 1]);
+    double[] logIncrements = particles.logIncrements(betas[k], betas[k + 1]);
     for (int p = 0; p < Population.SIZE; p++) {
-      logWeights[p] += gains[p];
+      logWeights[p] += logIncrements[p];
     }
-    return gains;
+    return logIncrements;
   }
 
   /** The standard deviation of the finite values; 0 if there are none. */
-  static double spread(double[] values) {
+  static double standardDeviation(double[] values) {
     double mean = 0;
     int count = 0;
     for (double value : values) {
@@ -77,15 +78,15 @@ record TemperatureSchedule(double[] betas) {
   }
 
   /**
-   * A ladder whose steps each add about the same variance to the log weights, which makes their sum
-   * least. A tenth of the steps stay as they were, in case the spreads were unlucky.
+   * A schedule whose steps each add about the same variance to the log weights, which makes their
+   * sum least. A tenth of the steps stay as they were, in case the estimates were unlucky.
    *
-   * <p>A spread far above 1 shrinks within its step, as 1/β does. So a step counts for the log of
-   * its spread, and is divided geometrically.
+   * <p>A standard deviation far above 1 shrinks within its step, as 1/β does. So a step counts for
+   * log(1 + sd), and is divided geometrically.
    */
-  TemperatureSchedule respaced(int steps, double[] spreads) {
+  TemperatureSchedule respaced(int steps, double[] incrementSds) {
     double[] lengths = new double[steps()];
-    Arrays.setAll(lengths, k -> Math.min(StrictMath.log1p(spreads[k]), MAX_LENGTH));
+    Arrays.setAll(lengths, k -> Math.min(StrictMath.log1p(incrementSds[k]), MAX_LENGTH));
     double floor = 0.1 * Arrays.stream(lengths).average().orElseThrow() + 1e-9;
     Arrays.setAll(lengths, k -> lengths[k] + floor);
     double each = Arrays.stream(lengths).sum() / steps;

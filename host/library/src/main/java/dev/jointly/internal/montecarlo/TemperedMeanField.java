@@ -10,8 +10,8 @@ import java.util.SplittableRandom;
  * choice among modes is made here.
  */
 final class TemperedMeanField {
-  /** The fit is unique if no eigenvalue of the slopes is beyond ±4. This leaves a margin. */
-  private static final double RADIUS = 3;
+  /** The fit is unique if no eigenvalue of the couplings is beyond ±4. This leaves a margin. */
+  private static final double MAX_SPECTRAL_RADIUS = 3;
 
   private static final int ROUNDS = 40;
 
@@ -21,14 +21,14 @@ final class TemperedMeanField {
   static ProductDistribution of(HeatBath.Sites sites) {
     double[] biases = sites.biases();
     int[][] neighbours = sites.neighbours();
-    double[][] slopes = sites.slopes();
-    double beta = Math.min(1, RADIUS / radius(neighbours, slopes));
+    double[][] couplings = sites.couplings();
+    double beta = Math.min(1, MAX_SPECTRAL_RADIUS / spectralRadius(neighbours, couplings));
     double[] odds = new double[biases.length];
     double[] means = new double[biases.length];
     Arrays.fill(means, 0.5);
     for (int round = 0; round < ROUNDS; round++) {
       for (int site = 0; site < odds.length; site++) {
-        odds[site] = beta * (biases[site] + dot(neighbours[site], slopes[site], means));
+        odds[site] = beta * (biases[site] + dot(neighbours[site], couplings[site], means));
         means[site] = 1 / (1 + StrictMath.exp(-odds[site]));
       }
     }
@@ -37,14 +37,14 @@ final class TemperedMeanField {
   }
 
   /** The largest size of an eigenvalue, by the power method. */
-  private static double radius(int[][] neighbours, double[][] slopes) {
+  private static double spectralRadius(int[][] neighbours, double[][] couplings) {
     double[] vector = new SplittableRandom(1).doubles(neighbours.length).toArray();
     double length = 1;
     for (int round = 0; round < ROUNDS && length > 0; round++) {
       double[] next = new double[vector.length];
       double squares = 0;
       for (int site = 0; site < next.length; site++) {
-        next[site] = dot(neighbours[site], slopes[site], vector) / length;
+        next[site] = dot(neighbours[site], couplings[site], vector) / length;
         squares += next[site] * next[site];
       }
       vector = next;
@@ -53,10 +53,10 @@ final class TemperedMeanField {
     return length;
   }
 
-  private static double dot(int[] others, double[] slopes, double[] values) {
+  private static double dot(int[] others, double[] couplings, double[] values) {
     double sum = 0;
     for (int k = 0; k < others.length; k++) {
-      sum += slopes[k] * values[others[k]];
+      sum += couplings[k] * values[others[k]];
     }
     return sum;
   }

@@ -7,7 +7,9 @@ import dev.jointly.internal.montecarlo.BaseExtension;
 import dev.jointly.internal.montecarlo.Categorical;
 import dev.jointly.internal.montecarlo.Communities;
 import dev.jointly.internal.montecarlo.ImpossibleStatesException;
+import dev.jointly.internal.montecarlo.MixturePopulation;
 import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import dev.jointly.internal.quadrature.ParticleSpace.Component;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,14 +17,13 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
  * Particles for annealed importance sampling of a density whose normal blocks are integrated out.
  */
-final class ContinuousParticles implements Population.Source {
+final class ContinuousParticles implements TargetDensity {
   /** So many modes get components at once. More do if the reverse check finds them missed. */
   private static final int FEW_MODES = 8;
 
@@ -50,7 +51,8 @@ final class ContinuousParticles implements Population.Source {
     base =
         space.modes().size() == 1 || space.modes().size() > FEW_MODES || !ridges.isEmpty()
             ? broad
-            : extend(broad, space.modes().stream().map(space::state).toList(), space::localTo);
+            : BaseExtension.extend(
+                broad, space.modes().stream().map(space::state).toList(), space::localTo);
   }
 
   private ContinuousParticles(ContinuousParticles other, List<Component> base) {
@@ -107,22 +109,17 @@ final class ContinuousParticles implements Population.Source {
    * component of its own if those add something, or beside a ridge, which would take them all.
    */
   @Override
-  public Population.Source covering(List<double[]> states) {
+  public TargetDensity withComponentsAt(List<double[]> states) {
     List<Component> wider = base;
     for (Component broad :
         List.of(
             widened(space, states, AxisProposal::withBulkCovering),
             widened(space, states, (w, z) -> w.withTailsCovering(z, 2)))) {
-      wider = extend(wider, states, _ -> broad);
+      wider = BaseExtension.extend(wider, states, _ -> broad);
     }
     boolean apart = ridges.isEmpty() && wider.size() == base.size();
     return new ContinuousParticles(
-        this, extend(wider, apart ? states : states.subList(0, 1), space::localTo));
-  }
-
-  private static List<Component> extend(
-      List<Component> components, List<double[]> states, Function<double[], Component> fit) {
-    return BaseExtension.extend(components, states, fit, Component::logDensity);
+        this, BaseExtension.extend(wider, apart ? states : states.subList(0, 1), space::localTo));
   }
 
   private static Component widened(
@@ -158,19 +155,12 @@ final class ContinuousParticles implements Population.Source {
                 .sum());
   }
 
-  private final class Particles implements Population {
+  private final class Particles extends MixturePopulation {
     private final IntegrandPoint[] positions = new IntegrandPoint[SIZE];
     private final double[][] states = new double[SIZE][];
-    private final double[][] energies = new double[base.size()][SIZE];
-    private final SplittableRandom random;
 
     Particles(SplittableRandom random) {
-      this.random = random;
-    }
-
-    @Override
-    public void draw(int[] components) {
-      place(Arrays.stream(components).mapToObj(k -> base.get(k).draw(random)).toList());
+      super(base, random);
     }
 
     @Override
@@ -183,24 +173,17 @@ final class ContinuousParticles implements Population.Source {
     private void put(int particle, double[] state) {
       states[particle] = state;
       positions[particle] = space.position(state);
-      updateEnergies(particle);
+      updateLogRatios(particle);
     }
 
-    private void updateEnergies(int particle) {
-      double logDensity = space.logDensity(states[particle], positions[particle]);
-      for (int k = 0; k < energies.length; k++) {
-        energies[k][particle] = logDensity - base.get(k).logDensity(states[particle]);
-      }
+    private void updateLogRatios(int particle) {
+      setLogRatios(
+          particle, states[particle], space.logDensity(states[particle], positions[particle]));
     }
 
     @Override
     public double[] state(int particle) {
       return states[particle].clone();
-    }
-
-    @Override
-    public double[][] energies() {
-      return energies;
     }
 
     @Override
@@ -232,7 +215,7 @@ final class ContinuousParticles implements Population.Source {
               proposal.metropolis(state[at], position.conditional(proposal.axis()), beta, random);
           position.set(proposal.axis().variable(), proposal.toAxis(state[at++]));
         }
-        updateEnergies(p);
+        updateLogRatios(p);
         if (!ridges.isEmpty()) {
           ridgeMove(p, beta, components[p]);
         }
@@ -252,7 +235,7 @@ final class ContinuousParticles implements Population.Source {
             moved,
             p ->
                 base.get(component).logDensity(states[p])
-                    + beta * energies[component][p]
+                    + beta * logRatios()[component][p]
                     - space.logJacobian(states[p]));
       }
     }
@@ -267,13 +250,13 @@ final class ContinuousParticles implements Population.Source {
       if (!(Double.isFinite(after) && after - before > -random.nextExponential())) {
         states[particle] = state;
         positions[particle] = position;
-        updateEnergies(particle);
+        updateLogRatios(particle);
       }
     }
 
     /** The log of the density over the sum of the components. */
     private double logRatio(int particle) {
-      return -LogSumExp.of(Arrays.stream(energies).mapToDouble(own -> -own[particle]).toArray());
+      return -LogSumExp.of(Arrays.stream(logRatios()).mapToDouble(own -> -own[particle]).toArray());
     }
 
     @Override

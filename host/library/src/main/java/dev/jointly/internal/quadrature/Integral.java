@@ -12,7 +12,7 @@ import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.model.variable.Given;
-import dev.jointly.internal.montecarlo.Population;
+import dev.jointly.internal.montecarlo.TargetDensity;
 import dev.jointly.internal.quadrature.univariate.Nodes;
 import dev.jointly.internal.symbolic.expression.Expression;
 import java.util.ArrayList;
@@ -268,7 +268,7 @@ public final class Integral {
   }
 
   /** The density over the free variables, as a target for annealing. */
-  public Population.Source particles(ContractionEngine engine) {
+  public TargetDensity particles(ContractionEngine engine) {
     Centring centred = centred(engine);
     MarginalisedDensity marginalised = centred.marginalised();
     Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);

@@ -1,5 +1,6 @@
 package dev.jointly.internal.quadrature;
 
+import dev.jointly.internal.montecarlo.BaseComponent;
 import dev.jointly.internal.montecarlo.Categorical;
 import dev.jointly.internal.montecarlo.ProductDistribution;
 import dev.jointly.internal.quadrature.univariate.Axis;
@@ -30,7 +31,8 @@ record ParticleSpace(
    * @param indicators all that the space has, or none
    */
   record Component(
-      ProductDistribution levels, List<AxisProposal> proposals, List<MixtureIndicator> indicators) {
+      ProductDistribution levels, List<AxisProposal> proposals, List<MixtureIndicator> indicators)
+      implements BaseComponent {
     Component(ProductDistribution levels, List<AxisProposal> proposals) {
       this(levels, proposals, List.of());
     }
@@ -54,7 +56,8 @@ record ParticleSpace(
       return chosen;
     }
 
-    double[] draw(SplittableRandom random) {
+    @Override
+    public double[] draw(SplittableRandom random) {
       double[] drawn = levels.draw(random);
       return DoubleStream.concat(
               Arrays.stream(drawn),
@@ -62,8 +65,9 @@ record ParticleSpace(
           .toArray();
     }
 
-    double logDensity(double[] state) {
-      double sum = levels.logAt(state);
+    @Override
+    public double logDensity(double[] state) {
+      double sum = levels.logDensity(state);
       int coordinate = levels.logs().length;
       for (AxisProposal proposal : proposalsAt(state)) {
         sum += proposal.logDensity(state[coordinate++]);

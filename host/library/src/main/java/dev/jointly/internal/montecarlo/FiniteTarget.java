@@ -11,16 +11,16 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** A finite graph without zeros. Each component of its base has independent variables. */
-public final class FiniteSource implements Population.Source {
+public final class FiniteTarget implements TargetDensity {
   /** Interactions that add up to no more than this make no barrier between modes. */
-  private static final double MILD = 2;
+  private static final double WEAK_INTERACTION = 2;
 
   /**
    * What does not depend on the base.
    *
    * @param couplings from the uniform distribution, if the heat bath suits the graph
    */
-  private record Target(
+  private record Shared(
       FactorGraph graph,
       Conditionals conditionals,
       Interactions interactions,
@@ -28,31 +28,31 @@ public final class FiniteSource implements Population.Source {
       Optional<Couplings> couplings,
       ExecutionContext context) {}
 
-  private final Target target;
+  private final Shared shared;
   private final List<ProductDistribution> base;
   private final Optional<Couplings> couplings;
 
-  private FiniteSource(Target target, List<ProductDistribution> base) {
-    this.target = target;
+  private FiniteTarget(Shared shared, List<ProductDistribution> base) {
+    this.shared = shared;
     this.base = base;
-    couplings = target.couplings.map(own -> own.from(base));
+    couplings = shared.couplings.map(own -> own.from(base));
   }
 
   /**
-   * The fastest source for a graph.
+   * The fastest target for a graph.
    *
    * @throws ImpossibleStatesException if it has zeros
    */
-  public static Population.Source of(FactorGraph graph, ExecutionContext context) {
+  public static TargetDensity of(FactorGraph graph, ExecutionContext context) {
     ImpossibleStatesException.requireNone(graph.factors());
     int[] levels = graph.levels();
     Interactions interactions = new Interactions(graph);
     Optional<Couplings> couplings =
-        Couplings.suit(graph)
+        Couplings.applyTo(graph)
             ? Optional.of(Couplings.of(graph, context.hostKernels(true)))
             : Optional.empty();
-    return new FiniteSource(
-        new Target(
+    return new FiniteTarget(
+        new Shared(
             graph,
             Conditionals.of(graph),
             interactions,
@@ -67,18 +67,22 @@ public final class FiniteSource implements Population.Source {
 
   /** The connected components, whose modes would otherwise multiply. Mild ones share a part. */
   @Override
-  public List<Population.Part> parts() {
+  public List<TargetDensity.Part> parts() {
     int[] labels =
-        Communities.joined(levels().length, Conditionals.scopes(target.graph), _ -> true);
+        Communities.joined(levels().length, Conditionals.scopes(shared.graph), _ -> true);
     double[] totals = new double[labels.length];
-    for (int i = 0; i < target.interactions.scopes.length; i++) {
-      totals[labels[target.interactions.scopes[i][0]]] += target.interactions.strengths[i];
+    for (int i = 0; i < shared.interactions.scopes.length; i++) {
+      totals[labels[shared.interactions.scopes[i][0]]] += shared.interactions.strengths[i];
     }
-    int shared = Arrays.stream(labels).filter(root -> totals[root] <= MILD).findFirst().orElse(0);
-    Arrays.setAll(labels, v -> totals[labels[v]] <= MILD ? shared : labels[v]);
+    int mildLabel =
+        Arrays.stream(labels)
+            .filter(root -> totals[root] <= WEAK_INTERACTION)
+            .findFirst()
+            .orElse(0);
+    Arrays.setAll(labels, v -> totals[labels[v]] <= WEAK_INTERACTION ? mildLabel : labels[v]);
     List<int[]> sets = Communities.sets(labels);
     if (sets.size() <= 1) {
-      return Population.Source.super.parts();
+      return TargetDensity.super.parts();
     }
     int[] local = new int[labels.length];
     int[] partOf = new int[labels.length];
@@ -90,20 +94,20 @@ public final class FiniteSource implements Population.Source {
       }
       factors.add(new ArrayList<>());
     }
-    for (Factor factor : target.graph.factors()) {
+    for (Factor factor : shared.graph.factors()) {
       int[] scope = factor.variables();
       factors
           .get(scope.length == 0 ? 0 : partOf[scope[0]])
           .add(new Factor(Arrays.stream(scope).map(v -> local[v]).toArray(), factor.logValues()));
     }
-    List<Population.Part> parts = new ArrayList<>();
+    List<TargetDensity.Part> parts = new ArrayList<>();
     for (int[] set : sets) {
       FactorGraph graph =
           new FactorGraph(
               Arrays.stream(set).map(v -> levels()[v]).toArray(),
               factors.get(parts.size()),
-              parts.isEmpty() ? target.graph.logConstant() : 0);
-      parts.add(new Population.Part(of(graph, target.context), set));
+              parts.isEmpty() ? shared.graph.logConstant() : 0);
+      parts.add(new TargetDensity.Part(of(graph, shared.context), set));
     }
     return parts;
   }
@@ -112,7 +116,7 @@ public final class FiniteSource implements Population.Source {
   public Population create(SplittableRandom random) {
     return couplings.isPresent()
         ? new IsingParticles(couplings.get(), random)
-        : new TableParticles(target.conditionals, base, random);
+        : new TableParticles(shared.conditionals, base, random);
   }
 
   @Override
@@ -123,40 +127,38 @@ public final class FiniteSource implements Population.Source {
   @Override
   public List<double[]> starts(List<double[]> typical, SplittableRandom random) {
     Population uniform =
-        new FiniteSource(target, List.of(ProductDistribution.uniform(levels()))).create(random);
+        new FiniteTarget(shared, List.of(ProductDistribution.uniform(levels()))).create(random);
     List<double[]> perturbed =
-        Perturbations.of(target.conditionals, target.interactions.totals(), typical, random);
-    return FiniteModeSearch.starts(uniform, levels(), target.interactions, perturbed, random);
+        Perturbations.of(shared.conditionals, shared.interactions.totals(), typical, random);
+    return FiniteModeSearch.starts(uniform, levels(), shared.interactions, perturbed, random);
   }
 
   @Override
   public List<int[]> blocks() {
-    return target.blocks;
+    return shared.blocks;
   }
 
   @Override
-  public Population.Source covering(List<double[]> states) {
-    return new FiniteSource(
-        target,
-        BaseExtension.extend(
-            base, states, state -> meanField(state).fit(), ProductDistribution::logAt));
+  public TargetDensity withComponentsAt(List<double[]> states) {
+    return new FiniteTarget(
+        shared, BaseExtension.extend(base, states, state -> meanField(state).fit()));
   }
 
   @Override
-  public Population.Bounds bounds(double[] state) {
+  public TargetDensity.Bounds bounds(double[] state) {
     MeanField field = meanField(state);
     double logWeight =
-        target.graph.logWeight(Arrays.stream(state).mapToInt(level -> (int) level).toArray());
-    return new Population.Bounds(field.lowerBound(), logWeight - field.logAtStart(state));
+        shared.graph.logWeight(Arrays.stream(state).mapToInt(level -> (int) level).toArray());
+    return new TargetDensity.Bounds(field.lowerBound(), logWeight - field.logDensityAtStart(state));
   }
 
   private MeanField meanField(double[] state) {
-    return new MeanField(target.conditionals, state);
+    return new MeanField(shared.conditionals, state);
   }
 
   @Override
   public int[] levels() {
-    return target.graph.levels();
+    return shared.graph.levels();
   }
 
   @Override
@@ -168,7 +170,7 @@ public final class FiniteSource implements Population.Source {
                 * IntStream.range(0, levels().length)
                     .mapToDouble(v ->
                         2e-8 * levels()[v]
-                            + 5e-9 * target.conditionals.factorsOf()[v].length
+                            + 5e-9 * shared.conditionals.factorsOf()[v].length
                             + 1e-9 * base.size())
                     .sum();
     return own + Particles.overheadSeconds(base.size());
