@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /** Finds sets of variables that are tied more closely to each other than to the rest. */
 public final class Communities {
   private static final int ROUNDS = 6;
+  private static final int CHECK_INTERVAL = 256;
 
   /** A link is weak below this share of the strongest at each of its variables. */
   private static final double WEAK = 0.5;
@@ -24,14 +25,16 @@ public final class Communities {
    *
    * @param scopes the variables of each link
    */
-  public static List<int[]> of(int count, int[][] scopes, double[] strengths) {
+  public static List<int[]> of(
+      int count, int[][] scopes, double[] strengths, Runnable checkLimits) {
     int[][] linksOf = Incidence.invert(count, scopes);
     double[] strongest = new double[count];
     Arrays.setAll(
         strongest, v -> Arrays.stream(linksOf[v]).mapToDouble(i -> strengths[i]).max().orElse(0));
     IntPredicate strong =
         i -> Arrays.stream(scopes[i]).anyMatch(v -> strengths[i] >= WEAK * strongest[v]);
-    return Stream.of(joined(count, scopes, strong), propagated(linksOf, scopes, strengths))
+    return Stream.of(
+            joined(count, scopes, strong), propagated(linksOf, scopes, strengths, checkLimits))
         .flatMap(labels -> sets(labels).stream())
         .filter(set -> set.length > 1 && set.length < count)
         .toList();
@@ -57,11 +60,15 @@ public final class Communities {
   }
 
   /** Each variable in turn takes the label that its links to others weigh most for. */
-  private static int[] propagated(int[][] linksOf, int[][] scopes, double[] strengths) {
+  private static int[] propagated(
+      int[][] linksOf, int[][] scopes, double[] strengths, Runnable checkLimits) {
     int[] labels = IntStream.range(0, linksOf.length).toArray();
     double[] votes = new double[labels.length];
     SplittableRandom random = new SplittableRandom(1);
     for (int turn = 0; turn < ROUNDS * labels.length; turn++) {
+      if (turn % CHECK_INTERVAL == 0) {
+        checkLimits.run();
+      }
       int v =
           turn < (ROUNDS - 1) * labels.length
               ? random.nextInt(labels.length)

@@ -26,12 +26,13 @@ record Couplings(
   }
 
   /** With the uniform distribution for a base. */
-  static Couplings of(FactorGraph graph, HostKernels kernels) {
+  static Couplings of(FactorGraph graph, HostKernels kernels, Runnable checkLimits) {
     int sites = graph.levels().length;
     double[] biases = new double[sites];
     List<Map<Integer, Double>> pairs =
         Stream.<Map<Integer, Double>>generate(TreeMap::new).limit(sites).toList();
     for (Factor factor : graph.factors()) {
+      checkLimits.run();
       int[] scope = factor.variables();
       double[] logs = factor.logValues();
       for (int axis = 0; axis < scope.length; axis++) {

@@ -27,16 +27,19 @@ final class FiniteModeSearch {
       int[] levels,
       Interactions interactions,
       List<double[]> perturbed,
-      SplittableRandom random) {
+      SplittableRandom random,
+      Runnable checkLimits) {
     List<double[]> seeds = new ArrayList<>();
     int most = Math.min(MAX_LEVELS, Arrays.stream(levels).max().orElse(1));
     int hub = interactions.hub();
     for (int i = 0; levels.length > 0 && i < most; i++) {
+      checkLimits.run();
       int level = most < MAX_LEVELS ? i : random.nextInt(Integer.MAX_VALUE);
       seeds.add(tilted(levels, level, 1, random));
       seeds.add(interactions.spanningTreeState(hub, level % levels[hub], random));
     }
     for (int i = 0; levels.length > 0 && i < SPANNING_TREE_STARTS; i++) {
+      checkLimits.run();
       int root = random.nextInt(levels.length);
       seeds.add(
           interactions.spanningTreeState(
@@ -44,11 +47,13 @@ final class FiniteModeSearch {
     }
     int chosen = seeds.size();
     while (seeds.size() < SIZE) {
+      checkLimits.run();
       double tilt = random.nextBoolean() ? 0 : random.nextDouble();
       seeds.add(tilted(levels, random.nextInt(Integer.MAX_VALUE), tilt, random));
     }
     population.place(seeds);
     for (double beta : COOLING) {
+      checkLimits.run();
       population.sweep(beta, new int[SIZE]);
     }
     // Of the random starts a quarter stay as they are, and a quarter are cooled and then shifted.

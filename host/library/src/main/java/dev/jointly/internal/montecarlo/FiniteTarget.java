@@ -26,7 +26,11 @@ public final class FiniteTarget implements TargetDensity {
       Interactions interactions,
       List<int[]> blocks,
       Optional<Couplings> couplings,
-      ExecutionContext context) {}
+      ExecutionContext context) {
+    void checkLimits() {
+      PopulationRunner.checkLimits(context);
+    }
+  }
 
   private final Shared shared;
   private final List<ProductDistribution> base;
@@ -46,22 +50,24 @@ public final class FiniteTarget implements TargetDensity {
   public static TargetDensity of(FactorGraph graph, ExecutionContext context) {
     ImpossibleStatesException.requireNone(graph.factors());
     int[] levels = graph.levels();
-    Interactions interactions = new Interactions(graph);
+    Runnable checkLimits = () -> PopulationRunner.checkLimits(context);
+    checkLimits.run();
+    Interactions interactions = new Interactions(graph, checkLimits);
     Optional<Couplings> couplings =
         Couplings.applyTo(graph)
-            ? Optional.of(Couplings.of(graph, context.hostKernels(true)))
+            ? Optional.of(Couplings.of(graph, context.hostKernels(true), checkLimits))
             : Optional.empty();
     return new FiniteTarget(
         new Shared(
             graph,
             Conditionals.of(graph),
             interactions,
-            Communities.of(levels.length, interactions.scopes, interactions.strengths),
+            Communities.of(levels.length, interactions.scopes, interactions.strengths, checkLimits),
             couplings,
             context),
         List.of(
             couplings
-                .map(own -> TemperedMeanField.of(own.sites()))
+                .map(own -> TemperedMeanField.of(own.sites(), checkLimits))
                 .orElseGet(() -> ProductDistribution.uniform(levels))));
   }
 
@@ -129,8 +135,14 @@ public final class FiniteTarget implements TargetDensity {
     Population uniform =
         new FiniteTarget(shared, List.of(ProductDistribution.uniform(levels()))).create(random);
     List<double[]> perturbed =
-        Perturbations.of(shared.conditionals, shared.interactions.totals(), typical, random);
-    return FiniteModeSearch.starts(uniform, levels(), shared.interactions, perturbed, random);
+        Perturbations.of(
+            shared.conditionals,
+            shared.interactions.totals(),
+            typical,
+            random,
+            shared::checkLimits);
+    return FiniteModeSearch.starts(
+        uniform, levels(), shared.interactions, perturbed, random, shared::checkLimits);
   }
 
   @Override
@@ -153,7 +165,7 @@ public final class FiniteTarget implements TargetDensity {
   }
 
   private MeanField meanField(double[] state) {
-    return new MeanField(shared.conditionals, state);
+    return new MeanField(shared.conditionals, state, shared::checkLimits);
   }
 
   @Override

@@ -28,14 +28,17 @@ final class Interactions {
   /** For each variable, the ranks of its factors; the strongest is 0. */
   private final int[][] factorsOf;
 
-  Interactions(FactorGraph graph) {
+  Interactions(FactorGraph graph, Runnable checkLimits) {
     record Ranked(Factor factor, double strength) {}
     levels = graph.levels();
     int[] scratch = new int[levels.length];
     List<Ranked> ranked =
         graph.factors().stream()
             .filter(factor -> factor.variables().length > 1)
-            .map(factor -> centred(factor, scratch))
+            .map(factor -> {
+              checkLimits.run();
+              return centred(factor, scratch);
+            })
             .map(factor -> new Ranked(factor, range(factor.logValues())))
             .filter(own -> own.strength > 0)
             .sorted(Comparator.comparingDouble(own -> -own.strength))

@@ -20,7 +20,7 @@ final class MeanField {
   /** The log probability of the state after one round, which is near its pseudo-likelihood. */
   private double firstSweepLogDensity;
 
-  MeanField(Conditionals conditionals, double[] state) {
+  MeanField(Conditionals conditionals, double[] state, Runnable checkLimits) {
     graph = conditionals.graph();
     scratch = new int[state.length];
     probabilities = Arrays.stream(graph.levels()).mapToObj(double[]::new).toArray(double[][]::new);
@@ -30,6 +30,7 @@ final class MeanField {
     double[][] logs = new double[state.length][];
     double change = 1;
     for (int round = 0; round < MAX_ROUNDS && change > TOLERANCE; round++) {
+      checkLimits.run();
       change = 0;
       for (int v = 0; v < state.length; v++) {
         double[] means = new double[graph.levels()[v]];

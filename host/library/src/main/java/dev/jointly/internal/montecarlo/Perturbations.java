@@ -42,7 +42,8 @@ final class Perturbations {
       Conditionals conditionals,
       double[] strengths,
       List<double[]> typical,
-      SplittableRandom random) {
+      SplittableRandom random,
+      Runnable checkLimits) {
     double[] keys = Arrays.stream(strengths).map(own -> -own * random.nextDouble(1, 1.5)).toArray();
     List<Integer> order =
         IntStream.range(0, strengths.length)
@@ -54,14 +55,16 @@ final class Perturbations {
         typical.stream()
             .map(state -> Arrays.stream(state).mapToInt(level -> (int) level).toArray())
             .toList();
-    return new Perturbations(conditionals).run(order, origins, random);
+    return new Perturbations(conditionals).run(order, origins, random, checkLimits);
   }
 
-  private List<double[]> run(List<Integer> order, List<int[]> origins, SplittableRandom random) {
+  private List<double[]> run(
+      List<Integer> order, List<int[]> origins, SplittableRandom random, Runnable checkLimits) {
     double budget = BASE_LOOKUPS + LOOKUPS_PER_FACTOR * conditionals.graph().factors().size();
     int most = Math.min(MAX_STATES, MAX_CELLS / Math.max(1, levels.length));
     List<double[]> found = new ArrayList<>();
     for (int v : order) {
+      checkLimits.run();
       int[] origin = origins.get(random.nextInt(origins.size()));
       for (int level = 0; level < levels[v] && lookups < budget && found.size() < most; level++) {
         if (level != origin[v]) {

@@ -18,15 +18,17 @@ final class TemperedMeanField {
   private TemperedMeanField() {}
 
   /** Takes sites whose priors are 0. */
-  static ProductDistribution of(HeatBath.Sites sites) {
+  static ProductDistribution of(HeatBath.Sites sites, Runnable checkLimits) {
     double[] biases = sites.biases();
     int[][] neighbours = sites.neighbours();
     double[][] couplings = sites.couplings();
-    double beta = Math.min(1, MAX_SPECTRAL_RADIUS / spectralRadius(neighbours, couplings));
+    double beta =
+        Math.min(1, MAX_SPECTRAL_RADIUS / spectralRadius(neighbours, couplings, checkLimits));
     double[] odds = new double[biases.length];
     double[] means = new double[biases.length];
     Arrays.fill(means, 0.5);
     for (int round = 0; round < ROUNDS; round++) {
+      checkLimits.run();
       for (int site = 0; site < odds.length; site++) {
         odds[site] = beta * (biases[site] + dot(neighbours[site], couplings[site], means));
         means[site] = 1 / (1 + StrictMath.exp(-odds[site]));
@@ -37,10 +39,12 @@ final class TemperedMeanField {
   }
 
   /** The largest size of an eigenvalue, by the power method. */
-  private static double spectralRadius(int[][] neighbours, double[][] couplings) {
+  private static double spectralRadius(
+      int[][] neighbours, double[][] couplings, Runnable checkLimits) {
     double[] vector = new SplittableRandom(1).doubles(neighbours.length).toArray();
     double length = 1;
     for (int round = 0; round < ROUNDS && length > 0; round++) {
+      checkLimits.run();
       double[] next = new double[vector.length];
       double squares = 0;
       for (int site = 0; site < next.length; site++) {

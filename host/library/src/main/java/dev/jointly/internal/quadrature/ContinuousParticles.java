@@ -34,13 +34,15 @@ final class ContinuousParticles implements TargetDensity {
   private final List<MixtureIndicator> indicators;
   private final List<Component> base;
 
-  ContinuousParticles(Centring centring) {
+  ContinuousParticles(Centring centring, Runnable checkLimits) {
     this.centring = centring;
     ImpossibleStatesException.requireNone(centring.marginalised().integrand().tables);
     space = ParticleSpace.of(centring.marginalised());
-    blocks = communities(space);
+    blocks = communities(space, checkLimits);
     ridges = Ridge.of(space);
+    checkLimits.run();
     indicators = MixtureIndicator.of(space);
+    checkLimits.run();
     List<double[]> ends = ridges.stream().flatMap(ridge -> ridge.ends().stream()).toList();
     List<Component> broad =
         List.of(
@@ -64,7 +66,7 @@ final class ContinuousParticles implements TargetDensity {
     this.base = base;
   }
 
-  private static List<int[]> communities(ParticleSpace space) {
+  private static List<int[]> communities(ParticleSpace space, Runnable checkLimits) {
     Integrand integrand = space.integrand();
     int[] coordinate = new int[integrand.variables.size()];
     int count = 0;
@@ -81,7 +83,8 @@ final class ContinuousParticles implements TargetDensity {
             .filter(scope -> scope.length > 1)
             .map(scope -> Arrays.stream(scope).map(v -> coordinate[v]).toArray())
             .toArray(int[][]::new);
-    return Communities.of(count, scopes, Arrays.stream(scopes).mapToDouble(_ -> 1).toArray());
+    return Communities.of(
+        count, scopes, Arrays.stream(scopes).mapToDouble(_ -> 1).toArray(), checkLimits);
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.montecarlo.PopulationRunner;
 import dev.jointly.internal.montecarlo.TargetDensity;
 import dev.jointly.internal.quadrature.univariate.Nodes;
 import dev.jointly.internal.symbolic.expression.Expression;
@@ -275,7 +276,8 @@ public final class Integral {
     List<IntegrandPoint> starts =
         quadrature.massBound(quadrature.evaluator, MIN_MODE_PROBABILITY).starts();
     return new ContinuousParticles(
-        new Centring(centred.density(), marginalised.withModesFrom(starts)));
+        new Centring(centred.density(), marginalised.withModesFrom(starts)),
+        () -> PopulationRunner.checkLimits(engine.context()));
   }
 
   /**
