@@ -7,7 +7,7 @@ interface Members {
   int count();
 
   /**
-   * A member's own log values: the buffer, overwritten, or an array that the batch will only read.
+   * Overwrites the buffer with a member's own log values, and returns it.
    * Called from several threads, and perhaps more than once for a member.
    */
   double[] logValues(int member, double[] buffer);

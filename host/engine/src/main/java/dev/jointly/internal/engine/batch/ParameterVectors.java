@@ -13,7 +13,7 @@ final class ParameterVectors implements Members {
   private final double[][] thetas;
   private final double @Nullable [][] gradients;
 
-  /** Whether θ is the log values themselves, so that nothing need be copied either way. */
+  /** Whether θ is the log values themselves, so that neither X nor X′ need be applied. */
   private final boolean direct;
 
   ParameterVectors(
@@ -33,11 +33,11 @@ final class ParameterVectors implements Members {
 
   @Override
   public double[] logValues(int member, double[] buffer) {
-    if (direct) {
-      return thetas[member];
+    // Even a direct θ is copied, since a stream from memory is faster than the gather's jumps.
+    System.arraycopy(direct ? thetas[member] : offset, 0, buffer, 0, buffer.length);
+    if (!direct) {
+      x.addLogValues(thetas[member], buffer);
     }
-    System.arraycopy(offset, 0, buffer, 0, buffer.length);
-    x.addLogValues(thetas[member], buffer);
     return buffer;
   }
 
