@@ -111,6 +111,7 @@
             <configuration>
               <includes>
                 <include>**/cuda/*Test.java</include>
+                <include>**/BatchesTest.java</include>
                 <include>**/DefinitionTest.java</include>
                 <include>**/FactorMarginalsTest.java</include>
                 <include>**/RandomGraphsTest.java</include>

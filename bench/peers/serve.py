@@ -11,6 +11,8 @@ thread is busy once the answer is written, so the driver can time its own work b
     {"op": "tables", "paths": [..]}
     {"op": "fit", "rows": [[..]]}
         Prepare the work and warm it. Answer {"log_z": x}, with null if x is not finite.
+    {"op": "gradient", "model": "network", "lattice" or "chain", ..}
+        The same for log Z with its gradient, where x is log Z + θ·∇log Z.
     {"op": "time", "seconds": 0.3}
         Repeat that work for about so long, at least once. Answer {"seconds": the fastest run}.
     {"op": "about"}
@@ -54,8 +56,13 @@ class Server:
                 raise ValueError("no work has been prepared")
             return {"seconds": best_time(self._work, float(request["seconds"]))}
         self._work = None
-        work = self._prepare(request)
-        log_z = work()
+        if request["op"] == "gradient":
+            import gradients
+
+            work, log_z = gradients.prepare(request)
+        else:
+            work = self._prepare(request)
+            log_z = work()
         self._work = work
         return {"log_z": log_z if math.isfinite(log_z) else None}
 

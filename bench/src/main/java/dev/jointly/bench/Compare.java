@@ -28,6 +28,7 @@ public final class Compare implements Runnable {
     IMPORT,
     TABLES,
     SAMPLING,
+    GRADIENTS,
     FITS,
     BAYES,
     AUTO,
@@ -104,6 +105,7 @@ public final class Compare implements Runnable {
           case IMPORT -> Imports.suite(bench);
           case TABLES -> TableChecks.suite(bench);
           case SAMPLING -> Sampling.suite(bench);
+          case GRADIENTS -> Gradients.suite(bench);
           case FITS -> Fits.suite(bench);
           case BAYES -> bayes(settings);
           case AUTO -> Choices.table(settings, files, small);

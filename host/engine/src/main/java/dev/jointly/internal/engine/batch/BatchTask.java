@@ -1,11 +1,9 @@
 package dev.jointly.internal.engine.batch;
 
-import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
-import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,29 +57,27 @@ final class BatchTask {
     int count = members.count();
     BatchProgram axis = graph.program(firstWanted).filter(own -> own.fits(maxBytes)).orElse(null);
     Work onAxis = axis == null ? Work.NONE : axis.work(count, maxBytes);
-    double passes = (firstWanted < graph.entries() ? 3.0 : 1.0) * count;
+    boolean marginals = firstWanted < graph.entries();
     double overhead =
-        passes * (CALL_SECONDS + FACTOR_SECONDS * graph.graph.structure().scopes().length);
-    Plan single = axis != null && onAxis.cost() <= overhead ? null : planOfFirst();
-    if (single == null
-        || (axis != null && onAxis.cost() <= overhead + passes * single.work().cost())) {
+        (marginals ? 2.0 : 1.0)
+            * count
+            * (CALL_SECONDS + FACTOR_SECONDS * graph.graph.structure().scopes().length);
+    // Most batches are settled without planning a single sum.
+    if (axis != null
+        && (onAxis.cost() <= overhead
+            || onAxis.cost() <= overhead + count * graph.graph.plan(marginals).work().cost())) {
       program = axis;
       work = onAxis;
       singleSeconds = 0;
     } else {
       program = null;
       work = Work.NONE;
-      singleSeconds = overhead + passes * single.choice().predicted();
+      singleSeconds = overhead + count * graph.graph.plan(marginals).choice().predicted();
     }
   }
 
   int count() {
     return members.count();
-  }
-
-  private Plan planOfFirst() {
-    CompiledGraph compiled = graph.graph;
-    return compiled.engine().plan(compiled.structure().with(logValues(0)), Goal.LOG_Z);
   }
 
   private double[] logValues(int member) {

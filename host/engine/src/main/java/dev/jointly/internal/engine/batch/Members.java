@@ -7,8 +7,8 @@ interface Members {
   int count();
 
   /**
-   * Overwrites the buffer with a member's own log values, and returns it.
-   * Called from several threads, and perhaps more than once for a member.
+   * Overwrites the buffer with a member's own log values, and returns it. Called from several
+   * threads, and perhaps more than once for a member.
    */
   double[] logValues(int member, double[] buffer);
 
