@@ -2,6 +2,7 @@ package dev.jointly.internal.compatibility;
 
 import dev.jointly.internal.compatibility.SharedTerm.Claim;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.numerics.LeastSquares;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.expression.Expression;
 import java.util.ArrayList;
@@ -17,8 +18,6 @@ import java.util.function.BiPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.ojalgo.matrix.decomposition.SingularValue;
-import org.ojalgo.matrix.store.RawStore;
 
 /**
  * Tests the terms on which two conditionals seem to differ, at seeded points. The two agree exactly
@@ -113,13 +112,7 @@ final class PairTest {
         rows.add(Arrays.stream(mixed[0]).map(value -> value / size).toArray());
       }
     }
-    if (rows.size() < differences.size()) {
-      return false;
-    }
-    RawStore matrix = RawStore.wrap(rows.toArray(double[][]::new));
-    SingularValue<Double> values = SingularValue.R064.make(matrix);
-    values.computeValuesOnly(matrix);
-    return values.getSingularValues().doubleValue(differences.size() - 1) > INDEPENDENT;
+    return LeastSquares.hasFullColumnRank(rows.toArray(double[][]::new), INDEPENDENT);
   }
 
   /**

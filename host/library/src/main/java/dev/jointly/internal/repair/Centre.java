@@ -3,11 +3,11 @@ package dev.jointly.internal.repair;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.ReferenceCoding;
-import dev.jointly.internal.compatibility.states.Matrices;
 import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.io.DataFile;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.quadrature.CentralPoint;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
@@ -95,7 +95,7 @@ final class Centre {
 
   private double value(Monomial factor) {
     if (factor.atom(0) instanceof Atom.Table table) {
-      return Matrices.dot(table.values(), chances[table.variable()]);
+      return Vectors.dot(table.values(), chances[table.variable()]);
     }
     double value = factor.at(point);
     return Double.isFinite(value) ? value : 0;

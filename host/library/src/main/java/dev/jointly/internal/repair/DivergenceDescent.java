@@ -1,11 +1,13 @@
 package dev.jointly.internal.repair;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.states.Matrices;
 import dev.jointly.internal.engine.graph.LogSumExp;
+import dev.jointly.internal.numerics.LineSearch;
+import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -17,7 +19,7 @@ final class DivergenceDescent {
   private static final int MAX_ROUNDS = 500;
   private static final int STEPS_PER_ROUND = 200;
   private static final double VANISHING = 1e-6;
-  private static final int MAX_HALVINGS = 40;
+
   private static final double ACCURACY = 1e-11;
   private static final double MIN_DAMPING = 1e-12;
 
@@ -90,27 +92,33 @@ final class DivergenceDescent {
       if (step == STEPS_PER_ROUND) {
         return false;
       }
-      double lower = advance(direction(gradient, scale), value);
+      double lower = advance(direction(gradient, scale), gradient, value);
       idle = value - lower > leastGain * value ? 0 : idle + 1;
       value = lower;
     }
     return true;
   }
 
-  private double advance(double[] direction, double value) {
+  /** Takes a step, adapts the Levenberg–Marquardt damping, and returns the new divergence. */
+  private double advance(double[] direction, double[] gradient, double value) {
     double[] trial = new double[logWeights.length];
-    for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
-      double length = Math.scalb(1.0, -halvings);
-      Arrays.setAll(trial, state -> logWeights[state] + length * direction[state]);
-      double lower = moveTo(trial);
-      if (lower <= value * (1 + 1e-14)) {
-        logWeights = trial;
-        damping = Math.clamp(halvings == 0 ? damping / 4 : damping * 8, MIN_DAMPING, 1);
-        return lower;
-      }
+    Optional<LineSearch.Step<Double>> step =
+        LineSearch.backtrack(
+            1,
+            -Vectors.dot(gradient, direction),
+            1e-14 * value,
+            length -> {
+              Arrays.setAll(trial, state -> logWeights[state] + length * direction[state]);
+              return moveTo(trial);
+            },
+            divergence -> value - divergence);
+    if (step.isEmpty()) {
+      damping = 1;
+      return moveTo(logWeights);
     }
-    damping = 1;
-    return moveTo(logWeights);
+    logWeights = trial;
+    damping = Math.clamp(step.get().length() == 1 ? damping / 4 : damping * 8, MIN_DAMPING, 1);
+    return step.get().point();
   }
 
   /** Solves (H + damping·scale)·x = −gradient to three digits, preconditioned by the scale. */
@@ -124,7 +132,7 @@ final class DivergenceDescent {
     double before = Double.POSITIVE_INFINITY;
     for (int i = 0; i < 10 + 2 * gradient.length; i++) {
       Arrays.setAll(scaled, s -> residual[s] / scale[s]);
-      double size = Matrices.dot(residual, scaled);
+      double size = Vectors.dot(residual, scaled);
       goal = i == 0 ? 1e-6 * size : goal;
       if (size <= goal) {
         break;
@@ -135,7 +143,7 @@ final class DivergenceDescent {
       Arrays.setAll(product, s -> damping * scale[s] * search[s]);
       count();
       terms.forEach(term -> term.addCurvature(search, product));
-      double length = size / Matrices.dot(search, product);
+      double length = size / Vectors.dot(search, product);
       if (!Double.isFinite(length) || length <= 0) {
         break;
       }

@@ -5,10 +5,12 @@ import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.internal.numerics.CholeskyFactor;
+import dev.jointly.internal.numerics.LineSearch;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.DoubleFunction;
 
 /**
  * Moves a state uphill. Scoring steps for one regression at a time are safe from anywhere, and
@@ -17,7 +19,6 @@ import java.util.function.Consumer;
 record FisherScoring(AntedependenceState state) {
   private static final int ROUNDS = 300;
   private static final int ROUNDS_BEFORE_NEWTON = 2;
-  private static final int HALVINGS = 30;
 
   /** The most that a step may change the coefficients of a logarithm. */
   private static final double REACH = 3;
@@ -66,7 +67,7 @@ record FisherScoring(AntedependenceState state) {
     double length = logarithm ? Math.min(1, REACH / Vectors.largest(score)) : 1;
     double[] from = state.values(part).clone();
     if (logarithm && decrement > ACCEPTED) {
-      search(from, score, length, logPosterior, to -> state.set(part, to));
+      search(from, score, length, decrement, to -> state.set(part, to));
     } else if (!logarithm) {
       state.set(part, Vectors.add(from, 1, score));
     }
@@ -82,7 +83,7 @@ record FisherScoring(AntedependenceState state) {
     double[] step = cholesky.solve(curvature.gradient());
     double decrement = cholesky.inverseQuadraticForm(curvature.gradient());
     if (decrement > TRUSTED) {
-      search(theta, step, 1, state.logPosterior(), state::set);
+      search(theta, step, 1, decrement, state::set);
       return Optional.empty();
     }
     state.set(Vectors.add(theta, 1, step));
@@ -91,16 +92,18 @@ record FisherScoring(AntedependenceState state) {
         : Optional.empty();
   }
 
-  /** Halves a step until it gains height, or else goes back. */
+  /** Moves the state by a damped step, or leaves it where it was if none gains. */
   private void search(
-      double[] from, double[] step, double length, double logPosterior, Consumer<double[]> move) {
-    for (int tries = 0; tries < HALVINGS; tries++) {
-      move.accept(Vectors.add(from.clone(), Math.scalb(length, -tries), step));
-      if (state.logPosterior() >= logPosterior) {
-        return;
-      }
+      double[] from, double[] step, double first, double slope, Consumer<double[]> move) {
+    double start = state.logPosterior();
+    DoubleFunction<Double> gain =
+        length -> {
+          move.accept(Vectors.add(from.clone(), length, step));
+          return state.logPosterior() - start;
+        };
+    if (LineSearch.backtrack(first, slope, 0, gain, Double::doubleValue).isEmpty()) {
+      move.accept(from);
     }
-    move.accept(from);
   }
 
   private boolean hasCollapsed() {

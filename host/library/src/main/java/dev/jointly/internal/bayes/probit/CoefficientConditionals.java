@@ -1,5 +1,6 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
 import java.util.random.RandomGenerator;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -43,18 +44,19 @@ final class CoefficientConditionals {
     Matrices.addOuter(prior, v, theta);
     DMatrixRMaj precision = new DMatrixRMaj(size, size);
     double[] linear = new double[size];
+    CholeskyFactor cholesky = new CholeskyFactor(size);
     for (int j = 0; j < state.basis.width(); j++) {
       double weight = 1 / state.basis.priorVariances()[j];
       CommonOps_DDRM.add(inverse, weight, prior, precision);
-      DMatrixRMaj lower = Matrices.factor(precision);
+      Matrices.refactor(cholesky, precision);
       for (int i = 0; i < size; i++) {
         linear[i] = -weight * (state.fits[subset[i]][j] + v * theta[i] * psi[j]);
       }
-      double[] z = Matrices.forward(lower, linear);
+      double[] z = cholesky.solveLower(linear);
       for (int i = 0; i < size; i++) {
         z[i] += random.nextGaussian();
       }
-      double[] deviation = Matrices.backward(lower, z);
+      double[] deviation = cholesky.solveUpper(z);
       for (int i = 0; i < size; i++) {
         state.gamma[subset[i]][j] = state.fits[subset[i]][j] + deviation[i];
       }

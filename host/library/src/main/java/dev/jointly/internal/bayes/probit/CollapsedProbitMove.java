@@ -1,5 +1,7 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
+import dev.jointly.internal.numerics.LineSearch;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +16,6 @@ import org.ejml.dense.row.CommonOps_DDRM;
  */
 final class CollapsedProbitMove implements Move {
   private static final int NEWTON_STEPS = 40;
-  private static final int HALVINGS = 40;
 
   /** A squared distance from the mode, in standard deviations, that is near enough for a start. */
   private static final double MODE_TOLERANCE = 0.5;
@@ -41,27 +42,27 @@ final class CollapsedProbitMove implements Move {
     CollapsedPosterior.Value value = density.current();
     for (int step = 0; ; step++) {
       pulse.run();
-      DMatrixRMaj lower = Matrices.factor(density.negativeHessian(value.u(), false));
-      double[] direction = Matrices.solve(lower, value.gradient());
+      CholeskyFactor cholesky = Matrices.factor(density.negativeHessian(value.u(), false));
+      double[] direction = cholesky.solve(value.gradient());
       if (Vectors.dot(direction, value.gradient()) < MODE_TOLERANCE || step == NEWTON_STEPS) {
-        whitening = new WhitenedCoordinates(value.u(), lower);
+        whitening = new WhitenedCoordinates(value.u(), cholesky);
         break;
       }
-      value = higher(density, value, direction);
+      value = dampedStep(density, value, direction);
     }
     density.store(value);
   }
 
-  private static CollapsedPosterior.Value higher(
+  private static CollapsedPosterior.Value dampedStep(
       CollapsedPosterior density, CollapsedPosterior.Value from, double[] direction) {
-    for (int halvings = 0; halvings < HALVINGS; halvings++) {
-      CollapsedPosterior.Value to =
-          density.at(Vectors.add(from.u().clone(), Math.scalb(1.0, -halvings), direction));
-      if (to.logDensity() > from.logDensity()) {
-        return to;
-      }
-    }
-    return from;
+    return LineSearch.backtrack(
+            1,
+            Vectors.dot(direction, from.gradient()),
+            0,
+            length -> density.at(Vectors.add(from.u().clone(), length, direction)),
+            to -> to.logDensity() - from.logDensity())
+        .map(LineSearch.Step::point)
+        .orElse(from);
   }
 
   @Override
@@ -91,7 +92,7 @@ final class CollapsedProbitMove implements Move {
   /** The sd of the log of those draws' distance from 0. */
   double logNormSd() {
     WhitenedCoordinates origin =
-        new WhitenedCoordinates(new double[whitening.centre().length], whitening.lower());
+        new WhitenedCoordinates(new double[whitening.centre().length], whitening.cholesky());
     double[] logs =
         draws.stream()
             .map(origin::whiten)

@@ -34,7 +34,7 @@ record ConditionalProbit(
     }
     double[] crossCovariance = new double[others.length];
     Arrays.setAll(crossCovariance, i -> state.sigma.get(outcome, others[i]));
-    double[] slopes = Matrices.solve(Matrices.factor(covariance), crossCovariance);
+    double[] slopes = Matrices.factor(covariance).solve(crossCovariance);
     double sd = Math.sqrt(Math.max(1 - Vectors.dot(slopes, crossCovariance), Math.ulp(1.0)));
     double[] own = state.gamma[outcome];
     double[] psi = Vectors.add(own.clone(), -1, Matrices.transposeTimes(deviations, slopes));

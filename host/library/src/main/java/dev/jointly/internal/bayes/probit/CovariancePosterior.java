@@ -26,13 +26,20 @@ record CovariancePosterior(int rows, DMatrixRMaj lower, double power, PriorTerms
     double derivative(int term, double variance);
   }
 
+  /** For errors with these mean products. */
+  static CovariancePosterior of(int rows, DMatrixRMaj scatter, double power, PriorTerms terms) {
+    return new CovariancePosterior(rows, Matrices.lower(Matrices.factor(scatter)), power, terms);
+  }
+
   private record Point(double[] z, double logDensity, double[] gradient, DMatrixRMaj root)
       implements HamiltonianMonteCarlo.Point {}
 
   /** The next covariance of a chain. */
   DMatrixRMaj sample(DMatrixRMaj sigma, HamiltonianMonteCarlo hmc, RandomGenerator random) {
     int size = lower.numRows;
-    DMatrixRMaj t = CommonOps_DDRM.mult(Matrices.invertLower(Matrices.factor(sigma)), lower, null);
+    DMatrixRMaj t =
+        CommonOps_DDRM.mult(
+            Matrices.invertLower(Matrices.lower(Matrices.factor(sigma))), lower, null);
     double[] z = new double[size * (size + 1) / 2];
     int at = 0;
     for (int i = 0; i < size; i++) {

@@ -57,12 +57,13 @@ record DesignBasis(
               + " or use the default priors");
     }
     double[][] rotation = Matrices.columns(svd.getU(null, false));
-    DMatrixRMaj lower = CommonOps_DDRM.transpose(upper, null);
+
     return new DesignBasis(
         qr.rotated(rotation),
         Arrays.stream(singularValues).map(root -> root * root).toArray(),
         Arrays.stream(rotation)
-            .map(column -> Standardisation.unstandardise(scales, Matrices.backward(lower, column)))
+            .map(
+                column -> Standardisation.unstandardise(scales, Matrices.solveUpper(upper, column)))
             .toArray(double[][]::new),
         means.kernels().probit());
   }

@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
-import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
 
 /** A QR factorisation that grows by a column at a time, and names any column that is collinear. */
 final class IncrementalQr {
@@ -94,8 +93,10 @@ final class IncrementalQr {
   /** The columns that the last one is made of. */
   private String collinearColumns() {
     int last = labels.size() - 1;
-    double[] weights = IntStream.range(0, last).mapToDouble(i -> upper.get(i, last)).toArray();
-    TriangularSolver_DDRM.solveU(leadingR(last).data, weights, last);
+    double[] weights =
+        Matrices.solveUpper(
+            leadingR(last),
+            IntStream.range(0, last).mapToDouble(i -> upper.get(i, last)).toArray());
     double threshold = 1e-4 * Vectors.largest(weights);
     return Words.list(
         IntStream.range(0, last)

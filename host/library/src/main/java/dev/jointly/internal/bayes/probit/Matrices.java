@@ -1,51 +1,40 @@
 package dev.jointly.internal.bayes.probit;
 
 import dev.jointly.error.NoAnswerException;
-import java.util.Optional;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 import org.ejml.dense.row.decomposition.TriangularSolver_DDRM;
-import org.ejml.dense.row.decomposition.chol.CholeskyDecompositionInner_DDRM;
 
 /** Short forms of EJML's calls on small dense matrices. Only a void one changes an argument. */
 final class Matrices {
   private Matrices() {}
 
-  /** The lower triangular L with LL′ = A, if A is positive definite. */
-  static Optional<DMatrixRMaj> tryFactor(DMatrixRMaj a) {
-    DMatrixRMaj lower = a.copy();
-    boolean done = a.numRows == 0 || new CholeskyDecompositionInner_DDRM(true).decompose(lower);
-    return done && Double.isFinite(CommonOps_DDRM.trace(lower))
-        ? Optional.of(lower)
-        : Optional.empty();
+  /** The Cholesky factor of a matrix that only rounding could make singular. */
+  static CholeskyFactor factor(DMatrixRMaj a) {
+    CholeskyFactor factor = new CholeskyFactor(a.numRows);
+    refactor(factor, a);
+    return factor;
   }
 
-  /** The same, for a matrix that only rounding could make singular. */
-  static DMatrixRMaj factor(DMatrixRMaj a) {
-    return tryFactor(a)
-        .orElseThrow(() ->
-            new NoAnswerException(
-                "a covariance is singular up to rounding; the data are nearly collinear, or too far"
-                    + " from unit scale for --priors unit"));
+  /** The same, in storage that is used again. */
+  static void refactor(CholeskyFactor factor, DMatrixRMaj a) {
+    if (!factor.refactor(a.data)) {
+      throw new NoAnswerException(
+          "a covariance is singular up to rounding; the data are nearly collinear, or too far"
+              + " from unit scale for --priors unit");
+    }
   }
 
-  /** L⁻¹b. */
-  static double[] forward(DMatrixRMaj lower, double[] b) {
-    double[] x = b.clone();
-    TriangularSolver_DDRM.solveL(lower.data, x, lower.numRows);
-    return x;
-  }
-
-  /** L⁻ᵀb. */
-  static double[] backward(DMatrixRMaj lower, double[] b) {
-    double[] x = b.clone();
-    TriangularSolver_DDRM.solveTranL(lower.data, x, lower.numRows);
-    return x;
-  }
-
-  /** (LL′)⁻¹b. */
-  static double[] solve(DMatrixRMaj lower, double[] b) {
-    return backward(lower, forward(lower, b));
+  /** A Cholesky factor as a lower triangular matrix. */
+  static DMatrixRMaj lower(CholeskyFactor factor) {
+    DMatrixRMaj lower = new DMatrixRMaj(factor.size(), factor.size());
+    for (int i = 0; i < lower.numRows; i++) {
+      for (int j = 0; j <= i; j++) {
+        lower.unsafe_set(i, j, factor.lower(i, j));
+      }
+    }
+    return lower;
   }
 
   /** L⁻¹. */
@@ -56,18 +45,16 @@ final class Matrices {
   }
 
   /** (LL′)⁻¹. */
-  static DMatrixRMaj inverse(DMatrixRMaj lower) {
-    DMatrixRMaj root = invertLower(lower);
+  static DMatrixRMaj inverse(CholeskyFactor factor) {
+    DMatrixRMaj root = invertLower(lower(factor));
     return CommonOps_DDRM.multTransA(root, root, null);
   }
 
-  /** log |LL′|. */
-  static double logDeterminant(DMatrixRMaj lower) {
-    double sum = 0;
-    for (int i = 0; i < lower.numRows; i++) {
-      sum += 2 * Math.log(lower.get(i, i));
-    }
-    return sum;
+  /** U⁻¹b, for an upper triangular U. */
+  static double[] solveUpper(DMatrixRMaj upper, double[] b) {
+    double[] x = b.clone();
+    TriangularSolver_DDRM.solveU(upper.data, x, upper.numRows);
+    return x;
   }
 
   /** Adds times·bb′ to A. */

@@ -22,8 +22,9 @@ record ParameterExpansionMove(HamiltonianMonteCarlo hmc) implements Move {
     ExpandedPrior prior =
         new ExpandedPrior(
             CommonOps_DDRM.identity(state.outcomes()), state.basis.width(), quadraticForms);
-    DMatrixRMaj lower = Matrices.factor(state.scatter(state.from(0)));
-    CovariancePosterior density = new CovariancePosterior(state.rows, lower, Priors.LKJ - 1, prior);
+
+    CovariancePosterior density =
+        CovariancePosterior.of(state.rows, state.scatter(state.from(0)), Priors.LKJ - 1, prior);
     DMatrixRMaj sigma = density.sample(state.sigma, hmc, random);
     double[] factors = new double[state.outcomes()];
     Arrays.setAll(factors, k -> k < state.binary ? 1 / Math.sqrt(sigma.get(k, k)) : 1);

@@ -1,5 +1,6 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.DensePass;
 import java.util.ArrayList;
@@ -82,9 +83,9 @@ final class PartialCorrelationMove implements Move {
     }
 
     void move(int[] pair, RandomGenerator random) {
-      DMatrixRMaj lower = Matrices.factor(state.sigma);
-      double[] first = Matrices.solve(lower, Vectors.unit(state.outcomes(), pair[0]));
-      double[] second = Matrices.solve(lower, Vectors.unit(state.outcomes(), pair[1]));
+      CholeskyFactor cholesky = Matrices.factor(state.sigma);
+      double[] first = cholesky.solve(Vectors.unit(state.outcomes(), pair[0]));
+      double[] second = cholesky.solve(Vectors.unit(state.outcomes(), pair[1]));
       double[] roots = {Math.sqrt(first[pair[0]]), Math.sqrt(second[pair[1]])};
       double old = -first[pair[1]] / (roots[0] * roots[1]);
       double residualSd = Math.sqrt(1 - old * old);

@@ -1,6 +1,7 @@
 package dev.jointly.internal.bayes.probit;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -115,19 +116,19 @@ final class PosteriorMode {
 
   /** A column's fits are normal(0, S + λI), and its deviation has the mean −S(S + λI)⁻¹·fits. */
   private Point at(DMatrixRMaj covariance) {
-    DMatrixRMaj lower = Matrices.factor(covariance);
-    DMatrixRMaj inverse = Matrices.inverse(lower);
+    CholeskyFactor cholesky = Matrices.factor(covariance);
+    DMatrixRMaj inverse = Matrices.inverse(cholesky);
     double twiceLogDensity =
-        -(state.rows - fits.length) * Matrices.logDeterminant(lower)
+        -(state.rows - fits.length) * cholesky.logDeterminant()
             - Vectors.dot(inverse.data, products.data);
     DMatrixRMaj sum = products.copy();
     DMatrixRMaj identity = CommonOps_DDRM.identity(subset.length);
     for (int j = 0; j < fits.length; j++) {
       double variance = state.basis.priorVariances()[j];
-      DMatrixRMaj marginal =
+      CholeskyFactor marginal =
           Matrices.factor(CommonOps_DDRM.add(covariance, variance, identity, null));
-      double[] solved = Matrices.solve(marginal, fits[j]);
-      twiceLogDensity -= Matrices.logDeterminant(marginal) + Vectors.dot(solved, fits[j]);
+      double[] solved = marginal.solve(fits[j]);
+      twiceLogDensity -= marginal.logDeterminant() + Vectors.dot(solved, fits[j]);
       Matrices.addOuter(sum, 1, Matrices.times(covariance, solved));
       CommonOps_DDRM.addEquals(
           sum,

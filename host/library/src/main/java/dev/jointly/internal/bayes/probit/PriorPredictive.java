@@ -85,7 +85,7 @@ final class PriorPredictive {
       double factor = tau / Math.sqrt(Vectors.dot(row, row));
       rows[k] = Arrays.stream(row).map(x -> x * factor).toArray();
     }
-    return Matrices.factor(Matrices.square(new DMatrixRMaj(rows)));
+    return Matrices.lower(Matrices.factor(Matrices.square(new DMatrixRMaj(rows))));
   }
 
   private static double[] normals(int count, RandomGenerator random) {

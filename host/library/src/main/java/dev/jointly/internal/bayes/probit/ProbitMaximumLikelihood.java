@@ -3,15 +3,14 @@ package dev.jointly.internal.bayes.probit;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.bayes.Problem;
+import dev.jointly.internal.numerics.CholeskyFactor;
+import dev.jointly.internal.numerics.LineSearch;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.DoubleFunction;
+import java.util.Objects;
 import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
 
 /**
  * Maximum likelihood for one binary outcome. The likelihood is a normal regression's times a
@@ -19,16 +18,12 @@ import org.ejml.dense.row.CommonOps_DDRM;
  */
 final class ProbitMaximumLikelihood {
   private static final int MAX_STEPS = 200;
-  private static final int HALVINGS = 40;
 
   /** A squared Newton decrement: the step is a millionth of a standard error. */
   private static final double FLAT = 1e-12;
 
   /** Under separation each step moves some η by about 1/η, however little it gains. */
   private static final double DRIFT = 1e-3;
-
-  /** The differences of the delta method, in standard errors. */
-  private static final double NUDGE = 1e-4;
 
   private final ProbitData sample;
   private final Priors priors;
@@ -50,20 +45,26 @@ final class ProbitMaximumLikelihood {
   Problem.MaximumLikelihoodFit maximum() {
     ProbitLikelihood.Evaluation top = climb();
     DMatrixRMaj covariance = state.scatter(continuous);
-    DMatrixRMaj root = Matrices.factor(covariance);
+    CholeskyFactor cholesky = Matrices.factor(covariance);
     double value = top.value();
     for (int i = 0; i < continuous.length; i++) {
-      double sd = root.get(i, i) * priors.outcomes().get(i + 1).sd();
+      double sd = cholesky.lower(i, i) * priors.outcomes().get(i + 1).sd();
       value -= sample.rows() * (Math.log(sd) + (1 + Math.log(2 * Math.PI)) / 2);
     }
-    double[] estimates = report(top.at(), covariance, priors.outcomes());
-    double[] variances = variances(top.at(), covariance);
+    state.setCovariance(continuous, covariance);
+    ConditionalProbit.of(state, 0).store(top.at());
+    Map<String, Double> estimates =
+        parameters.named(
+            state.report(parameters, priors.outcomes(), new double[parameters.count()]));
+    CholeskyFactor information = Matrices.factor(state.probits.getFirst().information(top.at()));
+    Map<String, Double> variances =
+        new DeltaMethod(state, top.at(), information, priors.outcomes()).variances(pulse);
     Map<String, Fit.Estimate> named = new LinkedHashMap<>();
-    for (String name : parameters.names()) {
-      int at = named.size();
-      named.put(name, new Fit.Estimate(estimates[at], Math.sqrt(variances[at])));
-    }
-    return new Problem.MaximumLikelihoodFit(value, estimates.length, named);
+    estimates.forEach((name, estimate) ->
+        named.put(
+            name,
+            new Fit.Estimate(estimate, Math.sqrt(Objects.requireNonNull(variances.get(name))))));
+    return new Problem.MaximumLikelihoodFit(value, named.size(), named);
   }
 
   private ProbitLikelihood.Evaluation climb() {
@@ -74,11 +75,12 @@ final class ProbitMaximumLikelihood {
     ProbitLikelihood.Evaluation point = likelihood.at(step.clone());
     for (int steps = 0; steps < MAX_STEPS; steps++) {
       pulse.run();
-      Optional<DMatrixRMaj> lower = Matrices.tryFactor(likelihood.information(point.at()));
-      if (lower.isEmpty()) {
+      CholeskyFactor information =
+          CholeskyFactor.of(step.length, likelihood.information(point.at()).data);
+      if (!information.hasPositivePivots()) {
         throw separation.along(slopes(step));
       }
-      step = Matrices.solve(lower.get(), point.gradient());
+      step = information.solve(point.gradient());
       if (Vectors.dot(step, point.gradient()) < FLAT) {
         if (drift(likelihood.columns(), point.at(), step) > DRIFT) {
           throw separation.along(slopes(step));
@@ -90,18 +92,16 @@ final class ProbitMaximumLikelihood {
     throw new NoAnswerException("the fit has not converged, so there are no estimates");
   }
 
-  /** The first of ever shorter steps that loses no more than rounding can. */
   private static ProbitLikelihood.Evaluation search(
       ProbitLikelihood likelihood, ProbitLikelihood.Evaluation from, double[] step) {
-    double least = from.value() - 1e-11 * (1 - from.value());
-    for (int halvings = 0; halvings < HALVINGS; halvings++) {
-      ProbitLikelihood.Evaluation to =
-          likelihood.at(Vectors.add(from.at().clone(), Math.scalb(1.0, -halvings), step));
-      if (to.value() >= least) {
-        return to;
-      }
-    }
-    return from;
+    return LineSearch.backtrack(
+            1,
+            Vectors.dot(step, from.gradient()),
+            1e-11 * (1 - from.value()),
+            length -> likelihood.at(Vectors.add(from.at().clone(), length, step)),
+            to -> to.value() - from.value())
+        .map(LineSearch.Step::point)
+        .orElse(from);
   }
 
   /** The greatest relative change that a step makes in any row's η. */
@@ -126,57 +126,5 @@ final class ProbitMaximumLikelihood {
     }
     System.arraycopy(state.basis.coefficients(gamma), 1, slopes, 0, width - 1);
     return slopes;
-  }
-
-  private double[] report(double[] probit, DMatrixRMaj covariance, List<Standardisation> scales) {
-    state.setCovariance(continuous, covariance);
-    ConditionalProbit.of(state, 0).store(probit);
-    return state.report(parameters, scales, new double[parameters.count()]);
-  }
-
-  /** The delta method, over three independent parts: the probit, S, and the regression. */
-  private double[] variances(double[] probit, DMatrixRMaj covariance) {
-    List<Standardisation> scales =
-        priors.outcomes().stream().map(scale -> new Standardisation(0, scale.sd())).toList();
-    double[] sums = new double[parameters.count()];
-    DMatrixRMaj lower = Matrices.factor(state.probits.getFirst().information(probit));
-    for (double[] direction : Matrices.invertLower(lower).get2DData()) {
-      addSquares(sums, h -> report(Vectors.add(probit.clone(), h, direction), covariance, scales));
-    }
-    DMatrixRMaj root = Matrices.factor(covariance);
-    for (int i = 0; i < continuous.length; i++) {
-      for (int j = 0; j <= i; j++) {
-        // S = LT(LT)′, where T − I has independent entries of variance 1/N, or 1/2N on the
-        // diagonal.
-        DMatrixRMaj entry = new DMatrixRMaj(continuous.length, continuous.length);
-        entry.set(i, j, 1 / Math.sqrt((i == j ? 2.0 : 1.0) * sample.rows()));
-        DMatrixRMaj direction = CommonOps_DDRM.mult(root, entry, null);
-        addSquares(
-            sums,
-            h ->
-                report(
-                    probit, Matrices.square(CommonOps_DDRM.add(root, h, direction, null)), scales));
-      }
-    }
-    // Each column's departure δ has the covariance S, and adds √v·θ′δ to the latent coefficient.
-    state.setCovariance(continuous, covariance);
-    double v = ConditionalProbit.of(state, 0).variance(probit);
-    for (int k = 0; k < state.outcomes(); k++) {
-      double variance = k == 0 ? 1 - v : state.sigma.get(k, k) * Math.pow(scales.get(k).sd(), 2);
-      for (double[] column : state.basis.toOriginal()) {
-        for (int j = 0; j < column.length; j++) {
-          sums[parameters.index(k, j)] += variance * column[j] * column[j];
-        }
-      }
-    }
-    return sums;
-  }
-
-  private void addSquares(double[] sums, DoubleFunction<double[]> moved) {
-    pulse.run();
-    double[] change = Vectors.add(moved.apply(NUDGE), -1, moved.apply(-NUDGE));
-    for (int i = 0; i < sums.length; i++) {
-      sums[i] += Math.pow(change[i] / (2 * NUDGE), 2);
-    }
   }
 }

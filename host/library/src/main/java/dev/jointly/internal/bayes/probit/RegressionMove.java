@@ -26,8 +26,7 @@ record RegressionMove(HamiltonianMonteCarlo hmc) implements Move {
             state.basis.priorQuadraticForm(ConditionalProbit.of(state, 0).phi(coefficients)));
     // LKJ − 1 from the prior, and 1 from the probit's Jacobian.
     CovariancePosterior density =
-        new CovariancePosterior(
-            state.rows, Matrices.factor(state.scatter(others)), Priors.LKJ, prior);
+        CovariancePosterior.of(state.rows, state.scatter(others), Priors.LKJ, prior);
     state.setCovariance(others, density.sample(probit.covariance(), hmc, random));
     ConditionalProbit.of(state, 0).store(coefficients);
   }

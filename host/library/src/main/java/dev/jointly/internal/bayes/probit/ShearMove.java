@@ -34,8 +34,7 @@ record ShearMove(int source) implements Move {
   }
 
   private double draw(ProbitState state, int k, double[] deviation, RandomGenerator random) {
-    double[] precisions =
-        Matrices.solve(Matrices.factor(state.sigma), Vectors.unit(state.outcomes(), k));
+    double[] precisions = Matrices.factor(state.sigma).solve(Vectors.unit(state.outcomes(), k));
     double priorSlope = 0;
     for (int j = 0; j < deviation.length; j++) {
       priorSlope += state.gamma[k][j] * deviation[j] / state.basis.priorVariances()[j];

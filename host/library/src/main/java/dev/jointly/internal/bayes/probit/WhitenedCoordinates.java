@@ -1,5 +1,6 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +10,7 @@ import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 import org.ejml.interfaces.decomposition.EigenDecomposition_F64;
 
 /** Coordinates z = L′(u − centre), in which a density of precision LL′ is a standard normal. */
-record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
+record WhitenedCoordinates(double[] centre, CholeskyFactor cholesky) {
   static double[] mean(List<double[]> draws) {
     double[] mean = new double[draws.getFirst().length];
     draws.forEach(draw -> Vectors.add(mean, 1.0 / draws.size(), draw));
@@ -17,16 +18,16 @@ record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
   }
 
   double[] whiten(double[] u) {
-    return Matrices.transposeTimes(lower, Vectors.add(u.clone(), -1, centre));
+    return cholesky.multiplyUpper(Vectors.add(u.clone(), -1, centre));
   }
 
   double[] unwhiten(double[] z) {
-    return Vectors.add(Matrices.backward(lower, z), 1, centre);
+    return Vectors.add(cholesky.colour(z), 1, centre);
   }
 
   /** A gradient in u, as one in z. */
   double[] whitenGradient(double[] gradient) {
-    return Matrices.forward(lower, gradient);
+    return cholesky.solveLower(gradient.clone());
   }
 
   /**
@@ -35,7 +36,7 @@ record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
    */
   Optional<WhitenedCoordinates> inflated(List<double[]> draws) {
     int size = centre.length;
-    WhitenedCoordinates centred = new WhitenedCoordinates(mean(draws), lower);
+    WhitenedCoordinates centred = new WhitenedCoordinates(mean(draws), cholesky);
     DMatrixRMaj whitened =
         new DMatrixRMaj(draws.stream().map(centred::whiten).toArray(double[][]::new));
     DMatrixRMaj covariance =
@@ -58,10 +59,12 @@ record WhitenedCoordinates(double[] centre, DMatrixRMaj lower) {
             1 / (1 + variance - marchenkoPasturEdge) - 1, direction, direction, precision);
       }
     }
-    return wider
-        ? Optional.of(
-            new WhitenedCoordinates(
-                centre, CommonOps_DDRM.mult(lower, Matrices.factor(precision), null)))
-        : Optional.empty();
+    if (!wider) {
+      return Optional.empty();
+    }
+    DMatrixRMaj lower = Matrices.lower(cholesky);
+    DMatrixRMaj inflated =
+        CommonOps_DDRM.multTransB(CommonOps_DDRM.mult(lower, precision, null), lower, null);
+    return Optional.of(new WhitenedCoordinates(centre, Matrices.factor(inflated)));
   }
 }

@@ -1,7 +1,8 @@
 package dev.jointly.internal.compatibility.gibbs;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.states.Matrices;
+import dev.jointly.internal.numerics.LeastSquares;
+import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -92,9 +93,9 @@ public record StationaryDistribution(double[] masses, double error) {
     double[] masses = normalised(start);
     for (double before = Double.POSITIVE_INFINITY; ; ) {
       double[] residual = chain.step(masses);
-      addMultiple(residual, -1, masses, masses.length);
-      double norm = length(residual);
-      double goal = ROUNDING * length(masses);
+      Vectors.add(residual, -1, masses);
+      double norm = Vectors.norm(residual);
+      double goal = ROUNDING * Vectors.norm(masses);
       if (norm <= goal || norm > 0.999 * before) {
         return normalised(Arrays.stream(masses).map(p -> Math.max(0, p)).toArray());
       }
@@ -105,18 +106,18 @@ public record StationaryDistribution(double[] masses, double error) {
   }
 
   private static void correct(SweepChain chain, double[] masses, double[] residual, double goal) {
-    double norm = length(residual);
-    List<double[]> basis = new ArrayList<>(List.<double[]>of(scaled(residual, 1 / norm)));
+    double norm = Vectors.norm(residual);
+    List<double[]> basis = new ArrayList<>(List.<double[]>of(Vectors.scaled(residual, 1 / norm)));
     double[][] hessenberg = new double[KRYLOV_VECTORS + 1][KRYLOV_VECTORS];
     double[] shares = {};
     for (int k = 0; k < KRYLOV_VECTORS; k++) {
-      double[] next = scaled(chain.step(basis.get(k)), -1);
-      addMultiple(next, 1, basis.get(k), next.length);
+      double[] next = Vectors.scaled(chain.step(basis.get(k)), -1);
+      Vectors.add(next, 1, basis.get(k));
       for (int i = 0; i <= k; i++) {
-        hessenberg[i][k] = Matrices.dot(next, basis.get(i));
-        addMultiple(next, -hessenberg[i][k], basis.get(i), next.length);
+        hessenberg[i][k] = Vectors.dot(next, basis.get(i));
+        Vectors.add(next, -hessenberg[i][k], basis.get(i));
       }
-      hessenberg[k + 1][k] = length(next);
+      hessenberg[k + 1][k] = Vectors.norm(next);
       int columns = k + 1;
       double[][] rows =
           Arrays.stream(hessenberg, 0, k + 2)
@@ -124,19 +125,19 @@ public record StationaryDistribution(double[] masses, double error) {
               .toArray(double[][]::new);
       double[] targets = new double[k + 2];
       targets[0] = norm;
-      double[] solved = Matrices.leastSquares(rows, targets);
+      double[] solved = LeastSquares.solve(rows, targets);
       if (!Arrays.stream(solved).allMatch(Double::isFinite)) {
         break;
       }
       shares = solved;
-      Arrays.setAll(targets, i -> targets[i] - Matrices.dot(rows[i], solved));
-      if (length(targets) <= goal || hessenberg[k + 1][k] <= ROUNDING) {
+      Arrays.setAll(targets, i -> targets[i] - Vectors.dot(rows[i], solved));
+      if (Vectors.norm(targets) <= goal || hessenberg[k + 1][k] <= ROUNDING) {
         break;
       }
-      basis.add(scaled(next, 1 / hessenberg[k + 1][k]));
+      basis.add(Vectors.scaled(next, 1 / hessenberg[k + 1][k]));
     }
     for (int i = 0; i < shares.length; i++) {
-      addMultiple(masses, shares[i], basis.get(i), masses.length);
+      Vectors.add(masses, shares[i], basis.get(i));
     }
   }
 
@@ -146,15 +147,7 @@ public record StationaryDistribution(double[] masses, double error) {
     }
   }
 
-  private static double length(double[] vector) {
-    return Math.sqrt(Matrices.dot(vector, vector));
-  }
-
-  private static double[] scaled(double[] vector, double factor) {
-    return Arrays.stream(vector).map(x -> x * factor).toArray();
-  }
-
   private static double[] normalised(double[] masses) {
-    return scaled(masses, 1 / Arrays.stream(masses).sum());
+    return Vectors.scaled(masses, 1 / Arrays.stream(masses).sum());
   }
 }

@@ -1,6 +1,8 @@
 package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.numerics.LeastSquares;
+import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,7 +51,7 @@ final class MixtureWeights {
   MixtureWeights(List<Line> lines, int groups) {
     this.lines = lines;
     this.groups = groups;
-    equations = Matrices.compressed(rows(_ -> 0, 1).toArray(double[][]::new));
+    equations = LeastSquares.triangularFactor(rows(_ -> 0, 1).toArray(double[][]::new));
   }
 
   /** Weights that fit within the tolerance if any do, and otherwise the nearest found. */
@@ -165,7 +167,7 @@ final class MixtureWeights {
       Fit banded = measure(cleaned(Simplex.lowest(band(_ -> 0.499 * tolerance), groups, 0)));
       best = nearer(best, banded);
     }
-    residual = Arrays.stream(equations).mapToDouble(r -> Math.abs(Matrices.dot(r, vertex))).sum();
+    residual = Arrays.stream(equations).mapToDouble(r -> Math.abs(Vectors.dot(r, vertex))).sum();
     return best;
   }
 
@@ -187,7 +189,7 @@ final class MixtureWeights {
     double[][] rows = magnified(band(cell -> cell.reach() + tolerance / 2));
     double[] weights = Simplex.lowest(rows, groups, 0);
     return Arrays.stream(rows)
-        .allMatch(row -> Matrices.dot(row, weights) < 100 * Simplex.RESOLUTION);
+        .allMatch(row -> Vectors.dot(row, weights) < 100 * Simplex.RESOLUTION);
   }
 
   /** Rows that are at most 0 where each cell's log share is within its slack of the stated one. */
@@ -230,7 +232,7 @@ final class MixtureWeights {
       double low = Double.POSITIVE_INFINITY;
       double high = 0;
       for (Cell cell : line.cells()) {
-        double ratio = Matrices.dot(cell.masses(), weights) / cell.chance();
+        double ratio = Vectors.dot(cell.masses(), weights) / cell.chance();
         low = Math.min(low, ratio);
         high = Math.max(high, ratio);
       }
@@ -258,7 +260,7 @@ final class MixtureWeights {
     List<double[]> rows = new ArrayList<>();
     for (Line line : lines) {
       double[] totals = totals(line);
-      double total = Matrices.dot(totals, weights);
+      double total = Vectors.dot(totals, weights);
       for (Cell cell : total > 0 ? line.cells() : List.<Cell>of()) {
         rows.add(
             Arrays.stream(used)
@@ -275,7 +277,7 @@ final class MixtureWeights {
       rows.add(new double[used.length]);
       rows.getLast()[i] = Simplex.RESOLUTION;
     }
-    double[] changes = Matrices.leastSquares(rows.toArray(double[][]::new), targets);
+    double[] changes = LeastSquares.solve(rows.toArray(double[][]::new), targets);
     double[] moved = new double[groups];
     for (int i = 0; i < used.length; i++) {
       moved[used[i]] =

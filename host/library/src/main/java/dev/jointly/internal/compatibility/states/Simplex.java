@@ -1,6 +1,8 @@
 package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.numerics.LeastSquares;
+import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import org.ojalgo.optimisation.Optimisation;
 import org.ojalgo.optimisation.linear.LinearSolver;
@@ -49,7 +51,7 @@ final class Simplex {
   static boolean refutes(double[][] rows, int weights) {
     double largest =
         Arrays.stream(rows).flatMapToDouble(Arrays::stream).map(Math::abs).max().orElse(0);
-    if (Matrices.hasIndependentColumns(rows, NOISE * Math.max(1, largest))) {
+    if (LeastSquares.hasFullColumnRank(rows, NOISE * Math.max(1, largest))) {
       return true;
     }
     double[][] columns = new double[weights][2 * rows.length];
@@ -61,7 +63,7 @@ final class Simplex {
     }
     double[] shares = lowest(columns, 2 * rows.length, largest);
     return Arrays.stream(columns)
-        .allMatch(column -> Matrices.dot(column, shares) < -NOISE * largest);
+        .allMatch(column -> Vectors.dot(column, shares) < -NOISE * largest);
   }
 
   /** Of the weights that give the rows the values that a vertex does, those farthest from it. */
@@ -69,7 +71,7 @@ final class Simplex {
     LinearSolver.Builder program =
         start(Arrays.stream(vertex).map(w -> w > 0 ? 0 : -1).toArray(), vertex.length);
     for (double[] row : rows) {
-      program.equality(Matrices.dot(row, vertex), row);
+      program.equality(Vectors.dot(row, vertex), row);
     }
     return solve(program, vertex.length);
   }

@@ -2,6 +2,7 @@ package dev.jointly.internal.io.regression;
 
 import dev.jointly.internal.io.RegressionTable.Kind;
 import dev.jointly.internal.numerics.GramSchmidt;
+import dev.jointly.internal.numerics.LineSearch;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.ArrayList;
@@ -29,7 +30,6 @@ record Glm(
     double[] beta,
     double[] eta) {
   private static final int MAX_ITERATIONS = 25;
-  private static final int MAX_HALVINGS = 20;
 
   /** R's bounds: how near a mean may be to its limit, and how much of a column must be new. */
   private static final double EDGE = 0x1p-52;
@@ -205,11 +205,7 @@ record Glm(
     double deviance = best.model.deviance();
     for (int k = 1; k < MAX_ITERATIONS && link != Link.GAUSSIAN_IDENTITY; k++) {
       Maximum next = best.model.step(best.model.eta);
-      Glm model = next.model;
-      for (int h = 0; h < MAX_HALVINGS && model.deviance() > deviance + 1e-9; h++) {
-        double[] half = Vectors.add(new double[x.length], 0.5, model.beta);
-        model = model.at(Vectors.add(half, 0.5, best.model.beta));
-      }
+      Glm model = best.model.dampedTowards(next.model, deviance);
       double gain = deviance - model.deviance();
       if (gain >= 0) {
         best = new Maximum(model, next.variances, next.precisions);
@@ -220,6 +216,24 @@ record Glm(
       }
     }
     return best;
+  }
+
+  /** The line search from this model, which has this deviance, to the end of its scoring step. */
+  private Glm dampedTowards(Glm full, double deviance) {
+    double[] step = Vectors.add(full.beta.clone(), -1, beta);
+    double[][] working = working(eta);
+    double slope = 0;
+    for (int i = 0; i < y.length; i++) {
+      slope += weights[i] > 0 ? 2 * working[0][i] * working[1][i] * (full.eta[i] - eta[i]) : 0;
+    }
+    return LineSearch.backtrack(
+            1,
+            slope,
+            1e-9,
+            length -> length == 1 ? full : at(Vectors.add(beta.clone(), length, step)),
+            model -> deviance - model.deviance())
+        .map(LineSearch.Step::point)
+        .orElse(this);
   }
 
   /** One step of Fisher scoring from a linear predictor. An aliased coefficient stays as it is. */

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.Model;
+import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.model.ModelBuilder;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.oddsratio.Compatibility.Verdict;
@@ -103,7 +104,7 @@ class RandomJointsTest {
         addEquations(equations, first, levels, new int[] {0});
         addEquations(equations, second, levels, new int[] {1});
         double[] found = probabilities(assemble(model));
-        equations.forEach(row -> assertThat(Matrices.dot(row, found)).isCloseTo(0, within(1e-12)));
+        equations.forEach(row -> assertThat(Vectors.dot(row, found)).isCloseTo(0, within(1e-12)));
       }
     }
     assertThat(Arrays.stream(seen).min().orElseThrow()).isGreaterThan(30);

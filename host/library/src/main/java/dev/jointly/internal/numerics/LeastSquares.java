@@ -1,26 +1,26 @@
-package dev.jointly.internal.compatibility.states;
+package dev.jointly.internal.numerics;
 
 import java.util.Arrays;
 import org.ojalgo.matrix.decomposition.QR;
 import org.ojalgo.matrix.decomposition.SingularValue;
 import org.ojalgo.matrix.store.RawStore;
 
-/** Dense linear algebra on arrays of rows. */
-public final class Matrices {
-  private Matrices() {}
+/** Linear least squares and rank tests, on arrays of rows. */
+public final class LeastSquares {
+  private LeastSquares() {}
 
   /** No more rows than columns, with the same solutions: R of the QR decomposition. */
-  static double[][] compressed(double[][] rows) {
+  public static double[][] triangularFactor(double[][] rows) {
     if (rows.length <= rows[0].length) {
       return rows;
     }
     return Arrays.stream(decomposed(rows).getR().toRawCopy2D())
-        .filter(row -> dot(row, row) > 1e-26)
+        .filter(row -> Vectors.dot(row, row) > 1e-26)
         .toArray(double[][]::new);
   }
 
   /** Whether there are as many singular values above the noise as there are columns. */
-  static boolean hasIndependentColumns(double[][] rows, double noise) {
+  public static boolean hasFullColumnRank(double[][] rows, double noise) {
     if (rows.length == 0 || rows.length < rows[0].length) {
       return false;
     }
@@ -31,17 +31,8 @@ public final class Matrices {
   }
 
   /** The x with the least |rows·x − targets|². The columns must be independent. */
-  public static double[] leastSquares(double[][] rows, double[] targets) {
+  public static double[] solve(double[][] rows, double[] targets) {
     return decomposed(rows).getSolution(RawStore.wrap(targets).transpose()).toRawCopy1D();
-  }
-
-  /** The inner product. */
-  public static double dot(double[] a, double[] b) {
-    double sum = 0;
-    for (int i = 0; i < a.length; i++) {
-      sum += a[i] * b[i];
-    }
-    return sum;
   }
 
   private static QR<Double> decomposed(double[][] rows) {
