@@ -45,6 +45,19 @@ public record Maximiser(
   public record Maximum(
       double[] theta, double value, Optional<DensePreconditioner> curvature, double[] variances) {}
 
+  /**
+   * Where Newton's method stopped.
+   *
+   * @param step the last step that was found; at convergence, the one that is still to be taken
+   * @param definite false if it stopped at an information that is not positive definite
+   */
+  public record Iterate(double[] theta, double[] step, boolean definite, boolean converged) {
+    /** The point after that step. */
+    public double[] next() {
+      return Vectors.add(theta.clone(), 1, step);
+    }
+  }
+
   private record Point(
       double[] theta, Objective.Slope slope, double height, double[] ascent, BitSet free) {}
 
@@ -102,6 +115,35 @@ public record Maximiser(
       metric = whole.factor().isPositiveDefinite() ? whole : metric;
     }
     throw unconverged();
+  }
+
+  /**
+   * Damped Newton steps, for an unpenalised objective whose information costs about as much as a
+   * few gradients. They stop once the squared Newton decrement is below the tolerance, and the
+   * caller judges whether that is a finite maximum.
+   */
+  public static Iterate newton(
+      Objective objective, double[] start, double tolerance, int maxSteps) {
+    Maximiser maximiser = new Maximiser(objective, Penalty.none(start.length), _ -> unconverged());
+    Point point = maximiser.at(start);
+    double[] step = new double[start.length];
+    for (int steps = 0; steps < maxSteps; steps++) {
+      Optional<double[]> found = objective.newtonStep(point.theta, point.ascent);
+      if (found.isEmpty()) {
+        return new Iterate(point.theta, step, false, false);
+      }
+      step = found.get();
+      double decrement = Vectors.dot(step, point.ascent);
+      if (decrement < tolerance) {
+        return new Iterate(point.theta, step, true, true);
+      }
+      Optional<Point> next = maximiser.search(point, step, 1);
+      if (next.isEmpty()) {
+        break;
+      }
+      point = next.get();
+    }
+    return new Iterate(point.theta, step, true, false);
   }
 
   /** Takes some steps towards the maximum, until the squared decrement seems below an aim. */
@@ -169,7 +211,9 @@ public record Maximiser(
       if (Vectors.dot(direction, point.ascent) < aim) {
         return new Stop(point, true);
       }
-      Optional<Point> found = search(point, direction);
+      double reach = Math.max(2, Vectors.largest(point.theta));
+      Optional<Point> found =
+          search(point, direction, Math.min(1, reach / Vectors.largest(direction)));
       if (found.isPresent()) {
         Point next = found.get();
         secants.add(
@@ -184,9 +228,7 @@ public record Maximiser(
   }
 
   /** Armijo's rule. Where the gain is lost in rounding, the mean of the two slopes measures it. */
-  private Optional<Point> search(Point from, double[] direction) {
-    double reach = Math.max(2, Vectors.largest(from.theta));
-    double first = Math.min(1, reach / Vectors.largest(direction));
+  private Optional<Point> search(Point from, double[] direction, double first) {
     double noise = NOISE * (1 + Math.abs(from.height));
     return LineSearch.backtrack(
             first,

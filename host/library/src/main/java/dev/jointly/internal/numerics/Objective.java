@@ -12,6 +12,14 @@ public interface Objective {
   /** Minus the matrix of second derivatives, or empty if it is too large to form. */
   Optional<double[][]> information(double[] theta);
 
+  /** The solution of information · step = gradient, or empty if the information has no factor. */
+  default Optional<double[]> newtonStep(double[] theta, double[] gradient) {
+    return information(theta)
+        .map(CholeskyFactor::of)
+        .filter(CholeskyFactor::hasPositivePivots)
+        .map(factor -> factor.solve(gradient));
+  }
+
   /** The standard error past which the information may be none, even short of the maximum. */
   default double flat() {
     // Where the likelihood rises for ever, the information equals the squared Newton decrement.

@@ -187,6 +187,16 @@ class AntedependenceState {
     return logPosterior();
   }
 
+  /** The gradient of the log posterior in (β, γ, λ). */
+  double[] gradient() {
+    double[][] scores = new double[PARTS][];
+    for (int part = 0; part < PARTS; part++) {
+      scores[part] = new double[size(part)];
+      scoreAndInformation(part, scores[part], new double[size(part) * size(part)]);
+    }
+    return Stream.of(scores).flatMapToDouble(DoubleStream::of).toArray();
+  }
+
   /** The score is ½Z′(v²/σ² − 1), and the information ½Z′Z, which is diagonal in this basis. */
   private void varianceScore(double[] score, double[] information) {
     sumSquares();

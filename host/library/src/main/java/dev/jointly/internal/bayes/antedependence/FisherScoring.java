@@ -6,42 +6,47 @@ import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.LineSearch;
+import dev.jointly.internal.numerics.Maximiser;
+import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.DoubleFunction;
 
 /**
- * Moves a state uphill. Scoring steps for one regression at a time are safe from anywhere, and
- * Newton's steps for all three finish the climb.
+ * Maximises the log posterior. Fisher scoring for one regression at a time ascends from any start,
+ * and Newton steps in all three, where the observed information is positive definite, converge
+ * quadratically.
  */
-record FisherScoring(AntedependenceState state) {
-  private static final int ROUNDS = 300;
-  private static final int ROUNDS_BEFORE_NEWTON = 2;
+record FisherScoring(AntedependenceState state) implements Objective {
+  private static final int MAX_SWEEPS = 300;
+  private static final int SWEEPS_BEFORE_NEWTON = 2;
 
   /** The most that a step may change the coefficients of a logarithm. */
-  private static final double REACH = 3;
+  private static final double MAX_LOG_STEP = 3;
 
   /** A squared Newton decrement: the last step, which is taken, is 1e-4 standard errors. */
-  private static final double ACCEPTED = 1e-8;
+  private static final double TOLERANCE = 1e-8;
 
-  /** A step that promises less than this is taken on trust, since rounding could hide its gain. */
-  private static final double TRUSTED = 1e-4;
+  /**
+   * Below this squared decrement the full Newton step is taken. Rounding could hide its gain, and
+   * on a curved ridge the next sweep more than makes up for its loss.
+   */
+  private static final double UNDAMPED = 1e-4;
 
   /** Innovations this far below the residuals, on the scale of log variances, are rounding. */
-  private static final double COLLAPSE = 50;
+  private static final double DEGENERATE_LOG_RATIO = 50;
 
   /** The mode that the state leads to, which may be a known one; empty if it leads to none. */
   Optional<Mode> maximise(List<Mode> known) {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       state.likelihood.pulse().run();
-      if (!(step(PHI) && step(VARIANCE) && step(MEAN)) || hasCollapsed()) {
+      if (!(step(PHI) && step(VARIANCE) && step(MEAN)) || isDegenerate()) {
         break;
       }
       double[] theta = state.theta();
       Optional<Mode> mode = known.stream().filter(other -> other.isNear(theta)).findFirst();
-      if (mode.isEmpty() && round >= ROUNDS_BEFORE_NEWTON) {
+      if (mode.isEmpty() && sweep >= SWEEPS_BEFORE_NEWTON) {
         mode = newton(theta);
       }
       if (mode.isPresent()) {
@@ -61,59 +66,59 @@ record FisherScoring(AntedependenceState state) {
     if (!Double.isFinite(logPosterior) || !cholesky.refactor(information)) {
       return false;
     }
-    double decrement = cholesky.inverseQuadraticForm(score);
-    score = cholesky.solve(score);
-    boolean logarithm = part == VARIANCE || (part == MEAN && state.likelihood.logLink());
-    double length = logarithm ? Math.min(1, REACH / Vectors.largest(score)) : 1;
+    double[] step = cholesky.solve(score);
     double[] from = state.values(part).clone();
-    if (logarithm && decrement > ACCEPTED) {
-      search(from, score, length, decrement, to -> state.set(part, to));
-    } else if (!logarithm) {
-      state.set(part, Vectors.add(from, 1, score));
+    double decrement = cholesky.inverseQuadraticForm(score);
+    if (part == PHI || (part == MEAN && !state.likelihood.logLink())) {
+      // The log posterior is quadratic in these coefficients, so the full step is exact.
+      state.set(part, Vectors.add(from, 1, step));
+    } else if (decrement > TOLERANCE) {
+      DoubleFunction<Double> gain =
+          length -> {
+            state.set(part, Vectors.add(from.clone(), length, step));
+            return state.logPosterior() - logPosterior;
+          };
+      double first = Math.min(1, MAX_LOG_STEP / Vectors.largest(step));
+      if (LineSearch.backtrack(first, decrement, 0, gain, Double::doubleValue).isEmpty()) {
+        state.set(part, from);
+      }
     }
     return true;
   }
 
+  /** Takes one Newton step, and returns the mode if that was the last. */
   private Optional<Mode> newton(double[] theta) {
-    ObservedInformation curvature = ObservedInformation.of(state);
-    CholeskyFactor cholesky = new CholeskyFactor(theta.length);
-    if (!cholesky.refactor(curvature.matrix())) {
-      return Optional.empty();
-    }
-    double[] step = cholesky.solve(curvature.gradient());
-    double decrement = cholesky.inverseQuadraticForm(curvature.gradient());
-    if (decrement > TRUSTED) {
-      search(theta, step, 1, decrement, state::set);
-      return Optional.empty();
-    }
-    state.set(Vectors.add(theta, 1, step));
-    return decrement < ACCEPTED && cholesky.refactor(ObservedInformation.of(state).matrix())
-        ? Optional.of(new Mode(theta, state.logPosterior(), cholesky))
-        : Optional.empty();
+    Maximiser.Iterate end = Maximiser.newton(this, theta, UNDAMPED, 1);
+    boolean last = end.converged() && Vectors.dot(end.step(), at(theta).gradient()) < TOLERANCE;
+    double[] reached = end.converged() ? end.next() : end.theta();
+    state.set(reached);
+    return (last ? information(reached) : Optional.<double[][]>empty())
+        .map(CholeskyFactor::of)
+        .filter(CholeskyFactor::hasPositivePivots)
+        .map(cholesky -> new Mode(reached, state.logPosterior(), cholesky));
   }
 
-  /** Moves the state by a damped step, or leaves it where it was if none gains. */
-  private void search(
-      double[] from, double[] step, double first, double slope, Consumer<double[]> move) {
-    double start = state.logPosterior();
-    DoubleFunction<Double> gain =
-        length -> {
-          move.accept(Vectors.add(from.clone(), length, step));
-          return state.logPosterior() - start;
-        };
-    if (LineSearch.backtrack(first, slope, 0, gain, Double::doubleValue).isEmpty()) {
-      move.accept(from);
-    }
+  @Override
+  public Slope at(double[] theta) {
+    state.set(theta);
+    double[] gradient = state.gradient();
+    return new Slope(state.logPosterior(), gradient);
   }
 
-  private boolean hasCollapsed() {
+  @Override
+  public Optional<double[][]> information(double[] theta) {
+    state.set(theta);
+    return Optional.of(ObservedInformation.of(state));
+  }
+
+  private boolean isDegenerate() {
     if (!Double.isFinite(state.logPosterior())) {
       return true;
     }
-    double most = Math.exp(COLLAPSE - 2 * Math.log(state.likelihood.residualSd()));
+    double maxWeight = Math.exp(DEGENERATE_LOG_RATIO - 2 * Math.log(state.likelihood.residualSd()));
     for (int b = 0; b < state.likelihood.blocks().length; b++) {
       for (double weight : state.weights(b)) {
-        if (weight > most) {
+        if (weight > maxWeight) {
           return true;
         }
       }

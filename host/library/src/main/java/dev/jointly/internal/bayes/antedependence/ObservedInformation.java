@@ -6,39 +6,40 @@ import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
 import dev.jointly.internal.numerics.Vectors;
+import org.ejml.data.DMatrixRMaj;
 
 /**
- * The gradient of the log posterior in (β, γ, λ), and the observed information, row by row.
+ * Minus the Hessian of the log posterior in (β, γ, λ), in closed form.
  *
  * <p>With A = T·∂μ/∂β and weights 1/σ², the likelihood's part is the Gram matrix of [A, vZ, V],
  * with the γγ block halved, plus the sum of v/σ² times the second derivatives of v.
  */
-record ObservedInformation(double[] gradient, double[] matrix) {
-  static ObservedInformation of(AntedependenceState state) {
+final class ObservedInformation {
+  private ObservedInformation() {}
+
+  static double[][] of(AntedependenceState state) {
     int n = state.likelihood.panel().offset(PARTS);
-    ObservedInformation result = new ObservedInformation(new double[n], new double[n * n]);
+    double[] matrix = new double[n * n];
     state.logPosterior();
-    result.addLikelihood(state);
+    addLikelihood(state, n, matrix);
+    double[][] rows = DMatrixRMaj.wrap(n, n, matrix).get2DData();
     for (int part = 0, at = 0; part < PARTS; at += state.size(part++)) {
       int size = state.size(part);
-      double[] score = new double[size];
-      state.scoreAndInformation(part, score, new double[size * size]);
-      System.arraycopy(score, 0, result.gradient, at, size);
       for (int k = 0; k < size * size; k++) {
-        int entry = (at + k / size) * n + at + k % size;
-        result.matrix[entry] *= part == VARIANCE ? 0.5 : 1;
-        result.matrix[entry] += state.priors[part].precision()[k];
+        double[] row = rows[at + k / size];
+        row[at + k % size] *= part == VARIANCE ? 0.5 : 1;
+        row[at + k % size] += state.priors[part].precision()[k];
       }
     }
-    return result;
+    return rows;
   }
 
-  private void addLikelihood(AntedependenceState state) {
+  private static void addLikelihood(AntedependenceState state, int n, double[] matrix) {
     AntedependenceLikelihood likelihood = state.likelihood;
     int p = state.size(MEAN);
     int q = state.size(VARIANCE);
     int r = state.size(PHI);
-    int n = gradient.length;
+
     double[] secondDerivatives = new double[p * p];
     double[][] mixed = new double[r][p + 1];
     double[][] columns = new double[n][];

@@ -27,7 +27,7 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
   void requireFiniteMaximum() {
     Panel panel = state.likelihood.panel();
     state.set(mode.theta());
-    double[] step = mode.cholesky().solve(ObservedInformation.of(state).gradient());
+    double[] step = mode.cholesky().solve(state.gradient());
     double[] changes = panel.part(MEAN).fitted(panel.slice(step, MEAN));
     if (state.likelihood.logLink() && Vectors.largest(changes) > MAX_NEWTON_CHANGE) {
       throw new NoJointException(

@@ -1,7 +1,9 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
+import java.util.Optional;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
 
@@ -49,6 +51,23 @@ final class CollapsedPosterior {
 
   Value at(double[] u) {
     return value(u, probit.likelihood().at(sheared(u, -1)));
+  }
+
+  /** As the optimiser takes it. */
+  Objective objective(Runnable checkCancelled) {
+    return new Objective() {
+      @Override
+      public Slope at(double[] u) {
+        Value value = CollapsedPosterior.this.at(u);
+        return new Slope(value.logDensity, value.gradient);
+      }
+
+      @Override
+      public Optional<double[][]> information(double[] u) {
+        checkCancelled.run();
+        return Optional.of(negativeHessian(u, false).get2DData());
+      }
+    };
   }
 
   /** Makes a value the state's. */

@@ -1,7 +1,6 @@
 package dev.jointly.internal.bayes.probit;
 
-import dev.jointly.internal.numerics.CholeskyFactor;
-import dev.jointly.internal.numerics.LineSearch;
+import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,30 +38,13 @@ final class CollapsedProbitMove implements Move {
   CollapsedProbitMove(ProbitState state, int outcome, Runnable pulse) {
     this.outcome = outcome;
     CollapsedPosterior density = density(state);
-    CollapsedPosterior.Value value = density.current();
-    for (int step = 0; ; step++) {
-      pulse.run();
-      CholeskyFactor cholesky = Matrices.factor(density.negativeHessian(value.u(), false));
-      double[] direction = cholesky.solve(value.gradient());
-      if (Vectors.dot(direction, value.gradient()) < MODE_TOLERANCE || step == NEWTON_STEPS) {
-        whitening = new WhitenedCoordinates(value.u(), cholesky);
-        break;
-      }
-      value = dampedStep(density, value, direction);
-    }
-    density.store(value);
-  }
-
-  private static CollapsedPosterior.Value dampedStep(
-      CollapsedPosterior density, CollapsedPosterior.Value from, double[] direction) {
-    return LineSearch.backtrack(
-            1,
-            Vectors.dot(direction, from.gradient()),
-            0,
-            length -> density.at(Vectors.add(from.u().clone(), length, direction)),
-            to -> to.logDensity() - from.logDensity())
-        .map(LineSearch.Step::point)
-        .orElse(from);
+    double[] mode =
+        Maximiser.newton(
+                density.objective(pulse), density.current().u(), MODE_TOLERANCE, NEWTON_STEPS)
+            .theta();
+    whitening =
+        new WhitenedCoordinates(mode, Matrices.factor(density.negativeHessian(mode, false)));
+    density.store(density.at(mode));
   }
 
   @Override

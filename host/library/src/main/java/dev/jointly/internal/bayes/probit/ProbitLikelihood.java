@@ -1,7 +1,9 @@
 package dev.jointly.internal.bayes.probit;
 
+import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.ProbitPass;
+import java.util.Optional;
 import java.util.function.ObjIntConsumer;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -32,6 +34,23 @@ record ProbitLikelihood(
       visitor.accept(rows, b);
     }
     return new Evaluation(coefficients, value, gradient);
+  }
+
+  /** As the optimiser takes it. */
+  Objective objective(Runnable checkCancelled) {
+    return new Objective() {
+      @Override
+      public Slope at(double[] coefficients) {
+        Evaluation evaluation = ProbitLikelihood.this.at(coefficients);
+        return new Slope(evaluation.value(), evaluation.gradient());
+      }
+
+      @Override
+      public Optional<double[][]> information(double[] coefficients) {
+        checkCancelled.run();
+        return Optional.of(ProbitLikelihood.this.information(coefficients).get2DData());
+      }
+    };
   }
 
   /**

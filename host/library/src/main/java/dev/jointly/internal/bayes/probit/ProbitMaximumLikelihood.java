@@ -4,7 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.numerics.CholeskyFactor;
-import dev.jointly.internal.numerics.LineSearch;
+import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -20,10 +20,10 @@ final class ProbitMaximumLikelihood {
   private static final int MAX_STEPS = 200;
 
   /** A squared Newton decrement: the step is a millionth of a standard error. */
-  private static final double FLAT = 1e-12;
+  private static final double TOLERANCE = 1e-12;
 
   /** Under separation each step moves some η by about 1/η, however little it gains. */
-  private static final double DRIFT = 1e-3;
+  private static final double SEPARATED = 1e-3;
 
   private final ProbitData sample;
   private final Priors priors;
@@ -43,22 +43,22 @@ final class ProbitMaximumLikelihood {
   }
 
   Problem.MaximumLikelihoodFit maximum() {
-    ProbitLikelihood.Evaluation top = climb();
+    ProbitLikelihood.Evaluation mle = maximiseProbit();
     DMatrixRMaj covariance = state.scatter(continuous);
     CholeskyFactor cholesky = Matrices.factor(covariance);
-    double value = top.value();
+    double value = mle.value();
     for (int i = 0; i < continuous.length; i++) {
       double sd = cholesky.lower(i, i) * priors.outcomes().get(i + 1).sd();
       value -= sample.rows() * (Math.log(sd) + (1 + Math.log(2 * Math.PI)) / 2);
     }
     state.setCovariance(continuous, covariance);
-    ConditionalProbit.of(state, 0).store(top.at());
+    ConditionalProbit.of(state, 0).store(mle.at());
     Map<String, Double> estimates =
         parameters.named(
             state.report(parameters, priors.outcomes(), new double[parameters.count()]));
-    CholeskyFactor information = Matrices.factor(state.probits.getFirst().information(top.at()));
+    CholeskyFactor information = Matrices.factor(state.probits.getFirst().information(mle.at()));
     Map<String, Double> variances =
-        new DeltaMethod(state, top.at(), information, priors.outcomes()).variances(pulse);
+        new DeltaMethod(state, mle.at(), information, priors.outcomes()).variances(pulse);
     Map<String, Fit.Estimate> named = new LinkedHashMap<>();
     estimates.forEach((name, estimate) ->
         named.put(
@@ -67,52 +67,33 @@ final class ProbitMaximumLikelihood {
     return new Problem.MaximumLikelihoodFit(value, named.size(), named);
   }
 
-  private ProbitLikelihood.Evaluation climb() {
+  private ProbitLikelihood.Evaluation maximiseProbit() {
     Separation separation = new Separation(sample);
     separation.requireOverlap();
     ProbitLikelihood likelihood = state.probits.getFirst();
-    double[] step = new double[likelihood.columns().width()];
-    ProbitLikelihood.Evaluation point = likelihood.at(step.clone());
-    for (int steps = 0; steps < MAX_STEPS; steps++) {
-      pulse.run();
-      CholeskyFactor information =
-          CholeskyFactor.of(step.length, likelihood.information(point.at()).data);
-      if (!information.hasPositivePivots()) {
-        throw separation.along(slopes(step));
-      }
-      step = information.solve(point.gradient());
-      if (Vectors.dot(step, point.gradient()) < FLAT) {
-        if (drift(likelihood.columns(), point.at(), step) > DRIFT) {
-          throw separation.along(slopes(step));
-        }
-        return likelihood.at(Vectors.add(point.at().clone(), 1, step));
-      }
-      point = search(likelihood, point, step);
+    double[] start = new double[likelihood.columns().width()];
+    Maximiser.Iterate end =
+        Maximiser.newton(likelihood.objective(pulse), start, TOLERANCE, MAX_STEPS);
+    if (!end.definite()
+        || (end.converged()
+            && maxChangeInEta(likelihood.columns(), end.theta(), end.step()) > SEPARATED)) {
+      throw separation.along(slopes(end.step()));
     }
-    throw new NoAnswerException("the fit has not converged, so there are no estimates");
-  }
-
-  private static ProbitLikelihood.Evaluation search(
-      ProbitLikelihood likelihood, ProbitLikelihood.Evaluation from, double[] step) {
-    return LineSearch.backtrack(
-            1,
-            Vectors.dot(step, from.gradient()),
-            1e-11 * (1 - from.value()),
-            length -> likelihood.at(Vectors.add(from.at().clone(), length, step)),
-            to -> to.value() - from.value())
-        .map(LineSearch.Step::point)
-        .orElse(from);
+    if (!end.converged()) {
+      throw new NoAnswerException("the fit has not converged, so there are no estimates");
+    }
+    return likelihood.at(end.next());
   }
 
   /** The greatest relative change that a step makes in any row's η. */
-  private static double drift(RowBlocks columns, double[] at, double[] step) {
-    double greatest = 0;
+  private static double maxChangeInEta(RowBlocks columns, double[] at, double[] step) {
+    double max = 0;
     for (double[][] block : columns.times(new double[][] {at, step}).cells()) {
       for (int r = 0; r < block[0].length; r++) {
-        greatest = Math.max(greatest, Math.abs(block[1][r]) / (1 + Math.abs(block[0][r])));
+        max = Math.max(max, Math.abs(block[1][r]) / (1 + Math.abs(block[0][r])));
       }
     }
-    return greatest;
+    return max;
   }
 
   /** A direction of (ψ, θ), as slopes on the covariates and the continuous outcomes. */

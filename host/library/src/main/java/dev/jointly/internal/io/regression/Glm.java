@@ -2,12 +2,14 @@ package dev.jointly.internal.io.regression;
 
 import dev.jointly.internal.io.RegressionTable.Kind;
 import dev.jointly.internal.numerics.GramSchmidt;
-import dev.jointly.internal.numerics.LineSearch;
+import dev.jointly.internal.numerics.Maximiser;
+import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -30,6 +32,9 @@ record Glm(
     double[] beta,
     double[] eta) {
   private static final int MAX_ITERATIONS = 25;
+
+  /** A squared Newton decrement, which is about the fall in the deviance that is left. */
+  private static final double TOLERANCE = 1e-9;
 
   /** R's bounds: how near a mean may be to its limit, and how much of a column must be new. */
   private static final double EDGE = 0x1p-52;
@@ -202,38 +207,43 @@ record Glm(
         first.model.deviance() < deviance()
             ? first
             : new Maximum(this, first.variances, first.precisions);
-    double deviance = best.model.deviance();
-    for (int k = 1; k < MAX_ITERATIONS && link != Link.GAUSSIAN_IDENTITY; k++) {
-      Maximum next = best.model.step(best.model.eta);
-      Glm model = best.model.dampedTowards(next.model, deviance);
-      double gain = deviance - model.deviance();
-      if (gain >= 0) {
-        best = new Maximum(model, next.variances, next.precisions);
-        deviance -= gain;
-      }
-      if (gain < 1e-9 || !Double.isFinite(gain)) {
-        break;
-      }
+    if (link == Link.GAUSSIAN_IDENTITY) {
+      return best;
     }
-    return best;
+    Glm start = best.model;
+    Glm end =
+        start.at(
+            Maximiser.newton(start.objective(), start.beta, TOLERANCE, MAX_ITERATIONS).theta());
+    Maximum last = end.step(end.eta);
+    return last.model.deviance() <= end.deviance()
+        ? last
+        : new Maximum(end, last.variances, last.precisions);
   }
 
-  /** The line search from this model, which has this deviance, to the end of its scoring step. */
-  private Glm dampedTowards(Glm full, double deviance) {
-    double[] step = Vectors.add(full.beta.clone(), -1, beta);
-    double[][] working = working(eta);
-    double slope = 0;
-    for (int i = 0; i < y.length; i++) {
-      slope += weights[i] > 0 ? 2 * working[0][i] * working[1][i] * (full.eta[i] - eta[i]) : 0;
-    }
-    return LineSearch.backtrack(
-            1,
-            slope,
-            1e-9,
-            length -> length == 1 ? full : at(Vectors.add(beta.clone(), length, step)),
-            model -> deviance - model.deviance())
-        .map(LineSearch.Step::point)
-        .orElse(this);
+  /** The log-likelihood, whose Newton step is that of Fisher scoring. */
+  private Objective objective() {
+    return new Objective() {
+      @Override
+      public Slope at(double[] coefficients) {
+        Glm model = Glm.this.at(coefficients);
+        double[][] working = working(model.eta);
+        double[] weighted = new double[y.length];
+        Arrays.setAll(weighted, i -> working[0][i] * working[1][i]);
+        return new Slope(-model.deviance() / 2, Vectors.times(x, weighted));
+      }
+
+      @Override
+      public Optional<double[][]> information(double[] coefficients) {
+        // It is never formed, since the QR factorisation keeps more digits and finds aliased terms.
+        return Optional.empty();
+      }
+
+      @Override
+      public Optional<double[]> newtonStep(double[] coefficients, double[] gradient) {
+        Glm model = Glm.this.at(coefficients);
+        return Optional.of(Vectors.add(model.step(model.eta).model.beta, -1, coefficients));
+      }
+    };
   }
 
   /** One step of Fisher scoring from a linear predictor. An aliased coefficient stays as it is. */
