@@ -4,6 +4,7 @@ import dev.jointly.fit.Fit;
 import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.fit.FamilyFit;
 import dev.jointly.internal.fit.LatticeFit;
 import dev.jointly.internal.fit.Members;
@@ -36,10 +37,16 @@ public final class Jointly implements AutoCloseable {
 
   private final Settings settings;
   private final Runner runner;
+  private final ProgressListener progress;
 
   private Jointly(Settings settings, Optional<Cluster> cluster) {
-    this.settings = settings;
-    this.runner = new Runner(settings, cluster);
+    this(new Runner(settings, cluster), ProgressListener.NONE);
+  }
+
+  private Jointly(Runner runner, ProgressListener progress) {
+    this.settings = runner.settings();
+    this.runner = runner;
+    this.progress = progress;
   }
 
   /** Opens one. Threads and memory are taken only when work needs them. */
@@ -50,6 +57,14 @@ public final class Jointly implements AutoCloseable {
   /** Opens one whose {@code spark} backend is this cluster, which stays open afterwards. */
   public static Jointly open(Settings settings, Cluster cluster) {
     return new Jointly(settings, Optional.of(cluster));
+  }
+
+  /**
+   * The same, whose exact fits, joints and compiled models report to a listener. The two share
+   * their threads, memory and plans, so closing either closes both.
+   */
+  public Jointly withProgress(ProgressListener listener) {
+    return new Jointly(runner, listener);
   }
 
   /** The settings that it was opened with. */
@@ -88,7 +103,8 @@ public final class Jointly implements AutoCloseable {
    */
   public Joint joint(Model model, JointOptions options) {
     runner.requireOpen();
-    return new Joint(runner, runner.context().call(() -> distribution(model, options)));
+    return new Joint(runner, runner.context().call(() -> distribution(model, options)))
+        .withProgress(progress);
   }
 
   /** As {@link #compile(Model, JointOptions)}, with nothing given. */
@@ -104,7 +120,7 @@ public final class Jointly implements AutoCloseable {
    *     parameters of a family, which stay parameters; no order of trust
    */
   public CompiledModel compile(Model model, JointOptions options) {
-    return compile(model, options, ProgressListener.NONE);
+    return compile(model, options, progress);
   }
 
   /** As {@link #compile(Model, JointOptions)}, with sums that report to a listener. */
@@ -223,9 +239,13 @@ public final class Jointly implements AutoCloseable {
     return new Bayes(settings, runner).calibrate(model, replications, options);
   }
 
+  /** For a call that makes many sums and reports its own progress, which each sum only repeats. */
   ContractionEngine summer() {
     runner.requireOpen();
-    return runner.summer(ProgressListener.NONE);
+    ExecutionContext call = runner.startCall(progress);
+    return runner
+        .summer(progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
+        .with(call);
   }
 
   /**

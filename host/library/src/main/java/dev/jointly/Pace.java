@@ -12,6 +12,7 @@ final class Pace implements DoubleConsumer {
   private final ProgressListener listener;
   private final double predictedSeconds;
   private final LongSupplier clock;
+  private final long created;
   private long start;
   private long due;
 
@@ -20,11 +21,13 @@ final class Pace implements DoubleConsumer {
   private Mark older;
   private Mark newer;
 
+  /** With a prediction of 0, the first estimates come from the time that has passed. */
   Pace(ProgressListener listener, double predictedSeconds, LongSupplier clock) {
     this.listener = listener;
     this.predictedSeconds = predictedSeconds;
     this.clock = clock;
     start = clock.getAsLong();
+    created = start;
     due = start;
     older = new Mark(start, Double.POSITIVE_INFINITY);
     newer = older;
@@ -48,7 +51,9 @@ final class Pace implements DoubleConsumer {
     double whole =
         fraction > older.fraction
             ? (double) (now - older.nanos) * 1e-9 / (fraction - older.fraction)
-            : predictedSeconds;
+            : predictedSeconds > 0 || fraction <= 0
+                ? predictedSeconds
+                : (double) (now - created) * 1e-9 / fraction;
     double done = Math.min(fraction, 1);
     listener.progress(done, Units.duration(whole * (1 - done)));
   }

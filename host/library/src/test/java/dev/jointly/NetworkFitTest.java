@@ -10,10 +10,12 @@ import dev.jointly.fit.Fit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CancellationException;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
@@ -218,6 +220,21 @@ class NetworkFitTest {
     Data stray = data("a,b\n0,1\n1,0\n1,?\n");
     message = assertThrows(BadInputException.class, () -> JOINTLY.fitNetwork(stray)).toString();
     assertTrue(message.contains("'?' on line 4"), message);
+  }
+
+  @Test
+  void aFitReportsItsShareAndAListenerCancelsIt() {
+    Data data = chain(6, 200, 1);
+    List<Double> shares = new ArrayList<>();
+    Jointly watched =
+        JOINTLY.withProgress((fraction, _) -> {
+          shares.add(fraction);
+          throw new CancellationException();
+        });
+    assertThrows(CancellationException.class, () -> watched.fitNetwork(data));
+    assertEquals(1, shares.size());
+    assertTrue(shares.getFirst() > 0 && shares.getFirst() < 0.5, shares.toString());
+    assertEquals(21, JOINTLY.fitNetwork(data).parameters().size());
   }
 
   @Test

@@ -40,8 +40,9 @@ final class FitCommand {
           if (arguments.has(Option.GRAPH)) {
             options = options.withGraph(arguments.path(Option.GRAPH), data);
           }
-          return jointly.fitNetwork(
-              data, options, Option.METHOD.choice(arguments, FitMethod.EXACT));
+          return jointly
+              .withProgress(arguments.progress())
+              .fitNetwork(data, options, Option.METHOD.choice(arguments, FitMethod.EXACT));
         });
   }
 
@@ -51,9 +52,11 @@ final class FitCommand {
         arguments.file(),
         "site",
         () ->
-            jointly.fitLattice(
-                sites(arguments, arguments.file()),
-                Option.METHOD.choice(arguments, FitMethod.EXACT)));
+            jointly
+                .withProgress(arguments.progress())
+                .fitLattice(
+                    sites(arguments, arguments.file()),
+                    Option.METHOD.choice(arguments, FitMethod.EXACT)));
   }
 
   static Reply joint(Arguments arguments, Jointly jointly, Path file) {
@@ -68,11 +71,13 @@ final class FitCommand {
                   .filter(variable -> variable.role() != Variable.Role.PARAMETER)
                   .map(Variable::name)
                   .toList();
-          return jointly.fitJoint(
-              family,
-              Data.read(file, names),
-              arguments.pairs(Option.START),
-              arguments.jointOptions());
+          return jointly
+              .withProgress(arguments.progress())
+              .fitJoint(
+                  family,
+                  Data.read(file, names),
+                  arguments.pairs(Option.START),
+                  arguments.jointOptions());
         });
   }
 

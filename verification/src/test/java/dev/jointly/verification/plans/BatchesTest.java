@@ -8,6 +8,7 @@ import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.engine.batch.GraphBatch;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
+import dev.jointly.internal.engine.moments.StatisticCovariance;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Deadline;
@@ -166,7 +167,8 @@ class BatchesTest {
       assertClose("masses alone", batch.logMasses(logValues, rows), masses);
       assertClose("masses", batch.logMasses(logValues, rows, weights, expected), masses);
       assertClose("expected counts", expected, counts);
-      double[][] covariance = batch.conditionalCovariance(logValues, x, rows, weights);
+      double[][] covariance =
+          batch.conditionalCovariance(logValues, x, rows, weights, StatisticCovariance::of);
       for (int j = 0; j < information.length; j++) {
         assertClose("covariance " + j, covariance[j], information[j]);
       }

@@ -6,12 +6,24 @@ import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.numerics.Maximiser;
+import java.util.function.DoubleSupplier;
 
-/** The engine, with one time limit over all the sums of a fit. */
+/** The engine, with one time limit and one measure of progress over all the sums of a fit. */
 final class Budget {
+  /** The first gradient counts as much as a step that divides the decrement by this. */
+  private static final double FIRST_STEP = 10;
+
   private final ContractionEngine engine;
   private final String advice;
+
+  /** The share of the time that goes on the iterations, and not on the final information. */
+  private double climbShare = 0.9;
+
+  private double greatestDecrement;
+  private double share;
 
   /** The advice says what else to try, past a limit. */
   Budget(ContractionEngine engine, String advice) {
@@ -19,11 +31,24 @@ final class Budget {
     this.advice = advice;
   }
 
-  /** Refuses a fit that needs about this many sums like this one, if they would take too long. */
-  void admit(FactorGraph graph, Goal goal, double count) {
+  /** The engine, whose clock has started. */
+  ContractionEngine engine() {
+    return engine;
+  }
+
+  /**
+   * Refuses a fit that would take too long, and learns how its time is divided.
+   *
+   * @param information what the information costs, in gradients
+   * @return that cost
+   */
+  double admit(CompiledGraph graph, double gradients, DoubleSupplier information) {
     double seconds;
+    double cost;
     try {
-      seconds = count * engine.plan(graph, goal).choice().predicted();
+      double each = graph.plan(true).choice().predicted();
+      cost = information.getAsDouble();
+      seconds = (gradients + cost) * each;
     } catch (NoAnswerException e) {
       // The engine's own advice is about conditioning, which is no help to a fit.
       throw new NoAnswerException(
@@ -37,11 +62,28 @@ final class Budget {
               .exceeded("the exact fit would take about " + Amounts.time(seconds))
               .append(", or %s", advice));
     }
+    climbShare = gradients / (gradients + cost);
+    return cost;
   }
 
-  Sums sum(FactorGraph graph, Goal goal) {
+  /**
+   * Reports the share done, given the squared Newton decrement at the latest iterate. Convergence
+   * is at least linear, so the log of the decrement falls about evenly with the work.
+   */
+  void progress(double decrement) {
+    greatestDecrement = Math.max(greatestDecrement, decrement);
+    double done =
+        decrement < Maximiser.TOLERANCE
+            ? 1
+            : Math.log(FIRST_STEP * greatestDecrement / decrement)
+                / Math.log(FIRST_STEP * greatestDecrement / Maximiser.TOLERANCE);
+    share = done * climbShare > share ? done * climbShare : share;
+    engine.context().progress(share);
+  }
+
+  Sums marginals(FactorGraph graph) {
     check();
-    return engine.run(engine.plan(graph, goal)).sums();
+    return engine.run(engine.plan(graph, Goal.MARGINALS)).sums();
   }
 
   /** Stops a fit that is out of time, or whose thread is interrupted. */

@@ -3,7 +3,7 @@ package dev.jointly.internal.fit;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
-import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.compiled.LogLinearModel;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.ShortForm;
@@ -90,8 +90,6 @@ public final class LatticeFit {
     }
     int size = names.size();
     Budget budget = new Budget(engine, "use --method pseudo");
-    int[] unknown = new int[terms.state().length];
-    Arrays.fill(unknown, Pairwise.MISSING);
     double[] start = independence();
     Map<String, Fit.Estimate> pseudo = Map.of();
     try {
@@ -101,25 +99,21 @@ public final class LatticeFit {
     } catch (NoJointException e) {
       notes.add("Pseudo-likelihood has no finite estimate.");
     }
-    budget.admit(
-        terms.graph(start, unknown),
-        Goal.LOG_Z,
-        USUAL_GRADIENTS * (2 * size + 1) + 2 * size * (size + 1));
+    LogLinearModel compiled = terms.compile(names, budget.engine());
+    ExactLikelihood likelihood =
+        new ExactLikelihood(budget, compiled, Patterns.of(new int[][] {terms.state()}));
+    double[] first = start;
+    budget.admit(compiled.graph(), USUAL_GRADIENTS, () -> likelihood.informationCost(first));
     double[][] guess = stiffened(regression.curvature(start));
-    Objective likelihood =
-        new Differences(
-            theta ->
-                budget.sum(terms.graph(theta, terms.state()), Goal.LOG_Z).logZ()
-                    - budget.sum(terms.graph(theta, unknown), Goal.LOG_Z).logZ(),
-            IntStream.range(0, size).mapToDouble(k -> 1 / Math.sqrt(guess[k][k])).toArray());
-    if (known < unknown.length) {
+    if (known < terms.state().length) {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
         start = highest(likelihood, start, DensePreconditioner.of(guess));
       }
       notes.add(FitResult.severalMaxima("Some sites are missing"));
     }
     Maximiser.Maximum top = maximiser(likelihood).maximise(start, DensePreconditioner.of(guess));
-    Sums fitted = budget.sum(terms.graph(top.theta(), unknown), Goal.MARGINALS);
+    Sums fitted =
+        budget.marginals(compiled.graph().structure().with(compiled.logValues(top.theta())));
     Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
     return new FitResult(
         estimates,
@@ -174,12 +168,11 @@ public final class LatticeFit {
         file -> write(file, estimates, value));
   }
 
-  /** The couplings are not quite 0, where the graph would have no edges and another plan. */
   private double[] independence() {
     double ones = IntStream.of(terms.state()).filter(level -> level == 1).sum();
-    return IntStream.range(0, names.size())
-        .mapToDouble(k -> k == 0 ? Math.log(ones / (known - ones)) : 0.001 * k)
-        .toArray();
+    double[] theta = new double[names.size()];
+    theta[0] = Math.log(ones / (known - ones));
+    return theta;
   }
 
   /** One site's worth of information keeps a guess positive definite. */

@@ -2,13 +2,13 @@ package dev.jointly.internal.fit;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoJointException;
-import dev.jointly.internal.engine.graph.CompensatedSum;
-import dev.jointly.internal.engine.graph.Factor;
-import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.compiled.BinaryTerms;
+import dev.jointly.internal.compiled.LogLinearModel;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.AutoLogisticBuilder;
 import dev.jointly.internal.model.Specification;
-import dev.jointly.internal.numerics.Vectors;
+import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.text.Words;
 import dev.jointly.model.LatticeBuilder;
 import java.util.ArrayList;
@@ -142,41 +142,21 @@ final class LatticeTerms {
     return combination;
   }
 
-  /** The kernel over the sites that are missing in a state, with the others fixed. */
-  FactorGraph graph(double[] theta, int[] fixed) {
-    int[] place = new int[fixed.length];
-    int free = 0;
-    for (int v = 0; v < fixed.length; v++) {
-      place[v] = fixed[v] < 0 ? free++ : -1;
-    }
-    List<Factor> factors = new ArrayList<>(3 * free);
-    double[] fields = new double[fixed.length];
-    for (int k = 0; k < theta.length; k++) {
+  /** The log-linear model over all the sites. */
+  LogLinearModel compile(List<String> names, ContractionEngine engine) {
+    BinaryTerms kernel =
+        new BinaryTerms(new int[state.length], Given.none(terms.getFirst().unit.variables()));
+    for (int k = 0; k < terms.size(); k++) {
       AutoLogistic unit = terms.get(k).unit;
-      Vectors.add(fields, theta[k], unit.intercepts());
-      for (int e = 0; e < unit.first().length; e++) {
-        int i = unit.first()[e];
-        int j = unit.second()[e];
-        double coupling = theta[k] * unit.slopeInFirst()[e];
-        if (fixed[i] >= 0) {
-          fields[j] += coupling * fixed[i];
-        } else if (fixed[j] >= 0) {
-          fields[i] += coupling * fixed[j];
-        } else {
-          factors.add(AutoLogistic.pairwise(place[i], place[j], coupling));
+      for (int v = 0; v < state.length; v++) {
+        if (unit.intercepts()[v] != 0) {
+          kernel.add(k, unit.intercepts()[v], v, BinaryTerms.NONE);
         }
       }
-    }
-    CompensatedSum constant = CompensatedSum.ZERO;
-    for (int v = 0; v < fixed.length; v++) {
-      if (fixed[v] < 0) {
-        factors.add(AutoLogistic.unary(place[v], fields[v]));
-      } else {
-        constant = constant.plus(fields[v] * fixed[v]);
+      for (int e = 0; e < unit.first().length; e++) {
+        kernel.add(k, unit.slopeInFirst()[e], unit.first()[e], unit.second()[e]);
       }
     }
-    int[] levels = new int[free];
-    Arrays.fill(levels, 2);
-    return new FactorGraph(levels, factors, constant.value());
+    return kernel.compile(names, new double[terms.size()], engine);
   }
 }

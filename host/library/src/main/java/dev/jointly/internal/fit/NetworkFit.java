@@ -4,12 +4,14 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
-import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.compiled.LogLinearModel;
+import dev.jointly.internal.compiled.LogPartition;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.numerics.DensePreconditioner;
 import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Penalty;
+import dev.jointly.internal.numerics.Preconditioner;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
@@ -29,7 +31,11 @@ public final class NetworkFit {
   /** The most parameters of an exact fit, whose information is a dense matrix. */
   private static final int MAX_EXACT = 4000;
 
-  private static final int USUAL_GRADIENTS = 30;
+  private static final int USUAL_GRADIENTS = 15;
+
+  /** As a preconditioner, the exact information saves about so many gradients. */
+  private static final int CHEAP_INFORMATION = 16;
+
   private static final String EXACT_ADVICE = "use --method pseudo, or a sparse --graph";
 
   private final NetworkData data;
@@ -120,20 +126,26 @@ public final class NetworkFit {
     }
     Budget budget = new Budget(engine, EXACT_ADVICE);
     Independence independence = new Independence(model, rows, penalty);
-    budget.admit(
-        new Moments(budget, model, generic()).graph(),
-        Goal.MARGINALS,
-        USUAL_GRADIENTS + TermCovariance.passes(model));
-    NetworkLikelihood likelihood = new NetworkLikelihood(budget, model, rows);
+    LogLinearModel compiled = model.compile(names, budget.engine());
+    ExactLikelihood likelihood = new ExactLikelihood(budget, compiled, rows);
+    double informationCost =
+        budget.admit(
+            compiled.graph(),
+            USUAL_GRADIENTS,
+            () -> likelihood.informationCost(independence.estimate()));
+    Maximiser maximiser = new Maximiser(likelihood, penalty, this::unbounded);
+    double[] start = start(budget, independence);
+    Optional<double[][]> curvature =
+        informationCost <= CHEAP_INFORMATION
+            ? Optional.of(likelihood.completeInformation(start))
+            : scatter(rows);
     Maximiser.Maximum top =
-        new Maximiser(likelihood, penalty, this::unbounded)
-            .maximise(
-                start(budget, independence), likelihood.scatter(penalty).orElse(independence));
+        maximiser.maximise(start, preconditioner(curvature).orElse(independence));
     notes.addAll(FitResult.emptyCells(0, rows.only(false).rows()));
     if (rows.only(false).rows() > 0) {
       notes.add(FitResult.severalMaxima("Some cells are empty"));
     }
-    Moments.Means fitted = new Moments(budget, model, top.theta()).means();
+    LogPartition.Evaluation fitted = likelihood.sums(top.theta());
     double degrees = 0;
     for (int t = 0; t < model.size(); t++) {
       boolean dropped = penalty.lasso()[t] > 0 && top.theta()[t] == 0;
@@ -145,7 +157,7 @@ public final class NetworkFit {
         Optional.of(FitResult.likelihood(top.value(), fitted.logZ(), degrees, rows.rows())),
         OptionalDouble.empty(),
         rows.rows(),
-        shares(fitted.terms()));
+        shares(fitted.gradient()));
   }
 
   /** By joint pseudo-likelihood, with sandwich standard errors. */
@@ -188,9 +200,31 @@ public final class NetworkFit {
         List.of());
   }
 
-  /** Parameters that all differ, so that their plan is the one that the fit will use. */
-  private double[] generic() {
-    return IntStream.rangeClosed(1, model.size()).mapToDouble(t -> 1.0 / t).toArray();
+  /**
+   * N times the terms' sample covariance, which needs no sum and is near a good fit's information.
+   */
+  private Optional<double[][]> scatter(Patterns rows) {
+    Patterns complete = rows.only(true);
+    if (complete.list().size() < 3 * model.size()) {
+      return Optional.empty();
+    }
+    double[][] scatter = new double[model.size()][model.size()];
+    double[] totals = new double[model.size()];
+    double share = (double) rows.rows() / complete.rows();
+    for (Patterns.Pattern row : complete.list()) {
+      double[] terms = model.terms(row.state());
+      Vectors.add(totals, row.count(), terms);
+      Vectors.addOuter(scatter, share * row.count(), terms, terms);
+    }
+    Vectors.addOuter(scatter, -share / complete.rows(), totals, totals);
+    return Optional.of(scatter);
+  }
+
+  private Optional<Preconditioner> preconditioner(Optional<double[][]> curvature) {
+    return curvature
+        .map(matrix -> DensePreconditioner.of(penalty.stiffen(matrix)))
+        .filter(dense -> dense.factor().isPositiveDefinite())
+        .map(Preconditioner.class::cast);
   }
 
   /** Near the pseudo-likelihood estimate, which a slight ridge keeps finite. */

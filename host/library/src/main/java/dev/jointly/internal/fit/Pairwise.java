@@ -1,5 +1,13 @@
 package dev.jointly.internal.fit;
 
+import dev.jointly.internal.compiled.LogLinearModel;
+import dev.jointly.internal.engine.graph.GraphStructure;
+import dev.jointly.internal.engine.graph.SufficientStatistics;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * The terms of a pairwise model, whose log kernel is Σ θ·T. First come the indicators of each
  * variable's levels after its first, and then each edge's product of two scores.
@@ -44,8 +52,39 @@ record Pairwise(double[][] scores, int[] first, int[] second, int[] starts) {
     return starts[scores.length] + edge;
   }
 
-  boolean isComplete() {
-    return 2L * edges() == (long) variables() * (variables() - 1);
+  /** The model with a table for each variable and each edge. */
+  LogLinearModel compile(List<String> names, ContractionEngine engine) {
+    int[][] scopes = new int[variables() + edges()][];
+    Arrays.setAll(
+        scopes,
+        f ->
+            f < variables()
+                ? new int[] {f}
+                : new int[] {first[f - variables()], second[f - variables()]});
+    GraphStructure structure =
+        GraphStructure.untied(IntStream.range(0, variables()).map(this::levels).toArray(), scopes);
+    SufficientStatistics.Builder statistics =
+        SufficientStatistics.builder(structure.entries(), size());
+    for (int v = 0; v < variables(); v++) {
+      for (int level = 1; level < levels(v); level++) {
+        statistics.add(structure.offset(v) + level, term(v, level), 1);
+      }
+    }
+    for (int e = 0; e < edges(); e++) {
+      int entry = structure.offset(variables() + e);
+      for (double a : scores[first[e]]) {
+        for (double b : scores[second[e]]) {
+          statistics.add(entry++, edgeTerm(e), a * b);
+        }
+      }
+    }
+    return new LogLinearModel(
+        names,
+        new double[size()],
+        structure,
+        new double[structure.entries()],
+        statistics.build(),
+        engine);
   }
 
   /** The terms at a state in which nothing is missing. */

@@ -20,7 +20,9 @@ public record Maximiser(
   /** A squared Newton decrement: the last step, which is taken, is 1e-4 standard errors. */
   static final double ACCEPTED = 1e-8;
 
-  private static final double AIM = ACCEPTED / 100;
+  /** The quasi-Newton decrement at which iterations stop, and the information is formed. */
+  public static final double TOLERANCE = ACCEPTED / 100;
+
   private static final int ROUNDS = 12;
   private static final int STEPS_IN_A_ROUND = 120;
 
@@ -73,7 +75,7 @@ public record Maximiser(
     Point point = at(start);
     Preconditioner metric = first;
     for (int round = 0; round < ROUNDS; round++) {
-      Stop stop = climb(point, metric, AIM, STEPS_IN_A_ROUND);
+      Stop stop = climb(point, metric, TOLERANCE, STEPS_IN_A_ROUND);
       point = stop.point;
       Optional<double[][]> information = objective.information(point.theta);
       if (information.isEmpty()) {
@@ -173,7 +175,7 @@ public record Maximiser(
       double[] slanted =
           Vectors.add(top.theta.clone(), 0.1, Vectors.only(generic(direction.length), top.free));
       Point start = at(Vectors.add(slanted, side / Vectors.largest(direction), direction));
-      Point end = climb(start, metric, AIM, STEPS_IN_A_ROUND).point;
+      Point end = climb(start, metric, TOLERANCE, STEPS_IN_A_ROUND).point;
       if (end.height > top.height + GAIN) {
         return Optional.of(end);
       }
@@ -189,9 +191,9 @@ public record Maximiser(
 
   /** A finite maximum is found again from a point a little way back. One at infinity is not. */
   private Maximum withoutInformation(Point start, Preconditioner metric) {
-    Stop near = climb(start, metric, AIM, 50 * STEPS_IN_A_ROUND);
+    Stop near = climb(start, metric, TOLERANCE, 50 * STEPS_IN_A_ROUND);
     Point back = at(Vectors.add(near.point.theta.clone(), -0.05, near.point.theta));
-    Stop nearer = climb(back, metric, AIM / 100, 50 * STEPS_IN_A_ROUND);
+    Stop nearer = climb(back, metric, TOLERANCE / 100, 50 * STEPS_IN_A_ROUND);
     double[] drift = Vectors.add(nearer.point.theta.clone(), -1, near.point.theta);
     if (near.arrived && Vectors.largest(drift) > 0.1) {
       throw failure.apply(drift);
@@ -208,7 +210,9 @@ public record Maximiser(
     Point point = start;
     for (int step = 0; step < steps; step++) {
       double[] direction = secants.direction(point.ascent, point.free);
-      if (Vectors.dot(direction, point.ascent) < aim) {
+      double decrement = Vectors.dot(direction, point.ascent);
+      objective.progress(decrement);
+      if (decrement < aim) {
         return new Stop(point, true);
       }
       double reach = Math.max(2, Vectors.largest(point.theta));

@@ -20,6 +20,9 @@ public interface Objective {
         .map(factor -> factor.solve(gradient));
   }
 
+  /** Hears the squared quasi-Newton decrement at each iterate, which falls to 0 at a maximum. */
+  default void progress(double decrement) {}
+
   /** The standard error past which the information may be none, even short of the maximum. */
   default double flat() {
     // Where the likelihood rises for ever, the information equals the squared Newton decrement.

@@ -1,6 +1,5 @@
 package dev.jointly.internal.fit;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -122,33 +121,13 @@ class DerivativesTest {
   }
 
   @Test
-  void theCovarianceOfTheTermsMatchesEnumeration() {
-    for (Pairwise model : models()) {
-      double[] theta = random.doubles(model.size(), -1, 1).toArray();
-      theta[model.size() - 1] = 0;
-      double total = mass(model, theta, unknown(model));
-      double[] means = new double[theta.length];
-      double[][] expected = new double[theta.length][theta.length];
-      for (int[] state : completions(model, unknown(model))) {
-        double chance = mass(model, theta, state) / total;
-        Vectors.add(means, chance, model.terms(state));
-        Vectors.addOuter(expected, chance, model.terms(state), model.terms(state));
-      }
-      Vectors.addOuter(expected, -1, means, means);
-      double[][] found = TermCovariance.of(new Moments(budget, model, theta));
-      for (int k = 0; k < theta.length; k++) {
-        assertArrayEquals(expected[k], found[k], 1e-13);
-      }
-    }
-  }
-
-  @Test
   void theLikelihoodSumsMissingCellsOut() {
     for (Pairwise model : models()) {
       double[] theta = random.doubles(model.size(), -1, 1).toArray();
       Patterns rows = rows(model, 0.3);
       double total = mass(model, theta, unknown(model));
-      Objective likelihood = new NetworkLikelihood(budget, model, rows);
+      Objective likelihood =
+          new ExactLikelihood(budget, model.compile(List.of(), budget.engine()), rows);
       assertEquals(
           rows.list().stream()
               .mapToDouble(row -> row.count() * Math.log(mass(model, theta, row.state()) / total))

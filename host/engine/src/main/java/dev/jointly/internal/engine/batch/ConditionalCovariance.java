@@ -1,9 +1,8 @@
 package dev.jointly.internal.engine.batch;
 
 import dev.jointly.internal.engine.graph.GraphStructure;
-import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.engine.graph.StatisticRows;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
-import dev.jointly.internal.engine.moments.StatisticCovariance;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ final class ConditionalCovariance {
 
   private final Conditioning conditioning;
   private final double[] logValues;
+  private final GraphBatch.Covariance covarianceOf;
 
   /** X by rows: for each entry, the parameters that it depends on, and its coefficients. */
   private final int[][] parametersOf;
@@ -38,23 +38,18 @@ final class ConditionalCovariance {
   private double[] coefficients = new double[16];
   private int count;
 
-  ConditionalCovariance(Conditioning conditioning, double[] logValues, SufficientStatistics x) {
+  ConditionalCovariance(
+      Conditioning conditioning,
+      double[] logValues,
+      SufficientStatistics x,
+      GraphBatch.Covariance covarianceOf) {
     this.conditioning = conditioning;
     this.logValues = logValues;
-    int[][] columns = new int[x.parameters()][];
-    Arrays.setAll(columns, x::columnEntries);
-    parametersOf = Incidence.invert(x.entries(), columns);
-    coefficientsOf = new double[x.entries()][];
-    Arrays.setAll(coefficientsOf, entry -> new double[parametersOf[entry].length]);
-    int[] filled = new int[x.entries()];
-    for (int parameter = 0; parameter < columns.length; parameter++) {
-      double[] values = x.columnValues(parameter);
-      for (int i = 0; i < values.length; i++) {
-        int entry = columns[parameter][i];
-        coefficientsOf[entry][filled[entry]++] = values[i];
-      }
-    }
-    total = new double[columns.length][columns.length];
+    this.covarianceOf = covarianceOf;
+    StatisticRows rows = StatisticRows.of(x);
+    parametersOf = rows.present();
+    coefficientsOf = rows.values();
+    total = new double[x.parameters()][x.parameters()];
   }
 
   /** Adds a row, which must be possible. */
@@ -182,7 +177,7 @@ final class ConditionalCovariance {
     for (int i = 0; i < count; i++) {
       x.add(entries[i], Arrays.binarySearch(used, parameters[i]), coefficients[i]);
     }
-    double[][] covariance = StatisticCovariance.of(graph, own, x.build());
+    double[][] covariance = covarianceOf.of(graph, own, x.build());
     for (int j = 0; j < used.length; j++) {
       for (int k = 0; k <= j; k++) {
         total[used[j]][used[k]] += weight * covariance[j][k];

@@ -16,6 +16,12 @@ import org.jspecify.annotations.Nullable;
  * marginals of zero. Log values are never NaN or positive infinity.
  */
 public final class GraphBatch {
+  /** The covariance of one graph's statistics, whose methods are themselves built on batches. */
+  public interface Covariance {
+    /** At some log values. */
+    double[][] of(CompiledGraph graph, double[] logValues, SufficientStatistics x);
+  }
+
   /** What rows of evidence need, and parameter vectors do not. */
   private record ForEvidence(Conditioning conditioning, BatchedGraph indicated) {}
 
@@ -91,14 +97,21 @@ public final class GraphBatch {
   /**
    * The weighted sum over rows of the covariance of the sufficient statistics given the row: the
    * missing information. A row that is complete or impossible adds nothing.
+   *
+   * @param large for the connected sets of missing variables that are too large to enumerate
    */
   public double[][] conditionalCovariance(
-      double[] logValues, SufficientStatistics x, int[][] evidence, double[] weights) {
+      double[] logValues,
+      SufficientStatistics x,
+      int[][] evidence,
+      double[] weights,
+      Covariance large) {
     check(evidence);
     ExecutionContext context = graph.engine().context().started();
     double[] masses =
         hasZeros(logValues) ? logMasses(logValues, evidence) : new double[evidence.length];
-    ConditionalCovariance sum = new ConditionalCovariance(forEvidence().conditioning, logValues, x);
+    ConditionalCovariance sum =
+        new ConditionalCovariance(forEvidence().conditioning, logValues, x, large);
     for (int m = 0; m < evidence.length; m++) {
       context.checkLimits("the missing information");
       if (weights[m] != 0 && masses[m] > Double.NEGATIVE_INFINITY) {

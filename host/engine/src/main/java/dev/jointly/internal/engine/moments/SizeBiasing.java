@@ -4,7 +4,6 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.Incidence;
 import dev.jointly.internal.engine.graph.UnionFind;
-import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import java.util.ArrayList;
@@ -98,13 +97,10 @@ final class SizeBiasing {
     return postorder;
   }
 
-  /** What one sum of the wider graph costs, which is infinite if it has no plan. */
+  /** What one gradient of the wider graph costs, which is infinite if it has no plan. */
   double cost() {
-    // Distinct values keep every axis of every table.
-    double[] generic = new double[graph.structure().entries()];
-    Arrays.setAll(generic, entry -> entry);
     try {
-      return graph.engine().plan(graph.structure().with(generic), Goal.LOG_Z).work().cost();
+      return graph.plan(true).work().cost();
     } catch (NoAnswerException e) {
       return Double.POSITIVE_INFINITY;
     }

@@ -3,7 +3,6 @@ package dev.jointly.internal.engine.moments;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
-import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Orderings;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
@@ -86,9 +85,9 @@ public final class StatisticCovariance {
     statistics = x;
     double tilts = FactorTilting.passes(graph.structure(), x);
     if (tilts > FEW_PASSES) {
-      Plan plan = engine.plan(graph.structure().with(logValues), Goal.LOG_Z);
-      gradientCost = Math.max(GRADIENT * plan.work().cost(), Double.MIN_NORMAL);
-      gradientSeconds = GRADIENT * plan.choice().predicted();
+      Plan plan = graph.plan(true);
+      gradientCost = Math.max(plan.work().cost(), Double.MIN_NORMAL);
+      gradientSeconds = plan.choice().predicted();
       boolean spread = tilts > (double) SPREAD * x.parameters();
       if (Monomials.span(graph.structure(), logValues)) {
         offerBinary(new Monomials(graph.structure()), spread);
@@ -231,7 +230,7 @@ public final class StatisticCovariance {
     UntiedModel model = new UntiedModel(graph.structure(), logValues, statistics);
     return Orderings.elimination(model.structure.levels(), model.structure.scopes())
         .map(order -> new SizeBiasing(model, order, engine))
-        .filter(method -> GRADIENT * method.cost() * model.statistics() < tilts * gradientCost)
+        .filter(method -> method.cost() * model.statistics() < tilts * gradientCost)
         .map(method ->
             method.covariance(untied(model).logZAndMarginals(model.logValues).marginals()));
   }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.engine.moments;
 
 import dev.jointly.internal.engine.graph.GraphStructure;
-import dev.jointly.internal.engine.graph.Incidence;
+import dev.jointly.internal.engine.graph.StatisticRows;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -15,10 +15,7 @@ final class UntiedModel {
   /** For each entry, the entry of the tied tables that it copies. */
   private final int[] source;
 
-  /** For each tied entry, the statistics that are not zero there, ascending, and their values. */
-  private final int[][] present;
-
-  private final double[][] values;
+  private final StatisticRows rows;
 
   UntiedModel(GraphStructure tied, double[] tiedLogValues, SufficientStatistics statistics) {
     this.statistics = statistics;
@@ -30,18 +27,7 @@ final class UntiedModel {
       }
     }
     logValues = IntStream.of(source).mapToDouble(entry -> tiedLogValues[entry]).toArray();
-    int[][] columns = new int[statistics.parameters()][];
-    Arrays.setAll(columns, statistics::columnEntries);
-    present = Incidence.invert(tied.entries(), columns);
-    values = new double[present.length][];
-    Arrays.setAll(values, entry -> new double[present[entry].length]);
-    int[] filled = new int[present.length];
-    for (int k = 0; k < columns.length; k++) {
-      double[] column = statistics.columnValues(k);
-      for (int i = 0; i < column.length; i++) {
-        values[columns[k][i]][filled[columns[k][i]]++] = column[i];
-      }
-    }
+    rows = StatisticRows.of(statistics);
   }
 
   int factors() {
@@ -54,17 +40,13 @@ final class UntiedModel {
 
   /** The statistics that have a part in a factor, ascending. */
   int[] statistics(int factor) {
-    return IntStream.range(0, structure.size(factor))
-        .flatMap(i -> IntStream.of(present[source[structure.offset(factor) + i]]))
-        .sorted()
-        .distinct()
-        .toArray();
+    return rows.presentAt(
+        Arrays.copyOfRange(source, structure.offset(factor), structure.offset(factor + 1)));
   }
 
   /** A statistic's value at one entry. */
   double value(int statistic, int entry) {
-    int found = Arrays.binarySearch(present[source[entry]], statistic);
-    return found < 0 ? 0 : values[source[entry]][found];
+    return rows.value(source[entry], statistic);
   }
 
   /**
@@ -96,7 +78,7 @@ final class UntiedModel {
 
   /** How far each statistic's mean moves between two sets of marginals. */
   double[] shift(double[] from, double[] to) {
-    double[] tied = new double[present.length];
+    double[] tied = new double[statistics.entries()];
     for (int entry = 0; entry < source.length; entry++) {
       tied[source[entry]] += to[entry] - from[entry];
     }
