@@ -1,16 +1,13 @@
 package dev.jointly;
 
 import dev.jointly.fit.Fit;
-import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.fit.FamilyFit;
 import dev.jointly.internal.fit.LatticeFit;
-import dev.jointly.internal.fit.Members;
 import dev.jointly.internal.fit.NetworkFit;
 import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.CheckedJoint;
 import dev.jointly.internal.quadrature.Integral;
 import dev.jointly.mcmc.Calibration;
@@ -190,21 +187,14 @@ public final class Jointly implements AutoCloseable {
    * member.
    */
   public Fit fitJoint(Model family, Data data, Map<String, String> start, JointOptions options) {
-    ContractionEngine engine = summer();
-    Variables variables = family.specification().variables();
-    Members members =
-        given -> {
-          Map<String, String> values = variables.values(given.fixed(), given.point());
-          Distribution member =
-              distribution(family, options.withOrder(List.of()).withGiven(values));
-          Distribution.Normalised normalised = member.normalise(engine);
-          return new Members.Member(
-              normalised.logZ().value(),
-              point -> member.logKernel(point, engine) - normalised.logMass());
-        };
-    Compatibility verdict = Checker.forFitting(family.specification(), options.assumeCompatible());
-    return new FamilyFit(family.specification(), verdict, data.table())
-        .exact(members, engine, start);
+    return new FamilyFit(
+            family.specification(),
+            data.table(),
+            options.accuracy(),
+            options.assumeCompatible(),
+            options.assumeProper(),
+            summer())
+        .exact(start);
   }
 
   /** Draws from a model's posterior, until every ESS is at least 1,000 and R̂ at most 1.01. */

@@ -1,90 +1,158 @@
 package dev.jointly.internal.fit;
 
 import dev.jointly.error.JointlyException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.model.variable.Given;
+import dev.jointly.internal.compatibility.Expanded;
+import dev.jointly.internal.compiled.family.FamilyKernel;
+import dev.jointly.internal.compiled.family.FreeParameters;
+import dev.jointly.internal.compiled.family.Integration;
+import dev.jointly.internal.compiled.family.LogMass;
+import dev.jointly.internal.compiled.family.ParameterMap;
+import dev.jointly.internal.compiled.family.ParameterRegion;
+import dev.jointly.internal.compiled.family.Tape;
+import dev.jointly.internal.compiled.family.WeightedRows;
+import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.numerics.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Each row's exact log-likelihood in a family, with its empty cells summed or integrated out. */
-final class FamilyLikelihood {
-  /** A fit whose maximum has a joint meets few parameters that have none. */
+/**
+ * A family's exact log-likelihood, Σ log ∫ exp K(known, y) dy − Σ log ∫ exp K, where y is a row's
+ * empty cells. There is one {@link LogMass} for each pattern of empty cells, and one for the
+ * normalising constants.
+ */
+final class FamilyLikelihood implements ScoredLikelihood {
+  /** An ascent whose maximum has a joint meets few parameters that have none. */
   private static final int MAX_REFUSALS = 40;
 
-  private final Members members;
-  private final Budget budget;
+  /** In closed form a refusal costs next to nothing, so ten times as many are borne. */
+  private static final int MAX_CHEAP_REFUSALS = 400;
+
+  private final ConditionalSet set;
   private final FamilyRows rows;
-  private final List<double[]> filled;
-
-  /** The rows that share their covariates, and so their joint. */
-  private final Map<double[], List<Integer>> byCovariates = new TreeMap<>(Arrays::compare);
-
+  private final Budget budget;
+  private final Integration settings;
+  private final double[] origin;
+  private final FamilyKernel kernel;
+  private final ParameterMap map;
+  private final ParameterRegion region;
+  private final LogMass normalisers;
+  private final List<LogMass> patterns = new ArrayList<>();
   private int refusals;
-  private String refusal = "some row is impossible";
+  private Message refusal = Message.plain("some row is impossible");
 
-  FamilyLikelihood(Members members, Budget budget, FamilyRows rows) {
-    this.members = members;
-    this.budget = budget;
+  FamilyLikelihood(
+      ConditionalSet set,
+      FreeParameters parameters,
+      FamilyCoordinates coordinates,
+      FamilyRows rows,
+      Integration settings,
+      Budget budget) {
+    this.set = set;
     this.rows = rows;
-    filled = rows.filled();
-    for (int r = 0; r < filled.size(); r++) {
-      double[] covariates = filled.get(r).clone();
-      IntStream.of(rows.modelled()).forEach(v -> covariates[v] = Double.NaN);
-      byCovariates.computeIfAbsent(covariates, _ -> new ArrayList<>()).add(r);
-    }
+    this.settings = settings;
+    this.budget = budget;
+    origin = rows.origin();
+    double[] anchor = Expanded.reference(set);
+    Arrays.setAll(anchor, v -> origin[v] == 0 ? anchor[v] : 0);
+    kernel = new FamilyKernel(set, parameters, origin, anchor);
+    map = coordinates.map().then(kernel.naturalParameters());
+    region = new ParameterRegion(set, kernel, rows.rows(), settings.assumeCompatible());
+    normalisers = new LogMass(kernel, rows.modelled(), centred(rows.rows()), settings);
+    rows.patterns()
+        .forEach((empty, own) -> patterns.add(new LogMass(kernel, empty, centred(own), settings)));
   }
 
-  /** The rows' logs, which are negative infinity if these parameters give no joint. */
-  double[] rowLogs(double[] parameters) {
-    double[] logs = new double[filled.size()];
-    for (Map.Entry<double[], List<Integer>> group : byCovariates.entrySet()) {
+  private WeightedRows centred(WeightedRows plain) {
+    return Vectors.largest(origin) == 0 ? plain : plain.map((v, _, cell) -> cell - origin[v]);
+  }
+
+  /** Whether it takes no quadrature. */
+  boolean isClosedForm() {
+    return normalisers.isClosedForm();
+  }
+
+  /** Whether the parameters separate from the variables in every term. */
+  boolean isExponentialFamily() {
+    return kernel.isExponentialFamily();
+  }
+
+  /** The coefficients of the sufficient statistics. */
+  double[] naturalParameters(double[] coordinates) {
+    double[] point = map.point(coordinates);
+    double[] natural = new double[kernel.naturalParameters().size()];
+    Arrays.setAll(natural, j -> point[kernel.naturalParameters().get(j).slot()]);
+    return natural;
+  }
+
+  @Override
+  public Evaluation at(double[] coordinates, boolean information) {
+    budget.check();
+    int size = information ? coordinates.length : 0;
+    double[][] expected = new double[size][size];
+    double[][] observed = new double[size][size];
+    Tape tape = new Tape(map, coordinates, information ? Tape.Order.HESSIAN : Tape.Order.GRADIENT);
+    try {
+      region.require(tape.point());
+      normalisers.addTo(tape, -1, expected);
+      patterns.forEach(pattern -> pattern.addTo(tape, 1, observed));
+    } catch (JointlyException e) {
       budget.check();
-      try {
-        Members.Member joint = member(group.getKey(), parameters);
-        Map<double[], Double> known = new TreeMap<>(Arrays::compare);
-        for (int r : group.getValue()) {
-          logs[r] = known.computeIfAbsent(rows.points().get(r), _ -> rowLog(joint, r, parameters));
-        }
-      } catch (JointlyException e) {
-        refusal = String.valueOf(e.getMessage());
-        if (++refusals > MAX_REFUSALS) {
-          throw new NoAnswerException(
-              "the fit has not converged: the likelihood keeps rising towards parameters whose"
-                  + " joint cannot be computed. For the latest: "
-                  + refusal);
-        }
-        Arrays.fill(logs, Double.NEGATIVE_INFINITY);
-        break;
+      refusal = e.message();
+      if (++refusals > (isClosedForm() ? MAX_CHEAP_REFUSALS : MAX_REFUSALS)) {
+        refusals = 0;
+        throw new NoAnswerException(
+            Message.of(
+                "the fit has not converged: the likelihood keeps rising towards parameters whose"
+                    + " joint cannot be computed. For the latest: %s",
+                refusal));
+      }
+      return Evaluation.none(coordinates.length);
+    }
+    // Louis's identity: the observed information is that of complete data less the missing one.
+    for (int k = 0; k < size; k++) {
+      for (int l = 0; l < size; l++) {
+        expected[k][l] = -expected[k][l];
+        observed[k][l] = expected[k][l] - observed[k][l] - tape.hessian()[k][l];
       }
     }
-    return logs;
+    return new Evaluation(tape.value(), tape.error(), tape.gradient(), expected, observed).orNone();
   }
 
-  /** p(known) = p(known, y) / p(y | known), at any values y of the empty cells. */
-  private double rowLog(Members.Member joint, int r, double[] parameters) {
-    double[] row = rows.points().get(r);
-    double[] point = FamilyRows.merged(filled.get(r), parameters);
-    return joint.logDensity().applyAsDouble(point)
-        - (rows.isComplete(row) ? 0 : member(row, parameters).logDensity().applyAsDouble(point));
+  @Override
+  public void progress(double decrement) {
+    budget.progress(decrement);
   }
 
-  private Members.Member member(double[] fixed, double[] parameters) {
-    return members.at(new Given(FamilyRows.merged(fixed, parameters)));
-  }
-
-  /** Log Z, or NaN if it differs between the rows. */
-  double logZ(double[] parameters) {
-    return byCovariates.size() == 1
-        ? member(byCovariates.keySet().iterator().next(), parameters).logZ()
-        : Double.NaN;
+  /** Forgets how many points had no joint, before an ascent from another start. */
+  void restart() {
+    refusals = 0;
   }
 
   /** Why the latest parameters that gave no joint did not. */
-  String refusal() {
+  Message refusal() {
     return refusal;
+  }
+
+  /** Log Z = −log p(y⁰), or NaN if it differs between the rows or is not finite. */
+  double logZ(double[] coordinates) {
+    if (IntStream.of(Tables.without(rows.columns(), rows.modelled()))
+        .anyMatch(v -> rows.summary(v).min() < rows.summary(v).max())) {
+      return Double.NaN;
+    }
+    double[] reference = Expanded.reference(set);
+    WeightedRows row =
+        rows.rows()
+            .select(new int[] {0})
+            .map((v, _, cell) -> Tables.indexOf(rows.modelled(), v) < 0 ? cell : reference[v]);
+    Tape tape = new Tape(map, coordinates, Tape.Order.VALUE);
+    normalisers.addTo(tape, 1.0 / rows.count(), new double[0][]);
+    new LogMass(kernel, new int[0], centred(row), settings)
+        .addTo(tape, -1 / row.weight(0), new double[0][]);
+    return Double.isFinite(tape.value()) ? tape.value() : Double.NaN;
   }
 }

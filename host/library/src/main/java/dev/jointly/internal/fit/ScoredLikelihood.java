@@ -1,0 +1,38 @@
+package dev.jointly.internal.fit;
+
+import dev.jointly.internal.numerics.Vectors;
+
+/** A log-likelihood with analytic derivatives, in coordinates of any scale. */
+@FunctionalInterface
+interface ScoredLikelihood {
+  /**
+   * Its value at a point, with the derivatives that were asked for.
+   *
+   * @param value negative infinity where there is no model
+   * @param error an estimate of the absolute error in the value
+   * @param expected Fisher's information of complete data, which is never indefinite
+   * @param observed minus the Hessian
+   */
+  record Evaluation(
+      double value, double error, double[] gradient, double[][] expected, double[][] observed) {
+    static Evaluation none(int size) {
+      double[][] zeros = new double[size][size];
+      return new Evaluation(Double.NEGATIVE_INFINITY, 0, new double[size], zeros, zeros);
+    }
+
+    /** This, unless some number in it is not finite. */
+    Evaluation orNone() {
+      double sum = value + Vectors.largest(gradient);
+      for (int k = 0; k < observed.length; k++) {
+        sum += Vectors.largest(observed[k]) + Vectors.largest(expected[k]);
+      }
+      return Double.isFinite(sum) ? this : none(gradient.length);
+    }
+  }
+
+  /** Evaluates it, with the gradient, and with both informations if they are wanted. */
+  Evaluation at(double[] coordinates, boolean information);
+
+  /** Hears the squared Newton decrement at each iterate. */
+  default void progress(double decrement) {}
+}
