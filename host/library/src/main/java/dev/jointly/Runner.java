@@ -23,7 +23,7 @@ import java.util.function.Function;
 final class Runner {
   private final Scheduler scheduler;
   private final Optional<Cluster> cluster;
-  private final Optional<CheckpointStore> journal;
+  private final Optional<CheckpointStore> store;
   private final Engine engine;
   private final ExecutionContext context;
   private final Settings settings;
@@ -33,21 +33,21 @@ final class Runner {
   Runner(Settings settings, Optional<Cluster> cluster) {
     this.settings = settings;
     this.cluster = settings.backend().equals(Cluster.BACKEND) ? cluster : Optional.empty();
-    journal = settings.checkpoint().map(checkpoint -> journal(checkpoint, settings));
+    store = settings.checkpoint().map(checkpoint -> store(checkpoint, settings));
     Workers workers = new Workers(settings.threads());
     double maxSeconds = Units.seconds(settings.maxTime());
     scheduler = new Scheduler(settings.backend(), workers, settings.oneOff());
     context =
         new ExecutionContext(
             workers, settings.backend(), settings.oneOff(), settings.maxMemory(), maxSeconds);
-    engine = new Engine(scheduler, settings.maxMemory(), maxSeconds, this.cluster, journal);
+    engine = new Engine(scheduler, settings.maxMemory(), maxSeconds, this.cluster, store);
   }
 
-  private static CheckpointStore journal(Checkpoint checkpoint, Settings settings) {
-    CheckpointHeader heading =
+  private static CheckpointStore store(Checkpoint checkpoint, Settings settings) {
+    CheckpointHeader header =
         CheckpointHeader.of(
             settings.backend(), settings.maxMemory(), checkpoint.question(), checkpoint.inputs());
-    return new CheckpointStore(checkpoint.file(), heading, System::nanoTime);
+    return new CheckpointStore(checkpoint.file(), header, System::nanoTime);
   }
 
   Settings settings() {
@@ -151,7 +151,7 @@ final class Runner {
 
   private void release() {
     try (scheduler) {
-      journal.ifPresent(CheckpointStore::flush);
+      store.ifPresent(CheckpointStore::flush);
     }
   }
 }

@@ -7,7 +7,7 @@ package dev.jointly.kernels;
  */
 public interface DensePass {
   /** {@link #exp} takes an argument beyond ±this as ±this, so its results are normal doubles. */
-  double REACH = 700;
+  double MAX_ARGUMENT = 700;
 
   /** Sets {@code out}, which is none of the columns, to Xv. */
   void times(double[][] columns, int rows, double[] v, double[] out);

@@ -18,7 +18,7 @@ public interface HeatBath {
   int SQUARINGS = 8;
 
   /** The series' argument goes no further, since a uniform number cannot tell e⁻³⁷ from 0. */
-  double REACH = 37.0 / (1 << SQUARINGS);
+  double MAX_ARGUMENT = 37.0 / (1 << SQUARINGS);
 
   /** The bits of 1.0, which make 52 random bits a number from 1 to 2. */
   long ONE = 0x3ffL << 52;
@@ -49,9 +49,10 @@ public interface HeatBath {
    * @param levels 0 or 1, by site and then by particle
    * @param components the component of the mixture whose prior each particle has
    * @param logRatios log(f/q), which gains each change in the log weight
-   * @param older with {@code newer}, the state of Vigna's xorshift128+ for each particle
+   * @param state0 with {@code state1}, the state of Vigna's xorshift128+ for each particle
    */
-  record Tile(double[] levels, int[] components, double[] logRatios, long[] older, long[] newer) {}
+  record Tile(
+      double[] levels, int[] components, double[] logRatios, long[] state0, long[] state1) {}
 
   /** Updates each site in turn. */
   void sweep(Sites sites, double beta, Tile tile);

@@ -15,7 +15,7 @@ public interface ProbitPass {
   int BLOCK = 512;
 
   /** Past this value of sη the slope is 0, so that no product with it is subnormal. */
-  double CERTAIN = 35;
+  double MAX_SIGNED_PREDICTOR = 35;
 
   /** What a pass leaves for each row: η, and the term's slope in η, s·φ(η)/Φ(sη). */
   record Rows(double[] eta, double[] slopes, double[] scratch) {

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  */
 public interface Scan {
   /** The least entry for which {@link #agree} can neither overflow nor underflow. */
-  double LEAST = 1e-60;
+  double MIN_ENTRY = 1e-60;
 
   /**
    * Where one table's tiles are. A tile's rows are contiguous. Offsets count entries.
@@ -19,7 +19,7 @@ public interface Scan {
    */
   record Tiles(MemorySegment table, int width, int stride, int[] starts) {}
 
-  /** Whether each run of {@code width} entries sums to 1, and none is below {@link #LEAST}. */
+  /** Whether each run of {@code width} entries sums to 1, and none is below {@link #MIN_ENTRY}. */
   boolean isStochastic(MemorySegment table, int width, double tolerance);
 
   /**

@@ -31,23 +31,23 @@ import jcuda.driver.JCudaDriver;
  */
 final class Context implements AutoCloseable {
   /** A kernel that is ready to launch, and the shared memory that each of its blocks needs. */
-  record Routine(String name, CUfunction function, int sharedBytes) {}
+  record KernelFunction(String name, CUfunction function, int sharedBytes) {}
 
   /** CUDA 12.0, whose PTX the jar carries. */
-  private static final int OLDEST_DRIVER = 12_000;
+  private static final int MIN_DRIVER_VERSION = 12_000;
 
   /** The architecture for which every kernel has PTX. */
-  static final int OLDEST_CARD = 60;
+  static final int MIN_COMPUTE_CAPABILITY = 60;
 
   /** A kernel that wants more shared memory than this has to say so first. */
-  private static final int SHARED_BYTES_UNASKED = 48 << 10;
+  private static final int DEFAULT_SHARED_BYTES = 48 << 10;
 
   final String name;
 
   /** The compute capability, as in {@code sm_90}. */
   final int architecture;
 
-  final int mostSharedBytes;
+  final int maxSharedBytes;
   final LaunchBudget budget;
 
   private final CUdevice device = new CUdevice();
@@ -59,7 +59,7 @@ final class Context implements AutoCloseable {
   Context() {
     int[] version = new int[1];
     check("cuDriverGetVersion", status(() -> JCudaDriver.cuDriverGetVersion(version)));
-    if (version[0] < OLDEST_DRIVER) {
+    if (version[0] < MIN_DRIVER_VERSION) {
       throw new BackendException(
           "the NVIDIA driver is too old: it supports CUDA %s.%s, and 12.0 (driver 525) is needed"
               .formatted(version[0] / 1000, version[0] % 1000 / 10));
@@ -80,12 +80,12 @@ final class Context implements AutoCloseable {
     architecture =
         10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
             + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    if (architecture < OLDEST_CARD) {
+    if (architecture < MIN_COMPUTE_CAPABILITY) {
       throw new BackendException(
           "the %s is too old: it is sm_%s, and sm_%s or later is needed"
-              .formatted(name, architecture, OLDEST_CARD));
+              .formatted(name, architecture, MIN_COMPUTE_CAPABILITY));
     }
-    mostSharedBytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    maxSharedBytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     budget =
         new LaunchBudget(
             attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
@@ -176,7 +176,7 @@ final class Context implements AutoCloseable {
   }
 
   /** Carries on after a failure that was worked round. A lasting fault will show again. */
-  void forgive() {
+  void clearFailure() {
     failed = false;
   }
 
@@ -187,18 +187,18 @@ final class Context implements AutoCloseable {
   }
 
   /** Finds a kernel in the PTX made from a source for an architecture. For start-up only. */
-  Routine routine(String source, int target, String kernel, int sharedBytes) {
+  KernelFunction function(String source, int target, String kernel, int sharedBytes) {
     CUmodule module = modules.computeIfAbsent(source + ".sm" + target + ".ptx", this::load);
     CUfunction function = new CUfunction();
     call("finding " + kernel, () -> JCudaDriver.cuModuleGetFunction(function, module, kernel));
-    if (sharedBytes > SHARED_BYTES_UNASKED) {
+    if (sharedBytes > DEFAULT_SHARED_BYTES) {
       call(
           "reserving shared memory for " + kernel,
           () ->
               JCudaDriver.cuFuncSetAttribute(
                   function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, sharedBytes));
     }
-    return new Routine(kernel, function, sharedBytes);
+    return new KernelFunction(kernel, function, sharedBytes);
   }
 
   private CUmodule load(String file) {

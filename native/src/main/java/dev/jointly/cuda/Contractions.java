@@ -2,7 +2,7 @@ package dev.jointly.cuda;
 
 import static dev.jointly.cuda.Tile.SIDE;
 
-import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
@@ -21,13 +21,13 @@ final class Contractions {
   private static final int STEPS_TO_FINISH = 32;
 
   private final Products products;
-  private final List<Routine> routines = new ArrayList<>();
+  private final List<KernelFunction> functions = new ArrayList<>();
 
   Contractions(Context context, Tile tile, Products products) {
     this.products = products;
     for (String transposes : List.of("nn", "nt", "tn", "tt")) {
-      routines.add(
-          context.routine(
+      functions.add(
+          context.function(
               "contract", tile.architecture, "contract_" + transposes, tile.sharedBytes));
     }
   }
@@ -55,7 +55,7 @@ final class Contractions {
             .integers(shape.rows(), shape.depth(), shape.columns(), first * SIDE, taken)
             .integers(steps, first > 0 || step > 0 ? 1 : 0);
         long blocks = Math.ceilDiv(shape.rows(), SIDE) * taken;
-        stream.launch(routines.get(which), blocks, 1, Stream.THREADS, cost(steps));
+        stream.launch(functions.get(which), blocks, 1, Stream.THREADS, cost(steps));
       }
     }
     if (inParts) {

@@ -31,15 +31,15 @@ public final class CudaBackend implements Backend {
           8e-6,
           0.15);
 
-  private @Nullable Card card;
+  private @Nullable Device device;
   private @Nullable String obstacle;
 
   /** Creates the backend without looking for a card. */
   public CudaBackend() {}
 
   /** A view of a card that has yet to be trusted, for the self-check. It is never closed. */
-  CudaBackend(Card card) {
-    this.card = card;
+  CudaBackend(Device device) {
+    this.device = device;
   }
 
   @Override
@@ -54,10 +54,10 @@ public final class CudaBackend implements Backend {
 
   @Override
   public synchronized Optional<String> obstacle() {
-    if (card == null && obstacle == null) {
+    if (device == null && obstacle == null) {
       try {
-        Bindings.load();
-        card = Card.start();
+        DriverLoader.load();
+        device = Device.start();
       } catch (BackendException e) {
         obstacle = e.getMessage();
       }
@@ -65,17 +65,17 @@ public final class CudaBackend implements Backend {
     return Optional.ofNullable(obstacle);
   }
 
-  private synchronized Card card() {
+  private synchronized Device device() {
     Optional<String> reason = obstacle();
-    if (card == null) {
+    if (device == null) {
       throw new BackendException(reason.orElseThrow());
     }
-    return card;
+    return device;
   }
 
   @Override
   public synchronized String description() {
-    return obstacle().isEmpty() ? card().description() : "no usable card";
+    return obstacle().isEmpty() ? device().description() : "no usable card";
   }
 
   /** Estimates for a data-centre card, whatever card there is. None was measured. */
@@ -87,19 +87,19 @@ public final class CudaBackend implements Backend {
   /** Nearly all that was free on the card when it was started. */
   @Override
   public long capacity() {
-    return card().capacity();
+    return device().capacity();
   }
 
   @Override
   public synchronized Workspace open(long entries, long maxBytes) {
-    return card().open(entries, maxBytes);
+    return device().open(entries, maxBytes);
   }
 
   /** Frees everything on the card, as soon as any open workspaces are closed too. */
   @Override
   public synchronized void close() {
-    Card started = card;
-    card = null;
+    Device started = device;
+    device = null;
     obstacle = null;
     if (started != null) {
       started.streams().close();

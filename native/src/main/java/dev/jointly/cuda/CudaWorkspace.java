@@ -21,14 +21,14 @@ final class CudaWorkspace implements Workspace {
   private final Kernels kernels;
   private final Stream stream;
   private final long entries;
-  private final Consumer<Stream> giveBack;
+  private final Consumer<Stream> release;
   private boolean closed;
 
-  CudaWorkspace(Kernels kernels, Stream stream, long entries, Consumer<Stream> giveBack) {
+  CudaWorkspace(Kernels kernels, Stream stream, long entries, Consumer<Stream> release) {
     this.kernels = kernels;
     this.stream = stream;
     this.entries = Workspace.padded(entries);
-    this.giveBack = giveBack;
+    this.release = release;
   }
 
   private long inside(long table, long size) {
@@ -103,7 +103,7 @@ final class CudaWorkspace implements Workspace {
   public void close() {
     if (!closed) {
       closed = true;
-      giveBack.accept(stream);
+      release.accept(stream);
     }
   }
 }

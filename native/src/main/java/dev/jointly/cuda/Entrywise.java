@@ -1,9 +1,9 @@
 package dev.jointly.cuda;
 
-import static dev.jointly.cuda.Context.OLDEST_CARD;
+import static dev.jointly.cuda.Context.MIN_COMPUTE_CAPABILITY;
 import static dev.jointly.cuda.Stream.THREADS;
 
-import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
@@ -21,16 +21,18 @@ final class Entrywise {
   /** For each entry: a comparison, a minimum and a maximum, which some cards do in two steps. */
   private static final int EXTENT_OPERATIONS = 8;
 
-  final Routine exp;
-  final Routine log;
-  final Routine affine;
-  private final Routine extent;
+  final KernelFunction exp;
+  final KernelFunction log;
+  final KernelFunction affine;
+  private final KernelFunction extent;
 
   Entrywise(Context context) {
-    exp = context.routine("entrywise", OLDEST_CARD, "map_exp", 0);
-    log = context.routine("entrywise", OLDEST_CARD, "map_log", 0);
-    affine = context.routine("entrywise", OLDEST_CARD, "map_affine", 0);
-    extent = context.routine("entrywise", OLDEST_CARD, "extent", 2 * THREADS / 32 * Double.BYTES);
+    exp = context.function("entrywise", MIN_COMPUTE_CAPABILITY, "map_exp", 0);
+    log = context.function("entrywise", MIN_COMPUTE_CAPABILITY, "map_log", 0);
+    affine = context.function("entrywise", MIN_COMPUTE_CAPABILITY, "map_affine", 0);
+    extent =
+        context.function(
+            "entrywise", MIN_COMPUTE_CAPABILITY, "extent", 2 * THREADS / 32 * Double.BYTES);
   }
 
   private static int blocks(long count, int most) {
@@ -42,7 +44,8 @@ final class Entrywise {
     return new BlockCost(entries * operationsPerEntry, entries * 2 * Double.BYTES);
   }
 
-  static void map(Stream stream, Routine map, long table, long count, double first, double second) {
+  static void map(
+      Stream stream, KernelFunction map, long table, long count, double first, double second) {
     int blocks = blocks(count, MAX_MAP_BLOCKS);
     stream.arguments().integers(blocks, table, count).reals(first, second);
     stream.launch(map, blocks, 1, THREADS, cost(count, blocks, LaunchBudget.TRANSCENDENTAL));

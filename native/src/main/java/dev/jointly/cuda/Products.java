@@ -1,11 +1,11 @@
 package dev.jointly.cuda;
 
-import static dev.jointly.cuda.Context.OLDEST_CARD;
+import static dev.jointly.cuda.Context.MIN_COMPUTE_CAPABILITY;
 import static dev.jointly.cuda.Stream.THREADS;
 import static dev.jointly.kernels.Product.LEFT;
 import static dev.jointly.kernels.Product.OUT;
 
-import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Domain;
@@ -41,12 +41,12 @@ final class Products {
   /** The terms that cost as much as joining the lanes of a sum and storing it. */
   private static final int TERMS_TO_FINISH = 8;
 
-  private final Routine linear;
-  private final Routine log;
+  private final KernelFunction linear;
+  private final KernelFunction log;
 
   Products(Context context) {
-    linear = context.routine("product", OLDEST_CARD, "product_linear", SHARED_BYTES);
-    log = context.routine("product", OLDEST_CARD, "product_log", SHARED_BYTES);
+    linear = context.function("product", MIN_COMPUTE_CAPABILITY, "product_linear", SHARED_BYTES);
+    log = context.function("product", MIN_COMPUTE_CAPABILITY, "product_log", SHARED_BYTES);
   }
 
   void multiply(Stream stream, Product shape, Domain domain, long left, long right, long out) {

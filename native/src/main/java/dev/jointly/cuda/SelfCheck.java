@@ -27,10 +27,10 @@ final class SelfCheck {
   private SelfCheck() {}
 
   /** The first case on which a kernel differs from the reference, as a reason not to use it. */
-  static Optional<String> fault(Card card, Kernel kernel) {
-    Backend backend = new CudaBackend(card);
+  static Optional<String> fault(Device device, Kernel kernel) {
+    Backend backend = new CudaBackend(device);
     String failed = "the " + kernel.label() + " kernel failed its self-check on the card: ";
-    for (Trial trial : trials(kernel)) {
+    for (ShapedCase trial : shapedCases(kernel)) {
       if (!trial.passes(backend)) {
         return Optional.of(failed + trial);
       }
@@ -39,29 +39,33 @@ final class SelfCheck {
     return outcome.passed() ? Optional.empty() : Optional.of(failed + outcome.worstCase());
   }
 
-  private static List<Trial> trials(Kernel kernel) {
+  private static List<ShapedCase> shapedCases(Kernel kernel) {
     return switch (kernel) {
       case PRODUCT -> products(Domain.LINEAR);
       case LOG_PRODUCT -> products(Domain.LOG);
       // The first reaches every warp and two strips; the others go round all the stages.
       case CONTRACT ->
           List.of(
-              Trial.of(new Contraction(129, 9, 130, false, false), true),
-              Trial.of(new Contraction(9, 67, 17, false, true), false),
-              Trial.of(new Contraction(17, 67, 9, true, false), false),
-              Trial.of(new Contraction(9, 67, 9, true, true), true));
+              ShapedCase.of(new Contraction(129, 9, 130, false, false), true),
+              ShapedCase.of(new Contraction(9, 67, 17, false, true), false),
+              ShapedCase.of(new Contraction(17, 67, 9, true, false), false),
+              ShapedCase.of(new Contraction(9, 67, 9, true, true), true));
       case SWEEP ->
-          List.of(Trial.ofSweep(13, 0x1fff, true, 0x1103), Trial.ofSweep(9, 0x1f0, false, 0x131));
-      case MAP -> List.of(new Trial("exp, affine and log", 1500, SelfCheck::mapAll));
+          List.of(
+              ShapedCase.ofSweep(13, 0x1fff, true, 0x1103),
+              ShapedCase.ofSweep(9, 0x1f0, false, 0x131));
+      case MAP -> List.of(new ShapedCase("exp, affine and log", 1500, SelfCheck::mapAll));
       case EXTENT -> List.of();
     };
   }
 
   /** One sum that warps and blocks share, and one table built from two smaller ones. */
-  private static List<Trial> products(Domain domain) {
+  private static List<ShapedCase> products(Domain domain) {
     return List.of(
-        Trial.of(new Product(new long[] {2100, 2}, new int[] {LEFT | RIGHT, LEFT | OUT}), domain),
-        Trial.of(new Product(new long[] {7, 99}, new int[] {LEFT | OUT, RIGHT | OUT}), domain));
+        ShapedCase.of(
+            new Product(new long[] {2100, 2}, new int[] {LEFT | RIGHT, LEFT | OUT}), domain),
+        ShapedCase.of(
+            new Product(new long[] {7, 99}, new int[] {LEFT | OUT, RIGHT | OUT}), domain));
   }
 
   private static void mapAll(Workspace workspace) {

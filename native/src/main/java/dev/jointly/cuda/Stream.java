@@ -1,6 +1,6 @@
 package dev.jointly.cuda;
 
-import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Workspace;
 import java.nio.ByteOrder;
@@ -68,8 +68,8 @@ final class Stream implements AutoCloseable {
   }
 
   /** Frees the block if it is larger than this. Nothing may be queued. */
-  void freeAbove(long mostBytes) {
-    if (bytes > mostBytes) {
+  void freeAbove(long maxBytes) {
+    if (bytes > maxBytes) {
       bytes = 0;
       context.release("cuMemFree", () -> JCudaDriver.cuMemFree(memory));
     }
@@ -123,7 +123,7 @@ final class Stream implements AutoCloseable {
    * Queues a kernel on a grid of {@code blocks} by {@code layers}, in as many pieces as the card's
    * {@link LaunchBudget} calls for.
    */
-  void launch(Routine routine, long blocks, int layers, int threads, BlockCost cost) {
+  void launch(KernelFunction function, long blocks, int layers, int threads, BlockCost cost) {
     int whole = Math.toIntExact(blocks);
     long most = context.budget.maxBlocks(cost);
     long width = Math.min(whole, most);
@@ -132,35 +132,35 @@ final class Stream implements AutoCloseable {
       for (long block = 0; block < whole; block += width) {
         int across = (int) Math.min(width, whole - block);
         int down = Math.min(height, layers - layer);
-        makeTimeFor(context.budget.seconds(cost, (long) across * down));
+        synchronizeBeforeWatchdog(context.budget.seconds(cost, (long) across * down));
         arguments.piece(block, layer);
-        launchPiece(routine, across, down, threads);
+        launchPiece(function, across, down, threads);
       }
     }
   }
 
   /** Windows hands the card several queued launches as one, and its watchdog times them as one. */
-  private void makeTimeFor(double seconds) {
+  private void synchronizeBeforeWatchdog(double seconds) {
     if (context.budget.watchdog() && queuedSeconds + seconds > LaunchBudget.SECONDS) {
       synchronize();
     }
     queuedSeconds += seconds;
   }
 
-  private void launchPiece(Routine routine, int width, int layers, int threads) {
+  private void launchPiece(KernelFunction function, int width, int layers, int threads) {
     Pointer parameters = Pointer.to(Pointer.to(memory), arguments.pointer);
     context.call(
-        "launching " + routine.name(),
+        "launching " + function.name(),
         () ->
             JCudaDriver.cuLaunchKernel(
-                routine.function(),
+                function.function(),
                 width,
                 layers,
                 1,
                 threads,
                 1,
                 1,
-                routine.sharedBytes(),
+                function.sharedBytes(),
                 handle,
                 parameters,
                 null));

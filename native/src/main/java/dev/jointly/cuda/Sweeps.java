@@ -2,7 +2,7 @@ package dev.jointly.cuda;
 
 import static dev.jointly.kernels.Sweep.MAX_WEIGHT_AXES;
 
-import dev.jointly.cuda.Context.Routine;
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Sweep.Weights;
@@ -26,10 +26,10 @@ final class Sweeps {
 
   private record Pass(long mixed, List<Weights> tables) {}
 
-  private final Routine routine;
+  private final KernelFunction function;
 
   Sweeps(Context context) {
-    routine = context.routine("sweep", Context.OLDEST_CARD, "sweep", SHARED_BYTES);
+    function = context.function("sweep", Context.MIN_COMPUTE_CAPABILITY, "sweep", SHARED_BYTES);
   }
 
   void sweep(Stream stream, Sweep sweep, long from, long to) {
@@ -120,6 +120,6 @@ final class Sweeps {
     double entries = 1 << TILE_AXES;
     BlockCost cost =
         new BlockCost(entries * (TILE_AXES + 1 + 4 * count), entries * 2 * Double.BYTES);
-    stream.launch(routine, Math.max(1, sweep.size() >> TILE_AXES), 1, Stream.THREADS, cost);
+    stream.launch(function, Math.max(1, sweep.size() >> TILE_AXES), 1, Stream.THREADS, cost);
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 enum Tile {
   MMA(90, 3, 16, "FP64 tensor cores (mma.m16n8k8)"),
   WMMA(80, 3, 16, "FP64 tensor cores (wmma)"),
-  PLAIN(Context.OLDEST_CARD, 2, 8, "no tensor cores");
+  PLAIN(Context.MIN_COMPUTE_CAPABILITY, 2, 8, "no tensor cores");
 
   /** The rows and columns of the sums that a block holds. */
   static final int SIDE = 128;
@@ -27,10 +27,10 @@ enum Tile {
   }
 
   /** The later cards that lack the shared memory are also those without fast double precision. */
-  static List<Tile> suiting(Context card) {
+  static List<Tile> supportedBy(Context device) {
     return Arrays.stream(values())
-        .filter(tile -> card.architecture >= tile.architecture)
-        .filter(tile -> tile == PLAIN || card.mostSharedBytes >= tile.sharedBytes)
+        .filter(tile -> device.architecture >= tile.architecture)
+        .filter(tile -> tile == PLAIN || device.maxSharedBytes >= tile.sharedBytes)
         .toList();
   }
 }

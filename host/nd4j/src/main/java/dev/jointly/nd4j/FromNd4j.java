@@ -51,7 +51,7 @@ public final class FromNd4j {
         return new Probabilities(entries.take(), null, rounding(probabilities.dataType()));
       }
       // The model copies a table that its scans cannot take, and the pin would outlast the copy.
-      if (!entries.canBeLent() || !entries.allAtLeast(Scan.LEAST)) {
+      if (!entries.canBeLent() || !entries.allAtLeast(Scan.MIN_ENTRY)) {
         return new Probabilities(Doubles.copyOf(probabilities).take(), null, 0);
       }
       entries.pin();

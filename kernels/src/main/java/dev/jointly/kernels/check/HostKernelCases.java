@@ -90,7 +90,7 @@ public enum HostKernelCases {
       for (double beta : new double[] {0, random.nextDouble(), 1}) {
         kernels.heatBath().sweep(sites, beta, tile);
       }
-      double[] streams = LongStream.of(tile.newer()).mapToDouble(Long::hashCode).toArray();
+      double[] streams = LongStream.of(tile.state1()).mapToDouble(Long::hashCode).toArray();
       return concatenate(tile.levels(), tile.logRatios(), streams);
     }
   },

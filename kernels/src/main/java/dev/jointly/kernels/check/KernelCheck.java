@@ -39,12 +39,12 @@ public final class KernelCheck {
     Outcome worst = new Outcome(cases, 0, "");
     try (Backend reference = reference()) {
       for (long seed = firstSeed; seed < firstSeed + cases; seed++) {
-        KernelCase trial = KernelCases.awkward(kernel, seed);
-        double[] expected = trial.result(reference);
+        KernelCase kernelCase = KernelCases.awkward(kernel, seed);
+        double[] expected = kernelCase.result(reference);
         try {
-          double gap = trial.gap(expected, trial.result(backend));
+          double gap = kernelCase.gap(expected, kernelCase.result(backend));
           if (gap > worst.worstGap()) {
-            worst = new Outcome(cases, gap, "seed " + seed + ": " + trial);
+            worst = new Outcome(cases, gap, "seed " + seed + ": " + kernelCase);
           }
         } catch (IllegalStateException | IndexOutOfBoundsException e) {
           return new Outcome(
@@ -86,27 +86,27 @@ public final class KernelCheck {
    * case too soon to show its speed gets a larger one as well.
    */
   public static double measure(Backend backend, Kernel kernel, Duration duration) {
-    KernelCase trial = KernelCases.typical(kernel, false);
-    double rate = measure(backend, trial, duration);
-    boolean tooSoon = backend.isDevice() && trial.operations() / rate < 1e-3;
+    KernelCase kernelCase = KernelCases.typical(kernel, false);
+    double rate = measure(backend, kernelCase, duration);
+    boolean tooSoon = backend.isDevice() && kernelCase.operations() / rate < 1e-3;
     return tooSoon ? measure(backend, KernelCases.typical(kernel, true), duration) : rate;
   }
 
-  private static double measure(Backend backend, KernelCase trial, Duration duration) {
+  private static double measure(Backend backend, KernelCase kernelCase, Duration duration) {
     double[] entry = new double[1];
     long fastest = Long.MAX_VALUE;
-    try (Workspace workspace = trial.open(backend)) {
+    try (Workspace workspace = kernelCase.open(backend)) {
       long start = System.nanoTime();
       long now = start;
       do {
         long before = now;
-        trial.call(workspace);
+        kernelCase.call(workspace);
         // A device has finished only when something can be read back.
         workspace.read(0, entry, 1);
         now = System.nanoTime();
         fastest = Math.min(fastest, now - before);
       } while (now - start < duration.toNanos());
     }
-    return trial.operations() / (Math.max(fastest, 1) * 1e-9);
+    return kernelCase.operations() / (Math.max(fastest, 1) * 1e-9);
   }
 }

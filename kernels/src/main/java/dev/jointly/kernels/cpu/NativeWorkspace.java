@@ -10,12 +10,12 @@ public abstract class NativeWorkspace implements Workspace {
   /** The tables, followed by any scratch. */
   protected final MemorySegment memory;
 
-  private final Memory source;
-  private final Memory.Block block;
+  private final MemoryPool source;
+  private final MemoryPool.Block block;
   private boolean closed;
 
   /** Takes a block of at least {@code bytes} from the source. */
-  protected NativeWorkspace(Memory source, long bytes, long maxBytes) {
+  protected NativeWorkspace(MemoryPool source, long bytes, long maxBytes) {
     this.source = source;
     this.block = source.take(bytes, maxBytes);
     this.memory = block.segment();
@@ -35,7 +35,7 @@ public abstract class NativeWorkspace implements Workspace {
   public final void close() {
     if (!closed) {
       closed = true;
-      source.give(block);
+      source.release(block);
     }
   }
 }

@@ -5,7 +5,7 @@ import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.kernels.cpu.Memory;
+import dev.jointly.kernels.cpu.MemoryPool;
 import java.util.Map;
 import java.util.Optional;
 
@@ -36,7 +36,7 @@ public final class ScalarBackend implements Backend {
           0.3e-6,
           0.01);
 
-  private final Memory memory = new Memory();
+  private final MemoryPool memory = new MemoryPool();
 
   @Override
   public String name() {

@@ -56,7 +56,7 @@ public final class ScalarDensePass implements DensePass {
   @Override
   public void exp(double[] x, int rows, double factor, double[] out) {
     for (int r = 0; r < rows; r++) {
-      out[r] = Math.exp(Math.clamp(factor * x[r], -REACH, REACH));
+      out[r] = Math.exp(Math.clamp(factor * x[r], -MAX_ARGUMENT, MAX_ARGUMENT));
     }
   }
 }

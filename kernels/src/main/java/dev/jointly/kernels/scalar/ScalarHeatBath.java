@@ -30,7 +30,7 @@ public final class ScalarHeatBath implements HeatBath {
   }
 
   private static double odds(double scaled) {
-    double x = Math.clamp(scaled, -REACH, REACH);
+    double x = Math.clamp(scaled, -MAX_ARGUMENT, MAX_ARGUMENT);
     double odds = 1 + x * (1 + x * (1 / 2.0 + x * (1 / 6.0 + x * (1 / 24.0 + x * (1 / 120.0)))));
     for (int i = 0; i < SQUARINGS; i++) {
       odds *= odds;
@@ -39,11 +39,11 @@ public final class ScalarHeatBath implements HeatBath {
   }
 
   private static double uniform(Tile tile, int particle) {
-    long first = tile.older()[particle];
-    long second = tile.newer()[particle];
+    long first = tile.state0()[particle];
+    long second = tile.state1()[particle];
     long mixed = first ^ (first << 23);
-    tile.older()[particle] = second;
-    tile.newer()[particle] = mixed ^ second ^ (mixed >>> 18) ^ (second >>> 5);
+    tile.state0()[particle] = second;
+    tile.state1()[particle] = mixed ^ second ^ (mixed >>> 18) ^ (second >>> 5);
     return Double.longBitsToDouble(((first + second) >>> 12) | ONE) - 1;
   }
 }

@@ -6,7 +6,7 @@ import dev.jointly.kernels.ProbitPass;
 /** The reference for {@link ProbitPass}. */
 public final class ScalarProbitPass implements ProbitPass {
   /** The normal density at 0. */
-  public static final double PEAK = 0.3989422804014327;
+  public static final double DENSITY_AT_ZERO = 0.3989422804014327;
 
   /** The value of a that the polynomial's variable, (a − 5)/(a + 5), takes to 0. */
   public static final double PIVOT = 5;
@@ -45,12 +45,12 @@ public final class ScalarProbitPass implements ProbitPass {
       double scaled = scaledTail(Math.abs(z));
       if (z < 0) {
         sum += Math.log(scaled) - z * z / 2;
-        rows.slopes()[r] = signs[r] * PEAK / scaled;
+        rows.slopes()[r] = signs[r] * DENSITY_AT_ZERO / scaled;
       } else {
-        double fall = z > CERTAIN ? 0 : Math.exp(-z * z / 2);
-        double chance = 1 - fall * scaled;
-        sum += Math.log(chance);
-        rows.slopes()[r] = signs[r] * PEAK * fall / chance;
+        double gaussian = z > MAX_SIGNED_PREDICTOR ? 0 : Math.exp(-z * z / 2);
+        double probability = 1 - gaussian * scaled;
+        sum += Math.log(probability);
+        rows.slopes()[r] = signs[r] * DENSITY_AT_ZERO * gaussian / probability;
       }
     }
     return sum;

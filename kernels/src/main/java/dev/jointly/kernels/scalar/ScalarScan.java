@@ -16,7 +16,7 @@ public final class ScalarScan implements Scan {
       double sum = 0;
       for (int i = 0; i < width; i++) {
         double entry = table.getAtIndex(JAVA_DOUBLE, start + i);
-        sum += entry >= LEAST ? entry : Double.POSITIVE_INFINITY;
+        sum += entry >= MIN_ENTRY ? entry : Double.POSITIVE_INFINITY;
       }
       if (Math.abs(sum - 1) > tolerance) {
         return false;

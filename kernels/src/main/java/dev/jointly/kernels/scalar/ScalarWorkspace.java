@@ -6,7 +6,7 @@ import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.kernels.cpu.Memory;
+import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.NativeWorkspace;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -18,7 +18,7 @@ import java.util.Arrays;
  */
 public class ScalarWorkspace extends NativeWorkspace {
   /** Reserves this many entries. */
-  protected ScalarWorkspace(Memory source, long entries, long maxBytes) {
+  protected ScalarWorkspace(MemoryPool source, long entries, long maxBytes) {
     super(source, Workspace.padded(entries) * Double.BYTES, maxBytes);
   }
 

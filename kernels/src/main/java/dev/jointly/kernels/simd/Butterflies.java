@@ -14,7 +14,7 @@ import jdk.incubator.vector.VectorShuffle;
 
 /**
  * The commonest passes, each as a loop with no choices left in it. With 16 registers, the branches
- * and moves of {@link Visit} would slow them by a fifth or more.
+ * and moves of {@link GeneralPass} would slow them by a fifth or more.
  *
  * <p>A loop ends when its step carries into the sign. Tested at the bottom, a body without branches
  * is parsed twice, and the second slice stays a call.
@@ -22,7 +22,9 @@ import jdk.incubator.vector.VectorShuffle;
 final class Butterflies {
   private Butterflies() {}
 
-  /** Only weighs, as {@link Visit} does. A lattice ends on this, and it is quick to compile. */
+  /**
+   * Only weighs, as {@link GeneralPass} does. A lattice ends on this, and it is quick to compile.
+   */
   static void weigh(
       Pass pass, MemorySegment memory, long from, long to, long walk, int first, int cycle) {
     long[] corners = new long[1 << Pass.RADIX_AXES];
@@ -120,7 +122,7 @@ final class Butterflies {
     long extent = a + b + c + BYTES;
     long mask = walk | Long.MIN_VALUE;
     int lane = Long.numberOfTrailingZeros(pass.lanes());
-    VectorShuffle<Double> partner = Visit.partner(lane);
+    VectorShuffle<Double> partner = GeneralPass.partner(lane);
     DoubleVector self = fromArray(SPECIES, pass.own(), lane * COUNT);
     for (long step = 0; step >= 0; step = (step - mask) & mask) {
       MemorySegment corners = memory.asSlice(start + step, extent, 1);
@@ -190,7 +192,7 @@ final class Butterflies {
     }
   }
 
-  /** Weighs as {@link Visit} does, and then mixes all three axes, in place. */
+  /** Weighs as {@link GeneralPass} does, and then mixes all three axes, in place. */
   static void weighAndMix(
       Pass pass, MemorySegment memory, long start, long walk, int first, int cycle) {
     long a = pass.axes()[0] * Double.BYTES;

@@ -25,30 +25,30 @@ final class CrossDots {
 
   private static final int MAX_PARTS = 1 << 10;
   private static final int CORNERS = 1 << RADIX_AXES;
-  private static final VectorShuffle<Double> PARTNER_0 = Visit.partner(0);
-  private static final VectorShuffle<Double> PARTNER_1 = Visit.partner(1);
-  private static final VectorShuffle<Double> PARTNER_2 = Visit.partner(2);
+  private static final VectorShuffle<Double> PARTNER_0 = GeneralPass.partner(0);
+  private static final VectorShuffle<Double> PARTNER_1 = GeneralPass.partner(1);
+  private static final VectorShuffle<Double> PARTNER_2 = GeneralPass.partner(2);
 
   private CrossDots() {}
 
-  static double[] run(Crew crew, CrossMargins shape, long left, long right) {
+  static double[] run(StepResources resources, CrossMargins shape, long left, long right) {
     long blockBytes = (long) Double.BYTES << Math.min(shape.axes(), BLOCK_AXES);
     long blocks = 1L << Math.max(shape.axes() - BLOCK_AXES, 0);
     double[][] parts = new double[(int) Math.min(blocks, MAX_PARTS)][4 * shape.axes()];
     long partBytes = blocks / parts.length * blockBytes;
-    crew.run(
+    resources.run(
         parts.length,
         blocks > 4,
         (worker, part) -> {
           for (long at = part * partBytes; at < (part + 1) * partBytes; at += blockBytes) {
             block(
-                crew.memory(),
+                resources.memory(),
                 shape,
                 left,
                 right,
                 at,
                 blockBytes,
-                crew.scratch(worker),
+                resources.scratch(worker),
                 parts[(int) part]);
           }
         });

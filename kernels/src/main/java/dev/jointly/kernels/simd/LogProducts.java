@@ -10,12 +10,13 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorShuffle;
 
 /**
- * One block of a product of log tables. It works through three rows of scratch with a vector per
- * output: the largest term so far, the current term, and the sum of exp(term − largest).
+ * One block of a product of log tables, by log-sum-exp. It works through three rows of scratch with
+ * a vector per output: the largest term so far, the current term, and the sum of exp(term −
+ * largest).
  */
 final class LogProducts {
   private static final long ROW = (long) ProductLayout.MAX_OUTPUTS * BYTES;
-  private static final long TOP = 0;
+  private static final long MAXIMA = 0;
   private static final long TERM = ROW;
   private static final long SUM = 2 * ROW;
   private static final double NEGLIGIBLE = -700;
@@ -27,19 +28,19 @@ final class LogProducts {
     long length = (long) layout.outputs().length / 3 * BYTES;
     long[] terms = layout.terms();
     if (terms.length == 3 && layout.lanes().folds.isEmpty()) {
-      fill(memory, scratch + TOP, length, 0);
+      fill(memory, scratch + MAXIMA, length, 0);
       term(memory, layout, left, right, scratch);
-      store(memory, layout, scratch + TERM, scratch + TOP, out);
+      store(memory, layout, scratch + TERM, scratch + MAXIMA, out);
       return;
     }
-    // A finite start keeps term − top a number where every term stands for zero.
-    fill(memory, scratch + TOP, length, -Double.MAX_VALUE);
+    // A finite start keeps term − maximum a number where every term stands for zero.
+    fill(memory, scratch + MAXIMA, length, -Double.MAX_VALUE);
     fill(memory, scratch + SUM, length, 0);
     for (int t = 0; t < terms.length; t += 3) {
-      raiseTop(memory, layout, left + terms[t], right + terms[t + 1], scratch);
+      updateMaxima(memory, layout, left + terms[t], right + terms[t + 1], scratch);
     }
     if (!layout.lanes().folds.isEmpty()) {
-      foldTop(memory, layout, scratch + TOP, length);
+      foldMaxima(memory, layout, scratch + MAXIMA, length);
     }
     for (int t = 0; t < terms.length; t += 3) {
       term(memory, layout, left + terms[t], right + terms[t + 1], scratch);
@@ -50,7 +51,7 @@ final class LogProducts {
       foldSum(memory, layout, scratch, length);
     }
     Entrywise.log(memory, scratch + SUM, scratch + SUM + length);
-    store(memory, layout, scratch + SUM, scratch + TOP, out);
+    store(memory, layout, scratch + SUM, scratch + MAXIMA, out);
   }
 
   private static void fill(MemorySegment memory, long row, long length, double value) {
@@ -59,10 +60,10 @@ final class LogProducts {
     }
   }
 
-  private static void raiseTop(
+  private static void updateMaxima(
       MemorySegment memory, ProductLayout layout, long left, long right, long scratch) {
     long[] outputs = layout.outputs();
-    long at = scratch + TOP;
+    long at = scratch + MAXIMA;
     for (int o = 0; o < outputs.length; o += 3, at += BYTES) {
       DoubleVector l = fromMemorySegment(SPECIES, memory, left + outputs[o], ORDER);
       DoubleVector r = fromMemorySegment(SPECIES, memory, right + outputs[o + 1], ORDER);
@@ -73,7 +74,8 @@ final class LogProducts {
   }
 
   /** Gives each lane the largest of all the lanes that add into the same entry. */
-  private static void foldTop(MemorySegment memory, ProductLayout layout, long row, long length) {
+  private static void foldMaxima(
+      MemorySegment memory, ProductLayout layout, long row, long length) {
     VectorShuffle<Double> spread = VectorShuffle.fromArray(SPECIES, layout.lanes().out, 0);
     for (long at = row; at < row + length; at += BYTES) {
       DoubleVector lanes = fromMemorySegment(SPECIES, memory, at, ORDER);
@@ -92,7 +94,7 @@ final class LogProducts {
     for (int o = 0; o < outputs.length; o += 3, at += BYTES) {
       fromMemorySegment(SPECIES, memory, left + outputs[o], ORDER)
           .add(fromMemorySegment(SPECIES, memory, right + outputs[o + 1], ORDER))
-          .sub(fromMemorySegment(SPECIES, memory, at + TOP, ORDER))
+          .sub(fromMemorySegment(SPECIES, memory, at + MAXIMA, ORDER))
           .intoMemorySegment(memory, at + TERM, ORDER);
     }
   }
@@ -110,7 +112,7 @@ final class LogProducts {
     }
   }
 
-  /** Moves both the sums and their tops from the lanes' order into the output's. */
+  /** Moves both the sums and their maxima from the lanes' order into the output's. */
   private static void foldSum(
       MemorySegment memory, ProductLayout layout, long scratch, long length) {
     VectorShuffle<Double> first = layout.lanes().folds.getFirst();
@@ -121,9 +123,9 @@ final class LogProducts {
         sum = lanes.rearrange(layout.lanes().folds.get(f)).add(sum);
       }
       sum.intoMemorySegment(memory, at + SUM, ORDER);
-      fromMemorySegment(SPECIES, memory, at + TOP, ORDER)
+      fromMemorySegment(SPECIES, memory, at + MAXIMA, ORDER)
           .rearrange(first)
-          .intoMemorySegment(memory, at + TOP, ORDER);
+          .intoMemorySegment(memory, at + MAXIMA, ORDER);
     }
   }
 

@@ -6,8 +6,9 @@ import static dev.jointly.kernels.simd.Lanes.WIDE;
 import java.lang.foreign.MemorySegment;
 
 /**
- * One trip of a sweep through the registers. Three axes outside the lanes make eight corners, each
- * a vector. They are weighed, and mixed along those axes and along the axes inside the vectors.
+ * One trip of a sweep through the registers. It is a radix-8 butterfly: three axes outside the
+ * lanes make eight corners, each a vector. They are weighed, and mixed along those axes and along
+ * the axes inside the vectors.
  *
  * @param lanes the mixed axes inside a vector
  * @param axes the three axes, as single bits; the mixed ones come first
@@ -41,7 +42,7 @@ record Pass(
     WEIGH_AND_MIX;
 
     @SuppressWarnings("ImmutableEnumChecker") // It counts calls for the life of the JVM.
-    final Rehearsals rehearsals = new Rehearsals();
+    final JitWarmup warmUp = new JitWarmup();
   }
 
   private static final Pass BUSY = blank(LANE_MASK, RADIX_AXES, true);
@@ -62,7 +63,7 @@ record Pass(
   void run(MemorySegment memory, long from, long to, long base, long free, long scratch) {
     Form form = form(from == to);
     if (!WIDE) {
-      rehearse(form, memory, scratch, 1L << (Long.bitCount(free) - MIN_AXES));
+      warmUpLoop(form, memory, scratch, 1L << (Long.bitCount(free) - MIN_AXES));
     }
     long outside = free & ~(span() | LANE_MASK);
     // Controls below all other axes change with each step, so that memory is still read in order.
@@ -76,7 +77,7 @@ record Pass(
       long start = (base | state) * Double.BYTES;
       int first = (int) Long.compress(base | state, controls) * CORNER_ENTRIES;
       switch (form) {
-        case ANY -> Visit.run(this, memory, from + start, to + start, walk, first, cycle);
+        case ANY -> GeneralPass.run(this, memory, from + start, to + start, walk, first, cycle);
         case MIX_WITH_LANE -> Butterflies.mixWithLane(this, memory, to + start, walk);
         case WEIGH -> Butterflies.weigh(this, memory, from + start, to + start, walk, first, cycle);
         case MIX -> Butterflies.mix(this, memory, to + start, walk);
@@ -99,11 +100,11 @@ record Pass(
         : plain ? Form.WEIGH_AND_MIX : Form.ANY;
   }
 
-  /** Shows the compiler each job both done and left out, so that no later pass surprises it. */
-  private static void rehearse(Form form, MemorySegment memory, long scratch, long steps) {
-    for (int i = form.rehearsals.take(steps); i > 0; i--) {
+  /** Shows the compiler each stage both done and left out, so that no later pass surprises it. */
+  private static void warmUpLoop(Form form, MemorySegment memory, long scratch, long steps) {
+    for (int i = form.warmUp.take(steps); i > 0; i--) {
       switch (form) {
-        case ANY -> Visit.run(i % 2 == 0 ? BUSY : IDLE, memory, scratch, scratch, 0, 0, 0);
+        case ANY -> GeneralPass.run(i % 2 == 0 ? BUSY : IDLE, memory, scratch, scratch, 0, 0, 0);
         case MIX_WITH_LANE -> Butterflies.mixWithLane(BUSY, memory, scratch, 0);
         case WEIGH -> Butterflies.weigh(BUSY, memory, scratch, scratch, 0, 0, 0);
         case MIX -> Butterflies.mix(BUSY, memory, scratch, 0);

@@ -21,11 +21,11 @@ final class Passes {
   private final List<Pass> passes = new ArrayList<>();
 
   /** A pass's table of weights has to be much quicker to build than the pass is to run. */
-  private final int mostControls;
+  private final int maxControls;
 
   private Passes(Sweep sweep) {
     this.sweep = sweep;
-    mostControls = Math.clamp(sweep.axes() - 12, 2, Sweep.MAX_WEIGHT_AXES);
+    maxControls = Math.clamp(sweep.axes() - 12, 2, Sweep.MAX_WEIGHT_AXES);
   }
 
   /** The passes go up the axes within each block; the blocks' turns go up or down. */
@@ -37,7 +37,8 @@ final class Passes {
       rest &= ~ascending.getLast();
     } while (rest != 0);
     List<Long> chunks = new ArrayList<>();
-    for (Sweeper.Group<Long> group : Sweeper.group(ascending, chunk -> chunk, sweep.size() - 1)) {
+    for (SweepKernel.Group<Long> group :
+        SweepKernel.group(ascending, chunk -> chunk, sweep.size() - 1)) {
       chunks.addAll(downwards ? 0 : chunks.size(), group.members());
     }
     Passes cut = new Passes(sweep);
@@ -66,7 +67,7 @@ final class Passes {
       long mixed = chunks.get(k);
       for (int next = k + 1; next < chunks.size() && !due.get(k).isEmpty(); next++) {
         involved[k] |= involved[next];
-        if (Long.bitCount(involved[k] & ~(mixed | LANE_MASK)) > mostControls) {
+        if (Long.bitCount(involved[k] & ~(mixed | LANE_MASK)) > maxControls) {
           break;
         }
         due.get(k).addAll(due.set(next, List.of()));
@@ -93,7 +94,7 @@ final class Passes {
     long involved = 0;
     for (Weights weights : tables) {
       long controls = (involved | weights.axes()) & ~(mixed | LANE_MASK);
-      if (Long.bitCount(controls) > mostControls && (controls & ~involved) != 0 && involved != 0) {
+      if (Long.bitCount(controls) > maxControls && (controls & ~involved) != 0 && involved != 0) {
         passes.add(pass(mixed, 0, taken, involved));
         taken = new ArrayList<>();
         involved = 0;

@@ -6,20 +6,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What every block of a product does, given where its three tables start. An input that has a panel
- * starts at that panel, and an output that has a drain starts in scratch.
+ * starts at that panel, and an output that has a scatter starts in scratch.
  */
 interface ProductBlock {
   /** The kept loops that are not inside a block. */
-  List<Loop> outer();
+  List<StridedLoop> outer();
 
   /** About how many vectors of products a block forms. */
-  long effort();
+  long vectorProducts();
 
-  @Nullable Panel left();
+  @Nullable PackedPanel left();
 
-  @Nullable Panel right();
+  @Nullable PackedPanel right();
 
-  @Nullable Drain drain();
+  @Nullable OutputScatter scatter();
 
   void run(MemorySegment memory, long left, long right, long out, long scratch);
 }

@@ -32,9 +32,9 @@ final class ProductLanes {
   final int width;
 
   /** The loops, fastest first. */
-  final List<Loop> kept = new ArrayList<>();
+  final List<StridedLoop> kept = new ArrayList<>();
 
-  final List<Loop> summed = new ArrayList<>();
+  final List<StridedLoop> summed = new ArrayList<>();
 
   /** The first {@code overlapping} terms count only in the lanes where this is 1. */
   final double[] fresh = new double[COUNT];
@@ -52,7 +52,7 @@ final class ProductLanes {
     int foldCount = 1;
     int firstFresh = 0;
     boolean filling = true;
-    Loop overlapped = null;
+    StridedLoop overlapped = null;
     for (int axis = outSteps.length - 1; axis >= 0; axis--) {
       long size = shape.sizes()[axis];
       boolean sums = outSteps[axis] == 0;
@@ -65,8 +65,9 @@ final class ProductLanes {
       }
       if (span < size) {
         filling = false;
-        Loop loop =
-            Loop.over(size, span, 8 * leftSteps[axis], 8 * rightSteps[axis], 8 * outSteps[axis]);
+        StridedLoop loop =
+            StridedLoop.over(
+                size, span, 8 * leftSteps[axis], 8 * rightSteps[axis], 8 * outSteps[axis]);
         if (sums && size % span != 0) {
           overlapped = loop;
           firstFresh = (int) (span - size % span) * used;
@@ -91,7 +92,7 @@ final class ProductLanes {
       }
     }
     Arrays.fill(fresh, firstFresh, COUNT, 1);
-    overlapping = overlapped == null ? 0 : (int) Loop.count(summed);
+    overlapping = overlapped == null ? 0 : (int) StridedLoop.count(summed);
     if (overlapped != null) {
       summed.add(overlapped);
     }

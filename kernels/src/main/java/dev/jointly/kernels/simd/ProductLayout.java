@@ -15,10 +15,10 @@ record ProductLayout(
     Domain domain,
     long[] terms,
     long[] outputs,
-    List<Loop> outer,
-    @Nullable Panel left,
-    @Nullable Panel right,
-    @Nullable Drain drain)
+    List<StridedLoop> outer,
+    @Nullable PackedPanel left,
+    @Nullable PackedPanel right,
+    @Nullable OutputScatter scatter)
     implements ProductBlock {
   /** Outputs are taken this many at a time, so their count is padded by repeating the last. */
   static final int UNROLL = 4;
@@ -26,46 +26,50 @@ record ProductLayout(
   static final int MAX_OUTPUTS = 256;
 
   /** So many vectors of products keep the panels in the first-level cache. */
-  private static final int USUAL_EFFORT = 512;
+  private static final int TARGET_VECTOR_PRODUCTS = 512;
 
   /** Whether the terms of one output fit in the panels. */
-  static boolean suits(ProductLanes lanes) {
-    return Loop.count(lanes.summed) <= Panel.MAX_VECTORS
-        || (Panel.isStraight(lanes.left) && Panel.isStraight(lanes.right));
+  static boolean appliesTo(ProductLanes lanes) {
+    return StridedLoop.count(lanes.summed) <= PackedPanel.MAX_VECTORS
+        || (PackedPanel.isContiguous(lanes.left) && PackedPanel.isContiguous(lanes.right));
   }
 
   static ProductLayout of(ProductLanes lanes, Domain domain) {
-    long depth = Loop.count(lanes.summed);
+    long depth = StridedLoop.count(lanes.summed);
     // Listing an output costs about as much as computing it, so blocks are small in small steps,
     // and in deep ones, where threads need many blocks to share.
-    long room = Math.min(Loop.count(lanes.kept) / 8, USUAL_EFFORT / depth);
-    room = Math.min(Math.clamp(room, 16, MAX_OUTPUTS), Math.max(Panel.MAX_VECTORS / depth, 1));
-    List<Loop> loops = new ArrayList<>(lanes.summed);
-    List<Loop> outer = new ArrayList<>();
-    for (Loop loop : lanes.kept) {
-      room = loop.divide(room, loops, outer);
+    long capacity = Math.min(StridedLoop.count(lanes.kept) / 8, TARGET_VECTOR_PRODUCTS / depth);
+    capacity =
+        Math.min(
+            Math.clamp(capacity, 16, MAX_OUTPUTS), Math.max(PackedPanel.MAX_VECTORS / depth, 1));
+    List<StridedLoop> loops = new ArrayList<>(lanes.summed);
+    List<StridedLoop> outer = new ArrayList<>();
+    for (StridedLoop loop : lanes.kept) {
+      capacity = loop.divide(capacity, loops, outer);
     }
-    Panel left = pack(lanes.left, loops, Loop.LEFT);
-    Panel right = pack(lanes.right, loops, Loop.RIGHT);
-    Drain drain = Drain.of(lanes, loops, domain == Domain.LINEAR);
+    PackedPanel left = pack(lanes.left, loops, StridedLoop.LEFT);
+    PackedPanel right = pack(lanes.right, loops, StridedLoop.RIGHT);
+    OutputScatter scatter = OutputScatter.of(lanes, loops, domain == Domain.LINEAR);
     int summed = lanes.summed.size();
     return new ProductLayout(
         lanes,
         domain,
-        lanes.overlappingFirst(Loop.offsets(loops.subList(0, summed), 1)),
-        Loop.offsets(loops.subList(summed, loops.size()), UNROLL),
+        lanes.overlappingFirst(StridedLoop.offsets(loops.subList(0, summed), 1)),
+        StridedLoop.offsets(loops.subList(summed, loops.size()), UNROLL),
         outer,
         left,
         right,
-        drain);
+        scatter);
   }
 
-  private static @Nullable Panel pack(int[] lanes, List<Loop> loops, int input) {
-    return Panel.isStraight(lanes) ? null : new Panel(lanes, Loop.pack(loops, input));
+  private static @Nullable PackedPanel pack(int[] lanes, List<StridedLoop> loops, int input) {
+    return PackedPanel.isContiguous(lanes)
+        ? null
+        : new PackedPanel(lanes, StridedLoop.pack(loops, input));
   }
 
   @Override
-  public long effort() {
+  public long vectorProducts() {
     return (long) outputs.length * terms.length / 9;
   }
 

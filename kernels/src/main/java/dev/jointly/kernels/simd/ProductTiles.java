@@ -26,16 +26,16 @@ final class ProductTiles implements ProductBlock {
 
   private static final int MAX_LAYERS = 16;
 
-  private static final int LONGEST_SIDE = 64;
-  private static final int DEEPEST = 512;
+  private static final int MAX_SIDE = 64;
+  private static final int MAX_DEPTH = 512;
 
   /** So many vectors stay in the first-level cache, beside a tile's columns. */
-  private static final int USUAL_PANEL = 16384 / BYTES;
+  private static final int TARGET_PANEL_VECTORS = 16384 / BYTES;
 
   /** Fewer vectors of products in a layer do not repay the panels. */
   private static final int MIN_PRODUCTS = 128;
 
-  private final List<Loop> outer = new ArrayList<>();
+  private final List<StridedLoop> outer = new ArrayList<>();
 
   private final int depth;
   private final long[] rows;
@@ -45,85 +45,91 @@ final class ProductTiles implements ProductBlock {
   private final long[] layers;
 
   private final ProductLanes lanes;
-  private final Panel left;
-  private final Panel right;
+  private final PackedPanel left;
+  private final PackedPanel right;
 
-  private final @Nullable Drain drain;
+  private final @Nullable OutputScatter scatter;
 
-  static boolean suit(ProductLanes lanes) {
-    long depth = Loop.count(lanes.summed);
-    if (depth < 2 || depth > DEEPEST) {
+  static boolean applyTo(ProductLanes lanes) {
+    long depth = StridedLoop.count(lanes.summed);
+    if (depth < 2 || depth > MAX_DEPTH) {
       return false;
     }
-    long lefts = Loop.count(own(lanes.kept, Loop.LEFT));
-    long rights = Loop.count(own(lanes.kept, Loop.RIGHT));
+    long lefts = StridedLoop.count(own(lanes.kept, StridedLoop.LEFT));
+    long rights = StridedLoop.count(own(lanes.kept, StridedLoop.RIGHT));
     return Math.min(lefts, rights) >= COLUMNS
         && Math.max(lefts, rights) >= 2 * ROWS
         && lefts * rights * depth >= MIN_PRODUCTS;
   }
 
   /** Whether the inputs should change places, since the rows want the longer side. */
-  static boolean wantSwap(ProductLanes lanes) {
-    return Loop.count(own(lanes.kept, Loop.RIGHT)) > Loop.count(own(lanes.kept, Loop.LEFT));
+  static boolean shouldSwap(ProductLanes lanes) {
+    return StridedLoop.count(own(lanes.kept, StridedLoop.RIGHT))
+        > StridedLoop.count(own(lanes.kept, StridedLoop.LEFT));
   }
 
   /** The input that alone has a loop, or else the output. */
-  private static int owner(Loop loop) {
-    boolean left = loop.moves(Loop.LEFT);
-    return left == loop.moves(Loop.RIGHT) ? Loop.OUT : left ? Loop.LEFT : Loop.RIGHT;
+  private static int owner(StridedLoop loop) {
+    boolean left = loop.moves(StridedLoop.LEFT);
+    return left == loop.moves(StridedLoop.RIGHT)
+        ? StridedLoop.OUT
+        : left ? StridedLoop.LEFT : StridedLoop.RIGHT;
   }
 
-  private static List<Loop> own(List<Loop> loops, int table) {
-    List<Loop> own = new ArrayList<>(loops);
+  private static List<StridedLoop> own(List<StridedLoop> loops, int table) {
+    List<StridedLoop> own = new ArrayList<>(loops);
     own.removeIf(loop -> owner(loop) != table);
     return own;
   }
 
   ProductTiles(ProductLanes lanes) {
     this.lanes = lanes;
-    long[] terms = lanes.overlappingFirst(Loop.offsets(lanes.summed, 1));
+    long[] terms = lanes.overlappingFirst(StridedLoop.offsets(lanes.summed, 1));
     depth = terms.length / 3;
-    long[] room = room();
-    List<Loop> inner = new ArrayList<>();
-    List<Loop> slower = new ArrayList<>();
-    for (Loop loop : lanes.kept) {
+    long[] capacity = capacity();
+    List<StridedLoop> inner = new ArrayList<>();
+    List<StridedLoop> slower = new ArrayList<>();
+    for (StridedLoop loop : lanes.kept) {
       // The rows change first, so that a panel of columns serves many blocks.
       int owner = owner(loop);
-      room[owner] = loop.divide(room[owner], inner, owner == Loop.LEFT ? outer : slower);
+      capacity[owner] =
+          loop.divide(capacity[owner], inner, owner == StridedLoop.LEFT ? outer : slower);
     }
     outer.addAll(slower);
-    drain = Drain.of(lanes, inner, true);
-    layers = Loop.offsets(own(inner, Loop.OUT), 1);
-    rows = Loop.offsets(own(inner, Loop.LEFT), ROWS);
-    columns = Loop.offsets(own(inner, Loop.RIGHT), COLUMNS);
-    left = panel(lanes.left, terms, rows, ROWS, Loop.LEFT);
-    right = panel(lanes.right, terms, columns, COLUMNS, Loop.RIGHT);
+    scatter = OutputScatter.of(lanes, inner, true);
+    layers = StridedLoop.offsets(own(inner, StridedLoop.OUT), 1);
+    rows = StridedLoop.offsets(own(inner, StridedLoop.LEFT), ROWS);
+    columns = StridedLoop.offsets(own(inner, StridedLoop.RIGHT), COLUMNS);
+    left = panel(lanes.left, terms, rows, ROWS, StridedLoop.LEFT);
+    right = panel(lanes.right, terms, columns, COLUMNS, StridedLoop.RIGHT);
   }
 
   /** By owner, how many steps of the loops a block takes. */
-  private long[] room() {
-    long most = Panel.MAX_VECTORS / depth;
+  private long[] capacity() {
+    long most = PackedPanel.MAX_VECTORS / depth;
     long layered = 1;
-    for (Loop loop : lanes.kept) {
-      if (owner(loop) == Loop.OUT) {
+    for (StridedLoop loop : lanes.kept) {
+      if (owner(loop) == StridedLoop.OUT) {
         layered *= Math.min(loop.count(), Math.ceilDiv(RUN, loop.shortestStep()));
       }
     }
     layered = Math.min(layered, Math.min(most / (2 * ROWS), MAX_LAYERS));
-    long side = Math.min(most / layered, LONGEST_SIDE) / ROWS * ROWS;
-    long[] room = new long[3];
-    room[Loop.OUT] = layered;
-    room[Loop.LEFT] = Math.min(side, Math.max(USUAL_PANEL / depth / layered / ROWS, 8) * ROWS);
-    long outputs = lanes.width == Lanes.COUNT ? 4 * Drain.MAX_VECTORS : Drain.MAX_VECTORS;
-    room[Loop.RIGHT] = Math.min(side, outputs / layered / room[Loop.LEFT]);
-    return room;
+    long side = Math.min(most / layered, MAX_SIDE) / ROWS * ROWS;
+    long[] capacity = new long[3];
+    capacity[StridedLoop.OUT] = layered;
+    capacity[StridedLoop.LEFT] =
+        Math.min(side, Math.max(TARGET_PANEL_VECTORS / depth / layered / ROWS, 8) * ROWS);
+    long outputs =
+        lanes.width == Lanes.COUNT ? 4 * OutputScatter.MAX_VECTORS : OutputScatter.MAX_VECTORS;
+    capacity[StridedLoop.RIGHT] = Math.min(side, outputs / layered / capacity[StridedLoop.LEFT]);
+    return capacity;
   }
 
   /**
    * A panel runs by layer, then by tile, then by term, and then across the tile. It is filled term
    * by term, which is nearly the table's own order.
    */
-  private Panel panel(int[] pattern, long[] terms, long[] side, int across, int input) {
+  private PackedPanel panel(int[] pattern, long[] terms, long[] side, int across, int input) {
     int length = side.length / 3;
     int count = layers.length / 3 * length;
     long[] sources = new long[count];
@@ -136,31 +142,31 @@ final class ProductTiles implements ProductBlock {
     }
     long[] starts = new long[depth];
     Arrays.setAll(starts, term -> terms[3 * term + input]);
-    return new Panel(pattern, sources, targets, starts, (long) across * BYTES);
+    return new PackedPanel(pattern, sources, targets, starts, (long) across * BYTES);
   }
 
   @Override
-  public List<Loop> outer() {
+  public List<StridedLoop> outer() {
     return outer;
   }
 
   @Override
-  public long effort() {
+  public long vectorProducts() {
     return (long) layers.length * rows.length * columns.length / 27 * depth;
   }
 
   @Override
-  public Panel left() {
+  public PackedPanel left() {
     return left;
   }
 
   @Override
-  public @Nullable Drain drain() {
-    return drain;
+  public @Nullable OutputScatter scatter() {
+    return scatter;
   }
 
   @Override
-  public Panel right() {
+  public PackedPanel right() {
     return right;
   }
 
@@ -195,10 +201,10 @@ final class ProductTiles implements ProductBlock {
       MemorySegment memory, long rowPanel, long columnPanel, long first, long second) {
     long[] rows = this.rows;
     // Slices of a fixed length, and a plain limit on the steps, spare the loop its bounds checks.
-    int steps = Math.min(depth, DEEPEST);
-    MemorySegment b = memory.asSlice(columnPanel, (long) DEEPEST * COLUMNS * BYTES, 1);
+    int steps = Math.min(depth, MAX_DEPTH);
+    MemorySegment b = memory.asSlice(columnPanel, (long) MAX_DEPTH * COLUMNS * BYTES, 1);
     for (int row = 2; row < rows.length; row += 3 * ROWS) {
-      MemorySegment a = memory.asSlice(rowPanel, (long) DEEPEST * ROWS * BYTES, 1);
+      MemorySegment a = memory.asSlice(rowPanel, (long) MAX_DEPTH * ROWS * BYTES, 1);
       rowPanel += (long) steps * ROWS * BYTES;
       DoubleVector s00 = DoubleVector.zero(SPECIES);
       DoubleVector s10 = s00;

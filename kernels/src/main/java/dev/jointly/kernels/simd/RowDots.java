@@ -15,12 +15,17 @@ final class RowDots {
   private RowDots() {}
 
   static void margins(
-      Crew crew, Margins shape, long left, long right, long rowSums, long columnSums) {
-    MemorySegment memory = crew.memory();
+      StepResources resources,
+      Margins shape,
+      long left,
+      long right,
+      long rowSums,
+      long columnSums) {
+    MemorySegment memory = resources.memory();
     long rowBytes = (long) shape.columns() * Double.BYTES;
-    crew.run(
+    resources.run(
         shape.blocks(),
-        shape.rowSums().terms() >= Products.LARGE,
+        shape.rowSums().terms() >= ProductKernel.MIN_PARALLEL_WORK,
         (worker, block) -> {
           long totals = columnSums + block * rowBytes;
           memory.asSlice(totals, rowBytes).fill((byte) 0);
@@ -32,7 +37,7 @@ final class RowDots {
                     right + row * rowBytes,
                     rowBytes,
                     totals,
-                    crew.scratch(worker));
+                    resources.scratch(worker));
             memory.set(JAVA_DOUBLE, rowSums + row * Double.BYTES, sum);
           }
         });

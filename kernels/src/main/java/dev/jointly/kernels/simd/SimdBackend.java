@@ -5,7 +5,7 @@ import dev.jointly.kernels.HostKernels;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.kernels.cpu.Memory;
+import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.kernels.scalar.ScalarBackend;
 import java.util.Map;
@@ -31,11 +31,11 @@ public final class SimdBackend implements Backend {
   private static final double WARM_UP_SECONDS = 0.3;
 
   /** The reference goes through about so many entries in the time that one kernel takes to warm. */
-  private static final long PATIENCE = 1 << 26;
+  private static final long SCALAR_ALLOWANCE = 1 << 26;
 
-  private final Memory memory = new Memory();
+  private final MemoryPool memory = new MemoryPool();
   private final Workers workers;
-  private final AtomicLong patience;
+  private final AtomicLong scalarAllowance;
 
   /** Allows this many threads to share a step. */
   public SimdBackend(int threads) {
@@ -48,7 +48,7 @@ public final class SimdBackend implements Backend {
    * @param oneOff whether the process may end before its lesser kernels would repay compiling
    */
   public SimdBackend(Workers workers, boolean oneOff) {
-    patience = new AtomicLong(oneOff ? PATIENCE : 0);
+    scalarAllowance = new AtomicLong(oneOff ? SCALAR_ALLOWANCE : 0);
     this.workers = workers;
   }
 
@@ -92,7 +92,7 @@ public final class SimdBackend implements Backend {
   public Workspace open(long entries, long maxBytes) {
     long spare = maxBytes - Workspace.leastBytes(entries);
     int threads = Math.clamp(1 + spare / Workspace.SCRATCH_BYTES, 1, workers.threads());
-    return new SimdWorkspace(memory, entries, maxBytes, workers, threads, patience);
+    return new SimdWorkspace(memory, entries, maxBytes, workers, threads, scalarAllowance);
   }
 
   @Override

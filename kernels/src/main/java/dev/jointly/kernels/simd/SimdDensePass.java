@@ -219,14 +219,16 @@ final class SimdDensePass implements DensePass {
     int whole = rows & -COUNT;
     wholeExp(x, whole, factor, out);
     for (int r = whole; r < rows; r++) {
-      out[r] = Math.exp(Math.clamp(factor * x[r], -REACH, REACH));
+      out[r] = Math.exp(Math.clamp(factor * x[r], -MAX_ARGUMENT, MAX_ARGUMENT));
     }
   }
 
   private static void wholeExp(double[] values, int rows, double factor, double[] out) {
     for (int at = 0; at < rows; at += COUNT) {
       DoubleVector x = fromArray(SPECIES, values, at).mul(factor);
-      x.blend(-REACH, x.lt(-REACH)).blend(REACH, x.compare(GT, REACH)).intoArray(out, at);
+      x.blend(-MAX_ARGUMENT, x.lt(-MAX_ARGUMENT))
+          .blend(MAX_ARGUMENT, x.compare(GT, MAX_ARGUMENT))
+          .intoArray(out, at);
     }
     for (int at = 0; at < rows; at += COUNT) {
       Entrywise.exp(fromArray(SPECIES, out, at)).intoArray(out, at);

@@ -30,7 +30,7 @@ final class SimdHeatBath implements HeatBath {
           sites.couplings()[site],
           tile.levels(),
           fields);
-      uniforms(tile.older(), tile.newer(), uniforms);
+      uniforms(tile.state0(), tile.state1(), uniforms);
       sites.scaledPriors(site, beta, tile.components(), odds);
       odds(fields, -beta / (1 << SQUARINGS), odds);
       update(fields, odds, uniforms, tile.levels(), site * TILE, tile.logRatios());
@@ -60,17 +60,17 @@ final class SimdHeatBath implements HeatBath {
     }
   }
 
-  private static void uniforms(long[] older, long[] newer, double[] uniforms) {
+  private static void uniforms(long[] state0, long[] state1, double[] uniforms) {
     for (int p = 0; p < TILE; p += COUNT) {
-      LongVector first = LongVector.fromArray(LONGS, older, p);
-      LongVector second = LongVector.fromArray(LONGS, newer, p);
+      LongVector first = LongVector.fromArray(LONGS, state0, p);
+      LongVector second = LongVector.fromArray(LONGS, state1, p);
       LongVector mixed = first.lanewise(XOR, first.lanewise(LSHL, 23));
-      second.intoArray(older, p);
+      second.intoArray(state0, p);
       mixed
           .lanewise(XOR, second)
           .lanewise(XOR, mixed.lanewise(LSHR, 18))
           .lanewise(XOR, second.lanewise(LSHR, 5))
-          .intoArray(newer, p);
+          .intoArray(state1, p);
       first
           .add(second)
           .lanewise(LSHR, 12)
@@ -86,7 +86,9 @@ final class SimdHeatBath implements HeatBath {
     for (int p = 0; p < TILE; p += COUNT) {
       DoubleVector x = fromArray(SPECIES, fields, p).mul(factor).sub(fromArray(SPECIES, odds, p));
       // Below 512 bits, min and max are slow for the sake of NaN.
-      x = x.blend(-REACH, x.lt(-REACH)).blend(REACH, x.compare(GT, REACH));
+      x =
+          x.blend(-MAX_ARGUMENT, x.lt(-MAX_ARGUMENT))
+              .blend(MAX_ARGUMENT, x.compare(GT, MAX_ARGUMENT));
       DoubleVector y =
           x.mul(1 / 120.0).add(1 / 24.0).mul(x).add(1 / 6.0).mul(x).add(1 / 2.0).mul(x).add(1);
       y.mul(x).add(1).intoArray(odds, p);

@@ -1,6 +1,6 @@
 package dev.jointly.kernels.simd;
 
-import static dev.jointly.kernels.scalar.ScalarProbitPass.PEAK;
+import static dev.jointly.kernels.scalar.ScalarProbitPass.DENSITY_AT_ZERO;
 import static dev.jointly.kernels.scalar.ScalarProbitPass.PIVOT;
 import static dev.jointly.kernels.simd.Lanes.COUNT;
 import static dev.jointly.kernels.simd.Lanes.SPECIES;
@@ -74,13 +74,14 @@ final class SimdProbitPass implements ProbitPass {
     for (int r = 0; r < rows; r += COUNT) {
       DoubleVector sign = fromArray(SPECIES, signs, r);
       DoubleVector z = fromArray(SPECIES, eta, r).mul(sign);
-      VectorMask<Double> against = z.lt(0);
-      DoubleVector fall = fromArray(SPECIES, slopes, r).blend(0, z.compare(GT, CERTAIN));
+      VectorMask<Double> negative = z.lt(0);
+      DoubleVector gaussian =
+          fromArray(SPECIES, slopes, r).blend(0, z.compare(GT, MAX_SIGNED_PREDICTOR));
       DoubleVector tail = fromArray(SPECIES, factors, r);
-      DoubleVector factor = fall.mul(tail).neg().add(1).blend(tail, against);
+      DoubleVector factor = gaussian.mul(tail).neg().add(1).blend(tail, negative);
       factor.intoArray(factors, r);
-      fall.blend(1, against).mul(sign).mul(PEAK).div(factor).intoArray(slopes, r);
-      sum = broadcast(SPECIES, 0.0).blend(z, against).fma(z, sum);
+      gaussian.blend(1, negative).mul(sign).mul(DENSITY_AT_ZERO).div(factor).intoArray(slopes, r);
+      sum = broadcast(SPECIES, 0.0).blend(z, negative).fma(z, sum);
     }
     sum.intoArray(squares, 0);
   }

@@ -50,12 +50,12 @@ final class SimdScan implements Scan {
     long at = start;
     for (; at + Lanes.BYTES <= end; at += Lanes.BYTES) {
       DoubleVector entries = fromMemorySegment(SPECIES, table, at, ORDER);
-      sums = entries.blend(Double.POSITIVE_INFINITY, entries.lt(LEAST)).add(sums);
+      sums = entries.blend(Double.POSITIVE_INFINITY, entries.lt(MIN_ENTRY)).add(sums);
     }
     double sum = DoubleVector.zero(SPECIES).add(sums).reduceLanes(VectorOperators.ADD);
     for (; at < end; at += Double.BYTES) {
       double entry = table.get(JAVA_DOUBLE_UNALIGNED, at);
-      sum += entry >= LEAST ? entry : Double.POSITIVE_INFINITY;
+      sum += entry >= MIN_ENTRY ? entry : Double.POSITIVE_INFINITY;
     }
     return Math.abs(sum - 1) <= tolerance;
   }

@@ -9,7 +9,7 @@ import dev.jointly.kernels.Margins;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.kernels.cpu.Memory;
+import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.Workers;
 import dev.jointly.kernels.scalar.ScalarWorkspace;
 import java.util.ArrayList;
@@ -26,25 +26,25 @@ final class SimdWorkspace extends ScalarWorkspace {
    */
   private static final int MIN_ENTRIES = 129;
 
-  /** Entry-wise kernels go to threads in pieces of this many entries. */
-  private static final long PIECE = 1 << 14;
+  /** Entry-wise kernels go to threads in chunks of this many entries. */
+  private static final long CHUNK = 1 << 14;
 
-  private final Crew crew;
+  private final StepResources resources;
 
   /** How many more entries the reference may rescale or measure, which gives the same bits. */
-  private final AtomicLong patience;
+  private final AtomicLong scalarAllowance;
 
   /** The scratch follows the tables, so that a load may run past the end of the last one. */
   SimdWorkspace(
-      Memory source,
+      MemoryPool source,
       long entries,
       long maxBytes,
       Workers workers,
       int threads,
-      AtomicLong patience) {
+      AtomicLong scalarAllowance) {
     super(source, Workspace.padded(entries) + threads * (SCRATCH_BYTES / Double.BYTES), maxBytes);
-    this.patience = patience;
-    crew = new Crew(memory, bytes(Workspace.padded(entries)), workers, threads);
+    this.scalarAllowance = scalarAllowance;
+    resources = new StepResources(memory, bytes(Workspace.padded(entries)), workers, threads);
   }
 
   private static long bytes(long entries) {
@@ -54,7 +54,7 @@ final class SimdWorkspace extends ScalarWorkspace {
   @Override
   public void product(Product shape, Domain domain, long left, long right, long out) {
     if (shape.terms() < MIN_TERMS
-        || !Products.run(crew, shape, domain, bytes(left), bytes(right), bytes(out))) {
+        || !ProductKernel.run(resources, shape, domain, bytes(left), bytes(right), bytes(out))) {
       super.product(shape, domain, left, right, out);
     }
   }
@@ -65,7 +65,8 @@ final class SimdWorkspace extends ScalarWorkspace {
     if (domain == Domain.LOG) {
       super.margins(shape, domain, left, right, rowSums, columnSums);
     } else {
-      RowDots.margins(crew, shape, bytes(left), bytes(right), bytes(rowSums), bytes(columnSums));
+      RowDots.margins(
+          resources, shape, bytes(left), bytes(right), bytes(rowSums), bytes(columnSums));
     }
   }
 
@@ -73,36 +74,37 @@ final class SimdWorkspace extends ScalarWorkspace {
   public double[] crossMargins(CrossMargins shape, long left, long right, long scratch) {
     return shape.axes() < Pass.MIN_AXES
         ? super.crossMargins(shape, left, right, scratch)
-        : CrossDots.run(crew, shape, bytes(left), bytes(right));
+        : CrossDots.run(resources, shape, bytes(left), bytes(right));
   }
 
   @Override
   public void contract(Contraction shape, long left, long right, long out) {
-    new Contractor(crew, shape, bytes(left), bytes(right)).store(bytes(out));
+    new ContractKernel(resources, shape, bytes(left), bytes(right)).store(bytes(out));
   }
 
   @Override
   public void contract(Contraction shape, long left, long right, long weights, long out) {
-    weigh(crew, shape, new Blocks.Starts(left, right, weights, out));
+    weigh(resources, shape, new Blocks.Starts(left, right, weights, out));
   }
 
   /** With enough blocks a thread takes whole ones, and each is packed only once. */
   @Override
   public void contract(Blocks shape, Blocks.Starts whole) {
-    if (shape.count() < 2 * crew.threads()) {
+    if (shape.count() < 2 * resources.threads()) {
       super.contract(shape, whole);
     } else {
-      crew.run(
+      resources.run(
           shape.count(),
           true,
           (worker, index) ->
-              weigh(crew.only(worker), shape.block(), shape.starts((int) index, whole)));
+              weigh(resources.only(worker), shape.block(), shape.starts((int) index, whole)));
     }
   }
 
-  private void weigh(Crew crew, Contraction shape, Blocks.Starts at) {
+  private void weigh(StepResources resources, Contraction shape, Blocks.Starts at) {
     double[] sums =
-        new Contractor(crew, shape, bytes(at.left()), bytes(at.right())).weigh(bytes(at.weights()));
+        new ContractKernel(resources, shape, bytes(at.left()), bytes(at.right()))
+            .weigh(bytes(at.weights()));
     write(at.out(), sums, sums.length);
   }
 
@@ -129,7 +131,7 @@ final class SimdWorkspace extends ScalarWorkspace {
       downwards = !downwards;
       passes.addAll(Passes.of(sweep, downwards));
     }
-    Sweeper.run(crew, passes, sweeps.getFirst().size(), bytes(from), bytes(to));
+    SweepKernel.run(resources, passes, sweeps.getFirst().size(), bytes(from), bytes(to));
   }
 
   @Override
@@ -137,7 +139,7 @@ final class SimdWorkspace extends ScalarWorkspace {
     if (count < MIN_ENTRIES) {
       super.exp(table, count, shift, floor);
     } else {
-      inPieces(table, count, (at, end) -> Entrywise.exp(memory, at, end, shift, floor));
+      inChunks(table, count, (at, end) -> Entrywise.exp(memory, at, end, shift, floor));
     }
   }
 
@@ -146,51 +148,51 @@ final class SimdWorkspace extends ScalarWorkspace {
     if (count < MIN_ENTRIES) {
       super.log(table, count);
     } else {
-      inPieces(table, count, (at, end) -> Entrywise.log(memory, at, end));
+      inChunks(table, count, (at, end) -> Entrywise.log(memory, at, end));
     }
   }
 
   @Override
   public void affine(long table, long count, double factor, double addend) {
-    if (count < MIN_TERMS || isPatient(count)) {
+    if (count < MIN_TERMS || takeScalarAllowance(count)) {
       super.affine(table, count, factor, addend);
     } else {
-      inPieces(table, count, (at, end) -> Entrywise.affine(memory, at, end, factor, addend));
+      inChunks(table, count, (at, end) -> Entrywise.affine(memory, at, end, factor, addend));
     }
   }
 
   @Override
   public Extent extent(long table, long count, Domain domain) {
-    long whole = isPatient(count) ? 0 : count & -MIN_TERMS;
+    long whole = takeScalarAllowance(count) ? 0 : count & -MIN_TERMS;
     Extent tail = super.extent(table + whole, count - whole, domain);
-    Extent[] found = new Extent[crew.threads()];
+    Extent[] found = new Extent[resources.threads()];
     Arrays.fill(found, tail);
-    crew.run(
-        Math.ceilDiv(whole, PIECE),
-        whole > 2 * PIECE,
-        (worker, piece) -> {
-          long at = bytes(table + piece * PIECE);
-          long end = Math.min(at + bytes(PIECE), bytes(table + whole));
+    resources.run(
+        Math.ceilDiv(whole, CHUNK),
+        whole > 2 * CHUNK,
+        (worker, chunk) -> {
+          long at = bytes(table + chunk * CHUNK);
+          long end = Math.min(at + bytes(CHUNK), bytes(table + whole));
           found[worker] = found[worker].union(Entrywise.extent(memory, at, end, domain.zero()));
         });
     return Arrays.stream(found).reduce(tail, Extent::union);
   }
 
-  private boolean isPatient(long count) {
-    return patience.get() > 0 && patience.addAndGet(-count) >= 0;
+  private boolean takeScalarAllowance(long count) {
+    return scalarAllowance.get() > 0 && scalarAllowance.addAndGet(-count) >= 0;
   }
 
-  private interface Piece {
+  private interface Chunk {
     void run(long at, long end);
   }
 
-  private void inPieces(long table, long count, Piece kernel) {
-    crew.run(
-        Math.ceilDiv(count, PIECE),
-        count > PIECE,
-        (_, piece) -> {
-          long at = bytes(table + piece * PIECE);
-          kernel.run(at, Math.min(at + bytes(PIECE), bytes(table + count)));
+  private void inChunks(long table, long count, Chunk kernel) {
+    resources.run(
+        Math.ceilDiv(count, CHUNK),
+        count > CHUNK,
+        (_, chunk) -> {
+          long at = bytes(table + chunk * CHUNK);
+          kernel.run(at, Math.min(at + bytes(CHUNK), bytes(table + count)));
         });
   }
 }

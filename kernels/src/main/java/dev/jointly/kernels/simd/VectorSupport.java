@@ -40,9 +40,9 @@ final class VectorSupport {
     }
     // On x86 the compiler has no instructions for shuffles and masks of two doubles, so they stay
     // right but run slower than scalar code. The property lets tests check those answers.
-    int fewest = X86 && !Boolean.getBoolean("jointly.simd.narrow") ? 4 : 2;
-    return Lanes.COUNT < fewest
-        ? Optional.of("the JVM's vectors hold fewer than " + fewest + " doubles")
+    int minLanes = X86 && !Boolean.getBoolean("jointly.simd.narrow") ? 4 : 2;
+    return Lanes.COUNT < minLanes
+        ? Optional.of("the JVM's vectors hold fewer than " + minLanes + " doubles")
         : Optional.empty();
   }
 

@@ -5,7 +5,7 @@ import static dev.jointly.kernels.Product.OUT;
 import static dev.jointly.kernels.Product.RIGHT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jointly.cuda.Trial;
+import dev.jointly.cuda.ShapedCase;
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
@@ -29,7 +29,7 @@ class KernelsTest {
   private static final int BOTH = LEFT | RIGHT;
 
   /** The stand-in runs blocks and warps in the opposite order the second time. */
-  private static void check(Backend backend, Trial trial) {
+  private static void check(Backend backend, ShapedCase trial) {
     assertThat(trial.passes(backend)).as("%s", trial).isTrue();
     assertThat(Arrays.equals(trial.result(backend), trial.result(backend)))
         .as("the same bits twice for %s", trial)
@@ -59,7 +59,7 @@ class KernelsTest {
         int[] shape = form % 3 == 0 ? new int[] {128, 64, 256} : new int[] {131, 49 + form, 135};
         check(
             backend,
-            Trial.of(
+            ShapedCase.of(
                 new Contraction(shape[0], shape[1], shape[2], form % 2 == 1, form / 2 % 2 == 1),
                 form >= 4));
       }
@@ -75,7 +75,7 @@ class KernelsTest {
   void rowSumsOverSeveralLaunches(int rows, int columns) {
     try (Backend backend = StandIn.started("sm=80")) {
       Contraction shape = new Contraction(rows, 1, columns, false, false);
-      assertThat(Trial.of(shape, true).passes(backend)).isTrue();
+      assertThat(ShapedCase.of(shape, true).passes(backend)).isTrue();
       assertThat(StandIn.count("contract_nn.sm80")).isEqualTo(2);
     }
   }
@@ -98,9 +98,9 @@ class KernelsTest {
     try (Backend backend = StandIn.started("")) {
       for (Product shape : shapes) {
         if (shape.terms() < 1 << 21) {
-          check(backend, Trial.of(shape, domain));
+          check(backend, ShapedCase.of(shape, domain));
         } else if (domain == Domain.LINEAR || shape.terms() < 1 << 23) {
-          assertThat(Trial.of(shape, domain).passes(backend)).isTrue();
+          assertThat(ShapedCase.of(shape, domain).passes(backend)).isTrue();
         }
       }
     }
@@ -111,11 +111,11 @@ class KernelsTest {
   void sweepsOfSeveralPasses(boolean weighFirst) {
     try (Backend backend = StandIn.started("")) {
       long[] tables = {0, 0x180001, 0x3f, 0x1f8000, 0x10c30};
-      assertThat(Trial.ofSweep(21, 0x1fffff, weighFirst, tables).passes(backend)).isTrue();
+      assertThat(ShapedCase.ofSweep(21, 0x1fffff, weighFirst, tables).passes(backend)).isTrue();
       assertThat(StandIn.count("sweep.sm60")).isEqualTo(3);
-      check(backend, Trial.ofSweep(16, 0xa5a2, weighFirst, 0x8001, 0x0f30));
-      check(backend, Trial.ofSweep(14, 0, weighFirst));
-      check(backend, Trial.ofSweep(0, 0, weighFirst, 0));
+      check(backend, ShapedCase.ofSweep(16, 0xa5a2, weighFirst, 0x8001, 0x0f30));
+      check(backend, ShapedCase.ofSweep(14, 0, weighFirst));
+      check(backend, ShapedCase.ofSweep(0, 0, weighFirst, 0));
     }
   }
 
@@ -129,7 +129,7 @@ class KernelsTest {
       }
     }
     try (Backend backend = StandIn.started("")) {
-      assertThat(Trial.ofSweep(13, 0x0fff, weighFirst, tables).passes(backend)).isTrue();
+      assertThat(ShapedCase.ofSweep(13, 0x0fff, weighFirst, tables).passes(backend)).isTrue();
       assertThat(StandIn.count("sweep.sm60")).isEqualTo(2);
     }
   }

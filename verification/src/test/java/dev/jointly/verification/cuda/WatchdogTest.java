@@ -6,7 +6,7 @@ import static dev.jointly.kernels.Product.RIGHT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.jointly.cuda.Trial;
+import dev.jointly.cuda.ShapedCase;
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
@@ -35,14 +35,15 @@ class WatchdogTest {
     Product outer = new Product(new long[] {301, 997}, new int[] {LEFT | OUT, RIGHT | OUT});
     Product inParts = new Product(new long[] {701, 601}, new int[] {LEFT | RIGHT, LEFT | OUT});
     return Stream.of(
-        Arguments.of(Trial.of(outer, Domain.LINEAR), 20),
-        Arguments.of(Trial.of(inParts, Domain.LINEAR), 100),
-        Arguments.of(Trial.of(inParts, Domain.LOG), 700),
-        Arguments.of(Trial.of(new Contraction(520, 23, 390, true, false), false), 500),
-        Arguments.of(Trial.of(new Contraction(520, 23, 390, false, true), true), 500),
-        Arguments.of(Trial.ofSweep(17, 0x1a5a7, true, 0x10c30), 40),
-        Arguments.of(new Trial("exp", 100_003, tables -> tables.exp(0, 100_003, 1, -708)), 100),
-        Arguments.of(new Trial("extent", 100_003, WatchdogTest::plantAndFindExtent), 10));
+        Arguments.of(ShapedCase.of(outer, Domain.LINEAR), 20),
+        Arguments.of(ShapedCase.of(inParts, Domain.LINEAR), 100),
+        Arguments.of(ShapedCase.of(inParts, Domain.LOG), 700),
+        Arguments.of(ShapedCase.of(new Contraction(520, 23, 390, true, false), false), 500),
+        Arguments.of(ShapedCase.of(new Contraction(520, 23, 390, false, true), true), 500),
+        Arguments.of(ShapedCase.ofSweep(17, 0x1a5a7, true, 0x10c30), 40),
+        Arguments.of(
+            new ShapedCase("exp", 100_003, tables -> tables.exp(0, 100_003, 1, -708)), 100),
+        Arguments.of(new ShapedCase("extent", 100_003, WatchdogTest::plantAndFindExtent), 10));
   }
 
   private static void plantAndFindExtent(Workspace tables) {
@@ -53,7 +54,7 @@ class WatchdogTest {
 
   @ParameterizedTest
   @MethodSource
-  void longGrids(Trial trial, int kilohertz) {
+  void longGrids(ShapedCase trial, int kilohertz) {
     double[] whole;
     try (Backend backend = StandIn.started("sm=86")) {
       assertThat(trial.passes(backend)).isTrue();
@@ -80,7 +81,7 @@ class WatchdogTest {
   void aDeepMatrixProduct(boolean leftTransposed, boolean rightTransposed, boolean weighed) {
     Contraction shape = new Contraction(3, 8192 + 1021, 5, leftTransposed, rightTransposed);
     try (Backend backend = StandIn.started(WEAK + 35_000)) {
-      assertThat(Trial.of(shape, weighed).passes(backend)).isTrue();
+      assertThat(ShapedCase.of(shape, weighed).passes(backend)).isTrue();
     }
   }
 
@@ -90,7 +91,7 @@ class WatchdogTest {
   void aDeepProductOfTables(Domain domain, long outputs, long depth, int launches) {
     Product shape = new Product(new long[] {depth, outputs}, new int[] {RIGHT, LEFT | OUT});
     try (Backend backend = StandIn.started("")) {
-      assertThat(Trial.of(shape, domain).passes(backend)).isTrue();
+      assertThat(ShapedCase.of(shape, domain).passes(backend)).isTrue();
       assertThat(StandIn.count("cuLaunchKernel")).isEqualTo(launches);
     }
   }

@@ -70,12 +70,12 @@ class DensePassTest {
   }
 
   @Test
-  void expIsRightOverItsWholeReachAndStopsThere() {
+  void expIsAccurateOverItsDomainAndClampsBeyondIt() {
     double[] x = new Random(1).doubles(4003, -800, 800).toArray();
     double[] out = new double[x.length];
     SIMD.exp(x, x.length, 1, out);
     for (int r = 0; r < x.length; r++) {
-      double exact = Math.exp(Math.clamp(x[r], -DensePass.REACH, DensePass.REACH));
+      double exact = Math.exp(Math.clamp(x[r], -DensePass.MAX_ARGUMENT, DensePass.MAX_ARGUMENT));
       assertThat(out[r]).isCloseTo(exact, within(3 * Math.ulp(exact)));
     }
   }

@@ -2,7 +2,7 @@ package dev.jointly.internal.engine.checkpoint;
 
 import dev.jointly.internal.engine.run.JobProgress;
 
-/** What a checkpoint holds of one job. Its journal's lock guards it. */
+/** What a checkpoint holds of one job. Its store's lock guards it. */
 final class CheckpointEntry {
   /** The digest of the job's graph, and its goal. */
   final String sum;
@@ -10,10 +10,10 @@ final class CheckpointEntry {
   /** The digest of the program. */
   final String program;
 
-  JobProgress standing;
+  JobProgress progress;
 
   /** The share of the next slice that the file holds, with the place and length of its state. */
-  double partway;
+  double sliceFraction;
 
   long offset;
   long length;
@@ -21,9 +21,9 @@ final class CheckpointEntry {
   /** Whether a job of this run has taken it, so that it is no help to another program. */
   boolean claimed;
 
-  CheckpointEntry(String sum, String program, JobProgress standing) {
+  CheckpointEntry(String sum, String program, JobProgress progress) {
     this.sum = sum;
     this.program = program;
-    this.standing = standing;
+    this.progress = progress;
   }
 }

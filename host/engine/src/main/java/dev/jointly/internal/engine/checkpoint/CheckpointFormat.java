@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes version 1 of the format that docs/long-runs.md describes. */
 final class CheckpointFormat {
   /** What a file holds, apart from the states of slices, which stay in it until they are needed. */
-  record Contents(CheckpointHeader heading, List<CheckpointEntry> entries) {}
+  record Contents(CheckpointHeader header, List<CheckpointEntry> entries) {}
 
   private static final String NAME = "Jointly checkpoint ";
   private static final String FIRST_LINE = NAME + "1\n";
@@ -58,7 +58,7 @@ final class CheckpointFormat {
     requireVersion();
     long index = verify();
     try (DataInputStream in = openAt(index)) {
-      CheckpointHeader heading =
+      CheckpointHeader header =
           new CheckpointHeader(
               text(in), text(in), in.readLong(), text(in), text(in), text(in), text(in));
       List<CheckpointEntry> entries = new ArrayList<>();
@@ -70,12 +70,12 @@ final class CheckpointFormat {
                 sum,
                 program,
                 new JobProgress(ArrayCodec.ints(in), in.readLong(), ArrayCodec.doubles(in)));
-        entry.partway = in.readDouble();
+        entry.sliceFraction = in.readDouble();
         entry.offset = in.readLong();
         entry.length = in.readLong();
         entries.add(entry);
       }
-      return Optional.of(new Contents(heading, entries));
+      return Optional.of(new Contents(header, entries));
     }
   }
 
@@ -126,22 +126,23 @@ final class CheckpointFormat {
   /**
    * Replaces the file, and points the entries into the new one.
    *
-   * @param resting runs that rest within a slice; the other entries keep the states that they have
+   * @param paused runs that have paused within a slice; the other entries keep the states that they
+   *     have
    */
   void write(
-      CheckpointHeader heading,
+      CheckpointHeader header,
       List<CheckpointEntry> entries,
-      Map<CheckpointEntry, ProgramRun> resting)
+      Map<CheckpointEntry, ProgramRun> paused)
       throws IOException {
     if (Files.exists(file)) {
       requireUnchanged();
     } else {
-      entries.forEach(entry -> entry.partway = 0);
+      entries.forEach(entry -> entry.sliceFraction = 0);
     }
     long[] offsets = new long[entries.size() + 1];
-    double[] partway =
+    double[] sliceFraction =
         entries.stream()
-            .mapToDouble(e -> resting.containsKey(e) ? resting.get(e).partway() : e.partway)
+            .mapToDouble(e -> paused.containsKey(e) ? paused.get(e).partway() : e.sliceFraction)
             .toArray();
     ChecksumStream counted = new ChecksumStream();
     OutputFile.writeDurably(
@@ -153,10 +154,10 @@ final class CheckpointFormat {
           out.write(FIRST_LINE.getBytes(US_ASCII));
           offsets[0] = counted.bytes;
           for (int i = 0; i < entries.size(); i++) {
-            writeState(entries.get(i), resting.get(entries.get(i)), out);
+            writeState(entries.get(i), paused.get(entries.get(i)), out);
             offsets[i + 1] = counted.bytes;
           }
-          writeIndex(heading, entries, partway, offsets, out);
+          writeIndex(header, entries, sliceFraction, offsets, out);
           out.writeLong(offsets[entries.size()]);
           counted.recorded = (int) counted.getValue();
           out.writeInt(counted.recorded);
@@ -165,7 +166,7 @@ final class CheckpointFormat {
     size = counted.bytes;
     checksum = counted.recorded;
     for (int i = 0; i < entries.size(); i++) {
-      entries.get(i).partway = partway[i];
+      entries.get(i).sliceFraction = sliceFraction[i];
       entries.get(i).offset = offsets[i];
       entries.get(i).length = offsets[i + 1] - offsets[i];
     }
@@ -175,7 +176,7 @@ final class CheckpointFormat {
       throws IOException {
     if (run != null) {
       run.save(out);
-    } else if (entry.partway > 0) {
+    } else if (entry.sliceFraction > 0) {
       try (DataInputStream in = openAt(entry.offset)) {
         copy(in, out, entry.length);
       }
@@ -183,23 +184,23 @@ final class CheckpointFormat {
   }
 
   private static void writeIndex(
-      CheckpointHeader heading,
+      CheckpointHeader header,
       List<CheckpointEntry> entries,
-      double[] partway,
+      double[] sliceFraction,
       long[] offsets,
       DataOutputStream out)
       throws IOException {
-    write(out, heading.release(), heading.backend());
-    out.writeLong(heading.maxBytes());
-    write(out, heading.question(), heading.inputs(), heading.graph(), heading.goal());
+    write(out, header.release(), header.backend());
+    out.writeLong(header.maxBytes());
+    write(out, header.question(), header.inputs(), header.graph(), header.goal());
     out.writeInt(entries.size());
     for (int i = 0; i < entries.size(); i++) {
       CheckpointEntry entry = entries.get(i);
       write(out, entry.sum, entry.program);
-      ArrayCodec.write(out, entry.standing.sliced());
-      out.writeLong(entry.standing.next());
-      ArrayCodec.write(out, entry.standing.numbers());
-      out.writeDouble(partway[i]);
+      ArrayCodec.write(out, entry.progress.sliced());
+      out.writeLong(entry.progress.next());
+      ArrayCodec.write(out, entry.progress.numbers());
+      out.writeDouble(sliceFraction[i]);
       out.writeLong(offsets[i]);
       out.writeLong(offsets[i + 1] - offsets[i]);
     }

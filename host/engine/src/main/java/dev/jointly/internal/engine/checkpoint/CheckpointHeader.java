@@ -25,7 +25,7 @@ public record CheckpointHeader(
     String inputs,
     String graph,
     String goal) {
-  /** The heading of a run in this release that has made no sum yet. */
+  /** The header of a run in this release that has made no sum yet. */
   public static CheckpointHeader of(
       String backend, long maxBytes, String question, List<Path> inputs) {
     String release = CheckpointHeader.class.getPackage().getImplementationVersion();
@@ -44,7 +44,7 @@ public record CheckpointHeader(
         release, backend, maxBytes, question, inputs, Digests.of(first), Digests.words(asked));
   }
 
-  /** How the run of a saved heading differs from this one, as far as this one is known. */
+  /** How the run of a saved header differs from this one, as far as this one is known. */
   Optional<String> difference(CheckpointHeader saved) {
     if (!question.equals(saved.question)) {
       return Optional.of(

@@ -30,18 +30,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CheckpointStore {
   /** A job that costs less than this many seconds is done again rather than stored. */
-  private static final double WORTH_KEEPING = 1e-3;
+  private static final double MIN_SAVED_SECONDS = 1e-3;
 
   private static final String REPLANNED =
       "the sum that was under way is now planned differently, so ";
 
   private final Path path;
   private final CheckpointFormat file;
-  final SaveSchedule cadence;
+  final SaveSchedule saveSchedule;
   private final Optional<CheckpointHeader> saved;
   private final Map<String, List<CheckpointEntry>> entries = new LinkedHashMap<>();
   private final Set<String> warnings = new HashSet<>();
-  private CheckpointHeader heading;
+  private CheckpointHeader header;
   private boolean begun;
 
   /** Whether the entries hold more than the file. */
@@ -56,9 +56,9 @@ public final class CheckpointStore {
    * @param clock nanoseconds, by which saves are spaced
    * @throws BadInputException if the file is no checkpoint, is damaged, or is another run's
    */
-  public CheckpointStore(Path path, CheckpointHeader heading, LongSupplier clock) {
+  public CheckpointStore(Path path, CheckpointHeader header, LongSupplier clock) {
     this.path = path;
-    this.heading = heading;
+    this.header = header;
     OutputFile.requireWritable(path);
     file = new CheckpointFormat(path);
     Optional<CheckpointFormat.Contents> contents;
@@ -67,10 +67,10 @@ public final class CheckpointStore {
     } catch (IOException e) {
       throw OutputFile.failure(path, e);
     }
-    saved = contents.map(CheckpointFormat.Contents::heading);
-    requireOwn(heading);
+    saved = contents.map(CheckpointFormat.Contents::header);
+    requireSameRun(header);
     contents.ifPresent(all -> all.entries().forEach(entry -> entriesOf(entry.sum).add(entry)));
-    cadence = new SaveSchedule(clock);
+    saveSchedule = new SaveSchedule(clock);
   }
 
   /**
@@ -82,13 +82,13 @@ public final class CheckpointStore {
     if (goal.draws()) {
       warn("draws are not saved in a checkpoint, so they start again after a stop");
     } else if (!begun) {
-      CheckpointHeader own = heading.startingWith(graph, goal);
-      requireOwn(own);
-      heading = own;
+      CheckpointHeader own = header.startingWith(graph, goal);
+      requireSameRun(own);
+      header = own;
       OutputFile.deleteDrafts(path);
       if (saved.isEmpty()) {
         try {
-          file.write(heading, List.of(), Map.of());
+          file.write(header, List.of(), Map.of());
         } catch (IOException e) {
           throw OutputFile.failure(path, e);
         }
@@ -97,7 +97,7 @@ public final class CheckpointStore {
     }
   }
 
-  private void requireOwn(CheckpointHeader own) {
+  private void requireSameRun(CheckpointHeader own) {
     Optional<String> difference = saved.flatMap(own::difference);
     if (difference.isPresent()) {
       throw file.refusal(
@@ -109,21 +109,21 @@ public final class CheckpointStore {
 
   /** The share of a job that the checkpoint holds. */
   public synchronized double done(Job job) {
-    if (entries.isEmpty() || !worthKeeping(job)) {
+    if (entries.isEmpty() || !isWorthSaving(job)) {
       return 0;
     }
     String program = digest(job.program());
     return find(job, sum(job), program)
         .map(entry -> {
-          double partway = entry.program.equals(program) ? entry.partway : 0;
-          return entry.standing.done(job) + partway / (double) entry.standing.slices(job);
+          double sliceFraction = entry.program.equals(program) ? entry.sliceFraction : 0;
+          return entry.progress.done(job) + sliceFraction / (double) entry.progress.slices(job);
         })
         .orElse(0.0);
   }
 
-  /** The place of a job that is about to run. */
+  /** The checkpoint of a job that is about to run. */
   public synchronized JobCheckpoint bookmark(Job job) {
-    if (!worthKeeping(job)) {
+    if (!isWorthSaving(job)) {
       return JobCheckpoint.NONE;
     }
     String sum = sum(job);
@@ -134,10 +134,10 @@ public final class CheckpointStore {
       return new StoredJobCheckpoint(this, found.get(), job.slices());
     }
     Optional<JobProgress> finished =
-        found.map(entry -> entry.standing).filter(standing -> standing.next() > 0);
+        found.map(entry -> entry.progress).filter(progress -> progress.next() > 0);
     if (finished.isPresent() && finished.get().done(job) < 1) {
       warn(REPLANNED + "the last bits of the answer may differ");
-    } else if (found.isPresent() && found.get().partway > 0) {
+    } else if (found.isPresent() && found.get().sliceFraction > 0) {
       warn(REPLANNED + "it starts again");
     }
     CheckpointEntry entry =
@@ -148,8 +148,8 @@ public final class CheckpointStore {
     return new StoredJobCheckpoint(this, entry, job.slices());
   }
 
-  private static boolean worthKeeping(Job job) {
-    return !job.goal().draws() && job.program().work().cost() >= WORTH_KEEPING;
+  private static boolean isWorthSaving(Job job) {
+    return !job.goal().draws() && job.program().work().cost() >= MIN_SAVED_SECONDS;
   }
 
   /** The job's own entry, or else the furthest that another program made of the same sum. */
@@ -160,9 +160,9 @@ public final class CheckpointStore {
         .findFirst()
         .or(() ->
             same.stream()
-                .filter(e -> canContinue(job, e.standing))
-                .filter(e -> !e.claimed && !new Subtotal(job, e.standing.numbers()).gaveUp())
-                .max(Comparator.comparingDouble(entry -> entry.standing.done(job))));
+                .filter(e -> canContinue(job, e.progress))
+                .filter(e -> !e.claimed && !new Subtotal(job, e.progress.numbers()).gaveUp())
+                .max(Comparator.comparingDouble(entry -> entry.progress.done(job))));
   }
 
   /** What is left of other slices is summed by propagating zeros, which a gradient cannot do. */
@@ -188,11 +188,11 @@ public final class CheckpointStore {
   }
 
   /** A failure to save is no reason to lose the work as well, so it only earns a warning. */
-  void save(Map<CheckpointEntry, ProgramRun> resting) {
+  void save(Map<CheckpointEntry, ProgramRun> paused) {
     List<CheckpointEntry> all = entries.values().stream().flatMap(List::stream).toList();
-    cadence.time(() -> {
+    saveSchedule.time(() -> {
       try {
-        file.write(heading, all, resting);
+        file.write(header, all, paused);
         changed = false;
       } catch (IOException | BadInputException e) {
         warn(e.getMessage() + "; the run goes on, but could not be saved");

@@ -26,7 +26,7 @@ import java.util.List;
 /** The names by which a checkpoint knows graphs, programs and files: halves of SHA-256 digests. */
 final class Digests {
   /** A later release may keep other things in the same tables, so its code counts too. */
-  private static final class Code {
+  private static final class CodeDigest {
     static final String DIGEST = digest();
 
     private static String digest() {
@@ -97,7 +97,8 @@ final class Digests {
   /** Two programs have the same digest only if their tables hold the same things at each step. */
   static String of(Program program) {
     Digests digests = new Digests();
-    digests.addParts(List.of(Code.DIGEST, program.steps(), program.sizes(), program.sliced()));
+    digests.addParts(
+        List.of(CodeDigest.DIGEST, program.steps(), program.sizes(), program.sliced()));
     return digests.text();
   }
 

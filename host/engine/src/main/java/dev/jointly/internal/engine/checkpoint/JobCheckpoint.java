@@ -5,7 +5,7 @@ import dev.jointly.internal.engine.run.ProgramRun;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One job's place in a checkpoint. The defaults are those of a job that has none. */
+/** One job's part of a checkpoint. The defaults are those of a job that has none. */
 public interface JobCheckpoint {
   /** Remembers nothing. */
   JobCheckpoint NONE = new JobCheckpoint() {};
@@ -18,12 +18,12 @@ public interface JobCheckpoint {
   /** Takes a run that begins at the start as far into its first slice as the earlier run came. */
   default void restore(ProgramRun run) {}
 
-  /** Saves a resting run, if a save is due. */
+  /** Saves a paused run, if a save is due. */
   default void offer(ProgramRun run) {}
 
   /** Saves some finished slices, if a save is due. */
-  default void offer(Supplier<JobProgress> standing) {}
+  default void offer(Supplier<JobProgress> progress) {}
 
   /** Notes where the job ended or was stopped. */
-  default void leave(Supplier<JobProgress> standing) {}
+  default void leave(Supplier<JobProgress> progress) {}
 }

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** A job's entry in a journal, as the job moves it on. */
+/** A job's entry in a store, as the job moves it on. */
 final class StoredJobCheckpoint implements JobCheckpoint {
-  private final CheckpointStore journal;
+  private final CheckpointStore store;
   private final CheckpointEntry entry;
   private final long slices;
 
@@ -19,13 +19,13 @@ final class StoredJobCheckpoint implements JobCheckpoint {
   /** As last counted, since counting takes a pass over the program. */
   private long liveBytes;
 
-  private long sliceBegan;
+  private long sliceStart;
 
-  StoredJobCheckpoint(CheckpointStore journal, CheckpointEntry entry, long slices) {
-    this.journal = journal;
+  StoredJobCheckpoint(CheckpointStore store, CheckpointEntry entry, long slices) {
+    this.store = store;
     this.entry = entry;
     this.slices = slices;
-    start = entry.standing;
+    start = entry.progress;
   }
 
   @Override
@@ -35,60 +35,61 @@ final class StoredJobCheckpoint implements JobCheckpoint {
 
   @Override
   public void restore(ProgramRun run) {
-    synchronized (journal) {
-      sliceBegan = journal.cadence.now();
-      if (entry.partway > 0 && entry.standing.next() == start.next()) {
-        journal.restore(entry, run);
+    synchronized (store) {
+      sliceStart = store.saveSchedule.now();
+      if (entry.sliceFraction > 0 && entry.progress.next() == start.next()) {
+        store.restore(entry, run);
       }
     }
   }
 
   @Override
   public void offer(ProgramRun run) {
-    synchronized (journal) {
+    synchronized (store) {
       if (run.partway() == 0) {
-        sliceBegan = journal.cadence.now();
+        sliceStart = store.saveSchedule.now();
         offer(run::standing);
       } else if (tablesAreDue()) {
         liveBytes = run.liveBytes();
         if (tablesAreDue()) {
-          note(run.standing());
-          journal.save(Map.of(entry, run));
+          update(run.standing());
+          store.save(Map.of(entry, run));
         }
       }
     }
   }
 
   private boolean tablesAreDue() {
-    return journal.cadence.due(liveBytes) && journal.cadence.repaysTables(sliceBegan, liveBytes);
+    return store.saveSchedule.due(liveBytes)
+        && store.saveSchedule.repaysTables(sliceStart, liveBytes);
   }
 
   @Override
-  public void offer(Supplier<JobProgress> standing) {
-    synchronized (journal) {
-      if (journal.cadence.due(0)) {
-        note(standing.get());
-        journal.flush();
+  public void offer(Supplier<JobProgress> progress) {
+    synchronized (store) {
+      if (store.saveSchedule.due(0)) {
+        update(progress.get());
+        store.flush();
       }
     }
   }
 
   @Override
-  public void leave(Supplier<JobProgress> standing) {
-    synchronized (journal) {
-      note(standing.get());
-      if (entry.standing.next() < slices || journal.cadence.repays()) {
-        journal.flush();
+  public void leave(Supplier<JobProgress> progress) {
+    synchronized (store) {
+      update(progress.get());
+      if (entry.progress.next() < slices || store.saveSchedule.repays()) {
+        store.flush();
       }
     }
   }
 
-  private void note(JobProgress standing) {
-    if (standing.next() != entry.standing.next()
-        || !Arrays.equals(standing.sliced(), entry.standing.sliced())) {
-      entry.standing = standing;
-      entry.partway = 0;
-      journal.changed = true;
+  private void update(JobProgress progress) {
+    if (progress.next() != entry.progress.next()
+        || !Arrays.equals(progress.sliced(), entry.progress.sliced())) {
+      entry.progress = progress;
+      entry.sliceFraction = 0;
+      store.changed = true;
     }
   }
 }

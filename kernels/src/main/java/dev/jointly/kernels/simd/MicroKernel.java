@@ -12,8 +12,8 @@ import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.DoubleVector;
 
-/** The innermost loop of a matrix product: a tile whose sums stay in registers. */
-final class Tile {
+/** The GEMM micro-kernel: a tile of a matrix product whose accumulators stay in registers. */
+final class MicroKernel {
   static final int ROWS = 6;
 
   /** With 32 registers a row has room for four vectors; 16 allow two. */
@@ -32,7 +32,7 @@ final class Tile {
 
   static final long STRIP_BYTES = (long) STRIP * Double.BYTES;
 
-  private Tile() {}
+  private MicroKernel() {}
 
   /**
    * Multiplies the rows in {@code left} by a panel of {@code depth} packed rows.

@@ -10,13 +10,13 @@ import java.util.List;
  * @param strides each table's stride in bytes
  * @param packed a bit for each table whose stride is for a step, and not for a position
  */
-record Loop(long count, long step, long last, long[] strides, int packed) {
+record StridedLoop(long count, long step, long last, long[] strides, int packed) {
   static final int LEFT = 0;
   static final int RIGHT = 1;
   static final int OUT = 2;
 
-  static Loop over(long size, long step, long... strides) {
-    return new Loop(Math.ceilDiv(size, step), step, size - step, strides, 0);
+  static StridedLoop over(long size, long step, long... strides) {
+    return new StridedLoop(Math.ceilDiv(size, step), step, size - step, strides, 0);
   }
 
   long offset(int table, long index) {
@@ -41,16 +41,18 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
    *
    * @return where each of those vectors lies in the table
    */
-  static long[] pack(List<Loop> loops, int table) {
-    List<Loop> own = new ArrayList<>();
+  static long[] pack(List<StridedLoop> loops, int table) {
+    List<StridedLoop> own = new ArrayList<>();
     long stride = Lanes.BYTES;
     for (int i = 0; i < loops.size(); i++) {
-      Loop loop = loops.get(i);
+      StridedLoop loop = loops.get(i);
       if (loop.moves(table)) {
         own.add(loop);
         long[] strides = loop.strides.clone();
         strides[table] = stride;
-        loops.set(i, new Loop(loop.count, loop.step, loop.last, strides, loop.packed | 1 << table));
+        loops.set(
+            i,
+            new StridedLoop(loop.count, loop.step, loop.last, strides, loop.packed | 1 << table));
         stride *= loop.count;
       }
     }
@@ -67,13 +69,13 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
    *
    * @return the room that is left
    */
-  long divide(long room, List<Loop> inner, List<Loop> outer) {
-    if (count <= room) {
+  long divide(long capacity, List<StridedLoop> inner, List<StridedLoop> outer) {
+    if (count <= capacity) {
       inner.add(this);
-      return room / count;
+      return capacity / count;
     }
-    if (room > 1) {
-      long length = evenShare(room) * step;
+    if (capacity > 1) {
+      long length = evenShare(capacity) * step;
       inner.add(over(length, step, strides));
       outer.add(over(last + step, length, strides));
     } else {
@@ -82,10 +84,10 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
     return 0;
   }
 
-  /** The run of half of {@code room} steps or more, up to all of it, that repeats the least. */
-  private long evenShare(long room) {
-    long best = room;
-    for (long share = room - 1; 2 * share >= room && count % best != 0; share--) {
+  /** The run of half of {@code capacity} steps or more, up to all of it, that repeats the least. */
+  private long evenShare(long capacity) {
+    long best = capacity;
+    for (long share = capacity - 1; 2 * share >= capacity && count % best != 0; share--) {
       if (Math.ceilDiv(count, share) * share < Math.ceilDiv(count, best) * best) {
         best = share;
       }
@@ -93,9 +95,9 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
     return best;
   }
 
-  static long count(List<Loop> loops) {
+  static long count(List<StridedLoop> loops) {
     long count = 1;
-    for (Loop loop : loops) {
+    for (StridedLoop loop : loops) {
       count *= loop.count;
     }
     return count;
@@ -105,10 +107,10 @@ record Loop(long count, long step, long last, long[] strides, int packed) {
    * The offsets into the left, right and output tables, in threes, of every step of some loops. The
    * first loop is the fastest, and the last three are repeated up to a multiple of so many.
    */
-  static long[] offsets(List<Loop> loops, int multiple) {
+  static long[] offsets(List<StridedLoop> loops, int multiple) {
     long[] offsets = new long[3 * Math.ceilDiv(Math.toIntExact(count(loops)), multiple) * multiple];
     int filled = 3;
-    for (Loop loop : loops) {
+    for (StridedLoop loop : loops) {
       int run = filled;
       for (long index = 1; index < loop.count; index++, filled += run) {
         long left = loop.offset(LEFT, index);

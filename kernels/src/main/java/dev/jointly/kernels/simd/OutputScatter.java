@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * stores are very slow, so whole vectors are stored in ascending order, and each covers the spare
  * lanes of the one before. Only the end of a run goes entry by entry.
  */
-final class Drain {
+final class OutputScatter {
   static final int MAX_VECTORS = 1024;
 
   private final long widthBytes;
@@ -27,7 +27,7 @@ final class Drain {
   /** Where each vector goes, or the complement of that if it must not be stored whole. */
   private final long[] places;
 
-  private Drain(int width, List<VectorShuffle<Double>> folds, long[] places) {
+  private OutputScatter(int width, List<VectorShuffle<Double>> folds, long[] places) {
     widthBytes = (long) width * Double.BYTES;
     this.folds = folds;
     this.places = places;
@@ -41,14 +41,17 @@ final class Drain {
   }
 
   /**
-   * Points a block's loops, which are fastest first, into scratch if the outputs need a drain.
+   * Points a block's loops, which are fastest first, into scratch if the outputs need a scatter.
    *
    * @param adding whether to add up the lanes that belong to one entry, too
    */
-  static @Nullable Drain of(ProductLanes lanes, List<Loop> loops, boolean adding) {
+  static @Nullable OutputScatter of(ProductLanes lanes, List<StridedLoop> loops, boolean adding) {
     return lanes.width == COUNT
         ? null
-        : new Drain(lanes.width, adding ? lanes.folds : List.of(), Loop.pack(loops, Loop.OUT));
+        : new OutputScatter(
+            lanes.width,
+            adding ? lanes.folds : List.of(),
+            StridedLoop.pack(loops, StridedLoop.OUT));
   }
 
   void run(MemorySegment memory, long from, long out) {

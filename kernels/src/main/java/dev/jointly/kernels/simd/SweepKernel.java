@@ -9,7 +9,7 @@ import java.util.function.ToLongFunction;
  * The sweep kernel: runs as many passes as it can on one cache-sized block before it moves to the
  * next. Threads take whole blocks.
  */
-final class Sweeper {
+final class SweepKernel {
   /** The axes in a block of 256 KB. Blocking again for the first-level cache gains nothing. */
   private static final int BLOCK_AXES = 15;
 
@@ -19,15 +19,15 @@ final class Sweeper {
   /** Passes, or their axes, that share a block, which is free in these axes. */
   record Group<T>(List<T> members, long free) {}
 
-  private Sweeper() {}
+  private SweepKernel() {}
 
-  static void run(Crew crew, List<Pass> passes, long size, long from, long to) {
+  static void run(StepResources resources, List<Pass> passes, long size, long from, long to) {
     long all = size - 1;
-    MemorySegment memory = crew.memory();
+    MemorySegment memory = resources.memory();
     for (Group<Pass> group : group(passes, Pass::span, all)) {
       long fixed = all & ~group.free();
       long start = from;
-      crew.run(
+      resources.run(
           1L << Long.bitCount(fixed),
           true,
           (worker, block) -> {
@@ -39,7 +39,7 @@ final class Sweeper {
                   to,
                   Long.expand(block, fixed),
                   group.free(),
-                  crew.scratch(worker));
+                  resources.scratch(worker));
               source = to;
             }
           });

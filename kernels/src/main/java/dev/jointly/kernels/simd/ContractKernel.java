@@ -5,12 +5,12 @@ import static dev.jointly.kernels.simd.Lanes.COUNT;
 import static dev.jointly.kernels.simd.Lanes.ORDER;
 import static dev.jointly.kernels.simd.Lanes.SPECIES;
 import static dev.jointly.kernels.simd.Lanes.WIDE;
-import static dev.jointly.kernels.simd.Tile.COLUMNS;
-import static dev.jointly.kernels.simd.Tile.DEPTH;
-import static dev.jointly.kernels.simd.Tile.ROWS;
-import static dev.jointly.kernels.simd.Tile.ROW_BYTES;
-import static dev.jointly.kernels.simd.Tile.STRIP;
-import static dev.jointly.kernels.simd.Tile.STRIP_BYTES;
+import static dev.jointly.kernels.simd.MicroKernel.COLUMNS;
+import static dev.jointly.kernels.simd.MicroKernel.DEPTH;
+import static dev.jointly.kernels.simd.MicroKernel.ROWS;
+import static dev.jointly.kernels.simd.MicroKernel.ROW_BYTES;
+import static dev.jointly.kernels.simd.MicroKernel.STRIP;
+import static dev.jointly.kernels.simd.MicroKernel.STRIP_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
@@ -19,19 +19,19 @@ import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.DoubleVector;
 
 /**
- * The contract kernel: packing and blocking around {@link Tile}.
+ * The contract kernel: packing and blocking around {@link MicroKernel}.
  *
  * <p>A thread packs a block of the right matrix, which then stays in its second-level cache, and
  * runs rows of the left matrix past it. Each strip of products is used while it is still in the
  * first-level cache. A row's sums do not depend on which rows share its thread, so the rows can be
  * cut to suit the number of threads.
  */
-final class Contractor {
-  private static final long LARGE = 1 << 19;
+final class ContractKernel {
+  private static final long MIN_PARALLEL_WORK = 1 << 19;
   private static final long PACKED_BYTES = DEPTH * STRIP_BYTES;
-  private static final Rehearsals REHEARSALS = new Rehearsals();
+  private static final JitWarmup WARM_UP = new JitWarmup();
 
-  private final Crew crew;
+  private final StepResources resources;
   private final MemorySegment memory;
   private final Contraction shape;
   private final long left;
@@ -42,9 +42,9 @@ final class Contractor {
     void accept(long products, int row, int column, int columns, boolean first);
   }
 
-  Contractor(Crew crew, Contraction shape, long left, long right) {
-    this.crew = crew;
-    this.memory = crew.memory();
+  ContractKernel(StepResources resources, Contraction shape, long left, long right) {
+    this.resources = resources;
+    this.memory = resources.memory();
     this.shape = shape;
     this.left = left;
     this.right = right;
@@ -89,15 +89,15 @@ final class Contractor {
   private void run(long third, Sink sink) {
     int strips = Math.ceilDiv(shape.columns(), STRIP);
     int tiles = Math.ceilDiv(shape.rows(), ROWS);
-    boolean large = shape.terms() >= LARGE;
+    boolean large = shape.terms() >= MIN_PARALLEL_WORK;
     // Every band of rows packs the right matrix again, so there are only as many as even out the
     // threads' shares.
     int bands = 1;
-    while (large && bands < tiles && strips * bands % crew.threads() != 0) {
+    while (large && bands < tiles && strips * bands % resources.threads() != 0) {
       bands++;
     }
     int bandRows = Math.ceilDiv(tiles, bands) * ROWS;
-    crew.run(
+    resources.run(
         (long) strips * Math.ceilDiv(shape.rows(), bandRows),
         large,
         (worker, item) -> {
@@ -107,7 +107,7 @@ final class Contractor {
               row,
               Math.min(row + bandRows, shape.rows()),
               column,
-              crew.scratch(worker),
+              resources.scratch(worker),
               third,
               sink);
         });
@@ -147,8 +147,8 @@ final class Contractor {
     long nextStep = shape.leftRowStride() * Double.BYTES;
     int lastSoon = Math.min(rowsLeft, ROWS) - 1;
     int lastNext = Math.clamp(rowsLeft - ROWS, 1, ROWS) - 1;
-    for (int i = WIDE ? 0 : REHEARSALS.take((long) depth * columns / COLUMNS); i > 0; i--) {
-      Tile.narrow(memory, rows, packed, 1, packed + PACKED_BYTES, soon);
+    for (int i = WIDE ? 0 : WARM_UP.take((long) depth * columns / COLUMNS); i > 0; i--) {
+      MicroKernel.narrow(memory, rows, packed, 1, packed + PACKED_BYTES, soon);
     }
     long seen = 0;
     for (int tile = 0; tile * COLUMNS < columns; tile++) {
@@ -159,8 +159,8 @@ final class Contractor {
       long out = packed + PACKED_BYTES + tile * ROW_BYTES;
       seen |=
           WIDE
-              ? Tile.wide(memory, rows, panel, depth, out, third, later)
-              : Tile.narrow(memory, rows, panel, depth, out, tile % 2 == 0 ? third : later);
+              ? MicroKernel.wide(memory, rows, panel, depth, out, third, later)
+              : MicroKernel.narrow(memory, rows, panel, depth, out, tile % 2 == 0 ? third : later);
     }
     rows[ROWS * DEPTH] = Double.longBitsToDouble(seen);
   }

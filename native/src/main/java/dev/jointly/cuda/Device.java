@@ -13,7 +13,7 @@ import java.util.Optional;
  *
  * @param capacity the most bytes that a workspace can have
  */
-record Card(Streams streams, Kernels kernels, String description, long capacity) {
+record Device(StreamPool streams, Kernels kernels, String description, long capacity) {
   /** Left free for the driver's own needs. */
   private static final long RESERVED_BYTES = 256L << 20;
 
@@ -22,20 +22,20 @@ record Card(Streams streams, Kernels kernels, String description, long capacity)
    *
    * @throws BackendException with the reason if the card cannot be used
    */
-  static Card start() {
+  static Device start() {
     Context context = new Context();
-    Streams streams = new Streams(context);
+    StreamPool streams = new StreamPool(context);
     try (Cleanup undo = new Cleanup()) {
       undo.add(streams::close);
-      Card card = checked(context, streams);
+      Device device = checked(context, streams);
       undo.cancel();
-      return card;
+      return device;
     } catch (OutOfMemoryError e) {
       throw new BackendException("the card has too little free memory (" + e.getMessage() + ")");
     }
   }
 
-  private static Card checked(Context context, Streams streams) {
+  private static Device checked(Context context, StreamPool streams) {
     Entrywise entrywise = new Entrywise(context);
     Products products = new Products(context);
     Sweeps sweeps = new Sweeps(context);
@@ -45,25 +45,25 @@ record Card(Streams streams, Kernels kernels, String description, long capacity)
     unchecked.remove(Kernel.CONTRACT);
     String setback = "";
     String fault = "";
-    for (Tile tile : Tile.suiting(context)) {
+    for (Tile tile : Tile.supportedBy(context)) {
       Contractions contractions;
       try {
         contractions = new Contractions(context, tile, products);
       } catch (BackendException e) {
-        context.forgive();
+        context.clearFailure();
         fault = String.valueOf(e.getMessage());
         setback = "; a faster version did not load";
         continue;
       }
       Kernels kernels = new Kernels(entrywise, products, contractions, sweeps);
       String name = context.name + " (sm_" + context.architecture + "), " + tile.label;
-      Card card = new Card(streams, kernels, name + setback, capacity);
+      Device device = new Device(streams, kernels, name + setback, capacity);
       while (!unchecked.isEmpty()) {
-        card.require(unchecked.removeFirst());
+        device.require(unchecked.removeFirst());
       }
-      Optional<String> wrong = SelfCheck.fault(card, Kernel.CONTRACT);
+      Optional<String> wrong = SelfCheck.fault(device, Kernel.CONTRACT);
       if (wrong.isEmpty()) {
-        return card;
+        return device;
       }
       fault = wrong.get();
       setback = "; a faster version failed the self-check";
@@ -85,6 +85,6 @@ record Card(Streams streams, Kernels kernels, String description, long capacity)
   }
 
   Workspace open(long entries, long maxBytes) {
-    return new CudaWorkspace(kernels, streams.take(entries, maxBytes), entries, streams::give);
+    return new CudaWorkspace(kernels, streams.take(entries, maxBytes), entries, streams::release);
   }
 }

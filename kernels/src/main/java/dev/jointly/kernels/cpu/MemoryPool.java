@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Hands out blocks of native memory, and keeps the last one for the next caller, since fresh pages
  * cost more to touch than most plans cost to run. Thread-safe.
  */
-public final class Memory implements AutoCloseable {
+public final class MemoryPool implements AutoCloseable {
   private static final long PAGE = 4096;
 
   /** A page-aligned block, and the arena that frees it. */
@@ -33,7 +33,7 @@ public final class Memory implements AutoCloseable {
   }
 
   /** Takes a block back. */
-  public void give(Block block) {
+  public void release(Block block) {
     free(swap(block));
   }
 

@@ -12,14 +12,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Loads JCuda's native library, and with it the driver, once in a process. */
-final class Bindings {
+final class DriverLoader {
   private static final String LINUX_DRIVER = "libcuda.so.1";
   private static final String WINDOWS_DRIVER = "nvcuda.dll";
   private static final String TEMPORARY = "java.io.tmpdir";
 
   private static boolean loaded;
 
-  private Bindings() {}
+  private DriverLoader() {}
 
   /**
    * Makes JCuda's driver API callable.
@@ -49,7 +49,7 @@ final class Bindings {
     } catch (IOException e) {
       throw new BackendException("JCuda could not be unpacked: " + e);
     } catch (LinkageError | ClassNotFoundException e) {
-      throw new BackendException("JCuda could not load the NVIDIA driver: " + gist(e));
+      throw new BackendException("JCuda could not load the NVIDIA driver: " + linkerError(e));
     }
     loaded = true;
   }
@@ -94,7 +94,7 @@ final class Bindings {
     Path folder = Files.createTempDirectory("jointly-cuda").toAbsolutePath();
     System.setProperty(TEMPORARY, folder.toString());
     try {
-      Class.forName("jcuda.driver.JCudaDriver", true, Bindings.class.getClassLoader());
+      Class.forName("jcuda.driver.JCudaDriver", true, DriverLoader.class.getClassLoader());
     } finally {
       System.setProperty(TEMPORARY, shared);
       discard(folder);
@@ -112,7 +112,7 @@ final class Bindings {
   }
 
   /** JCuda's message is two stack traces, of which the last has the linker's complaint. */
-  private static String gist(Throwable failure) {
+  private static String linkerError(Throwable failure) {
     Throwable first = failure.getCause() == null ? failure : failure.getCause();
     List<String> causes =
         first.toString().lines().filter(line -> line.startsWith("java.")).toList();

@@ -18,11 +18,11 @@ import jdk.incubator.vector.VectorShuffle;
  *
  * <p>Three things here look wasteful and are not. Both slices come first, since the compiler stops
  * inlining ordinary calls once a method has grown. No vector lives from one step to the next, since
- * compiling a way into the middle of such a loop can take seconds. And the jobs seem to depend on
+ * compiling a way into the middle of such a loop can take seconds. And the stages seem to depend on
  * the step: a constant flag is hoisted as a guess, and one wrong guess ends all hoisting for good.
  */
-final class Visit {
-  /** The bits of the jobs that follow those of three lane axes and three others. */
+final class GeneralPass {
+  /** The bits of the stages that follow those of three lane axes and three others. */
   private static final long WEIGH_FIRST = 64;
 
   private static final long WEIGH_LAST = 128;
@@ -33,7 +33,7 @@ final class Visit {
   private static final List<VectorShuffle<Double>> PARTNERS =
       List.of(PARTNER_0, PARTNER_1, PARTNER_2);
 
-  private Visit() {}
+  private GeneralPass() {}
 
   /** Swaps the lanes along an axis. */
   static VectorShuffle<Double> partner(int axis) {
@@ -63,13 +63,13 @@ final class Visit {
     long extent = a + b + c + BYTES;
     double[] own = pass.own();
     long weighing = weights.length == 0 ? 0 : pass.weighFirst() ? WEIGH_FIRST : WEIGH_LAST;
-    long jobs = pass.lanes() | (((1L << pass.mixes()) - 1) << Pass.RADIX_AXES) | weighing;
+    long stages = pass.lanes() | (((1L << pass.mixes()) - 1) << Pass.RADIX_AXES) | weighing;
     int turn = 0;
     long step = 0;
     do {
       MemorySegment in = memory.asSlice(from + step, extent, 1);
       MemorySegment out = memory.asSlice(to + step, extent, 1);
-      long todo = jobs ^ (step >> 63);
+      long todo = stages ^ (step >> 63);
       int at = first + turn;
       turn = (turn + Pass.CORNER_ENTRIES) & cycle;
       DoubleVector x0 = fromMemorySegment(SPECIES, in, 0, ORDER);

@@ -5,34 +5,43 @@ import dev.jointly.kernels.Product;
 import java.lang.foreign.MemorySegment;
 
 /** The product kernel: cuts a product into blocks, shares them out, and fills their panels. */
-final class Products {
+final class ProductKernel {
   /** Steps with this many terms repay sharing among threads. */
-  static final long LARGE = 1 << 16;
+  static final long MIN_PARALLEL_WORK = 1 << 16;
 
   /** A thread takes enough blocks at a time to form about this many vectors of products. */
   private static final int BATCH = 1 << 12;
 
-  private Products() {}
+  private ProductKernel() {}
 
   /** Returns false, having done nothing, for a sum that is too deep for the panels. */
-  static boolean run(Crew crew, Product shape, Domain domain, long left, long right, long out) {
+  static boolean run(
+      StepResources resources, Product shape, Domain domain, long left, long right, long out) {
     ProductLanes lanes = new ProductLanes(shape);
-    if (!ProductLayout.suits(lanes)) {
+    if (!ProductLayout.appliesTo(lanes)) {
       return false;
     }
-    boolean tiled = domain == Domain.LINEAR && ProductTiles.suit(lanes);
-    if (tiled && ProductTiles.wantSwap(lanes)) {
-      return run(crew, shape.swapped(), domain, /* left= */ right, /* right= */ left, out);
+    boolean tiled = domain == Domain.LINEAR && ProductTiles.applyTo(lanes);
+    if (tiled && ProductTiles.shouldSwap(lanes)) {
+      return run(resources, shape.swapped(), domain, /* left= */ right, /* right= */ left, out);
     }
     ProductBlock block = tiled ? new ProductTiles(lanes) : ProductLayout.of(lanes, domain);
-    long blocks = Loop.count(block.outer());
-    long batch = Math.ceilDiv(BATCH, block.effort());
-    crew.run(
+    long blocks = StridedLoop.count(block.outer());
+    long batch = Math.ceilDiv(BATCH, block.vectorProducts());
+    resources.run(
         Math.ceilDiv(blocks, batch),
-        shape.terms() >= (domain == Domain.LOG ? LARGE / 16 : LARGE),
+        shape.terms() >= (domain == Domain.LOG ? MIN_PARALLEL_WORK / 16 : MIN_PARALLEL_WORK),
         (worker, item) -> {
           long end = Math.min(blocks, (item + 1) * batch);
-          run(crew.memory(), block, item * batch, end, left, right, out, crew.scratch(worker));
+          run(
+              resources.memory(),
+              block,
+              item * batch,
+              end,
+              left,
+              right,
+              out,
+              resources.scratch(worker));
         });
     return true;
   }
@@ -46,12 +55,12 @@ final class Products {
       long right,
       long out,
       long scratch) {
-    Panel leftPanel = block.left();
-    Panel rightPanel = block.right();
+    PackedPanel leftPanel = block.left();
+    PackedPanel rightPanel = block.right();
     // The panels start in different sets of the cache.
-    long second = scratch + Panel.MAX_BYTES + 2048;
-    long third = second + Panel.MAX_BYTES + 1024;
-    Drain drain = block.drain();
+    long second = scratch + PackedPanel.MAX_BYTES + 2048;
+    long third = second + PackedPanel.MAX_BYTES + 1024;
+    OutputScatter scatter = block.scatter();
     long lastLeft = -1;
     long lastRight = -1;
     for (long index = first; index < end; index++) {
@@ -59,12 +68,12 @@ final class Products {
       long r = right;
       long o = out;
       long rest = index;
-      for (Loop loop : block.outer()) {
+      for (StridedLoop loop : block.outer()) {
         long step = rest % loop.count();
         rest /= loop.count();
-        l += loop.offset(Loop.LEFT, step);
-        r += loop.offset(Loop.RIGHT, step);
-        o += loop.offset(Loop.OUT, step);
+        l += loop.offset(StridedLoop.LEFT, step);
+        r += loop.offset(StridedLoop.RIGHT, step);
+        o += loop.offset(StridedLoop.OUT, step);
       }
       if (leftPanel != null && l != lastLeft) {
         leftPanel.fill(memory, l, scratch);
@@ -78,10 +87,10 @@ final class Products {
           memory,
           leftPanel == null ? l : scratch,
           rightPanel == null ? r : second,
-          drain == null ? o : third,
-          third + (long) Drain.MAX_VECTORS * Lanes.BYTES);
-      if (drain != null) {
-        drain.run(memory, third, o);
+          scatter == null ? o : third,
+          third + (long) OutputScatter.MAX_VECTORS * Lanes.BYTES);
+      if (scatter != null) {
+        scatter.run(memory, third, o);
       }
     }
   }

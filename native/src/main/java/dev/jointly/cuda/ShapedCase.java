@@ -23,23 +23,23 @@ import java.util.function.Consumer;
  * @param entries the size of its workspace
  * @param call the call
  */
-public record Trial(String name, long entries, Consumer<Workspace> call) {
+public record ShapedCase(String name, long entries, Consumer<Workspace> call) {
   /** A product of this shape. */
-  public static Trial of(Product shape, Domain domain) {
+  public static ShapedCase of(Product shape, Domain domain) {
     long right = Workspace.padded(shape.size(Product.LEFT));
     long out = right + Workspace.padded(shape.size(Product.RIGHT));
-    return new Trial(
+    return new ShapedCase(
         domain + " " + Arrays.toString(shape.sizes()) + " in " + Arrays.toString(shape.members()),
         out + shape.size(Product.OUT),
         workspace -> workspace.product(shape, domain, 0, right, out));
   }
 
   /** A matrix product of this shape, stored or else weighed. */
-  public static Trial of(Contraction shape, boolean weighed) {
+  public static ShapedCase of(Contraction shape, boolean weighed) {
     long right = Workspace.padded((long) shape.rows() * shape.depth());
     long cells = right + Workspace.padded((long) shape.depth() * shape.columns());
     long out = cells + Workspace.padded((long) shape.rows() * shape.columns());
-    return new Trial(
+    return new ShapedCase(
         shape + (weighed ? " with weights" : ""),
         out + shape.rows(),
         weighed
@@ -48,14 +48,14 @@ public record Trial(String name, long entries, Consumer<Workspace> call) {
   }
 
   /** A sweep from one table to another, with a small table on each of these sets of axes. */
-  public static Trial ofSweep(int axes, long mixed, boolean weighFirst, long... weighed) {
+  public static ShapedCase ofSweep(int axes, long mixed, boolean weighFirst, long... weighed) {
     List<Weights> weights = new ArrayList<>();
     for (long mask : weighed) {
       weights.add(new Weights(mask, nearOne(1 << Long.bitCount(mask), mask)));
     }
     Sweep sweep = new Sweep(axes, weights, mixed, nearOne(axes, mixed), weighFirst);
     long to = Workspace.padded(sweep.size());
-    return new Trial(
+    return new ShapedCase(
         "on " + axes + " axes, mixing " + Long.toBinaryString(mixed),
         to + sweep.size(),
         workspace -> workspace.sweep(sweep, 0, to));

@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
  * plans take to run. It owns the context, which goes when it is closed and every stream is back.
  * Thread-safe.
  */
-final class Streams implements AutoCloseable {
+final class StreamPool implements AutoCloseable {
   /** A larger block goes back to the driver at once, since other programs may want the card. */
   private static final long MAX_KEPT_BYTES = 256L << 20;
 
   private final Context context;
   private @Nullable Stream idle;
-  private int lent;
+  private int inUse;
   private boolean closed;
 
-  Streams(Context context) {
+  StreamPool(Context context) {
     this.context = context;
   }
 
@@ -29,12 +29,12 @@ final class Streams implements AutoCloseable {
       stream.reserve(entries, maxBytes);
       undo.cancel();
     }
-    lent++;
+    inUse++;
     return stream;
   }
 
   /** Waits for the stream's work first, so that a fault is reported to the caller who caused it. */
-  void give(Stream stream) {
+  void release(Stream stream) {
     try {
       if (!context.hasFailed()) {
         stream.synchronize();
@@ -46,7 +46,7 @@ final class Streams implements AutoCloseable {
   }
 
   private synchronized void keepOrClose(Stream stream) {
-    lent--;
+    inUse--;
     try (Cleanup cleanup = new Cleanup()) {
       if (idle == null && !closed && !context.hasFailed()) {
         idle = stream;
@@ -58,7 +58,7 @@ final class Streams implements AutoCloseable {
   }
 
   private synchronized void closeContextIfUnused() {
-    if (closed && lent == 0) {
+    if (closed && inUse == 0) {
       context.close();
     }
   }

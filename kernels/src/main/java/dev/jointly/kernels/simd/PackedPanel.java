@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The vectors of one input that a block of a product needs, spread over the lanes and side by side
  * in scratch. A shuffle costs several multiply-adds, and this way each is done once.
  */
-final class Panel {
+final class PackedPanel {
   /** The most vectors in a panel. Two panels and a few rows fit in a thread's scratch. */
   static final int MAX_VECTORS = (256 << 10) / BYTES;
 
@@ -29,11 +29,11 @@ final class Panel {
   private final long[] targets;
   private final long[] starts;
   private final long stride;
-  private final boolean straight;
+  private final boolean contiguous;
   private final @Nullable VectorShuffle<Double> spread;
 
   /** A panel that holds these runs in order. */
-  public Panel(int[] lanes, long[] sources) {
+  public PackedPanel(int[] lanes, long[] sources) {
     this(lanes, sources, inOrder(sources.length), ONCE, 0);
   }
 
@@ -46,15 +46,15 @@ final class Panel {
    * @param starts the places in the table from which all that is repeated
    * @param stride how far the targets move each time
    */
-  public Panel(int[] lanes, long[] sources, long[] targets, long[] starts, long stride) {
+  public PackedPanel(int[] lanes, long[] sources, long[] targets, long[] starts, long stride) {
     this.sources = sources;
     this.targets = targets;
     this.starts = starts;
     this.stride = stride;
-    straight = isStraight(lanes);
+    contiguous = isContiguous(lanes);
     boolean single = lanes[lanes.length - 1] == 0;
     spread =
-        straight || single
+        contiguous || single
             ? null
             : VectorShuffle.fromArray(SPECIES, Arrays.copyOf(lanes, COUNT), 0);
   }
@@ -68,13 +68,13 @@ final class Panel {
   }
 
   /** Whether a plain load puts each entry in its lane. */
-  static boolean isStraight(int[] lanes) {
+  static boolean isContiguous(int[] lanes) {
     return lanes[lanes.length - 1] == lanes.length - 1;
   }
 
   void fill(MemorySegment memory, long from, long to) {
     for (long start : starts) {
-      if (straight) {
+      if (contiguous) {
         copy(memory, sources, targets, from + start, to);
       } else if (spread == null) {
         broadcast(memory, sources, targets, from + start, to);

@@ -12,15 +12,15 @@ import java.lang.foreign.MemorySegment;
  * @param workers the threads
  * @param threads how many of them have scratch
  */
-record Crew(MemorySegment memory, long scratch, Workers workers, int threads) {
+record StepResources(MemorySegment memory, long scratch, Workers workers, int threads) {
   /** Runs the items, on several threads only if the step is large enough to repay waking them. */
   void run(long items, boolean large, Workers.Task task) {
     workers.run(items, large ? threads : 1, task);
   }
 
   /** One of the threads by itself, for an item that is a whole kernel call. */
-  Crew only(int worker) {
-    return new Crew(memory, scratch(worker), workers, 1);
+  StepResources only(int worker) {
+    return new StepResources(memory, scratch(worker), workers, 1);
   }
 
   long scratch(int worker) {
