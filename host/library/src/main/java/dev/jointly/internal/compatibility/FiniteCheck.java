@@ -1,9 +1,9 @@
 package dev.jointly.internal.compatibility;
 
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.states.Fault;
 import dev.jointly.internal.compatibility.states.Joints;
 import dev.jointly.internal.compatibility.states.StateSpace;
+import dev.jointly.internal.compatibility.states.Violation;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Tables;
@@ -162,7 +162,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
    */
   private CheckResult listed(StateSpace space, int[] idle) {
     return switch (Joints.of(space, set.conditionals(), tolerance)) {
-      case Joints.None(List<Fault> worst, long count) ->
+      case Joints.None(List<Violation> worst, long count) ->
           count == 0
               ? CheckResult.noState()
               : CheckResult.failing(
@@ -202,15 +202,16 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
                 declared.describe(leak.scope(), Variables.point(leak.state())),
                 "the conditional of " + Words.list(declared.names(leak.against().block())),
                 "that of " + Words.list(declared.names(leak.by().block())));
-    Fault fault =
-        new Fault(leak.scope(), leak.scope(), leak.state(), Double.POSITIVE_INFINITY, false, words);
+    Violation fault =
+        new Violation(
+            leak.scope(), leak.scope(), leak.state(), Double.POSITIVE_INFINITY, false, words);
     return CheckResult.failing(
         List.of(conflict(fault)),
         1,
         "No joint exists: the conditionals disagree on which states are possible.");
   }
 
-  private Conflict conflict(Fault fault) {
+  private Conflict conflict(Violation fault) {
     Map<String, String> at = declared.values(fault.at(), Variables.point(fault.state()));
     at.putAll(settingByName());
     return new Conflict(

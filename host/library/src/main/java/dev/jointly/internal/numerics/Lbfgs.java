@@ -5,26 +5,27 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 
-/** The limited-memory BFGS correction of a metric, from the latest steps. */
+/** The limited-memory BFGS approximation of the inverse information, on top of a preconditioner. */
 final class Lbfgs {
-  private static final int MAX_COUNT = 60;
+  private static final int MAX_PAIRS = 60;
 
   /** The most numbers that are kept. */
-  private static final int ROOM = 1 << 23;
+  private static final int MAX_DOUBLES = 1 << 23;
 
-  /** A step, and how much the gradient fell along it. */
-  private record Secant(double[] step, double[] fall, double curvature) {}
+  /** A step s, the fall y in the gradient along it, and s′y. */
+  private record CurvaturePair(double[] step, double[] gradientChange, double curvature) {}
 
-  private final Preconditioner metric;
-  private final Deque<Secant> latestFirst = new ArrayDeque<>();
+  private final Preconditioner preconditioner;
+  private final Deque<CurvaturePair> latestFirst = new ArrayDeque<>();
 
-  Lbfgs(Preconditioner metric) {
-    this.metric = metric;
+  Lbfgs(Preconditioner preconditioner) {
+    this.preconditioner = preconditioner;
   }
 
-  void add(double[] step, double[] fall) {
-    latestFirst.addFirst(new Secant(step, fall, Vectors.dot(step, fall)));
-    if (latestFirst.size() > Math.clamp(ROOM / (2 * step.length), 5, MAX_COUNT)) {
+  void add(double[] step, double[] gradientChange) {
+    latestFirst.addFirst(
+        new CurvaturePair(step, gradientChange, Vectors.dot(step, gradientChange)));
+    if (latestFirst.size() > Math.clamp(MAX_DOUBLES / (2 * step.length), 5, MAX_PAIRS)) {
       latestFirst.removeLast();
     }
   }
@@ -36,36 +37,38 @@ final class Lbfgs {
     return any;
   }
 
-  /** The quasi-Newton step in the free coordinates, by Nocedal's two loops. */
+  /** The quasi-Newton step in the free coordinates, by the two-loop recursion. */
   double[] direction(double[] ascent, BitSet free) {
-    List<Secant> usable =
-        latestFirst.stream().map(s -> within(s, free)).filter(s -> s.curvature > 0).toList();
-    double[] rest = ascent.clone();
-    double[] shares = new double[usable.size()];
-    for (int i = 0; i < shares.length; i++) {
-      shares[i] = Vectors.dot(usable.get(i).step, rest) / usable.get(i).curvature;
-      Vectors.add(rest, -shares[i], usable.get(i).fall);
+    List<CurvaturePair> usable =
+        latestFirst.stream().map(s -> restricted(s, free)).filter(s -> s.curvature > 0).toList();
+    double[] q = ascent.clone();
+    double[] alphas = new double[usable.size()];
+    for (int i = 0; i < alphas.length; i++) {
+      alphas[i] = Vectors.dot(usable.get(i).step, q) / usable.get(i).curvature;
+      Vectors.add(q, -alphas[i], usable.get(i).gradientChange);
     }
     double scale = 1;
     if (!usable.isEmpty()) {
-      double[] fall = usable.getFirst().fall;
-      scale = usable.getFirst().curvature / Vectors.dot(fall, metric.solve(fall, free));
+      double[] gradientChange = usable.getFirst().gradientChange;
+      scale =
+          usable.getFirst().curvature
+              / Vectors.dot(gradientChange, preconditioner.solve(gradientChange, free));
     }
-    double[] direction = Vectors.add(new double[rest.length], scale, metric.solve(rest, free));
-    for (int i = shares.length - 1; i >= 0; i--) {
-      Secant secant = usable.get(i);
-      double excess = shares[i] - Vectors.dot(secant.fall, direction) / secant.curvature;
-      Vectors.add(direction, excess, secant.step);
+    double[] direction = Vectors.add(new double[q.length], scale, preconditioner.solve(q, free));
+    for (int i = alphas.length - 1; i >= 0; i--) {
+      CurvaturePair pair = usable.get(i);
+      double correction = alphas[i] - Vectors.dot(pair.gradientChange, direction) / pair.curvature;
+      Vectors.add(direction, correction, pair.step);
     }
     return direction;
   }
 
-  private static Secant within(Secant secant, BitSet free) {
-    if (free.cardinality() == secant.step.length) {
-      return secant;
+  private static CurvaturePair restricted(CurvaturePair pair, BitSet free) {
+    if (free.cardinality() == pair.step.length) {
+      return pair;
     }
-    double[] step = Vectors.only(secant.step, free);
-    double[] fall = Vectors.only(secant.fall, free);
-    return new Secant(step, fall, Vectors.dot(step, fall));
+    double[] step = Vectors.only(pair.step, free);
+    double[] gradientChange = Vectors.only(pair.gradientChange, free);
+    return new CurvaturePair(step, gradientChange, Vectors.dot(step, gradientChange));
   }
 }

@@ -4,9 +4,9 @@ import java.util.Arrays;
 import org.ejml.data.DMatrixSparseCSC;
 
 /**
- * An elimination order that keeps a Cholesky factor sparse. An eliminated row becomes a clique of
- * its neighbours, which is stored as a list and never as edges, and degrees are the upper bounds of
- * approximate minimum degree.
+ * An approximate minimum degree order, which limits the fill-in of a Cholesky factor. It works on
+ * the quotient graph: an eliminated row becomes a clique of its neighbours, which is stored as a
+ * list and never as edges, and degrees are upper bounds.
  */
 final class MinimumDegree {
   private final int size;
@@ -31,7 +31,7 @@ final class MinimumDegree {
   private final int[] scratch;
   private final int[] order;
   private int placed;
-  private int least;
+  private int minDegree;
 
   private MinimumDegree(int size) {
     this.size = size;
@@ -93,10 +93,10 @@ final class MinimumDegree {
   }
 
   private void eliminate() {
-    while (heads[least] < 0) {
-      least++;
+    while (heads[minDegree] < 0) {
+      minDegree++;
     }
-    int pivot = heads[least];
+    int pivot = heads[minDegree];
     dequeue(pivot);
     order[placed++] = pivot;
     int count = gather(pivot);
@@ -174,7 +174,7 @@ final class MinimumDegree {
       previous[heads[degree]] = row;
     }
     heads[degree] = row;
-    least = Math.min(least, degree);
+    minDegree = Math.min(minDegree, degree);
   }
 
   private void dequeue(int row) {

@@ -19,22 +19,22 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The middle of a model's conditionals: a value for each number, and chances for the levels of each
- * finite variable. Terms that are measured from it can change without moving a conditional there.
+ * A central point of a model: a value for each numeric variable, and probabilities for the levels
+ * of each finite one. Terms that are centred there can change without moving a conditional there.
  */
 final class Centre {
-  private static final int SWEEPS = 20;
+  private static final int MEAN_FIELD_SWEEPS = 20;
 
   private final Variables variables;
   private final double[] point;
-  private final double[][] chances;
+  private final double[][] probabilities;
   private final ReferenceCoding indicators;
 
-  /** The data's means and shares, or else those that the conditionals give one another. */
+  /** The data's means and proportions, or else the conditionals' mean-field fixed point. */
   Centre(Expanded model, List<Polynomial> logs, Optional<DataFile> data) {
     variables = model.variables();
     point = data.isPresent() ? model.reference() : central(model);
-    chances = new double[point.length][];
+    probabilities = new double[point.length][];
     double[] levels = new double[point.length];
     for (int v = 0; v < point.length; v++) {
       Variable variable = variables.get(v);
@@ -46,18 +46,18 @@ final class Centre {
                 : Double.isNaN(point[v]) ? range.usualReference() : point[v];
       } else {
         point[v] = 0;
-        chances[v] =
+        probabilities[v] =
             data.isPresent()
                 ? data.get().shares(variable)
                 : LogSumExp.softmax(new double[variables.levels()[v]]);
       }
     }
     indicators = new ReferenceCoding(variables, levels);
-    for (int sweep = 0; sweep < SWEEPS && data.isEmpty(); sweep++) {
+    for (int sweep = 0; sweep < MEAN_FIELD_SWEEPS && data.isEmpty(); sweep++) {
       for (int c = 0; c < logs.size(); c++) {
         for (int v : model.set().conditionals().get(c).block()) {
           if (variables.get(v).isFinite()) {
-            chances[v] = meanField(v, logs.get(c));
+            probabilities[v] = meanField(v, logs.get(c));
           }
         }
       }
@@ -73,19 +73,19 @@ final class Centre {
     }
   }
 
-  /** The numbers' values, with each finite variable at its first level. */
+  /** The numeric variables' values, with each finite variable at its first level. */
   double[] point() {
     return point;
   }
 
   /** A sum with its finite variables as the indicators of their later levels. */
-  Polynomial plain(Polynomial sum) {
+  Polynomial dummyCoded(Polynomial sum) {
     return indicators.of(sum);
   }
 
   /** A sum in terms in which each one-variable factor f stands for f less its central value. */
   Polynomial centred(Polynomial sum) {
-    return ReferenceCoding.shifted(plain(sum), this::value);
+    return ReferenceCoding.shifted(dummyCoded(sum), this::value);
   }
 
   /** Undoes {@link #centred}. */
@@ -95,7 +95,7 @@ final class Centre {
 
   private double value(Monomial factor) {
     if (factor.atom(0) instanceof Atom.Table table) {
-      return Vectors.dot(table.values(), chances[table.variable()]);
+      return Vectors.dot(table.values(), probabilities[table.variable()]);
     }
     double value = factor.at(point);
     return Double.isFinite(value) ? value : 0;

@@ -11,8 +11,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Minimises a sum of {@link TableDivergence}s by damped Newton steps, each solved by conjugate
- * gradients. No matrix is formed, so a step is linear in the cells.
+ * Minimises a sum of {@link TableDivergence}s by a truncated Newton method: Fisher scoring with
+ * Levenberg–Marquardt damping, each step solved by preconditioned conjugate gradients. No matrix is
+ * formed, so a step is linear in the cells.
  */
 final class DivergenceDescent {
   private static final long MAX_CELLS_READ = 1L << 32;
@@ -20,11 +21,11 @@ final class DivergenceDescent {
   private static final int STEPS_PER_ROUND = 200;
   private static final double VANISHING = 1e-6;
 
-  private static final double ACCURACY = 1e-11;
+  private static final double GRADIENT_TOLERANCE = 1e-11;
   private static final double MIN_DAMPING = 1e-12;
 
   /** Where the minimum lies at a probability of 0, only the divergence itself stops changing. */
-  private static final int MAX_IDLE_STEPS = 8;
+  private static final int MAX_STALLED_STEPS = 8;
 
   private final List<TableDivergence> terms;
   private final int[] classes;
@@ -49,7 +50,7 @@ final class DivergenceDescent {
         return descent.logWeights;
       }
     }
-    throw notFound();
+    throw notConverged();
   }
 
   /**
@@ -59,14 +60,14 @@ final class DivergenceDescent {
   private boolean dropVanishing() {
     int bins = 1 + Arrays.stream(classes).max().orElseThrow();
     double[] totals = LogSumExp.byGroup(logWeights, state -> classes[state], bins);
-    double floor = Math.log(VANISHING / classes.length);
+    double threshold = Math.log(VANISHING / classes.length);
     BitSet kept = new BitSet();
     IntStream.range(0, logWeights.length)
-        .filter(s -> classes[s] >= 0 && logWeights[s] - totals[classes[s]] > floor)
+        .filter(s -> classes[s] >= 0 && logWeights[s] - totals[classes[s]] > threshold)
         .forEach(kept::set);
-    for (int before = -1; before < kept.cardinality(); ) {
-      before = kept.cardinality();
-      count();
+    for (int previousRho = -1; previousRho < kept.cardinality(); ) {
+      previousRho = kept.cardinality();
+      checkWork();
       terms.forEach(term -> term.complete(kept));
     }
     long live = Arrays.stream(logWeights).filter(Double::isFinite).count();
@@ -74,27 +75,30 @@ final class DivergenceDescent {
     return kept.cardinality() < live;
   }
 
-  /** Takes a round of steps, and says whether they converged or stopped gaining this share. */
-  private boolean descend(double leastGain) {
-    double value = moveTo(logWeights);
-    for (int step = 0, idle = 0; idle < MAX_IDLE_STEPS; step++) {
+  /**
+   * Takes a round of steps, and says whether they converged or stalled below this relative gain.
+   */
+  private boolean descend(double minRelativeGain) {
+    double value = evaluate(logWeights);
+    for (int step = 0, stalled = 0; stalled < MAX_STALLED_STEPS; step++) {
       double[] gradient = new double[logWeights.length];
       double[] scale = new double[logWeights.length];
       terms.forEach(term -> term.addGradient(gradient, scale));
-      double worst = 0;
+      double maxRelativeGradient = 0;
       for (int state = 0; state < scale.length; state++) {
         scale[state] = Math.max(scale[state], Double.MIN_NORMAL);
-        worst = Math.max(worst, Math.abs(gradient[state]) / scale[state]);
+        maxRelativeGradient =
+            Math.max(maxRelativeGradient, Math.abs(gradient[state]) / scale[state]);
       }
-      if (worst <= ACCURACY) {
+      if (maxRelativeGradient <= GRADIENT_TOLERANCE) {
         break;
       }
       if (step == STEPS_PER_ROUND) {
         return false;
       }
-      double lower = advance(direction(gradient, scale), gradient, value);
-      idle = value - lower > leastGain * value ? 0 : idle + 1;
-      value = lower;
+      double next = advance(conjugateGradients(gradient, scale), gradient, value);
+      stalled = value - next > minRelativeGain * value ? 0 : stalled + 1;
+      value = next;
     }
     return true;
   }
@@ -109,12 +113,12 @@ final class DivergenceDescent {
             1e-14 * value,
             length -> {
               Arrays.setAll(trial, state -> logWeights[state] + length * direction[state]);
-              return moveTo(trial);
+              return evaluate(trial);
             },
             divergence -> value - divergence);
     if (step.isEmpty()) {
       damping = 1;
-      return moveTo(logWeights);
+      return evaluate(logWeights);
     }
     logWeights = trial;
     damping = Math.clamp(step.get().length() == 1 ? damping / 4 : damping * 8, MIN_DAMPING, 1);
@@ -122,50 +126,50 @@ final class DivergenceDescent {
   }
 
   /** Solves (H + damping·scale)·x = −gradient to three digits, preconditioned by the scale. */
-  private double[] direction(double[] gradient, double[] scale) {
+  private double[] conjugateGradients(double[] gradient, double[] scale) {
     double[] solution = new double[gradient.length];
     double[] residual = Arrays.stream(gradient).map(g -> -g).toArray();
-    double[] scaled = new double[gradient.length];
-    double[] search = new double[gradient.length];
+    double[] preconditioned = new double[gradient.length];
+    double[] conjugate = new double[gradient.length];
     double[] product = new double[gradient.length];
-    double goal = 0;
-    double before = Double.POSITIVE_INFINITY;
+    double target = 0;
+    double previousRho = Double.POSITIVE_INFINITY;
     for (int i = 0; i < 10 + 2 * gradient.length; i++) {
-      Arrays.setAll(scaled, s -> residual[s] / scale[s]);
-      double size = Vectors.dot(residual, scaled);
-      goal = i == 0 ? 1e-6 * size : goal;
-      if (size <= goal) {
+      Arrays.setAll(preconditioned, s -> residual[s] / scale[s]);
+      double rho = Vectors.dot(residual, preconditioned);
+      target = i == 0 ? 1e-6 * rho : target;
+      if (rho <= target) {
         break;
       }
-      double keep = size / before;
-      before = size;
-      Arrays.setAll(search, s -> scaled[s] + keep * search[s]);
-      Arrays.setAll(product, s -> damping * scale[s] * search[s]);
-      count();
-      terms.forEach(term -> term.addCurvature(search, product));
-      double length = size / Vectors.dot(search, product);
+      double beta = rho / previousRho;
+      previousRho = rho;
+      Arrays.setAll(conjugate, s -> preconditioned[s] + beta * conjugate[s]);
+      Arrays.setAll(product, s -> damping * scale[s] * conjugate[s]);
+      checkWork();
+      terms.forEach(term -> term.addInformationTimes(conjugate, product));
+      double length = rho / Vectors.dot(conjugate, product);
       if (!Double.isFinite(length) || length <= 0) {
         break;
       }
-      Arrays.setAll(solution, s -> solution[s] + length * search[s]);
+      Arrays.setAll(solution, s -> solution[s] + length * conjugate[s]);
       Arrays.setAll(residual, s -> residual[s] - length * product[s]);
     }
     return solution;
   }
 
-  private double moveTo(double[] point) {
-    count();
-    return terms.stream().mapToDouble(term -> term.moveTo(point)).sum();
+  private double evaluate(double[] point) {
+    checkWork();
+    return terms.stream().mapToDouble(term -> term.evaluate(point)).sum();
   }
 
-  private void count() {
+  private void checkWork() {
     cellsRead += (long) logWeights.length * terms.size();
     if (cellsRead > MAX_CELLS_READ) {
-      throw notFound();
+      throw notConverged();
     }
   }
 
-  private static NoAnswerException notFound() {
+  private static NoAnswerException notConverged() {
     return new NoAnswerException(
         "the search for the nearest joint had not converged at its limit; try --order instead");
   }

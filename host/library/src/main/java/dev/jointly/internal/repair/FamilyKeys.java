@@ -76,7 +76,7 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
         .family()
         .flatMap(family ->
             ExponentialFamilyForm.of(log, block)
-                .flatMap(by -> refitted(family.name(), block[0], by)));
+                .flatMap(by -> fromNaturalParameters(family.name(), block[0], by)));
   }
 
   /** A change that is linear in the block moves one argument, and the others stay as written. */
@@ -94,17 +94,17 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
       Polynomial slope = change.of(linear.get(i).monomial()).times(1 / linear.get(i).coefficient());
       for (Map.Entry<String, Expression> entry : family.arguments().entrySet()) {
         String key = entry.getKey();
-        Expression spread =
+        Expression variance =
             key.equals("sd") ? Rewrite.power(entry.getValue(), 2) : entry.getValue();
         if (key.equals("logit") || key.equals("log_rate")) {
           move(arguments, key, slope);
         } else if (key.equals("sd") || key.equals("variance")) {
-          move(arguments, "mean", slope.times(algebra.expand(spread)));
+          move(arguments, "mean", slope.times(algebra.expand(variance)));
         } else if (key.startsWith("covariance") && key.endsWith("," + (i + 1) + "]")) {
           move(
               arguments,
               key.replace("covariance", "mean").replaceFirst(",\\d+", ""),
-              slope.times(algebra.expand(spread)));
+              slope.times(algebra.expand(variance)));
         }
       }
     }
@@ -132,7 +132,7 @@ record FamilyKeys(Algebra algebra, ReadableTerms readable) {
   }
 
   /** Reads a family's arguments off its natural parameters. */
-  private Optional<Map<String, Object>> refitted(
+  private Optional<Map<String, Object>> fromNaturalParameters(
       String family, int variable, ExponentialFamilyForm by) {
     Expression y = value(variable);
     Monomial linear = statistic(y).monomial();

@@ -17,19 +17,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Weakens a kernel's interactions until its integral is proved finite. */
+/**
+ * Shrinks a kernel's interactions by a common factor, found by bisection, until its integral is
+ * proved finite.
+ */
 final class InteractionShrinkage {
-  private static final int HALVINGS = 14;
+  private static final int BISECTIONS = 14;
 
-  private static final double WIDEST_MARGIN = 0.1;
-  private static final MathContext BRIEF = new MathContext(4, RoundingMode.DOWN);
+  private static final double MAX_MARGIN = 0.1;
+  private static final MathContext FOUR_DIGITS = new MathContext(4, RoundingMode.DOWN);
 
-  private static final double FAINT = 1e-6;
+  private static final double SMALL_FACTOR = 1e-6;
 
   private final Expanded model;
   private final Centre centre;
-  private final Polynomial own;
-  private final int[] covered;
+  private final Polynomial mainEffects;
+  private final int[] modelled;
 
   /** For each variable in a block, the name of its family, or else of its conditional. */
   private final Map<Integer, String> families = new HashMap<>();
@@ -39,19 +42,20 @@ final class InteractionShrinkage {
   private int dropped;
 
   /** Both sums are centred: the terms in one modelled variable, and those in several. */
-  InteractionShrinkage(Expanded model, Centre centre, Polynomial own, Polynomial interactions) {
+  InteractionShrinkage(
+      Expanded model, Centre centre, Polynomial mainEffects, Polynomial interactions) {
     this.model = model;
     this.centre = centre;
-    this.own = own;
+    this.mainEffects = mainEffects;
     this.interactions = interactions;
     for (Conditional conditional : model.set().conditionals()) {
       for (int v : conditional.block()) {
         families.put(v, conditional.family().map(Family::name).orElse(conditional.origin()));
       }
     }
-    covered = families.keySet().stream().mapToInt(v -> v).sorted().toArray();
+    modelled = families.keySet().stream().mapToInt(v -> v).sorted().toArray();
     if (!model.set().isFinite() && !isProper(interactions)) {
-      weaken();
+      shrink();
     }
   }
 
@@ -70,7 +74,7 @@ final class InteractionShrinkage {
     return dropped;
   }
 
-  private void weaken() {
+  private void shrink() {
     Propriety alone = propriety(Polynomial.ZERO);
     if (alone.verdict() != Propriety.Verdict.PROPER) {
       throw new NoAnswerException(
@@ -78,18 +82,18 @@ final class InteractionShrinkage {
               + alone.reason()
               + ". Try --order");
     }
-    if (!isProper(interactions.times(FAINT))) {
-      Map<String, Boolean> bearable = new HashMap<>();
+    if (!isProper(interactions.times(SMALL_FACTOR))) {
+      Map<String, Boolean> integrable = new HashMap<>();
       Predicate<Term> stays =
           term ->
               term.coefficient() == 0
-                  || bearable.computeIfAbsent(
-                      shape(term), _ -> isProper(Polynomial.of(term.times(FAINT))));
+                  || integrable.computeIfAbsent(
+                      signature(term), _ -> isProper(Polynomial.of(term.times(SMALL_FACTOR))));
       // x²·y has a slope at the centre that x·y may be there to offset, as in (x − 5)²·y.
-      Linearisation tangents = new Linearisation(model, centre);
+      Linearisation linearisation = new Linearisation(model, centre);
       Polynomial.Builder kept = new Polynomial.Builder().add(interactions.only(stays), 1);
       for (Term term : interactions.only(stays.negate()).terms()) {
-        kept.add(tangents.linear(term), 1);
+        kept.add(linearisation.linear(term), 1);
         dropped++;
       }
       interactions =
@@ -101,39 +105,42 @@ final class InteractionShrinkage {
       }
     }
     double low = 0;
-    for (int k = 1; k <= HALVINGS; k++) {
+    for (int k = 1; k <= BISECTIONS; k++) {
       double trial = low + Math.scalb(1.0, -k);
       low = isProper(interactions.times(trial)) ? trial : low;
     }
     // Variances are infinite at the edge, so the factor goes as far inside as 1 was outside.
-    factor = new BigDecimal(low - Math.min(1 - low, WIDEST_MARGIN * low), BRIEF).doubleValue();
+    factor = new BigDecimal(low - Math.min(1 - low, MAX_MARGIN * low), FOUR_DIGITS).doubleValue();
   }
 
-  /** What decides whether a faint term is bearable: its sign, its functions and their families. */
-  private String shape(Term term) {
-    StringBuilder shape = new StringBuilder(term.coefficient() < 0 ? "-" : "+");
+  /**
+   * What decides whether a small multiple of a term keeps the integral finite: its sign, its
+   * functions and their families.
+   */
+  private String signature(Term term) {
+    StringBuilder signature = new StringBuilder(term.coefficient() < 0 ? "-" : "+");
     for (int i = 0; i < term.monomial().size(); i++) {
       Atom atom = term.monomial().atom(i);
-      shape
+      signature
           .append(families.getOrDefault(atom.variable(), "given"))
           .append(
               model.variables().get(atom.variable()).domain() instanceof Range range ? range : "");
-      shape.append(atom.key()).append(term.monomial().exponent(i));
+      signature.append(atom.key()).append(term.monomial().exponent(i));
     }
-    return shape.toString();
+    return signature.toString();
   }
 
-  private boolean isProper(Polynomial joining) {
-    return propriety(joining).verdict() == Propriety.Verdict.PROPER;
+  private boolean isProper(Polynomial scaled) {
+    return propriety(scaled).verdict() == Propriety.Verdict.PROPER;
   }
 
-  private Propriety propriety(Polynomial joining) {
-    return Propriety.of(kernel(joining), List.of(), model.algebra(), covered);
+  private Propriety propriety(Polynomial scaled) {
+    return Propriety.of(kernel(scaled), List.of(), model.algebra(), modelled);
   }
 
-  private Polynomial kernel(Polynomial joining) {
+  private Polynomial kernel(Polynomial scaled) {
     return centre
-        .uncentred(own.plus(joining))
+        .uncentred(mainEffects.plus(scaled))
         .only(term -> term.isSignificant() && term.monomial().mentions(families::containsKey));
   }
 }

@@ -3,7 +3,7 @@ package dev.jointly.internal.repair;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.LogKernel;
-import dev.jointly.internal.compatibility.states.Lines;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
@@ -38,14 +38,14 @@ import java.util.stream.Stream;
 final class JointWriter {
   private static final long MAX_CELLS = 1 << 21;
   private static final int MAX_CELLS_DESCRIBED = 1 << 12;
-  private static final double SAME_PROBABILITY = 1e-12;
+  private static final double PROBABILITY_TOLERANCE = 1e-12;
 
   /**
    * A term of the joint in one modelled variable, which is written as it stands.
    *
    * @param note a sentence on why it is there
    */
-  record Extra(int variable, Expression log, String note) {}
+  record ExtraTerm(int variable, Expression log, String note) {}
 
   private final Expanded model;
   private final Variables variables;
@@ -77,16 +77,16 @@ final class JointWriter {
   }
 
   /** Adds, for each of the model's blocks, its conditional under the kernel times the extras. */
-  JointWriter conditionalsOf(LogKernel kernel, List<Extra> extras) {
+  JointWriter conditionalsOf(LogKernel kernel, List<ExtraTerm> extras) {
     Map<Integer, List<Term>> terms =
         index(kernel.terms().terms(), term -> term.monomial().variables());
     Map<Integer, List<Factor>> tables = index(kernel.tables(), Factor::variables);
-    Map<Integer, List<Extra>> more = index(extras, extra -> new int[] {extra.variable});
+    Map<Integer, List<ExtraTerm>> more = index(extras, extra -> new int[] {extra.variable});
     for (int c = 0; c < model.terms().size(); c++) {
       int[] block = model.set().conditionals().get(c).block();
       Polynomial.Builder own = new Polynomial.Builder();
-      touching(terms, block).forEach(own::add);
-      add(c, own.build(), touching(tables, block), touching(more, block));
+      involving(terms, block).forEach(own::add);
+      add(c, own.build(), involving(tables, block), involving(more, block));
     }
     return this;
   }
@@ -123,7 +123,7 @@ final class JointWriter {
     return index;
   }
 
-  private static <T> List<T> touching(Map<Integer, List<T>> index, int[] block) {
+  private static <T> List<T> involving(Map<Integer, List<T>> index, int[] block) {
     return Arrays.stream(block)
         .boxed()
         .flatMap(v -> index.getOrDefault(v, List.of()).stream())
@@ -135,30 +135,31 @@ final class JointWriter {
     return conditional.pieces().stream().map(LogKernelTable::table).toList();
   }
 
-  private void add(int index, Polynomial terms, List<Factor> tables, List<Extra> extras) {
+  private void add(int index, Polynomial terms, List<Factor> tables, List<ExtraTerm> extras) {
     Conditional stated = model.set().conditionals().get(index);
     Polynomial old = model.terms().get(index);
     Expression rest =
         new Sum(
-            Stream.concat(Stream.of(terms.expression()), extras.stream().map(Extra::log)).toList());
+            Stream.concat(Stream.of(terms.expression()), extras.stream().map(ExtraTerm::log))
+                .toList());
     List<Factor> all = Stream.concat(tables.stream(), tables(stated).stream()).toList();
-    boolean fit = all.stream().allMatch(ReadableTerms::fits);
+    boolean expandable = all.stream().allMatch(ReadableTerms::isExpandable);
     boolean tabulates =
         stated.pending().isEmpty()
-            && (!fit || stated.form() != Conditional.Form.FORMULA)
+            && (!expandable || stated.form() != Conditional.Form.FORMULA)
             && Arrays.stream(rest.variables()).allMatch(v -> variables.get(v).isFinite());
-    if (!tabulates && !fit) {
+    if (!tabulates && !expandable) {
       throw new NoAnswerException(
           "%s would need both a formula and a table that has zeros or more than %s cells, which no model file can hold"
               .formatted(stated.origin(), ReadableTerms.MAX_CELLS));
     }
     boolean described =
         !tabulates
-            || (fit
+            || (expandable
                 && all.stream().allMatch(table -> table.logValues().length <= MAX_CELLS_DESCRIBED));
     Polynomial before = described ? log(stated, old, tables(stated)) : Polynomial.ZERO;
     Polynomial after = described ? log(stated, terms, tables) : Polynomial.ZERO;
-    List<String> notes = new ArrayList<>(extras.stream().map(Extra::note).toList());
+    List<String> notes = new ArrayList<>(extras.stream().map(ExtraTerm::note).toList());
     TermChanges change = TermChanges.of(before, after);
     boolean same =
         tabulates
@@ -189,10 +190,10 @@ final class JointWriter {
       Conditional stated,
       Polynomial log,
       TermChanges change,
-      List<Extra> extras,
+      List<ExtraTerm> extras,
       List<String> notes) {
     boolean same = change.difference().terms().isEmpty() && extras.isEmpty();
-    List<Expression> parts = new ArrayList<>(extras.stream().map(Extra::log).toList());
+    List<Expression> parts = new ArrayList<>(extras.stream().map(ExtraTerm::log).toList());
     Polynomial more = log(stated, model.algebra().expand(new Sum(parts)), List.of());
     if (!log.terms().isEmpty() || parts.isEmpty()) {
       parts.add(readable.expression(log));
@@ -243,9 +244,9 @@ final class JointWriter {
             stated.origin());
     StateSpace space = StateSpace.of(variables, List.of(stated, repaired));
     space.requireAtMost("repair --order", 1, MAX_CELLS, MAX_CELLS);
-    Lines lines = new Lines(stated, space);
-    double[] before = lines.chances();
-    double[] after = new Lines(repaired, space).chances();
+    ConditionalLayout layout = new ConditionalLayout(stated, space);
+    double[] before = layout.probabilities();
+    double[] after = new ConditionalLayout(repaired, space).probabilities();
     double largest =
         IntStream.range(0, before.length)
             .mapToDouble(i -> Math.abs(before[i] - after[i]))
@@ -253,12 +254,14 @@ final class JointWriter {
             .orElse(0);
     boolean same =
         IntStream.range(0, before.length)
-            .allMatch(i -> Math.abs(before[i] - after[i]) <= SAME_PROBABILITY * before[i]);
+            .allMatch(i -> Math.abs(before[i] - after[i]) <= PROBABILITY_TOLERANCE * before[i]);
     WrittenTable table =
         WrittenTable.of(
             variables,
-            lines,
-            Arrays.stream(same ? before : after).map(p -> ReadableTerms.tidy(p, p)).toArray());
+            layout,
+            Arrays.stream(same ? before : after)
+                .map(p -> ReadableTerms.shortestDecimal(p, p))
+                .toArray());
     written.add(table.keys());
     if (!same) {
       cost("largest_change", String.join(", ", table.of()), largest);

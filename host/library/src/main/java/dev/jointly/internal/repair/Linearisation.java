@@ -20,8 +20,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Straightens the terms that some conditional lacks and its family could not hold, such as x·y²
- * where y is normal. Each function at fault is replaced by its tangent at the centre.
+ * Linearises the terms that some conditional lacks and its family could not hold, such as x·y²
+ * where y is normal. Each function at fault is replaced by its first-order Taylor expansion at the
+ * centre.
  */
 record Linearisation(Expanded model, Centre centre) {
   /** A bound on the relative error of a slope, which is found by differences. */
@@ -30,7 +31,7 @@ record Linearisation(Expanded model, Centre centre) {
   private static final double STEP = 1e-5;
 
   /** The conditionals' logs, which are plain sums, with those terms replaced. */
-  List<Polynomial> straighten(List<Polynomial> logs) {
+  List<Polynomial> linearise(List<Polynomial> logs) {
     Map<Monomial, Polynomial> replacements = new HashMap<>();
     for (SharedTerm term : SharedTerm.of(model.set(), logs)) {
       List<Conditional> lacking =
@@ -40,16 +41,18 @@ record Linearisation(Expanded model, Centre centre) {
               .map(model.set().conditionals()::get)
               .toList();
       List<Monomial> factors = ReferenceCoding.factors(term.monomial());
-      Predicate<Monomial> fits =
-          factor -> lacking.stream().allMatch(conditional -> holds(conditional, factor));
-      if (!factors.stream().allMatch(fits)) {
+      Predicate<Monomial> staysInFamily =
+          factor -> lacking.stream().allMatch(conditional -> staysInFamily(conditional, factor));
+      if (!factors.stream().allMatch(staysInFamily)) {
         Polynomial product = Polynomial.of(1);
         for (Monomial factor : factors) {
           product =
               product.times(
-                  fits.test(factor) ? Polynomial.of(Term.of(factor, 1)) : tangent(factor, fits));
+                  staysInFamily.test(factor)
+                      ? Polynomial.of(Term.of(factor, 1))
+                      : tangent(factor, staysInFamily));
         }
-        replacements.put(term.monomial(), centre.plain(product));
+        replacements.put(term.monomial(), centre.dummyCoded(product));
       }
     }
     return logs.stream().map(log -> replaced(log, replacements)).toList();
@@ -59,14 +62,14 @@ record Linearisation(Expanded model, Centre centre) {
   Polynomial linear(Term term) {
     Polynomial product = Polynomial.of(term.coefficient());
     for (Monomial factor : ReferenceCoding.factors(term.monomial())) {
-      boolean straight =
+      boolean isLinear =
           factor.atom(0) instanceof Atom.Table
               || (factor.size() == 1
                   && factor.atom(0) instanceof Atom.Coordinate
                   && factor.exponent(0) == 1);
       product =
           product.times(
-              straight
+              isLinear
                   ? Polynomial.of(Term.of(factor, 1))
                   : centre
                       .centred(tangent(factor, _ -> true))
@@ -89,7 +92,7 @@ record Linearisation(Expanded model, Centre centre) {
   }
 
   /** Whether a conditional stays in its family if it gains a term with this factor. */
-  private boolean holds(Conditional conditional, Monomial factor) {
+  private boolean staysInFamily(Conditional conditional, Monomial factor) {
     int[] own = Tables.shared(factor.variables(), conditional.block());
     if (own.length == 0 || conditional.family().isEmpty() || factor.atom(0) instanceof Atom.Table) {
       return true;
@@ -105,21 +108,22 @@ record Linearisation(Expanded model, Centre centre) {
         : factor.atom(0) instanceof Atom.Coordinate && !family.equals("beta");
   }
 
-  private Polynomial tangent(Monomial factor, Predicate<Monomial> fits) {
+  private Polynomial tangent(Monomial factor, Predicate<Monomial> staysInFamily) {
     double[] point = centre.point().clone();
     double base = factor.at(point);
     Polynomial.Builder tangent = new Polynomial.Builder().add(Term.of(base));
     for (int v : factor.variables()) {
-      double middle = point[v];
+      double central = point[v];
       if (model.variables().get(v).domain() instanceof Range range) {
         Monomial linear = Monomial.of(new Atom.Coordinate(v, range), 1);
-        double step = STEP * (middle == 0 || range.low() < 0 ? 1 + Math.abs(middle) : middle);
-        point[v] = Math.min(middle + step, range.high());
+        double step = STEP * (central == 0 || range.low() < 0 ? 1 + Math.abs(central) : central);
+        point[v] = Math.min(central + step, range.high());
         double high = factor.at(point);
         double width = point[v];
-        point[v] = Math.max(middle - step, range.low());
-        double slope = fits.test(linear) ? (high - factor.at(point)) / (width - point[v]) : 0;
-        tangent.add(Term.of(linear, slope)).add(Term.of(-slope * middle));
+        point[v] = Math.max(central - step, range.low());
+        double slope =
+            staysInFamily.test(linear) ? (high - factor.at(point)) / (width - point[v]) : 0;
+        tangent.add(Term.of(linear, slope)).add(Term.of(-slope * central));
       } else {
         for (int level = 1; level < model.variables().levels()[v]; level++) {
           point[v] = level;
@@ -128,14 +132,14 @@ record Linearisation(Expanded model, Centre centre) {
                   .times(factor.at(point) - base));
         }
       }
-      point[v] = middle;
+      point[v] = central;
     }
-    Polynomial line = tangent.build();
-    if (!line.terms().stream().allMatch(term -> Double.isFinite(term.coefficient()))) {
+    Polynomial condition = tangent.build();
+    if (!condition.terms().stream().allMatch(term -> Double.isFinite(term.coefficient()))) {
       throw new BadInputException(
           "%s has no tangent at the centre; choose a 'reference' inside the range of each variable"
               .formatted(ExpressionWriter.write(factor.expression(), model.variables())));
     }
-    return line;
+    return condition;
   }
 }

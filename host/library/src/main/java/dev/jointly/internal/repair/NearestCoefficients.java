@@ -33,9 +33,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Pools the coefficients that compatibility ties together: by precision where each has a standard
- * error, and otherwise equally. Terms are measured from a {@link Centre}, so that each conditional
- * keeps its place there.
+ * Pools the coefficients that compatibility ties together: by inverse-variance weights where each
+ * has a standard error, and otherwise equally. Terms are measured from a {@link Centre}, so that
+ * each conditional keeps its place there.
  */
 public final class NearestCoefficients {
   private final Expanded model;
@@ -43,7 +43,7 @@ public final class NearestCoefficients {
   private final Centre centre;
   private final JointWriter writer;
   private final List<Polynomial> logs;
-  private final List<Polynomial> straight;
+  private final List<Polynomial> linearised;
   private final List<Map<Monomial, Double>> variances;
 
   private NearestCoefficients(Expanded model, List<Polynomial> whole, Optional<DataFile> data) {
@@ -51,8 +51,8 @@ public final class NearestCoefficients {
     variables = model.variables();
     centre = new Centre(model, whole, data);
     writer = new JointWriter(model);
-    logs = whole.stream().map(centre::plain).toList();
-    straight = new Linearisation(model, centre).straighten(logs);
+    logs = whole.stream().map(centre::dummyCoded).toList();
+    linearised = new Linearisation(model, centre).linearise(logs);
     variances =
         IntStream.range(0, logs.size()).mapToObj(c -> model.variances(c, centre::centred)).toList();
   }
@@ -99,7 +99,7 @@ public final class NearestCoefficients {
   }
 
   private Repair repair(boolean atDataMeans) {
-    List<Polynomial> centred = straight.stream().map(centre::centred).toList();
+    List<Polynomial> centred = linearised.stream().map(centre::centred).toList();
     List<SharedTerm> shared = SharedTerm.of(model.set(), centred);
     Map<Monomial, Term> pooled = new LinkedHashMap<>();
     for (int c = 0; c < centred.size(); c++) {
@@ -125,23 +125,23 @@ public final class NearestCoefficients {
     }
     Polynomial.Builder own = new Polynomial.Builder();
     pooled.values().forEach(own::add);
-    InteractionShrinkage proper =
+    InteractionShrinkage shrinkage =
         new InteractionShrinkage(model, centre, own.build(), interactions.build());
-    Polynomial kernel = proper.kernel();
-    recordMoves(shared, kernel);
+    Polynomial kernel = shrinkage.kernel();
+    recordStandardisedChanges(shared, kernel);
     String comment = "The conditionals of one joint, with the coefficients of shared terms pooled.";
-    if (proper.dropped() > 0) {
-      writer.cost("finite_integral", "terms_dropped", proper.dropped());
+    if (shrinkage.dropped() > 0) {
+      writer.cost("finite_integral", "terms_dropped", shrinkage.dropped());
       comment +=
           "\nFor a finite integral, "
-              + Words.count(proper.dropped(), "interaction")
+              + Words.count(shrinkage.dropped(), "interaction")
               + " had to go.";
     }
-    if (proper.factor() < 1) {
-      writer.cost("finite_integral", "interactions_times", proper.factor());
+    if (shrinkage.factor() < 1) {
+      writer.cost("finite_integral", "interactions_times", shrinkage.factor());
       comment +=
           "\nFor a finite integral, the interactions were multiplied by "
-              + Words.number(proper.factor())
+              + Words.number(shrinkage.factor())
               + ".";
     }
     int[] numbers =
@@ -152,17 +152,17 @@ public final class NearestCoefficients {
   }
 
   private Term pool(SharedTerm term) {
-    // Lent to the others, a term that modifies a slope can leave some stratum nearly singular.
+    // In the other conditionals, an effect modifier can leave some stratum nearly singular.
     if (term.monomial().variables().length > 2
         && term.claims().stream().anyMatch(claim -> claim.parts().isEmpty())) {
       return Term.of(term.monomial(), 0);
     }
-    boolean known = term.claims().stream().allMatch(claim -> variance(claim, term) > 0);
+    boolean hasStandardErrors = term.claims().stream().allMatch(claim -> variance(claim, term) > 0);
     double sum = 0;
     double size = 0;
     double weights = 0;
     for (Claim claim : term.claims()) {
-      double weight = known ? 1 / variance(claim, term) : 1;
+      double weight = hasStandardErrors ? 1 / variance(claim, term) : 1;
       sum += weight * claim.value();
       size += weight * claim.size();
       weights += weight;
@@ -175,7 +175,7 @@ public final class NearestCoefficients {
   }
 
   /**
-   * A tangent lies below or above its curve, so a straightened normal is moved back to the data.
+   * A tangent lies below or above its curve, so a linearised normal mean is moved back to the data.
    */
   private void passThroughMeans(int conditional, Map<Monomial, Term> pooled) {
     int v = block(conditional)[0];
@@ -188,7 +188,7 @@ public final class NearestCoefficients {
             .map(Family::name)
             .equals(Optional.of("normal"));
     if (normal
-        && !straight.get(conditional).terms().equals(logs.get(conditional).terms())
+        && !linearised.get(conditional).terms().equals(logs.get(conditional).terms())
         && variables.get(v).domain() instanceof Range range) {
       Atom atom = new Atom.Coordinate(v, range);
       Term square = pooled.get(Monomial.of(atom, 2));
@@ -201,7 +201,7 @@ public final class NearestCoefficients {
   }
 
   /** Each conditional's largest move of a shared coefficient, in its own standard errors. */
-  private void recordMoves(List<SharedTerm> shared, Polynomial kernel) {
+  private void recordStandardisedChanges(List<SharedTerm> shared, Polynomial kernel) {
     Map<Monomial, Double> after = new HashMap<>();
     centre.centred(kernel).terms().forEach(term -> after.put(term.monomial(), term.coefficient()));
     for (SharedTerm term : shared) {

@@ -1,29 +1,32 @@
 package dev.jointly.internal.repair;
 
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.Digraph;
-import dev.jointly.internal.compatibility.states.Lines;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
 /**
- * The states to which the nearest joint can give probability. A state leads to each of its lines, a
- * line to its cells of positive probability, and a cell to its states. Moving mass along these
- * edges lowers the divergence unless there is a way back, so it ends in the closed classes.
+ * The states to which the nearest joint can give probability. A state leads to each of its
+ * conditions, a condition to its cells of positive probability, and a cell to its states. Moving
+ * mass along these edges lowers the divergence unless there is a way back, so it ends in the closed
+ * classes.
  */
 final class NearestSupport implements Digraph {
-  private final List<Lines> all;
+  private final List<ConditionalLayout> all;
   private final int states;
 
-  /** After the states come each conditional's lines; this is where each one's begin. */
+  /** After the states come each conditional's conditions; this is where each one's begin. */
   private final int[] starts;
 
-  /** For each conditional, the allowed states sorted by line, and where each line's begin. */
+  /**
+   * For each conditional, the allowed states sorted by condition, and where each condition's begin.
+   */
   private final int[][] members;
 
   private final int[][] firsts;
 
-  private NearestSupport(List<Lines> all, int states) {
+  private NearestSupport(List<ConditionalLayout> all, int states) {
     this.all = all;
     this.states = states;
     starts = new int[all.size() + 1];
@@ -31,18 +34,18 @@ final class NearestSupport implements Digraph {
     firsts = new int[all.size()][];
     starts[0] = states;
     for (int j = 0; j < all.size(); j++) {
-      Lines lines = all.get(j);
-      starts[j + 1] = starts[j] + lines.count();
-      int[] ends = new int[lines.count() + 1];
+      ConditionalLayout layout = all.get(j);
+      starts[j + 1] = starts[j] + layout.conditionCount();
+      int[] ends = new int[layout.conditionCount() + 1];
       for (int state = 0; state < states; state++) {
-        ends[lines.lineOf(state)] += lines.allows(state) ? 1 : 0;
+        ends[layout.conditionOf(state)] += layout.allows(state) ? 1 : 0;
       }
-      for (int line = 1; line < ends.length; line++) {
-        ends[line] += ends[line - 1];
+      for (int condition = 1; condition < ends.length; condition++) {
+        ends[condition] += ends[condition - 1];
       }
       for (int state = 0; state < states; state++) {
-        if (lines.allows(state)) {
-          members[j][--ends[lines.lineOf(state)]] = state;
+        if (layout.allows(state)) {
+          members[j][--ends[layout.conditionOf(state)]] = state;
         }
       }
       firsts[j] = ends;
@@ -50,7 +53,7 @@ final class NearestSupport implements Digraph {
   }
 
   /** Each state's closed class, or -1 if it is off the support. */
-  static int[] of(List<Lines> all, int states) {
+  static int[] of(List<ConditionalLayout> all, int states) {
     NearestSupport graph = new NearestSupport(all, states);
     int[] classes = graph.closedClasses();
     // A class in which every state is under some condition that never occurs is a last resort.
@@ -86,8 +89,8 @@ final class NearestSupport implements Digraph {
   @Override
   public int target(int node, int slot) {
     if (node < states) {
-      int line = all.get(slot).lineOf(node);
-      return firsts[slot][line] < firsts[slot][line + 1] ? starts[slot] + line : -1;
+      int condition = all.get(slot).conditionOf(node);
+      return firsts[slot][condition] < firsts[slot][condition + 1] ? starts[slot] + condition : -1;
     }
     int j = Digraph.part(starts, node);
     return members[j][firsts[j][node - starts[j]] + slot];

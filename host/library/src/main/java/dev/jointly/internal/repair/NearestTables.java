@@ -2,7 +2,7 @@ package dev.jointly.internal.repair;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Checker;
-import dev.jointly.internal.compatibility.states.Lines;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.NormalisedTable;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import dev.jointly.internal.engine.graph.Factor;
@@ -80,8 +80,8 @@ public final class NearestTables {
     for (Conditional conditional : set.conditionals()) {
       StateSpace own = StateSpace.of(set.variables(), List.of(conditional));
 
-      Lines lines = new Lines(conditional, own);
-      add(lines, lines.chances(), 0);
+      ConditionalLayout layout = new ConditionalLayout(conditional, own);
+      add(layout, layout.probabilities(), 0);
     }
     return finish("The conditionals were compatible already.", set.reference());
   }
@@ -89,12 +89,12 @@ public final class NearestTables {
   private Repair nearest() {
     StateSpace space = StateSpace.of(set.variables(), set.conditionals());
     space.requireAtMost("repair --nearest", set.conditionals().size(), MAX_CELLS, MAX_CELLS);
-    List<Lines> all = Lines.of(set.conditionals(), space);
+    List<ConditionalLayout> all = ConditionalLayout.of(set.conditionals(), space);
     List<TableDivergence> terms =
-        all.stream().map(lines -> new TableDivergence(lines, space.size())).toList();
+        all.stream().map(layout -> new TableDivergence(layout, space.size())).toList();
     double[] logWeights = DivergenceDescent.minimise(terms, NearestSupport.of(all, space.size()));
     for (int j = 0; j < all.size(); j++) {
-      double divergence = terms.get(j).moveTo(logWeights);
+      double divergence = terms.get(j).evaluate(logWeights);
       add(all.get(j), terms.get(j).fitted(), divergence);
     }
     Given reference = set.reference();
@@ -116,19 +116,19 @@ public final class NearestTables {
             : Given.none(set.variables()));
   }
 
-  private void add(Lines lines, double[] fitted, double divergence) {
-    WrittenTable table = WrittenTable.of(set.variables(), lines, fitted);
+  private void add(ConditionalLayout layout, double[] fitted, double divergence) {
+    WrittenTable table = WrittenTable.of(set.variables(), layout, fitted);
     tables.add(table);
-    double[] stated = lines.chances();
+    double[] stated = layout.probabilities();
     double largest = 0;
     int dropped = 0;
     int added = 0;
-    for (int start = 0; start < stated.length; start += lines.width()) {
-      boolean occurred = lines.occurs(start / lines.width());
-      boolean occurs = Arrays.stream(fitted, start, start + lines.width()).sum() > 0;
+    for (int start = 0; start < stated.length; start += layout.blockSize()) {
+      boolean occurred = layout.occurs(start / layout.blockSize());
+      boolean occurs = Arrays.stream(fitted, start, start + layout.blockSize()).sum() > 0;
       dropped += occurred && !occurs ? 1 : 0;
       added += occurs && !occurred ? 1 : 0;
-      for (int cell = start; occurred && occurs && cell < start + lines.width(); cell++) {
+      for (int cell = start; occurred && occurs && cell < start + layout.blockSize(); cell++) {
         largest = Math.max(largest, Math.abs(fitted[cell] - stated[cell]));
       }
     }

@@ -17,7 +17,7 @@ import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.quadrature.CentralPoint;
-import dev.jointly.internal.repair.JointWriter.Extra;
+import dev.jointly.internal.repair.JointWriter.ExtraTerm;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Expression;
@@ -42,7 +42,7 @@ import java.util.stream.IntStream;
  */
 final class OrderedRepair {
   /** Powers of a variable that lies this far from 0 would lose digits when multiplied out. */
-  private static final double FAR = 1e4;
+  private static final double MIN_SHIFT = 1e4;
 
   /** In each variable's distance from the origin. */
   private final Expanded model;
@@ -57,10 +57,10 @@ final class OrderedRepair {
   private final double[] point;
 
   private final JointWriter writer;
-  private final List<Extra> extras = new ArrayList<>();
+  private final List<ExtraTerm> extras = new ArrayList<>();
 
   /** The variables of the blocks, the most trusted first. */
-  private final int[] covered;
+  private final int[] modelled;
 
   private OrderedRepair(Expanded stated, int[] order) {
     this.order = order;
@@ -69,7 +69,7 @@ final class OrderedRepair {
     origin =
         IntStream.range(0, centre.length)
             .mapToDouble(v ->
-                variables.get(v).domain().equals(Range.REAL) && Math.abs(centre[v]) >= FAR
+                variables.get(v).domain().equals(Range.REAL) && Math.abs(centre[v]) >= MIN_SHIFT
                     ? Math.rint(centre[v])
                     : 0)
             .toArray();
@@ -80,7 +80,7 @@ final class OrderedRepair {
     point = IntStream.range(0, centre.length).mapToDouble(v -> centre[v] - origin[v]).toArray();
     readable = new ReadableTerms(variables, origin);
     writer = new JointWriter(model, origin);
-    covered = Arrays.stream(order).flatMap(c -> Arrays.stream(block(c))).distinct().toArray();
+    modelled = Arrays.stream(order).flatMap(c -> Arrays.stream(block(c))).distinct().toArray();
   }
 
   /** See {@link Repairs#ordered}. */
@@ -116,8 +116,9 @@ final class OrderedRepair {
     return new OrderedRepair(model, order).repair(bases);
   }
 
-  private static void refuse(String doubt) {
-    throw new NoAnswerException("a repair needs conditionals that are distributions, but " + doubt);
+  private static void refuse(String reason) {
+    throw new NoAnswerException(
+        "a repair needs conditionals that are distributions, but " + reason);
   }
 
   private int[] block(int conditional) {
@@ -127,13 +128,13 @@ final class OrderedRepair {
   private Repair repair(Map<String, String> bases) {
     LogKernel kernel = LogKernel.of(model, order, point);
     for (Map.Entry<String, String> base : bases.entrySet()) {
-      kernel = rebased(kernel, variables.indexOf(base.getKey()), base.getValue());
+      kernel = withBaseDensity(kernel, variables.indexOf(base.getKey()), base.getValue());
     }
     Polynomial whole =
         kernel
             .terms()
-            .plus(model.algebra().expand(new Sum(extras.stream().map(Extra::log).toList())));
-    Propriety integral = Propriety.of(whole, kernel.tables(), model.algebra(), covered);
+            .plus(model.algebra().expand(new Sum(extras.stream().map(ExtraTerm::log).toList())));
+    Propriety integral = Propriety.of(whole, kernel.tables(), model.algebra(), modelled);
     if (integral.verdict() != Propriety.Verdict.PROPER) {
       boolean diverges = integral.verdict() == Propriety.Verdict.IMPROPER;
       if (!bases.isEmpty()) {
@@ -146,21 +147,21 @@ final class OrderedRepair {
       }
       addTails(kernel, diverges, integral.reason());
     }
-    int[] modelled =
+    int[] nonCovariates =
         IntStream.range(0, point.length).filter(v -> !variables.get(v).covariate()).toArray();
     return writer
         .conditionalsOf(kernel, extras)
         .finish(
             "The conditionals of one joint, which trusts the originals in the order "
-                + Words.list(variables.names(covered))
+                + Words.list(variables.names(modelled))
                 + ".",
-            variables.values(modelled, centre));
+            variables.values(nonCovariates, centre));
   }
 
   /** Takes a variable's log density at the reference point out of the kernel, for a formula. */
-  private LogKernel rebased(LogKernel kernel, int variable, String formula) {
+  private LogKernel withBaseDensity(LogKernel kernel, int variable, String formula) {
     String place = "--base " + variables.get(variable).name() + ": ";
-    if (Tables.indexOf(covered, variable) < 0) {
+    if (Tables.indexOf(modelled, variable) < 0) {
       throw new BadInputException(place + "that variable has no conditional");
     }
     Expression base;
@@ -196,7 +197,7 @@ final class OrderedRepair {
             List.of(model.algebra().expand(base, block)))
         .ifPresent(OrderedRepair::refuse);
     extras.add(
-        new Extra(
+        new ExtraTerm(
             variable, base, "Its log density at the reference point is now the one supplied."));
     int[] state = new Given(point).over(new int[point.length], variables);
     List<Factor> tables = new ArrayList<>();
@@ -210,7 +211,7 @@ final class OrderedRepair {
                 variables.levels()));
       }
     }
-    if (!tables.stream().allMatch(ReadableTerms::fits)) {
+    if (!tables.stream().allMatch(ReadableTerms::isExpandable)) {
       throw new NoAnswerException(
           place
               + "its density at the reference point has zeros, or too many cells, to be replaced");
@@ -231,7 +232,7 @@ final class OrderedRepair {
                 kernel.terms(),
                 kernel.tables(),
                 model.algebra(),
-                covered,
+                modelled,
                 block(order[0]).length,
                 point)
             .orElseThrow(() ->
@@ -255,7 +256,7 @@ final class OrderedRepair {
                       : "it is proved finite from a coefficient of "
                           + Words.number(tail.threshold())
                           + " up");
-      extras.add(new Extra(tail.variable(), tail.log(), note));
+      extras.add(new ExtraTerm(tail.variable(), tail.log(), note));
     }
   }
 }

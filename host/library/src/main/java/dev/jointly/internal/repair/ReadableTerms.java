@@ -29,9 +29,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Spells functions of finite variables in one way, so that sums can be compared and read. The basis
- * for a variable is 1 and the indicators of its later levels; if its levels are numbers, the
- * variable itself stands in for the indicator of the second.
+ * Writes functions of finite variables in one canonical basis, so that sums can be compared and
+ * read. The basis for a variable is 1 and the indicators of its later levels; if its levels are
+ * numbers, the variable itself stands in for the indicator of the second.
  *
  * @param origin what has been subtracted from each variable, which the text puts back
  */
@@ -42,9 +42,9 @@ record ReadableTerms(Variables variables, double[] origin) {
   /** A coefficient below this share of its size before cancellation is rounding. */
   private static final double ROUNDING = 1e-13;
 
-  private static final MathContext BRIEF = new MathContext(11);
+  private static final MathContext SHORT_DECIMAL = new MathContext(11);
 
-  static boolean fits(Factor table) {
+  static boolean isExpandable(Factor table) {
     return table.logValues().length <= MAX_CELLS && !table.hasZero();
   }
 
@@ -54,16 +54,17 @@ record ReadableTerms(Variables variables, double[] origin) {
             || Math.abs(term.coefficient()) > ROUNDING * term.size());
   }
 
-  /** A sum and some tables that {@link #fits fit}, as one sum in the basis. */
+  /** A sum and some tables that {@link #isExpandable fit}, as one sum in the basis. */
   Polynomial of(Polynomial sum, List<Factor> tables) {
     Polynomial.Builder all = new Polynomial.Builder();
     for (Term term : sum.terms()) {
       Monomial monomial = term.monomial();
       Polynomial product =
           Polynomial.of(
-              new Term(monomial.only(atom -> !splits(atom)), term.coefficient(), term.size()));
+              new Term(
+                  monomial.only(atom -> !isExpandable(atom)), term.coefficient(), term.size()));
       for (int i = 0; i < monomial.size(); i++) {
-        if (monomial.atom(i) instanceof Atom.Table table && splits(table)) {
+        if (monomial.atom(i) instanceof Atom.Table table && isExpandable(table)) {
           product = product.times(of(new Factor(table.variables(), table.values())));
         }
       }
@@ -73,7 +74,7 @@ record ReadableTerms(Variables variables, double[] origin) {
     return significant(all.build());
   }
 
-  private static boolean splits(Atom atom) {
+  private static boolean isExpandable(Atom atom) {
     return atom instanceof Atom.Table table
         && Arrays.stream(table.values()).allMatch(Double::isFinite);
   }
@@ -161,40 +162,47 @@ record ReadableTerms(Variables variables, double[] origin) {
         factors.add(factor.expression());
       }
     }
-    factors.addFirst(new Constant(tidy(term.coefficient() / scale, term.size() / Math.abs(scale))));
+    factors.addFirst(
+        new Constant(shortestDecimal(term.coefficient() / scale, term.size() / Math.abs(scale))));
     return Rewrite.product(factors);
   }
 
-  /** The short decimal that a number is, if only rounding parts them. */
-  static double tidy(double value, double size) {
-    double brief = Double.isFinite(value) ? new BigDecimal(value, BRIEF).doubleValue() : value;
-    return Math.abs(brief - value) <= 4 * Math.ulp(size) ? brief : value;
+  /** The short decimal that a number is, if they differ only by rounding. */
+  static double shortestDecimal(double value, double size) {
+    double rounded =
+        Double.isFinite(value) ? new BigDecimal(value, SHORT_DECIMAL).doubleValue() : value;
+    return Math.abs(rounded - value) <= 4 * Math.ulp(size) ? rounded : value;
   }
 
   String text(Expression formula) {
-    return ExpressionWriter.write(plain(formula), variables);
+    return ExpressionWriter.write(simplified(formula), variables);
   }
 
   /** Without needless brackets and zeros, but with nothing multiplied out. */
-  private Expression plain(Expression x) {
+  private Expression simplified(Expression x) {
     return switch (x) {
       case Value value when origin[value.variable()] != 0 ->
           new Sum(List.of(value, new Constant(-origin[value.variable()])));
       case Indicator(int v, double at) -> new Indicator(v, at + origin[v]);
       case Sum(List<Expression> terms) -> {
         List<Expression> kept =
-            terms.stream().map(this::plain).filter(term -> !term.equals(new Constant(0))).toList();
+            terms.stream()
+                .map(this::simplified)
+                .filter(term -> !term.equals(new Constant(0)))
+                .toList();
         yield kept.size() == 1 ? kept.getFirst() : new Sum(kept);
       }
       case Product(List<Expression> factors) ->
           new Product(
               factors.stream()
-                  .map(this::plain)
+                  .map(this::simplified)
                   .flatMap(
                       f -> f instanceof Product inner ? inner.factors().stream() : Stream.of(f))
                   .toList());
-      case Power(Expression base, Expression exponent) -> new Power(plain(base), plain(exponent));
-      case Call(MathFunction function, Expression argument) -> new Call(function, plain(argument));
+      case Power(Expression base, Expression exponent) ->
+          new Power(simplified(base), simplified(exponent));
+      case Call(MathFunction function, Expression argument) ->
+          new Call(function, simplified(argument));
       default -> x;
     };
   }

@@ -45,31 +45,32 @@ record TermChanges(List<Term> kept, List<Term> gained, List<Term> lost, Polynomi
    *
    * @param whole what was gained besides, and is not multiplied out
    * @param notes sentences that follow the account of the terms
-   * @param spelled whether the description has that account, or the notes alone
+   * @param listsTerms whether the description has that account, or the notes alone
    */
   Repair.Change describe(
       List<String> of,
       List<String> whole,
       List<String> notes,
-      boolean spelled,
+      boolean listsTerms,
       ReadableTerms readable) {
-    List<String> plus = new ArrayList<>(texts(gained, readable));
-    plus.addAll(whole);
-    List<String> minus = texts(lost, readable);
+    List<String> gainedTexts = new ArrayList<>(texts(gained, readable));
+    gainedTexts.addAll(whole);
+    List<String> lostTexts = texts(lost, readable);
     List<String> sentences = new ArrayList<>(notes);
-    if (spelled && plus.size() + minus.size() > 0) {
+    if (listsTerms && gainedTexts.size() + lostTexts.size() > 0) {
       sentences.addFirst(
           "The log density of %s %s%s%s."
               .formatted(
                   Words.list(of),
-                  plus.isEmpty() ? "" : "gains " + brief(plus),
-                  plus.isEmpty() || minus.isEmpty() ? "" : "; it ",
-                  minus.isEmpty() ? "" : "loses " + brief(minus)));
+                  gainedTexts.isEmpty() ? "" : "gains " + abbreviated(gainedTexts),
+                  gainedTexts.isEmpty() || lostTexts.isEmpty() ? "" : "; it ",
+                  lostTexts.isEmpty() ? "" : "loses " + abbreviated(lostTexts)));
     }
-    return new Repair.Change(of, texts(kept, readable), plus, minus, String.join(" ", sentences));
+    return new Repair.Change(
+        of, texts(kept, readable), gainedTexts, lostTexts, String.join(" ", sentences));
   }
 
-  private static String brief(List<String> terms) {
+  private static String abbreviated(List<String> terms) {
     return LONG_DECIMAL
         .matcher(Words.list(terms))
         .replaceAll(number -> Words.number(Double.parseDouble(number.group())));

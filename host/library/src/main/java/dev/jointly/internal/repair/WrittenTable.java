@@ -1,6 +1,6 @@
 package dev.jointly.internal.repair;
 
-import dev.jointly.internal.compatibility.states.Lines;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.NormalisedTable;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.io.ModelWriter;
@@ -17,31 +17,32 @@ import java.util.stream.IntStream;
 /**
  * A conditional as a table in a model file.
  *
- * @param chances in row-major order, with the given variables first
+ * @param probabilities in row-major order, with the given variables first
  */
-record WrittenTable(Variables variables, Conditional source, int[] given, double[] chances) {
+record WrittenTable(Variables variables, Conditional source, int[] given, double[] probabilities) {
   private static final double NO_EFFECT = 1e-12;
 
-  /** A table over the cells of some lines, less any new variable that has no effect on it. */
-  static WrittenTable of(Variables variables, Lines lines, double[] chances) {
+  /** A table over a conditional's cells, less any new variable that has no effect on it. */
+  static WrittenTable of(Variables variables, ConditionalLayout layout, double[] probabilities) {
     int[] levels = variables.levels();
     int[] origin = new int[levels.length];
-    int[] own = NormalisedTable.scope(lines.conditional(), levels);
+    int[] own = NormalisedTable.scope(layout.conditional(), levels);
     // A model file has no subnormal numbers.
-    double[] values = Arrays.stream(chances).map(p -> p < Double.MIN_NORMAL ? 0 : p).toArray();
-    Factor table = new Factor(lines.cellScope(), values);
-    for (int v : Tables.without(lines.conditions(), own)) {
+    double[] values =
+        Arrays.stream(probabilities).map(p -> p < Double.MIN_NORMAL ? 0 : p).toArray();
+    Factor table = new Factor(layout.cellScope(), values);
+    for (int v : Tables.without(layout.conditions(), own)) {
       Factor fewer =
           Tables.restrict(table, Tables.without(table.variables(), new int[] {v}), origin, levels);
       double[] whole = table.logValues();
-      double[] spread = Tables.restrict(fewer, table.variables(), origin, levels).logValues();
+      double[] broadcast = Tables.restrict(fewer, table.variables(), origin, levels).logValues();
       if (IntStream.range(0, whole.length)
-          .allMatch(i -> Math.abs(whole[i] - spread[i]) <= NO_EFFECT * whole[i])) {
+          .allMatch(i -> Math.abs(whole[i] - broadcast[i]) <= NO_EFFECT * whole[i])) {
         table = fewer;
       }
     }
-    int[] given = Tables.without(table.variables(), lines.conditional().block());
-    return new WrittenTable(variables, lines.conditional(), given, table.logValues());
+    int[] given = Tables.without(table.variables(), layout.conditional().block());
+    return new WrittenTable(variables, layout.conditional(), given, table.logValues());
   }
 
   List<String> of() {
@@ -64,7 +65,7 @@ record WrittenTable(Variables variables, Conditional source, int[] given, double
         IntStream.concat(Arrays.stream(given), Arrays.stream(source.block()))
             .map(v -> variables.levels()[v])
             .toArray();
-    keys.put("table", new ModelWriter.Table(shape, chances));
+    keys.put("table", new ModelWriter.Table(shape, probabilities));
     return keys;
   }
 
@@ -73,7 +74,7 @@ record WrittenTable(Variables variables, Conditional source, int[] given, double
         .of(names(source.block()))
         .given(names(given))
         .marginalOver(names(source.marginalOver()))
-        .table(chances);
+        .table(probabilities);
   }
 
   private String[] names(int[] scope) {

@@ -113,7 +113,7 @@ class NearestCoefficientsTest {
   }
 
   @Test
-  void interactionsAreWeakenedOrDroppedForAFiniteIntegral() throws IOException {
+  void interactionsAreShrunkOrDroppedForAFiniteIntegral() throws IOException {
     Repair strong =
         repair(builder().real("x", "y").of("x").normal("1.5*y", "1").of("y").normal("2.5*x", "1"));
     assertThat(coefficient(strong, "x", "y")).isCloseTo(0.9, within(1e-3));
@@ -134,7 +134,7 @@ class NearestCoefficientsTest {
   }
 
   @Test
-  void everyRandomSetOfRegressionsIsMended() throws IOException {
+  void everyRandomSetOfRegressionsIsRepaired() throws IOException {
     List<String> terms =
         List.of("x", "y", "d", "k", "x^2", "x*y", "d*y", "(g == b)*x", "tanh(y)", "t*y");
     for (int seed = 0; seed < 15; seed++) {

@@ -67,7 +67,7 @@ class NearestTablesTest {
   }
 
   @Test
-  void everyRepairedFileIsCompatibleAndNoNearbyJointIsNearer(@TempDir Path folder)
+  void everyRepairIsCompatibleAndALocalMinimumOfTheDivergence(@TempDir Path folder)
       throws IOException {
     Random random = new Random(5);
     int minima = 0;

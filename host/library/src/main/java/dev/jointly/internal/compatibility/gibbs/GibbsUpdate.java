@@ -1,51 +1,51 @@
 package dev.jointly.internal.compatibility.gibbs;
 
-import dev.jointly.internal.compatibility.states.Lines;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import java.util.Arrays;
 
 /** One draw from a full conditional, as an operation on distributions over the states. */
 public final class GibbsUpdate {
-  private final Lines lines;
-  private final int[] lineOf;
-  private final double[] chances;
+  private final ConditionalLayout layout;
+  private final int[] conditionOf;
+  private final double[] probabilities;
 
-  GibbsUpdate(Lines lines) {
-    this.lines = lines;
-    lineOf = new int[lines.count() * lines.width()];
-    chances = new double[lineOf.length];
-    Arrays.setAll(lineOf, lines::lineOf);
-    Arrays.setAll(chances, state -> Math.exp(lines.log(state)));
+  GibbsUpdate(ConditionalLayout layout) {
+    this.layout = layout;
+    conditionOf = new int[layout.conditionCount() * layout.blockSize()];
+    probabilities = new double[conditionOf.length];
+    Arrays.setAll(conditionOf, layout::conditionOf);
+    Arrays.setAll(probabilities, state -> Math.exp(layout.logProbability(state)));
   }
 
-  public Lines lines() {
-    return lines;
+  public ConditionalLayout layout() {
+    return layout;
   }
 
   int states() {
-    return lineOf.length;
+    return conditionOf.length;
   }
 
-  int lineOf(int state) {
-    return lineOf[state];
+  int conditionOf(int state) {
+    return conditionOf[state];
   }
 
   /** The probability of each condition. */
-  double[] gather(double[] distribution) {
-    double[] masses = new double[lines.count()];
-    for (int state = 0; state < lineOf.length; state++) {
-      masses[lineOf[state]] += distribution[state];
+  double[] marginalise(double[] distribution) {
+    double[] masses = new double[layout.conditionCount()];
+    for (int state = 0; state < conditionOf.length; state++) {
+      masses[conditionOf[state]] += distribution[state];
     }
     return masses;
   }
 
   /** Writes the distribution after a draw under conditions with these probabilities. */
   void draw(double[] masses, double[] distribution) {
-    for (int state = 0; state < lineOf.length; state++) {
-      distribution[state] = masses[lineOf[state]] * chances[state];
+    for (int state = 0; state < conditionOf.length; state++) {
+      distribution[state] = masses[conditionOf[state]] * probabilities[state];
     }
   }
 
   public void apply(double[] distribution) {
-    draw(gather(distribution), distribution);
+    draw(marginalise(distribution), distribution);
   }
 }

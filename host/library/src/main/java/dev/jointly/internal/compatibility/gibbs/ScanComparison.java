@@ -21,25 +21,25 @@ public final class ScanComparison {
 
   /** Solves the sweep that updates the listed variables first, and the rest in model order. */
   public static Settled of(Specification model, List<String> order, Map<String, String> given) {
-    ScanOrder sampler = ScanOrder.of(model, order, given);
-    TransitionGraph.Recurrence recurrence =
-        TransitionGraph.recurrence(sampler.space(), sampler.updates());
-    SweepChain chain = new SweepChain(sampler.updates(), recurrence.lines());
+    ScanOrder scan = ScanOrder.of(model, order, given);
+    TransitionGraph.RecurrentClass recurrence =
+        TransitionGraph.recurrentClass(scan.space(), scan.updates());
+    SweepChain chain = new SweepChain(scan.updates(), recurrence.conditions());
     StationaryDistribution stationary = StationaryDistribution.of(chain);
     double[] probabilities = chain.atEndOfSweep(stationary.masses());
     return new Settled(
-        Arrays.stream(sampler.free()).mapToObj(model.variables()::get).toList(),
+        Arrays.stream(scan.free()).mapToObj(model.variables()::get).toList(),
         probabilities,
-        names(sampler, sampler.updates()),
+        names(scan, scan.updates()),
         stationary.error(),
         recurrence.period(),
         recurrence.stall(),
-        others(sampler, probabilities, chain.work()));
+        others(scan, probabilities, chain.work()));
   }
 
   /** An order's rotations are the stages of its own sweep, so each cycle is solved only once. */
-  private static Others others(ScanOrder sampler, double[] settled, long cost) {
-    List<GibbsUpdate> own = sampler.updates();
+  private static Others others(ScanOrder scan, double[] settled, long cost) {
+    List<GibbsUpdate> own = scan.updates();
     List<List<GibbsUpdate>> cycles =
         own.size() <= MAX_UPDATES_PERMUTED ? cycles(own) : List.<List<GibbsUpdate>>of();
     boolean all =
@@ -47,7 +47,7 @@ public final class ScanComparison {
     Others others = new Others(0, 0, all, 0, List.of());
     for (List<GibbsUpdate> cycle : all ? cycles : List.of(own, own.reversed())) {
       Optional<double[]> solved =
-          cycle.equals(own) ? Optional.of(settled.clone()) : solve(sampler, cycle);
+          cycle.equals(own) ? Optional.of(settled.clone()) : solve(scan, cycle);
       if (solved.isEmpty()) {
         others =
             new Others(
@@ -64,8 +64,8 @@ public final class ScanComparison {
           others =
               with(
                   others,
-                  StationaryDistribution.distance(settled, solved.get()),
-                  names(sampler, turned));
+                  StationaryDistribution.totalVariation(settled, solved.get()),
+                  names(scan, turned));
         }
         first.apply(solved.get());
         Collections.rotate(turned, -1);
@@ -84,10 +84,11 @@ public final class ScanComparison {
         farther ? order : others.farthest());
   }
 
-  private static Optional<double[]> solve(ScanOrder sampler, List<GibbsUpdate> updates) {
+  private static Optional<double[]> solve(ScanOrder scan, List<GibbsUpdate> updates) {
     try {
       SweepChain chain =
-          new SweepChain(updates, TransitionGraph.recurrence(sampler.space(), updates).lines());
+          new SweepChain(
+              updates, TransitionGraph.recurrentClass(scan.space(), updates).conditions());
       return Optional.of(chain.atEndOfSweep(StationaryDistribution.of(chain).masses()));
     } catch (NoAnswerException | NoJointException unsettled) {
       return Optional.empty();
@@ -109,9 +110,9 @@ public final class ScanComparison {
     return cycles;
   }
 
-  private static List<List<String>> names(ScanOrder sampler, List<GibbsUpdate> updates) {
+  private static List<List<String>> names(ScanOrder scan, List<GibbsUpdate> updates) {
     return updates.stream()
-        .map(u -> List.copyOf(sampler.space().variables().names(u.lines().conditional().block())))
+        .map(u -> List.copyOf(scan.space().variables().names(u.layout().conditional().block())))
         .toList();
   }
 }

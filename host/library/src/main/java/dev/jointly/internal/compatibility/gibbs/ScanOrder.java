@@ -3,7 +3,7 @@ package dev.jointly.internal.compatibility.gibbs;
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Assembler;
-import dev.jointly.internal.compatibility.states.Lines;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.Conditional;
@@ -65,7 +65,9 @@ public record ScanOrder(StateSpace space, int[] free, List<GibbsUpdate> updates)
     }
     space.requireAtMost("gibbs", draws.size(), MAX_STATES, MAX_VISITS);
     return new ScanOrder(
-        space, given.free(), Lines.of(draws, space).stream().map(GibbsUpdate::new).toList());
+        space,
+        given.free(),
+        ConditionalLayout.of(draws, space).stream().map(GibbsUpdate::new).toList());
   }
 
   private static List<Conditional> conditionals(Specification model) {

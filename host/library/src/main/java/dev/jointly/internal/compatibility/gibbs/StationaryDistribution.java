@@ -15,33 +15,33 @@ import java.util.Random;
  * @param error 0 after elimination; after iteration, the total variation between two solutions
  */
 public record StationaryDistribution(double[] masses, double error) {
-  private static final int MAX_ELIMINATED = 2048;
-  private static final int ALWAYS_ELIMINATED = 512;
+  private static final int MAX_GTH_STATES = 2048;
+  private static final int ALWAYS_GTH_STATES = 512;
   private static final long MAX_WORK_FOR_MATRIX = 1L << 32;
-  private static final int KRYLOV_VECTORS = 24;
+  private static final int GMRES_RESTART = 24;
   private static final double ACCURACY = 1e-10;
   private static final double ROUNDING = 4 * Math.ulp(1.0);
 
   public static StationaryDistribution of(SweepChain chain) {
     int size = chain.size();
     boolean canEliminate =
-        size <= MAX_ELIMINATED && size * chain.sweepCost() <= MAX_WORK_FOR_MATRIX;
-    if (canEliminate && size <= ALWAYS_ELIMINATED) {
-      return new StationaryDistribution(eliminate(chain), 0);
+        size <= MAX_GTH_STATES && size * chain.sweepCost() <= MAX_WORK_FOR_MATRIX;
+    if (canEliminate && size <= ALWAYS_GTH_STATES) {
+      return new StationaryDistribution(gth(chain), 0);
     }
-    // A chain that seldom crosses between two regions looks settled wherever it starts, so a small
+    // A chain that seldom crosses between two regions looks converged wherever it starts, so a
+    // small
     // residual proves little. Two starts that end together do.
     double[] uniform = new double[size];
     Arrays.fill(uniform, 1);
-    double[] first = iterate(chain, uniform);
-    double[] second =
-        iterate(chain, new Random(1).doubles(size).map(u -> Math.pow(u, 32)).toArray());
-    double error = distance(first, second);
+    double[] first = gmres(chain, uniform);
+    double[] second = gmres(chain, new Random(1).doubles(size).map(u -> Math.pow(u, 32)).toArray());
+    double error = totalVariation(first, second);
     if (error <= ACCURACY) {
       return new StationaryDistribution(first, Math.max(error, ROUNDING));
     }
     if (canEliminate) {
-      return new StationaryDistribution(eliminate(chain), 0);
+      return new StationaryDistribution(gth(chain), 0);
     }
     throw new NoAnswerException(
         "the sampler mixes too slowly to find its limit: solutions from two starts differ by "
@@ -49,7 +49,7 @@ public record StationaryDistribution(double[] masses, double error) {
   }
 
   /** The total variation distance. */
-  public static double distance(double[] first, double[] second) {
+  public static double totalVariation(double[] first, double[] second) {
     double sum = 0;
     for (int i = 0; i < first.length; i++) {
       sum += Math.abs(first[i] - second[i]);
@@ -58,26 +58,26 @@ public record StationaryDistribution(double[] masses, double error) {
   }
 
   /** The elimination of Grassmann, Taksar and Heyman. It never subtracts, so mixing may be slow. */
-  private static double[] eliminate(SweepChain chain) {
-    double[][] moves = new double[chain.size()][];
-    for (int from = 0; from < moves.length; from++) {
-      double[] start = new double[moves.length];
+  private static double[] gth(SweepChain chain) {
+    double[][] transitions = new double[chain.size()][];
+    for (int from = 0; from < transitions.length; from++) {
+      double[] start = new double[transitions.length];
       start[from] = 1;
-      moves[from] = chain.step(start);
+      transitions[from] = chain.step(start);
     }
-    for (int last = moves.length - 1; last > 0; last--) {
-      double[] row = moves[last];
+    for (int last = transitions.length - 1; last > 0; last--) {
+      double[] row = transitions[last];
       double leaving = Arrays.stream(row, 0, last).sum();
       for (int from = 0; from < last; from++) {
-        moves[from][last] /= leaving;
-        addMultiple(moves[from], moves[from][last], row, last);
+        transitions[from][last] /= leaving;
+        addMultiple(transitions[from], transitions[from][last], row, last);
       }
     }
-    double[] masses = new double[moves.length];
+    double[] masses = new double[transitions.length];
     masses[0] = 1;
     for (int to = 1; to < masses.length; to++) {
       for (int from = 0; from < to; from++) {
-        masses[to] += masses[from] * moves[from][to];
+        masses[to] += masses[from] * transitions[from][to];
       }
       masses = normalised(masses);
     }
@@ -89,28 +89,29 @@ public record StationaryDistribution(double[] masses, double error) {
   }
 
   /** Restarted GMRES on x − step(x) = 0, until the residual is rounding or stops falling. */
-  private static double[] iterate(SweepChain chain, double[] start) {
+  private static double[] gmres(SweepChain chain, double[] start) {
     double[] masses = normalised(start);
-    for (double before = Double.POSITIVE_INFINITY; ; ) {
+    for (double previousNorm = Double.POSITIVE_INFINITY; ; ) {
       double[] residual = chain.step(masses);
       Vectors.add(residual, -1, masses);
       double norm = Vectors.norm(residual);
-      double goal = ROUNDING * Vectors.norm(masses);
-      if (norm <= goal || norm > 0.999 * before) {
+      double tolerance = ROUNDING * Vectors.norm(masses);
+      if (norm <= tolerance || norm > 0.999 * previousNorm) {
         return normalised(Arrays.stream(masses).map(p -> Math.max(0, p)).toArray());
       }
-      before = norm;
-      correct(chain, masses, residual, goal / 2);
+      previousNorm = norm;
+      gmresCycle(chain, masses, residual, tolerance / 2);
       masses = normalised(masses);
     }
   }
 
-  private static void correct(SweepChain chain, double[] masses, double[] residual, double goal) {
+  private static void gmresCycle(
+      SweepChain chain, double[] masses, double[] residual, double tolerance) {
     double norm = Vectors.norm(residual);
     List<double[]> basis = new ArrayList<>(List.<double[]>of(Vectors.scaled(residual, 1 / norm)));
-    double[][] hessenberg = new double[KRYLOV_VECTORS + 1][KRYLOV_VECTORS];
-    double[] shares = {};
-    for (int k = 0; k < KRYLOV_VECTORS; k++) {
+    double[][] hessenberg = new double[GMRES_RESTART + 1][GMRES_RESTART];
+    double[] coefficients = {};
+    for (int k = 0; k < GMRES_RESTART; k++) {
       double[] next = Vectors.scaled(chain.step(basis.get(k)), -1);
       Vectors.add(next, 1, basis.get(k));
       for (int i = 0; i <= k; i++) {
@@ -129,15 +130,15 @@ public record StationaryDistribution(double[] masses, double error) {
       if (!Arrays.stream(solved).allMatch(Double::isFinite)) {
         break;
       }
-      shares = solved;
+      coefficients = solved;
       Arrays.setAll(targets, i -> targets[i] - Vectors.dot(rows[i], solved));
-      if (Vectors.norm(targets) <= goal || hessenberg[k + 1][k] <= ROUNDING) {
+      if (Vectors.norm(targets) <= tolerance || hessenberg[k + 1][k] <= ROUNDING) {
         break;
       }
       basis.add(Vectors.scaled(next, 1 / hessenberg[k + 1][k]));
     }
-    for (int i = 0; i < shares.length; i++) {
-      Vectors.add(masses, shares[i], basis.get(i));
+    for (int i = 0; i < coefficients.length; i++) {
+      Vectors.add(masses, coefficients[i], basis.get(i));
     }
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A sweep as a Markov chain on the recurring conditions of one update. That update is the one with
+ * A sweep as a Markov chain on the recurrent conditions of one update. That update is the one with
  * the fewest, since a draw forgets everything but its condition.
  */
 public final class SweepChain {
@@ -17,7 +17,7 @@ public final class SweepChain {
 
   private final List<GibbsUpdate> updates;
   private final int phase;
-  private final int[] lines;
+  private final int[] conditions;
   private final double[] distribution;
   private long work;
 
@@ -28,12 +28,12 @@ public final class SweepChain {
             .boxed()
             .min(Comparator.comparingInt(j -> recurring.get(j).length))
             .orElseThrow();
-    lines = recurring.get(phase);
+    conditions = recurring.get(phase);
     distribution = new double[updates.getFirst().states()];
   }
 
   int size() {
-    return lines.length;
+    return conditions.length;
   }
 
   long sweepCost() {
@@ -47,8 +47,8 @@ public final class SweepChain {
   /** The probabilities of the conditions one sweep later. Linear, so any vector will do. */
   double[] step(double[] masses) {
     run(masses, updates.size());
-    double[] gathered = updates.get(phase).gather(distribution);
-    return Arrays.stream(lines).mapToDouble(line -> gathered[line]).toArray();
+    double[] marginal = updates.get(phase).marginalise(distribution);
+    return Arrays.stream(conditions).mapToDouble(condition -> marginal[condition]).toArray();
   }
 
   /** The distribution of the states when the last update next ends. */
@@ -66,9 +66,9 @@ public final class SweepChain {
           "the sampler mixes too slowly: its limit was not found in %s sweeps"
               .formatted(MAX_WORK / sweepCost()));
     }
-    double[] all = new double[updates.get(phase).lines().count()];
-    for (int i = 0; i < lines.length; i++) {
-      all[lines[i]] = masses[i];
+    double[] all = new double[updates.get(phase).layout().conditionCount()];
+    for (int i = 0; i < conditions.length; i++) {
+      all[conditions[i]] = masses[i];
     }
     updates.get(phase).draw(all, distribution);
     for (int k = 1; k < count; k++) {

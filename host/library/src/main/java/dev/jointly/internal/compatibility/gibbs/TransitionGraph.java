@@ -2,8 +2,8 @@ package dev.jointly.internal.compatibility.gibbs;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.Digraph;
-import dev.jointly.internal.compatibility.states.Lines;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import java.math.BigInteger;
 import java.util.List;
@@ -13,13 +13,13 @@ import java.util.stream.IntStream;
 /** Where a sweep can go. A node is one conditional under one condition, about to be drawn from. */
 public final class TransitionGraph implements Digraph {
   /**
-   * The part of the graph in which the sampler stays for ever.
+   * The closed class, in which the sampler stays for ever.
    *
-   * @param lines for each update, the conditions that keep recurring
+   * @param conditions for each update, the conditions that are recurrent
    * @param period after how many sweeps the distribution repeats itself; 1 if it converges
    * @param stall a condition outside it that has no distribution, in words
    */
-  public record Recurrence(List<int[]> lines, int period, Optional<String> stall) {}
+  public record RecurrentClass(List<int[]> conditions, int period, Optional<String> stall) {}
 
   private final StateSpace space;
   private final List<GibbsUpdate> updates;
@@ -30,16 +30,18 @@ public final class TransitionGraph implements Digraph {
     this.updates = updates;
     starts = new int[updates.size() + 1];
     for (int j = 0; j < updates.size(); j++) {
-      starts[j + 1] = starts[j] + updates.get(j).lines().count();
+      starts[j + 1] = starts[j] + updates.get(j).layout().conditionCount();
     }
   }
 
   /** The one closed class of the sweep; a failure if there is none, or more than one. */
-  public static Recurrence recurrence(StateSpace space, List<GibbsUpdate> updates) {
-    if (updates.stream().noneMatch(update -> update.lines().conditional().hasZero())) {
+  public static RecurrentClass recurrentClass(StateSpace space, List<GibbsUpdate> updates) {
+    if (updates.stream().noneMatch(update -> update.layout().conditional().hasZero())) {
       List<int[]> all =
-          updates.stream().map(u -> IntStream.range(0, u.lines().count()).toArray()).toList();
-      return new Recurrence(all, 1, Optional.empty());
+          updates.stream()
+              .map(u -> IntStream.range(0, u.layout().conditionCount()).toArray())
+              .toList();
+      return new RecurrentClass(all, 1, Optional.empty());
     }
     return new TransitionGraph(space, updates).search();
   }
@@ -51,23 +53,23 @@ public final class TransitionGraph implements Digraph {
 
   @Override
   public int slots(int node) {
-    return updates.get(phase(node)).lines().width();
+    return updates.get(phase(node)).layout().blockSize();
   }
 
   @Override
   public int target(int node, int slot) {
     int j = phase(node);
     int next = (j + 1) % updates.size();
-    Lines lines = updates.get(j).lines();
-    int state = lines.state(node - starts[j], slot);
-    return lines.allows(state) ? starts[next] + updates.get(next).lineOf(state) : -1;
+    ConditionalLayout conditions = updates.get(j).layout();
+    int state = conditions.state(node - starts[j], slot);
+    return conditions.allows(state) ? starts[next] + updates.get(next).conditionOf(state) : -1;
   }
 
   private int phase(int node) {
     return Digraph.part(starts, node);
   }
 
-  private Recurrence search() {
+  private RecurrentClass search() {
     int[] classes = closedClasses();
     int[] closed = IntStream.range(0, size()).filter(node -> classes[node] == node).toArray();
     if (closed.length == 0) {
@@ -83,14 +85,14 @@ public final class TransitionGraph implements Digraph {
                   + " it never leaves. One holds %s and another %s.")
               .formatted(closed.length, example(closed[0]), example(closed[1])));
     }
-    List<int[]> lines =
+    List<int[]> conditions =
         IntStream.range(0, updates.size())
             .mapToObj(j ->
                 IntStream.range(0, starts[j + 1] - starts[j])
-                    .filter(line -> classes[starts[j] + line] >= 0)
+                    .filter(condition -> classes[starts[j] + condition] >= 0)
                     .toArray())
             .toList();
-    return new Recurrence(lines, period(closed[0]) / updates.size(), stall());
+    return new RecurrentClass(conditions, period(closed[0]) / updates.size(), stall());
   }
 
   /** The greatest common divisor of the lengths of the cycles through a node of a closed class. */
@@ -119,14 +121,16 @@ public final class TransitionGraph implements Digraph {
   /** A condition with no distribution, to which some draw leads. */
   private Optional<String> stall() {
     for (int j = 0; j < updates.size(); j++) {
-      Lines before = updates.get(j).lines();
+      ConditionalLayout before = updates.get(j).layout();
       GibbsUpdate next = updates.get((j + 1) % updates.size());
-      Lines after = next.lines();
-      for (int line = 0; line < after.count(); line++) {
-        for (int place = after.occurs(line) ? after.width() : 0; place < after.width(); place++) {
-          if (before.allows(after.state(line, place))) {
+      ConditionalLayout after = next.layout();
+      for (int condition = 0; condition < after.conditionCount(); condition++) {
+        for (int position = after.occurs(condition) ? after.blockSize() : 0;
+            position < after.blockSize();
+            position++) {
+          if (before.allows(after.state(condition, position))) {
             return Optional.of(
-                space.describe(after.state(line, place), after.conditions())
+                space.describe(after.state(condition, position), after.conditions())
                     + " for "
                     + after.name());
           }
@@ -140,6 +144,6 @@ public final class TransitionGraph implements Digraph {
     int j = phase(node);
     int slot =
         IntStream.range(0, slots(node)).filter(s -> target(node, s) >= 0).min().orElseThrow();
-    return space.describe(updates.get(j).lines().state(node - starts[j], slot));
+    return space.describe(updates.get(j).layout().state(node - starts[j], slot));
   }
 }

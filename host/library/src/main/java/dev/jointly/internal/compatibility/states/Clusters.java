@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The live groups, in clusters that the open lines of partial conditionals tie together. Clusters
- * do not constrain one another, so each is a linear program of its own.
+ * The feasible classes, in clusters that partial conditionals tie together by more than ratios.
+ * Clusters do not constrain one another, so each is a linear program of its own.
  */
 final class Clusters {
   /** The limit on equations × unknowns for one program. */
@@ -25,35 +25,35 @@ final class Clusters {
   /** Below this, a probability or its ratio to another is lost to the range of a double. */
   private static final double MIN_PROBABILITY = 1e-300;
 
-  private record Key(int conditional, int line) {}
+  private record Key(int conditional, int condition) {}
 
   private final StateSpace space;
-  private final CommunicatingClasses groups;
-  private final List<Lines> partial;
-  private final List<ClassMargins> margins;
-  private final List<BitSet> open = new ArrayList<>();
+  private final CommunicatingClasses classes;
+  private final List<ConditionalLayout> partial;
+  private final List<ClassMarginals> margins;
+  private final List<BitSet> needsProgram = new ArrayList<>();
   private final double[] logTotals;
   private final int[] next;
   private final int[] firsts;
   private final ExactSimplex exact = new ExactSimplex();
   private double work;
 
-  Clusters(StateSpace space, CommunicatingClasses groups, List<Lines> partial) {
+  Clusters(StateSpace space, CommunicatingClasses classes, List<ConditionalLayout> partial) {
     this.space = space;
-    this.groups = groups;
+    this.classes = classes;
     this.partial = partial;
-    margins = partial.stream().map(lines -> new ClassMargins(lines, groups)).toList();
-    logTotals = LogSumExp.byGroup(groups.logWeights, groups::live, groups.count);
-    WeightedUnionFind links = new WeightedUnionFind(groups.count);
+    margins = partial.stream().map(conditions -> new ClassMarginals(conditions, classes)).toList();
+    logTotals = LogSumExp.byGroup(classes.logWeights, classes::feasibleClass, classes.count);
+    WeightedUnionFind links = new WeightedUnionFind(classes.count);
     for (int j = 0; j < partial.size(); j++) {
-      open.add(tie(partial.get(j), margins.get(j), links));
+      needsProgram.add(link(partial.get(j), margins.get(j), links));
     }
     next = new int[space.size()];
-    int[] heads = new int[groups.count];
+    int[] heads = new int[classes.count];
     Arrays.fill(heads, -1);
     for (int state = next.length - 1; state >= 0; state--) {
-      if (groups.live(state) != CommunicatingClasses.NONE) {
-        int root = links.find(groups.of[state]).root();
+      if (classes.feasibleClass(state) != CommunicatingClasses.NONE) {
+        int root = links.find(classes.of[state]).root();
         next[state] = heads[root];
         heads[root] = state;
       }
@@ -61,22 +61,24 @@ final class Clusters {
     firsts = Arrays.stream(heads).filter(state -> state >= 0).sorted().toArray();
   }
 
-  private BitSet tie(Lines lines, ClassMargins margin, WeightedUnionFind links) {
-    BitSet opened = new BitSet();
-    int[] firstGroup = new int[lines.count()];
-    for (int line = 0; line < firstGroup.length; line++) {
-      opened.set(line, margin.isOpen(line));
-      firstGroup[line] = CommunicatingClasses.NONE;
+  private BitSet link(
+      ConditionalLayout conditions, ClassMarginals margin, WeightedUnionFind links) {
+    BitSet flagged = new BitSet();
+    int[] firstClass = new int[conditions.conditionCount()];
+    for (int condition = 0; condition < firstClass.length; condition++) {
+      flagged.set(condition, margin.hasSharedCell(condition));
+      firstClass[condition] = CommunicatingClasses.NONE;
     }
-    for (int state = 0; !opened.isEmpty() && state < groups.of.length; state++) {
-      int line = lines.lineOf(state);
-      int group = groups.live(state);
-      if (group != CommunicatingClasses.NONE && opened.get(line)) {
-        firstGroup[line] = firstGroup[line] == CommunicatingClasses.NONE ? group : firstGroup[line];
-        links.join(links.find(firstGroup[line]).root(), links.find(group).root(), 0, 0);
+    for (int state = 0; !flagged.isEmpty() && state < classes.of.length; state++) {
+      int condition = conditions.conditionOf(state);
+      int classIndex = classes.feasibleClass(state);
+      if (classIndex != CommunicatingClasses.NONE && flagged.get(condition)) {
+        firstClass[condition] =
+            firstClass[condition] == CommunicatingClasses.NONE ? classIndex : firstClass[condition];
+        links.join(links.find(firstClass[condition]).root(), links.find(classIndex).root(), 0, 0);
       }
     }
-    return opened;
+    return flagged;
   }
 
   /** The first state of each cluster, which names it. */
@@ -85,86 +87,91 @@ final class Clusters {
   }
 
   /**
-   * Weighs the groups of a cluster, and returns whether that can be done in several ways. If it
-   * cannot be done at all, they fail.
+   * Solves for the weights of a cluster's classes, and returns whether there are several solutions.
+   * If there is none, the classes fail.
    */
-  boolean weigh(int first, double tolerance, Faults faults) {
-    Map<Integer, Integer> columns = new HashMap<>();
-    Map<Key, MixtureWeights.Line> lines = new LinkedHashMap<>();
+  boolean solveWeights(int first, double tolerance, WorstViolations violations) {
+    Map<Integer, Integer> unknowns = new HashMap<>();
+    Map<Key, MixtureWeights.Condition> conditions = new LinkedHashMap<>();
     long rows = 0;
     for (int state = first; state >= 0; state = next[state]) {
       for (int j = 0; j < partial.size(); j++) {
-        Lines of = partial.get(j);
-        Key key = new Key(j, of.lineOf(state));
-        if (open.get(j).get(key.line())) {
-          columns.putIfAbsent(groups.of[state], columns.size());
+        ConditionalLayout of = partial.get(j);
+        Key key = new Key(j, of.conditionOf(state));
+        if (needsProgram.get(j).get(key.condition())) {
+          unknowns.putIfAbsent(classes.of[state], unknowns.size());
           rows +=
-              lines.putIfAbsent(key, new MixtureWeights.Line(of, new ArrayList<>())) == null
-                  ? of.width()
+              conditions.putIfAbsent(key, new MixtureWeights.Condition(of, new ArrayList<>()))
+                      == null
+                  ? of.blockSize()
                   : 0;
-          requireSmall(rows, columns.size());
+          requireSmall(rows, unknowns.size());
         }
       }
     }
-    if (lines.isEmpty()) {
+    if (conditions.isEmpty()) {
       return false;
     }
-    work += cost(rows, columns.size());
-    fill(first, lines, columns);
-    MixtureWeights mixture = new MixtureWeights(List.copyOf(lines.values()), columns.size());
-    double allowed = tolerance + groups.noise + MarginRatios.SUM_NOISE;
+    work += cost(rows, unknowns.size());
+    fill(first, conditions, unknowns);
+    MixtureWeights mixture = new MixtureWeights(List.copyOf(conditions.values()), unknowns.size());
+    double allowed = tolerance + classes.floatingPointError + MarginalRatios.SUMMATION_ERROR;
     MixtureWeights.Solution solution = mixture.solve(allowed, exact);
     MixtureWeights.Fit fit = solution.fit();
     if (fit.gap() > allowed) {
-      columns.keySet().forEach(groups.failed::set);
+      unknowns.keySet().forEach(classes.failed::set);
       // The test of rounding has two rows for each cell, and cannot compress them.
       boolean small = cost(2 * rows, 2 * rows) <= MAX_WORK;
-      faults.add(fit.gap(), () -> misfit(fit, small && mixture.fitsWithinRounding(tolerance)));
+      violations.add(
+          fit.gap(), () -> violation(fit, small && mixture.fitsWithinRounding(tolerance)));
       return false;
     }
     for (int state = first; state >= 0; state = next[state]) {
-      double weight = fit.weights()[columns.getOrDefault(groups.of[state], -1)];
-      groups.logWeights[state] += Math.log(weight) - logTotals[groups.of[state]];
+      double weight = fit.weights()[unknowns.getOrDefault(classes.of[state], -1)];
+      classes.logWeights[state] += Math.log(weight) - logTotals[classes.of[state]];
     }
     return solution.many();
   }
 
-  private static double cost(long rows, long columns) {
-    return (double) rows * (double) columns * (double) Math.min(rows, columns);
+  private static double cost(long rows, long unknowns) {
+    return (double) rows * (double) unknowns * (double) Math.min(rows, unknowns);
   }
 
-  private void requireSmall(long rows, int columns) {
-    if (rows * columns > MAX_ENTRIES || work + cost(rows, columns) > MAX_WORK) {
+  private void requireSmall(long rows, int unknowns) {
+    if (rows * unknowns > MAX_ENTRIES || work + cost(rows, unknowns) > MAX_WORK) {
       throw new NoAnswerException(
           ("the partial conditionals need a linear program of at least %s equations in %s"
                   + " unknowns, which is past the limit")
-              .formatted(rows, columns));
+              .formatted(rows, unknowns));
     }
   }
 
-  private void fill(int first, Map<Key, MixtureWeights.Line> lines, Map<Integer, Integer> columns) {
+  private void fill(
+      int first, Map<Key, MixtureWeights.Condition> conditions, Map<Integer, Integer> unknowns) {
     Map<Key, double[]> byCell = new HashMap<>();
-    lines.forEach((key, line) -> {
-      for (int place = 0; place < line.of().width(); place++) {
-        int state = line.of().state(key.line(), place);
-        int cell = line.of().cellOf(state);
-        if (line.of().allows(state)) {
-          double[] masses = new double[columns.size()];
-          double reach =
-              2 * margins.get(key.conditional()).reach[cell] + line.of().reach(state, false);
-          double chance = representable(Math.exp(line.of().log(state)));
-          line.cells().add(new MixtureWeights.Cell(state, chance, reach, masses));
+    conditions.forEach((key, condition) -> {
+      for (int position = 0; position < condition.of().blockSize(); position++) {
+        int state = condition.of().state(key.condition(), position);
+        int cell = condition.of().cellOf(state);
+        if (condition.of().allows(state)) {
+          double[] masses = new double[unknowns.size()];
+          double roundingBound =
+              2 * margins.get(key.conditional()).roundingBound[cell]
+                  + condition.of().roundingBound(state, false);
+          double probability = representable(Math.exp(condition.of().logProbability(state)));
+          condition.cells().add(new MixtureWeights.Cell(state, probability, roundingBound, masses));
           byCell.put(new Key(key.conditional(), cell), masses);
         }
       }
     });
     for (int state = first; state >= 0; state = next[state]) {
-      int group = groups.of[state];
+      int classIndex = classes.of[state];
       for (int j = 0; j < partial.size(); j++) {
         double[] masses = byCell.get(new Key(j, partial.get(j).cellOf(state)));
         if (masses != null) {
-          masses[columns.getOrDefault(group, -1)] +=
-              Math.max(Double.MIN_VALUE, Math.exp(groups.logWeights[state] - logTotals[group]));
+          masses[unknowns.getOrDefault(classIndex, -1)] +=
+              Math.max(
+                  Double.MIN_VALUE, Math.exp(classes.logWeights[state] - logTotals[classIndex]));
         }
       }
     }
@@ -183,10 +190,10 @@ final class Clusters {
     return probability;
   }
 
-  private Fault misfit(MixtureWeights.Fit fit, boolean withinRounding) {
-    Lines of = fit.worst().of();
+  private Violation violation(MixtureWeights.Fit fit, boolean withinRounding) {
+    ConditionalLayout of = fit.worst().of();
     int state = fit.worst().cells().getFirst().state();
-    return new Fault(
+    return new Violation(
         Arrays.stream(of.cellScope()).sorted().toArray(),
         of.conditions(),
         space.locate(state),

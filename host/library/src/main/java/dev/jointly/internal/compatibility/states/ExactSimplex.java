@@ -14,8 +14,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * The simplex method in whole numbers, for programs that turn on amounts which floating point
- * loses. All programs of one instance share a limit on the work. Not thread-safe.
+ * The simplex method with integer (fraction-free) pivoting, for programs that turn on amounts which
+ * floating point loses. All programs of one instance share a limit on the work. Not thread-safe.
  */
 final class ExactSimplex {
   /** The limit on weights × (rows + weights) in one program. */
@@ -33,19 +33,22 @@ final class ExactSimplex {
    * For each objective, the weights that maximise it with rows·w ≤ 0, w ≥ 0 and Σw ≤ 1. They sum to
    * 1, or are all 0 if no others meet the rows. Empty if the work is past the limit.
    *
-   * @param objectives positive gains for each weight
+   * @param objectives positive coefficients of the weights
    */
   Optional<List<double[]>> maxima(List<double[]> rows, int[]... objectives) {
     Vertex vertex = new Vertex(rows, objectives[0].length);
     List<double[]> maxima = new ArrayList<>();
 
-    for (int[] gains : objectives) {
-      Form goal = Form.of(Arrays.stream(gains).mapToDouble(gain -> -gain).toArray(), 0, 0);
-      for (int edge = vertex.bestEdge(goal); edge >= 0; edge = vertex.bestEdge(goal)) {
+    for (int[] costs : objectives) {
+      Constraint objective =
+          Constraint.of(Arrays.stream(costs).mapToDouble(cost -> -cost).toArray(), 0, 0);
+      for (int edge = vertex.enteringEdge(objective);
+          edge >= 0;
+          edge = vertex.enteringEdge(objective)) {
         if (work > MAX_WORK) {
           return Optional.empty();
         }
-        work += vertex.follow(edge);
+        work += vertex.pivot(edge);
       }
       maxima.add(vertex.weights());
     }
@@ -53,21 +56,21 @@ final class ExactSimplex {
   }
 
   /**
-   * The function bound + ε·nudge − row·w. Most bounds are 0, so without the infinitesimal ε most
-   * steps would have length 0, and they could cycle.
+   * The slack bound + ε·perturbation − row·w. Most bounds are 0, so without the symbolic ε most
+   * pivots would be degenerate, and they could cycle.
    */
-  private record Form(BigInteger[] row, BigInteger bound, BigInteger nudge) {
+  private record Constraint(BigInteger[] row, BigInteger bound, BigInteger perturbation) {
     /** Scales by a power of 2 that leaves no fractions. */
-    static Form of(double[] row, double bound, int nudge) {
+    static Constraint of(double[] row, double bound, int perturbation) {
       int least =
           Arrays.stream(row).filter(x -> x != 0).mapToInt(Math::getExponent).min().orElse(0);
-      return new Form(
-          Arrays.stream(row).mapToObj(x -> whole(x, least)).toArray(BigInteger[]::new),
-          whole(bound, least),
-          BigInteger.valueOf(nudge));
+      return new Constraint(
+          Arrays.stream(row).mapToObj(x -> integer(x, least)).toArray(BigInteger[]::new),
+          integer(bound, least),
+          BigInteger.valueOf(perturbation));
     }
 
-    private static BigInteger whole(double x, int leastExponent) {
+    private static BigInteger integer(double x, int leastExponent) {
       long digits = (long) Math.scalb(x, Double.PRECISION - 1 - Math.getExponent(x));
       return BigInteger.valueOf(digits).shiftLeft(Math.getExponent(x) - leastExponent);
     }
@@ -80,99 +83,108 @@ final class ExactSimplex {
     }
   }
 
-  /** A constraint that an edge runs into, after (room + ε·tie) / rate. */
-  private record Stop(Form form, BigInteger rate, BigInteger room, BigInteger tie)
-      implements Comparable<Stop> {
+  /** A constraint that an edge runs into, after (slack + ε·perturbedSlack) / rate. */
+  private record RatioTest(
+      Constraint constraint, BigInteger rate, BigInteger slack, BigInteger perturbedSlack)
+      implements Comparable<RatioTest> {
     @Override
-    public int compareTo(Stop other) {
-      int order = room.multiply(other.rate).compareTo(other.room.multiply(rate));
-      return order != 0 ? order : tie.multiply(other.rate).compareTo(other.tie.multiply(rate));
+    public int compareTo(RatioTest other) {
+      int order = slack.multiply(other.rate).compareTo(other.slack.multiply(rate));
+      return order != 0
+          ? order
+          : perturbedSlack.multiply(other.rate).compareTo(other.perturbedSlack.multiply(rate));
     }
   }
 
-  /** The point + ε·drift, and the edges that leave it, all over one denominator. */
+  /** The point + ε·perturbedPoint, and the edges that leave it, all over one denominator. */
   private static final class Vertex {
-    private final List<Form> constraints = new ArrayList<>();
+    private final List<Constraint> constraints = new ArrayList<>();
     private final BigInteger[][] edges;
     private final BigInteger[] point;
-    private final BigInteger[] drift;
+    private final BigInteger[] perturbedPoint;
     private BigInteger denominator = BigInteger.ONE;
 
     /** Starts at w = 0. */
     Vertex(List<double[]> rows, int width) {
       SplittableRandom random = new SplittableRandom(1);
-      rows.forEach(row -> constraints.add(Form.of(row, 0, random.nextInt(1, Integer.MAX_VALUE))));
-      constraints.add(Form.of(DoubleStream.generate(() -> 1).limit(width).toArray(), 1, 0));
+      rows.forEach(
+          row -> constraints.add(Constraint.of(row, 0, random.nextInt(1, Integer.MAX_VALUE))));
+      constraints.add(Constraint.of(DoubleStream.generate(() -> 1).limit(width).toArray(), 1, 0));
       point = Collections.nCopies(width, BigInteger.ZERO).toArray(BigInteger[]::new);
-      drift = point.clone();
+      perturbedPoint = point.clone();
       edges = new BigInteger[width][];
       for (int k = 0; k < width; k++) {
         BigInteger[] sign = point.clone();
         sign[k] = BigInteger.ONE.negate();
-        constraints.add(new Form(sign, BigInteger.ZERO, BigInteger.ZERO));
+        constraints.add(new Constraint(sign, BigInteger.ZERO, BigInteger.ZERO));
         edges[k] = point.clone();
         edges[k][k] = BigInteger.ONE;
       }
     }
 
-    /** The edge along which a goal rises most steeply, or −1 at its maximum. */
-    int bestEdge(Form goal) {
+    /** The edge along which an objective rises most steeply, or −1 at its maximum. */
+    int enteringEdge(Constraint objective) {
       int best = -1;
       double steepest = Double.NEGATIVE_INFINITY;
       for (int e = 0; e < edges.length; e++) {
-        BigInteger fall = goal.dot(edges[e]);
+        BigInteger reducedCost = objective.dot(edges[e]);
         int length = Arrays.stream(edges[e]).mapToInt(BigInteger::bitLength).max().orElse(0);
-        if (fall.signum() < 0 && fall.bitLength() - length > steepest) {
+        if (reducedCost.signum() < 0 && reducedCost.bitLength() - length > steepest) {
           best = e;
-          steepest = fall.bitLength() - length;
+          steepest = reducedCost.bitLength() - length;
         }
       }
       return best;
     }
 
     /** Moves to the other end of an edge, and returns the work done. */
-    double follow(int along) {
+    double pivot(int along) {
       BigInteger[] edge = edges[along];
-      Stop stop =
+      RatioTest blocking =
           constraints.stream()
-              .flatMap(form -> stop(form, edge).stream())
+              .flatMap(constraint -> ratioTest(constraint, edge).stream())
               .min(Comparator.naturalOrder())
               .orElseThrow();
-      shift(point, edge, stop.room(), stop.rate());
-      shift(drift, edge, stop.tie(), stop.rate());
+      bareissUpdate(point, edge, blocking.slack(), blocking.rate());
+      bareissUpdate(perturbedPoint, edge, blocking.perturbedSlack(), blocking.rate());
       for (int e = 0; e < edges.length; e++) {
         if (e != along) {
-          shift(edges[e], edge, stop.form().dot(edges[e]).negate(), stop.rate());
+          bareissUpdate(
+              edges[e], edge, blocking.constraint().dot(edges[e]).negate(), blocking.rate());
         }
       }
       Arrays.setAll(edge, k -> edge[k].negate());
-      denominator = stop.rate();
+      denominator = blocking.rate();
       double words = denominator.bitLength() / (double) Long.SIZE;
       return (words * words + OVERHEAD) * edges.length * edges.length
           + (words + OVERHEAD) * edges.length * constraints.size();
     }
 
-    private Optional<Stop> stop(Form form, BigInteger[] edge) {
-      return Optional.of(form.dot(edge))
+    private Optional<RatioTest> ratioTest(Constraint constraint, BigInteger[] edge) {
+      return Optional.of(constraint.dot(edge))
           .filter(rate -> rate.signum() > 0)
           .map(rate ->
-              new Stop(
-                  form,
+              new RatioTest(
+                  constraint,
                   rate,
-                  form.bound().multiply(denominator).subtract(form.dot(point)),
-                  form.nudge().multiply(denominator).subtract(form.dot(drift))));
+                  constraint.bound().multiply(denominator).subtract(constraint.dot(point)),
+                  constraint
+                      .perturbation()
+                      .multiply(denominator)
+                      .subtract(constraint.dot(perturbedPoint))));
     }
 
     /** The results are minors of the constraints, so the division is exact. */
-    private void shift(BigInteger[] vector, BigInteger[] edge, BigInteger step, BigInteger rate) {
+    private void bareissUpdate(
+        BigInteger[] vector, BigInteger[] edge, BigInteger step, BigInteger rate) {
       Arrays.setAll(
           vector, k -> vector[k].multiply(rate).add(step.multiply(edge[k])).divide(denominator));
     }
 
     double[] weights() {
-      BigDecimal whole = new BigDecimal(denominator);
+      BigDecimal integer = new BigDecimal(denominator);
       return Arrays.stream(point)
-          .mapToDouble(x -> new BigDecimal(x).divide(whole, MathContext.DECIMAL128).doubleValue())
+          .mapToDouble(x -> new BigDecimal(x).divide(integer, MathContext.DECIMAL128).doubleValue())
           .toArray();
     }
   }

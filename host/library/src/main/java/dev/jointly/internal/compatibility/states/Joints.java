@@ -19,7 +19,7 @@ public sealed interface Joints {
    *
    * @param worst the largest gaps first; empty if no state is possible at all
    */
-  record None(List<Fault> worst, long count) implements Joints {}
+  record None(List<Violation> worst, long count) implements Joints {}
 
   /**
    * Exactly one joint exists.
@@ -45,50 +45,54 @@ public sealed interface Joints {
    */
   static Joints of(StateSpace space, List<Conditional> conditionals, double tolerance) {
     space.requireAtMost("the check", conditionals.size(), MAX_STATES, MAX_VISITS);
-    List<Lines> all = Lines.of(conditionals, space);
-    List<Lines> partial = all.stream().filter(lines -> !lines.isFull()).toList();
-    Faults faults = new Faults();
-    CommunicatingClasses groups =
-        RatioPropagation.groups(
-            space, all.stream().filter(Lines::isFull).toList(), tolerance, faults);
-    // A walk's faults read its weights when they are worded, and the next stages change those.
-    faults.fix();
-    new MarginRatios(space, groups, tolerance, faults).settle(partial);
-    Clusters clusters = new Clusters(space, groups, partial);
-    List<Integer> working = new ArrayList<>();
+    List<ConditionalLayout> all = ConditionalLayout.of(conditionals, space);
+    List<ConditionalLayout> partial = all.stream().filter(layout -> !layout.isFull()).toList();
+    WorstViolations violations = new WorstViolations();
+    CommunicatingClasses classes =
+        RatioPropagation.classes(
+            space, all.stream().filter(ConditionalLayout::isFull).toList(), tolerance, violations);
+    // Violations read the weights when they are described, and the next stages change those.
+    violations.materialise();
+    new MarginalRatios(space, classes, tolerance, violations).propagate(partial);
+    Clusters clusters = new Clusters(space, classes, partial);
+    List<Integer> feasible = new ArrayList<>();
     for (int first : clusters.firstStates()) {
-      if (clusters.weigh(first, tolerance, faults)) {
+      if (clusters.solveWeights(first, tolerance, violations)) {
         return new Many(
             "the partial conditionals do not fix how probability is shared among the states",
-            excluded(space, groups, faults));
+            excluded(space, classes, violations));
       }
-      if (groups.live(first) != CommunicatingClasses.NONE) {
-        working.add(first);
+      if (classes.feasibleClass(first) != CommunicatingClasses.NONE) {
+        feasible.add(first);
       }
-      if (working.size() == 2) {
+      if (feasible.size() == 2) {
         return new Many(
             "no conditional links the states around %s with those around %s, so their shares are free"
-                .formatted(space.describe(working.getFirst()), space.describe(first)),
-            excluded(space, groups, faults));
+                .formatted(space.describe(feasible.getFirst()), space.describe(first)),
+            excluded(space, classes, violations));
       }
     }
-    if (working.isEmpty()) {
-      return new None(faults.worstFirst(), faults.count());
+    if (feasible.isEmpty()) {
+      return new None(violations.worstFirst(), violations.count());
     }
-    String excluded = excluded(space, groups, faults);
-    double[] logs = groups.logWeights;
+    String excluded = excluded(space, classes, violations);
+    double[] logs = classes.logWeights;
     Arrays.setAll(
         logs,
-        s -> groups.live(s) == CommunicatingClasses.NONE ? Double.NEGATIVE_INFINITY : logs[s]);
+        s ->
+            classes.feasibleClass(s) == CommunicatingClasses.NONE
+                ? Double.NEGATIVE_INFINITY
+                : logs[s]);
     return new One(new Factor(space.scope(), logs), excluded);
   }
 
-  private static String excluded(StateSpace space, CommunicatingClasses groups, Faults faults) {
+  private static String excluded(
+      StateSpace space, CommunicatingClasses classes, WorstViolations violations) {
     int count = 0;
     int example = 0;
-    for (int state = groups.of.length - 1; state >= 0; state--) {
-      if (groups.of[state] != CommunicatingClasses.NONE
-          && groups.live(state) == CommunicatingClasses.NONE) {
+    for (int state = classes.of.length - 1; state >= 0; state--) {
+      if (classes.of[state] != CommunicatingClasses.NONE
+          && classes.feasibleClass(state) == CommunicatingClasses.NONE) {
         count++;
         example = state;
       }
@@ -100,6 +104,6 @@ public sealed interface Joints {
                 count == 1
                     ? "The state " + space.describe(example) + " is"
                     : count + " states, such as " + space.describe(example) + ", are",
-                faults.worstFirst().getFirst().description());
+                violations.worstFirst().getFirst().description());
   }
 }

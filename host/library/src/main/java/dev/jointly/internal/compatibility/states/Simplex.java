@@ -12,13 +12,13 @@ final class Simplex {
   /** The solver treats smaller residuals and weights as 0. */
   static final double RESOLUTION = 1e-8;
 
-  private static final double NOISE = 1e-12;
+  private static final double ROUNDING = 1e-12;
   private static final int PIVOTS_PER_SIDE = 50;
 
   private Simplex() {}
 
   /** The vertex with the least Σ |rows·w|. */
-  static double[] nearestZero(double[][] rows, int weights) {
+  static double[] minimiseL1Residual(double[][] rows, int weights) {
     double[] costs = new double[weights + 2 * rows.length];
     Arrays.fill(costs, weights, costs.length, 1);
     LinearSolver.Builder program = start(costs, weights);
@@ -32,7 +32,7 @@ final class Simplex {
   }
 
   /** The vertex at which the largest entry of rows·w is least, or else below −{@code depth}. */
-  static double[] lowest(double[][] rows, int weights, double depth) {
+  static double[] minimax(double[][] rows, int weights, double depth) {
     double[] costs = new double[weights + 1];
     costs[weights] = 1;
     LinearSolver.Builder program = start(costs, weights);
@@ -45,13 +45,14 @@ final class Simplex {
   }
 
   /**
-   * Whether no weights can make every row 0: the columns are independent, or some combination of
-   * the rows is positive in each. The solver only proposes that one, so its errors cannot mislead.
+   * Whether no weights can make every row 0: the columns are independent, or there is a Farkas
+   * certificate, a combination of the rows that is positive in each. The solver only proposes that,
+   * so its errors cannot mislead.
    */
-  static boolean refutes(double[][] rows, int weights) {
+  static boolean provesInfeasible(double[][] rows, int weights) {
     double largest =
         Arrays.stream(rows).flatMapToDouble(Arrays::stream).map(Math::abs).max().orElse(0);
-    if (LeastSquares.hasFullColumnRank(rows, NOISE * Math.max(1, largest))) {
+    if (LeastSquares.hasFullColumnRank(rows, ROUNDING * Math.max(1, largest))) {
       return true;
     }
     double[][] columns = new double[weights][2 * rows.length];
@@ -61,9 +62,9 @@ final class Simplex {
         columns[k][2 * r + 1] = rows[r][k];
       }
     }
-    double[] shares = lowest(columns, 2 * rows.length, largest);
+    double[] certificate = minimax(columns, 2 * rows.length, largest);
     return Arrays.stream(columns)
-        .allMatch(column -> Vectors.dot(column, shares) < -NOISE * largest);
+        .allMatch(column -> Vectors.dot(column, certificate) < -ROUNDING * largest);
   }
 
   /** Of the weights that give the rows the values that a vertex does, those farthest from it. */

@@ -7,33 +7,33 @@ final class WeightedUnionFind {
   /**
    * A member's root, and its offset from it.
    *
-   * @param reach a bound on the offset's error
+   * @param roundingBound a bound on the offset's error
    */
-  record Anchor(int root, double offset, double reach) {}
+  record RootOffset(int root, double offset, double roundingBound) {}
 
   private final int[] parents;
   private final int[] sizes;
   private final double[] offsets;
-  private final double[] reach;
+  private final double[] roundingBound;
 
   WeightedUnionFind(int members) {
     parents = new int[members];
     sizes = new int[members];
     offsets = new double[members];
-    reach = new double[members];
+    roundingBound = new double[members];
     Arrays.setAll(parents, member -> member);
     Arrays.fill(sizes, 1);
   }
 
-  Anchor find(int member) {
+  RootOffset find(int member) {
     int root = member;
     double offset = 0;
     double error = 0;
     for (; parents[root] != root; root = parents[root]) {
       offset += offsets[root];
-      error += reach[root];
+      error += roundingBound[root];
     }
-    return new Anchor(root, offset, error);
+    return new RootOffset(root, offset, error);
   }
 
   /** Joins two roots so that the second's offset exceeds the first's by {@code difference}. */
@@ -47,6 +47,6 @@ final class WeightedUnionFind {
     parents[child] = root;
     sizes[root] += sizes[child];
     offsets[child] = swap ? -difference : difference;
-    reach[child] = error;
+    roundingBound[child] = error;
   }
 }

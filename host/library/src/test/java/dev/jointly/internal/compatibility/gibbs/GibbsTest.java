@@ -39,14 +39,14 @@ class GibbsTest {
       for (int v : order) {
         double[] next = new double[now.length];
         for (int[] from : states) {
-          int[] line =
+          int[] condition =
               variations(from, new int[] {v}, levels).stream()
                   .mapToInt(s -> index(s, levels))
                   .toArray();
-          double[] chances =
-              normalised(Arrays.stream(line).mapToDouble(s -> joints[v][s]).toArray());
-          for (int i = 0; i < line.length; i++) {
-            next[line[i]] += now[index(from, levels)] * chances[i];
+          double[] probabilities =
+              normalised(Arrays.stream(condition).mapToDouble(s -> joints[v][s]).toArray());
+          for (int i = 0; i < condition.length; i++) {
+            next[condition[i]] += now[index(from, levels)] * probabilities[i];
           }
         }
         now = next;
@@ -76,7 +76,8 @@ class GibbsTest {
       double farthest =
           Arrays.stream(ORDERS)
               .mapToDouble(other ->
-                  StationaryDistribution.distance(expected, powerIteration(levels, joints, other)))
+                  StationaryDistribution.totalVariation(
+                      expected, powerIteration(levels, joints, other)))
               .max()
               .orElseThrow();
       assertThat(settled.others().distance()).isCloseTo(farthest, within(1e-12));
@@ -97,11 +98,11 @@ class GibbsTest {
   }
 
   @Test
-  void compatibleConditionalsSettleInTheirJointHoweverSlowlyTheyMix() {
+  void compatibleConditionalsHaveTheirJointAsStationaryDistributionHoweverSlowlyTheyMix() {
     for (Model model : List.of(magnet(13, 0.1), magnet(13, 0.7), magnet(6, 20))) {
       Settled settled = settle(model);
       assertThat(
-              StationaryDistribution.distance(
+              StationaryDistribution.totalVariation(
                   settled.probabilities(), probabilities(assemble(model))))
           .isLessThan(1e-9);
       assertThat(settled.others().distance()).isLessThan(1e-9);

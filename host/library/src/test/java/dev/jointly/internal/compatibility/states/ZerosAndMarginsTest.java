@@ -47,7 +47,7 @@ class ZerosAndMarginsTest {
   }
 
   @Test
-  void aLongLoopIsShownWithItsGapAndWhetherRoundingExplainsIt(@TempDir Path folder)
+  void aLongCycleIsShownWithItsGapAndWhetherRoundingExplainsIt(@TempDir Path folder)
       throws IOException {
     assertThat(ring(folder, "[0.50, 0.50, 0]").check().unique()).contains(true);
     Conflict far = ring(folder, "[0.80, 0.20, 0]").check().conflicts().getFirst();
@@ -80,7 +80,7 @@ class ZerosAndMarginsTest {
   }
 
   @Test
-  void aGroupThatFailsIsExcludedAndTheReferenceAvoidsIt() {
+  void aClassThatFailsIsExcludedAndTheReferenceAvoidsIt() {
     int[] levels = {3, 3};
     Model model =
         RandomTables.fullConditionals(

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A conditional laid over a state space. A <em>line</em> is one condition: a value for each
- * variable that is neither in the block nor summed out. It has a <em>cell</em> for each value of
- * the block. A cell is one state if the conditional is full, and a set of states if it is partial.
+ * A conditional laid over a state space. A <em>condition</em> is a value for each variable that is
+ * neither in the block nor summed out. It has a <em>cell</em> for each value of the block. A cell
+ * is one state if the conditional is full, and a set of states if it is partial.
  */
-public final class Lines {
+public final class ConditionalLayout {
   private final Conditional conditional;
   private final StateSpace space;
   private final int[] block;
@@ -20,13 +20,13 @@ public final class Lines {
   private final LogKernelTable table;
   private final double[] logs;
   private final IndexProjection entry;
-  private final IndexProjection line;
+  private final IndexProjection conditionIndex;
   private final IndexProjection cell;
   private final IndexProjection start;
   private final int[] offsets;
 
   /** The space must hold every variable of the conditional that can vary. */
-  public Lines(Conditional conditional, StateSpace space) {
+  public ConditionalLayout(Conditional conditional, StateSpace space) {
     this.conditional = conditional;
     this.space = space;
     int[] levels = space.levels();
@@ -35,15 +35,17 @@ public final class Lines {
     table = NormalisedTable.of(conditional, levels);
     logs = table.table().logValues();
     entry = space.onto(table.scope());
-    line = space.onto(conditions);
+    conditionIndex = space.onto(conditions);
     cell = space.onto(cellScope());
     start = new IndexProjection(conditions, space.scope(), levels);
     offsets = IndexProjection.offsets(block, space.scope(), levels);
   }
 
   /** Each of the conditionals. */
-  public static List<Lines> of(List<Conditional> conditionals, StateSpace space) {
-    return conditionals.stream().map(conditional -> new Lines(conditional, space)).toList();
+  public static List<ConditionalLayout> of(List<Conditional> conditionals, StateSpace space) {
+    return conditionals.stream()
+        .map(conditional -> new ConditionalLayout(conditional, space))
+        .toList();
   }
 
   /** The conditional itself. */
@@ -51,7 +53,7 @@ public final class Lines {
     return conditional;
   }
 
-  /** The variables whose values name a line. */
+  /** The variables whose values name a condition. */
   public int[] conditions() {
     return conditions;
   }
@@ -66,52 +68,55 @@ public final class Lines {
     return conditions.length + block.length == space.scope().length;
   }
 
-  /** How many lines there are. */
-  public int count() {
+  /** How many conditions there are. */
+  public int conditionCount() {
     return (int) Tables.cells(conditions, space.levels());
   }
 
-  /** How many cells a line has. */
-  public int width() {
+  /** How many cells a condition has. */
+  public int blockSize() {
     return offsets.length;
   }
 
-  /** The line that a state is on. */
-  public int lineOf(int state) {
-    return line.at(state);
+  /** The condition that a state meets. */
+  public int conditionOf(int state) {
+    return conditionIndex.at(state);
   }
 
-  /** The cell that a state is in: its line times the width, plus its place on the line. */
+  /**
+   * The cell that a state is in: its condition times the block's size, plus its value of the block.
+   */
   public int cellOf(int state) {
     return cell.at(state);
   }
 
-  /** The first state of the cell at some place on a line. */
-  public int state(int onLine, int place) {
-    return start.at(onLine) + offsets[place];
+  /** The first state of the cell for a condition and a value of the block. */
+  public int state(int condition, int position) {
+    return start.at(condition) + offsets[position];
   }
 
   /** The log probability that the conditional gives to a state's cell. */
-  public double log(int state) {
+  public double logProbability(int state) {
     return logs[entry.at(state)];
   }
 
   /** The probability of each cell. */
-  public double[] chances() {
-    double[] chances = new double[count() * width()];
-    Arrays.setAll(chances, c -> Math.exp(log(state(c / width(), c % width()))));
-    return chances;
+  public double[] probabilities() {
+    double[] probabilities = new double[conditionCount() * blockSize()];
+    Arrays.setAll(
+        probabilities, c -> Math.exp(logProbability(state(c / blockSize(), c % blockSize()))));
+    return probabilities;
   }
 
   /** Whether the probability of a state's cell is above 0. */
   public boolean allows(int state) {
-    return log(state) > Double.NEGATIVE_INFINITY;
+    return logProbability(state) > Double.NEGATIVE_INFINITY;
   }
 
-  /** Whether a line has a distribution, and is not a condition that never occurs. */
-  public boolean occurs(int onLine) {
-    for (int place = 0; place < width(); place++) {
-      if (allows(state(onLine, place))) {
+  /** Whether a condition has a distribution, and is not one that never occurs. */
+  public boolean occurs(int condition) {
+    for (int position = 0; position < blockSize(); position++) {
+      if (allows(state(condition, position))) {
         return true;
       }
     }
@@ -119,7 +124,7 @@ public final class Lines {
   }
 
   /** How far a written entry may be from the truth: relatively, or absolutely if it is 0. */
-  double rounding(int state) {
+  double roundingError(int state) {
     double[] errors = table.errors();
     if (errors != null) {
       return errors[entry.at(state)];
@@ -128,12 +133,12 @@ public final class Lines {
   }
 
   /** How far that rounding can move the log of a positive entry up, or else down. */
-  double reach(int state, boolean up) {
-    return up ? Math.log1p(rounding(state)) : -Math.log1p(-Math.min(rounding(state), 1));
+  double roundingBound(int state, boolean up) {
+    return up ? Math.log1p(roundingError(state)) : -Math.log1p(-Math.min(roundingError(state), 1));
   }
 
   /** The floating-point error of a formula's logs. */
-  double noise() {
+  double floatingPointError() {
     return conditional.isTable() ? 0 : table.commonError();
   }
 

@@ -9,7 +9,7 @@ package dev.jointly.internal.compatibility.states;
  *     zero where the others need more
  * @param withinRounding whether the rounding of the tables' entries could close the gap
  */
-public record Fault(
+public record Violation(
     int[] variables,
     int[] at,
     int[] state,

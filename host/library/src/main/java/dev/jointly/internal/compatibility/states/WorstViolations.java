@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Supplier;
 
-/** Counts faults, and puts only the worst into words. */
-final class Faults {
+/** Counts violations, and describes only the worst. */
+final class WorstViolations {
   private static final int MAX_LISTED = 100;
 
-  private record Entry(double gap, long found, Supplier<Fault> words) {}
+  private record Entry(double gap, long found, Supplier<Violation> description) {}
 
   private static final Comparator<Entry> MILDEST_FIRST =
       Comparator.comparingDouble(Entry::gap).thenComparingLong(entry -> -entry.found());
@@ -18,23 +18,23 @@ final class Faults {
   private final PriorityQueue<Entry> kept = new PriorityQueue<>(MILDEST_FIRST);
   private long count;
 
-  void add(double gap, Supplier<Fault> words) {
+  void add(double gap, Supplier<Violation> description) {
     count++;
     if (kept.size() < MAX_LISTED || gap > kept.element().gap()) {
-      kept.add(new Entry(gap, count, words));
+      kept.add(new Entry(gap, count, description));
       if (kept.size() > MAX_LISTED) {
         kept.remove();
       }
     }
   }
 
-  /** Words the faults so far now, and lets go of what they were found in. */
-  void fix() {
+  /** Describes the violations so far, before the state that they read is changed. */
+  void materialise() {
     List<Entry> entries = new ArrayList<>(kept);
     kept.clear();
     for (Entry entry : entries) {
-      Fault fault = entry.words().get();
-      kept.add(new Entry(entry.gap(), entry.found(), () -> fault));
+      Violation violation = entry.description().get();
+      kept.add(new Entry(entry.gap(), entry.found(), () -> violation));
     }
   }
 
@@ -42,9 +42,9 @@ final class Faults {
     return count;
   }
 
-  List<Fault> worstFirst() {
+  List<Violation> worstFirst() {
     List<Entry> entries = new ArrayList<>(kept);
     entries.sort(MILDEST_FIRST.reversed());
-    return entries.stream().map(entry -> entry.words().get()).toList();
+    return entries.stream().map(entry -> entry.description().get()).toList();
   }
 }
