@@ -8,11 +8,11 @@ import java.util.Map;
 
 /**
  * Where the true values fell among the draws, over many data sets simulated from the prior. A right
- * sampler puts them anywhere with equal chance.
+ * sampler puts them anywhere with equal probability.
  *
  * @param replications how many data sets were fitted
- * @param p the chance of so great a departure, allowing for the number of tests and for correlated
- *     parameters; it errs on the high side
+ * @param p the p-value of the departure from uniform ranks, allowing for the number of tests and
+ *     for correlated parameters; it errs on the high side
  * @param finding the greatest departure, in words
  * @param coverage of central intervals, over all the parameters
  * @param parameters by name, without those that never vary
@@ -26,7 +26,7 @@ public record Calibration(
     Map<String, Parameter> parameters,
     double seconds,
     List<String> notes) {
-  /** The chance that a right sampler is found to be wrong. */
+  /** The significance level: the probability that a right sampler is found to be wrong. */
   public static final double FALSE_ALARM = 0.001;
 
   /** The share of the intervals of one level that held the truth, and its standard error. */

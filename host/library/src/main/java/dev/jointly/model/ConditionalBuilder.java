@@ -39,10 +39,10 @@ public abstract class ConditionalBuilder<M> {
   /** Bernoulli, by log odds that are computed from the {@link #given} variables. */
   public abstract ModelBuilder<M> logit(ToDoubleFunction<State> lambda);
 
-  /** Bernoulli, by the normal quantile of the second level's chance. */
+  /** Bernoulli, by the normal quantile of the second level's probability. */
   public abstract ModelBuilder<M> probit(String formula);
 
-  /** Bernoulli, by the second level's chance. */
+  /** Bernoulli, by the second level's probability. */
   public abstract ModelBuilder<M> p(String formula);
 
   /** Binomial, for a variable whose levels are 0, 1, 2 and so on. */

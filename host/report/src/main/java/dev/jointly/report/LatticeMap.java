@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jsoup.nodes.Element;
 
-/** The chance of a 1 at each site of a lattice, drawn in place. */
+/** The probability of a 1 at each site of a lattice, drawn in place. */
 final class LatticeMap {
   private static final Pattern SITE = Pattern.compile("r([1-9]\\d{0,8})c([1-9]\\d{0,8})");
   private static final List<String> BINARY = List.of("0", "1");
@@ -19,7 +19,7 @@ final class LatticeMap {
   /** Beyond this many rows or columns, a site would be smaller than a few pixels. */
   private static final int MAX_ALONG = 200;
 
-  private record Site(int row, int column, double chance) {}
+  private record Site(int row, int column, double probability) {}
 
   private LatticeMap() {}
 
@@ -43,17 +43,18 @@ final class LatticeMap {
   private static Element draw(List<Site> sites, int total) {
     int rows = sites.stream().mapToInt(Site::row).max().orElseThrow();
     int columns = sites.stream().mapToInt(Site::column).max().orElseThrow();
-    DoubleSummaryStatistics chances = sites.stream().mapToDouble(Site::chance).summaryStatistics();
+    DoubleSummaryStatistics probabilities =
+        sites.stream().mapToDouble(Site::probability).summaryStatistics();
     // Sites that differ only by rounding must not be stretched over the whole range of colours.
     Shades shades =
-        chances.getMax() - chances.getMin() < 1e-9
+        probabilities.getMax() - probabilities.getMin() < 1e-9
             ? new Shades(0, 1)
-            : new Shades(chances.getMin(), chances.getMax());
+            : new Shades(probabilities.getMin(), probabilities.getMax());
     // One path for each shade is a tenth of the size of one element for each site.
     Map<Integer, StringBuilder> paths = new TreeMap<>();
     for (Site site : sites) {
       paths
-          .computeIfAbsent(shades.of(site.chance()), _ -> new StringBuilder())
+          .computeIfAbsent(shades.of(site.probability()), _ -> new StringBuilder())
           .append("M" + (site.column() - 1) + " " + (site.row() - 1) + "h1v1h-1z");
     }
     Element canvas = Svg.canvas(columns, rows, "The chance of a 1 at each site");

@@ -105,14 +105,15 @@ final class MarginsSection {
     Element body = Html.table(details, "numbers", List.of("Variable", "Distribution"));
     for (String name : shown) {
       Marginal marginal = marginals.of(name);
-      List<String> chances =
+      List<String> probabilities =
           IntStream.range(0, marginal.levels().size())
               .mapToObj(
                   i -> marginal.levels().get(i) + ": " + Html.number(marginal.probabilities()[i]))
               .toList();
       Element row = body.appendElement("tr");
       row.appendElement("td").text(name);
-      row.appendElement("td").text(chances.isEmpty() ? moments(marginal) : Words.list(chances));
+      row.appendElement("td")
+          .text(probabilities.isEmpty() ? moments(marginal) : Words.list(probabilities));
     }
     return details;
   }

@@ -92,7 +92,7 @@ public final class Validity {
             case NUMBER -> Optional.empty();
             case POSITIVE ->
                 isBelow(value, true, origin) ? Optional.of("above 0") : Optional.empty();
-            case CHANCE ->
+            case PROBABILITY ->
                 isBelow(value, false, origin)
                         || isBelow(
                             new Sum(List.of(new Constant(1), value.negated())), false, origin)

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class CsvFile {
   static final long MAX_BYTES = 4L << 30;
   static final int MAX_COLUMNS = 1 << 17;
-  static final int LONGEST_CELL = 1 << 16;
+  static final int MAX_CELL_LENGTH = 1 << 16;
   private static final int HEAD = 1 << 18;
 
   /** A row that follows the file's own. A quote that is left open swallows it. */
@@ -56,7 +56,7 @@ final class CsvFile {
     settings.getFormat().setDelimiter(layout.separator());
     settings.getFormat().setLineSeparator("\n");
     settings.setMaxColumns((int) Math.min(size + 2, MAX_COLUMNS));
-    settings.setMaxCharsPerColumn((int) Math.min(size + 4, LONGEST_CELL));
+    settings.setMaxCharsPerColumn((int) Math.min(size + 4, MAX_CELL_LENGTH));
     settings.setEmptyValue("");
     settings.trimQuotedValues(true);
     settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.RAISE_ERROR);
@@ -119,7 +119,7 @@ final class CsvFile {
           String.valueOf(e.getMessage()).contains("Unescaped quote character")
               ? "a quoted cell goes on after its closing quote; double any quote inside it"
               : "a quote is never closed, a cell has over %s characters, or a row has over %s cells"
-                  .formatted(LONGEST_CELL, MAX_COLUMNS));
+                  .formatted(MAX_CELL_LENGTH, MAX_COLUMNS));
     }
   }
 

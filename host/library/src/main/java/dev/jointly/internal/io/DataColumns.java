@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Reads a data file's columns, in 8 bytes for each cell. */
 final class DataColumns {
   /** Small enough to waste little in a column, and large enough to be few. */
-  private static final int LARGEST_BLOCK = 1 << 12;
+  private static final int MAX_BLOCK_SIZE = 1 << 12;
 
   private final Path file;
   private final List<String> names;
@@ -96,7 +96,7 @@ final class DataColumns {
 
     void add(String cell, CsvFile csv) {
       if (filled == block.length) {
-        block = new double[Math.clamp(2L * filled, 4, LARGEST_BLOCK)];
+        block = new double[Math.clamp(2L * filled, 4, MAX_BLOCK_SIZE)];
         blocks.add(block);
         filled = 0;
       }

@@ -14,7 +14,7 @@ public final class DrawsFile {
 
   /** Fails if draws could not be written there, so that the caller can find out before working. */
   public static void requireWritable(Path file) {
-    if (NpyFile.isNamedSo(file)) {
+    if (NpyFile.hasExtension(file)) {
       throw Places.bad(file, "draws are written as CSV, so the name must not end in .npy");
     }
     OutputFile.requireWritable(file);

@@ -24,7 +24,7 @@ public final class GraphFile {
 
   /** The edges, as pairs of names. Rows and regions without names are in the columns' order. */
   public static List<List<String>> read(Path file, List<String> columns) {
-    if (Neighbours.isNamedSo(file)) {
+    if (Neighbours.hasExtension(file)) {
       Neighbours graph = Neighbours.read(file, columns);
       requireSize(file, graph.lists().length, columns);
       int[] places = Places.within(file, () -> new Labels(columns, false).ofRegions(graph));
@@ -32,7 +32,9 @@ public final class GraphFile {
       return edges(file, graph.lists(), names, names);
     }
     Optional<List<List<String>>> listed =
-        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, csv -> list(csv, columns));
+        NpyFile.hasExtension(file)
+            ? Optional.empty()
+            : CsvFile.read(file, csv -> list(csv, columns));
     return listed.orElseGet(() -> adjacency(file, columns));
   }
 

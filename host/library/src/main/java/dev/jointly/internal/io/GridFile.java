@@ -20,7 +20,7 @@ public final class GridFile {
 
   /** Fails if a grid could not be written there, so that the caller can find out before working. */
   public static void requireWritable(Path file) {
-    if (!NpyFile.isNamedSo(file) && !InputFile.extension(file).equals("csv")) {
+    if (!NpyFile.hasExtension(file) && !InputFile.extension(file).equals("csv")) {
       throw Places.bad(file, "a grid's file name must end in .csv or .npy");
     }
     OutputFile.requireWritable(file);
@@ -42,7 +42,7 @@ public final class GridFile {
     OutputFile.write(
         file,
         out -> {
-          if (NpyFile.isNamedSo(file)) {
+          if (NpyFile.hasExtension(file)) {
             NpyFile.write(out, shape, probabilities);
           } else {
             writeCsv(out, axes, probabilities);

@@ -67,7 +67,7 @@ record Matrix(
   }
 
   static Matrix read(Path file) {
-    return NpyFile.isNamedSo(file) ? npy(file) : CsvFile.read(file, csv -> csv(file, csv));
+    return NpyFile.hasExtension(file) ? npy(file) : CsvFile.read(file, csv -> csv(file, csv));
   }
 
   /** All the entries, once their number is known to be modest. */

@@ -64,7 +64,7 @@ public record ModelWriter(
 
     private boolean suitsText() {
       return values.length <= MAX_CELLS_INLINE
-          && shape.length < YamlFile.DEEPEST / 2
+          && shape.length < YamlFile.MAX_DEPTH / 2
           && Arrays.stream(values).allMatch(v -> v == 0 || Math.abs(v) >= Double.MIN_NORMAL);
     }
 

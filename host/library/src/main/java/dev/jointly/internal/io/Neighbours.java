@@ -13,7 +13,7 @@ import java.util.List;
  */
 record Neighbours(List<String> regions, int[][] lists, boolean hasTwoOrders) {
   /** Whether the name is that of a GAL or GWT file. */
-  static boolean isNamedSo(Path file) {
+  static boolean hasExtension(Path file) {
     return List.of("gal", "gwt").contains(InputFile.extension(file));
   }
 

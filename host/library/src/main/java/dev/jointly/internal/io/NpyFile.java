@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
  */
 record NpyFile(int[] shape, double[] values, double relativeError) {
   private static final String MAGIC = "\u0093NUMPY";
-  private static final int LONGEST_HEADER = 1 << 16;
+  private static final int MAX_HEADER_LENGTH = 1 << 16;
   private static final int MAX_AXES = 1024;
   private static final int MIN_BYTES_MAPPED = 1 << 20;
   private static final int CHUNK_BYTES = 1 << 18;
@@ -43,7 +43,7 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
   private static final List<String> TYPES =
       List.of("f8", "f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "b1");
 
-  static boolean isNamedSo(Path file) {
+  static boolean hasExtension(Path file) {
     return InputFile.extension(file).equals("npy");
   }
 
@@ -111,9 +111,9 @@ record NpyFile(int[] shape, double[] values, double relativeError) {
     }
     boolean firstVersion = version == 1;
     int length = firstVersion ? bytes(in, 2).getChar() : bytes(in, 4).getInt();
-    if (length < 0 || length > LONGEST_HEADER) {
+    if (length < 0 || length > MAX_HEADER_LENGTH) {
       throw new BadInputException(
-          "the header is damaged, or has over " + LONGEST_HEADER + " bytes");
+          "the header is damaged, or has over " + MAX_HEADER_LENGTH + " bytes");
     }
     String header = new String(bytes(in, length).array(), ISO_8859_1);
     String type = field(header, "descr", "['\"]([^'\"]*)");

@@ -24,13 +24,13 @@ public record SiteGrid(double[][] cells, List<String> words) {
   /** Reads a CSV or .npy file, which may have R's or pandas' header and row names. */
   public static SiteGrid read(Path file) {
     Optional<SiteGrid> words =
-        NpyFile.isNamedSo(file) ? Optional.empty() : CsvFile.read(file, SiteGrid::ofWords);
+        NpyFile.hasExtension(file) ? Optional.empty() : CsvFile.read(file, SiteGrid::ofWords);
     return words.orElseGet(() -> new SiteGrid(twoNumbers(file), List.of()));
   }
 
   private static double[][] twoNumbers(Path file) {
     double[][] cells = numbers(file);
-    return !NpyFile.isNamedSo(file) && CsvFile.read(file, SiteGrid::hasCountingHeader)
+    return !NpyFile.hasExtension(file) && CsvFile.read(file, SiteGrid::hasCountingHeader)
         ? Arrays.copyOfRange(cells, 1, cells.length)
         : cells;
   }
@@ -110,7 +110,7 @@ public record SiteGrid(double[][] cells, List<String> words) {
   /** Reads a grid that must hold numbers, or else TRUE and FALSE. */
   public static double[][] numbers(Path file) {
     Matrix matrix =
-        NpyFile.isNamedSo(file)
+        NpyFile.hasExtension(file)
             ? Matrix.read(file)
             : CsvFile.read(
                 file,

@@ -32,7 +32,7 @@ final class TableReader {
       return inline(node, table);
     }
     Path file = node.file();
-    if (!NpyFile.isNamedSo(file)) {
+    if (!NpyFile.hasExtension(file)) {
       return CsvFile.read(file, table.variables().names(table.axes()), csv -> csv(csv, table));
     }
     table.requireShape(NpyFile.shape(file));
@@ -93,7 +93,7 @@ final class TableReader {
     wanted.add(GridFile.probabilityColumn(axes));
     Header header = csv.header(wanted);
     int[] columns = axes.stream().mapToInt(axis -> header.column(axis.name())).toArray();
-    int chance = header.column(wanted.getLast());
+    int probability = header.column(wanted.getLast());
     if (table.cells() > csv.size()) {
       throw new BadInputException(
           "the file is too short for a table of " + table.cells() + " rows");
@@ -112,7 +112,7 @@ final class TableReader {
             throw new BadInputException("this is a second row for " + table.describe(cell));
           }
           seen.set(cell);
-          reader.set(cell, csv.withPoint(row[chance]));
+          reader.set(cell, csv.withPoint(row[probability]));
         });
     if (seen.nextClearBit(0) < table.cells()) {
       throw new BadInputException("no row gives " + table.describe(seen.nextClearBit(0)));

@@ -32,11 +32,11 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 final class YamlFile {
   private static final String MERGE = "<<";
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
-  static final int DEEPEST = 64;
+  static final int MAX_DEPTH = 64;
   static final int MAX_VALUES = 10_000_000;
 
   /** The parser copies what it holds at each refill, so a long value needs long refills. */
-  private static final int LONGEST_REFILL = 1 << 20;
+  private static final int MAX_REFILL_LENGTH = 1 << 20;
 
   private record Anchored(Node node, long values, long characters) {}
 
@@ -60,7 +60,7 @@ final class YamlFile {
     LoadSettings settings =
         LoadSettings.builder()
             .setCodePointLimit(Integer.MAX_VALUE)
-            .setBufferSize(Math.clamp(text.length() / 32, 1024, LONGEST_REFILL))
+            .setBufferSize(Math.clamp(text.length() / 32, 1024, MAX_REFILL_LENGTH))
             .build();
     try {
       // The library's shortcut for this is in a package that its module does not export.
@@ -102,8 +102,8 @@ final class YamlFile {
 
   private Node node(NodeEvent event, int depth) {
     Node.Place place = place(file, event.getStartMark());
-    if (depth > DEEPEST) {
-      throw Places.bad(place, "lists and keys are nested more than " + DEEPEST + " deep");
+    if (depth > MAX_DEPTH) {
+      throw Places.bad(place, "lists and keys are nested more than " + MAX_DEPTH + " deep");
     }
     if (event instanceof AliasEvent alias) {
       Anchored anchored = anchors.get(alias.getAlias());

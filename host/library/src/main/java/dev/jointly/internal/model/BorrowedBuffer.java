@@ -20,7 +20,7 @@ public final class BorrowedBuffer {
     checksum = checksum();
   }
 
-  /** The loans that a model's tables depend on. */
+  /** The borrowed buffers that a model's tables depend on. */
   public static List<BorrowedBuffer> of(Specification model) {
     return model instanceof ConditionalSet set
         ? set.conditionals().stream()

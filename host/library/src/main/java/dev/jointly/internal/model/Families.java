@@ -40,7 +40,7 @@ public record Families(Variables variables, int response) {
     return bernoulli(number("probit", probit), new Call(MathFunction.PROBIT_LOG_ODDS, probit));
   }
 
-  public StatedFamily chance(Expression p) {
+  public StatedFamily probability(Expression p) {
     Expression logit = logitOfLogistic(p);
     if (logit != null) {
       return bernoulli(number("p", p), logit);
@@ -65,7 +65,8 @@ public record Families(Variables variables, int response) {
         Arrays.stream(p.variables()).allMatch(v -> variables.get(v).isFinite())
             ? times(new Power(checked, new Constant(0)), p)
             : p;
-    StatedFamily success = bernoulli(new Family.Rule("p", p, Family.Limit.CHANCE), log(guarded));
+    StatedFamily success =
+        bernoulli(new Family.Rule("p", p, Family.Limit.PROBABILITY), log(guarded));
     Expression failure = log(complement.orElse(plus(new Constant(1), guarded.negated())));
     return new StatedFamily(
         success.family(),
@@ -95,7 +96,7 @@ public record Families(Variables variables, int response) {
   }
 
   /**
-   * The logit of a chance written as A/(A + B) or 1 minus that, with A and B each 1 or an
+   * The logit of a probability written as A/(A + B) or 1 minus that, with A and B each 1 or an
    * exponential. Evaluating that form as it stands would round to 0 or 1 in the tails, and would
    * not separate.
    */

@@ -20,7 +20,7 @@ public record Family(String name, Map<String, Expression> arguments, List<Rule> 
     /** Above 0. */
     POSITIVE,
     /** From 0 to 1. */
-    CHANCE,
+    PROBABILITY,
     /** Any number. */
     NUMBER
   }

@@ -103,7 +103,7 @@ public final class LogKernelBuilder<M> extends ConditionalBuilder<M> {
     requireNoErrors();
     TableLayout table = new TableLayout(variables, listedAsGiven(), block);
     requireAllowed(table.axes());
-    List<LogKernelTable> pieces = List.of(table.toPiece(source.apply(table)));
+    List<LogKernelTable> pieces = List.of(table.toLogKernel(source.apply(table)));
     return model.add(
         new Conditional(block, marginalOver, Form.TABLE, pieces, List.of(), place + name()));
   }
@@ -125,7 +125,7 @@ public final class LogKernelBuilder<M> extends ConditionalBuilder<M> {
 
   @Override
   public ConditionalSetBuilder<M> p(String formula) {
-    return add(family().chance(parse(formula)));
+    return add(family().probability(parse(formula)));
   }
 
   @Override

@@ -81,11 +81,11 @@ public final class TableLayout extends ConditionalTable {
     return describe(cell, axes);
   }
 
-  LogKernelTable toPiece(Probabilities entries) {
+  LogKernelTable toLogKernel(Probabilities entries) {
     MemorySegment mapped = entries.mapped();
     if (mapped != null) {
       requireCells(mapped.byteSize() / Double.BYTES);
-      return toPiece(
+      return toLogKernel(
           new MappedTable(
               mapped,
               axes,
@@ -117,12 +117,12 @@ public final class TableLayout extends ConditionalTable {
         : piece.restrict(scope, variables.firstState(), variables.levels());
   }
 
-  /** A table with a zero or a fault takes the general road, which can say where it is. */
-  private LogKernelTable toPiece(MappedTable mapped) {
+  /** A table with a zero or a fault is copied to the heap, where its cell can be named. */
+  private LogKernelTable toLogKernel(MappedTable mapped) {
     Supplier<LogKernelTable> copy =
         () -> {
           mapped.loan().ifPresent(BorrowedBuffer::requireIntact);
-          return toPiece(
+          return toLogKernel(
               new Probabilities(mapped.entries().toArray(ValueLayout.JAVA_DOUBLE), null, 0));
         };
     int size = (int) Tables.cells(block, variables.levels());

@@ -161,7 +161,7 @@ class LimitsTest extends FileTestBase {
     String sum = "1+".repeat(ExpressionParser.LONGEST / 2) + "1";
     assertThatThrownBy(() -> ExpressionParser.parse(sum, none))
         .hasMessageContaining("at most 16777216 characters");
-    assertThatThrownBy(() -> new TermNames(Set.of(), Map.of()).senses("a:".repeat(30_000)))
+    assertThatThrownBy(() -> new TermNames(Set.of(), Map.of()).meanings("a:".repeat(30_000)))
         .hasMessageContaining("at most 1000 characters");
   }
 

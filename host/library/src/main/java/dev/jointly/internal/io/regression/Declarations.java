@@ -56,21 +56,22 @@ final class Declarations {
 
   /** For regressions of different responses, whose terms show some levels not to be the first. */
   Declarations(
-      List<Interpretation> readings,
+      List<Interpretation> interpretations,
       Set<Level> later,
       Optional<DesignColumns> data,
       List<String> notes) {
     this.data = data;
     this.later = later;
     this.notes = notes;
-    readings.forEach(reading -> use(reading.response()).own = Optional.of(reading));
-    for (Interpretation reading : readings) {
-      for (int r = 0; r < reading.terms().size(); r++) {
-        List<Part> term = reading.terms().get(r);
-        reading.fit().rows().get(r).within(() -> add(term));
+    interpretations.forEach(
+        interpretation -> use(interpretation.response()).own = Optional.of(interpretation));
+    for (Interpretation interpretation : interpretations) {
+      for (int r = 0; r < interpretation.terms().size(); r++) {
+        List<Part> term = interpretation.terms().get(r);
+        interpretation.fit().rows().get(r).within(() -> add(term));
       }
-      reading.fit().within(() -> add(reading.offset().stream().toList()));
-      reading
+      interpretation.fit().within(() -> add(interpretation.offset().stream().toList()));
+      interpretation
           .levels()
           .forEach((name, levels) -> {
             Use use = use(name);
@@ -165,7 +166,9 @@ final class Declarations {
     return own.fit().kind() == Kind.POISSON ? Range.COUNT : numbers(name, use);
   }
 
-  /** The level whose chance is modelled goes second, unless a change of sign serves as well. */
+  /**
+   * The level whose probability is modelled goes second, unless a change of sign serves as well.
+   */
   private Levels twoLevels(String name, Use use, Interpretation own) {
     List<String> values =
         new ArrayList<>(

@@ -37,9 +37,9 @@ record Glm(
   private static final double TOLERANCE = 1e-9;
 
   /** R's bounds: how near a mean may be to its limit, and how much of a column must be new. */
-  private static final double EDGE = 0x1p-52;
+  private static final double EPSILON = 0x1p-52;
 
-  private static final double ALIASED = 1e-9;
+  private static final double ALIASING_TOLERANCE = 1e-9;
 
   /**
    * The maximum-likelihood fit.
@@ -199,7 +199,7 @@ record Glm(
 
   /**
    * By iteratively reweighted least squares. It starts from the responses, as R does, if that is
-   * better, since the coefficients of a wrong reading can be far from any maximum.
+   * better, since the coefficients of a wrong interpretation can be far from any maximum.
    */
   Maximum maximise() {
     Maximum first = step(DoubleStream.of(y).map(link::start).toArray());
@@ -249,7 +249,8 @@ record Glm(
   /** One step of Fisher scoring from a linear predictor. An aliased coefficient stays as it is. */
   private Maximum step(double[] from) {
     double[][] working = working(from);
-    GramSchmidt qr = new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, ALIASED);
+    GramSchmidt qr =
+        new GramSchmidt(ScalarBackend.HOST_KERNELS.dense(), y.length, ALIASING_TOLERANCE);
     List<double[]> inverse = new ArrayList<>();
     double[] precisions = new double[x.length];
     for (int j = 0; j < x.length; j++) {
@@ -289,7 +290,7 @@ record Glm(
         double mean = mean(predictor[i]);
         double scale = Math.sqrt(weights[i] / (dispersion * variance(mean)));
         double slope = link.slope(predictor[i], mean);
-        working[0][i] = scale * (link.kind() == Kind.GAUSSIAN ? slope : Math.max(slope, EDGE));
+        working[0][i] = scale * (link.kind() == Kind.GAUSSIAN ? slope : Math.max(slope, EPSILON));
         working[1][i] = scale * (y[i] - mean);
       }
     }
@@ -300,8 +301,8 @@ record Glm(
     double mean = link.mean(predictor);
     return switch (link.kind()) {
       case GAUSSIAN -> mean;
-      case BINOMIAL -> mean < 0 || mean > 1 ? Double.NaN : Math.clamp(mean, EDGE, 1 - EDGE);
-      case POISSON -> mean < 0 ? Double.NaN : Math.max(mean, EDGE);
+      case BINOMIAL -> mean < 0 || mean > 1 ? Double.NaN : Math.clamp(mean, EPSILON, 1 - EPSILON);
+      case POISSON -> mean < 0 ? Double.NaN : Math.max(mean, EPSILON);
     };
   }
 

@@ -45,7 +45,7 @@ public final class Importer {
   private final Variables variables;
   private final ModelWriter file;
 
-  /** Reads a table of regressions, and perhaps data to test its reading against. */
+  /** Reads a table of regressions, and perhaps data to test its interpretation against. */
   public Importer(Path table, Optional<Path> dataFile) {
     List<Fit> fits = RegressionTable.read(table);
     Map<String, Part> responses = new LinkedHashMap<>();
@@ -64,7 +64,7 @@ public final class Importer {
         open.stream().flatMap(Interpretations::laterLevels).collect(Collectors.toSet());
     Stream<List<Interpretation>> candidates =
         open.stream().map(o -> o.all(data, responses.keySet(), later));
-    List<Interpretation> readings =
+    List<Interpretation> interpretations =
         data.isPresent()
             ? tested(
                 candidates,
@@ -72,11 +72,12 @@ public final class Importer {
                 open.stream().flatMap(Interpretations::variables).distinct().toList())
             : candidates.map(List::getFirst).toList();
     if (data.isEmpty()) {
-      noteAssumptions(readings);
+      noteAssumptions(interpretations);
     }
-    Declarations declarations = new Declarations(readings, later, data, notes);
+    Declarations declarations = new Declarations(interpretations, later, data, notes);
     variables = declarations.variables();
-    List<Map<String, Object>> conditionals = readings.stream().map(this::conditional).toList();
+    List<Map<String, Object>> conditionals =
+        interpretations.stream().map(this::conditional).toList();
     List<String> numeric =
         variables.list().stream()
             .filter(v -> v.covariate() && !v.isFinite())
@@ -118,51 +119,55 @@ public final class Importer {
     List<DataCheck.Passed> passed =
         candidates.map(all -> all.getFirst().fit().within(() -> check.choose(all))).toList();
     for (DataCheck.Passed one : passed) {
-      if (!one.reading().choices().isEmpty()) {
+      if (!one.interpretation().choices().isEmpty()) {
         notes.add(
             "The data show that the regression of %s has %s."
-                .formatted(one.reading().response(), Words.list(one.reading().choices())));
+                .formatted(
+                    one.interpretation().response(), Words.list(one.interpretation().choices())));
       }
     }
     List<Interpretation> near =
-        passed.stream().filter(one -> !one.reproduced()).map(DataCheck.Passed::reading).toList();
+        passed.stream()
+            .filter(one -> !one.reproduced())
+            .map(DataCheck.Passed::interpretation)
+            .toList();
     note(
         "The data do not reproduce the estimates for %s, but agree with them as they would with a"
             + " pooled fit, another sample or coarse rounding.",
         near.stream());
     noteAssumptions(near);
-    return passed.stream().map(DataCheck.Passed::reading).toList();
+    return passed.stream().map(DataCheck.Passed::interpretation).toList();
   }
 
-  private void noteAssumptions(List<Interpretation> readings) {
+  private void noteAssumptions(List<Interpretation> interpretations) {
     for (Link link : Link.values()) {
       note(
           "The table gives no link for %s, so the "
               + link.word()
               + " link is assumed; if the fit had another, name it in a column named link.",
-          readings.stream().filter(r -> r.fit().link().isEmpty() && r.link() == link));
+          interpretations.stream().filter(r -> r.fit().link().isEmpty() && r.link() == link));
     }
     note(
         "The table has no column named offset, so none is assumed for %s.",
-        readings.stream().filter(reading -> reading.fit().offset().isEmpty()));
+        interpretations.stream().filter(interpretation -> interpretation.fit().offset().isEmpty()));
   }
 
-  private void note(String sentence, Stream<Interpretation> readings) {
-    List<String> names = readings.map(Interpretation::response).toList();
+  private void note(String sentence, Stream<Interpretation> interpretations) {
+    List<String> names = interpretations.map(Interpretation::response).toList();
     if (!names.isEmpty()) {
       notes.add(sentence.formatted(Words.list(names)));
     }
   }
 
-  private Map<String, Object> conditional(Interpretation reading) {
-    Variable variable = variables.get(variables.indexOf(reading.response()));
-    double sign = sign(reading, variable);
+  private Map<String, Object> conditional(Interpretation interpretation) {
+    Variable variable = variables.get(variables.indexOf(interpretation.response()));
+    double sign = sign(interpretation, variable);
     StringBuilder predictor = new StringBuilder();
     Map<String, Double> errors = new LinkedHashMap<>();
     Map<Map<Part, Integer>, Row> seen = new HashMap<>();
-    for (int r = 0; r < reading.terms().size(); r++) {
-      Row row = reading.fit().rows().get(r);
-      List<Part> parts = reading.terms().get(r);
+    for (int r = 0; r < interpretation.terms().size(); r++) {
+      Row row = interpretation.fit().rows().get(r);
+      List<Part> parts = interpretation.terms().get(r);
       row.within(() -> requireNew(row, parts, variable.name(), seen));
       if (row.estimate().isEmpty()) {
         notes.add(
@@ -174,22 +179,22 @@ public final class Importer {
         row.error().ifPresent(error -> errors.put(term.isEmpty() ? "1" : term, error));
       }
     }
-    reading
+    interpretation
         .offset()
-        .map(offset -> reading.fit().within(() -> product(List.of(offset))))
+        .map(offset -> interpretation.fit().within(() -> product(List.of(offset))))
         .ifPresent(offset -> predictor.append(sign < 0 ? " - " : " + ").append(offset));
     Map<String, Object> keys = new LinkedHashMap<>();
     keys.put("of", variable.name());
     keys.put(
         "family",
-        switch (reading.fit().kind()) {
+        switch (interpretation.fit().kind()) {
           case GAUSSIAN -> "normal";
           case BINOMIAL -> "bernoulli";
           case POISSON -> "poisson";
         });
-    Link link = reading.link();
+    Link link = interpretation.link();
     keys.put(link.key(), link.formula(predictor.isEmpty() ? "0" : predictor.toString().strip()));
-    reading.sigma().ifPresent(sigma -> keys.put("sd", sigma));
+    interpretation.sigma().ifPresent(sigma -> keys.put("sd", sigma));
     // Under another link, a coefficient of the predictor is none of the log density.
     if (!errors.isEmpty() && link.isCanonical()) {
       keys.put("standard_errors", errors);
@@ -203,14 +208,14 @@ public final class Importer {
         .append(term.isEmpty() ? "" : "*" + term);
   }
 
-  /** −1 if the regression is of the first level's chance, as statsmodels makes it for text. */
-  private double sign(Interpretation reading, Variable variable) {
-    if (reading.event().filter(level -> variable.levels().indexOf(level) == 0).isEmpty()) {
+  /** −1 if the regression is of the first level's probability, as statsmodels makes it for text. */
+  private double sign(Interpretation interpretation, Variable variable) {
+    if (interpretation.event().filter(level -> variable.levels().indexOf(level) == 0).isEmpty()) {
       return 1;
     }
     notes.add(
         "The regression of %s is of the level %s, so its signs are changed."
-            .formatted(variable.name(), reading.event().orElseThrow()));
+            .formatted(variable.name(), interpretation.event().orElseThrow()));
     return -1;
   }
 

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /**
  * One way to understand a regression's rows.
  *
- * @param event for a binomial response whose values are known, the one whose chance is modelled
+ * @param event for a binomial response whose values are known, the one whose probability is
+ *     modelled
  * @param terms the factors of each row's term
  * @param levels for a factor, all the levels that the regression has an answer for, if known
  * @param choices what the table left open and is not taken in the usual way, in words

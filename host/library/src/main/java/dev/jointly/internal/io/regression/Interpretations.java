@@ -47,7 +47,7 @@ final class Interpretations {
   private final String name;
   private final TermNames names;
   private final Optional<Part> offset;
-  private final List<List<List<Part>>> senses = new ArrayList<>();
+  private final List<List<List<Part>>> meanings = new ArrayList<>();
 
   /** The factor that a name belongs to, unless it is read as a column. */
   private final Map<List<Part>, String> owners = new HashMap<>();
@@ -66,7 +66,8 @@ final class Interpretations {
     }
     offset = fit.offset().filter(text -> Numbers.orNaN(text) != 0).map(this::offset);
     for (Row row : fit.rows()) {
-      senses.add(row.within(() -> names.senses(row.term()).stream().map(this::others).toList()));
+      meanings.add(
+          row.within(() -> names.meanings(row.term()).stream().map(this::others).toList()));
     }
     findOwners();
   }
@@ -77,7 +78,7 @@ final class Interpretations {
         .within(() -> others(List.of(names.computed(text))).getFirst());
   }
 
-  /** The senses that do not involve the response. */
+  /** The meanings that do not involve the response. */
   private List<Part> others(List<Part> all) {
     List<Part> others = all.stream().filter(part -> !part.variables().contains(name)).toList();
     if (others.isEmpty()) {
@@ -86,7 +87,7 @@ final class Interpretations {
     return others;
   }
 
-  /** A name with several senses belongs to a factor only if all that factor's names are here. */
+  /** A name with several meanings belongs to a factor only if all that factor's names are here. */
   private void findOwners() {
     Map<String, Set<List<Part>>> possible = new HashMap<>();
     for (List<Part> one : distinctNames()) {
@@ -115,7 +116,7 @@ final class Interpretations {
   }
 
   private List<List<Part>> distinctNames() {
-    return senses.stream().flatMap(List::stream).distinct().toList();
+    return meanings.stream().flatMap(List::stream).distinct().toList();
   }
 
   private static List<String> factors(List<Part> one) {
@@ -128,10 +129,10 @@ final class Interpretations {
 
   /** The levels that terms name as R does by default, which leaves out each factor's first. */
   Stream<Level> laterLevels() {
-    return IntStream.range(0, senses.size())
+    return IntStream.range(0, meanings.size())
         .filter(r -> TermNames.keepsOrder(fit.rows().get(r).term()))
         .boxed()
-        .flatMap(r -> senses.get(r).stream())
+        .flatMap(r -> meanings.get(r).stream())
         .filter(one -> one.size() == 1)
         .flatMap(List::stream)
         .filter(Level.class::isInstance)
@@ -150,7 +151,7 @@ final class Interpretations {
   }
 
   /**
-   * The readings, with the usual one first if there is one. Without data there is just one.
+   * The interpretations, with the usual one first if there is one. Without data there is just one.
    *
    * @param responses those of the whole table
    * @param later the levels that the table shows not to be their factor's first
@@ -169,10 +170,10 @@ final class Interpretations {
       }
     }
     questions.removeIf(List::isEmpty);
-    return combinations(questions).stream().map(this::reading).toList();
+    return combinations(questions).stream().map(this::interpretation).toList();
   }
 
-  /** Which of the response's values the regression gives the chance of. */
+  /** Which of the response's values the regression gives the probability of. */
   private List<Answer> events(Optional<DesignColumns> data, Set<Level> later) {
     boolean stated = fit.levels().isPresent() && !names.levels(name).isEmpty();
     if (!stated && data.isEmpty()) {
@@ -230,11 +231,11 @@ final class Interpretations {
     Set<List<Part>> own = owned.getOrDefault(factor, Set.of());
     List<String> levels = names.levels(factor);
     List<String> codings = new ArrayList<>();
-    if (own.stream().allMatch(one -> sense(one, factor, TREATMENT).isPresent())) {
+    if (own.stream().allMatch(one -> meaning(one, factor, TREATMENT).isPresent())) {
       codings.add(TREATMENT);
     }
     for (String coding : List.of("stated", "sum", "helmert", "poly")) {
-      long count = own.stream().flatMap(one -> sense(one, factor, coding).stream()).count();
+      long count = own.stream().flatMap(one -> meaning(one, factor, coding).stream()).count();
       if (count > 0
           && (count >= levels.size() - 1 || fit.levels().isPresent())
           && own.stream().allMatch(one -> coded(one, factor, coding).isPresent())) {
@@ -251,7 +252,8 @@ final class Interpretations {
       return List.of(new Answer(factor, codings.getLast(), Optional.empty(), ""));
     }
     if (own.stream().allMatch(one -> one.getFirst() instanceof Bare)) {
-      // Where the columns are the factor's own indicators, the first of equal readings is taken.
+      // Where the columns are the factor's own indicators, the first of equal interpretations is
+      // taken.
       codings.add(modelled ? codings.size() : 0, COLUMNS);
     }
     // Other contrasts also number their columns from 1, so a level 1 needs an earlier baseline.
@@ -276,9 +278,9 @@ final class Interpretations {
   /** No fit has an estimate for every level beside an intercept, so one such name is a column. */
   private void requireBaseline(String factor, String coding) {
     List<List<List<Part>>> estimated =
-        IntStream.range(0, senses.size())
+        IntStream.range(0, meanings.size())
             .filter(r -> fit.rows().get(r).estimate().isPresent())
-            .mapToObj(senses::get)
+            .mapToObj(meanings::get)
             .toList();
     long alone =
         estimated.stream()
@@ -291,7 +293,7 @@ final class Interpretations {
     }
   }
 
-  private static Optional<Part> sense(List<Part> one, String factor, String coding) {
+  private static Optional<Part> meaning(List<Part> one, String factor, String coding) {
     return one.stream()
         .filter(part ->
             switch (part) {
@@ -304,7 +306,7 @@ final class Interpretations {
 
   /** Under any contrasts, a term whose margin is absent has a column for each level. */
   private static Optional<Part> coded(List<Part> one, String factor, String coding) {
-    return sense(one, factor, coding).or(() -> sense(one, factor, TREATMENT));
+    return meaning(one, factor, coding).or(() -> meaning(one, factor, TREATMENT));
   }
 
   /** Every combination, or else those that differ from the first in one answer or in all alike. */
@@ -329,7 +331,7 @@ final class Interpretations {
     return List.copyOf(found);
   }
 
-  private Interpretation reading(List<Answer> answers) {
+  private Interpretation interpretation(List<Answer> answers) {
     Map<String, String> codings = new HashMap<>();
     Map<String, String> ones = new HashMap<>();
     for (Answer answer : answers) {
@@ -339,16 +341,16 @@ final class Interpretations {
       }
     }
     Set<List<Object>> byLevel = new HashSet<>();
-    for (List<List<Part>> term : senses) {
+    for (List<List<Part>> term : meanings) {
       for (List<Part> one : term) {
         String factor = owners.get(one);
-        if (factor != null && sense(one, factor, codings.getOrDefault(factor, "")).isEmpty()) {
+        if (factor != null && meaning(one, factor, codings.getOrDefault(factor, "")).isEmpty()) {
           byLevel.add(place(term, factor));
         }
       }
     }
     List<List<Part>> terms =
-        senses.stream()
+        meanings.stream()
             .map(term -> term.stream().map(one -> part(term, one, codings, ones, byLevel)).toList())
             .toList();
     Map<String, List<String>> levels = new HashMap<>();
@@ -385,7 +387,7 @@ final class Interpretations {
           : one.getFirst();
     }
     String coding = codings.getOrDefault(factor, TREATMENT);
-    return sense(one, factor, byLevel.contains(place(term, factor)) ? TREATMENT : coding)
+    return meaning(one, factor, byLevel.contains(place(term, factor)) ? TREATMENT : coding)
         .or(() -> coded(one, factor, coding))
         .orElseThrow();
   }

@@ -73,7 +73,7 @@ enum Link {
     return !key.isEmpty();
   }
 
-  /** Whether the other level's chance has the same link, with every sign changed. */
+  /** Whether the other level's probability has the same link, with every sign changed. */
   boolean isSymmetric() {
     return this == BINOMIAL_LOGIT || this == BINOMIAL_PROBIT;
   }

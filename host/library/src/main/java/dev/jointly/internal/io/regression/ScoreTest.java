@@ -14,52 +14,55 @@ import java.util.stream.IntStream;
 import org.apache.commons.statistics.distribution.ChiSquaredDistribution;
 import org.jspecify.annotations.Nullable;
 
-/** How far one reading's estimates are from those that the data give under that reading. */
+/**
+ * How far one interpretation's estimates are from those that the data give under that
+ * interpretation.
+ */
 final class ScoreTest {
-  /** How often a right reading of a fit to other rows may be rejected. */
-  private static final double SIZE = 1e-4;
+  /** How often a right interpretation of a fit to other rows may be rejected. */
+  private static final double SIGNIFICANCE_LEVEL = 1e-4;
 
-  /** How likely it may be that a wrong reading gives the table's digits by chance. */
-  private static final double COINCIDENCE = 1e-3;
+  /** How likely it may be that a wrong interpretation gives the table's digits by chance. */
+  private static final double MAX_COINCIDENCE = 1e-3;
 
   /** R stops when the deviance changes by less than this share of itself. */
-  private static final double CONVERGED = 1e-8;
+  private static final double DEVIANCE_TOLERANCE = 1e-8;
 
-  private final Interpretation reading;
+  private final Interpretation interpretation;
   private final List<Row> rows;
   private final Glm model;
   private Glm.@Nullable Maximum maximum;
-  private double misfit = Double.NaN;
+  private double lackOfFit = Double.NaN;
 
-  private ScoreTest(Interpretation reading, List<Row> rows, Glm model) {
-    this.reading = reading;
+  private ScoreTest(Interpretation interpretation, List<Row> rows, Glm model) {
+    this.interpretation = interpretation;
     this.rows = rows;
     this.model = model;
   }
 
   /** On the rows in which the response and every term have a value. */
-  static ScoreTest of(Interpretation reading, DesignColumns data) {
+  static ScoreTest of(Interpretation interpretation, DesignColumns data) {
     List<Row> rows = new ArrayList<>();
     List<double[]> columns = new ArrayList<>();
-    for (int r = 0; r < reading.terms().size(); r++) {
-      Row row = reading.fit().rows().get(r);
-      var term = reading.terms().get(r);
+    for (int r = 0; r < interpretation.terms().size(); r++) {
+      Row row = interpretation.fit().rows().get(r);
+      var term = interpretation.terms().get(r);
       if (row.estimate().isPresent()) {
         rows.add(row);
         columns.add(row.within(() -> data.of(term)));
       }
     }
     double[] y =
-        reading.event().isPresent()
-            ? data.of(List.of(new Level(reading.response(), reading.event().get())))
-            : data.numbers(reading.response()).clone();
+        interpretation.event().isPresent()
+            ? data.of(List.of(new Level(interpretation.response(), interpretation.event().get())))
+            : data.numbers(interpretation.response()).clone();
     double[] eta =
-        reading.offset().map(part -> data.of(List.of(part))).orElse(new double[y.length]);
+        interpretation.offset().map(part -> data.of(List.of(part))).orElse(new double[y.length]);
     double[] beta = rows.stream().mapToDouble(row -> row.estimate().orElseThrow()).toArray();
     for (int j = 0; j < beta.length; j++) {
       Vectors.add(eta, beta[j], columns.get(j));
     }
-    reading
+    interpretation
         .levels()
         .forEach((factor, levels) ->
             Vectors.add(
@@ -69,16 +72,22 @@ final class ScoreTest {
     List<double[]> all = new ArrayList<>(columns);
     all.addAll(List.of(y, eta));
     all.forEach(cells -> Arrays.setAll(cells, i -> weights[i] > 0 ? cells[i] : 0));
-    double dispersion = Math.pow(reading.sigma().orElse(1), 2);
+    double dispersion = Math.pow(interpretation.sigma().orElse(1), 2);
     return new ScoreTest(
-        reading,
+        interpretation,
         rows,
         new Glm(
-            reading.link(), y, columns.toArray(double[][]::new), weights, dispersion, beta, eta));
+            interpretation.link(),
+            y,
+            columns.toArray(double[][]::new),
+            weights,
+            dispersion,
+            beta,
+            eta));
   }
 
-  Interpretation reading() {
-    return reading;
+  Interpretation interpretation() {
+    return interpretation;
   }
 
   Glm model() {
@@ -86,20 +95,20 @@ final class ScoreTest {
   }
 
   ScoreTest with(Link link) {
-    return new ScoreTest(reading.with(link), rows, model.with(link));
+    return new ScoreTest(interpretation.with(link), rows, model.with(link));
   }
 
   ScoreTest with(Glm other) {
-    return new ScoreTest(reading, rows, other);
+    return new ScoreTest(interpretation, rows, other);
   }
 
   /** With the model's own dispersion in place of the table's sigma, if it has one. */
   ScoreTest withOwnSigma() {
     OptionalDouble sigma =
-        reading.sigma().isPresent()
+        interpretation.sigma().isPresent()
             ? OptionalDouble.of(Math.sqrt(model.dispersion()))
-            : reading.sigma();
-    return new ScoreTest(reading.with(sigma, reading.levels()), rows, model);
+            : interpretation.sigma();
+    return new ScoreTest(interpretation.with(sigma, interpretation.levels()), rows, model);
   }
 
   Glm.Maximum maximum() {
@@ -113,35 +122,35 @@ final class ScoreTest {
   boolean isStationary() {
     int rows = model.rows();
     return rows > model.x().length
-        && model.hasScoresWithin(0.02 + Math.sqrt(CONVERGED * rows))
+        && model.hasScoresWithin(0.02 + Math.sqrt(DEVIANCE_TOLERANCE * rows))
         && ((model.hasScoresWithin(1e-6) && model.usesEveryColumn()) || isReproduced())
         && model.isInformative();
   }
 
   /** Whether the data's estimates round to the table's, in too many digits for chance. */
   boolean isReproduced() {
-    double left = ratio();
-    double[] units = units();
-    double chance = 1;
-    for (int j = 0; j < units.length; j++) {
+    double left = likelihoodRatio();
+    double[] lastPlaces = lastPlaces();
+    double coincidence = 1;
+    for (int j = 0; j < lastPlaces.length; j++) {
       double precision = maximum().precisions()[j];
-      chance *= Math.min(1, Math.max(units[j] * precision, Math.sqrt(left)));
+      coincidence *= Math.min(1, Math.max(lastPlaces[j] * precision, Math.sqrt(left)));
     }
-    return maximum().rank() == units.length
+    return maximum().rank() == lastPlaces.length
         && model.isInformative()
-        && left < 1e-5 + CONVERGED * maximum().model().deviance()
-        && chance < COINCIDENCE;
+        && left < 1e-5 + DEVIANCE_TOLERANCE * maximum().model().deviance()
+        && coincidence < MAX_COINCIDENCE;
   }
 
   /**
    * Whether the table's sigma is the data's own to many digits, though its estimates are not. Then
-   * the fit is to these rows, and the reading is wrong.
+   * the fit is to these rows, and the interpretation is wrong.
    */
-  boolean isMisread() {
+  boolean matchesSigmaOnly() {
     double variance = maximum().model().pearson(maximum().rank());
-    return reading.sigma().isPresent()
+    return interpretation.sigma().isPresent()
         && Math.abs(variance / model.dispersion() - 1) < 1e-9
-        && ratio() > 1e-3;
+        && likelihoodRatio() > 1e-3;
   }
 
   /** The median of the table's variances over the data's: how many times fewer rows it had. */
@@ -157,49 +166,53 @@ final class ScoreTest {
   }
 
   /** The share of the data's rows that it uses. */
-  double share() {
+  double completeFraction() {
     return (double) model.rows() / model.y().length;
   }
 
   /** The likelihood ratio statistic of the table's estimates, over any overdispersion. */
-  double misfit() {
-    if (Double.isNaN(misfit)) {
+  double lackOfFit() {
+    if (Double.isNaN(lackOfFit)) {
       double pearson = maximum().model().pearson(maximum().rank());
-      misfit = ratio() / (reading.link().kind() == Kind.POISSON && pearson > 1 ? pearson : 1);
-      misfit = Double.isNaN(misfit) ? Double.POSITIVE_INFINITY : misfit;
+      lackOfFit =
+          likelihoodRatio()
+              / (interpretation.link().kind() == Kind.POISSON && pearson > 1 ? pearson : 1);
+      lackOfFit = Double.isNaN(lackOfFit) ? Double.POSITIVE_INFINITY : lackOfFit;
     }
-    return misfit;
+    return lackOfFit;
   }
 
   /**
-   * The most misfit that sampling explains, if that is {@code scale} times a χ². Where rows are
-   * incomplete, a pooled fit also corrects a bias of the complete ones, whose square may be as
-   * large a share of a row's variance.
+   * The critical value of a statistic that is {@code scale} times a χ². Where rows are incomplete,
+   * a pooled fit also corrects a bias of the complete ones, whose square may be as large a share of
+   * a row's variance.
    */
-  double allowed(double scale) {
+  double criticalValue(double scale) {
     int rank = Math.max(1, maximum().rank());
-    return scale * ChiSquaredDistribution.of(rank).inverseSurvivalProbability(SIZE)
-        + (1 - share()) * model.rows();
+    return scale * ChiSquaredDistribution.of(rank).inverseSurvivalProbability(SIGNIFICANCE_LEVEL)
+        + (1 - completeFraction()) * model.rows();
   }
 
   /** Twice the log-likelihood that the estimates lose, once their rounding is allowed for. */
-  private double ratio() {
-    double[] units = units();
+  private double likelihoodRatio() {
+    double[] lastPlaces = lastPlaces();
     double[] best = maximum().model().beta();
     double[] nearest = new double[best.length];
     Arrays.setAll(
         nearest,
-        j -> model.beta()[j] + Math.clamp(best[j] - model.beta()[j], -units[j] / 2, units[j] / 2));
+        j ->
+            model.beta()[j]
+                + Math.clamp(best[j] - model.beta()[j], -lastPlaces[j] / 2, lastPlaces[j] / 2));
     double least = Math.min(model.deviance(), model.at(nearest).deviance());
-    Glm top = maximum().model();
+    Glm mle = maximum().model();
     // Where no maximum was found, nothing shows that the estimates are near one.
-    return top.hasScoresWithin(0.1)
-        ? Math.max(0, least - top.deviance())
+    return mle.hasScoresWithin(0.1)
+        ? Math.max(0, least - mle.deviance())
         : Double.POSITIVE_INFINITY;
   }
 
   /** The last place of each estimate, whether decimals or significant digits were kept. */
-  private double[] units() {
+  private double[] lastPlaces() {
     List<BigDecimal> written =
         DoubleStream.of(model.beta())
             .mapToObj(b -> BigDecimal.valueOf(b).stripTrailingZeros())

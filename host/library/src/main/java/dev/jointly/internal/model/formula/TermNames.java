@@ -16,7 +16,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads the names that R and statsmodels give to coefficients. A name can have several senses. */
+/**
+ * Reads the names that R and statsmodels give to coefficients. A name can have several meanings.
+ */
 public final class TermNames {
   private static final int LONGEST = 1000;
   private static final Set<String> INTERCEPTS = Set.of("(intercept)", "intercept", "const", "1");
@@ -119,7 +121,7 @@ public final class TermNames {
   }
 
   /**
-   * A response: a variable, or the level of one whose chance was modelled.
+   * A response: a variable, or the level of one whose probability was modelled.
    *
    * @param binary whether it can name a level, as in {@code sick[no]}
    */
@@ -187,7 +189,7 @@ public final class TermNames {
   }
 
   /** What each factor of a term can stand for. The intercept has no factors. */
-  public List<List<Part>> senses(String written) {
+  public List<List<Part>> meanings(String written) {
     String term = unqualified(written);
     if (INTERCEPTS.contains(term.toLowerCase(Locale.ROOT)) && variable(term).isEmpty()) {
       return List.of();
@@ -195,19 +197,19 @@ public final class TermNames {
     // A level may hold colons, quotes and brackets of its own, so known names are tried first.
     List<List<Part>> parts = new ArrayList<>();
     for (int start = 0, end; start <= term.length(); start = end + 1) {
-      List<Part> senses = List.of();
-      for (end = start; end < term.length() && senses.isEmpty(); ) {
+      List<Part> meanings = List.of();
+      for (end = start; end < term.length() && meanings.isEmpty(); ) {
         int colon = term.indexOf(':', end + 1);
         end = colon < 0 ? term.length() : colon;
-        senses = known.computeIfAbsent(term.substring(start, end).strip(), this::named);
+        meanings = known.computeIfAbsent(term.substring(start, end).strip(), this::named);
       }
-      if (senses.isEmpty()) {
+      if (meanings.isEmpty()) {
         for (end = start; end < term.length() && term.charAt(end) != ':'; ) {
           end = Brackets.skip(term, end);
         }
-        senses = spelled(term.substring(start, end).strip());
+        meanings = spelled(term.substring(start, end).strip());
       }
-      parts.add(senses);
+      parts.add(meanings);
     }
     return parts;
   }
@@ -243,13 +245,13 @@ public final class TermNames {
 
   /** A known variable, or one with a level or a contrast pasted on as R does. */
   private List<Part> named(String text) {
-    List<Part> senses = new ArrayList<>();
-    written(text).map(Bare::new).ifPresent(senses::add);
+    List<Part> meanings = new ArrayList<>();
+    written(text).map(Bare::new).ifPresent(meanings::add);
     for (int cut = 1; cut < text.length() && !factors.isEmpty(); cut++) {
       String suffix = text.substring(cut);
-      written(text.substring(0, cut)).ifPresent(name -> senses.addAll(coded(name, suffix)));
+      written(text.substring(0, cut)).ifPresent(name -> meanings.addAll(coded(name, suffix)));
     }
-    return senses;
+    return meanings;
   }
 
   /** The variable that a term spells so. A stated factor's label may be a call, which is none. */
@@ -306,7 +308,7 @@ public final class TermNames {
     return List.of(new Bare(require(name)));
   }
 
-  /** The senses of a suffix on what is sure to be a factor, made so by a call's arguments. */
+  /** The meanings of a suffix on what is sure to be a factor, made so by a call's arguments. */
   private List<Part> factor(String variable, String suffix, List<String> arguments) {
     String coding =
         arguments.size() < 2 || contrasts.isPresent()
@@ -316,13 +318,13 @@ public final class TermNames {
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("^(contr\\s*=\\s*)?(contr\\.)?", "");
     boolean other = coding.matches("(sum|poly|helmert|diff).*");
-    List<Part> senses = coded(variable, suffix);
+    List<Part> meanings = coded(variable, suffix);
     List<Part> chosen =
-        senses.stream()
+        meanings.stream()
             .filter(p -> p instanceof Contrast c && coding.startsWith(c.coding))
             .toList();
-    if (!senses.isEmpty()) {
-      return chosen.isEmpty() ? senses : chosen;
+    if (!meanings.isEmpty()) {
+      return chosen.isEmpty() ? meanings : chosen;
     }
     String level = level(suffix);
     if (other
@@ -343,20 +345,20 @@ public final class TermNames {
 
   /** The level and the contrasts of a variable that a suffix can name. */
   private List<Part> coded(String variable, String suffix) {
-    List<Part> senses = new ArrayList<>();
+    List<Part> meanings = new ArrayList<>();
     List<String> levels = levels(variable);
     match(levels, suffix)
         .or(() -> match(levels, level(suffix)))
-        .ifPresent(level -> senses.add(new Level(variable, level)));
+        .ifPresent(level -> meanings.add(new Level(variable, level)));
     if (contrasts.isPresent()) {
       List<Double> values = contrasts.get().getOrDefault(variable, Map.of()).get(suffix);
       if (values != null) {
-        senses.add(Contrasts.column(variable, "stated", levels, values::get));
+        meanings.add(Contrasts.column(variable, "stated", levels, values::get));
       }
     } else {
-      senses.addAll(Contrasts.named(variable, levels, suffix));
+      meanings.addAll(Contrasts.named(variable, levels, suffix));
     }
-    return senses;
+    return meanings;
   }
 
   /** A level as R pastes it on, or as statsmodels puts it in square brackets. */

@@ -132,7 +132,7 @@ class FormulaFuzzTest {
           String term = "group%s:z:`my site`%s".formatted(levels.get(1), levels.get(3));
           // A level that is another with a colon after it may be ambiguous, but is never misread.
           Optional<List<TermNames.Part>> parts =
-              Fuzz.unlessRefused(() -> reader.senses(term).stream().map(List::getFirst).toList());
+              Fuzz.unlessRefused(() -> reader.meanings(term).stream().map(List::getFirst).toList());
           if (parts.isPresent() || levels.stream().noneMatch(level -> level.contains(":"))) {
             assertThat(parts)
                 .as(term)
@@ -158,9 +158,9 @@ class FormulaFuzzTest {
                   "()[]:,.'\"`TQ9 gx",
                   random);
           Fuzz.unlessRefused(() -> TermNames.response(term, true));
-          Fuzz.unlessRefused(() -> new TermNames(Set.of("x"), Map.of()).senses(term));
+          Fuzz.unlessRefused(() -> new TermNames(Set.of("x"), Map.of()).meanings(term));
           for (TermNames.Part part :
-              Fuzz.unlessRefused(() -> new TermNames(Set.of(), columns).senses(term))
+              Fuzz.unlessRefused(() -> new TermNames(Set.of(), columns).meanings(term))
                   .orElse(List.of())
                   .stream()
                   .flatMap(List::stream)
