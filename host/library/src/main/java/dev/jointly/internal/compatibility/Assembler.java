@@ -59,13 +59,13 @@ public final class Assembler {
         boolean whole = setting.fixed().length == 0;
         ConditionalSet chosen = whole ? set : set.at(setting);
         FiniteCheck check = new FiniteCheck(chosen, set.variables(), setting, tolerance);
-        if (!check.isPlain()) {
-          CheckResult finding = check.decide();
-          if (finding.isUnique()) {
-            yield found(chosen, finding.kernel().orElseThrow().get(), values);
+        if (!check.isFullAndPositive()) {
+          CheckResult checkResult = check.decide();
+          if (checkResult.isUnique()) {
+            yield fromCheck(chosen, checkResult.kernel().orElseThrow().get(), values);
           }
           if (order.isEmpty()) {
-            AssemblyConditions.requireOneJoint(finding.result());
+            AssemblyConditions.requireOneJoint(checkResult.result());
           }
           AssemblyConditions.requireOrderable(chosen, setting);
         } else if (order.isEmpty()) {
@@ -117,7 +117,7 @@ public final class Assembler {
     int[] origin = ReferencePoint.of(set);
     List<Factor> factors =
         new OrderedKernel(levels, origin).factors(ordered(set.conditionals(), ranks), 0);
-    return anchored(
+    return scaledAtReference(
         variables,
         factors,
         origin,
@@ -143,13 +143,13 @@ public final class Assembler {
   }
 
   /** Assembles a joint that the check found. Chen's equation 4 does not describe it. */
-  private static Assembly found(ConditionalSet set, List<Factor> kernel, Given given) {
+  private static Assembly fromCheck(ConditionalSet set, List<Factor> kernel, Given given) {
     int[] origin = ReferencePoint.of(kernel, set.variables(), set.reference());
-    return anchored(set.variables(), kernel, origin, given, _ -> OptionalDouble.empty());
+    return scaledAtReference(set.variables(), kernel, origin, given, _ -> OptionalDouble.empty());
   }
 
   /** Scales a kernel to 1 at y⁰, and conditions it. */
-  private static Assembly anchored(
+  private static Assembly scaledAtReference(
       Variables variables,
       List<Factor> kernel,
       int[] origin,

@@ -23,16 +23,17 @@ final class ChainRule {
   /** The verdict if every conditional can be set aside in turn, and that settles uniqueness. */
   static Optional<CheckResult> decide(FiniteCheck check, Proof proof) {
     int[] levels = check.set().variables().levels();
-    List<Conditional> left = new ArrayList<>(check.set().conditionals());
-    int[] summing = new int[levels.length];
-    left.forEach(c -> Arrays.stream(c.marginalOver()).forEach(v -> summing[v]++));
-    boolean[] gone = new boolean[levels.length];
-    Optional<String> free = check.unfixed(left);
-    boolean positive = left.stream().noneMatch(Conditional::hasZero);
-    while (!left.isEmpty()) {
+    List<Conditional> remaining = new ArrayList<>(check.set().conditionals());
+    int[] marginalisedBy = new int[levels.length];
+    remaining.forEach(c -> Arrays.stream(c.marginalOver()).forEach(v -> marginalisedBy[v]++));
+    boolean[] eliminated = new boolean[levels.length];
+    Optional<String> free = check.unfixed(remaining);
+    boolean positive = remaining.stream().noneMatch(Conditional::hasZero);
+    while (!remaining.isEmpty()) {
       Optional<Conditional> last =
-          left.stream()
-              .filter(c -> Arrays.stream(c.block()).allMatch(v -> summing[v] == left.size() - 1))
+          remaining.stream()
+              .filter(c ->
+                  Arrays.stream(c.block()).allMatch(v -> marginalisedBy[v] == remaining.size() - 1))
               .findFirst();
       if (last.isEmpty() || !coversEveryCondition(last.get(), levels)) {
         return Optional.empty();
@@ -40,7 +41,7 @@ final class ChainRule {
       Conditional conditional = last.get();
       int[] ignored =
           Arrays.stream(conditional.marginalOver())
-              .filter(v -> !gone[v] && levels[v] > 1)
+              .filter(v -> !eliminated[v] && levels[v] > 1)
               .toArray();
       if (free.isEmpty() && ignored.length > 0 && Tables.cells(conditional.block(), levels) > 1) {
         if (!positive) {
@@ -53,9 +54,9 @@ final class ChainRule {
                         Words.list(check.declared().names(conditional.block())),
                         Words.list(check.declared().names(ignored))));
       }
-      left.remove(conditional);
-      Arrays.stream(conditional.marginalOver()).forEach(v -> summing[v]--);
-      Arrays.stream(conditional.block()).forEach(v -> gone[v] = true);
+      remaining.remove(conditional);
+      Arrays.stream(conditional.marginalOver()).forEach(v -> marginalisedBy[v]--);
+      Arrays.stream(conditional.block()).forEach(v -> eliminated[v] = true);
     }
     String start = "The conditionals multiply by the chain rule, ";
     return Optional.of(

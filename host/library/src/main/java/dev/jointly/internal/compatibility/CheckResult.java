@@ -51,7 +51,7 @@ record CheckResult(Compatibility result, Optional<Supplier<List<Factor>>> kernel
   }
 
   /** The same finding, with words around its reason. */
-  CheckResult worded(String before, String after) {
+  CheckResult withReasonBetween(String before, String after) {
     return new CheckResult(
         new Compatibility(
             result.verdict(),

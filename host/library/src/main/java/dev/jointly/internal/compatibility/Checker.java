@@ -2,7 +2,7 @@ package dev.jointly.internal.compatibility;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
-import dev.jointly.internal.compatibility.ConflictWriter.Claim;
+import dev.jointly.internal.compatibility.ConflictWriter.StatedCoefficient;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
@@ -82,33 +82,34 @@ public final class Checker {
   private static Compatibility network(AutoLogistic network, double tolerance) {
     double[] inFirst = network.slopeInFirst();
     double[] inSecond = network.slopeInSecond();
-    WorstConflicts ranking = new WorstConflicts();
+    WorstConflicts worstConflicts = new WorstConflicts();
     for (int e = 0; e < inFirst.length; e++) {
       double gap = Math.abs(inFirst[e] - inSecond[e]);
       if (gap > 0
           && gap > tolerance * Math.max(Math.abs(inFirst[e]), Math.abs(inSecond[e]))
-          && ranking.count(gap, false)) {
+          && worstConflicts.count(gap, false)) {
         int[] ends = {network.first()[e], network.second()[e]};
-        ranking.keep(ends, new int[] {1, 1}, gap, false);
+        worstConflicts.keep(ends, new int[] {1, 1}, gap, false);
       }
     }
-    return ranking.total() == 0
+    return worstConflicts.total() == 0
         ? Verdicts.oneJoint(Proof.SYMBOLIC)
-        : Verdicts.conflicting(Proof.SYMBOLIC, conflicts(network, ranking), ranking.total());
+        : Verdicts.conflicting(
+            Proof.SYMBOLIC, conflicts(network, worstConflicts), worstConflicts.total());
   }
 
-  private static List<Conflict> conflicts(AutoLogistic network, WorstConflicts ranking) {
+  private static List<Conflict> conflicts(AutoLogistic network, WorstConflicts worstConflicts) {
     Variables variables = network.variables();
     ConflictWriter writer =
         new ConflictWriter(variables, variables, new int[variables.size()], Map.of());
     List<Conflict> conflicts = new ArrayList<>();
-    for (WorstConflicts.Entry entry : ranking.worstFirst()) {
+    for (WorstConflicts.Entry entry : worstConflicts.worstFirst()) {
       int e = network.edge(entry.scope()[0], entry.scope()[1]);
-      List<Claim> claims =
+      List<StatedCoefficient> coefficients =
           Arrays.asList(
-              Claim.exact(network.first()[e], network.slopeInFirst()[e]),
-              Claim.exact(network.second()[e], network.slopeInSecond()[e]));
-      conflicts.add(writer.write(entry, claims, 0));
+              StatedCoefficient.exact(network.first()[e], network.slopeInFirst()[e]),
+              StatedCoefficient.exact(network.second()[e], network.slopeInSecond()[e]));
+      conflicts.add(writer.write(entry, coefficients, 0));
     }
     return conflicts;
   }

@@ -1,8 +1,8 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.PairTest.Difference;
-import dev.jointly.internal.compatibility.PairTest.Witness;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Witness;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.expression.Expression.Opaque;
@@ -21,18 +21,18 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * Sorts terms whose coefficients disagree into true conflicts, and spellings of one function. Only
- * elementary terms are believed without a numerical witness, and only a proof shows that others
- * agree.
+ * Sorts terms whose coefficients disagree into true conflicts, and equivalent forms of one
+ * function. Only elementary terms are conflicts without a numerical witness, and only a proof shows
+ * that others agree.
  */
 final class CoefficientMismatches {
-  private final ReferenceCoding anchoring;
+  private final ReferenceCoding coding;
   private final TermWriter writer;
-  private final PairTest test;
+  private final MixedDifferenceTest test;
   private final double tolerance;
 
   /** For each term, how many of the pairs that differ on it have been dealt with. */
-  private final Map<Monomial, Integer> settled = new HashMap<>();
+  private final Map<Monomial, Integer> resolved = new HashMap<>();
 
   private final Map<Monomial, Witness> witnesses = new HashMap<>();
   private final List<Conflict> unnamed = new ArrayList<>();
@@ -40,52 +40,55 @@ final class CoefficientMismatches {
   private final Set<String> unproved = new LinkedHashSet<>();
 
   CoefficientMismatches(
-      ReferenceCoding anchoring, TermWriter writer, PairTest test, double tolerance) {
-    this.anchoring = anchoring;
+      ReferenceCoding coding, TermWriter writer, MixedDifferenceTest test, double tolerance) {
+    this.coding = coding;
     this.writer = writer;
     this.test = test;
     this.tolerance = tolerance;
   }
 
   /** The verdict on the odds ratios, as if every variable were in some block. */
-  Compatibility judge(List<SharedTerm> disputed) {
-    BiPredicate<Claim, Claim> differ = (a, b) -> a.differs(b, tolerance);
-    PairTest.doubtfulPairs(disputed, this::isInDoubt, differ).forEach(this::settle);
-    List<SharedTerm> standing =
-        disputed.stream()
+  Compatibility verdict(List<SharedTerm> mismatched) {
+    BiPredicate<StatedCoefficient, StatedCoefficient> differ = (a, b) -> a.differs(b, tolerance);
+    MixedDifferenceTest.pairsToTest(mismatched, this::isNonElementary, differ)
+        .forEach(this::resolve);
+    List<SharedTerm> remaining =
+        mismatched.stream()
             .filter(term ->
-                !settled.containsKey(term.monomial())
-                    || settled.get(term.monomial()) < PairTest.differences(term, differ).size())
+                !resolved.containsKey(term.monomial())
+                    || resolved.get(term.monomial())
+                        < MixedDifferenceTest.differences(term, differ).size())
             .toList();
-    long count = standing.size() + unnamedCount;
+    long count = remaining.size() + unnamedCount;
     if (count == 0) {
       return unproved.isEmpty()
           ? Verdicts.oneJoint(Proof.SYMBOLIC)
           : Verdicts.unrefuted(
               "the conditionals were not proved to agree on " + Words.list(List.copyOf(unproved)));
     }
-    List<Conflict> conflicts = new ArrayList<>(writer.worst(standing, witnesses));
+    List<Conflict> conflicts = new ArrayList<>(writer.worst(remaining, witnesses));
     conflicts.addAll(unnamed);
-    boolean separable = standing.stream().anyMatch(term -> anchoring.isAnchored(term.monomial()));
+    boolean separable =
+        remaining.stream().anyMatch(term -> coding.isReferenceCoded(term.monomial()));
     return Verdicts.conflicting(
         separable ? Proof.SYMBOLIC : Proof.SAMPLED, Verdicts.worstFirst(conflicts), count);
   }
 
-  private boolean isInDoubt(SharedTerm term) {
-    return !anchoring.isElementary(term.monomial());
+  private boolean isNonElementary(SharedTerm term) {
+    return !coding.isElementary(term.monomial());
   }
 
-  private void settle(List<Difference> pair) {
+  private void resolve(List<Difference> pair) {
     List<Difference> all = test.unproved(pair, tolerance);
-    Set<Difference> left = new HashSet<>(all);
-    pair.stream().filter(d -> !left.contains(d)).forEach(this::dismiss);
-    List<Difference> tested = all.stream().filter(d -> isInDoubt(d.term())).toList();
+    Set<Difference> unprovedSet = new HashSet<>(all);
+    pair.stream().filter(d -> !unprovedSet.contains(d)).forEach(this::dismiss);
+    List<Difference> tested = all.stream().filter(d -> isNonElementary(d.term())).toList();
     if (tested.isEmpty()) {
       return;
     }
     Optional<Witness> found = test.witness(tested, tolerance);
     if (tested.size() < all.size()) {
-      // The terms in doubt may cancel the elementary ones, even where rounding hides their values.
+      // The other terms may cancel the elementary ones, even where rounding hides their values.
       Optional<Witness> overall = test.witness(all, tolerance);
       if (found.isPresent() || overall.isEmpty()) {
         tested = all;
@@ -94,7 +97,7 @@ final class CoefficientMismatches {
     }
     if (found.isEmpty()) {
       tested.stream()
-          .filter(d -> isInDoubt(d.term()))
+          .filter(d -> isNonElementary(d.term()))
           .forEach(d -> unproved.add(name(d.term().monomial())));
     }
     if (found.isPresent()) {
@@ -110,11 +113,11 @@ final class CoefficientMismatches {
   }
 
   private void dismiss(Difference difference) {
-    settled.merge(difference.term().monomial(), 1, Integer::sum);
+    resolved.merge(difference.term().monomial(), 1, Integer::sum);
   }
 
   private String name(Monomial term) {
-    return term.hasCode() ? "their Java code" : Words.quote(anchoring.text(term));
+    return term.hasCode() ? "their Java code" : Words.quote(coding.text(term));
   }
 
   /** Java code, or a product that was too long to multiply out, may hide any terms. */

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * Puts disagreements into words.
+ * Describes the conflicts between tables.
  *
  * @param declared the model's variables
  * @param compared the same, as the comparison saw them
@@ -35,39 +35,46 @@ record ConflictWriter(
   private static final long MAX_LOOKUPS = 1 << 22;
 
   /** One conditional's coefficient, and the range that rounding leaves open for it. */
-  record Claim(int[] block, boolean fromTable, double value, double least, double most) {
-    static Claim exact(int variable, double value) {
-      return new Claim(new int[] {variable}, false, value, value, value);
+  record StatedCoefficient(
+      int[] block, boolean fromTable, double value, double lower, double upper) {
+    static StatedCoefficient exact(int variable, double value) {
+      return new StatedCoefficient(new int[] {variable}, false, value, value, value);
     }
   }
 
-  List<Conflict> write(WorstConflicts ranking, List<Conditional> conditionals, double tolerance) {
+  List<Conflict> write(
+      WorstConflicts worstConflicts, List<Conditional> conditionals, double tolerance) {
     List<Conflict> conflicts = new ArrayList<>();
     long lookups = 0;
-    for (WorstConflicts.Entry entry : ranking.worstFirst()) {
+    for (WorstConflicts.Entry entry : worstConflicts.worstFirst()) {
       if (lookups > MAX_LOOKUPS) {
         break;
       }
-      List<Claim> claims = new ArrayList<>();
+      List<StatedCoefficient> coefficients = new ArrayList<>();
       for (Conditional conditional : conditionals) {
         if (Tables.shared(entry.scope(), conditional.block()).length > 0) {
-          claims.add(claim(conditional, entry));
+          coefficients.add(coefficientIn(conditional, entry));
           lookups += 1L << entry.scope().length;
         }
       }
-      conflicts.add(write(entry, claims, tolerance));
+      conflicts.add(write(entry, coefficients, tolerance));
     }
     return conflicts;
   }
 
-  Conflict write(WorstConflicts.Entry entry, List<Claim> claims, double tolerance) {
-    Claim high = Collections.max(claims, Comparator.comparingDouble(Claim::value));
-    Claim low = Collections.min(claims, Comparator.comparingDouble(Claim::value));
-    double stillOpen =
-        Collections.max(claims, Comparator.comparingDouble(Claim::least)).least()
-            - Collections.min(claims, Comparator.comparingDouble(Claim::most)).most();
+  Conflict write(
+      WorstConflicts.Entry entry, List<StatedCoefficient> coefficients, double tolerance) {
+    StatedCoefficient high =
+        Collections.max(coefficients, Comparator.comparingDouble(StatedCoefficient::value));
+    StatedCoefficient low =
+        Collections.min(coefficients, Comparator.comparingDouble(StatedCoefficient::value));
+    double gapAfterRounding =
+        Collections.max(coefficients, Comparator.comparingDouble(StatedCoefficient::lower)).lower()
+            - Collections.min(coefficients, Comparator.comparingDouble(StatedCoefficient::upper))
+                .upper();
     boolean withinRounding =
-        claims.stream().anyMatch(claim -> claim.least() < claim.most()) && stillOpen <= tolerance;
+        coefficients.stream().anyMatch(stated -> stated.lower() < stated.upper())
+            && gapAfterRounding <= tolerance;
     Map<String, String> at = new LinkedHashMap<>();
     for (int i = 0; i < entry.scope().length; i++) {
       Variable variable = declared.get(entry.scope()[i]);
@@ -77,7 +84,9 @@ record ConflictWriter(
     }
     at.putAll(setting);
     Optional<String> term =
-        claims.stream().anyMatch(Claim::fromTable) ? Optional.empty() : Optional.of(term(entry));
+        coefficients.stream().anyMatch(StatedCoefficient::fromTable)
+            ? Optional.empty()
+            : Optional.of(term(entry));
     String subject =
         term.isEmpty()
             ? "The log odds ratio at " + Variables.describe(at)
@@ -89,11 +98,11 @@ record ConflictWriter(
             .formatted(
                 subject,
                 Words.number(high.value()),
-                owner(high),
+                blockName(high),
                 Words.number(low.value()),
-                owner(low),
+                blockName(low),
                 Words.number(entry.gap()),
-                entry.structural() ? lacking(claims) : "",
+                entry.structural() ? lacking(coefficients) : "",
                 withinRounding ? ROUNDING_NOTE : "");
     return new Conflict(
         List.copyOf(declared.names(entry.scope())),
@@ -105,14 +114,15 @@ record ConflictWriter(
         description);
   }
 
-  private String lacking(List<Claim> claims) {
-    Claim nearestZero =
-        Collections.min(claims, Comparator.comparingDouble(claim -> Math.abs(claim.value())));
-    return " The conditional of " + owner(nearestZero) + " has no such term.";
+  private String lacking(List<StatedCoefficient> coefficients) {
+    StatedCoefficient nearestZero =
+        Collections.min(
+            coefficients, Comparator.comparingDouble(stated -> Math.abs(stated.value())));
+    return " The conditional of " + blockName(nearestZero) + " has no such term.";
   }
 
-  private String owner(Claim claim) {
-    List<String> names = declared.names(claim.block());
+  private String blockName(StatedCoefficient stated) {
+    List<String> names = declared.names(stated.block());
     return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
   }
 
@@ -139,7 +149,7 @@ record ConflictWriter(
   }
 
   /** The coefficient as a signed sum over the corners between y⁰ and the term's levels. */
-  private Claim claim(Conditional conditional, WorstConflicts.Entry entry) {
+  private StatedCoefficient coefficientIn(Conditional conditional, WorstConflicts.Entry entry) {
     int[] scope = entry.scope();
     int[] levels = compared.levels();
     int[] state = reference.clone();
@@ -163,7 +173,7 @@ record ConflictWriter(
         below += plus ? down : up;
       }
     }
-    return new Claim(
+    return new StatedCoefficient(
         conditional.block(), conditional.isTable(), value, value - below, value + above);
   }
 }

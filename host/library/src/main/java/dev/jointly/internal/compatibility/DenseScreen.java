@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Clears large compatible tables in one pass, with no copy of them.
+ * Proves large tables compatible in one pass, with no copy of them.
  *
  * <p>Let K be the assembled log kernel and L a conditional's log table. They agree when K − L does
  * not change along the conditional's block. A coefficient over k variables is a signed sum of 2^k

@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.PairTest.Difference;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.symbolic.algebra.Identities;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  */
 record EquivalentForms(
     ConditionalSet set,
-    ReferenceCoding anchoring,
+    ReferenceCoding coding,
     SamplePoints samples,
     double tolerance,
     Predicate<List<Difference>> refuted) {
@@ -46,21 +46,21 @@ record EquivalentForms(
     if (byScope.size() > 1 && cancel(left)) {
       return List.of();
     }
-    // A true conflict in elementary terms may stand beside a change of spelling.
-    List<Difference> doubtful = left.stream().filter(this::isInDoubt).toList();
+    // A true conflict in elementary terms may stand beside equivalent forms.
+    List<Difference> doubtful = left.stream().filter(this::isNonElementary).toList();
     if (doubtful.size() < left.size() && cancel(doubtful)) {
-      left.removeIf(this::isInDoubt);
+      left.removeIf(this::isNonElementary);
     }
     return left;
   }
 
-  private boolean isInDoubt(Difference difference) {
-    return !anchoring.isElementary(difference.term().monomial());
+  private boolean isNonElementary(Difference difference) {
+    return !coding.isElementary(difference.term().monomial());
   }
 
   /** Any corner serves for the mixed difference, and at y⁰ a formula may be lost in rounding. */
   private boolean cancel(List<Difference> differences) {
-    return differences.stream().anyMatch(this::isInDoubt)
+    return differences.stream().anyMatch(this::isNonElementary)
         && !refuted.test(differences)
         && Stream.<Supplier<IntToDoubleFunction>>of(
                 () -> samples::centre,
@@ -90,13 +90,13 @@ record EquivalentForms(
     for (Difference difference : differences) {
       IntToDoubleFunction first = within(difference.first(), corner);
       IntToDoubleFunction second = within(difference.second(), corner);
-      // A difference in one variable cancels its anchor, which rounding may have spoilt.
+      // A difference in one variable cancels its f(y⁰), which rounding may have spoilt.
       Expression f =
-          anchoring.unfolded(
+          coding.unfolded(
               difference.term().monomial(),
               v ->
                   Stream.of(difference.first(), difference.second())
-                      .anyMatch(claim -> Arrays.equals(block(claim), new int[] {v})));
+                      .anyMatch(stated -> Arrays.equals(block(stated), new int[] {v})));
       Expression held = Rewrite.substitute(f, first);
       Expression mixed =
           new Sum(
@@ -112,11 +112,11 @@ record EquivalentForms(
     return summands;
   }
 
-  private IntToDoubleFunction within(Claim claim, IntToDoubleFunction corner) {
-    return v -> Tables.indexOf(block(claim), v) >= 0 ? corner.applyAsDouble(v) : Double.NaN;
+  private IntToDoubleFunction within(StatedCoefficient stated, IntToDoubleFunction corner) {
+    return v -> Tables.indexOf(block(stated), v) >= 0 ? corner.applyAsDouble(v) : Double.NaN;
   }
 
-  private int[] block(Claim claim) {
-    return set.conditionals().get(claim.conditional()).block();
+  private int[] block(StatedCoefficient stated) {
+    return set.conditionals().get(stated.conditional()).block();
   }
 }

@@ -1,7 +1,7 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.PairTest.Difference;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.algebra.Atom;
@@ -34,10 +34,10 @@ import java.util.stream.Stream;
  * the equations have a solution at which none of its terms vanishes.
  */
 final class FamilyCheck {
-  /** One conditional's term as it was written, before any anchoring. */
+  /** One conditional's term as it was written, before reference coding. */
   private record Written(int conditional, Monomial monomial, Polynomial coefficient) {}
 
-  private record Equation(SharedTerm term, Claim left, Claim right) {
+  private record Equation(SharedTerm term, StatedCoefficient left, StatedCoefficient right) {
     Polynomial difference() {
       return left.coefficient().plus(right.coefficient().times(-1));
     }
@@ -47,9 +47,9 @@ final class FamilyCheck {
   private final Variables variables;
   private final Given setting;
   private final double tolerance;
-  private final ReferenceCoding anchoring;
+  private final ReferenceCoding coding;
   private final TermWriter writer;
-  private final PairTest test;
+  private final MixedDifferenceTest test;
   private final InnerCoefficients inner;
 
   FamilyCheck(Expanded model, Given setting, double tolerance) {
@@ -58,12 +58,14 @@ final class FamilyCheck {
     this.setting = setting;
     this.tolerance = tolerance;
     inner = new InnerCoefficients(model);
-    // The constraints are the same wherever numbers are anchored, and simplest with no anchors.
+    // The constraints are the same wherever numeric variables are centred, and simplest if none is.
     double[] levels = model.reference();
     Arrays.setAll(levels, v -> variables.get(v).isFinite() ? levels[v] : Double.NaN);
-    anchoring = new ReferenceCoding(variables, levels);
-    writer = new TermWriter(model, anchoring, setting);
-    test = new PairTest(model.set(), anchoring, new SamplePoints(variables, model.reference()));
+    coding = new ReferenceCoding(variables, levels);
+    writer = new TermWriter(model, coding, setting);
+    test =
+        new MixedDifferenceTest(
+            model.set(), coding, new SamplePoints(variables, model.reference()));
   }
 
   /**
@@ -81,19 +83,19 @@ final class FamilyCheck {
 
   private Compatibility run(
       List<Polynomial> logs, Function<Given, SymbolicCheck> check, boolean integrates) {
-    List<SharedTerm> open =
-        SharedTerm.of(model.set(), logs.stream().map(anchoring::of).toList()).stream()
-            .filter(term -> !PairTest.differences(term, this::differ).isEmpty())
+    List<SharedTerm> unequal =
+        SharedTerm.of(model.set(), logs.stream().map(coding::of).toList()).stream()
+            .filter(term -> !MixedDifferenceTest.differences(term, this::differ).isEmpty())
             .toList();
     List<Equation> equations =
-        open.stream().filter(t -> !t.isNumeric()).flatMap(this::equations).toList();
+        unequal.stream().filter(t -> !t.isNumeric()).flatMap(this::equations).toList();
     List<String> constraints = equations.stream().map(this::text).distinct().toList();
-    Set<Monomial> doubtful = doubtful(open);
+    Set<Monomial> dependent = possiblyDependent(unequal);
     Compatibility numbers =
-        new CoefficientMismatches(anchoring, writer, test, tolerance)
-            .judge(
-                open.stream()
-                    .filter(t -> t.isNumeric() && !doubtful.contains(t.monomial()))
+        new CoefficientMismatches(coding, writer, test, tolerance)
+            .verdict(
+                unequal.stream()
+                    .filter(t -> t.isNumeric() && !dependent.contains(t.monomial()))
                     .toList());
     List<Written> written = written(logs);
     Substitutions solved =
@@ -103,8 +105,8 @@ final class FamilyCheck {
             written.stream().map(Written::coefficient).toList(),
             tolerance);
 
-    Map<Monomial, Conflict> found = lacking(open, doubtful);
-    if (doubtful.isEmpty() && solved.isComplete()) {
+    Map<Monomial, Conflict> found = lacking(unequal, dependent);
+    if (dependent.isEmpty() && solved.isComplete()) {
       eliminated(solved, equations, written, found);
     }
     long count = found.size() + numbers.conflictCount();
@@ -123,15 +125,14 @@ final class FamilyCheck {
           constraints,
           reason);
     }
-    List<Polynomial> coefficients =
+    List<Polynomial> required =
         Stream.concat(written.stream().map(Written::coefficient), inner.all().stream()).toList();
-    Compatibility best =
-        new MemberSearch(model, setting, solved, coefficients).best(check, integrates);
+    Compatibility best = new MemberSearch(model, setting, solved, required).best(check, integrates);
     Optional<String> divergence =
         best.verdict() != Verdict.COMPATIBLE
                 && integrates
                 && !model.set().isFinite()
-                && doubtful.isEmpty()
+                && dependent.isEmpty()
                 && SymbolicCheck.uncovered(model.set(), setting).length == 0
             ? new FamilyIntegral(model, solved).diverges()
             : Optional.empty();
@@ -152,7 +153,7 @@ final class FamilyCheck {
       String reason =
           proof == Proof.SAMPLED
               ? "In one member of the family: "
-              : !doubtful.isEmpty() || numbers.proof() == Proof.SAMPLED
+              : !dependent.isEmpty() || numbers.proof() == Proof.SAMPLED
                   ? "The odds ratios agree in some members, and no term has to vanish. "
                   : constraints.isEmpty()
                       ? "The odds ratios agree at all values of the parameters. "
@@ -168,21 +169,21 @@ final class FamilyCheck {
           reason + best.reason());
     }
     String reason =
-        doubtful.isEmpty()
+        dependent.isEmpty()
             ? best.reason()
             : "Whether the conditionals agree on %s cannot be told from the coefficients."
-                .formatted(Words.list(doubtful.stream().map(anchoring::text).toList()));
+                .formatted(Words.list(dependent.stream().map(coding::text).toList()));
     return new Compatibility(
         Verdict.UNDECIDED,
         Optional.empty(),
         proof,
         List.of(),
         0,
-        doubtful.isEmpty() ? constraints : List.of(),
+        dependent.isEmpty() ? constraints : List.of(),
         reason + " Set the parameters with --given to check one member.");
   }
 
-  private boolean differ(Claim a, Claim b) {
+  private boolean differ(StatedCoefficient a, StatedCoefficient b) {
     if (a.isNumber() && b.isNumber()) {
       return a.differs(b, tolerance);
     }
@@ -191,9 +192,9 @@ final class FamilyCheck {
   }
 
   private Stream<Equation> equations(SharedTerm term) {
-    Claim first =
-        term.claims().stream().filter(claim -> !claim.isNumber()).findFirst().orElseThrow();
-    return term.claims().stream()
+    StatedCoefficient first =
+        term.coefficients().stream().filter(stated -> !stated.isNumber()).findFirst().orElseThrow();
+    return term.coefficients().stream()
         .filter(other -> differ(first, other))
         .map(other -> new Equation(term, first, other));
   }
@@ -215,22 +216,23 @@ final class FamilyCheck {
   }
 
   /** The terms that might be made up for by others, so that their equations may not be needed. */
-  private Set<Monomial> doubtful(List<SharedTerm> open) {
-    Set<Monomial> doubtful = new LinkedHashSet<>();
+  private Set<Monomial> possiblyDependent(List<SharedTerm> unequal) {
+    Set<Monomial> dependent = new LinkedHashSet<>();
     for (List<Difference> pair :
-        PairTest.doubtfulPairs(open, t -> !anchoring.isElementary(t.monomial()), this::differ)) {
-      boolean tangled =
+        MixedDifferenceTest.pairsToTest(
+            unequal, t -> !coding.isElementary(t.monomial()), this::differ)) {
+      boolean mixesParameters =
           pair.stream()
               .anyMatch(d ->
                   d.term()
                       .monomial()
                       .mentions(v -> variables.get(v).role() == Variable.Role.PARAMETER));
-      if (tangled
+      if (mixesParameters
           || (!pair.stream().allMatch(d -> d.term().isNumeric()) && !test.areIndependent(pair))) {
-        pair.forEach(d -> doubtful.add(d.term().monomial()));
+        pair.forEach(d -> dependent.add(d.term().monomial()));
       }
     }
-    return doubtful;
+    return dependent;
   }
 
   private List<Written> written(List<Polynomial> logs) {
@@ -244,9 +246,9 @@ final class FamilyCheck {
             .add(new Term(term.monomial().only(ofParameters), term.coefficient(), term.size()));
       }
       for (Map.Entry<Monomial, List<Term>> entry : parts.entrySet()) {
-        Claim claim = new Claim(c, entry.getValue());
-        if (!claim.isNumber()) {
-          written.add(new Written(c, entry.getKey(), claim.coefficient()));
+        StatedCoefficient stated = new StatedCoefficient(c, entry.getValue());
+        if (!stated.isNumber()) {
+          written.add(new Written(c, entry.getKey(), stated.coefficient()));
         }
       }
     }
@@ -254,19 +256,19 @@ final class FamilyCheck {
   }
 
   /** The terms that one conditional lacks, and another can lose only with a coefficient. */
-  private Map<Monomial, Conflict> lacking(List<SharedTerm> open, Set<Monomial> doubtful) {
+  private Map<Monomial, Conflict> lacking(List<SharedTerm> unequal, Set<Monomial> dependent) {
     Map<Monomial, Conflict> found = new LinkedHashMap<>();
-    for (SharedTerm term : open) {
-      Optional<Claim> lacking = term.lacking(model.set());
-      if (lacking.isEmpty() || doubtful.contains(term.monomial())) {
+    for (SharedTerm term : unequal) {
+      Optional<StatedCoefficient> lacking = term.lacking(model.set());
+      if (lacking.isEmpty() || dependent.contains(term.monomial())) {
         continue;
       }
-      for (Claim holder : term.claims()) {
-        Optional<Polynomial> lost = lostWith(holder);
+      for (StatedCoefficient present : term.coefficients()) {
+        Optional<Polynomial> lost = lostWith(present);
         if (lost.isPresent()) {
           String description =
               "%s Compatibility would force %s = 0."
-                  .formatted(writer.lacks(term, holder, lacking.get()), text(lost.get()));
+                  .formatted(writer.lacks(term, present, lacking.get()), text(lost.get()));
           found.put(term.monomial(), writer.vanishing(term.monomial(), description));
           break;
         }
@@ -275,13 +277,13 @@ final class FamilyCheck {
     return found;
   }
 
-  private Optional<Polynomial> lostWith(Claim claim) {
-    if (claim.isNumber()) {
+  private Optional<Polynomial> lostWith(StatedCoefficient stated) {
+    if (stated.isNumber()) {
       return Optional.empty();
     }
-    return claim.parts().size() == 1 && claim.parts().getFirst().isSignificant()
-        ? Optional.of(claim.coefficient())
-        : inner.lostWith(claim);
+    return stated.parts().size() == 1 && stated.parts().getFirst().isSignificant()
+        ? Optional.of(stated.coefficient())
+        : inner.lostWith(stated);
   }
 
   private void eliminated(
@@ -290,32 +292,32 @@ final class FamilyCheck {
       List<Written> written,
       Map<Monomial, Conflict> found) {
     Set<Object> named = new HashSet<>();
-    found.keySet().forEach(monomial -> named.add(outline(monomial)));
+    found.keySet().forEach(monomial -> named.add(signature(monomial)));
     for (int i : solved.vanishing()) {
       Written term = written.get(i);
-      if (named.add(outline(term.monomial()))) {
+      if (named.add(signature(term.monomial()))) {
         String description =
             "%s's conditional has %s, but the constraints together force its coefficient, %s, to be 0."
                 .formatted(
-                    writer.owner(term.conditional()),
-                    anchoring.text(term.monomial()),
+                    writer.blockName(term.conditional()),
+                    coding.text(term.monomial()),
                     text(term.coefficient()));
         found.put(term.monomial(), writer.vanishing(term.monomial(), description));
       }
     }
     for (int i : solved.contradicted()) {
       Monomial term = equations.get(i).term().monomial();
-      if (named.add(outline(term))) {
+      if (named.add(signature(term))) {
         String description =
             "The conditionals agree on %s only if %s, which cannot hold with the other constraints unless a term vanishes."
-                .formatted(anchoring.text(term), text(equations.get(i)));
+                .formatted(coding.text(term), text(equations.get(i)));
         found.put(term, writer.vanishing(term, description));
       }
     }
   }
 
-  /** What a term has in common with its anchored form. */
-  private static Object outline(Monomial term) {
+  /** What a term has in common with its reference-coded form. */
+  private static Object signature(Monomial term) {
     return List.of(
         Arrays.toString(term.variables()), term.only(atom -> !(atom instanceof Atom.Table)));
   }

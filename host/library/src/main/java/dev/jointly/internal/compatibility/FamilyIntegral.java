@@ -21,7 +21,7 @@ record FamilyIntegral(Expanded model, Substitutions solved) {
   /** The ground of the proof, as a clause, if one is found. */
   Optional<String> diverges() {
     return IntStream.range(0, model.terms().size())
-        .mapToObj(this::runawayCount)
+        .mapToObj(this::doublyExponentialGrowth)
         .flatMap(Optional::stream)
         .findFirst()
         .or(this::atAllValues);
@@ -39,7 +39,7 @@ record FamilyIntegral(Expanded model, Substitutions solved) {
    * A Poisson count with the log rate b·x sums out to exp(exp(b·x)). No polynomial in a real x
    * holds that down, whatever the sign of b.
    */
-  private Optional<String> runawayCount(int c) {
+  private Optional<String> doublyExponentialGrowth(int c) {
     Conditional conditional = model.set().conditionals().get(c);
     int n = conditional.block()[0];
     if (conditional.family().filter(family -> family.name().equals("poisson")).isEmpty()

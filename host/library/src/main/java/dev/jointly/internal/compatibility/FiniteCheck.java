@@ -46,43 +46,44 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     int[] preferred = set.reference().over(new int[levels.length], set.variables());
     Optional<SafeLevels> safe = SafeLevels.of(full, levels, preferred);
     if (safe.isEmpty()) {
-      return globally();
+      return byEnumeration();
     }
     int[] uncovered = uncovered(full, declared, setting);
-    Optional<SafeLevels.Leak> leak = safe.get().leak();
-    if (leak.isPresent()) {
-      return uncovered.length == 0 && !canList() ? leaking(leak.get()) : globally();
+    Optional<SafeLevels.SupportMismatch> mismatch = safe.get().supportMismatch();
+    if (mismatch.isPresent()) {
+      return uncovered.length == 0 && !canEnumerate()
+          ? supportConflict(mismatch.get())
+          : byEnumeration();
     }
-    int[] anchor = safe.get().anchor();
-    WorstConflicts ranking =
-        TermComparison.compare(full, levels, anchor, tolerance, safe.get()::allows);
-    if (ranking.total() > 0) {
-      ConflictWriter writer =
-          new ConflictWriter(declared, set.variables(), anchor, settingByName());
-      List<Conflict> conflicts = writer.write(ranking, full, tolerance);
+    int[] base = safe.get().base();
+    WorstConflicts worstConflicts =
+        TermComparison.compare(full, levels, base, tolerance, safe.get()::allows);
+    if (worstConflicts.total() > 0) {
+      ConflictWriter writer = new ConflictWriter(declared, set.variables(), base, settingByName());
+      List<Conflict> conflicts = writer.write(worstConflicts, full, tolerance);
       CheckResult conflicting =
-          CheckResult.of(Verdicts.conflicting(proof, conflicts, ranking.total()));
-      if (uncovered.length == 0 || holdsInEveryStratum(ranking, uncovered)) {
+          CheckResult.of(Verdicts.conflicting(proof, conflicts, worstConflicts.total()));
+      if (uncovered.length == 0 || holdsInEveryStratum(worstConflicts, uncovered)) {
         return conflicting;
       }
-      CheckResult global = globally();
+      CheckResult global = byEnumeration();
       return global.is(Verdict.INCOMPATIBLE) && !partial ? conflicting : global;
     }
-    if (ranking.isBlurred()) {
-      return CheckResult.of(Cancellation.undecided(proof));
+    if (worstConflicts.couldHideGap()) {
+      return CheckResult.of(CancellationCheck.undecided(proof));
     }
     if (!partial && uncovered.length == 0) {
       return CheckResult.one(
-          Verdicts.oneJoint(proof), () -> new OrderedKernel(levels, anchor).factors(all, 0));
+          Verdicts.oneJoint(proof), () -> new OrderedKernel(levels, base).factors(all, 0));
     }
     return !partial && Arrays.stream(uncovered).anyMatch(safe.get()::canMove)
         ? CheckResult.many(
             proof, "The odds ratios agree, but many joints exist: " + unfixed(uncovered) + ".")
-        : globally();
+        : byEnumeration();
   }
 
   /** Whether Theorem 1 applies as it stands: full, positive conditionals of every variable. */
-  boolean isPlain() {
+  boolean isFullAndPositive() {
     return set.conditionals().stream().noneMatch(c -> c.hasZero() || c.marginalOver().length > 0)
         && uncovered(set.conditionals(), declared, setting).length == 0;
   }
@@ -111,10 +112,10 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     return "no conditional fixes the distribution of " + Words.list(declared.names(variables));
   }
 
-  /** A term that no uncovered variable changes is in dispute wherever a joint puts its mass. */
-  private boolean holdsInEveryStratum(WorstConflicts ranking, int[] uncovered) {
-    List<WorstConflicts.Entry> worst = ranking.worstFirst();
-    return worst.size() == ranking.total()
+  /** A term that no uncovered variable changes is in conflict wherever a joint puts its mass. */
+  private boolean holdsInEveryStratum(WorstConflicts worstConflicts, int[] uncovered) {
+    List<WorstConflicts.Entry> worst = worstConflicts.worstFirst();
+    return worst.size() == worstConflicts.total()
         && set.conditionals().stream().noneMatch(Conditional::hasZero)
         && worst.stream().allMatch(entry -> Tables.shared(entry.scope(), uncovered).length == 0);
   }
@@ -123,12 +124,12 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     return StateSpace.of(set.variables(), set.conditionals());
   }
 
-  private boolean canList() {
+  private boolean canEnumerate() {
     double states = Tables.cells(space().scope(), set.variables().levels());
     return states <= Joints.MAX_STATES && states * set.conditionals().size() <= Joints.MAX_VISITS;
   }
 
-  private CheckResult globally() {
+  private CheckResult byEnumeration() {
     StateSpace space = space();
     int[] covariates =
         Arrays.stream(space.scope()).filter(v -> declared.get(v).covariate()).toArray();
@@ -141,10 +142,10 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       if (covariates.length > 0) {
         return new Strata(this, covariates).atEveryValue();
       }
-      if (outer.length > 0 && !canList()) {
+      if (outer.length > 0 && !canEnumerate()) {
         return new Strata(this, outer).atSomeValue();
       }
-      return listed(space, Tables.without(uncovered, space.scope()));
+      return enumerate(space, Tables.without(uncovered, space.scope()));
     } catch (NoAnswerException pastLimit) {
       return hasNoState()
           ? CheckResult.noState()
@@ -160,7 +161,7 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
    *
    * @param idle variables that nothing mentions, and that may have any distribution
    */
-  private CheckResult listed(StateSpace space, int[] idle) {
+  private CheckResult enumerate(StateSpace space, int[] idle) {
     return switch (Joints.of(space, set.conditionals(), tolerance)) {
       case Joints.None(List<Violation> worst, long count) ->
           count == 0
@@ -195,16 +196,21 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
     }
   }
 
-  private CheckResult leaking(SafeLevels.Leak leak) {
+  private CheckResult supportConflict(SafeLevels.SupportMismatch mismatch) {
     String words =
         "At %s, with the other variables at a level that is always possible, %s has probability 0 but %s does not."
             .formatted(
-                declared.describe(leak.scope(), Variables.point(leak.state())),
-                "the conditional of " + Words.list(declared.names(leak.against().block())),
-                "that of " + Words.list(declared.names(leak.by().block())));
+                declared.describe(mismatch.scope(), Variables.point(mismatch.state())),
+                "the conditional of " + Words.list(declared.names(mismatch.against().block())),
+                "that of " + Words.list(declared.names(mismatch.by().block())));
     Violation fault =
         new Violation(
-            leak.scope(), leak.scope(), leak.state(), Double.POSITIVE_INFINITY, false, words);
+            mismatch.scope(),
+            mismatch.scope(),
+            mismatch.state(),
+            Double.POSITIVE_INFINITY,
+            false,
+            words);
     return CheckResult.failing(
         List.of(conflict(fault)),
         1,

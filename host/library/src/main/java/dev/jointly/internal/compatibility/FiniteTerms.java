@@ -60,13 +60,15 @@ final class FiniteTerms {
     return sum.build();
   }
 
-  /** A conditional's pieces, and those of its anchored terms that have only finite variables. */
+  /**
+   * A conditional's pieces, and those of its reference-coded terms that have only finite variables.
+   */
   static Conditional tabulated(
-      Conditional conditional, Polynomial anchored, Variables variables, double tolerance) {
+      Conditional conditional, Polynomial coded, Variables variables, double tolerance) {
     List<LogKernelTable> pieces = new ArrayList<>(conditional.pieces());
     Map<List<Integer>, LogKernelTable> byScope = new LinkedHashMap<>();
     int[] levels = variables.levels();
-    for (Term term : anchored.terms()) {
+    for (Term term : coded.terms()) {
       int[] scope = term.monomial().variables();
       if (scope.length > 0 && isFinite(term.monomial())) {
         Factor zeros = Tables.zeros(scope, levels);
@@ -82,7 +84,7 @@ final class FiniteTerms {
         // What has cancelled still counts towards the tolerance.
         Objects.requireNonNull(piece.errors())[cell] =
             Tabulator.ROUNDING * term.size()
-                + Cancellation.allowance(
+                + CancellationCheck.allowance(
                     tolerance, term.coefficient(), term.size() - Math.abs(term.coefficient()));
       }
     }

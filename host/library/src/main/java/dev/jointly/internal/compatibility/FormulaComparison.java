@@ -1,6 +1,6 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Tables;
@@ -27,9 +27,9 @@ final class FormulaComparison {
   private final ConditionalSet set;
   private final Given setting;
   private final double tolerance;
-  private final ReferenceCoding anchoring;
-  private final CoefficientMismatches disputes;
-  private final Cancellation cancellation;
+  private final ReferenceCoding coding;
+  private final CoefficientMismatches mismatches;
+  private final CancellationCheck cancellation;
 
   FormulaComparison(Expanded model, Given setting, double tolerance) {
     this.model = model;
@@ -37,32 +37,32 @@ final class FormulaComparison {
     this.setting = setting;
     this.tolerance = tolerance;
     double[] reference = model.reference();
-    anchoring = new ReferenceCoding(set.variables(), reference);
+    coding = new ReferenceCoding(set.variables(), reference);
     SamplePoints samples = new SamplePoints(set.variables(), reference);
-    TermWriter writer = new TermWriter(model, anchoring, setting);
-    disputes =
+    TermWriter writer = new TermWriter(model, coding, setting);
+    mismatches =
         new CoefficientMismatches(
-            anchoring, writer, new PairTest(set, anchoring, samples), tolerance);
-    cancellation = new Cancellation(set, samples, writer, tolerance);
+            coding, writer, new MixedDifferenceTest(set, coding, samples), tolerance);
+    cancellation = new CancellationCheck(set, samples, writer, tolerance);
   }
 
   /** The verdict on the odds ratios, as if every variable were in some block. */
   Compatibility run() {
     if (set.conditionals().stream().anyMatch(c -> !c.pieces().isEmpty())
         && set.conditionals().stream().allMatch(c -> c.deviations().isEmpty())) {
-      List<Polynomial> anchored = model.terms().stream().map(anchoring::of).toList();
-      List<SharedTerm> shared = SharedTerm.of(set, anchored);
-      List<SharedTerm> disputed = disputed(shared);
-      if (standApart(anchored, disputed)) {
+      List<Polynomial> coded = model.terms().stream().map(coding::of).toList();
+      List<SharedTerm> shared = SharedTerm.of(set, coded);
+      List<SharedTerm> mismatched = mismatched(shared);
+      if (areSeparable(coded, mismatched)) {
         List<SharedTerm> numeric =
-            disputed.stream().filter(t -> !FiniteTerms.isFinite(t.monomial())).toList();
-        return confirmed(together(disputes.judge(numeric), tables(anchored)), shared);
+            mismatched.stream().filter(t -> !FiniteTerms.isFinite(t.monomial())).toList();
+        return checkCancellation(combined(mismatches.verdict(numeric), tables(coded)), shared);
       }
     }
     return model
         .wholeLogs()
-        .map(logs -> SharedTerm.of(set, logs.stream().map(anchoring::of).toList()))
-        .map(shared -> confirmed(disputes.judge(disputed(shared)), shared))
+        .map(logs -> SharedTerm.of(set, logs.stream().map(coding::of).toList()))
+        .map(shared -> checkCancellation(mismatches.verdict(mismatched(shared)), shared))
         .orElseGet(FormulaComparison::tooLarge);
   }
 
@@ -73,32 +73,32 @@ final class FormulaComparison {
    */
   boolean agreeOnCovariates(BiPredicate<int[], Monomial> changes) {
     List<SharedTerm> varying =
-        SharedTerm.of(set, model.terms().stream().map(anchoring::of).toList()).stream()
+        SharedTerm.of(set, model.terms().stream().map(coding::of).toList()).stream()
             .filter(term -> term.monomial().mentions(v -> !set.variables().get(v).isFinite()))
             .toList();
     List<SharedTerm> binding = new ArrayList<>();
-    for (SharedTerm term : disputed(varying)) {
-      List<Claim> claims =
-          term.claims().stream()
+    for (SharedTerm term : mismatched(varying)) {
+      List<StatedCoefficient> coefficients =
+          term.coefficients().stream()
               .filter(c ->
                   changes.test(set.conditionals().get(c.conditional()).block(), term.monomial()))
               .toList();
-      if (claims.size() > 1) {
-        binding.add(new SharedTerm(term.monomial(), claims));
+      if (coefficients.size() > 1) {
+        binding.add(new SharedTerm(term.monomial(), coefficients));
       }
     }
-    Compatibility result = disputes.judge(disputed(binding));
+    Compatibility result = mismatches.verdict(mismatched(binding));
     return result.verdict() == Verdict.COMPATIBLE
         && result.proof() != Proof.SAMPLED
         && cancellation
-                .judge(
-                    varying.stream().filter(term -> !term.isDisputed(tolerance)).toList(), result)
+                .verdict(
+                    varying.stream().filter(term -> !term.isMismatched(tolerance)).toList(), result)
                 .verdict()
             == Verdict.COMPATIBLE;
   }
 
-  private Compatibility confirmed(Compatibility result, List<SharedTerm> shared) {
-    return result.verdict() == Verdict.COMPATIBLE ? cancellation.judge(shared, result) : result;
+  private Compatibility checkCancellation(Compatibility result, List<SharedTerm> shared) {
+    return result.verdict() == Verdict.COMPATIBLE ? cancellation.verdict(shared, result) : result;
   }
 
   static Compatibility tooLarge() {
@@ -109,33 +109,33 @@ final class FormulaComparison {
             .formatted(FiniteTerms.MAX_CELLS));
   }
 
-  private List<SharedTerm> disputed(List<SharedTerm> shared) {
-    return shared.stream().filter(t -> t.isDisputed(tolerance)).toList();
+  private List<SharedTerm> mismatched(List<SharedTerm> shared) {
+    return shared.stream().filter(t -> t.isMismatched(tolerance)).toList();
   }
 
   /** Whether the terms over finite variables fit into tables, and no other term can hide one. */
-  private boolean standApart(List<Polynomial> anchored, List<SharedTerm> disputed) {
+  private boolean areSeparable(List<Polynomial> coded, List<SharedTerm> mismatched) {
     int[] levels = set.variables().levels();
-    return disputed.stream()
+    return mismatched.stream()
             .map(SharedTerm::monomial)
             .allMatch(m -> vanishesAtReference(m) || !m.mentions(v -> levels[v] > 1))
-        && anchored.stream()
+        && coded.stream()
             .flatMap(sum -> sum.terms().stream())
             .map(Term::monomial)
             .filter(FiniteTerms::isFinite)
             .allMatch(m ->
-                anchoring.isAnchored(m)
+                coding.isReferenceCoded(m)
                     && Tables.cells(m.variables(), levels) <= FiniteTerms.MAX_CELLS);
   }
 
-  /** A covariate has no y⁰, so two spellings of a function of it may differ by a constant. */
+  /** A covariate has no y⁰, so two forms of a function of it may differ by a constant. */
   private boolean vanishesAtReference(Monomial term) {
-    return anchoring.isAnchored(term)
+    return coding.isReferenceCoded(term)
         && !term.only(atom -> !ReferenceCoding.isElementary(atom))
             .mentions(v -> set.variables().get(v).covariate());
   }
 
-  private Compatibility tables(List<Polynomial> anchored) {
+  private Compatibility tables(List<Polynomial> coded) {
     List<Variable> declared = new ArrayList<>(set.variables().list());
     // The caller deals with variables that are in no block.
     for (int v : SymbolicCheck.uncovered(set, setting)) {
@@ -143,15 +143,15 @@ final class FormulaComparison {
     }
     Variables variables = Variables.of(declared);
     List<Conditional> conditionals = new ArrayList<>();
-    for (int c = 0; c < anchored.size(); c++) {
+    for (int c = 0; c < coded.size(); c++) {
       conditionals.add(
-          FiniteTerms.tabulated(set.conditionals().get(c), anchored.get(c), variables, tolerance));
+          FiniteTerms.tabulated(set.conditionals().get(c), coded.get(c), variables, tolerance));
     }
     ConditionalSet tabulated = new ConditionalSet(variables, conditionals, set.reference());
     return new FiniteCheck(tabulated, variables, setting, tolerance).run();
   }
 
-  private Compatibility together(Compatibility formulas, Compatibility tables) {
+  private Compatibility combined(Compatibility formulas, Compatibility tables) {
     Proof proof =
         formulas.proof() == Proof.SYMBOLIC && set.isFinite() ? tables.proof() : formulas.proof();
     long count = formulas.conflictCount() + tables.conflictCount();

@@ -1,6 +1,6 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Family;
 import dev.jointly.internal.model.Tables;
@@ -33,16 +33,16 @@ record InnerCoefficients(Expanded model) {
         .toList();
   }
 
-  /** The coefficient that a claim can be 0 only by losing, if there is one. */
-  Optional<Polynomial> lostWith(Claim claim) {
-    Polynomial sum = claim.coefficient().significant();
+  /** The coefficient that must vanish for a term's coefficient to be 0, if there is one. */
+  Optional<Polynomial> lostWith(StatedCoefficient coefficient) {
+    Polynomial sum = coefficient.coefficient().significant();
     for (Polynomial inner :
-        sum.terms().size() == 2 ? of(claim.conditional()) : List.<Polynomial>of()) {
+        sum.terms().size() == 2 ? of(coefficient.conditional()) : List.<Polynomial>of()) {
       int[] scope = inner.variables();
       if (scope.length == 1
           && isZeroWithout(inner, scope[0])
           && isZeroWithout(sum, scope[0])
-          && isOneToOne(sum, scope[0], claim.conditional())) {
+          && isOneToOne(sum, scope[0], coefficient.conditional())) {
         return Optional.of(inner);
       }
     }

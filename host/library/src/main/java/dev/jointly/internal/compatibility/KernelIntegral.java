@@ -10,7 +10,7 @@ import java.util.List;
  * @param order the indices of the conditionals, in the order in which the kernel takes their terms
  */
 public record KernelIntegral(int[] order, LogKernel kernel, Propriety integral) {
-  /** The conditionals may spell a term differently, so a proof is sought from each end. */
+  /** The conditionals may write a term in different forms, so a proof is sought from each end. */
   public static KernelIntegral of(Expanded model, int[] integrated) {
     int[] order = LogKernel.order(model.set(), List.of());
     KernelIntegral forward = of(model, order, model.reference(), integrated);

@@ -43,24 +43,24 @@ public record LogKernel(Polynomial terms, List<Factor> tables, double cancelled)
   public static LogKernel of(Expanded model, int[] order, double[] point) {
     List<Conditional> ordered = new ArrayList<>();
     Polynomial.Builder sum = new Polynomial.Builder();
-    // Each variable's turn is the place of the first conditional whose block holds it.
-    int[] turns = new int[point.length];
-    Arrays.fill(turns, order.length);
+    // For each variable, the position of the first conditional whose block holds it.
+    int[] firstBlocks = new int[point.length];
+    Arrays.fill(firstBlocks, order.length);
     double inherited = 0;
     for (int k = 0; k < order.length; k++) {
-      int turn = k;
+      int position = k;
       Conditional conditional = model.set().conditionals().get(order[k]);
       ordered.add(conditional);
       for (int v : conditional.block()) {
-        turns[v] = Math.min(turns[v], k);
+        firstBlocks[v] = Math.min(firstBlocks[v], k);
       }
-      IntToDoubleFunction earlier = v -> turns[v] < turn ? point[v] : Double.NaN;
-      IntToDoubleFunction own = v -> turns[v] <= turn ? point[v] : Double.NaN;
+      IntToDoubleFunction earlier = v -> firstBlocks[v] < position ? point[v] : Double.NaN;
+      IntToDoubleFunction own = v -> firstBlocks[v] <= position ? point[v] : Double.NaN;
       for (Term term : model.terms().get(order[k]).terms()) {
-        if (term.coefficient() != 0 && term.monomial().mentions(v -> turns[v] == turn)) {
+        if (term.coefficient() != 0 && term.monomial().mentions(v -> firstBlocks[v] == position)) {
           add(sum, model.algebra().fix(term, earlier), 1, conditional);
-          inherited += cancelledInLogs(term, v -> turns[v] < turn, point);
-          if (term.monomial().mentions(v -> turns[v] > turn)) {
+          inherited += cancelledInLogs(term, v -> firstBlocks[v] < position, point);
+          if (term.monomial().mentions(v -> firstBlocks[v] > position)) {
             add(sum, model.algebra().fix(term, own), -1, conditional);
           }
         }

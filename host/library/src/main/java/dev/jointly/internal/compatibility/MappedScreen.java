@@ -12,7 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Clears compatible tables of single variables in their files, without taking a log.
+ * Proves memory-mapped tables of single variables compatible in place, without taking a log.
  *
  * <p>The tables of u and v have the same terms in both u and v if they have the same odds ratios of
  * u and v at each value of the rest. One table is compared so with all others. The terms that are

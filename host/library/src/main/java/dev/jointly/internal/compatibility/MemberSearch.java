@@ -52,7 +52,7 @@ record MemberSearch(
     for (int attempt = 0; attempt < tries; attempt++) {
       double[] point = start(attempt, scales, spread);
       if (attempt % 3 == 2) {
-        turnTailsDown(point);
+        makeTailsDecay(point);
       }
       solved.solveFrom(point);
       if (!keepsAllTerms(point)) {
@@ -99,7 +99,7 @@ record MemberSearch(
   }
 
   /** Changes the sign of each parameter that makes a conditional's steepest own term rise. */
-  private void turnTailsDown(double[] point) {
+  private void makeTailsDecay(double[] point) {
     Variables variables = model.variables();
     for (int c = 0; c < model.terms().size(); c++) {
       for (int v : model.set().conditionals().get(c).block()) {
@@ -115,13 +115,13 @@ record MemberSearch(
                               .only(atom -> !SharedTerm.isOfParameters(atom, variables))
                               .variables(),
                           own));
-          turnTailDown(alone, v, range.usualReference() + FAR, point);
+          makeTailDecay(alone, v, range.usualReference() + FAR, point);
         }
       }
     }
   }
 
-  private void turnTailDown(Polynomial terms, int variable, double far, double[] point) {
+  private void makeTailDecay(Polynomial terms, int variable, double far, double[] point) {
     double[] there = point.clone();
     there[variable] = far;
     for (int parameter : Tables.without(terms.variables(), new int[] {variable})) {
@@ -173,9 +173,9 @@ record MemberSearch(
   private double[] start(int attempt, BitSet scales, boolean spread) {
     SplittableRandom random = new SplittableRandom(attempt);
     boolean wide = attempt >= PLAIN_TRIES;
-    double weak = attempt % 6 == 5 ? 1 : 0.2 / model.terms().size();
+    double interactionScale = attempt % 6 == 5 ? 1 : 0.2 / model.terms().size();
     // Fixed coefficients in other units may call for far weaker interactions.
-    weak *= attempt % 4 == 3 ? Math.pow(1e-3, 1 + attempt / 4 % 3) : 1;
+    interactionScale *= attempt % 4 == 3 ? Math.pow(1e-3, 1 + attempt / 4 % 3) : 1;
     double[] point = setting.point().clone();
     for (int v : setting.free()) {
       if (model.variables().get(v).role() == Variable.Role.PARAMETER) {
@@ -188,7 +188,9 @@ record MemberSearch(
                 ? Math.pow(10, random.nextDouble(-1, 1) * (1 + attempt % 3))
                 : spread && random.nextBoolean() ? 0.2 : 1;
         point[v] =
-            (negative ? -1 : 1) * (scales.get(v) ? scale : weak) * random.nextDouble(1, 1.25);
+            (negative ? -1 : 1)
+                * (scales.get(v) ? scale : interactionScale)
+                * random.nextDouble(1, 1.25);
       }
     }
     return point;

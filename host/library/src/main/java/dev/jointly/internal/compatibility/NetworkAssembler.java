@@ -54,8 +54,9 @@ final class NetworkAssembler {
         factors.add(AutoLogistic.unary(graphIndex[v], unary[v]));
       }
       logAtReference += unary[v] * reference[v];
-      double against = (unary[v] + neighboursAtReference[v]) * (1 - 2 * reference[v]);
-      logDensities -= LogSumExp.log1pExp(against);
+      double logOddsAgainstReference =
+          (unary[v] + neighboursAtReference[v]) * (1 - 2 * reference[v]);
+      logDensities -= LogSumExp.log1pExp(logOddsAgainstReference);
     }
     int[] levels = new int[free.length];
     Arrays.fill(levels, 2);

@@ -26,7 +26,7 @@ final class OddsRatioGap {
    * @param value the size of the first conditional's log odds ratio
    * @param size that of everything that cancelled, to which rounding is proportional
    */
-  record Reading(double gap, double value, double size) {}
+  record Comparison(double gap, double value, double size) {}
 
   private final List<int[]> blocks;
   private final List<Expression> formulas;
@@ -61,7 +61,7 @@ final class OddsRatioGap {
   }
 
   /** The odds ratios between a point and a corner. */
-  Reading at(double[] point, IntToDoubleFunction corner) {
+  Comparison at(double[] point, IntToDoubleFunction corner) {
     double[] values = new double[2];
     double[] size = new double[1];
     forEachCorner(
@@ -81,7 +81,7 @@ final class OddsRatioGap {
             }
           }
         });
-    return new Reading(Math.abs(values[0] - values[1]), Math.abs(values[0]), size[0]);
+    return new Comparison(Math.abs(values[0] - values[1]), Math.abs(values[0]), size[0]);
   }
 
   /** The gap without rounding, if both formulas are rational functions. */

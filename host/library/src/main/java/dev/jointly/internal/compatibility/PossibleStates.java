@@ -18,7 +18,7 @@ import java.util.TreeMap;
 
 /**
  * Finds the first state, in lexicographic order, at which no table is zero. It backtracks, and
- * after each choice drops the levels that some table no longer supports.
+ * maintains generalised arc consistency after each choice.
  */
 final class PossibleStates {
   private static final long MAX_CELLS_READ = 1L << 28;
@@ -26,7 +26,7 @@ final class PossibleStates {
   /** A variable's remaining levels, and the tables that constrain it. */
   private static final class Node {
     final List<Factor> tables = new ArrayList<>();
-    BitSet open = new BitSet();
+    BitSet domain = new BitSet();
   }
 
   private record Change(Node node, BitSet before) {}
@@ -36,8 +36,8 @@ final class PossibleStates {
   private final int[] levels;
   private final int[] state;
   private final Map<Integer, Node> nodes = new TreeMap<>();
-  private final Deque<Change> changes = new ArrayDeque<>();
-  private final SequencedSet<Factor> stale = new LinkedHashSet<>();
+  private final Deque<Change> trail = new ArrayDeque<>();
+  private final SequencedSet<Factor> worklist = new LinkedHashSet<>();
   private long cellsRead;
 
   private PossibleStates(int[] levels) {
@@ -58,17 +58,17 @@ final class PossibleStates {
     PossibleStates search = new PossibleStates(levels);
     for (Factor table : tables) {
       if (Tables.hasZero(table)) {
-        search.stale.add(table);
+        search.worklist.add(table);
         for (int v : table.variables()) {
           search.node(v).tables.add(table);
-          search.node(v).open.set(start[v], fixed.fixes(v) ? start[v] + 1 : levels[v]);
+          search.node(v).domain.set(start[v], fixed.fixes(v) ? start[v] + 1 : levels[v]);
         }
       }
     }
     if (!search.solve()) {
       return Optional.empty();
     }
-    search.nodes.forEach((v, node) -> start[v] = node.open.nextSetBit(0));
+    search.nodes.forEach((v, node) -> start[v] = node.domain.nextSetBit(0));
     return Optional.of(start);
   }
 
@@ -99,10 +99,10 @@ final class PossibleStates {
         if (place == order.size()) {
           return true;
         }
-        int level = order.get(place).open.nextSetBit(0);
-        choices.push(new Choice(place, level, changes.size()));
+        int level = order.get(place).domain.nextSetBit(0);
+        choices.push(new Choice(place, level, trail.size()));
         kept.set(level);
-        narrow(order.get(place++), kept);
+        restrict(order.get(place++), kept);
         continue;
       }
       while (kept.isEmpty()) {
@@ -110,30 +110,30 @@ final class PossibleStates {
           return false;
         }
         Choice failed = choices.pop();
-        while (changes.size() > failed.changesBefore()) {
-          Change change = changes.pop();
-          change.node().open = change.before();
+        while (trail.size() > failed.changesBefore()) {
+          Change change = trail.pop();
+          change.node().domain = change.before();
         }
         place = failed.place();
-        kept.or(order.get(place).open);
+        kept.or(order.get(place).domain);
         kept.clear(failed.level());
       }
-      narrow(order.get(place), kept);
+      restrict(order.get(place), kept);
     }
   }
 
-  private void narrow(Node node, BitSet kept) {
-    if (!kept.equals(node.open)) {
-      changes.push(new Change(node, node.open));
-      node.open = kept;
-      stale.addAll(node.tables);
+  private void restrict(Node node, BitSet kept) {
+    if (!kept.equals(node.domain)) {
+      trail.push(new Change(node, node.domain));
+      node.domain = kept;
+      worklist.addAll(node.tables);
     }
   }
 
   private boolean propagate() {
-    while (!stale.isEmpty()) {
-      if (!revise(stale.removeFirst())) {
-        stale.clear();
+    while (!worklist.isEmpty()) {
+      if (!revise(worklist.removeFirst())) {
+        worklist.clear();
         return false;
       }
     }
@@ -147,10 +147,10 @@ final class PossibleStates {
       throw new NoAnswerException(
           "the search for a state with probability above 0 ran past its limit");
     }
-    BitSet[] open = new BitSet[scope.length];
+    BitSet[] domain = new BitSet[scope.length];
     BitSet[] supported = new BitSet[scope.length];
     for (int axis = 0; axis < scope.length; axis++) {
-      open[axis] = node(scope[axis]).open;
+      domain[axis] = node(scope[axis]).domain;
       supported[axis] = new BitSet();
     }
     boolean any = false;
@@ -158,7 +158,7 @@ final class PossibleStates {
       boolean possible = table.logValues()[cell] > Double.NEGATIVE_INFINITY;
       Tables.locate(cell, scope, levels, state);
       for (int axis = 0; possible && axis < scope.length; axis++) {
-        possible = open[axis].get(state[scope[axis]]);
+        possible = domain[axis].get(state[scope[axis]]);
       }
       for (int axis = 0; possible && axis < scope.length; axis++) {
         supported[axis].set(state[scope[axis]]);
@@ -166,7 +166,7 @@ final class PossibleStates {
       any |= possible;
     }
     for (int axis = 0; any && axis < scope.length; axis++) {
-      narrow(node(scope[axis]), supported[axis]);
+      restrict(node(scope[axis]), supported[axis]);
     }
     return any;
   }

@@ -25,38 +25,38 @@ import java.util.function.IntPredicate;
 import java.util.function.ToDoubleFunction;
 
 /**
- * Measures terms from y⁰. In its results a finite variable appears only as the indicator of a level
- * other than y⁰, and a function f of one modelled number stands for f − f(y⁰). A term that does not
- * separate, or that would give too many others, stands for itself.
+ * Reference (corner) coding of terms at y⁰. In its results a finite variable appears only as the
+ * indicator of a level other than y⁰, and a function f of one modelled numeric variable stands for
+ * f − f(y⁰). A term that does not separate, or that would give too many others, stands for itself.
  */
 public final class ReferenceCoding {
-  private static final int MAX_ANCHORS = 10;
+  private static final int MAX_CENTRED_FACTORS = 10;
   private static final int MAX_TERMS = 1 << 16;
 
   private final Variables variables;
   private final double[] reference;
   private final Map<String, Polynomial> tables = new HashMap<>();
 
-  /** A number whose coordinate in {@code reference} is NaN is not anchored. */
+  /** A numeric variable whose coordinate in {@code reference} is NaN is not centred. */
   public ReferenceCoding(Variables variables, double[] reference) {
     this.variables = variables;
     this.reference = reference;
   }
 
-  /** A sum, in anchored terms. */
+  /** A sum, in reference-coded terms. */
   public Polynomial of(Polynomial sum) {
-    Polynomial.Builder anchored = new Polynomial.Builder();
+    Polynomial.Builder coded = new Polynomial.Builder();
     for (Term term : sum.terms()) {
       List<Monomial> factors = factors(term.monomial());
-      boolean anchors = separates(term.monomial()) && anchors(factors) <= MAX_ANCHORS;
+      boolean centres = separates(term.monomial()) && countCentred(factors) <= MAX_CENTRED_FACTORS;
       Function<Monomial, List<Term>> parts =
           factor ->
               factor.atom(0) instanceof Atom.Table table
                   ? indicators(table).terms()
-                  : plus(factor, anchors ? anchor(factor) : 0);
-      multiply(term, factors, parts).forEach(anchored::add);
+                  : plus(factor, centres ? referenceValue(factor) : 0);
+      multiply(term, factors, parts).forEach(coded::add);
     }
-    return anchored.build();
+    return coded.build();
   }
 
   /** A sum with an offset added to each one-variable factor of the terms that separate. */
@@ -64,7 +64,7 @@ public final class ReferenceCoding {
     Polynomial.Builder shifted = new Polynomial.Builder();
     for (Term term : sum.terms()) {
       List<Monomial> factors = factors(term.monomial());
-      boolean shifts = separates(term.monomial()) && factors.size() <= MAX_ANCHORS;
+      boolean shifts = separates(term.monomial()) && factors.size() <= MAX_CENTRED_FACTORS;
       multiply(term, factors, factor -> plus(factor, shifts ? offset.applyAsDouble(factor) : 0))
           .forEach(shifted::add);
     }
@@ -98,13 +98,13 @@ public final class ReferenceCoding {
   /**
    * Whether a term of a result is a product of one-variable functions that are measured from y⁰.
    */
-  boolean isAnchored(Monomial term) {
+  boolean isReferenceCoded(Monomial term) {
     for (int i = 0; i < term.size(); i++) {
       if (term.atom(i) instanceof Atom.Table table && level(table) < 0) {
         return false;
       }
     }
-    return separates(term) && anchors(factors(term)) <= MAX_ANCHORS;
+    return separates(term) && countCentred(factors(term)) <= MAX_CENTRED_FACTORS;
   }
 
   /**
@@ -112,7 +112,7 @@ public final class ReferenceCoding {
    * variables. Distinct terms of that kind are linearly independent.
    */
   boolean isElementary(Monomial term) {
-    return term.only(atom -> isElementary(atom)).size() == term.size() && isAnchored(term);
+    return term.only(atom -> isElementary(atom)).size() == term.size() && isReferenceCoded(term);
   }
 
   static boolean isElementary(Atom atom) {
@@ -134,36 +134,36 @@ public final class ReferenceCoding {
 
   /** The function that a term of a result stands for. */
   Expression function(Monomial term) {
-    if (!isAnchored(term)) {
+    if (!isReferenceCoded(term)) {
       return term.expression();
     }
     return Rewrite.product(
         factors(term).stream()
-            .map(f -> Rewrite.sum(List.of(new Constant(-anchor(f)), f.expression())))
+            .map(f -> Rewrite.sum(List.of(new Constant(-referenceValue(f)), f.expression())))
             .toList());
   }
 
   /**
-   * The same, with each anchor as a formula, so that it is rounded as the function is.
+   * The same, with each f(y⁰) as a formula, so that it is rounded as the function is.
    *
-   * @param unanchored the variables whose anchors are left out
+   * @param uncentred the variables whose f(y⁰) is left out
    */
-  Expression unfolded(Monomial term, IntPredicate unanchored) {
-    if (!isAnchored(term)) {
+  Expression unfolded(Monomial term, IntPredicate uncentred) {
+    if (!isReferenceCoded(term)) {
       return term.expression();
     }
     List<Expression> parts = new ArrayList<>();
     for (Monomial factor : factors(term)) {
       Expression f = factor.expression();
       parts.add(
-          anchor(factor) == 0 || factor.mentions(unanchored)
+          referenceValue(factor) == 0 || factor.mentions(uncentred)
               ? f
               : new Sum(List.of(f, Rewrite.substitute(f, v -> reference[v]).negated())));
     }
     return new Product(parts);
   }
 
-  /** A term as a person would write it, without its anchors. */
+  /** A term as a person would write it, without the subtracted f(y⁰). */
   String text(Monomial term) {
     List<Expression> parts = new ArrayList<>();
     for (Monomial factor : factors(term)) {
@@ -220,7 +220,7 @@ public final class ReferenceCoding {
   }
 
   /** A factor's value at y⁰; 0 if it has none there, which is as good for a comparison. */
-  private double anchor(Monomial factor) {
+  private double referenceValue(Monomial factor) {
     Atom first = factor.atom(0);
     if (first instanceof Atom.Table
         || Double.isNaN(reference[first.variable()])
@@ -231,11 +231,11 @@ public final class ReferenceCoding {
     return Math.abs(value) <= Tabulator.LARGEST ? value : 0;
   }
 
-  private int anchors(List<Monomial> factors) {
-    if (factors.size() <= MAX_ANCHORS) {
+  private int countCentred(List<Monomial> factors) {
+    if (factors.size() <= MAX_CENTRED_FACTORS) {
       return 0;
     }
-    return (int) factors.stream().filter(factor -> anchor(factor) != 0).count();
+    return (int) factors.stream().filter(factor -> referenceValue(factor) != 0).count();
   }
 
   private static boolean separates(Monomial term) {

@@ -13,61 +13,61 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * A level for each variable that never makes a possible state impossible, as an empty site on a
- * hard-core lattice. With these as the anchor, every possible state is linked to it through
- * possible states. So Theorem 1 holds for the terms that can occur, provided that the conditionals
- * agree on which those are. Not thread-safe.
+ * A safe symbol for each variable: a level that never makes a possible state impossible, as an
+ * empty site on a hard-core lattice. Every possible state is linked through possible states to the
+ * base state of safe levels. So Theorem 1 holds for the terms that can occur, provided that the
+ * conditionals agree on which those are. Not thread-safe.
  */
 final class SafeLevels {
   /**
    * A conditional that leads to a state that another rules out.
    *
-   * @param scope the variables that are away from the anchor in that state
+   * @param scope the variables that are away from the base state in that state
    */
-  record Leak(int[] scope, int[] state, Conditional by, Conditional against) {}
+  record SupportMismatch(int[] scope, int[] state, Conditional by, Conditional against) {}
 
-  private record Zeros(Factor table, int conditional) {}
+  private record TableWithZeros(Factor table, int conditional) {}
 
   private final List<Conditional> conditionals;
   private final int[] levels;
-  private final int[] anchor;
-  private final List<Zeros> zeros;
+  private final int[] base;
+  private final List<TableWithZeros> zeros;
   private final int[][] zerosOf;
   private final int[] state;
 
   private SafeLevels(
-      List<Conditional> conditionals, int[] levels, int[] anchor, List<Zeros> zeros) {
+      List<Conditional> conditionals, int[] levels, int[] base, List<TableWithZeros> zeros) {
     this.conditionals = conditionals;
     this.levels = levels;
-    this.anchor = anchor;
+    this.base = base;
     this.zeros = zeros;
     int[][] scopes = zeros.stream().map(z -> z.table().variables()).toArray(int[][]::new);
     zerosOf = Incidence.invert(levels.length, scopes);
-    state = anchor.clone();
+    state = base.clone();
   }
 
   /** The safe levels of full conditionals, if each variable has one; the preferred where it can. */
   static Optional<SafeLevels> of(List<Conditional> conditionals, int[] levels, int[] preferred) {
-    List<Zeros> zeros = new ArrayList<>();
+    List<TableWithZeros> zeros = new ArrayList<>();
     BitSet[] unsafe = new BitSet[levels.length];
     for (int j = 0; j < conditionals.size(); j++) {
       for (LogKernelTable piece : conditionals.get(j).pieces()) {
         if (piece.hasZero()) {
-          zeros.add(new Zeros(piece.table(), j));
+          zeros.add(new TableWithZeros(piece.table(), j));
           if (!markUnsafe(piece.table(), levels, unsafe)) {
             return Optional.empty();
           }
         }
       }
     }
-    int[] anchor = preferred.clone();
-    for (int v = 0; v < anchor.length; v++) {
-      if (unsafe[v] != null && unsafe[v].get(anchor[v])) {
-        anchor[v] = unsafe[v].nextClearBit(0);
+    int[] base = preferred.clone();
+    for (int v = 0; v < base.length; v++) {
+      if (unsafe[v] != null && unsafe[v].get(base[v])) {
+        base[v] = unsafe[v].nextClearBit(0);
       }
     }
-    return zeros.stream().allMatch(z -> Double.isFinite(z.table().logValueAt(anchor, levels)))
-        ? Optional.of(new SafeLevels(conditionals, levels, anchor, zeros))
+    return zeros.stream().allMatch(z -> Double.isFinite(z.table().logValueAt(base, levels)))
+        ? Optional.of(new SafeLevels(conditionals, levels, base, zeros))
         : Optional.empty();
   }
 
@@ -97,11 +97,11 @@ final class SafeLevels {
     return true;
   }
 
-  int[] anchor() {
-    return anchor;
+  int[] base() {
+    return base;
   }
 
-  /** Whether the anchor stays possible when it is moved to one cell of a table over a scope. */
+  /** Whether the base state stays possible when it is moved to one cell of a table over a scope. */
   boolean allows(int[] scope, int cell) {
     if (zeros.isEmpty()) {
       return true;
@@ -117,27 +117,27 @@ final class SafeLevels {
     return allowed;
   }
 
-  /** Whether a variable can leave the anchor. */
+  /** Whether a variable can leave the base state. */
   boolean canMove(int variable) {
     return IntStream.range(0, levels[variable])
-        .anyMatch(level -> level != anchor[variable] && allows(new int[] {variable}, level));
+        .anyMatch(level -> level != base[variable] && allows(new int[] {variable}, level));
   }
 
-  /** Looks for a smallest forbidden pattern that a conditional of one of its variables allows. */
-  Optional<Leak> leak() {
+  /** Looks for a minimal forbidden pattern that a conditional of one of its variables allows. */
+  Optional<SupportMismatch> supportMismatch() {
     int[][] blocks = conditionals.stream().map(Conditional::block).toArray(int[][]::new);
     int[][] owners = zeros.isEmpty() ? new int[0][] : Incidence.invert(levels.length, blocks);
-    for (Zeros source : zeros) {
+    for (TableWithZeros source : zeros) {
       int[] scope = source.table().variables();
       double[] logs = source.table().logValues();
       for (int cell = 0; cell < logs.length; cell++) {
         if (logs[cell] == Double.NEGATIVE_INFINITY) {
           Tables.locate(cell, scope, levels, state);
-          Optional<Leak> leak =
-              isSmallestIn(source.table()) ? leak(source, owners) : Optional.empty();
+          Optional<SupportMismatch> mismatch =
+              isMinimalZero(source.table()) ? supportMismatch(source, owners) : Optional.empty();
           reset(scope);
-          if (leak.isPresent()) {
-            return leak;
+          if (mismatch.isPresent()) {
+            return mismatch;
           }
         }
       }
@@ -145,11 +145,11 @@ final class SafeLevels {
     return Optional.empty();
   }
 
-  private Optional<Leak> leak(Zeros source, int[][] owners) {
+  private Optional<SupportMismatch> supportMismatch(TableWithZeros source, int[][] owners) {
     int[] moved =
-        IntStream.of(source.table().variables()).filter(v -> state[v] != anchor[v]).toArray();
+        IntStream.of(source.table().variables()).filter(v -> state[v] != base[v]).toArray();
     int[] forbidding = zerosAt(moved).distinct().toArray();
-    if (!IntStream.of(forbidding).allMatch(z -> isSmallestIn(zeros.get(z).table(), moved))) {
+    if (!IntStream.of(forbidding).allMatch(z -> isMinimalZero(zeros.get(z).table(), moved))) {
       return Optional.empty();
     }
     int[] agreeing = IntStream.of(forbidding).map(z -> zeros.get(z).conditional()).toArray();
@@ -157,21 +157,21 @@ final class SafeLevels {
     return IntStream.of(moved)
         .flatMap(v -> Arrays.stream(owners[v]))
         .filter(j -> Tables.indexOf(agreeing, j) < 0)
-        .mapToObj(j -> new Leak(moved, state.clone(), conditionals.get(j), against))
+        .mapToObj(j -> new SupportMismatch(moved, state.clone(), conditionals.get(j), against))
         .findFirst();
   }
 
-  private boolean isSmallestIn(Factor table) {
-    return isSmallestIn(table, table.variables());
+  private boolean isMinimalZero(Factor table) {
+    return isMinimalZero(table, table.variables());
   }
 
-  /** Whether the table is positive once any one of some variables returns to the anchor. */
-  private boolean isSmallestIn(Factor table, int[] variables) {
+  /** Whether the table is positive once any one of some variables returns to the base state. */
+  private boolean isMinimalZero(Factor table, int[] variables) {
     for (int v : variables) {
       int level = state[v];
-      state[v] = anchor[v];
+      state[v] = base[v];
       boolean zero =
-          level != anchor[v] && table.logValueAt(state, levels) == Double.NEGATIVE_INFINITY;
+          level != base[v] && table.logValueAt(state, levels) == Double.NEGATIVE_INFINITY;
       state[v] = level;
       if (zero) {
         return false;
@@ -188,7 +188,7 @@ final class SafeLevels {
 
   private void reset(int[] scope) {
     for (int v : scope) {
-      state[v] = anchor[v];
+      state[v] = base[v];
     }
   }
 }

@@ -75,11 +75,11 @@ final class SamplePoints {
     }
     // Few digits, so that a witness can be typed back in.
     double unit = Math.pow(10, 5 - Math.floor(Math.log10(Math.abs(value - centre))));
-    double brief = range.whole() ? Math.rint(value) : Math.rint(value * unit) / unit;
-    return brief >= range.low()
-            && brief <= range.high()
-            && (range.whole() || brief != range.start())
-        ? brief
+    double rounded = range.whole() ? Math.rint(value) : Math.rint(value * unit) / unit;
+    return rounded >= range.low()
+            && rounded <= range.high()
+            && (range.whole() || rounded != range.start())
+        ? rounded
         : centre;
   }
 }

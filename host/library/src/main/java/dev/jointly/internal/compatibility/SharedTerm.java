@@ -21,9 +21,9 @@ import java.util.function.Predicate;
 /**
  * A term that involves the blocks of several conditionals, each of which fixes its coefficient.
  *
- * @param claims one for each of those conditionals, in their order
+ * @param coefficients one for each of those conditionals, in their order
  */
-public record SharedTerm(Monomial monomial, List<Claim> claims) {
+public record SharedTerm(Monomial monomial, List<StatedCoefficient> coefficients) {
   private static final double ROUNDING = 0x1p-48;
 
   /**
@@ -32,7 +32,7 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
    * @param parts its summands, which are numbers or functions of parameters; none if the
    *     conditional's form lacks the term
    */
-  public record Claim(int conditional, List<Term> parts) {
+  public record StatedCoefficient(int conditional, List<Term> parts) {
     /** The coefficient if it is a number, and otherwise the number in its first summand. */
     public double value() {
       return parts.isEmpty() ? 0 : parts.getFirst().coefficient();
@@ -54,19 +54,24 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
     }
 
     /** Whether two numbers differ by more than the tolerance and rounding allow. */
-    boolean differs(Claim other, double tolerance) {
+    boolean differs(StatedCoefficient other, double tolerance) {
       double size = Math.max(size(), other.size());
       return Math.abs(value() - other.value())
-          > Cancellation.allowance(tolerance, value(), size) + ROUNDING * size + Double.MIN_NORMAL;
+          > CancellationCheck.allowance(tolerance, value(), size)
+              + ROUNDING * size
+              + Double.MIN_NORMAL;
     }
 
     /** Whether so much has cancelled in a number that rounding could hide a gap. */
-    boolean isBlurred() {
-      return Cancellation.blurs(ROUNDING * size(), value());
+    boolean couldHideGap() {
+      return CancellationCheck.isTooCoarse(ROUNDING * size(), value());
     }
   }
 
-  /** The shared terms of conditionals whose logs are these anchored sums, as they first arise. */
+  /**
+   * The shared terms of conditionals whose logs are these reference-coded sums, as they first
+   * arise.
+   */
   public static List<SharedTerm> of(ConditionalSet set, List<Polynomial> sums) {
     Variables variables = set.variables();
     int[][] owners = new int[variables.size()][0];
@@ -85,8 +90,8 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
         int place = Arrays.binarySearch(sharing, c);
         if (sharing.length > 1 && place >= 0) {
           shared
-              .computeIfAbsent(monomial, _ -> unclaimed(monomial, sharing))
-              .claims()
+              .computeIfAbsent(monomial, _ -> withoutCoefficients(monomial, sharing))
+              .coefficients()
               .get(place)
               .parts()
               .add(term.with(term.monomial().only(ofParameters)));
@@ -105,12 +110,12 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
     return true;
   }
 
-  private static SharedTerm unclaimed(Monomial monomial, int[] sharing) {
-    List<Claim> claims = new ArrayList<>(sharing.length);
+  private static SharedTerm withoutCoefficients(Monomial monomial, int[] sharing) {
+    List<StatedCoefficient> coefficients = new ArrayList<>(sharing.length);
     for (int conditional : sharing) {
-      claims.add(new Claim(conditional, new ArrayList<>(1)));
+      coefficients.add(new StatedCoefficient(conditional, new ArrayList<>(1)));
     }
-    return new SharedTerm(monomial, claims);
+    return new SharedTerm(monomial, coefficients);
   }
 
   private static int[] sharing(Monomial monomial, int[][] owners) {
@@ -124,12 +129,12 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
     return all;
   }
 
-  Claim highest() {
-    return Collections.max(claims, Comparator.comparingDouble(Claim::value));
+  StatedCoefficient highest() {
+    return Collections.max(coefficients, Comparator.comparingDouble(StatedCoefficient::value));
   }
 
-  Claim lowest() {
-    return Collections.min(claims, Comparator.comparingDouble(Claim::value));
+  StatedCoefficient lowest() {
+    return Collections.min(coefficients, Comparator.comparingDouble(StatedCoefficient::value));
   }
 
   double gap() {
@@ -138,17 +143,17 @@ public record SharedTerm(Monomial monomial, List<Claim> claims) {
 
   /** Whether every coefficient is a number. */
   boolean isNumeric() {
-    return claims.stream().allMatch(Claim::isNumber);
+    return coefficients.stream().allMatch(StatedCoefficient::isNumber);
   }
 
   /** Whether the coefficients, which must be numbers, disagree. */
-  boolean isDisputed(double tolerance) {
+  boolean isMismatched(double tolerance) {
     return highest().differs(lowest(), tolerance);
   }
 
   /** A formula that lacks the term. A table's numbers could always be otherwise. */
-  Optional<Claim> lacking(ConditionalSet set) {
-    return claims.stream()
+  Optional<StatedCoefficient> lacking(ConditionalSet set) {
+    return coefficients.stream()
         .filter(c -> c.parts().isEmpty() && !set.conditionals().get(c.conditional()).isTable())
         .findFirst();
   }

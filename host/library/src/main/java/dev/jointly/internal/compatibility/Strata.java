@@ -31,7 +31,7 @@ record Strata(FiniteCheck check, int[] scope) {
 
   /** For covariates: a joint must exist wherever they can occur. */
   CheckResult atEveryValue() {
-    CheckResult weakest = null;
+    CheckResult leastConclusive = null;
     int never = 0;
     for (int stratum = 0; stratum < count(); stratum++) {
       FiniteCheck within = at(stratum);
@@ -39,25 +39,26 @@ record Strata(FiniteCheck check, int[] scope) {
         never++;
         continue;
       }
-      CheckResult finding = within.decide().worded(prefix(within), "");
-      if (finding.is(Verdict.INCOMPATIBLE)) {
-        return finding;
+      CheckResult checkResult = within.decide().withReasonBetween(prefix(within), "");
+      if (checkResult.is(Verdict.INCOMPATIBLE)) {
+        return checkResult;
       }
-      if (weakest == null || weakness(finding) > weakness(weakest)) {
-        weakest = finding;
+      if (leastConclusive == null
+          || inconclusiveness(checkResult) > inconclusiveness(leastConclusive)) {
+        leastConclusive = checkResult;
       }
     }
-    if (weakest == null) {
+    if (leastConclusive == null) {
       return CheckResult.noState();
     }
     String others =
-        weakest.is(Verdict.UNDECIDED)
+        leastConclusive.is(Verdict.UNDECIDED)
             ? ""
             : " Every other value of the covariates has %s joint too%s."
                 .formatted(
-                    weakest.isUnique() ? "one" : "a",
+                    leastConclusive.isUnique() ? "one" : "a",
                     never == 0 ? "" : ", apart from " + never + " that the tables say never occur");
-    return CheckResult.of(weakest.worded("", others).result());
+    return CheckResult.of(leastConclusive.withReasonBetween("", others).result());
   }
 
   /** For variables in no block: a joint may put its mass wherever the conditionals allow one. */
@@ -67,26 +68,28 @@ record Strata(FiniteCheck check, int[] scope) {
     CheckResult found = null;
     for (int stratum = 0; stratum < count(); stratum++) {
       FiniteCheck within = at(stratum);
-      CheckResult finding = within.decide().worded(prefix(within), "");
-      if (finding.is(Verdict.UNDECIDED)) {
-        undecided = finding;
-      } else if (finding.is(Verdict.INCOMPATIBLE)) {
-        failed = failed == null ? finding : failed;
-      } else if (found != null || !finding.isUnique()) {
+      CheckResult checkResult = within.decide().withReasonBetween(prefix(within), "");
+      if (checkResult.is(Verdict.UNDECIDED)) {
+        undecided = checkResult;
+      } else if (checkResult.is(Verdict.INCOMPATIBLE)) {
+        failed = failed == null ? checkResult : failed;
+      } else if (found != null || !checkResult.isUnique()) {
         return CheckResult.many(
-            finding.result().proof(),
+            checkResult.result().proof(),
             "Many joints exist: no conditional fixes the distribution of %s.%s"
                 .formatted(Words.list(check.declared().names(scope)), excluded(failed)));
       } else {
-        found = confined(finding, stratum);
+        found = confined(checkResult, stratum);
       }
     }
     if (undecided != null) {
       return undecided;
     }
     return found != null
-        ? found.worded("", excluded(failed))
-        : Optional.ofNullable(failed).orElseThrow().worded("", " Every other value fails too.");
+        ? found.withReasonBetween("", excluded(failed))
+        : Optional.ofNullable(failed)
+            .orElseThrow()
+            .withReasonBetween("", " Every other value fails too.");
   }
 
   private static String excluded(@Nullable CheckResult failed) {
@@ -94,24 +97,24 @@ record Strata(FiniteCheck check, int[] scope) {
   }
 
   /** The stratum's joint, as one that gives all other strata probability 0. */
-  private CheckResult confined(CheckResult finding, int stratum) {
+  private CheckResult confined(CheckResult checkResult, int stratum) {
     double[] logs = new double[count()];
     Arrays.fill(logs, Double.NEGATIVE_INFINITY);
     logs[stratum] = 0;
     return CheckResult.one(
-        finding.result(),
+        checkResult.result(),
         () -> {
-          List<Factor> factors = new ArrayList<>(finding.kernel().orElseThrow().get());
+          List<Factor> factors = new ArrayList<>(checkResult.kernel().orElseThrow().get());
           factors.add(new Factor(scope, logs));
           return factors;
         });
   }
 
-  private static int weakness(CheckResult finding) {
-    if (finding.is(Verdict.UNDECIDED)) {
+  private static int inconclusiveness(CheckResult checkResult) {
+    if (checkResult.is(Verdict.UNDECIDED)) {
       return 2;
     }
-    return finding.isUnique() ? 0 : 1;
+    return checkResult.isUnique() ? 0 : 1;
   }
 
   private static boolean neverOccurs(FiniteCheck within) {

@@ -81,27 +81,27 @@ public final class SymbolicCheck {
     }
 
     Optional<String> invalid = Validity.require(set, model.algebra(), model.terms());
-    return Verdicts.doubting(ratios(new Zeros(model)), invalid);
+    return Verdicts.doubting(ratios(new ZeroSearch(model)), invalid);
   }
 
-  private Compatibility ratios(Zeros examined) {
+  private Compatibility ratios(ZeroSearch zeroSearch) {
     ConditionalSet set = model.set();
     Expanded full = model.withoutPartials();
-    Optional<Zeros.Found> zeros = examined.found();
+    Optional<ZeroSearch.Found> zeros = zeroSearch.found();
     boolean partial = full.terms().size() < model.terms().size();
     boolean family = model.hasParameters();
     boolean tabulates = set.isFinite() && !family;
     if (tabulates && (partial || zeros.isPresent())) {
-      return tabulated(examined);
+      return tabulated(zeroSearch);
     }
-    if (zeros.isPresent() && !zeros.get().narrows()) {
+    if (zeros.isPresent() && !zeros.get().onlyTruncates()) {
       return withZeros(zeros.get());
     }
     Compatibility ratios =
         family
             ? new FamilyCheck(full, setting, tolerance).run(this::within, integrates)
             : Verdicts.doubting(
-                new FormulaComparison(full, setting, tolerance).run(), examined.doubt());
+                new FormulaComparison(full, setting, tolerance).run(), zeroSearch.doubt());
     int[] uncovered = uncovered(full.set(), setting);
     if (ratios.verdict() == Verdict.INCOMPATIBLE) {
       int[] involved = avoidable(ratios, uncovered);
@@ -112,7 +112,7 @@ public final class SymbolicCheck {
         return ratios;
       }
       if (tabulates) {
-        return tabulated(examined);
+        return tabulated(zeroSearch);
       }
       Compatibility avoided = avoiding(ratios, involved);
       return partial && avoided.verdict() == Verdict.COMPATIBLE
@@ -130,10 +130,10 @@ public final class SymbolicCheck {
     return integrates ? integral(agreed) : agreed;
   }
 
-  private Compatibility tabulated(Zeros zeros) {
+  private Compatibility tabulated(ZeroSearch zeros) {
     return model.set().isTabulated()
         ? new FiniteCheck(model.set(), variables, setting, tolerance).run()
-        : OuterValues.ofCovariates(model, zeros, setting, tolerance);
+        : CheckByValue.ofCovariates(model, zeros, setting, tolerance);
   }
 
   /** The check of the odds ratios of the full conditionals, with more values put in. */
@@ -143,7 +143,7 @@ public final class SymbolicCheck {
   }
 
   private Compatibility avoiding(Compatibility failure, int[] involved) {
-    return OuterValues.ofUncovered(
+    return CheckByValue.ofUncovered(
         model.set(),
         setting,
         involved,
@@ -154,7 +154,7 @@ public final class SymbolicCheck {
         });
   }
 
-  private static Compatibility withZeros(Zeros.Found zeros) {
+  private static Compatibility withZeros(ZeroSearch.Found zeros) {
     return Verdicts.withoutConflicts(
         Verdict.UNDECIDED,
         Compatibility.Proof.SYMBOLIC,
@@ -206,14 +206,15 @@ public final class SymbolicCheck {
       return agreed;
     }
     int[] uncovered = uncovered(model.set(), setting);
-    KernelIntegral judged = KernelIntegral.of(model, model.set().covered());
-    LogKernel kernel = judged.kernel();
+    KernelIntegral kernelIntegral = KernelIntegral.of(model, model.set().covered());
+    LogKernel kernel = kernelIntegral.kernel();
     Propriety integral =
-        judged.integral().verdict() != Propriety.Verdict.PROPER && areIndependentFamilies(model)
+        kernelIntegral.integral().verdict() != Propriety.Verdict.PROPER
+                && areIndependentFamilies(model)
             ? new Propriety(
                 Propriety.Verdict.PROPER,
                 "each conditional is a distribution that depends on no other modelled variable")
-            : judged.integral();
+            : kernelIntegral.integral();
     boolean proved = agreed.proof() != Compatibility.Proof.SAMPLED;
     return switch (integral.verdict()) {
       case PROPER ->

@@ -44,7 +44,7 @@ final class TermComparison {
   private final List<Indexed> conditionals = new ArrayList<>();
   private final Map<Integer, List<Integer>> owners = new HashMap<>();
   private final Map<Integer, List<int[]>> cliquesDone = new HashMap<>();
-  private final WorstConflicts ranking = new WorstConflicts();
+  private final WorstConflicts worstConflicts = new WorstConflicts();
 
   private TermComparison(int[] levels, int[] reference, double tolerance, Support support) {
     this.support = support;
@@ -94,7 +94,7 @@ final class TermComparison {
         }
       }
     }
-    return ranking;
+    return worstConflicts;
   }
 
   private boolean isInsideEarlierClique(int[] scope) {
@@ -125,19 +125,19 @@ final class TermComparison {
     if (involved.size() < 2) {
       return;
     }
-    Spread spread = new Spread(clique);
+    CoefficientRanges ranges = new CoefficientRanges(clique);
     for (int index : involved) {
-      spread.include(conditionals.get(index));
+      ranges.include(conditionals.get(index));
     }
-    spread.report();
+    ranges.report();
   }
 
   /** The range of each term's coefficients within one clique. A cell stands for one term. */
-  private final class Spread {
+  private final class CoefficientRanges {
     final int[] clique;
 
     /** For each cell, a bit for each variable that is away from y⁰: the set S of its term. */
-    final int[] members;
+    final int[] termMasks;
 
     final double[] lowest;
     final double[] highest;
@@ -145,16 +145,16 @@ final class TermComparison {
     double @Nullable [] allowed;
     int blocksOfTables;
 
-    Spread(int[] clique) {
+    CoefficientRanges(int[] clique) {
       this.clique = clique;
       int cells = (int) Tables.cells(clique, levels);
-      members = new int[cells];
+      termMasks = new int[cells];
       int filled = 1;
       for (int axis = clique.length - 1; axis >= 0; axis--) {
         for (int level = levels[clique[axis]] - 1; level >= 0; level--) {
           int bit = level == reference[clique[axis]] ? 0 : 1 << axis;
           for (int i = 0; i < filled; i++) {
-            members[level * filled + i] = members[i] | bit;
+            termMasks[level * filled + i] = termMasks[i] | bit;
           }
         }
         filled *= levels[clique[axis]];
@@ -177,8 +177,8 @@ final class TermComparison {
         coefficients =
             ofFormula(pieces, block, indexed.conditional().form() == Conditional.Form.FORMULA);
       }
-      for (int cell = 0; cell < members.length; cell++) {
-        if ((members[cell] & block) != 0) {
+      for (int cell = 0; cell < termMasks.length; cell++) {
+        if ((termMasks[cell] & block) != 0) {
           lowest[cell] = Math.min(lowest[cell], coefficients[cell]);
           highest[cell] = Math.max(highest[cell], coefficients[cell]);
         }
@@ -190,7 +190,7 @@ final class TermComparison {
           pieces.isEmpty()
               ? Tables.zeros(clique, levels)
               : Tables.restrict(pieces.getFirst().table(), clique, reference, levels);
-      return difference(table, -1).logValues();
+      return mobiusTransform(table, -1).logValues();
     }
 
     /** Sums the pieces' coefficients, and notes the tolerance and the presence of each term. */
@@ -201,7 +201,7 @@ final class TermComparison {
       for (LogKernelTable piece : pieces) {
         int[] scope = Tables.shared(clique, piece.scope());
         LogKernelTable part = piece.restrict(scope, reference, levels);
-        Factor terms = difference(part.table(), -1);
+        Factor terms = mobiusTransform(part.table(), -1);
         Tables.add(sum, 1, terms, scope, reference, levels);
         double[] values = terms.logValues();
         // A term written with the coefficient 0 is still part of the formula.
@@ -210,20 +210,24 @@ final class TermComparison {
         Tables.add(size, 1, terms, scope, reference, levels);
         double[] errors = part.errors();
         if (errors != null) {
-          Tables.add(noise, 1, difference(new Factor(scope, errors), 1), scope, reference, levels);
+          Tables.add(
+              noise, 1, mobiusTransform(new Factor(scope, errors), 1), scope, reference, levels);
         }
       }
-      double[] slack = allowed == null ? new double[members.length] : allowed;
-      allowed = slack;
-      for (int cell = 0; cell < members.length; cell++) {
-        if ((members[cell] & block) != 0) {
+      double[] allowances = allowed == null ? new double[termMasks.length] : allowed;
+      allowed = allowances;
+      for (int cell = 0; cell < termMasks.length; cell++) {
+        if ((termMasks[cell] & block) != 0) {
           double scale = size.logValues()[cell];
           double value = sum.logValues()[cell];
           double error = noise.logValues()[cell];
-          slack[cell] =
-              Math.max(slack[cell], Cancellation.allowance(tolerance, value, scale) + error);
-          if (written && Integer.bitCount(members[cell]) > 1 && Cancellation.blurs(error, value)) {
-            ranking.blur();
+          allowances[cell] =
+              Math.max(
+                  allowances[cell], CancellationCheck.allowance(tolerance, value, scale) + error);
+          if (written
+              && Integer.bitCount(termMasks[cell]) > 1
+              && CancellationCheck.isTooCoarse(error, value)) {
+            worstConflicts.noteCoarseRounding();
           }
           lacking[cell] |= scale == 0;
         }
@@ -257,33 +261,33 @@ final class TermComparison {
 
     void report() {
       int[] overlaps = null;
-      for (int cell = 0; cell < members.length; cell++) {
+      for (int cell = 0; cell < termMasks.length; cell++) {
         double gap = highest[cell] - lowest[cell];
         if (gap <= (allowed == null ? 0 : allowed[cell])
-            || ((members[cell] & blocksOfTables) != 0 && gap <= tolerance)
-            || (clique.length > 1 && Integer.bitCount(members[cell]) == 1)
+            || ((termMasks[cell] & blocksOfTables) != 0 && gap <= tolerance)
+            || (clique.length > 1 && Integer.bitCount(termMasks[cell]) == 1)
             || !support.allows(clique, cell)) {
           continue;
         }
         overlaps = overlaps == null ? earlierOverlaps() : overlaps;
-        if (!isSubsetOfAny(members[cell], overlaps) && ranking.count(gap, lacking[cell])) {
+        if (!isSubsetOfAny(termMasks[cell], overlaps) && worstConflicts.count(gap, lacking[cell])) {
           keep(cell, gap);
         }
       }
     }
 
     void keep(int cell, double gap) {
-      int size = Integer.bitCount(members[cell]);
+      int size = Integer.bitCount(termMasks[cell]);
       int[] scope = new int[size];
       int[] at = new int[size];
       for (int axis = clique.length - 1, rest = cell; axis >= 0; axis--) {
-        if ((members[cell] >> axis & 1) != 0) {
+        if ((termMasks[cell] >> axis & 1) != 0) {
           scope[--size] = clique[axis];
           at[size] = rest % levels[clique[axis]];
         }
         rest /= levels[clique[axis]];
       }
-      ranking.keep(scope, at, gap, lacking[cell]);
+      worstConflicts.keep(scope, at, gap, lacking[cell]);
     }
 
     /** The parts of this clique whose terms an earlier clique has reported. */
@@ -321,7 +325,7 @@ final class TermComparison {
    * place. With -1 this is the Möbius inversion from values to coefficients; with +1 it carries
    * error bounds through that inversion.
    */
-  private Factor difference(Factor table, double sign) {
+  private Factor mobiusTransform(Factor table, double sign) {
     double[] values = table.logValues();
     int stride = values.length;
     for (int v : table.variables()) {

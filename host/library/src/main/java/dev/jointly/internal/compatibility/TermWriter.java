@@ -1,8 +1,8 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.PairTest.Difference;
-import dev.jointly.internal.compatibility.PairTest.Witness;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Witness;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -23,18 +23,18 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Puts disagreements between formulas into words. */
+/** Describes the conflicts between formulas. */
 final class TermWriter {
   private final ConditionalSet set;
   private final Expanded model;
-  private final ReferenceCoding anchoring;
+  private final ReferenceCoding coding;
   private final Map<String, String> setting;
   private final Map<Integer, Map<Monomial, Double>> variances = new HashMap<>();
 
-  TermWriter(Expanded model, ReferenceCoding anchoring, Given setting) {
+  TermWriter(Expanded model, ReferenceCoding coding, Given setting) {
     this.set = model.set();
     this.model = model;
-    this.anchoring = anchoring;
+    this.coding = coding;
     int[] shown =
         Arrays.stream(setting.fixed())
             .filter(v -> set.variables().get(v).role() != Variable.Role.PARAMETER)
@@ -54,24 +54,24 @@ final class TermWriter {
   }
 
   private Conflict write(SharedTerm term, @Nullable Witness witness) {
-    Claim high = term.highest();
-    Claim low = term.lowest();
-    Optional<Claim> lacking = term.lacking(set);
+    StatedCoefficient high = term.highest();
+    StatedCoefficient low = term.lowest();
+    Optional<StatedCoefficient> lacking = term.lacking(set);
     OptionalDouble z = lacking.isPresent() ? OptionalDouble.empty() : z(term);
-    Claim holder = high.value() >= -low.value() ? high : low;
+    StatedCoefficient present = high.value() >= -low.value() ? high : low;
     String description =
         lacking.isPresent()
-            ? lacks(term, holder, lacking.get())
+            ? lacks(term, present, lacking.get())
                 + " Its coefficient is "
-                + Words.number(holder.value())
+                + Words.number(present.value())
                 + "."
             : "The coefficient of %s is %s in %s's conditional but %s in %s's, a gap of %s%s."
                 .formatted(
-                    anchoring.text(term.monomial()),
+                    coding.text(term.monomial()),
                     Words.number(high.value()),
-                    owner(high),
+                    blockName(high),
                     Words.number(low.value()),
-                    owner(low),
+                    blockName(low),
                     Words.number(term.gap()),
                     z.isPresent() ? " (z = " + Words.number(z.getAsDouble(), 3) + ")" : "");
     Map<String, String> at = witness == null ? levels(term.monomial()) : witness.at();
@@ -83,9 +83,9 @@ final class TermWriter {
     return conflict(term, levels(term), Double.NaN, true, OptionalDouble.empty(), description);
   }
 
-  String lacks(SharedTerm term, Claim holder, Claim lacking) {
+  String lacks(SharedTerm term, StatedCoefficient present, StatedCoefficient lacking) {
     return "%s's conditional has %s, and %s's has no such term."
-        .formatted(owner(holder), anchoring.text(term.monomial()), owner(lacking));
+        .formatted(blockName(present), coding.text(term.monomial()), blockName(lacking));
   }
 
   /** A disagreement of two conditionals that no term can be blamed for. */
@@ -99,8 +99,8 @@ final class TermWriter {
         false,
         "The log odds ratios in %s's conditional and in %s's differ by %s at %s."
             .formatted(
-                owner(pair.first()),
-                owner(pair.second()),
+                blockName(pair.first()),
+                blockName(pair.second()),
                 Words.number(witness.gap()),
                 Variables.describe(witness.at())));
   }
@@ -114,7 +114,7 @@ final class TermWriter {
       String description) {
     return new Conflict(
         List.copyOf(set.variables().names(term.variables())),
-        Optional.of(anchoring.text(term)),
+        Optional.of(coding.text(term)),
         withSetting(at),
         gap,
         structural ? Conflict.Kind.STRUCTURAL : Conflict.Kind.NUMERICAL,
@@ -132,19 +132,19 @@ final class TermWriter {
   private Map<String, String> levels(Monomial term) {
     Map<String, String> levels = new LinkedHashMap<>();
     for (int i = 0; i < term.size(); i++) {
-      if (term.atom(i) instanceof Atom.Table table && anchoring.level(table) >= 0) {
+      if (term.atom(i) instanceof Atom.Table table && coding.level(table) >= 0) {
         Variable variable = set.variables().get(table.variable());
-        levels.put(variable.name(), variable.levelNames().get(anchoring.level(table)));
+        levels.put(variable.name(), variable.levelNames().get(coding.level(table)));
       }
     }
     return levels;
   }
 
-  private String owner(Claim claim) {
-    return owner(claim.conditional());
+  private String blockName(StatedCoefficient stated) {
+    return blockName(stated.conditional());
   }
 
-  String owner(int conditional) {
+  String blockName(int conditional) {
     List<String> names = set.variables().names(set.conditionals().get(conditional).block());
     return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
   }
@@ -158,9 +158,9 @@ final class TermWriter {
         : OptionalDouble.empty();
   }
 
-  private double variance(Claim claim, Monomial term) {
+  private double variance(StatedCoefficient stated, Monomial term) {
     return variances
-        .computeIfAbsent(claim.conditional(), c -> model.variances(c, anchoring::of))
+        .computeIfAbsent(stated.conditional(), c -> model.variances(c, coding::of))
         .getOrDefault(term, 0.0);
   }
 }

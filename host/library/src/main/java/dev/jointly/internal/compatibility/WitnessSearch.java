@@ -26,9 +26,9 @@ import java.util.function.Predicate;
  * where the conditionals put their mass. They can show a conflict, and never prove agreement.
  */
 final class WitnessSearch {
-  private static final int AT_LANDMARKS = 384;
+  private static final int LANDMARK_TRIALS = 384;
   private static final int SWEEPS = 512;
-  private static final int MAX_WALKED = 24;
+  private static final int MAX_SAMPLED_VARIABLES = 24;
   private static final double FURTHEST_COUNT = 1e6;
 
   /** The most searches that go beyond the plain samples, so that large models stay quick. */
@@ -64,15 +64,15 @@ final class WitnessSearch {
     }
     SplittableRandom random = new SplittableRandom(0);
     Expression all = new Sum(terms.stream().map(Monomial::expression).toList());
-    for (int trial = 0; trial < AT_LANDMARKS + 8 * terms.size() && found.isEmpty(); trial++) {
+    for (int trial = 0; trial < LANDMARK_TRIALS + 8 * terms.size() && found.isEmpty(); trial++) {
       samples.move(point, scope, trial % SamplePoints.NEAR);
       Monomial term = terms.get(trial / 4 % terms.size());
       activate(term, point);
-      Expression guide = trial % 4 == 3 && trial < AT_LANDMARKS ? all : term.expression();
-      Landmarks.approach(guide, scope, variables, point, random);
+      Expression formula = trial % 4 == 3 && trial < LANDMARK_TRIALS ? all : term.expression();
+      Landmarks.approach(formula, scope, variables, point, random);
       found = test.apply(point);
     }
-    return found.or(() -> walk(scope, test, random));
+    return found.or(() -> metropolisWithinGibbs(scope, test, random));
   }
 
   /** Whether a test holds at one of the samples that are near y⁰. */
@@ -100,11 +100,11 @@ final class WitnessSearch {
   /**
    * Metropolis within Gibbs, with steps of every scale, on these variables and their neighbours.
    */
-  private <T> Optional<T> walk(
+  private <T> Optional<T> metropolisWithinGibbs(
       int[] scope, Function<double[], Optional<T>> test, SplittableRandom random) {
     Map<Integer, Expression> densities = new LinkedHashMap<>();
     Deque<Integer> waiting = new ArrayDeque<>(Arrays.stream(scope).boxed().toList());
-    while (!waiting.isEmpty() && densities.size() < MAX_WALKED) {
+    while (!waiting.isEmpty() && densities.size() < MAX_SAMPLED_VARIABLES) {
       int v = waiting.removeFirst();
       for (Conditional conditional : set.conditionals()) {
         if (!densities.containsKey(v) && Tables.indexOf(conditional.block(), v) >= 0) {
@@ -137,13 +137,13 @@ final class WitnessSearch {
     }
     double current = density.at(state);
     // Java code may take time in proportion to a count.
-    double reach = range.whole() && density.hasCode() ? FURTHEST_COUNT : Double.MAX_VALUE;
-    int top = Math.getExponent(1 + Math.abs(state[v])) + 4;
-    for (int power = top - 28; power <= top; power += 4) {
+    double upper = range.whole() && density.hasCode() ? FURTHEST_COUNT : Double.MAX_VALUE;
+    int maxExponent = Math.getExponent(1 + Math.abs(state[v])) + 4;
+    for (int power = maxExponent - 28; power <= maxExponent; power += 4) {
       double old = state[v];
       double step = Math.scalb(random.nextGaussian(), power + random.nextInt(4));
       state[v] = old + (range.whole() ? Math.rint(step) : step);
-      boolean inside = state[v] >= range.low() && state[v] <= Math.min(range.high(), reach);
+      boolean inside = state[v] >= range.low() && state[v] <= Math.min(range.high(), upper);
       double proposed = inside ? density.at(state) : Double.NaN;
       if (Double.isFinite(proposed)
           && (Double.isNaN(current) || proposed - current > -random.nextExponential())) {

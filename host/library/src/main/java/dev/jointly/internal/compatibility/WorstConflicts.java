@@ -9,7 +9,7 @@ import java.util.PriorityQueue;
 /** Counts every disagreement and keeps only the worst, so that memory stays bounded. */
 final class WorstConflicts {
   /**
-   * A term in dispute: its variables in ascending order, and the level of each.
+   * A term in conflict: its variables in ascending order, and the level of each.
    *
    * @param found its place in the order of discovery, which breaks ties
    */
@@ -33,7 +33,7 @@ final class WorstConflicts {
 
   private final PriorityQueue<Entry> mildestFirst = new PriorityQueue<>();
   private long count;
-  private boolean blurred;
+  private boolean roundingHidesGap;
 
   /** Counts a disagreement, and says whether it is bad enough to {@link #keep}. */
   boolean count(double gap, boolean structural) {
@@ -50,12 +50,12 @@ final class WorstConflicts {
   }
 
   /** Notes that rounding was too coarse for some term to be compared. */
-  void blur() {
-    blurred = true;
+  void noteCoarseRounding() {
+    roundingHidesGap = true;
   }
 
-  boolean isBlurred() {
-    return blurred;
+  boolean couldHideGap() {
+    return roundingHidesGap;
   }
 
   long total() {

@@ -4,7 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.ReferenceCoding;
 import dev.jointly.internal.compatibility.SharedTerm;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.symbolic.algebra.Atom;
@@ -35,9 +35,9 @@ record Linearisation(Expanded model, Centre centre) {
     Map<Monomial, Polynomial> replacements = new HashMap<>();
     for (SharedTerm term : SharedTerm.of(model.set(), logs)) {
       List<Conditional> lacking =
-          term.claims().stream()
-              .filter(claim -> claim.parts().isEmpty())
-              .map(Claim::conditional)
+          term.coefficients().stream()
+              .filter(stated -> stated.parts().isEmpty())
+              .map(StatedCoefficient::conditional)
               .map(model.set().conditionals()::get)
               .toList();
       List<Monomial> factors = ReferenceCoding.factors(term.monomial());

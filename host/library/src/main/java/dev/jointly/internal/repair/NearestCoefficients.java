@@ -5,7 +5,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.LogKernel;
 import dev.jointly.internal.compatibility.SharedTerm;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.compatibility.SymbolicCheck;
 import dev.jointly.internal.io.DataFile;
 import dev.jointly.internal.model.Conditional;
@@ -154,24 +154,25 @@ public final class NearestCoefficients {
   private Term pool(SharedTerm term) {
     // In the other conditionals, an effect modifier can leave some stratum nearly singular.
     if (term.monomial().variables().length > 2
-        && term.claims().stream().anyMatch(claim -> claim.parts().isEmpty())) {
+        && term.coefficients().stream().anyMatch(stated -> stated.parts().isEmpty())) {
       return Term.of(term.monomial(), 0);
     }
-    boolean hasStandardErrors = term.claims().stream().allMatch(claim -> variance(claim, term) > 0);
+    boolean hasStandardErrors =
+        term.coefficients().stream().allMatch(stated -> variance(stated, term) > 0);
     double sum = 0;
     double size = 0;
     double weights = 0;
-    for (Claim claim : term.claims()) {
-      double weight = hasStandardErrors ? 1 / variance(claim, term) : 1;
-      sum += weight * claim.value();
-      size += weight * claim.size();
+    for (StatedCoefficient stated : term.coefficients()) {
+      double weight = hasStandardErrors ? 1 / variance(stated, term) : 1;
+      sum += weight * stated.value();
+      size += weight * stated.size();
       weights += weight;
     }
     return new Term(term.monomial(), sum / weights, size / weights);
   }
 
-  private double variance(Claim claim, SharedTerm term) {
-    return variances.get(claim.conditional()).getOrDefault(term.monomial(), 0.0);
+  private double variance(StatedCoefficient stated, SharedTerm term) {
+    return variances.get(stated.conditional()).getOrDefault(term.monomial(), 0.0);
   }
 
   /**
@@ -205,13 +206,13 @@ public final class NearestCoefficients {
     Map<Monomial, Double> after = new HashMap<>();
     centre.centred(kernel).terms().forEach(term -> after.put(term.monomial(), term.coefficient()));
     for (SharedTerm term : shared) {
-      for (Claim claim : term.claims()) {
-        if (variance(claim, term) > 0) {
+      for (StatedCoefficient stated : term.coefficients()) {
+        if (variance(stated, term) > 0) {
           writer.cost(
               "standard_errors_moved",
-              String.join(", ", variables.names(block(claim.conditional()))),
-              Math.abs(after.getOrDefault(term.monomial(), 0.0) - claim.value())
-                  / Math.sqrt(variance(claim, term)));
+              String.join(", ", variables.names(block(stated.conditional()))),
+              Math.abs(after.getOrDefault(term.monomial(), 0.0) - stated.value())
+                  / Math.sqrt(variance(stated, term)));
         }
       }
     }

@@ -107,7 +107,7 @@ class AgreementTest {
   }
 
   @Test
-  void equalSpellingsAreProvedEqual() {
+  void equivalentFormsAreProvedEqual() {
     for (int seed = 0; seed < SEEDS; seed++) {
       String[] both = respelled(new Random(seed));
       Model model =
@@ -266,14 +266,14 @@ class AgreementTest {
 
   @ParameterizedTest
   @CsvSource({"s + t - s*t", "1 - (1 - s)^n"})
-  void aChanceOfAtLeastOneEventIsADistribution(String p) {
+  void aNoisyOrIsADistribution(String p) {
     ModelBuilder<Model> builder = Model.builder().binary("d").covariate("n", Range.COUNT);
     builder.covariate("s", Range.interval(0, 1)).covariate("t", Range.interval(0, 1));
     assertThat(builder.of("d").p(p).build().check().verdict()).isEqualTo(Verdict.COMPATIBLE);
   }
 
   @Test
-  void anOrderDoesNotExcuseTailsThatAreInDoubt() {
+  void anOrderDoesNotExcuseAnUndecidedIntegral() {
     Model flat =
         Model.builder().real("x").of("x").logDensity("log(1 - tanh(50) + exp(-x^2))").build();
     try (Jointly jointly = Jointly.open(Settings.defaults())) {
@@ -329,7 +329,7 @@ class AgreementTest {
   }
 
   @Test
-  void aLambdaOverNumbersNeedsTrustWhichNoConflictYieldsTo() {
+  void aNumericLambdaNeedsAnAssumptionThatNeverOverridesAConflict() {
     JointOptions trusting = JointOptions.defaults().withAssumeCompatible(true);
     assertThat(lambda(0).check().verdict()).isEqualTo(Verdict.UNDECIDED);
     assertThat(lambda(0).check(trusting).verdict()).isEqualTo(Verdict.COMPATIBLE);

@@ -66,7 +66,7 @@ class CheckTest {
           tanh(b*t)                  | a*tanh(t)               | COMPATIBLE   | SYMBOLIC
           tanh(b + t)                | a*tanh(t)               | INCOMPATIBLE | SYMBOLIC
           """)
-  void comparesFunctionsNotSpellings(String ofA, String ofB, Verdict verdict, Proof proof) {
+  void comparesFunctionsWhateverTheirForm(String ofA, String ofB, Verdict verdict, Proof proof) {
     Compatibility result = pair(ofA, ofB).check();
     assertThat(result.verdict()).isEqualTo(verdict);
     assertThat(result.proof()).isEqualTo(proof);
@@ -86,7 +86,7 @@ class CheckTest {
   }
 
   @Test
-  void aConflictBetweenSpellingsHasAWitness() {
+  void aConflictBetweenDifferentFormsHasAWitness() {
     Conflict conflict = pair("b*abs(t)", "a*t").check().conflicts().getFirst();
     assertThat(Double.parseDouble(conflict.at().getOrDefault("t", ""))).isNegative();
   }
@@ -111,7 +111,7 @@ class CheckTest {
   }
 
   @Test
-  void aConflictIsRefusedWithTheWayOn() {
+  void aConflictIsRefusedWithItsRemedy() {
     assertThatThrownBy(
             () -> assemble(pair("b", "2*a"), List.of(), Map.of("t", "0", "site", "north")))
         .isInstanceOf(NoJointException.class)

@@ -88,7 +88,7 @@ class RandomModelsTest {
   }
 
   @RepeatedTest(60)
-  void everyDisputedTermIsReportedOnceWithItsGap() {
+  void everyMismatchedTermIsReportedOnceWithItsGap() {
     List<int[]> blocks = new ArrayList<>();
     List<ToDoubleFunction<int[]>> kernels = new ArrayList<>();
     ModelBuilder<Model> builder = declare(levels);

@@ -66,14 +66,14 @@ class SymbolicCheckTest {
           x*tanh(y/1000)             | x*y/1000                        | INCOMPATIBLE | SYMBOLIC
           tanh(x*y)                  | tanh(1.001*x*y)                 | INCOMPATIBLE | SAMPLED
           """)
-  void comparesFunctionsNotSpellings(String ofX, String ofY, Verdict verdict, Proof proof) {
+  void comparesFunctionsWhateverTheirForm(String ofX, String ofY, Verdict verdict, Proof proof) {
     Compatibility result = ratios(pair(ofX, ofY));
     assertThat(result.verdict()).isEqualTo(verdict);
     assertThat(result.proof()).isEqualTo(proof);
   }
 
   @Test
-  void aSpellingIsNotBlamedForAnotherTermsConflict() {
+  void anEquivalentFormIsNotBlamedForAnotherTermsConflict() {
     assertThat(ratios(pair("x*tanh(y) + x*y", "-2*x/(1 + exp(2*y)) + 2*x*y")).conflicts())
         .extracting(conflict -> conflict.term().orElseThrow())
         .containsExactly("x*y");
@@ -289,7 +289,7 @@ class SymbolicCheckTest {
   }
 
   @Test
-  void theIntegralIsJudgedFromWhicheverSpellingAllowsIt() {
+  void theIntegralIsDecidedFromWhicheverFormAllowsIt() {
     Model model =
         Model.builder()
             .binary("d")

@@ -25,17 +25,18 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Checks a model at one value after another of variables that are in no block. */
-final class OuterValues {
+final class CheckByValue {
   private static final int MAX_COUNT = 256;
   private static final int COVARIATE_SAMPLES = 64;
 
-  private OuterValues() {}
+  private CheckByValue() {}
 
   /**
    * The check of finite variables at values of their numeric covariates. One value speaks for all
    * if the chain rule applies, or if the covariates only multiply the joint by a positive function.
    */
-  static Compatibility ofCovariates(Expanded model, Zeros zeros, Given setting, double tolerance) {
+  static Compatibility ofCovariates(
+      Expanded model, ZeroSearch zeros, Given setting, double tolerance) {
     ConditionalSet set = model.set();
     Variables variables = set.variables();
     int[] numeric =
@@ -46,7 +47,7 @@ final class OuterValues {
     SplittableRandom random = new SplittableRandom(0);
     double[] moved = new double[variables.size()];
     List<BadInputException> undefined = new ArrayList<>();
-    Compatibility weakest = null;
+    Compatibility leastConclusive = null;
     for (int i = 0; i < 2 * COVARIATE_SAMPLES; i++) {
       samples.move(
           moved, numeric, i % 2 == 0 ? SamplePoints.NEAR - 1 + i / 2 : i % SamplePoints.NEAR);
@@ -70,14 +71,14 @@ final class OuterValues {
       if (result.verdict() == Verdict.UNDECIDED) {
         return result;
       }
-      boolean weaker = weakest == null || !result.unique().orElse(false);
-      if (weakest == null && isTypical(check, model, zeros, setting)) {
+      boolean weaker = leastConclusive == null || !result.unique().orElse(false);
+      if (leastConclusive == null && holdsAtAllValues(check, model, zeros, setting)) {
         return Verdicts.withReason(
             result, result.reason() + " That holds at all values of the covariates.");
       }
-      weakest = weaker ? result : weakest;
+      leastConclusive = weaker ? result : leastConclusive;
     }
-    if (weakest == null) {
+    if (leastConclusive == null) {
       throw undefined.getFirst();
     }
     String doubt =
@@ -90,11 +91,12 @@ final class OuterValues {
               .formatted(undefined.size(), undefined.getFirst().getMessage());
     }
     return Verdicts.doubting(
-        weakest, Optional.of(doubt + ". Set them with --given to check one value"));
+        leastConclusive, Optional.of(doubt + ". Set them with --given to check one value"));
   }
 
   /** Whether the check at one value of the covariates gives the verdict at all of them. */
-  private static boolean isTypical(FiniteCheck check, Expanded model, Zeros zeros, Given setting) {
+  private static boolean holdsAtAllValues(
+      FiniteCheck check, Expanded model, ZeroSearch zeros, Given setting) {
     ConditionalSet set = model.set();
     if (set.conditionals().size() == 1
         || set.conditionals().stream().anyMatch(c -> c.marginalOver().length > 0)) {
@@ -166,7 +168,7 @@ final class OuterValues {
     int count = finite.length > 0 && cells <= MAX_COUNT ? (int) cells : 0;
     boolean refuted = count > 0 && !dependsOnCovariates(failure, variables, setting);
     int[] state = new int[variables.size()];
-    List<Compatibility> working = new ArrayList<>();
+    List<Compatibility> compatible = new ArrayList<>();
     String where = "";
     for (int stratum = 0; stratum < count; stratum++) {
       Tables.locate(stratum, finite, variables.levels(), state);
@@ -174,21 +176,21 @@ final class OuterValues {
       Arrays.stream(finite).forEach(v -> point[v] = state[v]);
       Compatibility within = check.apply(new Given(point));
       if (within.verdict() == Verdict.COMPATIBLE) {
-        working.add(within);
+        compatible.add(within);
         where = variables.describe(finite, point);
       } else {
         refuted &= within.verdict() == failure.verdict();
       }
     }
-    if (!working.isEmpty()) {
-      Compatibility last = working.getLast();
+    if (!compatible.isEmpty()) {
+      Compatibility last = compatible.getLast();
       Optional<Compatibility> unproved =
-          working.stream().filter(w -> w.proof() == Proof.SAMPLED).findFirst();
+          compatible.stream().filter(w -> w.proof() == Proof.SAMPLED).findFirst();
 
       String reason =
           "The conditionals have a joint at %s, but not at every value of %s. A joint exists that gives the values that fail probability 0."
               .formatted(where, Words.list(variables.names(finite)));
-      boolean unique = refuted && working.size() == 1 && last.unique().orElse(false);
+      boolean unique = refuted && compatible.size() == 1 && last.unique().orElse(false);
       return new Compatibility(
           Verdict.COMPATIBLE,
           Optional.of(unique),

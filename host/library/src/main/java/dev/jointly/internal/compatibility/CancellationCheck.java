@@ -1,8 +1,8 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.PairTest.Difference;
-import dev.jointly.internal.compatibility.PairTest.Witness;
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
+import dev.jointly.internal.compatibility.MixedDifferenceTest.Witness;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.algebra.Atom;
@@ -23,13 +23,14 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 
 /**
- * Looks for a gap that large coefficients hide. Multiplying out (year − 2020)⁴ gives a constant of
- * 1.7e13, beside which a gap of 1 is within the tolerance. So where the sizes of a pair's terms are
- * far apart, its formulas are also compared as they were written, about their own centres.
+ * Looks for a gap that catastrophic cancellation hides. Multiplying out (year − 2020)⁴ gives a
+ * constant of 1.7e13, beside which a gap of 1 is within the tolerance. So where the sizes of a
+ * pair's terms are far apart, its formulas are also compared as they were written, about their own
+ * centres.
  */
-final class Cancellation {
+final class CancellationCheck {
   /** What cancels by more than this factor no longer counts towards the tolerance. */
-  private static final double MAX_RATIO = 1e3;
+  private static final double MAX_CANCELLATION = 1e3;
 
   /** Rounding that moves a log odds ratio by less than this cannot hide a gap that matters. */
   private static final double NEGLIGIBLE = 1e-6;
@@ -49,9 +50,9 @@ final class Cancellation {
   private final double[] point;
   private final double[] corner;
   private final Map<Integer, Summands> written = new HashMap<>();
-  private boolean blurred;
+  private boolean roundingHidesGap;
 
-  Cancellation(ConditionalSet set, SamplePoints samples, TermWriter writer, double tolerance) {
+  CancellationCheck(ConditionalSet set, SamplePoints samples, TermWriter writer, double tolerance) {
     this.set = set;
     this.variables = set.variables();
     this.samples = samples;
@@ -64,11 +65,11 @@ final class Cancellation {
 
   /** The tolerance on a coefficient, from its value and its size before cancellation. */
   static double allowance(double tolerance, double value, double size) {
-    return tolerance * Math.min(size, MAX_RATIO * (1 + Math.abs(value)));
+    return tolerance * Math.min(size, MAX_CANCELLATION * (1 + Math.abs(value)));
   }
 
   /** Whether a bound on a coefficient's rounding is too coarse for it to be compared. */
-  static boolean blurs(double noise, double value) {
+  static boolean isTooCoarse(double noise, double value) {
     return noise > 1e-3 * (1 + Math.abs(value));
   }
 
@@ -82,22 +83,24 @@ final class Cancellation {
   }
 
   /** The verdict on conditionals whose shared terms seem to agree. */
-  Compatibility judge(List<SharedTerm> terms, Compatibility agreed) {
+  Compatibility verdict(List<SharedTerm> terms, Compatibility agreed) {
     List<List<Difference>> pairs =
-        PairTest.doubtfulPairs(terms, Cancellation::canCancel, (_, _) -> true).stream()
-            .filter(Cancellation::isSpread)
+        MixedDifferenceTest.pairsToTest(terms, CancellationCheck::canCancel, (_, _) -> true)
+            .stream()
+            .filter(CancellationCheck::spansScales)
             .toList();
     int trials = Math.clamp(MAX_TRIALS / (pairs.size() + 1), MIN_TRIALS, TRIALS);
-    blurred =
+    roundingHidesGap =
         terms.stream()
-            .anyMatch(
-                term -> !canCancel(term) && term.claims().stream().anyMatch(Claim::isBlurred));
+            .anyMatch(term ->
+                !canCancel(term)
+                    && term.coefficients().stream().anyMatch(StatedCoefficient::couldHideGap));
     List<Conflict> conflicts = new ArrayList<>();
     for (List<Difference> pair : pairs) {
       search(pair, trials).ifPresent(at -> conflicts.add(writer.write(pair.getFirst(), at)));
     }
     return conflicts.isEmpty()
-        ? (blurred ? undecided(agreed.proof()) : agreed)
+        ? (roundingHidesGap ? undecided(agreed.proof()) : agreed)
         : Verdicts.conflicting(Proof.SAMPLED, Verdicts.worstFirst(conflicts), conflicts.size());
   }
 
@@ -109,7 +112,7 @@ final class Cancellation {
           monomial.atom(i) instanceof Atom.Table
               || (monomial.atom(i) instanceof Atom.Coordinate
                   && monomial.exponent(i) == 1
-                  && monomial.size() <= term.claims().size()
+                  && monomial.size() <= term.coefficients().size()
                   && monomial.size() <= 2);
       if (!plain) {
         return true;
@@ -118,24 +121,24 @@ final class Cancellation {
     return false;
   }
 
-  private static boolean isSpread(List<Difference> pair) {
+  private static boolean spansScales(List<Difference> pair) {
     double least = 1;
     double most = 0;
     for (Difference difference : pair) {
-      for (Claim claim : List.of(difference.first(), difference.second())) {
-        for (Term part : claim.parts()) {
+      for (StatedCoefficient stated : List.of(difference.first(), difference.second())) {
+        for (Term part : stated.parts()) {
           least = part.least() > 0 ? Math.min(least, part.least()) : least;
           most = Math.max(most, part.size());
         }
       }
-      if (hasSpreadArgument(difference.term().monomial())) {
+      if (hasArgumentSpanningScales(difference.term().monomial())) {
         return true;
       }
     }
-    return most > MAX_RATIO * least;
+    return most > MAX_CANCELLATION * least;
   }
 
-  private static boolean hasSpreadArgument(Monomial monomial) {
+  private static boolean hasArgumentSpanningScales(Monomial monomial) {
     for (int i = 0; i < monomial.size(); i++) {
       List<Term> inner =
           switch (monomial.atom(i)) {
@@ -146,23 +149,24 @@ final class Cancellation {
       double most = inner.stream().mapToDouble(Term::size).max().orElse(0);
       if (inner.stream()
           .anyMatch(term ->
-              most > MAX_RATIO * Math.min(1, term.least()) || hasSpreadArgument(term.monomial()))) {
+              most > MAX_CANCELLATION * Math.min(1, term.least())
+                  || hasArgumentSpanningScales(term.monomial()))) {
         return true;
       }
     }
     return false;
   }
 
-  private Summands summands(Claim claim) {
+  private Summands summands(StatedCoefficient stated) {
     return written.computeIfAbsent(
-        claim.conditional(), c -> new Summands(set.conditionals().get(c)));
+        stated.conditional(), c -> new Summands(set.conditionals().get(c)));
   }
 
   private Optional<Witness> search(List<Difference> pair, int trials) {
     OddsRatioGap gap =
         new OddsRatioGap(
             summands(pair.getFirst().first()), summands(pair.getFirst().second()), variables);
-    Expression guide = gap.formulas();
+    Expression formulas = gap.formulas();
     int[] scope = gap.scope();
     List<Monomial> levels =
         pair.stream()
@@ -180,7 +184,7 @@ final class Cancellation {
         }
         samples.move(point, scope, (trial + side) % SamplePoints.NEAR);
         WitnessSearch.activate(levels.get(trial % levels.size()), point);
-        Landmarks.approach(guide, scope, variables, point, random);
+        Landmarks.approach(formulas, scope, variables, point, random);
       }
       double size = conflict(gap);
       if (size > 0) {
@@ -192,17 +196,18 @@ final class Cancellation {
 
   /** The gap between the point and a corner if it is a conflict, and otherwise 0. */
   private double conflict(OddsRatioGap gap) {
-    OddsRatioGap.Reading reading = gap.at(point, v -> corner[v]);
-    double allowed = allowance(tolerance, reading.value(), reading.size()) + Double.MIN_NORMAL;
-    double noise = ROUNDING * reading.size();
-    if (reading.gap() > allowed + noise) {
-      return Double.isFinite(reading.gap()) ? reading.gap() : 0;
+    OddsRatioGap.Comparison comparison = gap.at(point, v -> corner[v]);
+    double allowed =
+        allowance(tolerance, comparison.value(), comparison.size()) + Double.MIN_NORMAL;
+    double noise = ROUNDING * comparison.size();
+    if (comparison.gap() > allowed + noise) {
+      return Double.isFinite(comparison.gap()) ? comparison.gap() : 0;
     }
-    double negligible = allowed + NEGLIGIBLE * (1 + reading.value());
+    double negligible = allowed + NEGLIGIBLE * (1 + comparison.value());
     double exact = noise > negligible ? gap.exactly(point, v -> corner[v]).orElse(0) : 0;
     // A number of more than 17 digits was rounded when it was read.
-    boolean certain = exact > negligible + Math.ulp(0.5) * reading.size();
-    blurred |= exact > negligible && !certain;
+    boolean certain = exact > negligible + Math.ulp(0.5) * comparison.size();
+    roundingHidesGap |= exact > negligible && !certain;
     return certain ? exact : 0;
   }
 }

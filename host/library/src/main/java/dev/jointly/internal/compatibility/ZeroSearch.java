@@ -15,13 +15,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Looks for states of probability 0, on which Theorem 1 is silent. */
-final class Zeros {
+final class ZeroSearch {
   /**
    * A conditional that is 0 somewhere.
    *
-   * @param narrows whether every zero only rules out values of one variable, whatever the others
+   * @param onlyTruncates whether every zero only rules out values of one variable, whatever the
+   *     others
    */
-  record Found(Conditional conditional, boolean narrows) {}
+  record Found(Conditional conditional, boolean onlyTruncates) {}
 
   private final Positivity positivity;
   private final WitnessSearch search;
@@ -31,7 +32,7 @@ final class Zeros {
   private boolean fixed = true;
 
   /** Each formula is proved to have no zeros that have probability, or else searched for them. */
-  Zeros(Expanded model) {
+  ZeroSearch(Expanded model) {
     ConditionalSet set = model.set();
     covered = set.covered();
     positivity = new Positivity(model.algebra());
@@ -42,12 +43,12 @@ final class Zeros {
         note(conditional, false);
       }
       for (Term term : model.terms().get(c).terms()) {
-        examine(term, conditional);
+        examineTerm(term, conditional);
       }
     }
   }
 
-  /** A zero that was found, if possible one that does more than narrow a range. */
+  /** A zero that was found, if possible one that does more than truncate a range. */
   Optional<Found> found() {
     return found;
   }
@@ -62,13 +63,13 @@ final class Zeros {
     return fixed;
   }
 
-  private void note(Conditional conditional, boolean narrows) {
-    if (found.map(Found::narrows).orElse(true)) {
-      found = Optional.of(new Found(conditional, narrows));
+  private void note(Conditional conditional, boolean onlyTruncates) {
+    if (found.map(Found::onlyTruncates).orElse(true)) {
+      found = Optional.of(new Found(conditional, onlyTruncates));
     }
   }
 
-  private void examine(Term term, Conditional conditional) {
+  private void examineTerm(Term term, Conditional conditional) {
     Monomial monomial = term.monomial();
     if (isInfinite(term)) {
       fixed &= FiniteTerms.isFinite(monomial);

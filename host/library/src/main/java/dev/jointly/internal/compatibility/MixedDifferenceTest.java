@@ -1,6 +1,6 @@
 package dev.jointly.internal.compatibility;
 
-import dev.jointly.internal.compatibility.SharedTerm.Claim;
+import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.numerics.LeastSquares;
 import dev.jointly.internal.symbolic.algebra.Monomial;
@@ -23,28 +23,28 @@ import java.util.stream.Collectors;
  * Tests the terms on which two conditionals seem to differ, at seeded points. The two agree exactly
  * when the difference of their logs has no mixed difference in their two blocks.
  */
-final class PairTest {
+final class MixedDifferenceTest {
   /** A generous bound on the relative error of evaluating a formula or a lambda. */
   private static final double ROUNDING = 0x1p-44;
 
   /** Far above what rounding leaves of a singular value of 0, in rows of size 1 at most. */
-  private static final double INDEPENDENT = 1e-10;
+  private static final double RANK_TOLERANCE = 1e-10;
 
   /** A term, and the coefficients that the two conditionals give it. */
-  record Difference(SharedTerm term, Claim first, Claim second) {}
+  record Difference(SharedTerm term, StatedCoefficient first, StatedCoefficient second) {}
 
   /** The log odds ratios differ by {@code gap} at these values. */
   record Witness(Map<String, String> at, double gap) {}
 
   private final ConditionalSet set;
-  private final ReferenceCoding anchoring;
+  private final ReferenceCoding coding;
   private final SamplePoints samples;
   private final WitnessSearch search;
   private final Map<Monomial, Expression> functions = new HashMap<>();
 
-  PairTest(ConditionalSet set, ReferenceCoding anchoring, SamplePoints samples) {
+  MixedDifferenceTest(ConditionalSet set, ReferenceCoding coding, SamplePoints samples) {
     this.set = set;
-    this.anchoring = anchoring;
+    this.coding = coding;
     this.samples = samples;
     search = new WitnessSearch(set, samples);
   }
@@ -65,9 +65,12 @@ final class PairTest {
 
   /** y⁰ is the fourth corner, unless a formula has no value there. */
   private double gapAt(double[] point, List<Difference> differences, double tolerance) {
-    double gap = gap(differences, mixed(differences, point, samples::centre), tolerance);
+    double gap = gap(differences, mixedDifferences(differences, point, samples::centre), tolerance);
     return Double.isNaN(gap)
-        ? gap(differences, mixed(differences, point, v -> samples.coordinate(v, 0)), tolerance)
+        ? gap(
+            differences,
+            mixedDifferences(differences, point, v -> samples.coordinate(v, 0)),
+            tolerance)
         : gap;
   }
 
@@ -87,11 +90,11 @@ final class PairTest {
         : Math.abs(gap) > allowed ? Math.abs(gap) : 0;
   }
 
-  /** The differences, all of one pair, that are not proved to be changes of spelling. */
+  /** The differences, all of one pair, that are not proved to be equivalent forms. */
   List<Difference> unproved(List<Difference> differences, double tolerance) {
     Predicate<List<Difference>> refuted =
         some -> search.isNear(scope(some), point -> gapAt(point, some, tolerance) > 0);
-    return new EquivalentForms(set, anchoring, samples, tolerance, refuted).unproved(differences);
+    return new EquivalentForms(set, coding, samples, tolerance, refuted).unproved(differences);
   }
 
   /** Whether no combination of the terms, all of one pair, cancels at every point. */
@@ -103,7 +106,7 @@ final class PairTest {
       samples.move(point, scope, sample);
       int next = (sample + 1) % SamplePoints.NEAR;
       double[][] mixed =
-          mixed(
+          mixedDifferences(
               differences,
               point,
               sample % 2 == 0 ? samples::centre : v -> samples.coordinate(v, next));
@@ -112,13 +115,13 @@ final class PairTest {
         rows.add(Arrays.stream(mixed[0]).map(value -> value / size).toArray());
       }
     }
-    return LeastSquares.hasFullColumnRank(rows.toArray(double[][]::new), INDEPENDENT);
+    return LeastSquares.hasFullColumnRank(rows.toArray(double[][]::new), RANK_TOLERANCE);
   }
 
   /**
    * Each term's mixed difference from a point to a corner, and the size of what cancelled in it.
    */
-  private double[][] mixed(
+  private double[][] mixedDifferences(
       List<Difference> differences, double[] point, IntToDoubleFunction corner) {
     Difference any = differences.getFirst();
     int[] first = set.conditionals().get(any.first().conditional()).block();
@@ -132,8 +135,7 @@ final class PairTest {
         sign -> {
           for (int i = 0; i < differences.size(); i++) {
             Expression function =
-                functions.computeIfAbsent(
-                    differences.get(i).term().monomial(), anchoring::function);
+                functions.computeIfAbsent(differences.get(i).term().monomial(), coding::function);
             mixed[0][i] += sign * function.at(point);
             mixed[1][i] += function.magnitude(point);
           }
@@ -155,8 +157,10 @@ final class PairTest {
   }
 
   /** The terms by each pair of conditionals that differ on them, where some term is in doubt. */
-  static Collection<List<Difference>> doubtfulPairs(
-      List<SharedTerm> terms, Predicate<SharedTerm> inDoubt, BiPredicate<Claim, Claim> differ) {
+  static Collection<List<Difference>> pairsToTest(
+      List<SharedTerm> terms,
+      Predicate<SharedTerm> inDoubt,
+      BiPredicate<StatedCoefficient, StatedCoefficient> differ) {
     Map<List<Integer>, List<Difference>> pairs = new LinkedHashMap<>();
     Map<Boolean, List<SharedTerm>> byDoubt =
         terms.stream().collect(Collectors.partitioningBy(inDoubt));
@@ -175,13 +179,14 @@ final class PairTest {
     return pairs.values();
   }
 
-  static List<Difference> differences(SharedTerm term, BiPredicate<Claim, Claim> differ) {
+  static List<Difference> differences(
+      SharedTerm term, BiPredicate<StatedCoefficient, StatedCoefficient> differ) {
     List<Difference> differences = new ArrayList<>();
-    List<Claim> claims = term.claims();
-    for (int i = 0; i < claims.size(); i++) {
-      for (int j = i + 1; j < claims.size(); j++) {
-        if (differ.test(claims.get(i), claims.get(j))) {
-          differences.add(new Difference(term, claims.get(i), claims.get(j)));
+    List<StatedCoefficient> coefficients = term.coefficients();
+    for (int i = 0; i < coefficients.size(); i++) {
+      for (int j = i + 1; j < coefficients.size(); j++) {
+        if (differ.test(coefficients.get(i), coefficients.get(j))) {
+          differences.add(new Difference(term, coefficients.get(i), coefficients.get(j)));
         }
       }
     }
