@@ -347,6 +347,22 @@ class BatchesTest {
   }
 
   @Test
+  void afterABackendFailsTheNextCountsEachRowOnce() {
+    SplittableRandom random = new SplittableRandom(6);
+    GraphStructure structure = banded(8, 2, 1);
+    double[] logValues = logs(random, structure.entries(), 1, 0);
+    int[][] rows = rows(random, structure.levels(), 2000, 0.7);
+    double[] weights = random.doubles(rows.length).toArray();
+    WatchedEngine engine = engine("auto", 1, Trials.ROOMY);
+    double[][] expected = new double[2][logValues.length];
+    batch(structure, engine).logMasses(logValues, rows, weights, expected[0]);
+    engine.failingProduct = engine.linearProducts.get() * 7 / 4;
+    batch(structure, engine).logMasses(logValues, rows, weights, expected[1]);
+    assertThat(engine.linearProducts).hasValueGreaterThan(engine.failingProduct);
+    assertClose("expected counts", expected[1], expected[0]);
+  }
+
+  @Test
   void aLevelOutOfRangeNamesItsRow() {
     GraphBatch batch = batch(banded(2, 2, 1), engine("scalar", 1, Trials.ROOMY));
     assertThatThrownBy(() -> batch.logMasses(new double[4], new int[][] {{0, 1}, {-1, 2}}))

@@ -10,8 +10,10 @@ import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.RateCache;
 import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Backend;
+import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
@@ -31,6 +33,10 @@ final class WatchedEngine implements ContractionEngine, AutoCloseable {
   final AtomicInteger linearProducts = new AtomicInteger();
   final AtomicInteger logProducts = new AtomicInteger();
   final List<Double> fractions = new ArrayList<>();
+
+  /** The number of the linear product at which the backend fails, if any. */
+  int failingProduct = -1;
+
   int singleSums;
   int mostWorkspaces;
   DoubleConsumer listener = fractions::add;
@@ -43,7 +49,13 @@ final class WatchedEngine implements ContractionEngine, AutoCloseable {
 
   WatchedEngine(String backend, int threads, long maxBytes) {
     Workers workers = new Workers(threads);
-    scheduler = new Scheduler(backend, workers, false);
+    // A device serves only by name, since the automatic choice would first measure it.
+    List<Backend> backends =
+        new Scheduler(backend, workers, false)
+            .backends().stream()
+                .filter(own -> !own.isDevice() || own.name().equals(backend))
+                .toList();
+    scheduler = new Scheduler(backends, RateCache.ofUser(), backend, false);
     engine = new Engine(scheduler, maxBytes, Trials.MAX_SECONDS);
     context = new ExecutionContext(workers, backend, false, maxBytes, Trials.MAX_SECONDS);
   }
@@ -101,7 +113,9 @@ final class WatchedEngine implements ContractionEngine, AutoCloseable {
           } else if (method.getName().equals("product") && arguments[1] == Domain.LOG) {
             logProducts.incrementAndGet();
           } else if (method.getName().equals("product")) {
-            linearProducts.incrementAndGet();
+            if (linearProducts.incrementAndGet() == failingProduct) {
+              throw new BackendException("the test broke it");
+            }
             long size = ((Product) arguments[0]).size(Product.OUT);
             Extent out = workspace.extent((long) arguments[4], size, Domain.LINEAR);
             if (!(out.least() >= Double.MIN_NORMAL && out.greatest() <= Double.MAX_VALUE)) {
