@@ -204,7 +204,7 @@ class LatticeFitTest {
     Sites wide = Sites.of(field(60, 60));
     String message =
         assertThrows(NoAnswerException.class, () -> JOINTLY.fitLattice(wide)).toString();
-    assertTrue(message.contains("--method pseudo"), message);
+    assertTrue(message.contains("use FitMethod.PSEUDO"), message);
     assertEquals(
         0.8, JOINTLY.fitLattice(wide, FitMethod.PSEUDO).parameter("beta2").estimate(), 0.25);
   }

@@ -11,7 +11,7 @@ final class RemedyFlags {
     return failure.message().format(RemedyFlags::flag);
   }
 
-  private static String flag(Remedy remedy) {
+  static String flag(Remedy remedy) {
     return switch (remedy) {
       case RAISE_TIME_LIMIT -> Option.MAX_TIME.flag();
       case RAISE_MEMORY_CAP, LOWER_MEMORY_CAP -> Option.MAX_MEMORY.flag();

@@ -29,7 +29,9 @@ final class Reports {
 
   static void marginals(Arguments arguments, Joint joint, Marginals marginals) {
     if (arguments.has(Option.REPORT)) {
-      start("Marginals", arguments).margins(joint, marginals).write(arguments.path(Option.REPORT));
+      start("Marginals", arguments)
+          .margins(joint, marginals, RemedyFlags::flag)
+          .write(arguments.path(Option.REPORT));
     }
   }
 
@@ -43,7 +45,8 @@ final class Reports {
     try (Jointly quick =
         Jointly.open(
             settings.maxTime().compareTo(QUICK) < 0 ? settings : settings.withMaxTime(QUICK))) {
-      report = report.margins(quick.joint(Model.read(repaired)).withProgress(arguments.progress()));
+      Joint joint = quick.joint(Model.read(repaired)).withProgress(arguments.progress());
+      report = report.margins(joint, joint.marginals(), RemedyFlags::flag);
     } catch (JointlyException e) {
       report =
           report.note(

@@ -154,6 +154,14 @@ class CliTest {
   }
 
   @Test
+  void remediesAreWordedAsFlags() {
+    Result refused = run("logz @field.yaml --max-time 0.000001s");
+    assertThat(refused.err)
+        .contains("; raise --max-time, or fix some variables with --given;")
+        .contains("can also --estimate");
+  }
+
+  @Test
   void backendsAndVerify() {
     JsonNode simd = json(0, "backends --json").at("/backends/1");
     assertThat(simd.get("name").stringValue()).isEqualTo("simd");

@@ -5,12 +5,14 @@ import dev.jointly.LogZ;
 import dev.jointly.Marginals;
 import dev.jointly.Marginals.Marginal;
 import dev.jointly.error.JointlyException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jsoup.nodes.Element;
 
@@ -25,7 +27,7 @@ final class MarginsSection {
 
   private MarginsSection() {}
 
-  static Element of(Joint joint, Marginals marginals) {
+  static Element of(Joint joint, Marginals marginals, Function<Remedy, String> remedyNames) {
     Map<String, Marginal> margins = marginals.byName();
     List<String> names = List.copyOf(margins.keySet());
     Element section = Html.section("Margins").appendChild(summary(marginals.logZ(), names.size()));
@@ -40,7 +42,7 @@ final class MarginsSection {
         Marginal marginal = marginals.of(name);
         Element card = Html.card(name).appendTo(cards);
         if (marginal.levels().isEmpty()) {
-          card.appendChild(curve(joint, name, start));
+          card.appendChild(curve(joint, name, start, remedyNames));
           card.appendElement("figcaption").text(moments(marginal));
         } else {
           card.appendChild(bars(marginal));
@@ -67,13 +69,14 @@ final class MarginsSection {
                     : " Assembled at " + Html.pairs(logZ.assembledAt()) + "."));
   }
 
-  private static Element curve(Joint joint, String name, long start) {
+  private static Element curve(
+      Joint joint, String name, long start, Function<Remedy, String> remedyNames) {
     String why = "the curves before it took more than " + PATIENCE.toSeconds() + " seconds";
     if (System.nanoTime() - start < PATIENCE.toNanos()) {
       try {
         return DensityPlot.of(joint.grid(List.of(name)));
       } catch (JointlyException e) {
-        why = String.valueOf(e.getMessage());
+        why = e.message().format(remedyNames);
       }
     }
     return Html.note("The curve is left out: " + why).addClass("left-out");

@@ -2,11 +2,13 @@ package dev.jointly.report;
 
 import dev.jointly.Joint;
 import dev.jointly.Marginals;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.files.OutputFile;
 import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.repair.Repair;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jsoup.nodes.Element;
 
@@ -55,7 +57,12 @@ public final class Report {
    * variable or a count still takes an integral, which is done now.
    */
   public Report margins(Joint joint, Marginals marginals) {
-    return with(MarginsSection.of(joint, marginals));
+    return margins(joint, marginals, Remedy::setting);
+  }
+
+  /** The same, with other names for the remedies in a note that says why a curve is left out. */
+  public Report margins(Joint joint, Marginals marginals, Function<Remedy, String> remedyNames) {
+    return with(MarginsSection.of(joint, marginals, remedyNames));
   }
 
   /** Adds what a repair changed, and its cost. */

@@ -1,7 +1,9 @@
 package dev.jointly.internal.compatibility;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.model.AutoLogistic;
@@ -99,8 +101,11 @@ public final class Assembler {
     int[] unset = Arrays.stream(values.free()).filter(v -> variables.get(v).covariate()).toArray();
     if (unset.length > 0) {
       throw new BadInputException(
-          "the joint depends on values that are not given; set %s, as in --given %s=VALUE"
-              .formatted(Words.list(variables.names(unset)), variables.get(unset[0]).name()));
+          Message.of(
+              "the joint depends on values that are not given; set %s, as in %s %s=VALUE",
+              Words.list(variables.names(unset)),
+              Message.naming(Remedy.FIX_VARIABLES, "JointOptions.given with"),
+              variables.get(unset[0]).name()));
     }
   }
 

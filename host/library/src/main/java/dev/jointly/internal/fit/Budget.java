@@ -2,6 +2,7 @@ package dev.jointly.internal.fit;
 
 import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
@@ -17,7 +18,7 @@ final class Budget {
   private static final double FIRST_STEP = 10;
 
   private final ContractionEngine engine;
-  private final String advice;
+  private final Message advice;
 
   /** The share of the time that goes on the iterations, and not on the final information. */
   private double climbShare = 0.9;
@@ -26,9 +27,14 @@ final class Budget {
   private double share;
 
   /** The advice says what else to try, past a limit. */
-  Budget(ContractionEngine engine, String advice) {
+  Budget(ContractionEngine engine, Message advice) {
     this.engine = engine.timed();
     this.advice = advice;
+  }
+
+  /** With advice that names no remedy. */
+  Budget(ContractionEngine engine, String advice) {
+    this(engine, Message.plain(advice));
   }
 
   /** The engine, whose clock has started. */
@@ -51,8 +57,11 @@ final class Budget {
       seconds = (gradients + cost) * each;
     } catch (NoAnswerException e) {
       // The engine's own advice is about conditioning, which is no help to a fit.
-      throw new NoAnswerException(
-          String.valueOf(e.getMessage()).replaceFirst("; fix some variables.*", "; " + advice));
+      if (!e.remedies().contains(Remedy.FIX_VARIABLES)) {
+        throw e;
+      }
+      String cause = e.message().toString().split("; fix some variables", 2)[0];
+      throw new NoAnswerException(Message.of("%s; %s", cause, advice));
     }
     if (seconds > engine.maxSeconds()) {
       throw new NoAnswerException(

@@ -1,7 +1,9 @@
 package dev.jointly.internal.fit;
 
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.compiled.LogLinearModel;
 import dev.jointly.internal.engine.run.Sums;
@@ -85,11 +87,12 @@ public final class LatticeFit {
     int width = data.widest();
     if (width > WIDEST) {
       throw new NoAnswerException(
-          "the lattice is %s sites wide, so an exact sum needs 2^%s numbers; use --method pseudo"
-              .formatted(width, width));
+          Message.of(
+              "the lattice is %s sites wide, so an exact sum needs 2^%s numbers; use %s",
+              width, width, Remedy.USE_PSEUDO_LIKELIHOOD));
     }
     int size = names.size();
-    Budget budget = new Budget(engine, "use --method pseudo");
+    Budget budget = new Budget(engine, Message.of("use %s", Remedy.USE_PSEUDO_LIKELIHOOD));
     double[] start = independence();
     Map<String, Fit.Estimate> pseudo = Map.of();
     try {

@@ -1,8 +1,10 @@
 package dev.jointly.internal.fit;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Levels;
@@ -74,8 +76,9 @@ record NetworkData(List<Item> items, Pairwise model, Patterns patterns) {
   private static int[][] allPairs(int count) {
     if ((long) count * (count - 1) / 2 > MAX_EDGES) {
       throw new NoAnswerException(
-          "%s columns have more pairs than the limit of %s; name the edges with --graph"
-              .formatted(count, MAX_EDGES));
+          Message.of(
+              "%s columns have more pairs than the limit of %s; name the edges with %s",
+              count, MAX_EDGES, Remedy.NAME_EDGES));
     }
     return IntStream.range(0, count)
         .boxed()

@@ -1,8 +1,10 @@
 package dev.jointly.internal.fit;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.Message;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
+import dev.jointly.error.Remedy;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.compiled.LogLinearModel;
 import dev.jointly.internal.compiled.LogPartition;
@@ -36,7 +38,8 @@ public final class NetworkFit {
   /** As a preconditioner, the exact information saves about so many gradients. */
   private static final int CHEAP_INFORMATION = 16;
 
-  private static final String EXACT_ADVICE = "use --method pseudo, or a sparse --graph";
+  private static final Message EXACT_ADVICE =
+      Message.of("use %s, or a sparse %s", Remedy.USE_PSEUDO_LIKELIHOOD, Remedy.NAME_EDGES);
 
   private final NetworkData data;
   private final Pairwise model;
@@ -121,8 +124,9 @@ public final class NetworkFit {
     }
     if (model.size() > MAX_EXACT) {
       throw new NoAnswerException(
-          "the network has %s parameters, and an exact fit may have %s; %s"
-              .formatted(model.size(), MAX_EXACT, EXACT_ADVICE));
+          Message.of(
+              "the network has %s parameters, and an exact fit may have %s; %s",
+              model.size(), MAX_EXACT, EXACT_ADVICE));
     }
     Budget budget = new Budget(engine, EXACT_ADVICE);
     Independence independence = new Independence(model, rows, penalty);

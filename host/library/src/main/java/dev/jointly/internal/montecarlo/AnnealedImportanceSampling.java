@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * Annealed importance sampling (AIS; Neal, 2001). Pilot runs choose the base distribution and the
- * temperature schedule, and fresh particles then give the estimate, which is returned only if
- * reverse AIS from the modes agrees with it.
+ * Annealed importance sampling (AIS). Pilot runs choose the base distribution and the temperature
+ * schedule, and fresh particles then give the estimate, which is returned only if reverse AIS from
+ * the modes agrees with it.
  */
 public final class AnnealedImportanceSampling {
   /**
