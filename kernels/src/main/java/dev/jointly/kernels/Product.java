@@ -46,6 +46,11 @@ public record Product(long[] sizes, int[] members) {
     return new Product(sizes, swapped);
   }
 
+  /** Whether all three tables have the same single axis. */
+  public boolean isEntrywise() {
+    return members.length == 1 && members[0] == (LEFT | RIGHT | OUT);
+  }
+
   /** Whether a table has an axis. */
   public boolean has(int table, int axis) {
     return (members[axis] & table) != 0;

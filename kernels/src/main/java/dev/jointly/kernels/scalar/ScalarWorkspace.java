@@ -32,6 +32,12 @@ public class ScalarWorkspace extends NativeWorkspace {
 
   @Override
   public void product(Product shape, Domain domain, long left, long right, long out) {
+    if (domain == Domain.LINEAR && shape.isEntrywise()) {
+      for (long i = 0; i < shape.sizes()[0]; i++) {
+        set(out + i, get(left + i) * get(right + i));
+      }
+      return;
+    }
     Odometer kept = new Odometer(shape, true);
     Odometer summed = new Odometer(shape, false);
     do {

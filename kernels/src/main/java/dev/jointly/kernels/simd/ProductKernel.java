@@ -3,6 +3,8 @@ package dev.jointly.kernels.simd;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Product;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The product kernel: cuts a product into blocks, shares them out, and fills their panels. */
 final class ProductKernel {
@@ -14,32 +16,99 @@ final class ProductKernel {
 
   private ProductKernel() {}
 
+  /**
+   * The latest layouts of small products, by a hash of their shapes: laying one out costs more than
+   * running it. They are immutable, so threads may race to replace them.
+   */
+  private static final @Nullable Schedule[] RECENT = new Schedule[1 << 10];
+
+  /**
+   * How a shape is run.
+   *
+   * @param swapped whether the inputs change places
+   * @param batch how many of the blocks a thread takes at a time
+   */
+  private record Schedule(
+      Product shape, Domain domain, ProductBlock block, boolean swapped, long blocks, long batch) {
+    static @Nullable Schedule of(Product shape, Domain domain) {
+      ProductLanes lanes = new ProductLanes(shape);
+      boolean swapped =
+          ProductLayout.appliesTo(lanes)
+              && isTiled(lanes, domain)
+              && ProductTiles.shouldSwap(lanes);
+      lanes = swapped ? new ProductLanes(shape.swapped()) : lanes;
+      if (!ProductLayout.appliesTo(lanes)) {
+        return null;
+      }
+      ProductBlock block =
+          isTiled(lanes, domain) ? new ProductTiles(lanes) : ProductLayout.of(lanes, domain);
+      return new Schedule(
+          shape,
+          domain,
+          block,
+          swapped,
+          StridedLoop.count(block.outer()),
+          Math.ceilDiv(BATCH, block.vectorProducts()));
+    }
+
+    private static boolean isTiled(ProductLanes lanes, Domain domain) {
+      return domain == Domain.LINEAR && ProductTiles.applyTo(lanes);
+    }
+  }
+
+  private static @Nullable Schedule recall(Product shape, Domain domain) {
+    int hash = 0;
+    for (int axis = 0; axis < shape.sizes().length; axis++) {
+      hash = (hash + 8 * (int) shape.sizes()[axis] + shape.members()[axis]) * 0x9e3779b9;
+    }
+    int slot = hash >>> Integer.numberOfLeadingZeros(RECENT.length - 1);
+    Schedule known = RECENT[slot];
+    if (known == null
+        || known.domain != domain
+        || !Arrays.equals(known.shape.sizes(), shape.sizes())
+        || !Arrays.equals(known.shape.members(), shape.members())) {
+      known = Schedule.of(shape, domain);
+      RECENT[slot] = known;
+    }
+    return known;
+  }
+
   /** Returns false, having done nothing, for a sum that is too deep for the panels. */
   static boolean run(
       StepResources resources, Product shape, Domain domain, long left, long right, long out) {
-    ProductLanes lanes = new ProductLanes(shape);
-    if (!ProductLayout.appliesTo(lanes)) {
+    long terms = shape.terms();
+    Schedule schedule =
+        terms <= MIN_PARALLEL_WORK ? recall(shape, domain) : Schedule.of(shape, domain);
+    if (schedule == null) {
       return false;
     }
-    boolean tiled = domain == Domain.LINEAR && ProductTiles.applyTo(lanes);
-    if (tiled && ProductTiles.shouldSwap(lanes)) {
-      return run(resources, shape.swapped(), domain, /* left= */ right, /* right= */ left, out);
+    long first = schedule.swapped ? right : left;
+    long second = schedule.swapped ? left : right;
+    long batch = schedule.batch;
+    if (schedule.blocks <= batch) {
+      run(
+          resources.memory(),
+          schedule.block,
+          0,
+          schedule.blocks,
+          first,
+          second,
+          out,
+          resources.scratch(0));
+      return true;
     }
-    ProductBlock block = tiled ? new ProductTiles(lanes) : ProductLayout.of(lanes, domain);
-    long blocks = StridedLoop.count(block.outer());
-    long batch = Math.ceilDiv(BATCH, block.vectorProducts());
     resources.run(
-        Math.ceilDiv(blocks, batch),
-        shape.terms() >= (domain == Domain.LOG ? MIN_PARALLEL_WORK / 16 : MIN_PARALLEL_WORK),
+        Math.ceilDiv(schedule.blocks, batch),
+        terms >= (domain == Domain.LOG ? MIN_PARALLEL_WORK / 16 : MIN_PARALLEL_WORK),
         (worker, item) -> {
-          long end = Math.min(blocks, (item + 1) * batch);
+          long end = Math.min(schedule.blocks, (item + 1) * batch);
           run(
               resources.memory(),
-              block,
+              schedule.block,
               item * batch,
               end,
-              left,
-              right,
+              first,
+              second,
               out,
               resources.scratch(worker));
         });

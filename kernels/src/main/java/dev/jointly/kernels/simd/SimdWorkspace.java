@@ -24,7 +24,7 @@ final class SimdWorkspace extends ScalarWorkspace {
   /**
    * Also keeps small leaves off the vector exp, which they would call too seldom to compile soon.
    */
-  private static final int MIN_ENTRIES = 129;
+  private static final int MIN_ENTRIES = 65;
 
   /** Entry-wise kernels go to threads in chunks of this many entries. */
   private static final long CHUNK = 1 << 14;
@@ -165,6 +165,9 @@ final class SimdWorkspace extends ScalarWorkspace {
   public Extent extent(long table, long count, Domain domain) {
     long whole = takeScalarAllowance(count) ? 0 : count & -MIN_TERMS;
     Extent tail = super.extent(table + whole, count - whole, domain);
+    if (whole == 0) {
+      return tail;
+    }
     Extent[] found = new Extent[resources.threads()];
     Arrays.fill(found, tail);
     resources.run(
@@ -187,9 +190,13 @@ final class SimdWorkspace extends ScalarWorkspace {
   }
 
   private void inChunks(long table, long count, Chunk kernel) {
+    if (count <= CHUNK) {
+      kernel.run(bytes(table), bytes(table + count));
+      return;
+    }
     resources.run(
         Math.ceilDiv(count, CHUNK),
-        count > CHUNK,
+        true,
         (_, chunk) -> {
           long at = bytes(table + chunk * CHUNK);
           kernel.run(at, Math.min(at + bytes(CHUNK), bytes(table + count)));

@@ -190,6 +190,9 @@ public final class GraphStructure {
    * The structure of some of the factors, which a component holds with its variables renumbered.
    */
   GraphStructure of(FactorGraph component, int[] factors) {
+    if (factors.length == scopes.length && component.levels().length == levels.length) {
+      return this;
+    }
     Map<Integer, Integer> numbers = new HashMap<>();
     int[] own = new int[factors.length];
     int[][] ownScopes = new int[factors.length][];

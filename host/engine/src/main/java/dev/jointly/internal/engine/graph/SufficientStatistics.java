@@ -17,7 +17,12 @@ public final class SufficientStatistics {
   private final int[] rows;
   private final double[] values;
 
-  private SufficientStatistics(int entries, int[] starts, int[] rows, double[] values) {
+  /** Whether X is the identity, whose products are plain copies. */
+  private final boolean identity;
+
+  private SufficientStatistics(
+      int entries, int[] starts, int[] rows, double[] values, boolean identity) {
+    this.identity = identity;
     this.entries = entries;
     this.starts = starts;
     this.rows = rows;
@@ -35,7 +40,7 @@ public final class SufficientStatistics {
     Arrays.setAll(indices, i -> i);
     double[] ones = new double[entries];
     Arrays.fill(ones, 1);
-    return new SufficientStatistics(entries, indices, indices, ones);
+    return new SufficientStatistics(entries, indices, indices, ones, true);
   }
 
   /** How many rows there are. */
@@ -69,6 +74,12 @@ public final class SufficientStatistics {
 
   /** Adds Xθ to some log values. */
   public void addLogValues(double[] theta, double[] logValues) {
+    if (identity) {
+      for (int i = 0; i < entries; i++) {
+        logValues[i] += theta[i];
+      }
+      return;
+    }
     for (int parameter = 0, i = 0; parameter < parameters(); parameter++) {
       for (int end = starts[parameter + 1]; i < end; i++) {
         logValues[rows[i]] += values[i] * theta[parameter];
@@ -78,6 +89,9 @@ public final class SufficientStatistics {
 
   /** X′ times the entries' marginals: the mean of each statistic. */
   public double[] means(double[] marginals) {
+    if (identity) {
+      return Arrays.copyOf(marginals, entries);
+    }
     double[] means = new double[parameters()];
     for (int parameter = 0, i = 0; parameter < means.length; parameter++) {
       double sum = 0;
@@ -142,7 +156,7 @@ public final class SufficientStatistics {
       for (int parameter = 0; parameter < parameters; parameter++) {
         starts[parameter + 1] += starts[parameter];
       }
-      return new SufficientStatistics(entries, starts, rows, sums);
+      return new SufficientStatistics(entries, starts, rows, sums, false);
     }
   }
 }

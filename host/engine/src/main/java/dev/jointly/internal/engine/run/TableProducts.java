@@ -23,6 +23,11 @@ final class TableProducts {
 
   private static final double FLOOR = -349;
 
+  /**
+   * A table of logs with no more entries than this is likely to be a leaf, and cheap to convert.
+   */
+  private static final int MAX_LEAF = 4096;
+
   private final Workspace workspace;
 
   /** The relative error of the products since {@link #takeRounding} was last called. */
@@ -97,8 +102,10 @@ final class TableProducts {
     // A fresh leaf only needs its exp taken, and then the bounds usually show that all is well.
     ScaledTable small = left.size <= right.size ? left : right;
     ScaledTable large = small == left ? right : left;
-    if (large.domain == Domain.LINEAR && small.range() < LIMIT) {
-      small.centre();
+    boolean largeIsLeaf = large.domain == Domain.LOG && large.size <= MAX_LEAF;
+    ScaledTable first = largeIsLeaf ? large : small;
+    if ((largeIsLeaf ? small : large).domain == Domain.LINEAR && first.range() < LIMIT) {
+      first.centre();
       if (fits(left, right, growth)) {
         return;
       }

@@ -36,6 +36,11 @@ final class Combination {
     if (whole == null || !plan.goal().factors()) {
       return new double[0];
     }
+    if (possible
+        && parts.size() == 1
+        && whole.equals(plan.reduction().pieces().getFirst().graph().declared())) {
+      return parts.getFirst().gradient();
+    }
     double[] gradient = new double[whole.entries()];
     for (int f : plan.reduction().constants()) {
       gradient[whole.offset(whole.tables()[f])] += possible ? 1 : 0;
