@@ -48,11 +48,18 @@ public final class FamilyFit {
   /** An sd below this share of its column's range may be all rounding, in sufficient statistics. */
   private static final double SMALL_SPREAD = 1e-6;
 
+  /** The rounding error that is borne in each row's log density, whatever the accuracy. */
+  private static final double ROW_ERROR = 1e-6;
+
   private final ConditionalSet set;
   private final Variables variables;
   private final FreeParameters parameters;
   private final FamilyRows rows;
   private final Budget budget;
+
+  /** The error allowed in the log-likelihood. */
+  private final double allowedError;
+
   private final FamilyCoordinates coordinates;
   private final FamilyLikelihood likelihood;
   private final FamilyStarts starts;
@@ -90,6 +97,7 @@ public final class FamilyFit {
       throw new BadInputException("the constraints leave no parameter to fit");
     }
     rows = new FamilyRows(set, table);
+    allowedError = rows.count() * Math.max(ROW_ERROR, 4 * accuracy);
     budget = new Budget(engine, "fit fewer parameters, or covariates with fewer values");
     Integration settings =
         new Integration(
@@ -126,6 +134,12 @@ public final class FamilyFit {
     Optimum optimum =
         (start.isEmpty() ? fromIndependence() : Optional.<Optimum>empty())
             .orElseGet(() -> fromPseudoLikelihood(given));
+    double error = optimum.axes.error();
+    if (error > allowedError + 1e-12 * Math.abs(optimum.top.value())) {
+      throw new NoAnswerException(
+          "rounding leaves an error of about %s in the log-likelihood, since its terms are large and cancel; drop a column that the others nearly determine"
+              .formatted(Words.number(error, 2)));
+    }
     optimum.notConcave.map(FitResult::severalMaxima).ifPresent(notes::add);
     int sample = rows.count() > 1 ? rows.count() : rows.known();
     if (sample != rows.count()) {
@@ -157,7 +171,7 @@ public final class FamilyFit {
     }
     try {
       return Whitening.at(likelihood, starts.independence())
-          .filter(Whitening::isFullRank)
+          .filter(first -> first.conditioning() != Whitening.Conditioning.SINGULAR)
           .map(first -> bestMaximum(first.approach()))
           .filter(found ->
               starts.smallSpread(coordinates.point(found.coordinates()), SMALL_SPREAD).isEmpty());

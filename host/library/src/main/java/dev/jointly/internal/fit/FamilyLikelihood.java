@@ -14,10 +14,11 @@ import dev.jointly.internal.compiled.family.Tape;
 import dev.jointly.internal.compiled.family.WeightedRows;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Tables;
-import dev.jointly.internal.numerics.Vectors;
+import dev.jointly.internal.symbolic.algebra.Polynomial;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -36,11 +37,11 @@ final class FamilyLikelihood implements ScoredLikelihood {
   private final FamilyRows rows;
   private final Budget budget;
   private final Integration settings;
-  private final double[] origin;
-  private final FamilyKernel kernel;
+  private final DataCentring centring;
+  private FamilyKernel kernel;
   private final ParameterMap map;
   private final ParameterRegion region;
-  private final LogMass normalisers;
+  private LogMass normalisers;
   private final List<LogMass> patterns = new ArrayList<>();
   private int refusals;
   private Message refusal = Message.plain("some row is impossible");
@@ -56,19 +57,36 @@ final class FamilyLikelihood implements ScoredLikelihood {
     this.rows = rows;
     this.settings = settings;
     this.budget = budget;
-    origin = rows.origin();
+    centring = new DataCentring(set.variables(), rows);
     double[] anchor = Expanded.reference(set);
-    Arrays.setAll(anchor, v -> origin[v] == 0 ? anchor[v] : 0);
-    kernel = new FamilyKernel(set, parameters, origin, anchor);
+    Arrays.setAll(anchor, v -> centring.origin()[v] == 0 ? anchor[v] : 0);
+    kernel = FamilyKernel.of(set, parameters, centring.origin(), anchor);
+    normalisers = integral(kernel, rows.modelled(), rows.rows());
+    normalisers.requireHessian();
+    if (normalisers.isGaussian()) {
+      takeResiduals();
+    }
     map = coordinates.map().then(kernel.naturalParameters());
     region = new ParameterRegion(set, kernel, rows.rows(), settings.assumeCompatible());
-    normalisers = new LogMass(kernel, rows.modelled(), centred(rows.rows()), settings);
-    rows.patterns()
-        .forEach((empty, own) -> patterns.add(new LogMass(kernel, empty, centred(own), settings)));
+    rows.patterns().forEach((empty, own) -> patterns.add(integral(kernel, empty, own)));
   }
 
-  private WeightedRows centred(WeightedRows plain) {
-    return Vectors.largest(origin) == 0 ? plain : plain.map((v, _, cell) -> cell - origin[v]);
+  private LogMass integral(FamilyKernel of, int[] over, WeightedRows plain) {
+    return new LogMass(of, over, centring.apply(plain), settings);
+  }
+
+  private void takeResiduals() {
+    Map<Integer, Polynomial> predictions = centring.regress(kernel);
+    if (!predictions.isEmpty()) {
+      FamilyKernel changed = kernel.inResiduals(predictions);
+      LogMass ofChanged = integral(changed, rows.modelled(), rows.rows());
+      if (ofChanged.isGaussian()) {
+        kernel = changed;
+        normalisers = ofChanged;
+      } else {
+        centring.dropRegressions();
+      }
+    }
   }
 
   /** Whether it takes no quadrature. */
@@ -90,12 +108,14 @@ final class FamilyLikelihood implements ScoredLikelihood {
   }
 
   @Override
-  public Evaluation at(double[] coordinates, boolean information) {
+  public Evaluation at(double[] coordinates, double[][] basis) {
     budget.check();
-    int size = information ? coordinates.length : 0;
+    int size = basis.length;
     double[][] expected = new double[size][size];
     double[][] observed = new double[size][size];
-    Tape tape = new Tape(map, coordinates, information ? Tape.Order.HESSIAN : Tape.Order.GRADIENT);
+    Tape tape =
+        new Tape(map, coordinates, size > 0 ? Tape.Order.HESSIAN : Tape.Order.GRADIENT)
+            .along(basis);
     try {
       region.require(tape.point());
       normalisers.addTo(tape, -1, expected);
@@ -151,8 +171,7 @@ final class FamilyLikelihood implements ScoredLikelihood {
             .map((v, _, cell) -> Tables.indexOf(rows.modelled(), v) < 0 ? cell : reference[v]);
     Tape tape = new Tape(map, coordinates, Tape.Order.VALUE);
     normalisers.addTo(tape, 1.0 / rows.count(), new double[0][]);
-    new LogMass(kernel, new int[0], centred(row), settings)
-        .addTo(tape, -1 / row.weight(0), new double[0][]);
+    integral(kernel, new int[0], row).addTo(tape, -1 / row.weight(0), new double[0][]);
     return Double.isFinite(tape.value()) ? tape.value() : Double.NaN;
   }
 }

@@ -48,11 +48,7 @@ final class FamilyPseudoLikelihood {
     this.set = set;
     this.data = data;
     this.budget = budget;
-    WeightedRows all = data.filled();
-    int count = Math.min(all.size(), MAX_ROWS);
-    rows =
-        all.select(
-            IntStream.range(0, count).map(r -> (int) ((long) r * all.size() / count)).toArray());
+    rows = data.filled().sample(MAX_ROWS);
     nodes = new double[set.variables().size()][];
     for (int v : data.modelled()) {
       nodes[v] = nodes(set.variables().get(v), data.summary(v));
@@ -93,8 +89,7 @@ final class FamilyPseudoLikelihood {
 
   /** It as a function of the free parameters, under the constraints. */
   ScoredLikelihood in(FamilyCoordinates coordinates) {
-    return (at, information) ->
-        evaluate(new Tape(coordinates.map(), at, Tape.Order.GRADIENT), information);
+    return (at, basis) -> evaluate(new Tape(coordinates.map(), at, Tape.Order.GRADIENT), basis);
   }
 
   /**
@@ -104,10 +99,10 @@ final class FamilyPseudoLikelihood {
    */
   double[] separately(double[] start) {
     ScoredLikelihood profile =
-        (at, information) -> {
+        (at, basis) -> {
           Tape tape = new Tape(unconstrained.map(), at, Tape.Order.GRADIENT);
           setSpreads(tape.point(), rows);
-          return evaluate(tape, information);
+          return evaluate(tape, basis);
         };
     double[] first = unconstrained.coordinates(start);
     double[] end =
@@ -139,9 +134,10 @@ final class FamilyPseudoLikelihood {
     return point;
   }
 
-  private ScoredLikelihood.Evaluation evaluate(Tape tape, boolean information) {
+  private ScoredLikelihood.Evaluation evaluate(Tape tape, double[][] basis) {
     budget.check();
-    int size = information ? tape.dimension() : 0;
+    tape.along(basis);
+    int size = basis.length;
     double[][] expected = new double[size][size];
     for (int r = 0; r < rows.size() && !Double.isNaN(tape.value()); r++) {
       rows.load(r, tape.point());

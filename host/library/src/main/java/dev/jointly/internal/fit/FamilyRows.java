@@ -224,24 +224,4 @@ final class FamilyRows {
         ? rows
         : rows.map((v, _, cell) -> Double.isNaN(cell) ? summaries[v].central : cell);
   }
-
-  /**
-   * Where each variable is measured from, so that its sufficient statistics keep their digits. A
-   * column is centred if it lies within a factor of 2 of its centre: the subtraction is then exact,
-   * by Sterbenz's lemma, and any other column loses few digits as it stands. A variable with an end
-   * must also be clear of that, since proofs of a finite integral start from an end at 0.
-   */
-  double[] origin() {
-    double[] origin = new double[variables.size()];
-    for (int v : columns) {
-      Summary own = summaries[v];
-      if (variables.get(v).domain() instanceof Range range) {
-        boolean unbounded = range.equals(Range.REAL) || Arrays.binarySearch(modelled, v) < 0;
-        double reach = Math.max(own.max - own.central, own.central - own.min);
-        double allowed = unbounded ? 0.5 : range.whole() ? 0 : 0.005;
-        origin[v] = reach < allowed * Math.abs(own.central) ? own.central : 0;
-      }
-    }
-    return origin;
-  }
 }

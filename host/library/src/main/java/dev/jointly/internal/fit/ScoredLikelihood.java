@@ -30,8 +30,12 @@ interface ScoredLikelihood {
     }
   }
 
-  /** Evaluates it, with the gradient, and with both informations if they are wanted. */
-  Evaluation at(double[] coordinates, boolean information);
+  /**
+   * Evaluates it with its gradient.
+   *
+   * @param basis the directions along which both informations are wanted, or none
+   */
+  Evaluation at(double[] coordinates, double[][] basis);
 
   /** Hears the squared Newton decrement at each iterate. */
   default void progress(double decrement) {}

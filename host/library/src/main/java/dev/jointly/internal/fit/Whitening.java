@@ -10,13 +10,15 @@ import dev.jointly.internal.numerics.Vectors;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A log-likelihood in linear coordinates about an origin, in which Fisher's information there is
  * the identity. A unit step is then a standard error, whatever the units of the data, and the
  * gradient is the step of Fisher scoring.
  *
- * @param atOrigin the likelihood at the origin, with both informations
+ * @param atOrigin the likelihood at the origin
  * @param axes row k is the step that coordinate k stands for
  */
 record Whitening(
@@ -24,30 +26,47 @@ record Whitening(
     double[] origin,
     ScoredLikelihood.Evaluation atOrigin,
     double[][] axes,
-    boolean isFullRank)
+    Conditioning conditioning)
     implements Objective {
+  /** That of the information in the likelihood's own coordinates, with its diagonal scaled to 1. */
+  enum Conditioning {
+    GOOD,
+    /** It keeps its digits only if it is formed along the axes. */
+    ILL,
+    SINGULAR
+  }
+
   private static final int MAX_ROUNDS = 25;
+  private static final double[][] NO_INFORMATION = {};
 
   /** The squared Newton decrement at which one round of an approach ends. */
   private static final double AIM = 1e-3;
 
-  /** A score that keeps less than this share of its variance adds nothing to the earlier ones. */
+  /**
+   * Shares of a score's variance that the earlier scores leave unexplained. Below the first, the
+   * information is ill-conditioned; below the second, one pass cannot tell the share from 0; and
+   * below the third, two cannot.
+   */
+  private static final double ILL_CONDITIONED = 1e-8;
+
   private static final double COLLINEAR = 1e-12;
+  private static final double COLLINEAR_TWICE = 1e-24;
 
   /** The coordinates at a point, if the likelihood has a value there. */
   static Optional<Whitening> at(ScoredLikelihood likelihood, double[] origin) {
-    ScoredLikelihood.Evaluation here = likelihood.at(origin, true);
+    int size = origin.length;
+    ScoredLikelihood.Evaluation here = likelihood.at(origin, identity(size));
     if (!Double.isFinite(here.value())) {
       return Optional.empty();
     }
-    int size = origin.length;
-    double[][] metric = new double[size][];
-    Arrays.setAll(metric, k -> here.expected()[k].clone());
+    double[][] metric = Stream.of(here.expected()).map(double[]::clone).toArray(double[][]::new);
     CholeskyFactor factor = CholeskyFactor.of(metric);
-    boolean fullRank = true;
+    double least = 1;
     for (int k = 0; k < size; k++) {
       double pivot = factor.lower(k, k);
-      if (!(pivot > 0 && pivot * pivot > COLLINEAR * metric[k][k])) {
+      double share = pivot > 0 ? pivot * pivot / metric[k][k] : 0;
+      least = Math.min(least, share);
+      if (share < COLLINEAR) {
         // Such an axis stays as it is, with a scale of its own, and the maximiser examines it.
         double own = Math.max(metric[k][k], Math.abs(here.observed()[k][k]));
         for (int l = 0; l < size; l++) {
@@ -55,17 +74,80 @@ record Whitening(
         }
         metric[k][k] = own > Double.MIN_NORMAL ? own : 1 / Math.max(1, origin[k] * origin[k]);
         factor = CholeskyFactor.of(metric);
-        fullRank = false;
       }
     }
-    double[][] axes = new double[size][];
-    for (int k = 0; k < size; k++) {
-      double[] axis = factor.solveUpper(Vectors.unit(size, k));
-      // Where a parameter turns back, as p² does at 0, only the observed information measures it.
-      double curvature = Math.abs(Vectors.dot(axis, times(here.observed(), axis)));
-      axes[k] = Vectors.scaled(axis, 1 / Math.sqrt(Math.max(1, curvature)));
+    Whitening once =
+        new Whitening(
+            likelihood,
+            origin,
+            here,
+            axes(factor, here.observed()),
+            least < COLLINEAR ? Conditioning.SINGULAR : Conditioning.GOOD);
+    return Optional.of(least < ILL_CONDITIONED ? once.refined().orElse(once) : once);
+  }
+
+  /**
+   * Shifted Cholesky QR: the information is formed again along axes that nearly whiten it. An axis
+   * that only this second pass resolves may be rounding, so the likelihood must bend along it.
+   */
+  private Optional<Whitening> refined() {
+    int size = origin.length;
+    double[][] first = atOrigin.expected();
+    double[][] shifted = Stream.of(first).map(double[]::clone).toArray(double[][]::new);
+    IntStream.range(0, size).forEach(k -> shifted[k][k] *= 1 + COLLINEAR);
+    CholeskyFactor rough = CholeskyFactor.of(shifted);
+    if (!rough.hasPositivePivots()) {
+      return Optional.empty();
     }
-    return Optional.of(new Whitening(likelihood, origin, here, axes, fullRank));
+    double[][] basis = axes(rough, new double[size][size]);
+    ScoredLikelihood.Evaluation along = likelihood.at(origin, basis);
+    CholeskyFactor factor = CholeskyFactor.of(along.expected());
+    if (!factor.hasPositivePivots()) {
+      return Optional.empty();
+    }
+    double[][] inner = axes(factor, along.observed());
+    double[][] composed = new double[size][];
+    for (int k = 0; k < size; k++) {
+      composed[k] = times(basis, inner[k]);
+      double share = Math.pow(rough.lower(k, k) * factor.lower(k, k), 2) / first[k][k];
+      if (share < COLLINEAR_TWICE
+          || (share < COLLINEAR && !bends(composed[k], curvature(along.observed(), inner[k])))) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(new Whitening(likelihood, origin, along, composed, Conditioning.ILL));
+  }
+
+  /** Whether the slope along an axis changes about as this curvature says. */
+  private boolean bends(double[] axis, double curvature) {
+    double step = 0.01;
+    double[] there =
+        likelihood.at(Vectors.add(origin.clone(), step, axis), NO_INFORMATION).gradient();
+    double fall = Vectors.dot(axis, atOrigin.gradient()) - Vectors.dot(axis, there);
+    return Math.abs(fall / (step * curvature) - 1) < 0.5;
+  }
+
+  /**
+   * The columns of L′⁻¹. Where a parameter turns back, as p² does at 0, only the observed
+   * information measures its axis, so none may have a curvature above 1.
+   */
+  private static double[][] axes(CholeskyFactor expected, double[][] observed) {
+    double[][] axes = identity(observed.length);
+    for (int k = 0; k < axes.length; k++) {
+      double bend = Math.abs(curvature(observed, expected.solveUpper(axes[k])));
+      axes[k] = Vectors.scaled(axes[k], 1 / Math.sqrt(Math.max(1, bend)));
+    }
+    return axes;
+  }
+
+  private static double curvature(double[][] information, double[] direction) {
+    return Vectors.dot(direction, times(information, direction));
+  }
+
+  private static double[][] identity(int size) {
+    double[][] identity = new double[size][];
+    Arrays.setAll(identity, k -> Vectors.unit(size, k));
+    return identity;
   }
 
   /** Σ weights[k]·rows[k]. */
@@ -89,23 +171,26 @@ record Whitening(
     return atOrigin.value();
   }
 
-  private ScoredLikelihood.Evaluation evaluate(double[] whitened, boolean information) {
-    return Vectors.largest(whitened) == 0 ? atOrigin : likelihood.at(point(whitened), information);
-  }
-
   @Override
   public Slope at(double[] whitened) {
-    ScoredLikelihood.Evaluation found = evaluate(whitened, false);
+    ScoredLikelihood.Evaluation found =
+        Vectors.largest(whitened) == 0 ? atOrigin : likelihood.at(point(whitened), NO_INFORMATION);
     return new Slope(found.value(), Vectors.times(axes, found.gradient()));
   }
 
   @Override
   public Optional<double[][]> information(double[] whitened) {
-    ScoredLikelihood.Evaluation found = evaluate(whitened, true);
+    // The likelihood's own coordinates have sparse tangents, and so are quicker.
+    boolean direct = conditioning == Conditioning.ILL;
+    ScoredLikelihood.Evaluation found =
+        likelihood.at(point(whitened), direct ? axes : identity(axes.length));
     if (!Double.isFinite(found.value())) {
       throw new NoAnswerException(
           "the likelihood is highest at the edge of the parameters that have a joint, so the fit"
               + " has not converged");
+    }
+    if (direct) {
+      return Optional.of(found.observed());
     }
     double[][] information = new double[axes.length][axes.length];
     for (int k = 0; k < axes.length; k++) {
@@ -116,6 +201,11 @@ record Whitening(
       }
     }
     return Optional.of(information);
+  }
+
+  @Override
+  public double error() {
+    return atOrigin.error();
   }
 
   @Override

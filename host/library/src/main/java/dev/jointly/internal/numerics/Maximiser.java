@@ -233,7 +233,7 @@ public record Maximiser(
 
   /** Armijo's rule. Where the gain is lost in rounding, the mean of the two slopes measures it. */
   private Optional<Point> search(Point from, double[] direction, double first) {
-    double noise = NOISE * (1 + Math.abs(from.height));
+    double noise = NOISE * (1 + Math.abs(from.height)) + 2 * objective.error();
     return LineSearch.backtrack(
             first,
             length -> {

@@ -20,6 +20,11 @@ public interface Objective {
         .map(factor -> factor.solve(gradient));
   }
 
+  /** The absolute error of a value, where that may be more than the rounding of its own size. */
+  default double error() {
+    return 0;
+  }
+
   /** Hears the squared quasi-Newton decrement at each iterate, which falls to 0 at a maximum. */
   default void progress(double decrement) {}
 

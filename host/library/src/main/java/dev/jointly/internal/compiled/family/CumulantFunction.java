@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A(c) = log ∫ exp(Σ cₘ·Tₘ(y)) dy, for fixed statistics T of the variables that are integrated. Its
  * gradient is E[T] and its Hessian Cov(T). Thread-safe.
  */
-sealed interface CumulantFunction permits FiniteCumulants, GaussianCumulants, QuadratureCumulants {
+sealed interface CumulantFunction
+    permits FiniteCumulants, GaussianCumulants, PoissonCumulants, QuadratureCumulants {
   /**
    * A value of it.
    *

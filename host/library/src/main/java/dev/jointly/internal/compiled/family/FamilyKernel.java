@@ -7,9 +7,11 @@ import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.numerics.Vectors;
+import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,18 +49,25 @@ public final class FamilyKernel {
   private final List<Polynomial> naturalPolynomials = new ArrayList<>();
   private final Polynomial inseparable;
 
+  private FamilyKernel(FreeParameters parameters, Expanded model, double[] anchor, Polynomial sum) {
+    this.parameters = parameters;
+    this.model = model;
+    this.anchor = anchor;
+    modelled = model.set().covered();
+    terms = sum.only(term -> term.monomial().mentions(this::isModelled));
+    inseparable = terms.only(term -> !isSeparable(term));
+    collectNaturalParameters(terms.only(this::isSeparable));
+  }
+
   /**
    * Assembles the kernel in each variable's distance from an origin.
    *
    * @param anchor a state with a positive density, measured from the origin
    */
-  public FamilyKernel(
+  public static FamilyKernel of(
       ConditionalSet family, FreeParameters parameters, double[] origin, double[] anchor) {
-    this.parameters = parameters;
-    this.anchor = anchor;
     ConditionalSet set = Vectors.largest(origin) == 0 ? family : family.shifted(origin);
-    model = Expanded.of(set);
-    modelled = set.covered();
+    Expanded model = Expanded.of(set);
     // Tables become terms too, so that every route reads one list.
     List<Conditional> bare = set.conditionals().stream().map(c -> c.with(List.of())).toList();
     Expanded whole =
@@ -68,12 +77,37 @@ public final class FamilyKernel {
             model
                 .wholeLogs()
                 .orElseThrow(() -> new NoAnswerException("a table is too large for a family")));
-    terms =
-        LogKernel.of(whole, LogKernel.order(set, List.of()), anchor)
-            .terms()
-            .only(term -> term.monomial().mentions(this::isModelled));
-    inseparable = terms.only(term -> !isSeparable(term));
-    collectNaturalParameters(terms.only(this::isSeparable));
+    LogKernel kernel = LogKernel.of(whole, LogKernel.order(set, List.of()), anchor);
+    return new FamilyKernel(parameters, model, anchor, kernel.terms());
+  }
+
+  /**
+   * The kernel with each of some real variables y replaced by y + its prediction, which may depend
+   * on the variables that come before it. The kernel must be a polynomial in them. Quadrature reads
+   * the conditionals as well, so the result is for closed forms only.
+   */
+  public FamilyKernel inResiduals(Map<Integer, Polynomial> predictions) {
+    Polynomial sum = terms;
+    for (int v : new ArrayList<>(predictions.keySet()).reversed()) {
+      Atom y = new Atom.Coordinate(v, Range.REAL);
+      Polynomial value =
+          Polynomial.of(Term.of(Monomial.of(y, 1), 1))
+              .plus(predictions.getOrDefault(v, Polynomial.ZERO));
+      sum = model.algebra().substitute(sum, y, 1, value);
+    }
+    return new FamilyKernel(parameters, model, anchor, sum);
+  }
+
+  /**
+   * The statistics by which the first power of a real variable is multiplied in separable terms.
+   */
+  public List<Monomial> cofactors(int v) {
+    Atom y = new Atom.Coordinate(v, Range.REAL);
+    return separable.stream()
+        .map(SeparableTerm::statistic)
+        .filter(statistic -> statistic.exponentOf(y) == 1)
+        .map(statistic -> statistic.only(atom -> atom.variable() != v))
+        .toList();
   }
 
   /** Statistics whose coefficients are one function of θ share its slot. */

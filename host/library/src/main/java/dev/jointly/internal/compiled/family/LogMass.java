@@ -197,7 +197,8 @@ public final class LogMass {
                 || (finite
                     && Tables.cells(integrated, variables.levels()) > settings.enumeratedStates())
             ? Optional.empty()
-            : GaussianCumulants.of(kernel, integrated, statistics);
+            : GaussianCumulants.of(kernel, integrated, statistics)
+                .or(() -> PoissonCumulants.of(kernel, integrated, statistics));
     if (closed.isPresent()) {
       return closed.get();
     }
@@ -212,6 +213,11 @@ public final class LogMass {
                         .anyMatch(term -> term.slot() != FamilyKernel.NO_SLOT))
             .toArray();
     return new QuadratureCumulants(kernel, integrated, statistics, parametric, remainder, settings);
+  }
+
+  /** Whether the integrated variables are finite or conditionally Gaussian, in closed form. */
+  public boolean isGaussian() {
+    return cumulants instanceof GaussianCumulants;
   }
 
   /** Whether it takes no quadrature. */
@@ -255,6 +261,13 @@ public final class LogMass {
       for (int t = 0; t < c.length; t++) {
         add(tapes.get(t), groups.weight(g), new CumulantFunction.Moments(logs[t], means[t], 0));
       }
+    }
+  }
+
+  /** Fails if there is no Hessian at any θ. */
+  public void requireHessian() {
+    if (cumulants instanceof QuadratureCumulants quadrature) {
+      quadrature.requireHessian();
     }
   }
 

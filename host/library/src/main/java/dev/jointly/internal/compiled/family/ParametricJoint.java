@@ -54,7 +54,7 @@ final class ParametricJoint implements CompiledFamily {
       origin[v] = variables.get(v).domain().equals(Range.REAL) ? reference[v] : 0;
     }
     double[] anchor = Vectors.add(reference, -1, origin);
-    FamilyKernel kernel = new FamilyKernel(family, parameters, origin, anchor);
+    FamilyKernel kernel = FamilyKernel.of(family, parameters, origin, anchor);
     map =
         new ParameterMap(variables.size(), parameters.free(), parameters.determined())
             .then(kernel.naturalParameters());

@@ -150,7 +150,7 @@ final class QuadratureCumulants implements CumulantFunction {
     int ofScore = scores != null && tape.dimension() < firstOrder ? tape.dimension() : 0;
     SparseVector[] jacobian = new SparseVector[firstOrder];
     if (scores != null) {
-      requireSmooth(remainder.formula());
+      requireHessian();
       Arrays.setAll(
           jacobian,
           i ->
@@ -192,6 +192,11 @@ final class QuadratureCumulants implements CumulantFunction {
     return sums.stream().map(Rewrite::sum).toList();
   }
 
+  /** Fails unless the second derivatives under the integral sign are functions. */
+  void requireHessian() {
+    requireSmooth(remainder.formula());
+  }
+
   /** Where a corner moves with θ, the second derivative has a point mass that no node would see. */
   private void requireSmooth(Expression formula) {
     switch (formula) {
@@ -203,7 +208,7 @@ final class QuadratureCumulants implements CumulantFunction {
       case Product product -> product.factors().forEach(this::requireSmooth);
       case Call call when call.function() == MathFunction.ABS && hasMovingRoot(call.argument()) ->
           throw new NoAnswerException(
-              "there is no exact Hessian, since the corner of %s moves with the parameters"
+              "there is no exact Hessian or standard error, since the corner of %s moves with the parameters"
                   .formatted(ExpressionWriter.write(call, kernel.variables())));
       case Call call -> requireSmooth(call.argument());
       default -> {}

@@ -23,6 +23,7 @@ public final class Tape {
   private final double[] adjoints;
   private final double[][] hessian;
   private SparseVector @Nullable [] jacobian;
+  private double @Nullable [][] directions;
   private boolean reversed;
   private double value;
   private double error;
@@ -36,6 +37,16 @@ public final class Tape {
     adjoints = new double[order == Order.VALUE ? 0 : point.length];
     int size = order == Order.HESSIAN ? inputs.length : 0;
     hessian = new double[size][size];
+  }
+
+  /**
+   * Takes tangents and the Hessian along these directions, and not along the inputs. A direction in
+   * which the sum barely changes then keeps the digits that the Hessian in the inputs would lose.
+   * Call it before anything is added.
+   */
+  public Tape along(double[][] basis) {
+    directions = basis;
+    return this;
   }
 
   /** Every slot's value. Callers write a row's data into the slots of its variables. */
@@ -112,10 +123,13 @@ public final class Tape {
     if (jacobian == null) {
       jacobian = new SparseVector[point.length];
       Arrays.fill(jacobian, SparseVector.ZERO);
-      for (int k = 0; k < dimension(); k++) {
-        jacobian[map.inputs()[k]] = new SparseVector(new int[] {k}, new double[] {1});
-      }
       double[] dense = new double[dimension()];
+      for (int k = 0; k < dense.length; k++) {
+        for (int l = 0; l < dense.length; l++) {
+          dense[l] = directions != null ? directions[l][k] : l == k ? 1 : 0;
+        }
+        jacobian[map.inputs()[k]] = SparseVector.drain(dense);
+      }
       for (ParameterMap.Definition definition : map.definitions()) {
         jacobian[definition.slot()] = SparseVector.drain(addTangent(definition.function(), dense));
       }

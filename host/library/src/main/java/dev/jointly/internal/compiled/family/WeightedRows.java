@@ -97,6 +97,13 @@ public final class WeightedRows {
         IntStream.of(rows).mapToDouble(this::weight).toArray());
   }
 
+  /** At most so many rows, evenly spaced. */
+  public WeightedRows sample(int limit) {
+    return size <= limit
+        ? this
+        : select(IntStream.range(0, limit).map(r -> (int) ((long) r * size / limit)).toArray());
+  }
+
   /** The same rows with new cells, which are computed column by column. */
   public WeightedRows map(CellMap change) {
     double[][] changed = new double[variables.length][];

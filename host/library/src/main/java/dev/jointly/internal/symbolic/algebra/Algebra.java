@@ -84,6 +84,17 @@ public final class Algebra {
     return Products.open(functions.apply(function, argument, argument::expression), _ -> true);
   }
 
+  /** A sum in which each power of atom^exponent is replaced by the same power of a value. */
+  public Polynomial substitute(Polynomial sum, Atom atom, double exponent, Polynomial value) {
+    Polynomial.Builder replaced = new Polynomial.Builder();
+    for (Term term : sum.terms()) {
+      Term rest = term.with(term.monomial().only(other -> other.compareTo(atom) != 0));
+      double power = term.monomial().exponentOf(atom) / exponent;
+      replaced.add(Polynomial.of(rest).times(power(value, power)), 1);
+    }
+    return replaced.build();
+  }
+
   /** A sum with some variables at these coordinates; the others' are NaN. */
   public Polynomial fix(Polynomial sum, IntToDoubleFunction coordinates) {
     Polynomial.Builder fixed = new Polynomial.Builder();

@@ -125,7 +125,7 @@ public final class Substitutions {
       int v = step.parameter();
       Atom atom = new Atom.Coordinate(v, (Range) algebra.variables().get(v).domain());
       if (fits(reduced, atom, step.exponent(), step.value())) {
-        reduced = replaced(reduced, atom, step.exponent(), step.value());
+        reduced = algebra.substitute(reduced, atom, step.exponent(), step.value());
       }
     }
     return reduced;
@@ -247,18 +247,8 @@ public final class Substitutions {
       markNonZero(value.terms().getFirst().monomial());
     }
     for (int i : usesOf(atom.variable())) {
-      store(i, replaced(sums.get(i), atom, exponent, value));
+      store(i, algebra.substitute(sums.get(i), atom, exponent, value));
     }
-  }
-
-  private Polynomial replaced(Polynomial sum, Atom atom, double exponent, Polynomial value) {
-    Polynomial.Builder replaced = new Polynomial.Builder();
-    for (Term term : sum.terms()) {
-      Term rest = term.with(without(term.monomial(), atom));
-      double power = term.monomial().exponentOf(atom) / exponent;
-      replaced.add(Polynomial.of(rest).times(algebra.power(value, power)), 1);
-    }
-    return replaced.build();
   }
 
   private void store(int index, Polynomial sum) {
