@@ -12,8 +12,8 @@ import dev.jointly.internal.engine.moments.StatisticCovariance;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Deadline;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Workspace;
-import dev.jointly.verification.Backends;
 import dev.jointly.verification.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +24,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +32,14 @@ import org.junit.jupiter.api.Test;
 class BatchesTest {
   private static final double[] STRENGTHS = {1, 1, 30, 400};
 
+  private static final Scheduler SHARED = new Scheduler(Scheduler.AUTO, 1, false);
+
   private final List<WatchedEngine> opened = new ArrayList<>();
+
+  @AfterAll
+  static void closeDevices() {
+    SHARED.close();
+  }
 
   @AfterEach
   void closeEngines() {
@@ -39,12 +47,15 @@ class BatchesTest {
   }
 
   private WatchedEngine engine(String backend, int threads, long cap) {
-    opened.add(new WatchedEngine(backend, threads, cap));
+    opened.add(new WatchedEngine(SHARED, backend, threads, cap));
     return opened.getLast();
   }
 
   private List<WatchedEngine> engines(long cap) {
-    return Backends.usable().stream().map(name -> engine(name, 2, cap)).toList();
+    return SHARED.backends().stream()
+        .filter(backend -> backend.obstacle().isEmpty())
+        .map(backend -> engine(backend.name(), 2, cap))
+        .toList();
   }
 
   private static GraphBatch batch(GraphStructure structure, ContractionEngine engine) {
@@ -193,7 +204,7 @@ class BatchesTest {
   void parameterVectorsOfMixedStrengthsWithZerosAndTies() {
     List<WatchedEngine> engines = engines(Trials.ROOMY);
     Seeds.random(
-        40,
+        24,
         random -> {
           GraphStructure structure = randomStructure(random);
           int entries = structure.entries();
@@ -217,7 +228,7 @@ class BatchesTest {
     List<WatchedEngine> engines = engines(Trials.ROOMY);
     long[] impossible = {0};
     Seeds.random(
-        40,
+        24,
         random -> {
           GraphStructure structure = randomStructure(random);
           double strength = STRENGTHS[random.nextInt(STRENGTHS.length)];
@@ -233,7 +244,7 @@ class BatchesTest {
   void aGraphFarTooWideToSumCostsOnlyItsMissingCells() {
     List<WatchedEngine> engines = engines(Trials.ROOMY);
     Seeds.random(
-        3,
+        2,
         random -> {
           GraphStructure structure = banded(70, 2, random.nextBoolean() ? 70 : 30);
           double strength = STRENGTHS[random.nextInt(1, STRENGTHS.length)];

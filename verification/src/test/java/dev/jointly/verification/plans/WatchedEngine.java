@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
 
 /** An engine that notes the routes of a batch, and holds its kernels to the cap and the range. */
 final class WatchedEngine implements ContractionEngine, AutoCloseable {
@@ -41,20 +42,26 @@ final class WatchedEngine implements ContractionEngine, AutoCloseable {
   int mostWorkspaces;
   DoubleConsumer listener = fractions::add;
 
+  private final Scheduler owner;
   private final Scheduler scheduler;
   private final Engine engine;
   private final ExecutionContext context;
   private final AtomicLong held = new AtomicLong();
   private int workspaces;
 
-  WatchedEngine(String backend, int threads, long maxBytes) {
+  /**
+   * Borrows a device from {@code shared}, since starting one is slow. It serves only by name, since
+   * the automatic choice would first measure it.
+   */
+  WatchedEngine(Scheduler shared, String backend, int threads, long maxBytes) {
     Workers workers = new Workers(threads);
-    // A device serves only by name, since the automatic choice would first measure it.
+    owner = new Scheduler(backend, workers, false);
     List<Backend> backends =
-        new Scheduler(backend, workers, false)
-            .backends().stream()
-                .filter(own -> !own.isDevice() || own.name().equals(backend))
-                .toList();
+        Stream.concat(
+                owner.backends().stream().filter(own -> !own.isDevice()),
+                shared.backends().stream()
+                    .filter(lent -> lent.isDevice() && lent.name().equals(backend)))
+            .toList();
     scheduler = new Scheduler(backends, RateCache.ofUser(), backend, false);
     engine = new Engine(scheduler, maxBytes, Trials.MAX_SECONDS);
     context = new ExecutionContext(workers, backend, false, maxBytes, Trials.MAX_SECONDS);
@@ -132,6 +139,6 @@ final class WatchedEngine implements ContractionEngine, AutoCloseable {
 
   @Override
   public void close() {
-    scheduler.close();
+    owner.close();
   }
 }
