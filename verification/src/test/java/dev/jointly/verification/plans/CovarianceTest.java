@@ -254,6 +254,31 @@ class CovarianceTest {
   }
 
   @Test
+  void theChainReflectsAHomogeneousLatticeOfEitherParity() {
+    Seeds.random(
+        6,
+        random -> {
+          int rows = 3;
+          int sites = rows * random.nextInt(4, 6);
+          int[][] scopes = binary(random, sites, grid(rows), 0, 0).structure.scopes();
+          scopes = Arrays.copyOf(scopes, scopes.length - 1);
+          int[] tables =
+              Arrays.stream(scopes)
+                  .mapToInt(s -> Math.min(Math.abs(s[0] - s[s.length - 1]), 2))
+                  .toArray();
+          int[] levels = IntStream.range(0, sites).map(_ -> 2).toArray();
+          GraphStructure structure = new GraphStructure(levels, scopes, tables);
+          double[][] statistics = new double[3][structure.entries()];
+          double[] logValues = new double[structure.entries()];
+          for (int k = 0; k < 3; k++) {
+            statistics[k][structure.offset(k + 1) - 1] = 1;
+            logValues[structure.offset(k + 1) - 1] = random.nextDouble(-1, 2);
+          }
+          check(new Example(structure, logValues, statistics), Trials.ROOMY, TRANSFER_CHAIN);
+        });
+  }
+
+  @Test
   void denseNetworksHaveTwoMethods() {
     Seeds.random(
         2,

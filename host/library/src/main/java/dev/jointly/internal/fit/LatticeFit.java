@@ -9,6 +9,7 @@ import dev.jointly.internal.compiled.LogLinearModel;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.io.ShortForm;
+import dev.jointly.internal.numerics.CholeskyFactor;
 import dev.jointly.internal.numerics.DensePreconditioner;
 import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Objective;
@@ -95,10 +96,12 @@ public final class LatticeFit {
     Budget budget = new Budget(engine, Message.of("use %s", Remedy.USE_PSEUDO_LIKELIHOOD));
     double[] start = independence();
     Map<String, Fit.Estimate> pseudo = Map.of();
+    Optional<Preconditioner> sandwich = Optional.empty();
     try {
       Maximiser.Maximum top = regress();
       pseudo = sandwich(top);
       start = top.theta();
+      sandwich = sandwichPreconditioner(top);
     } catch (NoJointException e) {
       notes.add("Pseudo-likelihood has no finite estimate.");
     }
@@ -107,14 +110,15 @@ public final class LatticeFit {
         new ExactLikelihood(budget, compiled, Patterns.of(new int[][] {terms.state()}));
     double[] first = start;
     budget.admit(compiled.graph(), USUAL_GRADIENTS, () -> likelihood.informationCost(first));
-    double[][] guess = stiffened(regression.curvature(start));
+    Preconditioner guess = DensePreconditioner.of(stiffened(regression.curvature(start)));
     if (known < terms.state().length) {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
-        start = highest(likelihood, start, DensePreconditioner.of(guess));
+        start = highest(likelihood, start, guess);
+        sandwich = Optional.empty();
       }
       notes.add(FitResult.severalMaxima("Some sites are missing"));
     }
-    Maximiser.Maximum top = maximiser(likelihood).maximise(start, DensePreconditioner.of(guess));
+    Maximiser.Maximum top = maximiser(likelihood).maximise(start, sandwich.orElse(guess));
     Sums fitted =
         budget.marginals(compiled.graph().structure().with(compiled.logValues(top.theta())));
     Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
@@ -129,6 +133,19 @@ public final class LatticeFit {
         notes,
         terms.picture(),
         file -> write(file, estimates, OptionalDouble.empty()));
+  }
+
+  /**
+   * The pseudo-likelihood estimate is nearly efficient, so its covariance A⁻¹JA⁻¹ is near the
+   * inverse information, which A⁻¹ is not. J need not be positive definite on a small lattice.
+   */
+  private Optional<Preconditioner> sandwichPreconditioner(Maximiser.Maximum top) {
+    double[][] scatter = regression.scatter(top.theta());
+    DensePreconditioner bread = top.curvature().orElseThrow();
+    return CholeskyFactor.of(scatter).isPositiveDefinite()
+        ? Optional.of((gradient, free) ->
+            bread.solve(Vectors.times(scatter, bread.solve(gradient, free)), free))
+        : Optional.empty();
   }
 
   /** The best of the climbs from a start, and from strong couplings of each pair of signs. */

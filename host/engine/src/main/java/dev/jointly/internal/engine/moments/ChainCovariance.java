@@ -52,6 +52,9 @@ final class ChainCovariance {
   private final TransferChain chain;
   private final int count;
   private final long size;
+  private final boolean palindrome;
+
+  /** The statistics of each stage that the forward messages visit: half of a palindrome's. */
   private final int[][] present;
 
   /** By kind of stage: the weights, and the stack of the statistics' parts. */
@@ -76,7 +79,8 @@ final class ChainCovariance {
     this.chain = chain;
     count = chain.statistics();
     size = 1L << chain.axes();
-    present = new int[chain.stages()][];
+    palindrome = chain.isPalindrome();
+    present = new int[palindrome ? chain.stages() / 2 + 1 : chain.stages()][];
     int[] most = new int[2];
     for (int stage = 0; stage < present.length; stage++) {
       present[stage] = chain.present(stage);
@@ -156,9 +160,41 @@ final class ChainCovariance {
         zero.tabulate(workspace, arrived + t * size, scratch, false);
       }
       workspace.affine(arrived, size, 1, 1);
+      multiply(weights(chain.stages() - 1), 1, arrived, checkpoints);
       int last = present.length - 1;
-      multiply(weights(last), 1, arrived, checkpoints);
+      for (int stage = chain.stages() - 2; stage >= last; stage--) {
+        if (!retreat(stage, checkpoints, checkpoints)) {
+          return false;
+        }
+      }
       return advance(0, last, checkpoints, checkpoints + size);
+    }
+
+    /** Takes a backward message to a stage from the next. */
+    boolean retreat(int stage, long from, long to) {
+      transform(stage + 1, from, arrived);
+      multiply(weights(stage), 1, arrived, to);
+      poll.run();
+      return rescale(to, 1);
+    }
+
+    /**
+     * The middle step of a palindrome. With L, M and R for the parts before, at and after it, the
+     * covariance is Cov(L) + Cov(M + R) and their cross terms, and M + R is distributed as L + M.
+     */
+    boolean reflect(int middle, long backward) {
+      double[][] left = Arrays.stream(covariance).map(double[]::clone).toArray(double[][]::new);
+      if (!step(middle, backward)) {
+        return false;
+      }
+      double mass = innerProducts(arrived, 1, weighed, 1)[0];
+      for (int k = 0; k < count; k++) {
+        double[] cross = innerProducts(weighed + size, count, tangent(k), 1);
+        for (int l = 0; l < count; l++) {
+          add(k, l, left[k][l] / 2 + cross[l] / mass);
+        }
+      }
+      return mass >= MIN_MASS;
     }
 
     /**
@@ -170,7 +206,9 @@ final class ChainCovariance {
      */
     boolean advance(int first, int last, long backward, long free) {
       if (first == last) {
-        return step(first, backward);
+        return palindrome && first == present.length - 1
+            ? reflect(first, backward)
+            : step(first, backward);
       }
       int span = Math.ceilDiv(last - first + 1, fanOut);
       int pieces = Math.ceilDiv(last - first + 1, span);
@@ -178,13 +216,10 @@ final class ChainCovariance {
       for (int stage = last - 1; stage >= first + span - 1; stage--) {
         long to = free + (stage - first) / span * size;
         to -= (stage - first + 1) % span == 0 ? 0 : size;
-        transform(stage + 1, from, arrived);
-        multiply(weights(stage), 1, arrived, to);
-        if (!rescale(to, 1)) {
+        if (!retreat(stage, from, to)) {
           return false;
         }
         from = to;
-        poll.run();
       }
       for (int piece = 0; piece < pieces; piece++) {
         int start = first + piece * span;

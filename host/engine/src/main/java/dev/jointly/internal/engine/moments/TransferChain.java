@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.moments;
 
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.plan.SweepColumn;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -96,6 +97,26 @@ final class TransferChain {
       }
     }
     return false;
+  }
+
+  /**
+   * Whether the weights and the statistics read the same backwards, as on a homogeneous lattice.
+   */
+  boolean isPalindrome() {
+    for (int near = 0, far = stages() - 1; near < far; near++, far--) {
+      int[] here = present(near);
+      boolean same =
+          transformed(near + 1) == transformed(far)
+              && Arrays.equals(here, present(far))
+              && logWeight(near).sameAs(logWeight(far));
+      for (int k : here) {
+        same = same && score(near, k).sameAs(score(far, k));
+      }
+      if (!same) {
+        return false;
+      }
+    }
+    return stages() > 1;
   }
 
   QuadraticForm logWeight(int stage) {
