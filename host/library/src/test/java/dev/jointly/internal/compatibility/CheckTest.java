@@ -115,7 +115,7 @@ class CheckTest {
     assertThatThrownBy(
             () -> assemble(pair("b", "2*a"), List.of(), Map.of("t", "0", "site", "north")))
         .isInstanceOf(NoJointException.class)
-        .hasMessageContainingAll("a*b", "--order");
+        .hasMessageContainingAll("a*b", "JointOptions.order");
   }
 
   @Test
