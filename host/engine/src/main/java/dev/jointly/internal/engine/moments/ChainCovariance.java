@@ -206,7 +206,7 @@ final class ChainCovariance {
      */
     boolean advance(int first, int last, long backward, long free) {
       if (first == last) {
-        return palindrome && first == present.length - 1
+        return (palindrome && first == present.length - 1)
             ? reflect(first, backward)
             : step(first, backward);
       }
