@@ -106,7 +106,10 @@ public final class Compare implements Runnable {
           case TABLES -> TableChecks.suite(bench);
           case SAMPLING -> Sampling.suite(bench);
           case GRADIENTS -> Gradients.suite(bench);
-          case FITS -> Fits.suite(bench);
+          case FITS -> {
+            Fits.suite(bench);
+            FamilyFits.suite(bench);
+          }
           case BAYES -> bayes(settings);
           case AUTO -> Choices.table(settings, files, small);
           case GPU -> Cards.table(settings, peer, small);

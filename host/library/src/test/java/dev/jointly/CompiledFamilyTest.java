@@ -9,9 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
-import dev.jointly.internal.compiled.LogPartition;
-import dev.jointly.internal.compiled.family.CompiledFamily;
-import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.variable.Range;
@@ -22,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,9 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each oracle writes out a joint's log kernel by hand, and sums it over a grid. */
 class CompiledFamilyTest {
-  private static final Settings SETTINGS = Settings.defaults().withBackend("scalar");
-  private static final Jointly JOINTLY = Jointly.open(SETTINGS);
-  private static final Runner RUNNER = new Runner(SETTINGS, Optional.empty());
+  private static final Jointly JOINTLY = Jointly.open(Settings.defaults().withBackend("scalar"));
   private static final double[] BINARY = {0, 1};
   private static final double STEP = 0.25;
   private static final double[] LINE =
@@ -67,7 +61,6 @@ class CompiledFamilyTest {
   @AfterAll
   static void close() {
     JOINTLY.close();
-    RUNNER.close();
   }
 
   /** A log kernel, from the free parameters by name and a point. */
@@ -79,14 +72,9 @@ class CompiledFamilyTest {
     return Model.read(Files.writeString(folder.resolve("family.yaml"), text));
   }
 
-  private LogPartition compile(String text, String given) throws IOException {
-    return CompiledFamily.of(
-        (ConditionalSet) model(text).specification(),
-        Given.parse(given),
-        1e-9,
-        false,
-        false,
-        RUNNER.summer(ProgressListener.NONE));
+  private CompiledModel compile(String text, String given) throws IOException {
+    return JOINTLY.compile(
+        model(text), JointOptions.defaults().withGiven(Given.parse(given)).withAccuracy(1e-9));
   }
 
   /** The trapezoid rule, which is exact to rounding for these smooth densities. Here y⁰ is 0. */
@@ -108,14 +96,14 @@ class CompiledFamilyTest {
    * Holds log Z to the oracle, and its derivatives along seeded directions to the oracle's
    * five-point differences.
    */
-  private static void assertMatches(LogPartition compiled, Kernel kernel, double[]... axes) {
+  private static void assertMatches(CompiledModel compiled, Kernel kernel, double[]... axes) {
     List<String> names = compiled.parameterNames();
     Random random = new Random(names.size());
     for (int trial = 0; trial < 2; trial++) {
       double[] theta =
           Vectors.add(
               random.doubles(names.size(), -0.05, 0.05).toArray(), 1, compiled.parameters());
-      LogPartition.Evaluation found = compiled.evaluate(theta, true);
+      ValueAndGradient found = compiled.logZAndGradient(theta);
       double[][] hessian = compiled.hessian(theta);
       for (int line = 0; line < 2; line++) {
         double[] direction = random.doubles(theta.length, -1, 1).toArray();
@@ -128,7 +116,7 @@ class CompiledFamilyTest {
           }
           f[i] = logZ(kernel, moved, axes);
         }
-        assertEquals(f[2], found.logZ(), 1e-9);
+        assertEquals(f[2], found.value(), 1e-9);
         assertEquals(
             (f[0] - 8 * f[1] + 8 * f[3] - f[4]) / (12 * h),
             Vectors.dot(found.gradient(), direction),
@@ -138,11 +126,11 @@ class CompiledFamilyTest {
             Vectors.dot(direction, Vectors.times(hessian, direction)),
             2e-6);
       }
-      double[][] gradients = new double[2][];
-      double[] batch = compiled.logZ(new double[][] {compiled.parameters(), theta}, gradients);
-      assertEquals(compiled.evaluate(compiled.parameters(), false).logZ(), batch[0], 1e-9);
-      assertEquals(found.logZ(), batch[1], 1e-12);
-      assertArrayEquals(found.gradient(), gradients[1], 1e-12);
+      ValuesAndGradients batch =
+          compiled.logZAndGradient(new double[][] {compiled.parameters(), theta});
+      assertEquals(compiled.logZ(compiled.parameters()), batch.values()[0], 1e-9);
+      assertEquals(found.value(), batch.values()[1], 1e-12);
+      assertArrayEquals(found.gradient(), batch.gradients()[1], 1e-12);
     }
   }
 
@@ -162,7 +150,7 @@ class CompiledFamilyTest {
           - {of: v, log_density: "c*u*v - exp(a*e)*v^2 + tanh(e)*v*k"}
           - {of: k, family: bernoulli, logit: "0.3*u + tanh(e)*v + lgamma(2 + a*w)"}
         """;
-    LogPartition compiled = compile(text, "w=1.5,a=0.4,b=-0.7,c=-0.7,e=0.6");
+    CompiledModel compiled = compile(text, "w=1.5,a=0.4,b=-0.7,c=-0.7,e=0.6");
     assertEquals(List.of("a", "c", "e"), compiled.parameterNames());
     assertMatches(
         compiled,
@@ -276,10 +264,10 @@ class CompiledFamilyTest {
     String text = MIXED + "reference: {x: 3, d: 1}\n";
     String all = MIXED_VALUES + ",x~y=0.3796875,x~d=0.324,y~d=-0.384";
     for (String given : List.of(all, all + ",d=0", all + ",x=-1")) {
-      LogPartition compiled = compile(text, given);
+      CompiledModel compiled = compile(text, given);
       assertEquals(
           JOINTLY.joint(model(text), List.of(), Given.parse(given)).logZ().value(),
-          compiled.evaluate(compiled.parameters(), false).logZ(),
+          compiled.logZ(compiled.parameters()),
           1e-10);
     }
   }
@@ -293,19 +281,18 @@ class CompiledFamilyTest {
             "variables: {x: binary}\nconditionals: [{of: x, family: bernoulli, p: 0.75}]",
             Math.log(4));
     for (Map.Entry<String, Double> each : expected.entrySet()) {
-      LogPartition compiled = compile(each.getKey(), "");
+      CompiledModel compiled = compile(each.getKey(), "");
       assertEquals(List.of(), compiled.parameterNames());
-      assertEquals(each.getValue(), compiled.evaluate(new double[0], true).logZ(), 1e-12);
+      assertEquals(each.getValue(), compiled.logZ(new double[0]), 1e-12);
     }
   }
 
-  private static String refusal(LogPartition compiled, String name, double value) {
+  private static String refusal(CompiledModel compiled, String name, double value) {
     double[] theta = compiled.parameters();
     theta[compiled.parameterNames().indexOf(name)] = value;
     assertThrows(JointlyException.class, () -> compiled.hessian(theta));
-    assertThrows(JointlyException.class, () -> compiled.logZ(new double[][] {theta}, null));
-    String message =
-        assertThrows(JointlyException.class, () -> compiled.evaluate(theta, false)).toString();
+    assertThrows(JointlyException.class, () -> compiled.logZ(new double[][] {theta}));
+    String message = assertThrows(JointlyException.class, () -> compiled.logZ(theta)).toString();
     String number = Range.REAL.text(value);
     assertTrue(
         message.contains(name + "=" + number) || message.contains(name + " is " + number), message);
@@ -314,7 +301,7 @@ class CompiledFamilyTest {
 
   @Test
   void aThetaWithNoJointNamesItsParameters() throws IOException {
-    LogPartition mixed = compile(MIXED, MIXED_VALUES);
+    CompiledModel mixed = compile(MIXED, MIXED_VALUES);
     refusal(mixed, "sigma.x", -1);
     String indefinite = refusal(mixed, "y~x", 2);
     assertTrue(indefinite.contains("not positive definite"), indefinite);
@@ -332,7 +319,7 @@ class CompiledFamilyTest {
           - {of: x, family: exponential, rate: "r + b*y"}
           - {of: y, family: exponential, rate: "1 + b*x"}
         """;
-    LogPartition exponential = compile(rates, "r=1,b=0.5");
+    CompiledModel exponential = compile(rates, "r=1,b=0.5");
     refusal(exponential, "b", -0.5);
     refusal(exponential, "r", -1);
     refusal(exponential, "r", 0);
@@ -371,9 +358,9 @@ class CompiledFamilyTest {
         parameters: [m]
         conditionals: [{of: x, log_density: '-abs(x - m)'}]
         """;
-    LogPartition compiled = compile(laplace, "m=0.7");
+    CompiledModel compiled = compile(laplace, "m=0.7");
     // Log Z is log 2 + |m|.
-    assertEquals(1, compiled.evaluate(compiled.parameters(), true).gradient()[0], 1e-8);
+    assertEquals(1, compiled.logZAndGradient(compiled.parameters()).gradient()[0], 1e-8);
     assertThrows(NoAnswerException.class, () -> compiled.hessian(compiled.parameters()));
   }
 }

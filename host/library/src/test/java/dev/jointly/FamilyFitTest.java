@@ -7,13 +7,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.jointly.error.NoJointException;
 import dev.jointly.fit.Fit;
 import dev.jointly.oddsratio.Compatibility;
+import dev.jointly.variable.Range;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -160,6 +163,47 @@ conditionals: [{formula: "b ~ 1 + offset(a)", family: poisson}]
     Model alone = family("variables: {a: real}\nconditionals: [{formula: a ~ 1, family: normal}]");
     Fit large = JOINTLY.fitJoint(alone, pairs(new double[][] {{3e11, 0}, {5e11, 0}}));
     assertEquals(4e11, large.parameter("a~1").estimate(), 1e6);
+  }
+
+  @Test
+  void columnsThatNearlyDetermineEachOtherKeepTheirDigits() throws IOException {
+    // The residuals are orthogonal to 1 and to a, and their mean square is 2.8e-10.
+    double[] residuals = {2e-5, -1e-5, -2e-5, -1e-5, 2e-5};
+    double[][] rows = new double[residuals.length][];
+    Arrays.setAll(rows, r -> new double[] {r - 2, 1 + 3 * (r - 2) + residuals[r]});
+    Model regression =
+        Model.builder().real("b").covariate("a", Range.REAL).formula("b ~ a", "normal").build();
+    double conditional = -2.5 * (1 + Math.log(2 * Math.PI * 2.8e-10));
+    Map.of(
+            regression,
+            conditional,
+            family(PAIR.formatted("real", "normal", "b")),
+            conditional - 2.5 * (1 + Math.log(4 * Math.PI)))
+        .forEach((model, logLikelihood) -> {
+          Fit fit = JOINTLY.fitJoint(model, pairs(rows));
+          assertEquals(logLikelihood, fit.likelihood().orElseThrow().logLikelihood(), 1e-7);
+          assertEquals(3, fit.parameter("b~a").estimate(), 1e-10);
+          assertEquals(Math.sqrt(2.8e-11), fit.parameter("b~a").se(), 1e-9);
+        });
+  }
+
+  @Test
+  void repeatedRowsCountAsOftenAsTheyOccur() throws IOException {
+    int[] counts = {700, 100, 300, 900};
+    double[][] rows =
+        IntStream.range(0, 4)
+            .boxed()
+            .flatMap(cell ->
+                Collections.nCopies(counts[cell], new double[] {cell >> 1, cell & 1}).stream())
+            .toArray(double[][]::new);
+    Fit fit = JOINTLY.fitJoint(family(PAIR.formatted("binary", "bernoulli", "b")), pairs(rows));
+    assertEquals(2000, fit.rowsUsed());
+    // Woolf's formula for a log odds ratio.
+    assertEquals(Math.log(21), fit.parameter("a~b").estimate(), 1e-8);
+    assertEquals(
+        Math.sqrt(IntStream.of(counts).mapToDouble(n -> 1.0 / n).sum()),
+        fit.parameter("a~b").se(),
+        1e-6);
   }
 
   private Model normal(String mean) throws IOException {

@@ -3,6 +3,7 @@ package dev.jointly;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.jointly.fit.Fit;
+import dev.jointly.variable.Range;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -10,10 +11,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Exact fits against SciPy's, on data that {@code bench/peers/reference_fits.py} simulated. */
+/** Exact fits against SciPy's, on data that {@code bench/peers/reference_*.py} simulated. */
 class ReferenceFitsTest {
   @AutoClose
   private final Jointly jointly = Jointly.open(Settings.defaults().withBackend("scalar"));
@@ -54,5 +56,33 @@ class ReferenceFitsTest {
   void latticesWithACovariate(String name) throws IOException, URISyntaxException {
     assertMatches(
         name, jointly.fitLattice(Sites.read(file(name)).withCovariate("wet", file("wet"))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mixed", "mixed-missing"})
+  void mixedFamilies(String name) throws IOException, URISyntaxException {
+    Model family =
+        Model.builder()
+            .real("x", "y")
+            .binary("d")
+            .covariate("w", Range.REAL)
+            .formula(name.equals("mixed") ? "x ~ y + d" : "x ~ y + d + w", "normal")
+            .formula("y ~ x + d", "normal")
+            .formula("d ~ x + y", "bernoulli")
+            .build();
+    assertMatches(name, jointly.fitJoint(family, Data.read(file(name))));
+  }
+
+  @Test
+  void aFamilyThatNeedsQuadrature() throws IOException, URISyntaxException {
+    Model family =
+        Model.builder()
+            .variable("n", Range.COUNT)
+            .binary("d")
+            .covariate("w", Range.REAL)
+            .formula("n ~ d + w", "poisson")
+            .formula("d ~ n", "bernoulli")
+            .build();
+    assertMatches("counts-missing", jointly.fitJoint(family, Data.read(file("counts-missing"))));
   }
 }
