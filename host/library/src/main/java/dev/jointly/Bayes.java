@@ -43,7 +43,8 @@ final class Bayes {
     StoppingRule.Result result =
         sampling(options, StoppingRule.MAX_DRAWS_PER_ESS)
             .run(
-                problem.sampler(new Problem.Means(kernels, () -> checkUntilChainsBegin(context))),
+                problem.sampler(
+                    new Problem.Resources(kernels, () -> checkUntilChainsBegin(context))),
                 new SplittableRandom(options.seed()),
                 context);
     Posterior posterior = new Posterior(problem, result, context.deadline().elapsedSeconds());
@@ -64,7 +65,7 @@ final class Bayes {
     Problem problem = model.problem();
     Problem.MaximumLikelihoodFit maximum =
         problem.maximise(
-            new Problem.Means(kernels(problem, SEARCH), () -> context.checkLimits("the work")));
+            new Problem.Resources(kernels(problem, SEARCH), () -> context.checkLimits("the work")));
     return new MaximumLikelihood(problem, maximum, context.deadline().elapsedSeconds());
   }
 

@@ -53,7 +53,7 @@ record Toy(double y, double pull, double spread, double stay) implements Problem
   }
 
   @Override
-  public PosteriorSampler sampler(Means means) {
+  public PosteriorSampler sampler(Resources resources) {
     return this;
   }
 
@@ -67,7 +67,7 @@ record Toy(double y, double pull, double spread, double stay) implements Problem
   }
 
   @Override
-  public MaximumLikelihoodFit maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Resources resources) {
     throw new NoJointException("only the sum is identified");
   }
 

@@ -14,9 +14,9 @@ public interface Problem {
    * What a fit may use.
    *
    * @param kernels for the passes over the data
-   * @param pulse called often during long work; it throws to cancel
+   * @param checkCancelled called often during long work; it throws to cancel
    */
-  record Means(HostKernels kernels, Runnable pulse) {}
+  record Resources(HostKernels kernels, Runnable checkCancelled) {}
 
   /** The maximised log-likelihood, and the estimates with their standard errors. */
   record MaximumLikelihoodFit(
@@ -31,10 +31,10 @@ public interface Problem {
   }
 
   /** A sampler of the posterior. Finding its mode is part of this call. */
-  PosteriorSampler sampler(Means means);
+  PosteriorSampler sampler(Resources resources);
 
   /** The maximum-likelihood fit. */
-  MaximumLikelihoodFit maximise(Means means);
+  MaximumLikelihoodFit maximise(Resources resources);
 
   /** Draws from the prior, which must be proper, and keeps the covariates and the design. */
   Simulation simulate(RandomGenerator random);

@@ -125,7 +125,7 @@ public final class SimulationBasedCalibration {
       sampler =
           simulation
               .problem()
-              .sampler(new Problem.Means(kernels, () -> context.checkLimits("the work")));
+              .sampler(new Problem.Resources(kernels, () -> context.checkLimits("the work")));
     } catch (TooCostlyException e) {
       throw e;
     } catch (JointlyException e) {

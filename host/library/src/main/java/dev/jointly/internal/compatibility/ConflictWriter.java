@@ -1,5 +1,6 @@
 package dev.jointly.internal.compatibility;
 
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
@@ -122,8 +123,7 @@ record ConflictWriter(
   }
 
   private String blockName(StatedCoefficient stated) {
-    List<String> names = declared.names(stated.block());
-    return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
+    return ConditionalLayout.blockName(declared, stated.block());
   }
 
   private String term(WorstConflicts.Entry entry) {

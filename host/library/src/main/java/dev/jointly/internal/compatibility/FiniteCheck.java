@@ -97,7 +97,8 @@ record FiniteCheck(ConditionalSet set, Variables declared, Given setting, double
       }
     }
     return Arrays.stream(setting.free())
-        .filter(v -> !covered[v] && !variables.get(v).covariate() && variables.levels()[v] > 1)
+        .filter(v -> !covered[v] && !variables.get(v).covariate())
+        .filter(v -> variables.levels()[v] > 1 || !variables.get(v).isFinite())
         .toArray();
   }
 

@@ -63,13 +63,7 @@ public final class SymbolicCheck {
 
   /** The modelled variables that can vary, and are neither in a block nor fixed. */
   public static int[] uncovered(ConditionalSet set, Given setting) {
-    BitSet covered = new BitSet();
-    set.conditionals().forEach(c -> Arrays.stream(c.block()).forEach(covered::set));
-    Variables all = set.variables();
-    return Arrays.stream(setting.free())
-        .filter(v -> !covered.get(v) && !all.get(v).covariate())
-        .filter(v -> all.levels()[v] > 1 || !all.get(v).isFinite())
-        .toArray();
+    return FiniteCheck.uncovered(set.conditionals(), set.variables(), setting);
   }
 
   /** An agreement that is {@code SAMPLED} is still to be {@link Verdicts#concluded}. */

@@ -3,6 +3,7 @@ package dev.jointly.internal.compatibility;
 import dev.jointly.internal.compatibility.MixedDifferenceTest.Difference;
 import dev.jointly.internal.compatibility.MixedDifferenceTest.Witness;
 import dev.jointly.internal.compatibility.SharedTerm.StatedCoefficient;
+import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
@@ -145,8 +146,8 @@ final class TermWriter {
   }
 
   String blockName(int conditional) {
-    List<String> names = set.variables().names(set.conditionals().get(conditional).block());
-    return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
+    return ConditionalLayout.blockName(
+        set.variables(), set.conditionals().get(conditional).block());
   }
 
   /** The gap over its standard error, with all estimates taken to be independent. */

@@ -2,6 +2,7 @@ package dev.jointly.internal.montecarlo;
 
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.Tables;
 import java.util.Arrays;
 
@@ -37,7 +38,7 @@ final class MeanField {
         for (int factor : conditionals.factorsOf()[v]) {
           addMeans(graph.factors().get(factor), v, means);
         }
-        logs[v] = Categorical.normalised(means);
+        logs[v] = LogSumExp.logSoftmax(means);
         for (int level = 0; level < means.length; level++) {
           double probability = StrictMath.exp(logs[v][level]);
           change = Math.max(change, Math.abs(probability - probabilities[v][level]));

@@ -99,6 +99,6 @@ final class Particles {
     for (int k = 0; k < sums.length; k++) {
       sums[k] = logProportions[k] - (1 - beta) * logRatios[k][particle];
     }
-    return Categorical.accumulate(sums) + StrictMath.log(sums[sums.length - 1]);
+    return CumulativeWeights.accumulate(sums);
   }
 }

@@ -1,5 +1,6 @@
 package dev.jointly.internal.montecarlo;
 
+import dev.jointly.internal.engine.graph.LogSumExp;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
@@ -25,7 +26,7 @@ public record ProductDistribution(double[][] logs) implements BaseComponent {
 
   private static double[] floored(double[] weights) {
     double floor = Arrays.stream(weights).max().orElseThrow() - MAX_LOG_RANGE;
-    return Categorical.normalised(Arrays.stream(weights).map(w -> Math.max(w, floor)).toArray());
+    return LogSumExp.logSoftmax(Arrays.stream(weights).map(w -> Math.max(w, floor)).toArray());
   }
 
   @Override

@@ -1,11 +1,14 @@
 package dev.jointly.internal.repair;
 
+import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
+import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.LogKernel;
 import dev.jointly.internal.compatibility.states.ConditionalLayout;
 import dev.jointly.internal.compatibility.states.StateSpace;
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.io.ModelFile;
 import dev.jointly.internal.io.ModelWriter;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.Family;
@@ -19,7 +22,11 @@ import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.Expression.Sum;
 import dev.jointly.internal.text.Words;
+import dev.jointly.oddsratio.Compatibility;
 import dev.jointly.repair.Repair;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -111,8 +118,29 @@ final class JointWriter {
                 variables.values(reference.fixed(), point),
                 written)
             .text();
-    RoundTripCheck.require(text);
+    requireCompatible(text);
     return new Repair(text, changes, kept, cost, assembledAt);
+  }
+
+  /** Reads the text back as a model file, and fails unless it passes the check. */
+  private static void requireCompatible(String text) {
+    Compatibility result;
+    try {
+      Path draft = Files.createTempFile("repaired", ".yaml");
+      try {
+        Files.writeString(draft, text);
+        result = Checker.check(ModelFile.read(draft), Compatibility.DEFAULT_TOLERANCE);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException | BadInputException e) {
+      throw new NoAnswerException(
+          "the repaired model could not be read back, so it was not written: " + e.getMessage());
+    }
+    if (result.verdict() != Compatibility.Verdict.COMPATIBLE) {
+      throw new NoAnswerException(
+          "the check cannot confirm the repaired model, so it was not written. " + result.reason());
+    }
   }
 
   private static <T> Map<Integer, List<T>> index(List<T> items, Function<T, int[]> scope) {

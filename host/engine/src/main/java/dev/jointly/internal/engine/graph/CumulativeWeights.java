@@ -2,7 +2,24 @@ package dev.jointly.internal.engine.graph;
 
 /** Chooses among weights from their running sums. */
 public final class CumulativeWeights {
+  /** A weight this far below the largest, in logs, is lost in rounding. */
+  private static final double NEGLIGIBLE = -37;
+
   private CumulativeWeights() {}
+
+  /**
+   * Replaces log weights by the running sums of the weights, in units of the largest, and returns
+   * their log-sum-exp.
+   */
+  public static double accumulate(double[] logs) {
+    double max = LogSumExp.max(logs);
+    double sum = 0;
+    for (int i = 0; i < logs.length; i++) {
+      sum += logs[i] == max ? 1 : logs[i] - max < NEGLIGIBLE ? 0 : StrictMath.exp(logs[i] - max);
+      logs[i] = sum;
+    }
+    return max + StrictMath.log(sum);
+  }
 
   /** The first index whose sum is above a share, below 1, of the total: never one of weight 0. */
   public static int locate(double[] sums, double share) {

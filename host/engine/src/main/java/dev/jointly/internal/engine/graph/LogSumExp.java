@@ -76,7 +76,7 @@ public final class LogSumExp {
     return maxima;
   }
 
-  private static double max(double[] logs) {
+  static double max(double[] logs) {
     double max = Double.NEGATIVE_INFINITY;
     for (double log : logs) {
       max = Math.max(max, log);

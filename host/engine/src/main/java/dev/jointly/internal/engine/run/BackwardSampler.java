@@ -1,6 +1,7 @@
 package dev.jointly.internal.engine.run;
 
 import dev.jointly.internal.engine.graph.CumulativeWeights;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.engine.plan.Step;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Workspace;
@@ -39,11 +40,8 @@ final class BackwardSampler {
     if (logWeight == Double.NEGATIVE_INFINITY) {
       return false;
     }
-    double logMiss = -StrictMath.log1p(StrictMath.exp(logWeight - logSum));
-    logSum =
-        logWeight > logSum
-            ? logWeight + StrictMath.log1p(StrictMath.exp(logSum - logWeight))
-            : logSum - logMiss;
+    double logMiss = -LogSumExp.log1pExp(logWeight - logSum);
+    logSum = LogSumExp.add(logSum, logWeight);
     IntStream.Builder chosen = IntStream.builder();
     for (double draw = skip(logMiss); draw < sampleBuffer.count(); draw += 1 + skip(logMiss)) {
       chosen.add((int) draw);
@@ -142,15 +140,10 @@ final class BackwardSampler {
       }
       return;
     }
-    double top = Double.NEGATIVE_INFINITY;
     for (int s = 0; s < sums.length; s++) {
       sums[s] += others[s];
-      top = Math.max(top, sums[s]);
     }
-    for (int s = 0; s < sums.length; s++) {
-      sum += StrictMath.exp(sums[s] - top);
-      sums[s] = sum;
-    }
+    CumulativeWeights.accumulate(sums);
   }
 
   private int pick(double[] sums) {

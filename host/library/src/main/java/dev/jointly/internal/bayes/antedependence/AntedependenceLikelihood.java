@@ -24,7 +24,7 @@ record AntedependenceLikelihood(
     Panel panel,
     boolean logLink,
     DensePass pass,
-    Runnable pulse,
+    Runnable checkCancelled,
     Block[] blocks,
     double[] leastSquaresBeta,
     double residualSd,
@@ -34,7 +34,8 @@ record AntedependenceLikelihood(
 
   private static final double ROUNDING = 1e-13;
 
-  public static AntedependenceLikelihood of(Panel panel, boolean logLink, Problem.Means means) {
+  public static AntedependenceLikelihood of(
+      Panel panel, boolean logLink, Problem.Resources resources) {
     String response = panel.labels.response();
     double largest = Vectors.largest(panel.y);
     if (!(largest < MAX_RESPONSE) || (largest > 0 && largest < 1 / MAX_RESPONSE)) {
@@ -54,10 +55,10 @@ record AntedependenceLikelihood(
           "there is no finite estimate: the mean fits %s exactly, and leaves no variance"
               .formatted(response));
     }
-    DensePass pass = means.kernels().dense();
+    DensePass pass = resources.kernels().dense();
     List<Block> blocks =
         logLink
-            ? LogBlock.all(panel, pass, means.pulse())
+            ? LogBlock.all(panel, pass, resources.checkCancelled())
             : SufficientRows.blocks(
                 panel,
                 IntStream.range(0, panel.y.length).toArray(),
@@ -65,13 +66,13 @@ record AntedependenceLikelihood(
                     .toArray(double[][]::new),
                 leastSquaresBeta,
                 pass,
-                means.pulse());
+                resources.checkCancelled());
     double[] zSums = panel.part(VARIANCE).constant(panel.y.length);
     return new AntedependenceLikelihood(
         panel,
         logLink,
         pass,
-        means.pulse(),
+        resources.checkCancelled(),
         blocks.toArray(Block[]::new),
         leastSquaresBeta,
         residualSd,

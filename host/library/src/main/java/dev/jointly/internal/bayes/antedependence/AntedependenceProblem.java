@@ -49,23 +49,23 @@ public final class AntedependenceProblem implements Problem {
   }
 
   @Override
-  public PosteriorSampler sampler(Means means) {
-    AntedependenceLikelihood likelihood = likelihood(priors, means);
+  public PosteriorSampler sampler(Resources resources) {
+    AntedependenceLikelihood likelihood = likelihood(priors, resources);
     return AntedependenceSampler.of(() -> new AntedependenceState(likelihood, priors), quantities);
   }
 
   @Override
-  public MaximumLikelihoodFit maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Resources resources) {
     List<GaussianPrior> flat =
         panel.parts.stream().map(part -> GaussianPrior.flat(part.size())).toList();
-    AntedependenceState state = new AntedependenceState(likelihood(flat, means), flat);
+    AntedependenceState state = new AntedependenceState(likelihood(flat, resources), flat);
     Mode mode = ModeSearch.modes(state).getFirst();
     new PosteriorPropriety(state, mode).requireFiniteMaximum();
     return new MaximumLikelihoodFit(
         mode.logPosterior(), mode.theta().length, quantities.estimates(mode));
   }
 
-  private AntedependenceLikelihood likelihood(List<GaussianPrior> stated, Means means) {
+  private AntedependenceLikelihood likelihood(List<GaussianPrior> stated, Resources resources) {
     int flatCoefficients =
         stated.stream().filter(GaussianPrior::isFlat).mapToInt(prior -> prior.mean().length).sum();
     if (panel.y.length <= flatCoefficients) {
@@ -76,7 +76,7 @@ public final class AntedependenceProblem implements Problem {
                   panel.labels.response(),
                   Words.count(flatCoefficients, "coefficient")));
     }
-    return AntedependenceLikelihood.of(panel, logLink, means);
+    return AntedependenceLikelihood.of(panel, logLink, resources);
   }
 
   @Override

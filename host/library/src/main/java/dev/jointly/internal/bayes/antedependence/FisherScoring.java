@@ -40,7 +40,7 @@ record FisherScoring(AntedependenceState state) implements Objective {
   /** The mode that the state leads to, which may be a known one; empty if it leads to none. */
   Optional<Mode> maximise(List<Mode> known) {
     for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-      state.likelihood.pulse().run();
+      state.likelihood.checkCancelled().run();
       if (!(step(PHI) && step(VARIANCE) && step(MEAN)) || isDegenerate()) {
         break;
       }

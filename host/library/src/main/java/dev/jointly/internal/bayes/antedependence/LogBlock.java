@@ -26,7 +26,7 @@ record LogBlock(
    * Of subjects who share a design, only the average response enters the likelihood with β. Their
    * deviations are pooled.
    */
-  static List<Block> all(Panel panel, DensePass pass, Runnable pulse) {
+  static List<Block> all(Panel panel, DensePass pass, Runnable checkCancelled) {
     Panel.Layout layout = panel.layout;
     int[][] groups =
         ArrayKey.groups(IntStream.range(0, layout.subjects()).toArray(), s -> design(panel, s));
@@ -41,7 +41,8 @@ record LogBlock(
             .flatMapToInt(IntStream::of)
             .flatMap(layout::rows)
             .toArray();
-    List<Block> blocks = SufficientRows.blocks(panel, shared, u, new double[size], pass, pulse);
+    List<Block> blocks =
+        SufficientRows.blocks(panel, shared, u, new double[size], pass, checkCancelled);
     // A block's bands are as many as its longest subject needs.
     Arrays.sort(groups, (a, b) -> layout.length(a[0]) - layout.length(b[0]));
     HeapLimit.require(
@@ -53,7 +54,7 @@ record LogBlock(
       pending.add(groups[g]);
       rows += layout.length(groups[g][0]);
       if (g + 1 == groups.length || rows + layout.length(groups[g + 1][0]) > ROWS) {
-        pulse.run();
+        checkCancelled.run();
         blocks.add(of(panel, pending, averages, pass));
         pending.clear();
         rows = 0;

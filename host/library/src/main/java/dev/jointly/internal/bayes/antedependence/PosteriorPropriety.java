@@ -79,7 +79,7 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
     double[] shift =
         panel.part(MEAN).fitted(new SplittableRandom(1).doubles(state.size(MEAN), 1, 2).toArray());
     for (int pair : phi.highLeverageRows(phi.size())) {
-      state.likelihood.pulse().run();
+      state.likelihood.checkCancelled().run();
       double[] weights = phi.fitted(phi.row(pair));
       double[] first = lagged(weights, residuals);
       double[] second = lagged(weights, shift);
@@ -133,7 +133,7 @@ record PosteriorPropriety(AntedependenceState state, Mode mode) {
     }
     FisherScoring scoring = new FisherScoring(state);
     for (double[] direction : directions) {
-      state.likelihood.pulse().run();
+      state.likelihood.checkCancelled().run();
       double[] changes = mean.fitted(direction);
       double maxChange = Vectors.largest(changes);
       state.set(mode.theta());

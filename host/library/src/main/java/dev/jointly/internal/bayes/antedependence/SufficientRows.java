@@ -41,7 +41,12 @@ final class SufficientRows {
 
   /** The blocks that stand for some rows. See {@link LinearBlock} for U and the origin. */
   static List<Block> blocks(
-      Panel panel, int[] rows, double[][] u, double[] origin, DensePass pass, Runnable pulse) {
+      Panel panel,
+      int[] rows,
+      double[][] u,
+      double[] origin,
+      DensePass pass,
+      Runnable checkCancelled) {
     SufficientRows reducer = new SufficientRows(panel, pass, u, origin);
     Regression variance = panel.part(VARIANCE);
     int[][] groups = ArrayKey.groups(rows, variance::row);
@@ -49,7 +54,7 @@ final class SufficientRows {
     HeapLimit.require((double) kept * (reducer.width + variance.size()), "the lagged design");
     for (int[] group : groups) {
       double[] shared = variance.row(group[0]);
-      for (double[] row : reducer.reduced(group, pulse)) {
+      for (double[] row : reducer.reduced(group, checkCancelled)) {
         reducer.add(row, shared);
       }
     }
@@ -57,7 +62,7 @@ final class SufficientRows {
     return reducer.blocks;
   }
 
-  private List<double[]> reduced(int[] group, Runnable pulse) {
+  private List<double[]> reduced(int[] group, Runnable checkCancelled) {
     List<double[]> rows = new ArrayList<>();
     for (int row : group) {
       rows.add(products(row));
@@ -65,7 +70,7 @@ final class SufficientRows {
         rows = triangularFactor(rows);
       }
       if (row % Block.ROWS == 0) {
-        pulse.run();
+        checkCancelled.run();
       }
     }
     return rows.size() > panel.part(PHI).size() + 2 ? triangularFactor(rows) : rows;

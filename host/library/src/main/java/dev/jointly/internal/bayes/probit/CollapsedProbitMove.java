@@ -35,12 +35,15 @@ final class CollapsedProbitMove implements Move {
   private boolean adapting = true;
 
   /** Takes the state to the mode of this outcome's probit, and whitens by the Hessian there. */
-  CollapsedProbitMove(ProbitState state, int outcome, Runnable pulse) {
+  CollapsedProbitMove(ProbitState state, int outcome, Runnable checkCancelled) {
     this.outcome = outcome;
     CollapsedPosterior density = density(state);
     double[] mode =
         Maximiser.newton(
-                density.objective(pulse), density.current().u(), MODE_TOLERANCE, NEWTON_STEPS)
+                density.objective(checkCancelled),
+                density.current().u(),
+                MODE_TOLERANCE,
+                NEWTON_STEPS)
             .theta();
     whitening =
         new WhitenedCoordinates(mode, Matrices.factor(density.negativeHessian(mode, false)));

@@ -26,14 +26,14 @@ record DesignBasis(
   private static final double MAX_CONDITION = 1e13;
 
   /** Checks that no covariate or continuous outcome is collinear with others. */
-  static DesignBasis of(ProbitData sample, Priors priors, Problem.Means means) {
+  static DesignBasis of(ProbitData sample, Priors priors, Problem.Resources resources) {
     int width = sample.width();
-    DensePass dense = means.kernels().dense();
+    DensePass dense = resources.kernels().dense();
     List<Standardisation> scales =
         sample.covariates().stream().map(c -> Standardisation.of(c.column(), c.values())).toList();
     IncrementalQr qr = new IncrementalQr(sample.rows(), width + sample.outcomes().size(), dense);
     for (int j = 0; j < scales.size(); j++) {
-      means.pulse().run();
+      resources.checkCancelled().run();
       Covariate covariate = sample.covariates().get(j);
       qr.addCovariate(covariate, scales.get(j).apply(covariate.values()));
     }
@@ -65,7 +65,7 @@ record DesignBasis(
             .map(
                 column -> Standardisation.unstandardise(scales, Matrices.solveUpper(upper, column)))
             .toArray(double[][]::new),
-        means.kernels().probit());
+        resources.kernels().probit());
   }
 
   /** Takes standard normal numbers to prior draws of the standardised covariates' coefficients. */

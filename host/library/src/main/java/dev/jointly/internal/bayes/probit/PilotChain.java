@@ -33,7 +33,7 @@ final class PilotChain {
   record Adapted(ProbitState start, List<Move> moves, int warmUp) {}
 
   private final ProbitState state;
-  private final Runnable pulse;
+  private final Runnable checkCancelled;
   private final RandomGenerator random = new SplittableRandom(1);
   private final List<CollapsedProbitMove> probits = new ArrayList<>();
   private final List<Move> shears = new ArrayList<>();
@@ -45,10 +45,10 @@ final class PilotChain {
 
   private boolean rescales;
 
-  private PilotChain(ProbitState state, Runnable pulse) {
+  private PilotChain(ProbitState state, Runnable checkCancelled) {
     this.state = state;
-    this.pulse = pulse;
-    PosteriorMode.initialise(state, random, pulse);
+    this.checkCancelled = checkCancelled;
+    PosteriorMode.initialise(state, random, checkCancelled);
     for (int k = state.binary; k < state.outcomes() && state.outcomes() > state.binary + 1; k++) {
       if (ShearMove.isNeeded(state, k)) {
         shears.add(new ShearMove(k));
@@ -61,14 +61,14 @@ final class PilotChain {
                 .anyMatch(variance -> variance < MIN_PRIOR_VARIANCE);
   }
 
-  static Adapted adapt(ProbitState state, Runnable pulse) {
-    return new PilotChain(state, pulse).adapt();
+  static Adapted adapt(ProbitState state, Runnable checkCancelled) {
+    return new PilotChain(state, checkCancelled).adapt();
   }
 
   private Adapted adapt() {
 
     for (int k = 0; k < state.binary; k++) {
-      probits.add(new CollapsedProbitMove(state, k, pulse));
+      probits.add(new CollapsedProbitMove(state, k, checkCancelled));
       if (state.binary > 1) {
         new AlbertChibMove(k).apply(state, random);
       }
@@ -136,7 +136,7 @@ final class PilotChain {
   private void run(int iterations, boolean recordsHessians) {
     List<Move> moves = moves();
     for (int i = 1; i <= iterations; i++) {
-      pulse.run();
+      checkCancelled.run();
       moves.forEach(move -> move.apply(state, random));
       if (recordsHessians && i % (iterations / HESSIANS_PER_WINDOW) == 0) {
         probits.forEach(probit -> probit.recordHessian(state));

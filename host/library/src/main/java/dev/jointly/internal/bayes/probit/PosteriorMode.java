@@ -30,15 +30,15 @@ final class PosteriorMode {
 
   private final ProbitState state;
   private final int[] subset;
-  private final Runnable pulse;
+  private final Runnable checkCancelled;
   private final DMatrixRMaj products;
 
   /** By column of the basis, and outcome. */
   private final double[][] fits;
 
-  private PosteriorMode(ProbitState state, Runnable pulse) {
+  private PosteriorMode(ProbitState state, Runnable checkCancelled) {
     this.state = state;
-    this.pulse = pulse;
+    this.checkCancelled = checkCancelled;
     subset = state.from(state.binary);
     products = Matrices.part(state.crossProducts, subset);
     fits =
@@ -47,9 +47,9 @@ final class PosteriorMode {
                 IntStream.of(subset).mapToObj(k -> state.fits[k]).toArray(double[][]::new)));
   }
 
-  static void initialise(ProbitState state, RandomGenerator random, Runnable pulse) {
+  static void initialise(ProbitState state, RandomGenerator random, Runnable checkCancelled) {
     if (state.outcomes() > state.binary) {
-      PosteriorMode start = new PosteriorMode(state, pulse);
+      PosteriorMode start = new PosteriorMode(state, checkCancelled);
       state.setCovariance(start.subset, start.highestMode().covariance);
       CoefficientConditionals.draw(state, state.binary, random);
     }
@@ -90,7 +90,7 @@ final class PosteriorMode {
     CommonOps_DDRM.divide(first, state.rows);
     Point point = at(first);
     for (int iteration = 0; iteration < MAX_EM_ITERATIONS; iteration++) {
-      pulse.run();
+      checkCancelled.run();
       Point next = at(point.next);
       if (!(next.logDensity > point.logDensity + EM_TOLERANCE)) {
         break;

@@ -1,6 +1,5 @@
 package dev.jointly.internal.bayes.probit;
 
-import dev.jointly.error.NoAnswerException;
 import dev.jointly.fit.Fit;
 import dev.jointly.internal.bayes.Problem;
 import dev.jointly.internal.numerics.CholeskyFactor;
@@ -28,15 +27,15 @@ final class ProbitMaximumLikelihood {
   private final ProbitData sample;
   private final Priors priors;
   private final ProbitState state;
-  private final Runnable pulse;
+  private final Runnable checkCancelled;
   private final Parameters parameters;
   private final int[] continuous;
 
-  ProbitMaximumLikelihood(ProbitData sample, Problem.Means means) {
+  ProbitMaximumLikelihood(ProbitData sample, Problem.Resources resources) {
     this.sample = sample;
     priors = Priors.of(sample, false);
-    state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, means));
-    pulse = means.pulse();
+    state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, resources));
+    checkCancelled = resources.checkCancelled();
     parameters = Parameters.of(sample);
     continuous = state.from(1);
     Arrays.setAll(state.gamma, k -> state.fits[k].clone());
@@ -58,7 +57,7 @@ final class ProbitMaximumLikelihood {
             state.report(parameters, priors.outcomes(), new double[parameters.count()]));
     CholeskyFactor information = Matrices.factor(state.probits.getFirst().information(mle.at()));
     Map<String, Double> variances =
-        new DeltaMethod(state, mle.at(), information, priors.outcomes()).variances(pulse);
+        new DeltaMethod(state, mle.at(), information, priors.outcomes()).variances(checkCancelled);
     Map<String, Fit.Estimate> named = new LinkedHashMap<>();
     estimates.forEach((name, estimate) ->
         named.put(
@@ -73,14 +72,14 @@ final class ProbitMaximumLikelihood {
     ProbitLikelihood likelihood = state.probits.getFirst();
     double[] start = new double[likelihood.columns().width()];
     Maximiser.Iterate end =
-        Maximiser.newton(likelihood.objective(pulse), start, TOLERANCE, MAX_STEPS);
+        Maximiser.newton(likelihood.objective(checkCancelled), start, TOLERANCE, MAX_STEPS);
     if (!end.definite()
         || (end.converged()
             && maxChangeInEta(likelihood.columns(), end.theta(), end.step()) > SEPARATED)) {
       throw separation.along(slopes(end.step()));
     }
     if (!end.converged()) {
-      throw new NoAnswerException("the fit has not converged, so there are no estimates");
+      throw Maximiser.unconverged();
     }
     return likelihood.at(end.next());
   }

@@ -76,20 +76,21 @@ public final class ProbitProblem implements Problem {
   }
 
   @Override
-  public PosteriorSampler sampler(Means means) {
-    ProbitState state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, means));
-    return new ProbitSampler(sample, priors, PilotChain.adapt(state, means.pulse()), latentMeans);
+  public PosteriorSampler sampler(Resources resources) {
+    ProbitState state = ProbitState.of(sample, priors, DesignBasis.of(sample, priors, resources));
+    return new ProbitSampler(
+        sample, priors, PilotChain.adapt(state, resources.checkCancelled()), latentMeans);
   }
 
   @Override
-  public MaximumLikelihoodFit maximise(Means means) {
+  public MaximumLikelihoodFit maximise(Resources resources) {
     if (sample.binary() > 1) {
       throw new BadInputException(
           ("maximum likelihood takes one binary outcome, and there are %s: with more, each row's"
                   + " likelihood is an integral with no closed form; fit without --method ml")
               .formatted(sample.binary()));
     }
-    return new ProbitMaximumLikelihood(sample, means).maximum();
+    return new ProbitMaximumLikelihood(sample, resources).maximum();
   }
 
   /** The priors keep their units, which must not depend on the new responses. */

@@ -2,6 +2,7 @@ package dev.jointly.internal.compatibility.states;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.LogSumExp;
+import dev.jointly.internal.engine.graph.UnionFind;
 import dev.jointly.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,9 +43,9 @@ final class Clusters {
     this.space = space;
     this.classes = classes;
     this.partial = partial;
-    margins = partial.stream().map(conditions -> new ClassMarginals(conditions, classes)).toList();
+    margins = partial.stream().map(layout -> new ClassMarginals(layout, classes)).toList();
     logTotals = LogSumExp.byGroup(classes.logWeights, classes::feasibleClass, classes.count);
-    WeightedUnionFind links = new WeightedUnionFind(classes.count);
+    UnionFind links = new UnionFind(classes.count);
     for (int j = 0; j < partial.size(); j++) {
       needsProgram.add(link(partial.get(j), margins.get(j), links));
     }
@@ -53,7 +54,7 @@ final class Clusters {
     Arrays.fill(heads, -1);
     for (int state = next.length - 1; state >= 0; state--) {
       if (classes.feasibleClass(state) != CommunicatingClasses.NONE) {
-        int root = links.find(classes.of[state]).root();
+        int root = links.root(classes.of[state]);
         next[state] = heads[root];
         heads[root] = state;
       }
@@ -61,21 +62,20 @@ final class Clusters {
     firsts = Arrays.stream(heads).filter(state -> state >= 0).sorted().toArray();
   }
 
-  private BitSet link(
-      ConditionalLayout conditions, ClassMarginals margin, WeightedUnionFind links) {
+  private BitSet link(ConditionalLayout layout, ClassMarginals margin, UnionFind links) {
     BitSet flagged = new BitSet();
-    int[] firstClass = new int[conditions.conditionCount()];
+    int[] firstClass = new int[layout.conditionCount()];
     for (int condition = 0; condition < firstClass.length; condition++) {
       flagged.set(condition, margin.hasSharedCell(condition));
       firstClass[condition] = CommunicatingClasses.NONE;
     }
     for (int state = 0; !flagged.isEmpty() && state < classes.of.length; state++) {
-      int condition = conditions.conditionOf(state);
+      int condition = layout.conditionOf(state);
       int classIndex = classes.feasibleClass(state);
       if (classIndex != CommunicatingClasses.NONE && flagged.get(condition)) {
         firstClass[condition] =
             firstClass[condition] == CommunicatingClasses.NONE ? classIndex : firstClass[condition];
-        links.join(links.find(firstClass[condition]).root(), links.find(classIndex).root(), 0, 0);
+        links.join(firstClass[condition], classIndex);
       }
     }
     return flagged;
@@ -96,14 +96,14 @@ final class Clusters {
     long rows = 0;
     for (int state = first; state >= 0; state = next[state]) {
       for (int j = 0; j < partial.size(); j++) {
-        ConditionalLayout of = partial.get(j);
-        Key key = new Key(j, of.conditionOf(state));
+        ConditionalLayout layout = partial.get(j);
+        Key key = new Key(j, layout.conditionOf(state));
         if (needsProgram.get(j).get(key.condition())) {
           unknowns.putIfAbsent(classes.of[state], unknowns.size());
           rows +=
-              conditions.putIfAbsent(key, new MixtureWeights.Condition(of, new ArrayList<>()))
+              conditions.putIfAbsent(key, new MixtureWeights.Condition(layout, new ArrayList<>()))
                       == null
-                  ? of.blockSize()
+                  ? layout.blockSize()
                   : 0;
           requireSmall(rows, unknowns.size());
         }
@@ -150,15 +150,15 @@ final class Clusters {
       int first, Map<Key, MixtureWeights.Condition> conditions, Map<Integer, Integer> unknowns) {
     Map<Key, double[]> byCell = new HashMap<>();
     conditions.forEach((key, condition) -> {
-      for (int position = 0; position < condition.of().blockSize(); position++) {
-        int state = condition.of().state(key.condition(), position);
-        int cell = condition.of().cellOf(state);
-        if (condition.of().allows(state)) {
+      for (int position = 0; position < condition.layout().blockSize(); position++) {
+        int state = condition.layout().state(key.condition(), position);
+        int cell = condition.layout().cellOf(state);
+        if (condition.layout().allows(state)) {
           double[] masses = new double[unknowns.size()];
           double roundingBound =
               2 * margins.get(key.conditional()).roundingBound[cell]
-                  + condition.of().roundingBound(state, false);
-          double probability = representable(Math.exp(condition.of().logProbability(state)));
+                  + condition.layout().roundingBound(state, false);
+          double probability = representable(Math.exp(condition.layout().logProbability(state)));
           condition.cells().add(new MixtureWeights.Cell(state, probability, roundingBound, masses));
           byCell.put(new Key(key.conditional(), cell), masses);
         }
@@ -191,18 +191,20 @@ final class Clusters {
   }
 
   private Violation violation(MixtureWeights.Fit fit, boolean withinRounding) {
-    ConditionalLayout of = fit.worst().of();
+    ConditionalLayout layout = fit.worst().layout();
     int state = fit.worst().cells().getFirst().state();
     return new Violation(
-        Arrays.stream(of.cellScope()).sorted().toArray(),
-        of.conditions(),
+        Arrays.stream(layout.cellScope()).sorted().toArray(),
+        layout.conditions(),
         space.locate(state),
         fit.gap(),
         withinRounding,
         "No mixture of the states that the other conditionals allow has %s%s. The nearest found %s."
             .formatted(
-                of.name(),
-                of.conditions().length == 0 ? "" : " at " + space.describe(state, of.conditions()),
+                layout.name(),
+                layout.conditions().length == 0
+                    ? ""
+                    : " at " + space.describe(state, layout.conditions()),
                 Double.isFinite(fit.gap())
                     ? "misses a log odds by " + Words.number(fit.gap())
                     : "leaves a cell empty"));

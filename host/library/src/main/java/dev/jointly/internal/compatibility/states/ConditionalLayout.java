@@ -3,6 +3,7 @@ package dev.jointly.internal.compatibility.states;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.LogKernelTable;
 import dev.jointly.internal.model.Tables;
+import dev.jointly.internal.model.variable.Variables;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -144,8 +145,12 @@ public final class ConditionalLayout {
 
   /** "the conditional of a", without its place in the file. */
   public String name() {
-    List<String> names = space.variables().names(conditional.block());
-    return "the conditional of "
-        + (names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")");
+    return "the conditional of " + blockName(space.variables(), conditional.block());
+  }
+
+  /** A block in messages: "a", or "(a, b)". */
+  public static String blockName(Variables variables, int[] block) {
+    List<String> names = variables.names(block);
+    return names.size() == 1 ? names.getFirst() : "(" + String.join(", ", names) + ")";
   }
 }

@@ -34,7 +34,7 @@ final class MixtureWeights {
   record Cell(int state, double probability, double roundingBound, double[] masses) {}
 
   /** One condition of one conditional. */
-  record Condition(ConditionalLayout of, List<Cell> cells) {}
+  record Condition(ConditionalLayout layout, List<Cell> cells) {}
 
   /**
    * The condition under which some weights fit worst, and the largest error of a log odds there.

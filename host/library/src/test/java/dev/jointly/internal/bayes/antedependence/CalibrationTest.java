@@ -70,8 +70,9 @@ class CalibrationTest {
   /** A problem in whose chains one full conditional has four times its variance. */
   private record Wrong(AntedependenceProblem right, int faulty) implements Problem {
     @Override
-    public PosteriorSampler sampler(Means means) {
-      AntedependenceLikelihood likelihood = AntedependenceLikelihood.of(right.panel, false, means);
+    public PosteriorSampler sampler(Resources resources) {
+      AntedependenceLikelihood likelihood =
+          AntedependenceLikelihood.of(right.panel, false, resources);
       return new AntedependenceSampler(
           () ->
               new AntedependenceState(likelihood, right.priors) {
@@ -86,7 +87,7 @@ class CalibrationTest {
                 }
               },
           right.quantities,
-          ((AntedependenceSampler) right.sampler(means)).modes());
+          ((AntedependenceSampler) right.sampler(resources)).modes());
     }
 
     @Override
@@ -97,8 +98,8 @@ class CalibrationTest {
     }
 
     @Override
-    public MaximumLikelihoodFit maximise(Means means) {
-      return right.maximise(means);
+    public MaximumLikelihoodFit maximise(Resources resources) {
+      return right.maximise(resources);
     }
 
     @Override

@@ -39,8 +39,8 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   }
 
   @Override
-  public PosteriorSampler sampler(Means means) {
-    ProbitSampler sampler = (ProbitSampler) problem.sampler(means);
+  public PosteriorSampler sampler(Resources resources) {
+    ProbitSampler sampler = (ProbitSampler) problem.sampler(resources);
     PilotChain.Adapted tuned = sampler.adapted();
     return new ProbitSampler(
         sampler.sample(),
@@ -56,8 +56,8 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   }
 
   @Override
-  public MaximumLikelihoodFit maximise(Means means) {
-    return problem.maximise(means);
+  public MaximumLikelihoodFit maximise(Resources resources) {
+    return problem.maximise(resources);
   }
 
   @Override

@@ -23,7 +23,7 @@ class MaximumFitTest {
   private static Problem.MaximumLikelihoodFit maximise(Tables tables) {
     return tables
         .problem(false)
-        .maximise(new Problem.Means(SimdBackend.bestHostKernels(), () -> {}));
+        .maximise(new Problem.Resources(SimdBackend.bestHostKernels(), () -> {}));
   }
 
   /** For y1, y2, y3, x1, x2, as p(y2)·p(y3 | y2)·P(y1 | y2, y3), by partial correlations. */

@@ -34,7 +34,7 @@ class SamplersTest {
               .started();
       return new StoppingRule(2, 1, OptionalInt.of(draws), 1)
           .run(
-              problem.sampler(new Problem.Means(context.hostKernels(true), () -> {})),
+              problem.sampler(new Problem.Resources(context.hostKernels(true), () -> {})),
               new SplittableRandom(1),
               context)
           .summaries();
