@@ -214,6 +214,10 @@ final class ParametricJoint implements CompiledFamily {
 
   private Evaluation finish(Tape tape) {
     double logZ = tape.value();
+    if (logZ == Double.POSITIVE_INFINITY) {
+      throw new NoAnswerException(
+          "log Z is beyond the range of a double" + parameters.at(tape.point(), parameters.all()));
+    }
     // A quadrature may use up the accuracy, and a large log Z is allowed its own rounding.
     if (!(tape.error() <= 2 * settings.accuracy() + 1e-12 * (1 + Math.abs(logZ)))
         || !Double.isFinite(logZ)) {
