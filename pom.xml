@@ -51,7 +51,10 @@
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <root.folder>${project.basedir}/../..</root.folder>
-    <test.jvm>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx3g</test.jvm>
+    <!-- The launchers' collector, with which the tests take less processor time than with G1. -->
+    <test.jvm>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx3g -XX:+UseSerialGC</test.jvm>
+    <!-- Two for a module with many tests that use one thread. -->
+    <test.forks>1</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -257,6 +260,7 @@
             <arg>-Xlint:all,-processing,-incubating</arg>
             <arg>-Werror</arg>
             <arg>-J-XX:TieredStopAtLevel=1</arg>
+            <arg>-J-XX:+UseSerialGC</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -265,6 +269,7 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <forkCount>${test.forks}</forkCount>
           <useModulePath>false</useModulePath>
           <environmentVariables>
             <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>

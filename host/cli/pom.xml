@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.jointly.cli</module.name>
+    <test.forks>2</test.forks>
     <!-- The command line has no Java API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>

@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.jointly</module.name>
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>

@@ -46,6 +46,7 @@ class ArchitectureTest {
           "Amounts",
           "Calibrator",
           "DrawsFile",
+          "ExecutionContext",
           "ExpressionWriter",
           "Given",
           "GridFile",

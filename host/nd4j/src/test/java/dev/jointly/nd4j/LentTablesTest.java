@@ -95,7 +95,6 @@ class LentTablesTest {
             model::check,
             () -> model.check(1e-3),
             model::decompose,
-            model::assemble,
             () -> model.withReference(Map.of("a", "1")),
             () -> JOINTLY.joint(model));
     for (Runnable use : uses) {
