@@ -58,6 +58,7 @@
             <configuration>
               <excludedGroups>no-vector-module, stand-in</excludedGroups>
               <argLine>${test.jvm}</argLine>
+              <forkCount>2</forkCount>
               <systemPropertyVariables>
                 <vector.bits>512</vector.bits>
               </systemPropertyVariables>

@@ -86,7 +86,8 @@ public final class ToNd4j {
    * The log probability or density of each row, which is negative infinity if it is impossible.
    *
    * @param columns the variable in each column, such as {@link dev.jointly.Model#variables} or
-   *     {@link Draws#variables}; a given variable may be among them, with its given value
+   *     {@link Draws#variables}; a given variable may be among them, with its given value. A free
+   *     variable with no column is summed or integrated out.
    */
   public static INDArray logDensities(Joint joint, List<Variable> columns, INDArray points) {
     List<double[]> rows = FromNd4j.rows(points);

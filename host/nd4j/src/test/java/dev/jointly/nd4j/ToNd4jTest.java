@@ -111,13 +111,19 @@ class ToNd4jTest {
   }
 
   @Test
+  void aVariableWithNoColumnIsSummedOut() {
+    INDArray spins = Nd4j.createFromArray(1.0).reshape(1, 1);
+    assertThat(ToNd4j.logDensities(joint, MIXED.variables().subList(0, 1), spins).getDouble(0))
+        .isCloseTo(Math.log(joint.marginals().of("spin").probability("1")), within(1e-9));
+  }
+
+  @Test
   void aBadPointIsNamedByItsRow() {
     List<Variable> all = MIXED.variables();
     refuses(joint, all, "row 2 of the points: spin has no level 0", 1, 0, 0, 0, 0, 0);
     refuses(joint, all, "stage has no level 1.5", 1, 1.5, 0, 1, 0, 0);
     refuses(joint, all, "row 2 of the points: y takes a number", 1, 0, 0, 1, 0, Double.NaN);
     refuses(joint, all, "2 columns, for 3 variables", 1, 0, 1, 0);
-    refuses(joint, all.subList(0, 2), "no value for y", 1, 0, 1, 0);
     refuses(joint, List.of(all.get(0), all.get(0)), "two columns are of spin", 1, 1, 1, 1);
     Joint given = JOINTLY.joint(MIXED, List.of(), Map.of("spin", "1"));
     refuses(given, all, "row 2 of the points: the point has spin=-1", 1, 0, 0, -1, 0, 0);

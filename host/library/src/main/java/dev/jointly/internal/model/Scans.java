@@ -32,8 +32,10 @@ public final class Scans {
     return agree.get();
   }
 
-  public static Scan suiting(long bytes) {
-    return ExecutionContext.current().hostKernels(bytes >= LARGE_BYTES).scan();
+  /** A small table is always read by scalar code: cold vector code boxes each of its entries. */
+  static Scan suiting(long bytes) {
+    ExecutionContext context = ExecutionContext.current();
+    return (bytes < LARGE_BYTES ? context.withScalarKernels() : context).hostKernels(true).scan();
   }
 
   private static Scan.Tiles share(Scan.Tiles tiles, int part, int parts) {
