@@ -6,6 +6,7 @@ import static dev.jointly.kernels.Product.RIGHT;
 
 import dev.jointly.kernels.Blocks;
 import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.CrossMargins;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Kernel;
@@ -41,8 +42,10 @@ public final class KernelCases {
       case PRODUCT ->
           seed % 8 == 7
               ? cases.margins()
-              : cases.product(
-                  seed % 2 == 0 ? cases.shape(limit) : cases.matrixLike(limit), Domain.LINEAR);
+              : seed % 8 == 5
+                  ? cases.crossMargins()
+                  : cases.product(
+                      seed % 2 == 0 ? cases.shape(limit) : cases.matrixLike(limit), Domain.LINEAR);
       case LOG_PRODUCT -> cases.product(cases.shape(limit / 2), Domain.LOG);
       case CONTRACT ->
           seed % 8 == 7
@@ -155,8 +158,33 @@ public final class KernelCases {
         (workspace, at) -> workspace.product(shape, domain, at[0], at[1], at[2]));
   }
 
+  private KernelCase crossMargins() {
+    int axes = random.nextInt(1, 17);
+    long all = (1L << axes) - 1;
+    CrossMargins shape =
+        new CrossMargins(axes, random.nextBoolean() ? all : random.nextLong(all) + 1);
+    int scratch = (int) Workspace.padded(1L << shape.scratchAxes());
+    return new KernelCase(
+        Kernel.PRODUCT,
+        shape.toString(),
+        Domain.LINEAR,
+        Math.scalb(2.0 * Long.bitCount(shape.wanted()), axes),
+        List.of(
+            table(all + 1, Domain.LINEAR, 3),
+            table(all + 1, Domain.LINEAR, 3),
+            unset(scratch + 4L * axes)),
+        (workspace, at) -> {
+          double[] margins = workspace.crossMargins(shape, at[0], at[1], at[2]);
+          Arrays.setAll(margins, i -> (shape.wanted() >> (i / 4) & 1) == 0 ? 0 : margins[i]);
+          workspace.write(at[2], new double[scratch], scratch);
+          workspace.write(at[2] + scratch, margins, margins.length);
+        });
+  }
+
   private KernelCase margins() {
-    Margins shape = new Margins(random.nextInt(1, 9), length(60), length(600));
+    int parts = random.nextInt(1, 3);
+    Margins shape =
+        new Margins(random.nextInt(1, 9), length(60), parts * length(600 / parts), parts);
     long size = shape.rowSums().terms();
     long rows = shape.rowSums().size(OUT);
     double[] sums = unset(Workspace.padded(rows) + shape.columnSums().size(OUT));

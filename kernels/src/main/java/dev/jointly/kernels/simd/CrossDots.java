@@ -111,19 +111,25 @@ final class CrossDots {
     return sum;
   }
 
-  /** Leaves the sums of left · right, and then those with the left flipped on each lane axis. */
+  /**
+   * Leaves the sums of left · right, and then those with the left flipped on each lane axis. Two
+   * vectors go into each sum at a time, since a chain of single multiply-adds took four times as
+   * long.
+   */
   private static void lanes(MemorySegment memory, long left, long right, long length, long out) {
     DoubleVector same = DoubleVector.zero(SPECIES);
     DoubleVector flipped0 = same;
     DoubleVector flipped1 = same;
     DoubleVector flipped2 = same;
-    for (long at = 0; at < length; at += BYTES) {
+    for (long at = 0; at < length; at += 2L * BYTES) {
       DoubleVector x = fromMemorySegment(SPECIES, memory, left + at, ORDER);
       DoubleVector y = fromMemorySegment(SPECIES, memory, right + at, ORDER);
-      same = x.fma(y, same);
-      flipped0 = x.rearrange(PARTNER_0).fma(y, flipped0);
-      flipped1 = x.rearrange(PARTNER_1).fma(y, flipped1);
-      flipped2 = x.rearrange(PARTNER_2).fma(y, flipped2);
+      DoubleVector u = fromMemorySegment(SPECIES, memory, left + at + BYTES, ORDER);
+      DoubleVector v = fromMemorySegment(SPECIES, memory, right + at + BYTES, ORDER);
+      same = x.fma(y, u.mul(v)).add(same);
+      flipped0 = x.rearrange(PARTNER_0).fma(y, u.rearrange(PARTNER_0).mul(v)).add(flipped0);
+      flipped1 = x.rearrange(PARTNER_1).fma(y, u.rearrange(PARTNER_1).mul(v)).add(flipped1);
+      flipped2 = x.rearrange(PARTNER_2).fma(y, u.rearrange(PARTNER_2).mul(v)).add(flipped2);
     }
     DoubleVector zero = DoubleVector.zero(SPECIES);
     zero.add(same).intoMemorySegment(memory, out, ORDER);

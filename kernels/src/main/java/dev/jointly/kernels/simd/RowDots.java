@@ -23,22 +23,25 @@ final class RowDots {
       long columnSums) {
     MemorySegment memory = resources.memory();
     long rowBytes = (long) shape.columns() * Double.BYTES;
+    long partBytes = rowBytes / shape.parts();
+    long runs = (long) shape.rows() * shape.parts();
     resources.run(
         shape.blocks(),
         shape.rowSums().terms() >= ProductKernel.MIN_PARALLEL_WORK,
         (worker, block) -> {
           long totals = columnSums + block * rowBytes;
           memory.asSlice(totals, rowBytes).fill((byte) 0);
-          for (long row = block * shape.rows(); row < (block + 1) * shape.rows(); row++) {
+          for (long run = block * runs, part = 0; run < (block + 1) * runs; run++) {
             double sum =
                 dot(
                     memory,
-                    left + row * rowBytes,
-                    right + row * rowBytes,
-                    rowBytes,
-                    totals,
+                    left + run * partBytes,
+                    right + run * partBytes,
+                    partBytes,
+                    totals + part,
                     resources.scratch(worker));
-            memory.set(JAVA_DOUBLE, rowSums + row * Double.BYTES, sum);
+            memory.set(JAVA_DOUBLE, rowSums + run * Double.BYTES, sum);
+            part = part + partBytes == rowBytes ? 0 : part + partBytes;
           }
         });
   }

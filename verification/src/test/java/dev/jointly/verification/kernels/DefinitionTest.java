@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.CrossMargins;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
@@ -105,6 +106,31 @@ class DefinitionTest {
       term /= size;
     }
     return index;
+  }
+
+  @Test
+  void crossMarginsPairEachEntryWithItselfAndItsNeighbourAlongAnAxis() {
+    Seeds.random(
+        16,
+        random -> {
+          int axes = random.nextInt(1, 13);
+          double[] left = fill(random, A, 1 << axes, Domain.LINEAR, 3);
+          double[] right = fill(random, B, 1 << axes, Domain.LINEAR, 3);
+          double[] expected = new double[4 * axes];
+          for (int i = 0; i < left.length * axes; i++) {
+            int axis = i >> axes;
+            int entry = i % left.length;
+            int u = entry >> axis & 1;
+            expected[4 * axis + 3 * u] += left[entry] * right[entry];
+            expected[4 * axis + 1 + u] += left[entry] * right[entry ^ (1 << axis)];
+          }
+
+          double[] found =
+              workspace.crossMargins(new CrossMargins(axes, left.length - 1L), A, B, C);
+
+          workspace.write(RESULT, found, found.length);
+          assertResult(expected, x -> SUM_ULPS * Math.ulp(x));
+        });
   }
 
   @Test

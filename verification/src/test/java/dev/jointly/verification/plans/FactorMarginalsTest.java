@@ -26,6 +26,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -270,6 +271,7 @@ class FactorMarginalsTest {
     Lattice.Edge edge = (graph, a, b) -> graph.random(random, 1, 0, a, b);
     Graphs graph = lattice.field(lattice.join(edge, edge), -0.5);
     lattice.wrapColumns(graph, edge);
+    graph.random(random, 1, 0, 51, 58).random(random, 1, 0, 72, 75, 77);
     check(Gradient.banded(graph.build(), 10));
     trials.assertTook(Route.SWEEP);
   }
@@ -286,15 +288,22 @@ class FactorMarginalsTest {
     trials.assertTook(Route.MIRRORED_SWEEP, Route.CHECKPOINTS);
   }
 
+  /** Columns are numbered from both ends in turn, which keeps a ring's neighbours within a band. */
   @Test
-  void tori() {
-    for (Lattice lattice : List.of(new Lattice(3, 5), new Lattice(4, 4))) {
-      Lattice.Edge edge = tied(0, -0.3, -0.3, 0.8);
-      Graphs graph = lattice.join(edge, edge);
-      lattice.wrapColumns(graph, edge);
-      lattice.wrapRows(graph, edge);
-      check(Gradient.enumerated(graph.build()));
+  void aTorus() {
+    int rows = 3;
+    int columns = 20;
+    Lattice.Edge edge = tied(0, -0.3, 0.2, 0.8);
+    IntUnaryOperator start = c -> rows * Math.min(2 * c, 2 * (columns - c) - 1);
+    Graphs graph = Graphs.binary(rows * columns);
+    for (int c = 0; c < columns; c++) {
+      for (int r = 0; r < rows; r++) {
+        edge.add(graph, start.applyAsInt(c) + r, start.applyAsInt(c) + (r + 1) % rows);
+        edge.add(graph, start.applyAsInt(c) + r, start.applyAsInt((c + 1) % columns) + r);
+      }
     }
+    check(Gradient.banded(graph.build(), 2 * rows));
+    trials.assertTook(Route.SWEEP);
   }
 
   @Test

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -15,7 +16,16 @@ import java.util.stream.IntStream;
  */
 final class FactorMarginalPass {
   /** A column's marginal is summed down to tables of so many axes, which the host then reads. */
-  private static final int HOST_AXES = 8;
+  private static final int HOST_AXES = 9;
+
+  /** A row of the two halves' product stays in the first-level cache with its sums. */
+  private static final int MAX_ROW_AXES = 10;
+
+  /** So many rows are added into one sum, at most. */
+  private static final int MAX_DEPTH_AXES = 7;
+
+  /** From this size on, the product is cut into blocks for threads. */
+  private static final int MIN_SHARED_AXES = 16;
 
   private final Structure structure;
   private final ProgramBuilder script;
@@ -66,7 +76,7 @@ final class FactorMarginalPass {
       IntStream.Builder factors = IntStream.builder();
       for (int variable : leaf.scope) {
         for (Node other : byFirstVariable.get(variable)) {
-          if (Long.bitCount(mask(leaf.scope, other.scope)) == other.scope.length) {
+          if (contains(leaf.scope, other.scope)) {
             covered[forward.index(other)] = true;
             Arrays.stream(factors(other)).forEach(factors);
           }
@@ -121,8 +131,7 @@ final class FactorMarginalPass {
   }
 
   /**
-   * Sums a column's marginal onto windows of about half of its axes, such that each factor lies in
-   * one of them, and so on down. A lattice's column takes two windows.
+   * Sums a column's marginal down to tables that the host can read, each factor from one of them.
    */
   private void project(int[] scope, int table, int adjoint, int[] factors) {
     if (factors.length == 0) {
@@ -130,8 +139,33 @@ final class FactorMarginalPass {
     }
     if (scope.length <= HOST_AXES) {
       handOver(scope, table, adjoint, factors);
-      return;
+    } else if (adjoint == Step.NONE) {
+      projectOntoWindows(scope, table, adjoint, factors);
+    } else {
+      projectOntoHalves(scope, table, adjoint, factors);
     }
+  }
+
+  /**
+   * One reading gives two halves that share an axis, and so hold every factor of a lattice's
+   * column. The faster half keeps the slowest axis too, for the edge that closes a cylinder.
+   */
+  private void projectOntoHalves(int[] scope, int table, int adjoint, int[] factors) {
+    int fastStart = scope.length - Math.min(scope.length / 2 + 1, MAX_ROW_AXES);
+    int blockEnd = scope.length < MIN_SHARED_AXES ? 1 : Math.max(3, fastStart - MAX_DEPTH_AXES);
+    Step.Split split = script.split(scope, adjoint, table, blockEnd, fastStart, fastStart + 1);
+    int[] rest = factors;
+    for (int half : split.outputs()) {
+      int[] own = script.scope(half);
+      IntPredicate inside = f -> contains(own, structure.scopes[f]);
+      project(own, half, Step.NONE, Arrays.stream(rest).filter(inside).toArray());
+      rest = Arrays.stream(rest).filter(inside.negate()).toArray();
+    }
+    projectOntoWindows(scope, table, adjoint, rest);
+  }
+
+  /** Gathers the factors greedily into windows of about half of the axes, and sums onto each. */
+  private void projectOntoWindows(int[] scope, int table, int adjoint, int[] factors) {
     int width = Math.max(HOST_AXES, (scope.length + 3) / 2);
     long[] windows = new long[factors.length];
     int[] windowOf = new int[factors.length];
@@ -190,6 +224,10 @@ final class FactorMarginalPass {
 
   private static int[] sorted(int count, Comparator<Integer> order) {
     return IntStream.range(0, count).boxed().sorted(order).mapToInt(Integer::intValue).toArray();
+  }
+
+  private static boolean contains(int[] scope, int[] variables) {
+    return Long.bitCount(mask(scope, variables)) == variables.length;
   }
 
   /** The axes of a table that hold any of some variables, with its first axis as the lowest bit. */

@@ -1,9 +1,11 @@
 package dev.jointly.internal.engine.plan;
 
+import dev.jointly.kernels.Margins;
 import dev.jointly.kernels.Product;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A program as it is being written: its steps, and the variables of each table. */
 final class ProgramBuilder {
@@ -84,6 +86,26 @@ final class ProgramBuilder {
     int out =
         add(new Step.Multiply(new Product(sizes, members).joined(), left, right, table(made)));
     return done ? out : multiply(made, one(), out, scope);
+  }
+
+  /**
+   * Sums the product of two tables over the same variables in two ways: onto the axes before {@code
+   * slowEnd}, and onto those before {@code blockEnd} with those from {@code fastStart} on.
+   */
+  Step.Split split(int[] scope, int left, int right, int blockEnd, int fastStart, int slowEnd) {
+    int[] blocks = Arrays.copyOf(scope, blockEnd);
+    int[] fast = Arrays.copyOfRange(scope, fastStart, scope.length);
+    Margins shape =
+        new Margins(
+            (long) structure.states(blocks),
+            (int) structure.states(Arrays.copyOfRange(scope, blockEnd, fastStart)),
+            (int) structure.states(fast),
+            (int) structure.states(Arrays.copyOfRange(scope, fastStart, slowEnd)));
+    int[] partial = IntStream.concat(Arrays.stream(blocks), Arrays.stream(fast)).toArray();
+    Step.Split split =
+        new Step.Split(shape, left, right, table(Arrays.copyOf(scope, slowEnd)), table(partial));
+    add(split);
+    return split;
   }
 
   /** A table with every axis may have been made under other names, as a mirror image is. */

@@ -1,8 +1,6 @@
 package dev.jointly.internal.engine.plan;
 
-import dev.jointly.kernels.Margins;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * Writes the backward pass that gives each variable's marginal. Only enough nodes to cover all
@@ -110,16 +108,8 @@ final class VariableMarginalPass {
         script.scope(left).length == scope.length && script.scope(right).length == scope.length;
     if (whole && isRead(slow, index) && isRead(fast, index)) {
       int blockEnd = longestEnd(scope, cut, Math.min(ROWS, structure.states(slow) / 8));
-      int[] blocks = Arrays.copyOf(scope, blockEnd);
-      int[] partial = IntStream.concat(Arrays.stream(blocks), Arrays.stream(fast)).toArray();
-      Margins shape =
-          new Margins(
-              (long) structure.states(blocks),
-              (int) structure.states(Arrays.copyOfRange(scope, blockEnd, cut)),
-              (int) structure.states(fast));
-      Step.Split split =
-          new Step.Split(shape, left, right, script.table(slow), script.table(partial));
-      script.add(split);
+      Step.Split split = script.split(scope, left, right, blockEnd, cut, cut);
+      int[] partial = script.scope(split.columnSums());
       margins(index, slow, script.one(), split.rowSums());
       margins(
           index,

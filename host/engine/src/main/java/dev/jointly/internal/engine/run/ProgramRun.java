@@ -74,7 +74,7 @@ public final class ProgramRun {
     live = new LiveTables(program.steps(), tables, workspace);
     leaves = new LeafTables(graph, state);
     arithmetic = new TableProducts(workspace);
-    rounds = new SweepRunner(graph, leaves, workspace);
+    rounds = new SweepRunner(job, leaves, workspace);
     tally = new SliceAccumulator(job, state, subtotal);
     sampler = new BackwardSampler(graph.levels(), job.urn(), workspace);
     gradient = new SliceGradient(job, leaves, workspace, tally.gradient);

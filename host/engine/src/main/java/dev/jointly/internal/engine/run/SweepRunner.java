@@ -11,12 +11,20 @@ import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a round's factors into a call of the sweep kernel, if the table's range can bear it. */
 final class SweepRunner {
   /** A small table whose largest weight is 1, and the log of its smallest other than zero. */
   private record Bounded(Sweep.Weights weights, double low) {}
+
+  /**
+   * A column's transfer matrix: its weights, its log odds ratios, and the log of what they omit.
+   */
+  private record Transfer(List<Bounded> tables, double[] logRatios, CompensatedSum scale) {}
 
   /** Enough sweeps in one call to share trips through memory, and few enough to cancel between. */
   private static final int MAX_WAITING = 8;
@@ -28,7 +36,11 @@ final class SweepRunner {
   /** The axis of each variable of the current round, counted from one; zero for the others. */
   private final int[] axisOf;
 
-  private int[] current = {};
+  /**
+   * Each column's transfer matrix, by its heads, if a backward pass will need it again. Such a
+   * sweep has no slices, so none can change.
+   */
+  private final @Nullable IdentityHashMap<int[], Transfer> known;
 
   private CompensatedSum scale = CompensatedSum.ZERO;
 
@@ -38,8 +50,9 @@ final class SweepRunner {
   private long waitingFrom;
   private long waitingTo;
 
-  SweepRunner(FactorGraph graph, LeafTables leaves, Workspace workspace) {
-    this.graph = graph;
+  SweepRunner(Job job, LeafTables leaves, Workspace workspace) {
+    graph = job.graph();
+    known = job.goal().factors() ? new IdentityHashMap<>() : null;
     this.leaves = leaves;
     this.workspace = workspace;
     axisOf = new int[graph.levels().length];
@@ -58,16 +71,39 @@ final class SweepRunner {
    * link has no finite odds ratio.
    */
   boolean advance(SweepColumn round, boolean backward, ScaledTable from, ScaledTable to) {
+    Transfer transfer = transfer(round);
+    if (transfer == null
+        || !apply(transfer.tables, round.mixed(), transfer.logRatios, backward, from, to)) {
+      return false;
+    }
+    to.scale = to.scale.plus(transfer.scale);
+    return true;
+  }
+
+  /** The log odds ratio of each axis's links, in a column that has been swept. */
+  double[] logOddsRatios(SweepColumn round) {
+    return Objects.requireNonNull(transfer(round)).logRatios;
+  }
+
+  private @Nullable Transfer transfer(SweepColumn round) {
+    return known == null
+        ? prepare(round)
+        : known.computeIfAbsent(round.heads(), _ -> prepare(round));
+  }
+
+  private @Nullable Transfer prepare(SweepColumn round) {
     for (int link : round.outgoing()) {
       if (!graph.factors().get(link).hasOddsRatio()) {
-        return false;
+        return null;
       }
     }
-    double[] logRatios = logOddsRatios(round);
     int[] heads = round.heads();
+    for (int axis = 0; axis < heads.length; axis++) {
+      axisOf[heads[axis]] = axis + 1;
+    }
     scale = CompensatedSum.ZERO;
     LogSums alone = new LogSums(2 * heads.length);
-
+    LogSums linked = new LogSums(heads.length);
     List<Bounded> tables = new ArrayList<>();
     for (int link : round.incoming()) {
       addEnd(graph.factors().get(link), alone);
@@ -75,54 +111,32 @@ final class SweepRunner {
     for (int link : round.outgoing()) {
       Factor factor = graph.factors().get(link);
       double[] logs = factor.logValues();
-      addEnd(factor, alone);
-      // A round that only weighs ends a mirrored sweep, whose other half has these constants.
+      linked.add(addEnd(factor, alone), (logs[3] - logs[2]) - (logs[1] - logs[0]));
+      // A column that only weighs ends a mirrored sweep, whose other half has these constants.
       scale = round.mixed() == 0 ? scale : scale.plus(logs[0]);
     }
     for (int f : round.factors()) {
       addFactor(f, heads, alone, tables);
     }
 
+    double[] logRatios = new double[heads.length];
     for (int axis = 0; axis < heads.length; axis++) {
       double[] logs = {alone.get(2 * axis), alone.get(2 * axis + 1)};
       if (logs[0] != 0 || logs[1] != 0) {
         tables.add(bounded(1L << axis, logs));
       }
-    }
-    if (!apply(tables, round.mixed(), logRatios, backward, from, to)) {
-      return false;
-    }
-    to.scale = to.scale.plus(scale);
-    return true;
-  }
-
-  /** Makes a column the current one, and returns the log odds ratio of each axis's links. */
-  double[] logOddsRatios(SweepColumn round) {
-    for (int variable : current) {
-      axisOf[variable] = 0;
-    }
-    current = round.heads();
-    for (int axis = 0; axis < current.length; axis++) {
-      axisOf[current[axis]] = axis + 1;
-    }
-    LogSums linked = new LogSums(current.length);
-    for (int link : round.outgoing()) {
-      int[] ends = graph.factors().get(link).variables();
-      double[] logs = graph.factors().get(link).logValues();
-      linked.add(axisOf[ends[0]] + axisOf[ends[1]] - 1, (logs[3] - logs[2]) - (logs[1] - logs[0]));
-    }
-    double[] logRatios = new double[current.length];
-    for (int axis = 0; axis < logRatios.length; axis++) {
       logRatios[axis] = linked.get(axis);
+      axisOf[heads[axis]] = 0;
     }
-    return logRatios;
+    return new Transfer(tables, logRatios, scale);
   }
 
-  /** Adds a link's term in whichever of its variables is in this round. */
-  private void addEnd(Factor link, LogSums alone) {
+  /** Adds a link's term in whichever of its variables is in this round, and returns that axis. */
+  private int addEnd(Factor link, LogSums alone) {
     boolean first = axisOf[link.variables()[0]] > 0;
     int axis = axisOf[link.variables()[first ? 0 : 1]] - 1;
     alone.add(2 * axis + 1, link.logValues()[first ? 2 : 1] - link.logValues()[0]);
+    return axis;
   }
 
   private void addFactor(int f, int[] heads, LogSums alone, List<Bounded> tables) {

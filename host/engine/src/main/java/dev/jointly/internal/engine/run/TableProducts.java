@@ -58,7 +58,7 @@ final class TableProducts {
       ScaledTable columnSums) {
     ready(left, right, Math.max(shape.rows(), shape.columns()));
     workspace.margins(shape, left.domain, left.start, right.start, rowSums.start, columnSums.start);
-    summed(left, right, shape.columns(), rowSums);
+    summed(left, right, shape.columns() / shape.parts(), rowSums);
     summed(left, right, shape.rows(), columnSums);
   }
 
