@@ -34,6 +34,9 @@ final class Expectations {
   /** A monomial's values over a table of the graph, with its mean and mean absolute deviation. */
   private record Tabulated(int table, double[] values, double mean, double deviation) {}
 
+  /** A negative tail of more mean deviations than this would cost a covariance too many digits. */
+  private static final double LONG_TAIL = 1e4;
+
   private final NodeEvaluator evaluator;
   private final Map<int[], Integer> tableOf = new TreeMap<>(Arrays::compare);
   private final Map<Monomial, Tabulated> functions = new HashMap<>();
@@ -180,35 +183,106 @@ final class Expectations {
     return Objects.requireNonNull(functions.get(term.monomial()));
   }
 
-  /** The covariance matrix of some sums. Each term is centred first, so that no means cancel. */
+  /** The covariance matrix of some sums. */
   double[][] covariance(List<Polynomial> sums) {
-    if (compiled == null || sums.isEmpty()) {
+    List<Map<Integer, double[]>> parts = sums.stream().map(this::centredParts).toList();
+    if (compiled == null || parts.stream().allMatch(Map::isEmpty)) {
       return new double[sums.size()][sums.size()];
     }
-    GraphStructure structure = compiled.structure();
-    SufficientStatistics.Builder columns =
-        SufficientStatistics.builder(structure.entries(), sums.size());
-    for (int k = 0; k < sums.size(); k++) {
-      Map<Integer, double[]> byTable = new TreeMap<>();
-      for (Term term : sums.get(k).only(own -> own.monomial().size() > 0).terms()) {
-        Tabulated function = function(term);
-        double[] sum =
-            byTable.computeIfAbsent(function.table, _ -> new double[function.values.length]);
-        for (int i = 0; i < sum.length; i++) {
-          sum[i] += term.coefficient() * (function.values[i] - function.mean);
-        }
+    for (int table = 0; table < factors.size(); table++) {
+      if (factors.get(table).variables().length == levels.length) {
+        return covarianceWithin(table, parts);
       }
-      for (Map.Entry<Integer, double[]> table : byTable.entrySet()) {
-        double[] probabilities = marginals[table.getKey()];
-        int offset = structure.offset(table.getKey());
-        for (int i = 0; i < probabilities.length; i++) {
-          if (probabilities[i] > 0) {
-            columns.add(offset + i, k, table.getValue()[i]);
-          }
+    }
+    return covarianceOnGraph(compiled, parts);
+  }
+
+  /** By table, a sum's terms there less their means, so that no means cancel in a covariance. */
+  private Map<Integer, double[]> centredParts(Polynomial sum) {
+    Map<Integer, double[]> parts = new TreeMap<>();
+    for (Term term : sum.only(own -> own.monomial().size() > 0).terms()) {
+      Tabulated function = function(term);
+      double[] probabilities = marginals[function.table];
+      double[] part = parts.computeIfAbsent(function.table, _ -> new double[probabilities.length]);
+      for (int i = 0; i < part.length; i++) {
+        part[i] +=
+            probabilities[i] > 0 ? term.coefficient() * (function.values[i] - function.mean) : 0;
+      }
+    }
+    return parts;
+  }
+
+  /** Where one table has all the variables, its marginal is the whole joint. */
+  private double[][] covarianceWithin(int table, List<Map<Integer, double[]>> sums) {
+    int[] scope = factors.get(table).variables();
+    double[][] values = new double[sums.size()][];
+    double[][] covariance = new double[values.length][values.length];
+    double[] weighted = new double[marginals[table].length];
+    for (int j = 0; j < values.length; j++) {
+      Factor whole = Tables.zeros(scope, levels);
+      sums.get(j)
+          .forEach((own, part) ->
+              Tables.add(
+                  whole,
+                  1,
+                  new Factor(factors.get(own).variables(), part),
+                  scope,
+                  new int[levels.length],
+                  levels));
+      values[j] = whole.logValues();
+      Arrays.setAll(weighted, i -> marginals[table][i] * whole.logValues()[i]);
+      for (int k = 0; k <= j; k++) {
+        covariance[j][k] = mean(values[k], weighted);
+        covariance[k][j] = covariance[j][k];
+      }
+    }
+    return covariance;
+  }
+
+  /**
+   * The engine measures each part from its least value, which would cost a sum with a long negative
+   * tail its digits. Such a sum is passed as its positive part and its negative part.
+   */
+  private double[][] covarianceOnGraph(CompiledGraph graph, List<Map<Integer, double[]>> sums) {
+    int count = sums.size();
+    int[] split = IntStream.range(0, count).filter(k -> hasLongTail(sums.get(k))).toArray();
+    GraphStructure structure = graph.structure();
+    SufficientStatistics.Builder columns =
+        SufficientStatistics.builder(structure.entries(), count + split.length);
+    for (int k = 0; k < count; k++) {
+      int negative = Arrays.binarySearch(split, k);
+      for (Map.Entry<Integer, double[]> part : sums.get(k).entrySet()) {
+        int entry = structure.offset(part.getKey());
+        for (double value : part.getValue()) {
+          boolean apart = negative >= 0 && value < 0;
+          columns.add(entry++, apart ? count + negative : k, apart ? -value : value);
         }
       }
     }
-    return StatisticCovariance.of(compiled, logValues, columns.build());
+    double[][] all = StatisticCovariance.of(graph, logValues, columns.build());
+    for (int s = 0; s < split.length; s++) {
+      for (double[] row : all) {
+        row[split[s]] -= row[count + s];
+      }
+      for (int k = 0; k < all.length; k++) {
+        all[split[s]][k] -= all[count + s][k];
+      }
+    }
+    return Arrays.stream(all)
+        .limit(count)
+        .map(row -> Arrays.copyOf(row, count))
+        .toArray(double[][]::new);
+  }
+
+  private boolean hasLongTail(Map<Integer, double[]> parts) {
+    double depth = 0;
+    double deviation = 0;
+    for (Map.Entry<Integer, double[]> part : parts.entrySet()) {
+      depth -= Arrays.stream(part.getValue()).min().orElse(0);
+      deviation +=
+          mean(Arrays.stream(part.getValue()).map(Math::abs).toArray(), marginals[part.getKey()]);
+    }
+    return depth > LONG_TAIL * deviation;
   }
 
   /** Σ weight·value, in which a value with no weight may be infinite or NaN. */

@@ -185,21 +185,20 @@ final class Integrand {
     return found.stream().mapToInt(Integer::intValue).toArray();
   }
 
-  /** Whether a test holds for each function of a variable in an interaction or in a statistic. */
+  /** Whether a test holds for each function through which a variable interacts with others. */
   boolean allCouplingsSatisfy(int variable, Predicate<UnivariateTerm> test) {
-    for (FactoredTerm part : termsOf(variable)) {
-      int univariate = part.univariateTerms[Tables.indexOf(part.scope, variable)];
-      if (part.multivariate.size() > 0
-          || (part.scope.length > 1 && !test.test(univariateTerms[variable][univariate]))) {
-        return false;
-      }
-    }
-    for (FactoredTerm part : statisticsOf.getOrDefault(variable, List.of())) {
-      int own = part.univariateTerms[Tables.indexOf(part.scope, variable)];
-      if (part.multivariate.size() > 0 || !test.test(univariateTerms[variable][own])) {
-        return false;
-      }
-    }
-    return true;
+    return termsOf(variable).stream()
+        .allMatch(term -> term.scope.length == 1 || satisfies(term, variable, test));
+  }
+
+  /** Whether a test holds for each function of a variable in the statistics. */
+  boolean allStatisticsSatisfy(int variable, Predicate<UnivariateTerm> test) {
+    return statisticsOf.getOrDefault(variable, List.of()).stream()
+        .allMatch(term -> satisfies(term, variable, test));
+  }
+
+  private boolean satisfies(FactoredTerm term, int variable, Predicate<UnivariateTerm> test) {
+    int own = term.univariateTerms[Tables.indexOf(term.scope, variable)];
+    return term.multivariate.size() == 0 && test.test(univariateTerms[variable][own]);
   }
 }

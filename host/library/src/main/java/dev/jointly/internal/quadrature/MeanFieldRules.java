@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -52,15 +53,25 @@ final class MeanFieldRules implements Refinement {
     IntegrandPoint mean = meanField(modes);
     for (Axis axis : integrand.axes) {
       int v = axis.variable();
-      boolean polynomial =
-          integrand.allCouplingsSatisfy(v, shape -> UnivariateTerm.degree(shape.monomial()) > 0);
-      rules.put(v, new GaussRules(mean.conditional(refined.getOrDefault(v, axis)), polynomial));
+      rules.put(
+          v, new GaussRules(mean.conditional(refined.getOrDefault(v, axis)), basis(integrand, v)));
       peaks.put(v, new ArrayList<>());
       for (UnivariateDensity conditional :
           AxisConditionals.of(axis, modes.significant(), modes.everyState())) {
         peaks.get(v).addAll(AdaptiveQuadrature.peaks(conditional));
       }
     }
+  }
+
+  /** The variable in which what the weight function leaves out is nearest to a polynomial. */
+  private static GaussRules.Basis basis(Integrand integrand, int variable) {
+    Predicate<UnivariateTerm> power = term -> UnivariateTerm.degree(term.monomial()) > 0;
+    if (!integrand.allCouplingsSatisfy(variable, power)) {
+      return GaussRules.Basis.COORDINATE;
+    }
+    return integrand.allStatisticsSatisfy(variable, power)
+        ? GaussRules.Basis.VALUE
+        : GaussRules.Basis.ROOT;
   }
 
   /** The functions' means over the modes, each under its conditional there. */

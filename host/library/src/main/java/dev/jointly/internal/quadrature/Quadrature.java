@@ -124,7 +124,9 @@ final class Quadrature {
     if (massBound.prefersCompositeRules()
         || !integrand.axes.stream()
             .allMatch(axis ->
-                integrand.allCouplingsSatisfy(axis.variable(), UnivariateTerm::isAnalyticInside))) {
+                integrand.allCouplingsSatisfy(axis.variable(), UnivariateTerm::isAnalyticInside)
+                    && integrand.allStatisticsSatisfy(
+                        axis.variable(), UnivariateTerm::isAnalyticInside))) {
       Optional<Refinement> made = affordable(cells);
       if (made.isPresent()) {
         return List.of(made::get);

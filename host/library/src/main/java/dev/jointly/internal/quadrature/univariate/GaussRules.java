@@ -23,8 +23,26 @@ public final class GaussRules {
    */
   private static final double MAX_WIDTH_IN_IQRS = 2000;
 
+  /** The power of u that a root should give the weight at an end, so that log u converges fast. */
+  private static final double END_POWER = 7;
+
+  /** The variable in whose polynomials a rule is exact. */
+  public enum Basis {
+    /** The value y. */
+    VALUE,
+    /**
+     * A root of y, for an integrand with powers of y and of the log of its distance from an end.
+     */
+    ROOT,
+    /** The coordinate t. */
+    COORDINATE
+  }
+
   private final UnivariateDensity density;
-  private final boolean inValue;
+
+  /** The rules are exact for polynomials in y(λt), a Box–Cox transform, or in t itself if λ = 0. */
+  private final double lambda;
+
   private final double logMass;
   private final double centre;
   private final double interquartileRange;
@@ -39,18 +57,18 @@ public final class GaussRules {
   /**
    * The rules for a density.
    *
-   * @param inValue whether they are exact for polynomials in the value, or else in t
    * @throws NoAnswerException if the density has no such rules that can be trusted
    */
-  public GaussRules(UnivariateDensity density, boolean inValue) {
+  public GaussRules(UnivariateDensity density, Basis basis) {
     this.density = density;
-    this.inValue = inValue && density.axis().transform().removesEndpoints();
+
     AdaptiveQuadrature discretisation = new AdaptiveQuadrature(density, LOG_CUTOFF);
     logMass = discretisation.logMass();
     QuadratureRule fine = discretisation.distribution();
     support = fine.nodes();
-    if (this.inValue) {
-      Arrays.setAll(support, i -> density.axis().transform().at(support[i]).value());
+    lambda = lambda(basis, density.axis().transform(), fine);
+    if (lambda > 0) {
+      Arrays.setAll(support, i -> density.axis().transform().at(lambda * support[i]).value());
     }
     centre = quantile(fine, 0.5);
     interquartileRange =
@@ -64,6 +82,23 @@ public final class GaussRules {
     previous = new double[support.length];
     current = fine.weights();
     Arrays.setAll(current, i -> Math.sqrt(fine.weights()[i]));
+  }
+
+  /**
+   * A weight yᵃ⁻¹dy at an end becomes u^(a/λ − 1)du in u = y^λ, and the error for log u falls as a
+   * power of the number of nodes that grows with a/λ. Here a is read off the length of the tail.
+   */
+  private static double lambda(Basis basis, VariableTransform transform, QuadratureRule fine) {
+    if (basis == Basis.COORDINATE || !transform.removesEndpoints()) {
+      return 0;
+    }
+    double median = quantile(fine, 0.5);
+    double below = median - fine.nodes()[0];
+    double above =
+        transform.range().isBounded() ? fine.nodes()[fine.nodes().length - 1] - median : 0;
+    return basis == Basis.VALUE
+        ? 1
+        : 1 / Math.ceil(END_POWER * Math.max(below, above) / LOG_CUTOFF);
   }
 
   /** The least node with at least this probability at or below it. */
@@ -87,8 +122,8 @@ public final class GaussRules {
     for (int i = 0; i < n; i++) {
       double place = centre + interquartileRange * rule.nodes()[i];
       double t =
-          inValue
-              ? transform.inverse(place)
+          lambda > 0
+              ? transform.inverse(place) / lambda
               : Math.clamp(place, transform.lower(), transform.upper());
       rule.nodes()[i] = t;
       rule.weights()[i] = Math.exp(Math.log(rule.weights()[i]) + logMass - density.at(t));
