@@ -11,6 +11,7 @@ import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Expression;
+import dev.jointly.internal.symbolic.expression.SpecialDerivative;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
@@ -132,6 +133,13 @@ final class Integrand {
             variables.size(), tables.stream().map(Factor::variables).toArray(int[][]::new));
   }
 
+  /** The same joint density, with axes that allow for some statistics. */
+  Integrand withStatistics(List<Monomial> functions) {
+    return axes.isEmpty()
+        ? this
+        : new Integrand(variables, active, List.of(terms), _ -> 0, tables, functions);
+  }
+
   private static FactoredTerm factor(Term term, List<List<Monomial>> functions) {
     Monomial monomial = term.monomial();
     int[] scope = monomial.variables();
@@ -168,6 +176,9 @@ final class Integrand {
 
   /** Whether some Java code reads an axis, and has no interval extension. */
   boolean isUnboundedCode(Expression.Opaque opaque) {
+    if (opaque.code() instanceof SpecialDerivative special) {
+      return special.argument().hasCode(this::isUnboundedCode);
+    }
     return !(opaque.code() instanceof LogGammaRemainder)
         && IntStream.of(opaque.variables()).anyMatch(v -> axis(v).isPresent());
   }

@@ -54,6 +54,16 @@ final class IntegrandPoint {
     return new IntegrandPoint(this);
   }
 
+  /** A copy for another integrand of the same variables, whose axes have the same transforms. */
+  IntegrandPoint in(Integrand other) {
+    if (other.equals(integrand)) {
+      return copy();
+    }
+    IntegrandPoint moved = new IntegrandPoint(other, point);
+    other.axes.forEach(axis -> moved.set(axis.variable(), coordinates[axis.variable()]));
+    return moved;
+  }
+
   /** Moves a variable to a value, or as near to it as its scale reaches. */
   void setValue(int variable, double value) {
     Optional<Axis> axis = integrand.axis(variable);

@@ -9,7 +9,9 @@ import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
+import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
@@ -60,7 +62,7 @@ record MarginalisedDensity(
    * The same for the moments of some functions. Each counts as a term whose coefficient is 0, so it
    * is at most quadratic in one block, and the plan is that of any other member of the family.
    */
-  static MarginalisedDensity of(
+  private static MarginalisedDensity of(
       Density density, int[] kept, List<Monomial> statistics, ContractionEngine engine) {
     Variables variables = density.variables();
     Polynomial.Builder all = new Polynomial.Builder().add(density.terms(), 1);
@@ -99,11 +101,7 @@ record MarginalisedDensity(
             List.of(left.significant()),
             _ -> 0,
             density.tables(),
-            statistics.stream()
-                .map(m -> m.only(atom -> !eliminated.get(atom.variable())))
-                .filter(m -> m.size() > 0)
-                .distinct()
-                .toList());
+            without(statistics, eliminated));
     double cancelled = Math.max(density.cancelled(), LogKernel.cancelled(left, variables));
     ExecutionContext context = engine.context().started();
     Modes modes =
@@ -118,11 +116,39 @@ record MarginalisedDensity(
         blocks.isEmpty() ? cancelled : fixed);
   }
 
+  /** The same density for the moments of some functions, with as little as possible found again. */
+  MarginalisedDensity forStatistics(
+      List<Monomial> statistics, Density density, ContractionEngine engine) {
+    if (keepsBlocks(statistics, density)) {
+      BitSet eliminated = new BitSet();
+      blocks.forEach(block -> Arrays.stream(block.members()).forEach(eliminated::set));
+      Integrand extended = integrand.withStatistics(without(statistics, eliminated));
+      if (transforms(extended).equals(transforms(integrand))) {
+        return new MarginalisedDensity(
+            algebra, extended, blocks, modes.in(extended), magnitude, closedFormMagnitude);
+      }
+    }
+    return of(density, new int[0], statistics, engine);
+  }
+
+  private static List<VariableTransform> transforms(Integrand integrand) {
+    return integrand.axes.stream().map(Axis::transform).toList();
+  }
+
+  /** The factors of some functions that are free of the eliminated variables. */
+  private static List<Monomial> without(List<Monomial> functions, BitSet eliminated) {
+    return functions.stream()
+        .map(function -> function.only(atom -> !eliminated.get(atom.variable())))
+        .filter(function -> function.size() > 0)
+        .distinct()
+        .toList();
+  }
+
   /**
-   * Whether this serves for the moments of some functions as it stands: each is a polynomial in the
-   * axes, and is either a term of the density or at most quadratic in one block alone.
+   * Whether each function is free of the normal variables, or else is at most quadratic in them and
+   * joins no block to a variable that the density does not.
    */
-  boolean suits(List<Monomial> statistics, Density density) {
+  private boolean keepsBlocks(List<Monomial> statistics, Density density) {
     Map<Integer, Integer> blockOf = NormalBlock.index(blocks);
     Set<Monomial> present =
         density.terms().terms().stream().map(Term::monomial).collect(Collectors.toSet());
@@ -131,7 +157,7 @@ record MarginalisedDensity(
       Set<Integer> owners = new HashSet<>();
       for (int i = 0; i < statistic.size(); i++) {
         Atom atom = statistic.atom(i);
-        if (!(atom instanceof Atom.Table)
+        if (Arrays.stream(atom.variables()).anyMatch(blockOf::containsKey)
             && UnivariateTerm.degree(Monomial.of(atom, statistic.exponent(i))) < 0) {
           return false;
         }

@@ -138,9 +138,15 @@ record Modes(List<Mode> found, boolean everyState) {
 
   /** The same modes with points of their own, for use by one thread. */
   Modes copy() {
+    return in(best().position.integrand);
+  }
+
+  /** The same for another integrand of this density, whose axes have the same transforms. */
+  Modes in(Integrand integrand) {
     return new Modes(
         found.stream()
-            .map(m -> new Mode(m.position.copy(), m.logDensity, m.logDensityLowerBound, m.logMass))
+            .map(m ->
+                new Mode(m.position.in(integrand), m.logDensity, m.logDensityLowerBound, m.logMass))
             .toList(),
         everyState);
   }

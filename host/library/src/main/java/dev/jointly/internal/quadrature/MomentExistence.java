@@ -5,13 +5,13 @@ import dev.jointly.internal.integrability.Propriety;
 import dev.jointly.internal.integrability.Propriety.Verdict;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.LogGammaRemainder;
+import dev.jointly.internal.quadrature.univariate.UnivariateTerm;
 import dev.jointly.internal.symbolic.algebra.Algebra;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Bounds;
-import dev.jointly.internal.symbolic.expression.Expression.Opaque;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
 import dev.jointly.internal.symbolic.expression.SpecialDerivative;
@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -76,6 +77,9 @@ final class MomentExistence {
     if (powers.isEmpty() || hasAllPowers(powers)) {
       left = left.stream().filter(function -> !isPower(unbounded(function))).toList();
     }
+    if (left.size() > 1 && decide(logMajorant(left)) == Verdict.PROPER) {
+      return List.of();
+    }
     Map<Monomial, Verdict> verdicts = new HashMap<>();
     Function<Monomial, Verdict> decision =
         function ->
@@ -118,25 +122,43 @@ final class MomentExistence {
    * is exp(ε·x), or exp(ε·x²) on the whole line, which keeps exponential families as they are.
    */
   private boolean hasAllPowers(List<Monomial> powers) {
-    Map<Atom.Coordinate, Double> highest = new LinkedHashMap<>();
+    Set<Atom.Coordinate> coordinates = new LinkedHashSet<>();
     for (Monomial power : powers) {
-      for (int i = 0; i < power.size(); i++) {
-        highest.merge((Atom.Coordinate) power.atom(i), power.exponent(i), Math::max);
-      }
+      IntStream.range(0, power.size())
+          .forEach(i -> coordinates.add((Atom.Coordinate) power.atom(i)));
     }
     Polynomial.Builder tilt = new Polynomial.Builder();
-    for (Atom.Coordinate value : highest.keySet()) {
+    for (Atom.Coordinate value : coordinates) {
       int power = Double.isFinite(value.range().low()) ? 1 : 2;
       double width = mode.width(integrand.axis(value.variable()).orElseThrow());
       double unit = Math.max(width, Math.abs(mode.point[value.variable()]));
       tilt.add(Term.of(Monomial.of(value, power), TILT / Math.pow(unit, power)));
     }
-    if (decide(tilt.build()) == Verdict.PROPER) {
-      return true;
+    return decide(tilt.build()) == Verdict.PROPER || decide(logMajorant(powers)) == Verdict.PROPER;
+  }
+
+  /**
+   * The log of one weight that is at least a multiple of each function, so that one proof serves
+   * for them all. It is Π (1 + a²)^(p/2), over each atom or reciprocal a with its highest power p.
+   */
+  private Polynomial logMajorant(List<Monomial> functions) {
+    Map<Monomial, Double> highest = new LinkedHashMap<>();
+    for (Monomial function : functions) {
+      Monomial kept = unbounded(function);
+      for (int i = 0; i < kept.size(); i++) {
+        double exponent = kept.exponent(i);
+        highest.merge(
+            Monomial.of(kept.atom(i), Math.signum(exponent)), Math.abs(exponent), Math::max);
+      }
     }
-    Polynomial.Builder logs = new Polynomial.Builder();
-    highest.forEach((value, exponent) -> logs.add(logOfOnePlusSquare(value), exponent / 2));
-    return decide(logs.build()) == Verdict.PROPER;
+    Polynomial.Builder log = new Polynomial.Builder();
+    highest.forEach((a, power) ->
+        log.add(
+            a.exponent(0) > 0 && UnivariateTerm.specialDerivative(a.atom(0)).isPresent()
+                ? logBound(a.atom(0), 2)
+                : logOfOnePlusSquare(a),
+            power / 2));
+    return log.build();
   }
 
   /** A function without its bounded factors. */
@@ -175,10 +197,9 @@ final class MomentExistence {
 
   /** The log of |atom|ᵖ, or of what is as large in the tails and has no zero. */
   private Polynomial logBound(Atom atom, double exponent) {
-    if (exponent > 0
-        && atom.expression() instanceof Opaque opaque
-        && opaque.code() instanceof SpecialDerivative special) {
-      return algebra.expand(special.logMajorant()).times(exponent);
+    Optional<SpecialDerivative> special = UnivariateTerm.specialDerivative(atom);
+    if (exponent > 0 && special.isPresent()) {
+      return algebra.expand(special.get().logMajorant()).times(exponent);
     }
     Polynomial value = Polynomial.of(Term.of(Monomial.of(atom, 1), 1));
     double least = Bounds.of(atom.expression(), integrand.variables).low();
@@ -187,12 +208,12 @@ final class MomentExistence {
     }
     return (exponent < 0
             ? algebra.apply(MathFunction.LOG, algebra.power(value, 2))
-            : logOfOnePlusSquare(atom))
+            : logOfOnePlusSquare(Monomial.of(atom, 1)))
         .times(exponent / 2);
   }
 
-  private Polynomial logOfOnePlusSquare(Atom atom) {
-    Polynomial square = algebra.power(Polynomial.of(Term.of(Monomial.of(atom, 1), 1)), 2);
+  private Polynomial logOfOnePlusSquare(Monomial function) {
+    Polynomial square = algebra.power(Polynomial.of(Term.of(function, 1)), 2);
     return algebra.apply(MathFunction.LOG, square.plus(Polynomial.of(1)));
   }
 }

@@ -79,9 +79,7 @@ record MomentIntegrals(
             .distinct()
             .toList();
     MarginalisedDensity marginalised =
-        centring.marginalised().suits(monomials, density)
-            ? centring.marginalised()
-            : MarginalisedDensity.of(density, new int[0], monomials, engine);
+        centring.marginalised().forStatistics(monomials, density, engine);
     Result<StatisticFunctional> result =
         converge(
             marginalised,

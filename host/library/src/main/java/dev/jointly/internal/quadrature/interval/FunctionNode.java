@@ -16,11 +16,11 @@ abstract class FunctionNode extends IntervalNode {
   private static final double EXP_LENGTH_SCALE = 40;
 
   /** The length scale of a function with a singularity, as a multiple of the distance from it. */
-  private static final double POLE_LENGTH_SCALE = 30;
+  static final double POLE_LENGTH_SCALE = 30;
 
   final IntervalNode u;
 
-  private FunctionNode(IntervalNode u) {
+  FunctionNode(IntervalNode u) {
     super(u);
     this.u = u;
   }
@@ -217,7 +217,7 @@ abstract class FunctionNode extends IntervalNode {
       return Math.abs(x) > 1e150 ? x * Math.abs(x) : MathFunction.PROBIT_LOG_ODDS.apply(x);
     }
 
-    private static double slope(double x) {
+    static double slope(double x) {
       if (x > 1e3) {
         return x + 1 / x;
       }

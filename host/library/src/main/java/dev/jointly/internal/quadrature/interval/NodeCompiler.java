@@ -18,6 +18,7 @@ import dev.jointly.internal.symbolic.expression.Expression.Sum;
 import dev.jointly.internal.symbolic.expression.Expression.Value;
 import dev.jointly.internal.symbolic.expression.Interval;
 import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.internal.symbolic.expression.SpecialDerivative;
 import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -164,6 +165,8 @@ final class NodeCompiler {
               : exp(add(new IntervalNode.Product(formula(exponent), log(base))));
       case Call(MathFunction function, Expression argument) ->
           function == MathFunction.LOG ? log(argument) : call(function, formula(argument));
+      case Opaque opaque when opaque.code() instanceof SpecialDerivative special ->
+          add(new SpecialDerivativeNode(special, formula(special.argument())));
       case Opaque opaque ->
           opaque.code() instanceof LogGammaRemainder remainder
               ? add(new FunctionNode.Remainder(value(opaque.variables()[0]), remainder))

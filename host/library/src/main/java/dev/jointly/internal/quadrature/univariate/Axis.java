@@ -1,8 +1,10 @@
 package dev.jointly.internal.quadrature.univariate;
 
+import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.MathFunction;
 import dev.jointly.variable.Range;
 import java.util.Arrays;
 import java.util.List;
@@ -57,12 +59,18 @@ public record Axis(
     for (int i = 0; i < monomial.size(); i++) {
       List<Term> inside =
           UnivariateTerm.argument(monomial.atom(i)).map(Polynomial::terms).orElse(List.of());
-      if (UnivariateTerm.isOpaque(monomial.atom(i))
+      if ((UnivariateTerm.isOpaque(monomial.atom(i)) && !isSmoothDerivative(monomial.atom(i)))
           || !inside.stream().allMatch(term -> isSmooth(term.monomial()))) {
         return false;
       }
     }
     return true;
+  }
+
+  private static boolean isSmoothDerivative(Atom atom) {
+    return UnivariateTerm.specialDerivative(atom)
+        .filter(special -> special.function() != MathFunction.ABS && !special.argument().hasCode())
+        .isPresent();
   }
 
   /** The same axis with further breakpoints, at which a cell must end. */

@@ -5,7 +5,6 @@ import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.expression.Bounds;
 import dev.jointly.internal.symbolic.expression.Interval;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -107,7 +106,9 @@ public final class UnivariateDensity {
   List<Atom> irregularAtoms() {
     List<Atom> irregular = new ArrayList<>();
     Stream.concat(
-            Arrays.stream(axis.terms()).map(UnivariateTerm::monomial),
+            IntStream.range(0, coefficients.length)
+                .filter(this::isPresent)
+                .mapToObj(k -> axis.terms()[k].monomial()),
             coupledTerms.stream().map(CoupledTerm::multivariate))
         .forEach(monomial ->
             IntStream.range(0, monomial.size())
@@ -117,6 +118,10 @@ public final class UnivariateDensity {
                         && irregular.stream().noneMatch(a -> a.compareTo(atom) == 0))
                 .forEach(irregular::add));
     return irregular;
+  }
+
+  private boolean isPresent(int term) {
+    return coefficients[term] != 0 || coupledTerms.stream().anyMatch(own -> own.univariate == term);
   }
 
   /** An atom's value at t. */

@@ -4,7 +4,9 @@ import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.MathFunction;
+import dev.jointly.internal.symbolic.expression.SpecialDerivative;
 import dev.jointly.variable.Domain;
 import dev.jointly.variable.Range;
 import java.util.Arrays;
@@ -62,6 +64,15 @@ public final class UnivariateTerm {
   /** Whether an atom could hide a narrow bump between two points at which it is evaluated. */
   public static boolean isIrregular(Atom atom) {
     return isOpaque(atom) || !argument(atom).map(UnivariateTerm::isLinear).orElse(true);
+  }
+
+  /** The derivative that an atom is, if it is one of those for which formulas have no name. */
+  public static Optional<SpecialDerivative> specialDerivative(Atom atom) {
+    return atom instanceof Atom.Whole whole
+            && whole.expression() instanceof Expression.Opaque opaque
+            && opaque.code() instanceof SpecialDerivative special
+        ? Optional.of(special)
+        : Optional.empty();
   }
 
   /** Whether the normal form says nothing of an atom's behaviour. */
