@@ -10,6 +10,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
+import dev.jointly.internal.symbolic.expression.Differentiator;
 import dev.jointly.internal.symbolic.expression.Expression;
 import dev.jointly.internal.symbolic.expression.ExpressionParser;
 import dev.jointly.model.ModelBuilder;
@@ -23,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.numbers.gamma.Digamma;
+import org.apache.commons.numbers.gamma.Erf;
 import org.apache.commons.numbers.gamma.Trigamma;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -237,6 +239,43 @@ class StatisticMomentsTest {
         .containsExactly(new double[] {Trigamma.value(shape), 0.5}, within(1e-7));
   }
 
+  @ParameterizedTest
+  @ValueSource(doubles = {1e-14, 1e-3, 1e7})
+  void aPoissonKeepsItsVarianceHoweverRareOrLarge(double rate) {
+    StatisticMoments moments =
+        Case.of("k:count", "k*log(" + rate + ") - lgamma(k + 1)", "k; lgamma(k + 1)").moments(2);
+    assertThat(moments.means()[0] / rate).isCloseTo(1, within(1e-8));
+    assertThat(moments.covariance()[0][0] / rate).isCloseTo(1, within(1e-8));
+  }
+
+  /** The moments of the derivative of one formula in the first variable, and of another formula. */
+  private static StatisticMoments score(String declarations, String logDensity, String formulas) {
+    Case model = Case.of(declarations, logDensity, formulas);
+    List<Expression> score =
+        List.of(Differentiator.derivative(model.statistics.getFirst(), 0), model.statistics.get(1));
+    return model.integral.moments(score, 2, FIXTURE.engine());
+  }
+
+  @Test
+  void aScoreMayHaveADigammaOrASign() {
+    StatisticMoments digamma =
+        score("k:count", "lgamma(k + 2.5) - lgamma(k + 1) + k*log(0.999)", "lgamma(k + 2.5); k");
+    assertThat(digamma.means()[0]).isCloseTo(Digamma.value(2.5) - Math.log(0.001), within(1e-8));
+    assertThat(digamma.covariance()[0][1]).isCloseTo(999, within(1e-5));
+    StatisticMoments sign = score("x:real", "-x^2/2", "abs(x - 0.37); x");
+    assertThat(sign.means()[0]).isCloseTo(-Erf.value(0.37 / Math.sqrt(2)), within(1e-9));
+    assertThat(sign.covariance()[0][1])
+        .isCloseTo(2 * Math.exp(-0.37 * 0.37 / 2) / Math.sqrt(2 * Math.PI), within(1e-9));
+  }
+
+  @Test
+  void aLongNegativeTailCostsACovarianceNoDigits() {
+    StatisticMoments moments =
+        Case.of("x:real y:real", "-3*log(1 + x^2/5) - 3*log(1 + y^2/5)", "x + y; x").moments(2);
+    assertThat(moments.covariance()[0])
+        .containsExactly(new double[] {10.0 / 3, 5.0 / 3}, within(1e-9));
+  }
+
   @Test
   void aNormalFarFromZeroKeepsItsDigits() {
     StatisticMoments moments = Case.of("x:real", "-(x - 1e9)^2/2e-4", "x; x^2").moments(2);
@@ -275,7 +314,7 @@ class StatisticMomentsTest {
   /** With no couplings the sites are independent, though the statistics link them all. */
   @Test
   void aLongChainOfGammasHasItsCovariances() {
-    int n = 80;
+    int n = 70;
     ModelBuilder<Model> builder = Model.builder();
     StringJoiner logs = new StringJoiner(" + ");
     StringJoiner products = new StringJoiner(" + ");

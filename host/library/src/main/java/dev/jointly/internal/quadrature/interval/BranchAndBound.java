@@ -101,11 +101,13 @@ public final class BranchAndBound {
    * @param variances whether they must also be negligible in each axis's variance
    */
   public void weightByMoments(List<Monomial> functions, boolean variances) {
-    logWeight = new MomentWeight(functions, variances, axes, algebra, innerBox);
+    List<Enclosure> boxes = queue.stream().map(Entry::enclosure).toList();
+    logWeight =
+        new MomentWeight(functions, variances, axes, algebra, innerBox, boxes, logMassLowerBound);
     hasWeights = true;
-    List<Entry> all = new ArrayList<>(queue);
+
     queue.clear();
-    all.forEach(entry -> queue.add(weighted(entry.enclosure)));
+    boxes.forEach(box -> queue.add(weighted(box)));
     search();
   }
 

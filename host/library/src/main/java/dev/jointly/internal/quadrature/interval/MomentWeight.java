@@ -1,6 +1,7 @@
 package dev.jointly.internal.quadrature.interval;
 
 import dev.jointly.internal.engine.graph.LogSumExp;
+import dev.jointly.internal.quadrature.interval.BoxBounds.Enclosure;
 import dev.jointly.internal.quadrature.univariate.Axis;
 import dev.jointly.internal.quadrature.univariate.VariableTransform;
 import dev.jointly.internal.symbolic.algebra.Algebra;
@@ -8,8 +9,10 @@ import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * Bounds the log of w = 1 + Σ |g|/g₀ over a box, for the functions g whose means are wanted. Each
@@ -28,9 +31,17 @@ final class MomentWeight implements ToDoubleFunction<Box> {
    *
    * @param variances whether each axis's squared distance from the centre is one of them
    * @param centre a box that holds much of the mass
+   * @param boxes all the boxes so far
+   * @param logMass a lower bound on the log of the whole mass
    */
   MomentWeight(
-      List<Monomial> monomials, boolean variances, List<Axis> axes, Algebra algebra, Box centre) {
+      List<Monomial> monomials,
+      boolean variances,
+      List<Axis> axes,
+      Algebra algebra,
+      Box centre,
+      Collection<Enclosure> boxes,
+      double logMass) {
     this.variances = variances;
     this.axes = axes;
     this.centre = centre;
@@ -39,12 +50,19 @@ final class MomentWeight implements ToDoubleFunction<Box> {
     functions = new IntervalDensity(sum.build(), algebra.variables(), axes, false);
     functions.set(centre.from(), centre.to());
     logUnits = Arrays.stream(functions.terms).mapToDouble(IntervalNode::logMagnitude).toArray();
-    // A function with a pole in that box takes its unit from the middle.
-    double[] middle = centre.middle(axes);
-    functions.set(middle, middle);
-    Arrays.setAll(
-        logUnits,
-        k -> Double.isFinite(logUnits[k]) ? logUnits[k] : functions.terms[k].logMagnitude());
+    // Where that box has a pole of g, or only its zeros, g₀ is a rough estimate of E|g| instead.
+    int[] unscaled =
+        IntStream.range(0, logUnits.length).filter(k -> !Double.isFinite(logUnits[k])).toArray();
+    Arrays.stream(unscaled).forEach(k -> logUnits[k] = Double.NEGATIVE_INFINITY);
+    for (Enclosure box : unscaled.length == 0 ? List.<Enclosure>of() : boxes) {
+      functions.set(box.point(), box.point());
+      double logShare =
+          Math.min(box.logMass(), box.logDensity() + box.box().logVolume(axes)) - logMass;
+      for (int k : unscaled) {
+        double log = Math.min(logShare, 0) + functions.terms[k].logMagnitude();
+        logUnits[k] = Double.isFinite(log) ? LogSumExp.add(logUnits[k], log) : logUnits[k];
+      }
+    }
   }
 
   @Override
