@@ -158,7 +158,7 @@ class LimitsTest extends FileTestBase {
   @Test
   void formulasAndTermsHaveALongest() {
     Variables none = Variables.of(List.of());
-    String sum = "1+".repeat(ExpressionParser.LONGEST / 2) + "1";
+    String sum = "1+".repeat(ExpressionParser.MAX_LENGTH / 2) + "1";
     assertThatThrownBy(() -> ExpressionParser.parse(sum, none))
         .hasMessageContaining("at most 16777216 characters");
     assertThatThrownBy(() -> new TermNames(Set.of(), Map.of()).meanings("a:".repeat(30_000)))

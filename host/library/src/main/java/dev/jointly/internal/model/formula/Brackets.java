@@ -26,9 +26,9 @@ final class Brackets {
         }
       }
       depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
-      if (depth > ExpressionParser.DEEPEST) {
+      if (depth > ExpressionParser.MAX_DEPTH) {
         throw new BadInputException(
-            "brackets are nested more than " + ExpressionParser.DEEPEST + " deep");
+            "brackets are nested more than " + ExpressionParser.MAX_DEPTH + " deep");
       }
       if (depth <= 0) {
         return at + 1;

@@ -28,9 +28,9 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
   /** Parses a formula, in which a dot stands for all these names but the response. */
   public static ModelFormula parse(String text, List<String> names) {
     try {
-      if (text.length() > ExpressionParser.LONGEST) {
+      if (text.length() > ExpressionParser.MAX_LENGTH) {
         throw new BadInputException(
-            "a formula may have at most " + ExpressionParser.LONGEST + " characters");
+            "a formula may have at most " + ExpressionParser.MAX_LENGTH + " characters");
       }
       List<String> sides = Brackets.split(text, '~');
       if (sides.size() != 2 || sides.getFirst().isEmpty()) {
@@ -147,9 +147,9 @@ public record ModelFormula(String response, boolean intercept, List<List<String>
 
     Set<List<Integer>> atom() {
       if (take("(")) {
-        if (++depth > ExpressionParser.DEEPEST) {
+        if (++depth > ExpressionParser.MAX_DEPTH) {
           throw new BadInputException(
-              "brackets are nested more than " + ExpressionParser.DEEPEST + " deep");
+              "brackets are nested more than " + ExpressionParser.MAX_DEPTH + " deep");
         }
         Set<List<Integer>> inner = sum();
         depth--;

@@ -39,7 +39,7 @@ public final class Algebra {
   private final Variables variables;
   private final boolean keepsPowers;
   private final Functions functions;
-  private final Map<Expression, Atom> wholes = new HashMap<>();
+  private final Map<Expression, Atom> irreducibleAtoms = new HashMap<>();
 
   /** An algebra of these variables. */
   public Algebra(Variables variables) {
@@ -63,7 +63,7 @@ public final class Algebra {
 
   /** The normal form of a formula. */
   public Polynomial expand(Expression expression) {
-    return Products.open(lazily(expression), _ -> true);
+    return Products.open(expandLazily(expression), _ -> true);
   }
 
   /** The terms of a formula's normal form that involve some variable of a block. */
@@ -71,7 +71,7 @@ public final class Algebra {
     int[] sorted = block.clone();
     Arrays.sort(sorted);
     return Products.open(
-        lazily(expression), part -> part.mentions(v -> Arrays.binarySearch(sorted, v) >= 0));
+        expandLazily(expression), part -> part.mentions(v -> Arrays.binarySearch(sorted, v) >= 0));
   }
 
   /** A sum to any power. Whole positive powers are multiplied out. */
@@ -136,7 +136,7 @@ public final class Algebra {
         ? rest
         : Products.open(
             Products.multiply(
-                List.of(rest, lazily(Rewrite.fix(new Product(composite), coordinates)))),
+                List.of(rest, expandLazily(Rewrite.fix(new Product(composite), coordinates)))),
             _ -> true);
   }
 
@@ -150,12 +150,12 @@ public final class Algebra {
   }
 
   /** The normal form, except that powers of sums are not yet multiplied out, and so can cancel. */
-  private Polynomial lazily(Expression expression) {
-    return lazily(expression, NO_HOST);
+  private Polynomial expandLazily(Expression expression) {
+    return expandLazily(expression, NO_HOST);
   }
 
   /** The same inside a function whose first variable is {@code host}. */
-  private Polynomial lazily(Expression expression, int host) {
+  private Polynomial expandLazily(Expression expression, int host) {
     return switch (expression) {
       case Constant(double value) -> Polynomial.of(value);
       case Value(int v, Range _) -> functions.coordinate(v);
@@ -165,24 +165,24 @@ public final class Algebra {
       case Sum(List<Expression> terms) -> {
         Polynomial.Builder sum = new Polynomial.Builder();
         for (Expression term : terms) {
-          sum.add(lazily(term, host), 1);
+          sum.add(expandLazily(term, host), 1);
         }
         yield sum.build();
       }
       case Product(List<Expression> factors) -> {
         List<Polynomial> parts = new ArrayList<>(factors.size());
         for (Expression factor : factors) {
-          parts.add(lazily(factor, host));
+          parts.add(expandLazily(factor, host));
         }
         yield Products.multiply(parts);
       }
       case Power(Expression base, Expression exponent) -> {
-        OptionalDouble power = lazily(exponent).constant();
+        OptionalDouble power = expandLazily(exponent).constant();
         yield power.isPresent()
                 && Products.isNatural(power.getAsDouble())
                 && !isKept(base)
                 && !(base instanceof Constant)
-            ? functions.power(lazily(base, host), () -> base, power.getAsDouble())
+            ? functions.power(expandLazily(base, host), () -> base, power.getAsDouble())
             : byCases(expression, host);
       }
       case Call _, Opaque _, Indicator _ -> byCases(expression, host);
@@ -192,7 +192,7 @@ public final class Algebra {
   private boolean isKept(Expression base) {
     return keepsPowers
         && Arrays.stream(base.variables()).filter(v -> !variables.get(v).isFinite()).count() <= 2
-        && lazily(base).significant().terms().size() > 1;
+        && expandLazily(base).significant().terms().size() > 1;
   }
 
   /** Splits a function by the states of its finite variables, if they are few. */
@@ -216,7 +216,8 @@ public final class Algebra {
     Polynomial.Builder sum = new Polynomial.Builder();
     for (int level = 0; level < levels; level++) {
       double at = level;
-      Polynomial there = lazily(Rewrite.fix(function, v -> v == first ? at : Double.NaN), host);
+      Polynomial there =
+          expandLazily(Rewrite.fix(function, v -> v == first ? at : Double.NaN), host);
       sum.add(there.times(Polynomial.of(Term.indicator(first, level, levels))), 1);
     }
     return sum.build();
@@ -227,9 +228,10 @@ public final class Algebra {
    * function of the host, since its log may matter. Elsewhere its sign is enough.
    */
   private static Polynomial constant(Expression formula, int host) {
-    double[] nowhere = {};
-    double value = Underflow.value(formula, nowhere);
-    OptionalDouble log = host == NO_HOST ? OptionalDouble.empty() : Underflow.log(formula, nowhere);
+    double[] emptyPoint = {};
+    double value = Underflow.value(formula, emptyPoint);
+    OptionalDouble log =
+        host == NO_HOST ? OptionalDouble.empty() : Underflow.log(formula, emptyPoint);
     if (log.isEmpty()) {
       return Polynomial.of(value);
     }
@@ -242,27 +244,27 @@ public final class Algebra {
     if (function instanceof Call(MathFunction outer, Power(Expression base, Constant(double k)))
         && outer == MathFunction.SQRT
         && k == 2) {
-      return lazily(new Call(MathFunction.ABS, base));
+      return expandLazily(new Call(MathFunction.ABS, base));
     }
     if (function instanceof Call(MathFunction outer, Expression argument)) {
-      return functions.apply(outer, lazily(argument, scope[0]), () -> argument);
+      return functions.apply(outer, expandLazily(argument, scope[0]), () -> argument);
     }
     if (function instanceof Power(Expression base, Expression exponent)) {
-      OptionalDouble power = lazily(exponent).constant();
+      OptionalDouble power = expandLazily(exponent).constant();
       if (power.isPresent() && !isKept(base)) {
-        return functions.power(lazily(base, scope[0]), () -> base, power.getAsDouble());
+        return functions.power(expandLazily(base, scope[0]), () -> base, power.getAsDouble());
       }
       if (power.isEmpty() && Bounds.of(base, variables).low() > 0) {
         Expression log = new Call(MathFunction.LOG, base);
-        return lazily(new Call(MathFunction.EXP, new Product(List.of(exponent, log))));
+        return expandLazily(new Call(MathFunction.EXP, new Product(List.of(exponent, log))));
       }
     }
     return Polynomial.of(Term.of(Monomial.of(whole(function, scope), 1), 1));
   }
 
   private synchronized Atom whole(Expression function, int[] scope) {
-    String key = "W" + wholes.size();
-    return wholes.computeIfAbsent(function, _ -> new Atom.Whole(function, scope, key));
+    String key = "W" + irreducibleAtoms.size();
+    return irreducibleAtoms.computeIfAbsent(function, _ -> new Atom.Whole(function, scope, key));
   }
 
   private Polynomial tabulate(Expression function, int variable) {

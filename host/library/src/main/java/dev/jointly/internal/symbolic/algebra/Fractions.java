@@ -30,7 +30,7 @@ final class Fractions {
 
   private static final double STRIDE = 256;
   private static final int MAX_DIVISORS = 48;
-  private static final int HIGHEST_POWER = 64;
+  private static final int MAX_POWER = 64;
 
   /** The most products of two terms. */
   private static final int MAX_WORK = 200_000;
@@ -84,11 +84,12 @@ final class Fractions {
     double power = product.monomial().exponentOf(E);
     double kept = STRIDE * Math.rint((log + power) / STRIDE);
     Monomial rest = product.monomial().only(atom -> atom.compareTo(E) != 0);
-    Term tidy = product.with(Monomial.ONE).times(Math.exp(power - kept)).times(single(E, kept));
+    Term simplified =
+        product.with(Monomial.ONE).times(Math.exp(power - kept)).times(single(E, kept));
     for (int i = 0; i < rest.size(); i++) {
-      tidy = tidy.times(single(rest.atom(i), canonical(rest.exponent(i))));
+      simplified = simplified.times(single(rest.atom(i), canonical(rest.exponent(i))));
     }
-    return tidy;
+    return simplified;
   }
 
   /** A whole power. */
@@ -138,7 +139,7 @@ final class Fractions {
     for (int i = 0; i < term.monomial().size(); i++) {
       double whole = Math.floor(term.monomial().exponent(i));
       if (term.monomial().atom(i) instanceof Atom.Base base && whole >= 1) {
-        if (whole > HIGHEST_POWER) {
+        if (whole > MAX_POWER) {
           throw new Unreduced();
         }
         Polynomial product = Polynomial.of(times(term, single(base, -whole)));

@@ -33,7 +33,7 @@ record Functions(Variables variables) {
     if (exponent == 0 || exponent == 1) {
       return exponent == 0 ? Polynomial.of(1) : base;
     }
-    Polynomial sum = tidy(base);
+    Polynomial sum = simplified(base);
     if (sum.terms().size() == 1
         && (exponent == Math.rint(exponent) || isPositive(sum.terms().getFirst()))) {
       Term term = sum.terms().getFirst();
@@ -69,7 +69,7 @@ record Functions(Variables variables) {
   }
 
   Polynomial apply(MathFunction function, Polynomial argument, Supplier<Expression> source) {
-    Polynomial sum = tidy(argument);
+    Polynomial sum = simplified(argument);
     OptionalDouble constant = sum.constant();
     if (constant.isPresent()) {
       return Polynomial.of(function.apply(constant.getAsDouble()));
@@ -149,7 +149,7 @@ record Functions(Variables variables) {
     return positive;
   }
 
-  private static Polynomial tidy(Polynomial sum) {
+  private static Polynomial simplified(Polynomial sum) {
     return sum.terms().size() == 1 ? sum : sum.significant();
   }
 

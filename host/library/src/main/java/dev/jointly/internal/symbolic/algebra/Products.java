@@ -10,11 +10,11 @@ final class Products {
   /** The most terms that multiplying out may add to one formula. */
   static final int MAX_TERMS = 200_000;
 
-  private static final int HIGHEST_POWER = 64;
+  private static final int MAX_POWER = 64;
 
   private final Predicate<Monomial> wanted;
   private final Polynomial.Builder result = new Polynomial.Builder();
-  private long room = MAX_TERMS;
+  private long termsLeft = MAX_TERMS;
 
   private Products(Predicate<Monomial> wanted) {
     this.wanted = wanted;
@@ -88,8 +88,8 @@ final class Products {
       Polynomial.Builder next = new Polynomial.Builder();
       for (Term before : product.terms()) {
         List<Term> parts = (left > 1 || wanted.test(before.monomial()) ? sum : wantedPart).terms();
-        room -= parts.size();
-        if (room < 0) {
+        termsLeft -= parts.size();
+        if (termsLeft < 0) {
           return Optional.empty();
         }
         parts.forEach(part -> next.add(before.times(part)));
@@ -112,7 +112,7 @@ final class Products {
                   && exponent % 2 == 0);
       if (opens
           && isNatural(exponent)
-          && exponent <= HIGHEST_POWER
+          && exponent <= MAX_POWER
           && (best < 0 || atom.key().length() > monomial.atom(best).key().length())) {
         best = i;
       }

@@ -31,7 +31,7 @@ public final class Substitutions {
   /** The most terms that substitutions may make, beyond ten for each sum. */
   private static final int MAX_TERMS = 1_000_000;
 
-  private static final int HIGHEST_POWER = 8;
+  private static final int MAX_POWER = 8;
 
   /** A parameter to this power equals a sum of the parameters that were still free. */
   record Step(int parameter, double exponent, Polynomial value) {
@@ -61,13 +61,13 @@ public final class Substitutions {
 
   private final Map<Integer, Set<Integer>> uses = new HashMap<>();
   private final Set<Monomial> nonZero = new HashSet<>();
-  private final BitSet buried = new BitSet();
+  private final BitSet insideFunctions = new BitSet();
   private final BitSet divisors = new BitSet();
-  private final BitSet open = new BitSet();
+  private final BitSet unsolved = new BitSet();
   private final BitSet contradicted = new BitSet();
   private final List<Step> steps = new ArrayList<>();
-  private long room;
-  private boolean assumed;
+  private long termsLeft;
+  private boolean lostSolutions;
 
   /** Eliminates what it can. What cancels to within {@code tolerance} of its size counts as 0. */
   public Substitutions(
@@ -80,23 +80,23 @@ public final class Substitutions {
     this.equations = equations.size();
     sums.addAll(equations);
     sums.addAll(coefficients);
-    room = MAX_TERMS + 10L * sums.size();
+    termsLeft = MAX_TERMS + 10L * sums.size();
     for (int i = 0; i < sums.size(); i++) {
       store(i, sums.get(i));
       if (i >= this.equations && sums.get(i).terms().size() == 1) {
         markNonZero(sums.get(i).terms().getFirst().monomial());
       }
     }
-    open.set(0, this.equations);
+    unsolved.set(0, this.equations);
     // Zeros go first, so that nothing is divided by one of them.
-    open.stream()
+    unsolved.stream()
         .filter(e -> sums.get(e).terms().size() == 1)
         .boxed()
         .toList()
         .forEach(this::solve);
-    for (int before = -1; before != open.cardinality(); ) {
-      before = open.cardinality();
-      open.stream().boxed().toList().forEach(this::solve);
+    for (int before = -1; before != unsolved.cardinality(); ) {
+      before = unsolved.cardinality();
+      unsolved.stream().boxed().toList().forEach(this::solve);
     }
   }
 
@@ -114,14 +114,16 @@ public final class Substitutions {
 
   /** Whether no solution was lost, as by dividing by something that might be 0. */
   public boolean isComplete() {
-    return !assumed;
+    return !lostSolutions;
   }
 
   /** A sum that equals this one at every solution, with what has been solved for put in. */
   public Polynomial reduce(Polynomial sum) {
     Polynomial reduced = sum;
     for (Step step :
-        assumed || (long) steps.size() * sum.terms().size() > MAX_TERMS ? List.<Step>of() : steps) {
+        lostSolutions || (long) steps.size() * sum.terms().size() > MAX_TERMS
+            ? List.<Step>of()
+            : steps) {
       int v = step.parameter();
       Atom atom = new Atom.Coordinate(v, (Range) algebra.variables().get(v).domain());
       if (fits(reduced, atom, step.exponent(), step.value())) {
@@ -138,12 +140,12 @@ public final class Substitutions {
   public Optional<Map<Integer, Expression>> solutions() {
     Map<Integer, Expression> formulas = new LinkedHashMap<>();
     steps.reversed().forEach(step -> formulas.put(step.parameter(), step.root()));
-    return open.isEmpty() && contradicted.isEmpty() ? Optional.of(formulas) : Optional.empty();
+    return unsolved.isEmpty() && contradicted.isEmpty() ? Optional.of(formulas) : Optional.empty();
   }
 
   /** Moves a point onto the equations, as far as that succeeds; the caller must test the result. */
   public void solveFrom(double[] point) {
-    Projections.solve(open.stream().mapToObj(sums::get).toList(), point);
+    Projections.solve(unsolved.stream().mapToObj(sums::get).toList(), point);
     for (Step step : steps.reversed()) {
       point[step.parameter()] = step.root().at(point);
     }
@@ -155,19 +157,19 @@ public final class Substitutions {
         terms.isEmpty()
             || (terms.size() == 1
                 ? zero(equation, terms.getFirst().monomial())
-                : room > 0 && substitute(equation));
-    open.set(equation, !done);
+                : termsLeft > 0 && substitute(equation));
+    unsolved.set(equation, !done);
   }
 
   /** A product is 0, so one of its factors is. */
   private boolean zero(int equation, Monomial product) {
-    Monomial unsure = product.only(atom -> !isNonZero(atom));
-    Monomial choices = (unsure.size() > 0 ? unsure : product).only(this::canBeZero);
-    if (choices.size() == 0 || (unsure.size() == 0 && choices.size() > 1)) {
-      contradicted.set(equation, unsure.size() == 0);
-      return unsure.size() == 0;
+    Monomial possiblyZero = product.only(atom -> !isNonZero(atom));
+    Monomial choices = (possiblyZero.size() > 0 ? possiblyZero : product).only(this::canBeZero);
+    if (choices.size() == 0 || (possiblyZero.size() == 0 && choices.size() > 1)) {
+      contradicted.set(equation, possiblyZero.size() == 0);
+      return possiblyZero.size() == 0;
     }
-    assumed |= unsure.size() > 1;
+    lostSolutions |= possiblyZero.size() > 1;
     int parameter = choices.atom(0).variable();
     steps.add(new Step(parameter, 1, Polynomial.ZERO));
     for (int i : usesOf(parameter)) {
@@ -186,7 +188,7 @@ public final class Substitutions {
           rest.times(
               algebra.power(Polynomial.of(Term.of(divisor, -pivot.term().coefficient())), -1));
       if (fits(atom, pivot.exponent(), value)) {
-        assumed |= !pivot.safe();
+        lostSolutions |= !pivot.safe();
         Arrays.stream(divisor.variables()).forEach(divisors::set);
         if (isNonZero(atom) && isSquare(Monomial.of(atom, pivot.exponent())) && isNegative(value)) {
           contradicted.set(equation);
@@ -211,7 +213,7 @@ public final class Substitutions {
       for (int i = 0; i < term.monomial().size(); i++) {
         Atom atom = term.monomial().atom(i);
         int v = atom.variable();
-        if (!buried.get(v) && counts.getOrDefault(v, 0) == 1) {
+        if (!insideFunctions.get(v) && counts.getOrDefault(v, 0) == 1) {
           boolean safe =
               without(term.monomial(), atom).only(other -> !isNonZero(other)).size() == 0;
           pivots.add(new Pivot(term, i, safe, uses.getOrDefault(v, Set.of()).size()));
@@ -234,7 +236,7 @@ public final class Substitutions {
     for (Term term : sum.terms()) {
       double power = term.monomial().exponentOf(atom) / exponent;
       if (power != Math.rint(power)
-          || (value.terms().size() > 1 && (power < 0 || power > HIGHEST_POWER))) {
+          || (value.terms().size() > 1 && (power < 0 || power > MAX_POWER))) {
         return false;
       }
     }
@@ -258,14 +260,14 @@ public final class Substitutions {
                 && (!Double.isFinite(t.coefficient())
                     || Math.abs(t.coefficient()) > tolerance * t.size() / 2));
     sums.set(index, kept);
-    room -= kept.terms().size();
+    termsLeft -= kept.terms().size();
     for (Term term : kept.terms()) {
       for (int i = 0; i < term.monomial().size(); i++) {
         Atom atom = term.monomial().atom(i);
         for (int v : atom.variables()) {
           uses.computeIfAbsent(v, _ -> new TreeSet<>()).add(index);
           if (!(atom instanceof Atom.Coordinate)) {
-            buried.set(v);
+            insideFunctions.set(v);
           } else if (term.monomial().exponent(i) < 0) {
             divisors.set(v);
           }

@@ -17,7 +17,7 @@ import java.util.function.BinaryOperator;
 /** Evaluates a rational formula to 100 digits, with each number read as its shortest decimal. */
 public final class Decimal {
   private static final MathContext DIGITS = new MathContext(100);
-  private static final int HIGHEST_POWER = 64;
+  private static final int MAX_POWER = 64;
 
   private Decimal() {}
 
@@ -32,7 +32,7 @@ public final class Decimal {
       case Power(Expression base, Expression exponent) -> {
         double k = exponent.at(point);
         yield at(base, point)
-            .filter(b -> k == Math.rint(k) && Math.abs(k) <= HIGHEST_POWER)
+            .filter(b -> k == Math.rint(k) && Math.abs(k) <= MAX_POWER)
             .filter(b -> k >= 0 || b.signum() != 0)
             .map(b -> b.pow((int) k, DIGITS));
       }

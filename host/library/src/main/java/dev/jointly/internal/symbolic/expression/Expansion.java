@@ -24,7 +24,7 @@ public final class Expansion {
   /** A product that would give more monomials than this is left unexpanded. */
   public static final int MAX_MONOMIALS = 200_000;
 
-  private static final int HIGHEST_POWER = 8;
+  private static final int MAX_POWER = 8;
 
   /** A sum cancels if its terms are this many times as large as it can be. */
   private static final double CANCELLATION = 30;
@@ -61,7 +61,7 @@ public final class Expansion {
     if (expression instanceof Power(Expression base, Constant(double exponent))
         && exponent == Math.rint(exponent)
         && exponent >= 1
-        && exponent <= HIGHEST_POWER) {
+        && exponent <= MAX_POWER) {
       return multiply(Collections.nCopies((int) exponent, base), expression);
     }
     if (expression instanceof Call(MathFunction outer, Call(MathFunction inner, Expression x))

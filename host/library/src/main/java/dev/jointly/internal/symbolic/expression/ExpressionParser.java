@@ -32,10 +32,10 @@ import java.util.Locale;
  */
 public final class ExpressionParser {
   /** How deeply brackets, signs and powers may nest. */
-  public static final int DEEPEST = 100;
+  public static final int MAX_DEPTH = 100;
 
   /** The most characters of a formula. */
-  public static final int LONGEST = 1 << 24;
+  public static final int MAX_LENGTH = 1 << 24;
 
   private static final List<String> FUNCTIONS =
       Arrays.stream(MathFunction.values()).map(MathFunction::word).toList();
@@ -55,8 +55,8 @@ public final class ExpressionParser {
 
   /** Parses a formula over these variables; bad input names the character at fault. */
   public static Expression parse(String text, Variables variables) {
-    if (text.length() > LONGEST) {
-      throw new BadInputException("a formula may have at most " + LONGEST + " characters");
+    if (text.length() > MAX_LENGTH) {
+      throw new BadInputException("a formula may have at most " + MAX_LENGTH + " characters");
     }
     ExpressionParser parser = new ExpressionParser(text, variables);
     try {
@@ -164,8 +164,8 @@ public final class ExpressionParser {
   }
 
   private Expression signed() {
-    if (++depth > DEEPEST) {
-      throw new BadInputException("the formula is nested more than " + DEEPEST + " deep");
+    if (++depth > MAX_DEPTH) {
+      throw new BadInputException("the formula is nested more than " + MAX_DEPTH + " deep");
     }
     Expression result;
     if (take("-")) {

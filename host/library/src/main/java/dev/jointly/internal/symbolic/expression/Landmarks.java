@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * the roots of its inner arguments, where hinges bend and bumps peak.
  */
 public final class Landmarks {
-  private static final int HIGHEST_DEGREE = 32;
+  private static final int MAX_DEGREE = 32;
 
   /** The most inner arguments that are solved for one variable. */
   private static final int MAX_ARGUMENTS = 256;
@@ -204,7 +204,7 @@ public final class Landmarks {
       case Product(List<Expression> factors) ->
           factors.stream().map(this::coefficients).reduce(new double[] {1}, Landmarks::times);
       case Power(Expression base, Constant(double k))
-          when k >= 0 && k <= HIGHEST_DEGREE && k == Math.rint(k) ->
+          when k >= 0 && k <= MAX_DEGREE && k == Math.rint(k) ->
           Collections.nCopies((int) k, coefficients(base)).stream()
               .reduce(new double[] {1}, Landmarks::times);
       default -> mentions(formula) ? new double[0] : new double[] {formula.at(point)};
@@ -218,7 +218,7 @@ public final class Landmarks {
   }
 
   private static double[] times(double[] a, double[] b) {
-    if (a.length == 0 || b.length == 0 || a.length + b.length - 2 > HIGHEST_DEGREE) {
+    if (a.length == 0 || b.length == 0 || a.length + b.length - 2 > MAX_DEGREE) {
       return new double[0];
     }
     double[] product = new double[a.length + b.length - 1];

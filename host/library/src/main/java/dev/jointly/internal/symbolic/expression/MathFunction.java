@@ -18,7 +18,7 @@ public enum MathFunction {
   LGAMMA;
 
   /** Where log Γ is least. */
-  private static final double LGAMMA_TURN = 1.4616321449683622;
+  private static final double LGAMMA_MINIMISER = 1.4616321449683622;
 
   /** Its name in a formula. */
   public String word() {
@@ -31,7 +31,7 @@ public enum MathFunction {
     if (this == EXP && ends.high() == 0 && Double.isFinite(x.high())) {
       return Interval.nonZero(0);
     }
-    double turn = this == ABS ? 0 : this == LGAMMA ? LGAMMA_TURN : Double.NaN;
+    double turn = this == ABS ? 0 : this == LGAMMA ? LGAMMA_MINIMISER : Double.NaN;
     return x.contains(turn) ? ends.hull(Interval.of(apply(turn))) : ends;
   }
 

@@ -102,15 +102,15 @@ public final class Rewrite {
   }
 
   private static Expression folded(Expression whole, Expression argument) {
-    double[] nowhere = {};
+    double[] emptyPoint = {};
     // A number past the range of a double stays a formula, whose log can still be taken.
     boolean known =
         argument instanceof Constant
             || (whole instanceof Call call
                 && call.function() == MathFunction.LOG
                 && argument.variables().length == 0);
-    return known && Underflow.log(whole, nowhere).isEmpty()
-        ? new Constant(whole.at(nowhere))
+    return known && Underflow.log(whole, emptyPoint).isEmpty()
+        ? new Constant(whole.at(emptyPoint))
         : whole;
   }
 

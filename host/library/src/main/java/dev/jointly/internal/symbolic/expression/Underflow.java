@@ -10,7 +10,7 @@ import java.util.OptionalDouble;
 
 /** Keeps a number that is too small for a double from being taken for 0. */
 public final class Underflow {
-  private static final double[] NOWHERE = {};
+  private static final double[] EMPTY_POINT = {};
 
   private Underflow() {}
 
@@ -46,31 +46,31 @@ public final class Underflow {
    */
   public static boolean isRoundedToZero(Expression formula) {
     return formula.variables().length == 0
-        && formula.at(NOWHERE) == 0
+        && formula.at(EMPTY_POINT) == 0
         && absorbs(formula)
-        && log(formula, NOWHERE).isEmpty();
+        && log(formula, EMPTY_POINT).isEmpty();
   }
 
   private static boolean absorbs(Expression formula) {
     return switch (formula) {
       case Sum(List<Expression> terms) -> {
-        double size = terms.stream().mapToDouble(term -> Math.abs(term.at(NOWHERE))).sum();
+        double size = terms.stream().mapToDouble(term -> Math.abs(term.at(EMPTY_POINT))).sum();
         yield terms.stream().anyMatch(term -> absorbs(term) || isLost(term, size));
       }
       case Product product ->
-          product.factors().stream().noneMatch(f -> value(f, NOWHERE) == 0 && !absorbs(f))
+          product.factors().stream().noneMatch(f -> value(f, EMPTY_POINT) == 0 && !absorbs(f))
               && product.factors().stream().anyMatch(Underflow::absorbs);
       case Power power -> absorbs(power.base());
       case Call(MathFunction function, Expression argument) ->
           absorbs(argument)
               || (function == MathFunction.EXP && isLost(argument, 1))
-              || (function == MathFunction.TANH && Math.abs(formula.at(NOWHERE)) == 1);
+              || (function == MathFunction.TANH && Math.abs(formula.at(EMPTY_POINT)) == 1);
       default -> false;
     };
   }
 
   private static boolean isLost(Expression part, double whole) {
-    double value = Math.abs(value(part, NOWHERE));
+    double value = Math.abs(value(part, EMPTY_POINT));
     return value > 0 && value <= Math.ulp(whole);
   }
 
