@@ -38,7 +38,7 @@ record GaussianBlock(
   private static final int MAX_FORMS = 8;
 
   /** One entry of b. */
-  record LinearCoefficient(int place, double value) {}
+  record LinearCoefficient(int index, double value) {}
 
   /** Real variables in which the sum is a polynomial of degree 2 at most. */
   private static BitSet quadratic(Polynomial sum, int[] numeric, ProofScope scope) {
@@ -244,16 +244,16 @@ record GaussianBlock(
     Polynomial.Builder square = new Polynomial.Builder();
     linear.forEach((function, coefficients) -> {
       double[] b = new double[variables.length];
-      coefficients.forEach(coefficient -> b[coefficient.place] = coefficient.value);
+      coefficients.forEach(coefficient -> b[coefficient.index] = coefficient.value);
       double[] solved = factor.solve(b);
       linear.forEach((other, entries) -> {
         double value =
             entries.stream()
-                .mapToDouble(coefficient -> coefficient.value * solved[coefficient.place])
+                .mapToDouble(coefficient -> coefficient.value * solved[coefficient.index])
                 .sum();
         double size =
             entries.stream()
-                .mapToDouble(coefficient -> Math.abs(coefficient.value * solved[coefficient.place]))
+                .mapToDouble(coefficient -> Math.abs(coefficient.value * solved[coefficient.index]))
                 .sum();
         square.add(new Term(function, value / 2, size * variables.length).times(Term.of(other, 1)));
       });

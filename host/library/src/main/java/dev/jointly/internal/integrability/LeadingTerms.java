@@ -108,7 +108,7 @@ final class LeadingTerms {
     if (!factor.isPositiveDefinite() && failingDirection.isEmpty()) {
       double[] x = factor.failingDirection();
       Map<Integer, Double> direction = new LinkedHashMap<>();
-      indices.forEach((variable, place) -> direction.put(variable, x[place]));
+      indices.forEach((variable, index) -> direction.put(variable, x[index]));
       failingDirection = direction;
     }
     return factor.isPositiveDefinite() && allBelowOne(usedFractions);

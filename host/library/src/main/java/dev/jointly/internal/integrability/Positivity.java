@@ -176,20 +176,20 @@ public final class Positivity {
     boolean bordered = !orZero || sum.terms().stream().anyMatch(t -> t.monomial().size() == 0);
     QuadraticForm form = new QuadraticForm(variables.length + (bordered ? 1 : 0));
     for (Term term : sum.terms()) {
-      List<Integer> places = new ArrayList<>();
+      List<Integer> indices = new ArrayList<>();
       for (int i = 0; i < term.monomial().size(); i++) {
         double k = term.monomial().exponent(i);
         if (!(term.monomial().atom(i) instanceof Atom.Coordinate atom) || (k != 1 && k != 2)) {
           return false;
         }
-        places.addAll(
+        indices.addAll(
             Collections.nCopies((int) k, Arrays.binarySearch(variables, atom.variable())));
       }
-      if (places.size() > 2 || (places.size() < 2 && !bordered)) {
+      if (indices.size() > 2 || (indices.size() < 2 && !bordered)) {
         return false;
       }
-      places.addAll(Collections.nCopies(2, variables.length));
-      form.add(places.get(0), places.get(1), -term.coefficient());
+      indices.addAll(Collections.nCopies(2, variables.length));
+      form.add(indices.get(0), indices.get(1), -term.coefficient());
     }
     if (orZero) {
       form.addJitter();

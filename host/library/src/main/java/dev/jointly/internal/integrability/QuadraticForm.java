@@ -57,16 +57,17 @@ final class QuadraticForm {
   boolean mayBeDefinite(double[] x) {
     double value = 0;
     double total = 0;
-    double[] shares = new double[size];
+    double[] diagonalTerms = new double[size];
     for (int t = 0; t < count; t++) {
       double part = (rows[t] == columns[t] ? 1 : 2) * values[t] * x[rows[t]] * x[columns[t]];
       value += part;
       total += Math.abs(part);
-      shares[rows[t]] += rows[t] == columns[t] ? Math.abs(part) : 0;
+      diagonalTerms[rows[t]] += rows[t] == columns[t] ? Math.abs(part) : 0;
     }
-    double largest = Arrays.stream(shares).max().orElse(0);
+    double largest = Arrays.stream(diagonalTerms).max().orElse(0);
     boolean graded =
-        Arrays.stream(shares).anyMatch(share -> share < 1e-12 * largest && share > 1e-20 * largest);
+        Arrays.stream(diagonalTerms)
+            .anyMatch(term -> term < 1e-12 * largest && term > 1e-20 * largest);
     return value > -GrowthRate.ROUNDING * total && graded;
   }
 

@@ -17,7 +17,7 @@ record WitnessMinimiser(ProofScope scope) {
   static final double NEAR = 1e-9;
 
   private static final double[] DISTANCES = {1, 2, 0.5, 5, 0.1, 20, 1e-3, 1e3, 1e-6, 1e6, 1e9};
-  private static final double[] SHARES = {0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 1e-6, 1 - 1e-6};
+  private static final double[] FRACTIONS = {0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 1e-6, 1 - 1e-6};
   private static final int MAX_LEVELS = 64;
   private static final int REFINEMENTS = 40;
 
@@ -34,7 +34,8 @@ record WitnessMinimiser(ProofScope scope) {
     double origin = Math.clamp(0.0, range.start(), range.high());
     DoubleStream values =
         range.isBounded()
-            ? Arrays.stream(SHARES).map(share -> range.low() + share * (range.high() - range.low()))
+            ? Arrays.stream(FRACTIONS)
+                .map(fraction -> range.low() + fraction * (range.high() - range.low()))
             : DoubleStream.concat(
                 DoubleStream.of(origin),
                 Arrays.stream(DISTANCES).flatMap(d -> DoubleStream.of(origin + d, origin - d)));
@@ -71,8 +72,9 @@ record WitnessMinimiser(ProofScope scope) {
       point[v] =
           values[random.nextInt(scope.isFinite(v) ? values.length : Math.min(few, values.length))];
       if (scope.isContinuous(v)) {
-        double room = Math.min(point[v] - scope.range(v).start(), scope.range(v).high() - point[v]);
-        double step = Math.min(room, Math.max(0.1, Math.abs(point[v])));
+        double distanceToEnd =
+            Math.min(point[v] - scope.range(v).start(), scope.range(v).high() - point[v]);
+        double step = Math.min(distanceToEnd, Math.max(0.1, Math.abs(point[v])));
         point[v] += step * random.nextInt(11, 99) / 1000;
       }
     }
@@ -83,8 +85,8 @@ record WitnessMinimiser(ProofScope scope) {
     if (!scope.isContinuous(variable)) {
       return Interval.of(y);
     }
-    double room = Math.min(y == 0 ? 1 : Math.abs(y), scope.range(variable).high() - y);
-    return new Interval(y, Math.nextUp(y + NEAR * room));
+    double distanceToEnd = Math.min(y == 0 ? 1 : Math.abs(y), scope.range(variable).high() - y);
+    return new Interval(y, Math.nextUp(y + NEAR * distanceToEnd));
   }
 
   /** Coordinate descent, until a function is below a goal. Returns its last value. */

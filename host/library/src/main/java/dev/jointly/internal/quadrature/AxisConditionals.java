@@ -19,51 +19,50 @@ final class AxisConditionals {
   private AxisConditionals() {}
 
   static List<UnivariateDensity> of(Axis axis, List<Modes.Mode> modes, boolean everyState) {
-    List<UnivariateDensity> curves = new ArrayList<>();
-    modes.forEach(mode -> curves.add(mode.position().conditional(axis)));
+    List<UnivariateDensity> conditionals = new ArrayList<>();
+    modes.forEach(mode -> conditionals.add(mode.point().conditional(axis)));
     if (everyState) {
-      return curves;
+      return conditionals;
     }
-    IntegrandPoint position = modes.getFirst().position();
-    int[] finite = position.integrand.finiteNeighbours(axis.variable());
-    int[] levels = position.integrand.variables.levels();
-    double[] before = Arrays.stream(finite).mapToDouble(v -> position.coordinates[v]).toArray();
+    IntegrandPoint point = modes.getFirst().point();
+    int[] finite = point.integrand.finiteNeighbours(axis.variable());
+    int[] levels = point.integrand.variables.levels();
+    double[] before = Arrays.stream(finite).mapToDouble(v -> point.coordinates[v]).toArray();
     double states = Tables.cells(finite, levels);
     Random random = new Random(axis.variable());
     for (int s = 0; finite.length > 0 && s < Math.min(states, MAX_STATES); s++) {
       int rest = s;
       for (int v : finite) {
-        position.set(v, states <= MAX_STATES ? rest % levels[v] : random.nextInt(levels[v]));
+        point.set(v, states <= MAX_STATES ? rest % levels[v] : random.nextInt(levels[v]));
         rest /= levels[v];
       }
-      curves.add(position.conditional(axis));
+      conditionals.add(point.conditional(axis));
     }
     for (int side = -1; states > MAX_STATES && side <= 1; side += 2) {
       for (int v : finite) {
-        shiftModeFurthest(position, axis, v, side);
+        shiftModeFurthest(point, axis, v, side);
       }
-      curves.add(position.conditional(axis));
+      conditionals.add(point.conditional(axis));
     }
     for (int i = 0; i < finite.length; i++) {
-      position.set(finite[i], before[i]);
+      point.set(finite[i], before[i]);
     }
-    return curves;
+    return conditionals;
   }
 
   /** Sets a finite variable to the level that moves the axis's peak furthest to one side. */
-  private static void shiftModeFurthest(
-      IntegrandPoint position, Axis axis, int variable, int side) {
+  private static void shiftModeFurthest(IntegrandPoint point, Axis axis, int variable, int side) {
     int best = 0;
     double furthest = Double.NEGATIVE_INFINITY;
-    for (int level = 0; level < position.integrand.variables.levels()[variable]; level++) {
-      position.set(variable, level);
-      double reach =
-          LocalMaximum.highest(position.conditional(axis))
+    for (int level = 0; level < point.integrand.variables.levels()[variable]; level++) {
+      point.set(variable, level);
+      double displacement =
+          LocalMaximum.highest(point.conditional(axis))
               .map(peak -> side * peak.t())
               .orElse(furthest);
-      best = reach > furthest ? level : best;
-      furthest = Math.max(furthest, reach);
+      best = displacement > furthest ? level : best;
+      furthest = Math.max(furthest, displacement);
     }
-    position.set(variable, best);
+    point.set(variable, best);
   }
 }

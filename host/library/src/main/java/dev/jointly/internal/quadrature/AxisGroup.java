@@ -105,7 +105,7 @@ record AxisGroup(Integrand integrand, List<Axis> axes, Polynomial terms) {
   }
 
   /** Each axis's coordinate t at a point. */
-  double[] coordinates(IntegrandPoint position) {
-    return axes.stream().mapToDouble(axis -> position.coordinates[axis.variable()]).toArray();
+  double[] coordinates(IntegrandPoint point) {
+    return axes.stream().mapToDouble(axis -> point.coordinates[axis.variable()]).toArray();
   }
 }

@@ -35,7 +35,7 @@ record AxisProposal(
   private static final int METROPOLIS_STEPS = 3;
 
   /** A base that spans the axis's conditionals at some points. */
-  static AxisProposal of(Axis axis, List<IntegrandPoint> positions) {
+  static AxisProposal of(Axis axis, List<IntegrandPoint> points) {
     double half = axis.isCount() ? 0.5 : 0;
     VariableTransform transform =
         VariableTransform.of(
@@ -43,8 +43,8 @@ record AxisProposal(
     DoubleSummaryStatistics bulk = new DoubleSummaryStatistics();
     DoubleSummaryStatistics tails = new DoubleSummaryStatistics();
     double width = 0;
-    for (IntegrandPoint position : positions) {
-      Quantiles quantiles = new Quantiles(position.conditional(axis));
+    for (IntegrandPoint point : points) {
+      Quantiles quantiles = new Quantiles(point.conditional(axis));
       DoubleUnaryOperator at =
           probability ->
               transform.inverse(
@@ -63,9 +63,9 @@ record AxisProposal(
 
   /** With tails heavy enough to have some values of z within so many standard deviations. */
   AxisProposal withTailsCovering(DoubleSummaryStatistics values, double deviations) {
-    double reach = Math.max(standardise(values.getMax()), -standardise(values.getMin()));
+    double extreme = Math.max(standardise(values.getMax()), -standardise(values.getMin()));
     return new AxisProposal(
-        axis, transform, centre, scale, Math.max(sd, reach / deviations), width);
+        axis, transform, centre, scale, Math.max(sd, extreme / deviations), width);
   }
 
   /** With a bulk that is wide enough to hold some values of z as well. */

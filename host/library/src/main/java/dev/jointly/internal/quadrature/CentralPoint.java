@@ -21,13 +21,13 @@ public final class CentralPoint {
   private static final int MEMORY = 40;
   private static final double TOLERANCE = 1e-7;
 
-  private final IntegrandPoint position;
+  private final IntegrandPoint point;
   private final List<Axis> axes;
   private final double[] widths;
 
-  private CentralPoint(IntegrandPoint position) {
-    this.position = position;
-    axes = position.integrand.axes;
+  private CentralPoint(IntegrandPoint point) {
+    this.point = point;
+    axes = point.integrand.axes;
     widths = new double[axes.size()];
   }
 
@@ -74,7 +74,7 @@ public final class CentralPoint {
   private void solve() {
     List<double[]> images = new ArrayList<>();
     List<double[]> residuals = new ArrayList<>();
-    double[] x = axes.stream().mapToDouble(axis -> position.coordinates[axis.variable()]).toArray();
+    double[] x = axes.stream().mapToDouble(axis -> point.coordinates[axis.variable()]).toArray();
     double[] units = new double[0];
     for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       double[] image = sweep(x);
@@ -142,11 +142,11 @@ public final class CentralPoint {
   private double[] sweep(double[] from) {
     for (int a = 0; a < from.length; a++) {
       VariableTransform scale = axes.get(a).transform();
-      position.set(axes.get(a).variable(), Math.clamp(from[a], scale.lower(), scale.upper()));
+      point.set(axes.get(a).variable(), Math.clamp(from[a], scale.lower(), scale.upper()));
     }
     double[] image = new double[from.length];
     for (int a = 0; a < from.length; a++) {
-      UnivariateDensity conditional = position.conditional(axes.get(a));
+      UnivariateDensity conditional = point.conditional(axes.get(a));
       AdaptiveQuadrature.Peak centre;
       try {
         centre = AdaptiveQuadrature.summary(conditional);
@@ -155,7 +155,7 @@ public final class CentralPoint {
       }
       image[a] = centre.t();
       widths[a] = centre.width();
-      position.set(axes.get(a).variable(), Double.isNaN(image[a]) ? from[a] : image[a]);
+      point.set(axes.get(a).variable(), Double.isNaN(image[a]) ? from[a] : image[a]);
     }
     return image;
   }
@@ -165,7 +165,7 @@ public final class CentralPoint {
    */
   private double rounded(int index) {
     VariableTransform scale = axes.get(index).transform();
-    Abscissa abscissa = scale.at(position.coordinates[axes.get(index).variable()]);
+    Abscissa abscissa = scale.at(point.coordinates[axes.get(index).variable()]);
     if (scale.range().whole()) {
       return Math.rint(abscissa.value());
     }

@@ -102,6 +102,6 @@ record Centring(Density density, MarginalisedDensity marginalised) {
     if (axis.isEmpty()) {
       return true;
     }
-    return marginalised.modes().best().position().width(axis.get()) < 0.1;
+    return marginalised.modes().best().point().width(axis.get()) < 0.1;
   }
 }

@@ -289,13 +289,13 @@ final class CompositeRules implements Refinement {
         QuadratureEstimate estimate = r == 0 ? coarse : fine;
         QuadratureRule rule = axis.rule(cell.from(), cell.to(), coarseCount + r * EXTRA_NODES);
         for (int i = 0; i < rule.nodes().length; i++, starts[r]++) {
-          double share = estimate.marginals()[index][starts[r]];
-          share = share == 0 ? 0 : share * errorWeights[r][starts[r]];
-          mass[r] += share;
+          double probability = estimate.marginals()[index][starts[r]];
+          probability = probability == 0 ? 0 : probability * errorWeights[r][starts[r]];
+          mass[r] += probability;
           double across = 2 * (rule.nodes()[i] - cell.from()) / cell.width() - 1;
-          first[r] += share * across;
-          second[r] += share * across * across;
-          ends[1] = share / rule.weights()[i] * cell.width();
+          first[r] += probability * across;
+          second[r] += probability * across * across;
+          ends[1] = probability / rule.weights()[i] * cell.width();
           ends[0] = i == 0 ? ends[1] : ends[0];
         }
       }
@@ -305,10 +305,11 @@ final class CompositeRules implements Refinement {
       boolean openAfter =
           open && cell.to() < (c + 1 == own.size() ? axis.end() : own.get(c + 1).from());
       double difference = Math.max(Math.abs(mass[0] - mass[1]), Math.abs(first[0] - first[1]) / 2);
-      double shape =
+      double momentDifference =
           Math.abs(first[0] / mass[0] - first[1] / mass[1])
               + Math.abs(second[0] / mass[0] - second[1] / mass[1]);
-      double shapeError = Math.max(mass[0], mass[1]) * (Double.isNaN(shape) ? 1 : shape);
+      double shapeError =
+          Math.max(mass[0], mass[1]) * (Double.isNaN(momentDifference) ? 1 : momentDifference);
       cellErrors.add(
           new CellError(
               cell,

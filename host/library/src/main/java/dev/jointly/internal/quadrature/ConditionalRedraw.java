@@ -41,17 +41,17 @@ final class ConditionalRedraw {
   }
 
   /** Moves the axis to a quantile of its conditional, and returns the nodes' error there. */
-  double apply(IntegrandPoint position, double uniform) {
+  double apply(IntegrandPoint point, double uniform) {
     double[] key = new double[neighbours.length];
-    Arrays.setAll(key, i -> position.coordinates[neighbours[i]]);
+    Arrays.setAll(key, i -> point.coordinates[neighbours[i]]);
     InverseCdf inverse = cache.get(key);
     if (inverse == null) {
-      inverse = invert(position.conditional(axis));
+      inverse = invert(point.conditional(axis));
       if (cache.size() < capacity) {
         cache.put(key, inverse);
       }
     }
-    position.set(axis.variable(), inverse.quantiles.at(uniform));
+    point.set(axis.variable(), inverse.quantiles.at(uniform));
     return inverse.error;
   }
 

@@ -24,17 +24,17 @@ import java.util.function.IntFunction;
 public final class ConditionedRows {
   private final Integral joint;
   private final double[][] rows;
-  private final IntFunction<String> place;
+  private final IntFunction<String> index;
 
   /**
    * Takes the rows, which must not change.
    *
    * @param rows for each of the model's variables its coordinate, or NaN for an empty cell. What
    *     the joint is given overrides a row's entry.
-   * @param place where each row is, as a message names it
+   * @param index where each row is, as a message names it
    */
-  public ConditionedRows(Integral joint, double[][] rows, IntFunction<String> place) {
-    this.place = place;
+  public ConditionedRows(Integral joint, double[][] rows, IntFunction<String> index) {
+    this.index = index;
     this.joint = joint;
     this.rows = rows;
   }
@@ -110,7 +110,7 @@ public final class ConditionedRows {
       } catch (TooCostlyException allRowsTogether) {
         throw allRowsTogether;
       } catch (JointlyException e) {
-        throw Places.at(place.apply(answers.size()), e);
+        throw Places.at(index.apply(answers.size()), e);
       }
     }
     return answers;

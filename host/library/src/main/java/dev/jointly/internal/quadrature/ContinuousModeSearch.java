@@ -90,7 +90,7 @@ final class ContinuousModeSearch {
             .filter(i -> i < MIN_HUBS || degree(order.get(i)) > 2 * degree(order.getLast()))
             .mapToObj(order::get)
             .toList();
-    double floor = logMass(mode, mode) - MAX_WIDENING * (mode.length - 1);
+    double threshold = logMass(mode, mode) - MAX_WIDENING * (mode.length - 1);
     List<double[]> states = new ArrayList<>();
     for (int i = 0; i < 2 * byDegree.size(); i++) {
       int coordinate = byDegree.get(i / 2);
@@ -105,7 +105,7 @@ final class ContinuousModeSearch {
           continue;
         }
         state = space.redrawn(state, coordinate, random);
-        if (!(logMass(state, mode) > floor)) {
+        if (!(logMass(state, mode) > threshold)) {
           break;
         }
         states.add(state);
@@ -169,7 +169,7 @@ final class ContinuousModeSearch {
       case 1 -> Arrays.setAll(direction, _ -> random.nextGaussian());
       default -> direction[held] = side;
     }
-    double floor = logMass(mode, mode) - LOG_CUTOFF;
+    double threshold = logMass(mode, mode) - LOG_CUTOFF;
     double distance = Math.pow(random.nextInt(3) == 0 ? FAR : NEAR, random.nextDouble());
     while (true) {
       double[] state = mode.clone();
@@ -178,7 +178,7 @@ final class ContinuousModeSearch {
       }
       budget -= optimiseRest ? 1 : 0;
       state = optimiseRest ? space.profiled(state, first + held) : state;
-      if (logMass(state, mode) > floor) {
+      if (logMass(state, mode) > threshold) {
         return state;
       }
       if (distance < 2) {
@@ -190,10 +190,9 @@ final class ContinuousModeSearch {
 
   /** Roughly the most mass that the box about a state can hold, if it reaches back to a mode. */
   private double logMass(double[] state, double[] mode) {
-    IntegrandPoint position = space.position(state);
+    IntegrandPoint point = space.point(state);
     // Far out along a ridge, rounding alone can make a state look high.
-    double sum =
-        space.logDensity(state, position) - UnivariateDensity.ROUNDING * position.magnitude();
+    double sum = space.logDensity(state, point) - UnivariateDensity.ROUNDING * point.magnitude();
     for (int i = 0; i < space.proposals().size(); i++) {
       sum +=
           Math.log(space.proposals().get(i).width() + Math.abs(state[first + i] - mode[first + i]));

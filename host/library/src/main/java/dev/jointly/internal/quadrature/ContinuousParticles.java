@@ -128,12 +128,12 @@ final class ContinuousParticles implements TargetDensity {
   private static Component widened(
       ParticleSpace space,
       List<double[]> states,
-      BiFunction<AxisProposal, DoubleSummaryStatistics, AxisProposal> stretch) {
+      BiFunction<AxisProposal, DoubleSummaryStatistics, AxisProposal> widen) {
     List<AxisProposal> proposals = new ArrayList<>();
     for (AxisProposal proposal : space.proposals()) {
       int at = space.finite().length + proposals.size();
       proposals.add(
-          stretch.apply(proposal, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
+          widen.apply(proposal, states.stream().mapToDouble(s -> s[at]).summaryStatistics()));
     }
     return new Component(space.overdispersed().levels(), proposals);
   }
@@ -159,7 +159,7 @@ final class ContinuousParticles implements TargetDensity {
   }
 
   private final class Particles extends MixturePopulation {
-    private final IntegrandPoint[] positions = new IntegrandPoint[SIZE];
+    private final IntegrandPoint[] points = new IntegrandPoint[SIZE];
     private final double[][] states = new double[SIZE][];
 
     Particles(SplittableRandom random) {
@@ -175,13 +175,13 @@ final class ContinuousParticles implements TargetDensity {
 
     private void put(int particle, double[] state) {
       states[particle] = state;
-      positions[particle] = space.position(state);
+      points[particle] = space.point(state);
       updateLogRatios(particle);
     }
 
     private void updateLogRatios(int particle) {
       setLogRatios(
-          particle, states[particle], space.logDensity(states[particle], positions[particle]));
+          particle, states[particle], space.logDensity(states[particle], points[particle]));
     }
 
     @Override
@@ -194,29 +194,29 @@ final class ContinuousParticles implements TargetDensity {
       int[] finite = space.finite();
       for (int p = 0; p < SIZE; p++) {
         Component component = base.get(components[p]);
-        IntegrandPoint position = positions[p];
+        IntegrandPoint point = points[p];
         double[] state = states[p];
         int at = 0;
         int next = 0;
         for (int v : finite) {
-          double[] logs = component.levels().temper(at, position.conditionalLogWeights(v), beta);
+          double[] logs = component.levels().temper(at, point.conditionalLogWeights(v), beta);
           if (next < component.indicators().size() && indicators.get(next).coordinate() == at) {
             MixtureIndicator own = indicators.get(next++);
             Arrays.setAll(logs, level -> logs[level] + (1 - beta) * own.logDensity(level, state));
           }
           state[at] = Categorical.draw(logs, random);
-          position.set(v, state[at++]);
+          point.set(v, state[at++]);
         }
         for (MixtureIndicator own : indicators) {
           // Jumps that are always taken would make a chain periodic.
           if (random.nextInt(4) > 0) {
-            own.jump(space, component, beta, state, position, random);
+            own.jump(space, component, beta, state, point, random);
           }
         }
         for (AxisProposal proposal : component.proposalsAt(state)) {
           state[at] =
-              proposal.metropolis(state[at], position.conditional(proposal.axis()), beta, random);
-          position.set(proposal.axis().variable(), proposal.toAxis(state[at++]));
+              proposal.metropolis(state[at], point.conditional(proposal.axis()), beta, random);
+          point.set(proposal.axis().variable(), proposal.toAxis(state[at++]));
         }
         updateLogRatios(p);
         if (!ridges.isEmpty()) {
@@ -246,13 +246,13 @@ final class ContinuousParticles implements TargetDensity {
     /** Takes the log of the target's density over the proposal's, as a function of the particle. */
     private void metropolis(int particle, double[] proposed, IntToDoubleFunction logRatio) {
       double[] state = states[particle];
-      IntegrandPoint position = positions[particle];
+      IntegrandPoint point = points[particle];
       double before = logRatio.applyAsDouble(particle);
       put(particle, proposed);
       double after = logRatio.applyAsDouble(particle);
       if (!(Double.isFinite(after) && after - before > -random.nextExponential())) {
         states[particle] = state;
-        positions[particle] = position;
+        points[particle] = point;
         updateLogRatios(particle);
       }
     }
@@ -264,7 +264,7 @@ final class ContinuousParticles implements TargetDensity {
 
     @Override
     public double[] read(int particle) {
-      return ContinuousSampler.complete(centring, positions[particle], random);
+      return ContinuousSampler.complete(centring, points[particle], random);
     }
   }
 }

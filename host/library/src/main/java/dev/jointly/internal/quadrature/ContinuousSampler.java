@@ -104,7 +104,7 @@ final class ContinuousSampler {
                 new ConditionalRedraw(
                     integrand, axis, nodes[quadrature.evaluator.indexOf(axis.variable())]))
             .toList();
-    IntegrandPoint position = centring.marginalised().modes().best().position().copy();
+    IntegrandPoint state = centring.marginalised().modes().best().point().copy();
     double[][] columns = new double[centring.density().free().length][count];
     double error = 0;
     for (int draw = 0; draw < count; draw++) {
@@ -112,7 +112,7 @@ final class ContinuousSampler {
       for (int i = 0; i < nodes.length; i++) {
         Abscissa abscissa = nodes[i].abscissae()[nodeIndices[i][draw]];
         int v = integrand.active[i];
-        position.set(
+        state.set(
             v,
             integrand
                 .axis(v)
@@ -120,9 +120,9 @@ final class ContinuousSampler {
                 .orElse(abscissa.value()));
       }
       for (ConditionalRedraw redraw : redraws) {
-        error += redraw.apply(position, random.nextDouble());
+        error += redraw.apply(state, random.nextDouble());
       }
-      double[] point = complete(centring, position, random);
+      double[] point = complete(centring, state, random);
       for (int i = 0; i < columns.length; i++) {
         columns[i][draw] = point[i];
       }
@@ -144,8 +144,8 @@ final class ContinuousSampler {
   /**
    * Draws the normal blocks given the rest, and returns the free variables in the model's units.
    */
-  static double[] complete(Centring centring, IntegrandPoint position, SplittableRandom random) {
-    double[] point = position.point.clone();
+  static double[] complete(Centring centring, IntegrandPoint state, SplittableRandom random) {
+    double[] point = state.point.clone();
     for (NormalBlock block : centring.marginalised().blocks()) {
       block.setConditionalMean(point);
       for (NormalBlock.Case gaussian : block.cases()) {

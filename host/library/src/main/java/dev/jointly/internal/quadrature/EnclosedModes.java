@@ -52,8 +52,8 @@ final class EnclosedModes {
   private final double logCutoff;
   private final ModeEnclosure enclosure;
   private final Polynomial irregularTerms;
-  private final Map<Integer, Resolution> ownFeatures;
-  private final Map<Integer, Resolution> sharedFeatures;
+  private final Map<Integer, Resolution> univariateFeatures;
+  private final Map<Integer, Resolution> interactionFeatures;
 
   /**
    * Encloses the modes.
@@ -65,7 +65,7 @@ final class EnclosedModes {
       AxisGroup group, Algebra algebra, Modes modes, double logCutoff, Runnable checkLimits) {
     this.group = group;
     this.algebra = algebra;
-    mode = modes.best().position();
+    mode = modes.best().point();
     this.logCutoff = logCutoff;
     double[] units = group.axes().stream().mapToDouble(mode::width).toArray();
     boolean complete =
@@ -76,7 +76,7 @@ final class EnclosedModes {
             group.axes(),
             algebra,
             modes.possiblySignificant().stream()
-                .map(high -> group.coordinates(high.position()))
+                .map(high -> group.coordinates(high.point()))
                 .toList(),
             complete,
             units,
@@ -89,8 +89,8 @@ final class EnclosedModes {
       }
     }
     irregularTerms = group.irregularTerms();
-    ownFeatures = scan(term -> term.monomial().variables().length == 1, new HashMap<>());
-    sharedFeatures = scan(term -> term.monomial().variables().length > 1, new HashMap<>());
+    univariateFeatures = scan(term -> term.monomial().variables().length == 1, new HashMap<>());
+    interactionFeatures = scan(term -> term.monomial().variables().length > 1, new HashMap<>());
   }
 
   private Map<Integer, Resolution> scan(
@@ -131,7 +131,7 @@ final class EnclosedModes {
 
   /** An axis with breakpoints that isolate the bumps, steps and kinks of its own terms. */
   Axis withFeatureBreakpoints(int axis) {
-    Resolution own = ownFeatures.get(axis);
+    Resolution own = univariateFeatures.get(axis);
     Axis plain = group.axes().get(axis);
     return own == null
         ? plain
@@ -166,7 +166,7 @@ final class EnclosedModes {
     if (!spans(axis, -1, nodes) || !spans(axis, 1, nodes)) {
       return false;
     }
-    Resolution shared = sharedFeatures.get(axis);
+    Resolution shared = interactionFeatures.get(axis);
     for (int i = 0; i < last; i++) {
       double gap = nodes[i + 1] - nodes[i];
       if (own.isCount() && gap < 1.05) {
@@ -202,33 +202,33 @@ final class EnclosedModes {
   }
 
   /** For each axis, cells that fill the box as finely as conditionals in it are narrow. */
-  List<List<Cell>> cells(int most) {
+  List<List<Cell>> cells(int maxCells) {
     enclosure.tighten(logCutoff);
     List<Axis> axes = group.axes();
     List<NavigableMap<Double, Double>> widths = new ArrayList<>();
     axes.forEach(_ -> widths.add(new TreeMap<>()));
     SplittableRandom random = new SplittableRandom(1);
-    IntegrandPoint position = mode.copy();
+    IntegrandPoint point = mode.copy();
     int[] finite = group.finiteVariables();
     for (int condition = 0; condition <= SAMPLED_CONDITIONALS; condition++) {
       for (int a = 0; a < axes.size(); a++) {
-        UnivariateDensity conditional = position.conditional(axes.get(a));
+        UnivariateDensity conditional = point.conditional(axes.get(a));
         for (AdaptiveQuadrature.Peak peak : AdaptiveQuadrature.peaks(conditional)) {
           widths.get(a).merge(peak.t(), peak.width(), Math::min);
         }
       }
       for (int a = 0; a < axes.size(); a++) {
-        double share = condition < 4 ? condition % 2 : random.nextDouble();
-        double t = enclosure.interpolate(a, share, condition / 2 % 2 == 1);
-        position.set(axes.get(a).variable(), axes.get(a).transform().nearest(t));
+        double fraction = condition < 4 ? condition % 2 : random.nextDouble();
+        double t = enclosure.interpolate(a, fraction, condition / 2 % 2 == 1);
+        point.set(axes.get(a).variable(), axes.get(a).transform().nearest(t));
       }
       for (int v : finite) {
-        position.set(v, random.nextInt(algebra.variables().levels()[v]));
+        point.set(v, random.nextInt(algebra.variables().levels()[v]));
       }
       // Independently dispersed coordinates give atypical conditionals, so take two sweeps of
       // coordinate ascent.
       for (int a = 0; condition >= 4 && a < 2 * axes.size(); a++) {
-        position.moveToConditionalMode(axes.get(a % axes.size()).variable());
+        point.moveToConditionalMode(axes.get(a % axes.size()).variable());
       }
     }
     Map<Integer, Resolution> resolutions = scan(_ -> true, new HashMap<>());
@@ -236,7 +236,7 @@ final class EnclosedModes {
     for (int a = 0; a < axes.size(); a++) {
       Resolution resolution = resolutions.computeIfAbsent(a, this::emptyResolution);
       fill(a, widths.get(a), resolution);
-      cells.add(resolution.cells(most));
+      cells.add(resolution.cells(maxCells));
     }
     return cells;
   }
@@ -260,17 +260,17 @@ final class EnclosedModes {
               ? 0
               : (last.getValue() - first.getValue()) / (last.getKey() - first.getKey());
       double width = first.getValue() + slope * (from - first.getKey());
-      double stretch = slope == 0 ? next - from : width / Math.abs(slope) / 2;
-      next = Math.min(next, Math.max(from + stretch, Math.nextUp(from)));
+      double length = slope == 0 ? next - from : width / Math.abs(slope) / 2;
+      next = Math.min(next, Math.max(from + length, Math.nextUp(from)));
       resolution.require(
           from, next, PEAKS_IN_A_CELL * Math.min(width, width + slope * (next - from)));
       from = next;
     }
     for (int side = -1; side <= 1; side += 2) {
-      double reach = enclosure.slopes().tailPoint(axis, side, ModeEnclosure.BULK_LOG_DROP);
+      double bulkEnd = enclosure.slopes().tailPoint(axis, side, ModeEnclosure.BULK_LOG_DROP);
       double t = side < 0 ? enclosure.from(axis) : enclosure.to(axis);
-      for (double step = PEAKS_IN_A_CELL * pad; side * (reach - t) > 0; step *= 3) {
-        double next = side < 0 ? Math.max(reach, t - step) : Math.min(reach, t + step);
+      for (double step = PEAKS_IN_A_CELL * pad; side * (bulkEnd - t) > 0; step *= 3) {
+        double next = side < 0 ? Math.max(bulkEnd, t - step) : Math.min(bulkEnd, t + step);
         next = group.axes().get(axis).transform().nearest(next);
         resolution.require(Math.min(t, next), Math.max(t, next), step);
         t = next;

@@ -167,14 +167,14 @@ final class Expectations {
    * What an error in the mean of a sum is measured against: the mean absolute deviations of its
    * terms, which exist whenever the means do, and some share of the sizes of their means.
    */
-  double scale(Polynomial sum, double share) {
+  double scale(Polynomial sum, double fraction) {
     double scale = 0;
     for (Term term : sum.terms()) {
       scale +=
           Math.abs(term.coefficient())
               * (term.monomial().size() == 0
-                  ? share
-                  : function(term).deviation + share * Math.abs(function(term).mean));
+                  ? fraction
+                  : function(term).deviation + fraction * Math.abs(function(term).mean));
     }
     return scale;
   }

@@ -246,12 +246,13 @@ public final class Integral {
     ContractionEngine engine = untimed.timed();
     Density density = centred(engine).density();
     MarginalisedDensity marginalised = MarginalisedDensity.of(density, kept, engine);
-    Quadrature rough = new Quadrature(marginalised, engine, LOG_CUTOFF);
+    Quadrature quadrature = new Quadrature(marginalised, engine, LOG_CUTOFF);
     QuadratureEstimate bulk =
-        rough.evaluator.evaluate(
-            rough.converge(rough.evaluator, Math.max(accuracy, 1e-4)).estimate().nodes(), true);
-    MarginGrid margin = new MarginGrid(rough.evaluator, kept, bulk, density.origin(), points);
-    Refinement.Converged converged = rough.converge(margin, accuracy);
+        quadrature.evaluator.evaluate(
+            quadrature.converge(quadrature.evaluator, Math.max(accuracy, 1e-4)).estimate().nodes(),
+            true);
+    MarginGrid margin = new MarginGrid(quadrature.evaluator, kept, bulk, density.origin(), points);
+    Refinement.Converged converged = quadrature.converge(margin, accuracy);
     QuadratureEstimate.requirePrecision(converged.estimate().rounding(), accuracy, "the densities");
     List<double[]> axes = new ArrayList<>();
     for (int k = 0; k < kept.length; k++) {

@@ -195,7 +195,7 @@ record MarginalisedDensity(
   }
 
   private static double[] centre(Modes modes, List<NormalBlock> blocks) {
-    double[] point = modes.best().position().point.clone();
+    double[] point = modes.best().point().point.clone();
     blocks.forEach(block -> block.setConditionalMean(point));
     return point;
   }

@@ -102,7 +102,7 @@ final class MassBound {
       Runnable checkLimits) {
     this.algebra = algebra;
     this.modes = modes;
-    mode = modes.best().position();
+    mode = modes.best().point();
     this.moments = moments;
     this.checkLimits = checkLimits;
     List<AxisGroup> groups = AxisGroup.of(mode.integrand);
@@ -131,16 +131,16 @@ final class MassBound {
   }
 
   /** By variable, the cells that its axis needs; there is no entry for one that Java code reads. */
-  Map<Integer, Partition> partitions(int most) {
+  Map<Integer, Partition> partitions(int maxCells) {
     Map<Integer, Partition> partitions = new HashMap<>();
     for (GroupBound bound : bounds) {
       Optional<SearchedMass> searched = bound.searched();
-      List<List<Cell>> filled = searched.isPresent() ? List.of() : bound.enclosed().cells(most);
+      List<List<Cell>> filled = searched.isPresent() ? List.of() : bound.enclosed().cells(maxCells);
       for (int a = 0; a < bound.group.axes().size(); a++) {
         partitions.put(
             bound.group.axes().get(a).variable(),
             searched.isPresent()
-                ? new Partition(searched.get().cells(a, most), true)
+                ? new Partition(searched.get().cells(a, maxCells), true)
                 : new Partition(filled.get(a), false));
       }
     }

@@ -76,18 +76,18 @@ final class MeanFieldRules implements Refinement {
 
   /** The functions' means over the modes, each under its conditional there. */
   private static IntegrandPoint meanField(Modes modes) {
-    IntegrandPoint mean = modes.best().position().copy();
+    IntegrandPoint mean = modes.best().point().copy();
     Integrand integrand = mean.integrand;
     List<Modes.Mode> near = modes.withinMassOf(5);
     double logTotal = LogSumExp.of(near.stream().mapToDouble(Modes.Mode::logMass).toArray());
     for (int v : integrand.active) {
       Arrays.fill(mean.values[v], 0);
       for (Modes.Mode mode : near) {
-        double share = Math.exp(mode.logMass() - logTotal);
-        QuadratureRule conditional = conditional(mode.position(), v);
+        double modeWeight = Math.exp(mode.logMass() - logTotal);
+        QuadratureRule conditional = conditional(mode.point(), v);
         for (int k = 0; k < mean.values[v].length; k++) {
           for (int i = 0; i < conditional.nodes().length; i++) {
-            double weight = share * conditional.weights()[i];
+            double weight = modeWeight * conditional.weights()[i];
             mean.values[v][k] +=
                 weight < 1e-6 ? 0 : weight * mean.univariateTermAt(v, k, conditional.nodes()[i]);
           }
@@ -97,12 +97,12 @@ final class MeanFieldRules implements Refinement {
     return mean;
   }
 
-  private static QuadratureRule conditional(IntegrandPoint position, int variable) {
-    Optional<Axis> axis = position.integrand.axis(variable);
+  private static QuadratureRule conditional(IntegrandPoint point, int variable) {
+    Optional<Axis> axis = point.integrand.axis(variable);
     if (axis.isPresent()) {
-      return new AdaptiveQuadrature(position.conditional(axis.get()), 12).distribution();
+      return new AdaptiveQuadrature(point.conditional(axis.get()), 12).distribution();
     }
-    double[] logs = position.conditionalLogWeights(variable);
+    double[] logs = point.conditionalLogWeights(variable);
     double logTotal = LogSumExp.of(logs);
     return new QuadratureRule(
         IntStream.range(0, logs.length).asDoubleStream().toArray(),

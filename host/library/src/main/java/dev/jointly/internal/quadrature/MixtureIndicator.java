@@ -107,7 +107,7 @@ record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> pro
       ParticleSpace.Component component,
       double beta,
       double[] state,
-      IntegrandPoint position,
+      IntegrandPoint point,
       SplittableRandom random) {
     int from = (int) state[coordinate];
     int to = (from + random.nextInt(1, proposals.size())) % proposals.size();
@@ -119,14 +119,14 @@ record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> pro
       return;
     }
     double logRatio = logDensity(from, state) - (1 - beta) * logBase(component, state);
-    logRatio += beta * move(space, to, after, state, position);
+    logRatio += beta * move(space, to, after, state, point);
     logRatio += (1 - beta) * logBase(component, state) - logDensity(to, state);
     if (!(Double.isFinite(logRatio) && logRatio > -random.nextExponential())) {
       state[coordinate] = from;
-      position.set(space.variable(coordinate), from);
+      point.set(space.variable(coordinate), from);
       for (int i = 0; i < axes.length; i++) {
         state[axes[i]] = before[i];
-        position.set(space.variable(axes[i]), space.proposal(axes[i]).toAxis(before[i]));
+        point.set(space.variable(axes[i]), space.proposal(axes[i]).toAxis(before[i]));
       }
     }
   }
@@ -150,31 +150,31 @@ record MixtureIndicator(int coordinate, int[] axes, List<List<AxisProposal>> pro
    * wider level, where no huge terms cancel, and a jump and its reverse pass the same states.
    */
   private double move(
-      ParticleSpace space, int to, double[] after, double[] state, IntegrandPoint position) {
+      ParticleSpace space, int to, double[] after, double[] state, IntegrandPoint point) {
     int from = (int) state[coordinate];
     int order =
         Double.compare(
             proposals.get(to).getFirst().scale(), proposals.get(from).getFirst().scale());
     boolean widens = order == 0 ? to > from : order > 0;
-    double logRatio = widens ? setLevel(space, to, state, position) : 0;
+    double logRatio = widens ? setLevel(space, to, state, point) : 0;
     for (int step = 0; step < axes.length; step++) {
       int i = widens ? step : axes.length - 1 - step;
       AxisProposal proposal = space.proposal(axes[i]);
-      UnivariateDensity conditional = position.conditional(proposal.axis());
+      UnivariateDensity conditional = point.conditional(proposal.axis());
       logRatio +=
           proposal.logConditional(after[i], conditional)
               - proposal.logConditional(state[axes[i]], conditional);
       state[axes[i]] = after[i];
-      position.set(proposal.axis().variable(), proposal.toAxis(after[i]));
+      point.set(proposal.axis().variable(), proposal.toAxis(after[i]));
     }
-    return logRatio + (widens ? 0 : setLevel(space, to, state, position));
+    return logRatio + (widens ? 0 : setLevel(space, to, state, point));
   }
 
-  private double setLevel(ParticleSpace space, int to, double[] state, IntegrandPoint position) {
-    double[] logs = position.conditionalLogWeights(space.variable(coordinate));
+  private double setLevel(ParticleSpace space, int to, double[] state, IntegrandPoint point) {
+    double[] logs = point.conditionalLogWeights(space.variable(coordinate));
     double logRatio = logs[to] - logs[(int) state[coordinate]];
     state[coordinate] = to;
-    position.set(space.variable(coordinate), to);
+    point.set(space.variable(coordinate), to);
     return logRatio;
   }
 }

@@ -35,9 +35,9 @@ record Modes(List<Mode> found, boolean everyState) {
    *     In many dimensions, a low wide mode can outweigh a high one.
    */
   record Mode(
-      IntegrandPoint position, double logDensity, double logDensityLowerBound, double logMass) {
-    Mode(IntegrandPoint position, double logDensity) {
-      this(position, logDensity, logDensity, logDensity);
+      IntegrandPoint point, double logDensity, double logDensityLowerBound, double logMass) {
+    Mode(IntegrandPoint point, double logDensity) {
+      this(point, logDensity, logDensity, logDensity);
     }
   }
 
@@ -72,26 +72,26 @@ record Modes(List<Mode> found, boolean everyState) {
     for (int s = 0; s < (everyState ? states : 1); s++) {
       Tables.locate(s, finite, levels, state);
       for (int attempt = 0; attempt < restarts; attempt++) {
-        IntegrandPoint position = disperse(new IntegrandPoint(integrand, start), attempt, random);
+        IntegrandPoint point = disperse(new IntegrandPoint(integrand, start), attempt, random);
         for (int v : finite) {
           int level =
               attempt < 3 ? (attempt - 1 + levels[v]) % levels[v] : random.nextInt(levels[v]);
-          position.set(v, everyState ? state[v] : attempt == 0 ? start[v] : level);
+          point.set(v, everyState ? state[v] : attempt == 0 ? start[v] : level);
         }
-        starts.add(position);
+        starts.add(point);
       }
     }
     List<Mode> modes = new ArrayList<>();
-    for (IntegrandPoint position : starts) {
+    for (IntegrandPoint point : starts) {
       if (!modes.isEmpty()) {
         checkLimits.run();
       }
-      add(modes, coordinateAscent(position, everyState ? finite : new int[0]));
+      add(modes, coordinateAscent(point, everyState ? finite : new int[0]));
     }
     for (Polynomial exponent : exponents(integrand.terms).limit(MAX_STATES).toList()) {
       Integrand alone =
           new Integrand(integrand.variables, exponent.variables(), exponent, List.of());
-      double[] top = coordinateAscent(new IntegrandPoint(alone, start), new int[0]).position.point;
+      double[] top = coordinateAscent(new IntegrandPoint(alone, start), new int[0]).point.point;
       add(modes, coordinateAscent(new IntegrandPoint(integrand, top), new int[0]));
     }
     if (modes.isEmpty()) {
@@ -112,7 +112,7 @@ record Modes(List<Mode> found, boolean everyState) {
         Collections.max(
             modes,
             Comparator.comparingDouble(
-                mode -> mode.logDensity - RELATIVE_ROUNDING * mode.position.magnitude()));
+                mode -> mode.logDensity - RELATIVE_ROUNDING * mode.point.magnitude()));
     List<Mode> ranked = new ArrayList<>(List.of(withLaplaceMass(best, best.logDensity)));
     modes.stream()
         .filter(mode -> !mode.equals(best))
@@ -123,22 +123,22 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   private static Mode withLaplaceMass(Mode mode, double logDensity) {
-    IntegrandPoint position = mode.position;
-    double lowerBound = mode.logDensity - RELATIVE_ROUNDING * position.magnitude();
+    IntegrandPoint point = mode.point;
+    double lowerBound = mode.logDensity - RELATIVE_ROUNDING * point.magnitude();
     double logVolume =
-        position.integrand.axes.stream().mapToDouble(axis -> Math.log(position.width(axis))).sum();
-    return new Mode(position, logDensity, lowerBound, lowerBound + logVolume);
+        point.integrand.axes.stream().mapToDouble(axis -> Math.log(point.width(axis))).sum();
+    return new Mode(point, logDensity, lowerBound, lowerBound + logVolume);
   }
 
   /** The modes whose mass may be within so much of the heaviest one's, in logs. */
   List<Mode> withinMassOf(double logCutoff) {
-    double most = found.stream().mapToDouble(Mode::logMass).max().orElseThrow();
-    return found.stream().filter(mode -> mode.logMass() >= most - logCutoff).toList();
+    double maxLogMass = found.stream().mapToDouble(Mode::logMass).max().orElseThrow();
+    return found.stream().filter(mode -> mode.logMass() >= maxLogMass - logCutoff).toList();
   }
 
   /** The same modes with points of their own, for use by one thread. */
   Modes copy() {
-    return in(best().position.integrand);
+    return in(best().point.integrand);
   }
 
   /** The same for another integrand of this density, whose axes have the same transforms. */
@@ -146,7 +146,7 @@ record Modes(List<Mode> found, boolean everyState) {
     return new Modes(
         found.stream()
             .map(m ->
-                new Mode(m.position.in(integrand), m.logDensity, m.logDensityLowerBound, m.logMass))
+                new Mode(m.point.in(integrand), m.logDensity, m.logDensityLowerBound, m.logMass))
             .toList(),
         everyState);
   }
@@ -163,19 +163,20 @@ record Modes(List<Mode> found, boolean everyState) {
           Math.max(
               largest,
               Math.exp(Math.min(0, mode.logDensity - best().logDensity + 10))
-                  * mode.position.magnitude());
+                  * mode.point.magnitude());
     }
-    IntegrandPoint position = best().position;
-    for (Axis axis : position.integrand.axes) {
-      UnivariateDensity conditional = position.conditional(axis);
+    IntegrandPoint point = best().point;
+    for (Axis axis : point.integrand.axes) {
+      UnivariateDensity conditional = point.conditional(axis);
       List<LocalMaximum> peaks = LocalMaximum.of(conditional);
-      double top = conditional.at(position.coordinates[axis.variable()]);
+      double top = conditional.at(point.coordinates[axis.variable()]);
       for (LocalMaximum peak : peaks.size() > 1 ? peaks : List.<LocalMaximum>of()) {
-        double share =
+        double relativeMass =
             Math.exp(
                 Math.min(0, conditional.at(peak.t()) + conditional.roundingError() - top + 10));
         largest =
-            Math.max(largest, share * conditional.roundingError() / UnivariateDensity.ROUNDING);
+            Math.max(
+                largest, relativeMass * conditional.roundingError() / UnivariateDensity.ROUNDING);
       }
     }
     return largest;
@@ -185,10 +186,10 @@ record Modes(List<Mode> found, boolean everyState) {
    * The modes that surely could matter. In a large model a far lower one may still do so in part.
    */
   List<Mode> significant() {
-    double floor = best().logDensityLowerBound() - logCutoff();
+    double threshold = best().logDensityLowerBound() - logCutoff();
     List<Mode> withinMassOf = withinMassOf(logCutoff());
     return found.stream()
-        .filter(mode -> mode.logDensityLowerBound() > floor || withinMassOf.contains(mode))
+        .filter(mode -> mode.logDensityLowerBound() > threshold || withinMassOf.contains(mode))
         .toList();
   }
 
@@ -202,7 +203,7 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   private double logCutoff() {
-    return 45 * Math.max(1, best().position.integrand.axes.size() / 8.0);
+    return 45 * Math.max(1, best().point.integrand.axes.size() / 8.0);
   }
 
   /** The size of the terms at the modes that rounding leaves in doubt. */
@@ -210,7 +211,7 @@ record Modes(List<Mode> found, boolean everyState) {
     List<Mode> significant = significant();
     return possiblySignificant().stream()
         .filter(mode -> !significant.contains(mode))
-        .mapToDouble(mode -> mode.position.magnitude())
+        .mapToDouble(mode -> mode.point.magnitude())
         .max()
         .orElse(0);
   }
@@ -225,41 +226,40 @@ record Modes(List<Mode> found, boolean everyState) {
   }
 
   /** A compass search, which unlike coordinate ascent stays in its own basin. */
-  private static Mode patternSearch(IntegrandPoint position) {
-    List<Axis> axes = position.integrand.axes;
-    double[] steps = axes.stream().mapToDouble(axis -> position.width(axis) / 4).toArray();
-    double logDensity = position.logDensity();
+  private static Mode patternSearch(IntegrandPoint point) {
+    List<Axis> axes = point.integrand.axes;
+    double[] steps = axes.stream().mapToDouble(axis -> point.width(axis) / 4).toArray();
+    double logDensity = point.logDensity();
     for (int sweep = 0; sweep < 40; sweep++) {
       for (int a = 0; a < steps.length; a++) {
         int v = axes.get(a).variable();
-        double t = position.coordinates[v];
-        position.set(v, axes.get(a).transform().nearest(t + steps[a]));
-        double there = position.logDensity();
+        double t = point.coordinates[v];
+        point.set(v, axes.get(a).transform().nearest(t + steps[a]));
+        double there = point.logDensity();
         if (there > logDensity && Double.isFinite(there)) {
           logDensity = there;
           steps[a] *= 1.5;
         } else {
-          position.set(v, t);
+          point.set(v, t);
           steps[a] *= -0.7;
         }
       }
     }
-    return new Mode(position, logDensity);
+    return new Mode(point, logDensity);
   }
 
   /** The first try starts in place, the next ones all to one side, and the rest anywhere. */
-  private static IntegrandPoint disperse(IntegrandPoint position, int attempt, Random random) {
+  private static IntegrandPoint disperse(IntegrandPoint point, int attempt, Random random) {
     if (attempt > 0) {
       double distance = DISTANCES[(attempt - 1) / 2 % DISTANCES.length];
-      for (Axis axis : position.integrand.axes) {
+      for (Axis axis : point.integrand.axes) {
         double side = attempt <= 8 ? attempt % 2 * 2 - 1 : random.nextGaussian();
         double move = side * (axis.transform().removesEndpoints() ? Math.log(distance) : distance);
-        position.set(
-            axis.variable(),
-            axis.transform().nearest(position.coordinates[axis.variable()] + move));
+        point.set(
+            axis.variable(), axis.transform().nearest(point.coordinates[axis.variable()] + move));
       }
     }
-    return position;
+    return point;
   }
 
   /**
@@ -285,65 +285,63 @@ record Modes(List<Mode> found, boolean everyState) {
 
   /** Two searches found the same mode if there is no valley between their results. */
   private static boolean isSame(Mode a, Mode b) {
-    Integrand integrand = a.position.integrand;
+    Integrand integrand = a.point.integrand;
     for (int v : integrand.active) {
-      if (integrand.axis(v).isEmpty() && a.position.coordinates[v] != b.position.coordinates[v]) {
+      if (integrand.axis(v).isEmpty() && a.point.coordinates[v] != b.point.coordinates[v]) {
         return false;
       }
     }
-    double middle = extrapolate(a.position, b.position.coordinates, -0.5).logDensity();
+    double middle = extrapolate(a.point, b.point.coordinates, -0.5).logDensity();
     return Math.abs(a.logDensity - b.logDensity) < 0.5
         && Math.abs(middle - a.logDensity) < 0.5
-        && Math.abs(
-                extrapolate(a.position, b.position.coordinates, -0.3).logDensity() - a.logDensity)
+        && Math.abs(extrapolate(a.point, b.point.coordinates, -0.3).logDensity() - a.logDensity)
             < 0.5;
   }
 
   private static Mode coordinateAscent(IntegrandPoint start, int[] held) {
-    IntegrandPoint position = start;
-    Integrand integrand = position.integrand;
-    double logDensity = position.logDensity();
-    double[] older = position.coordinates.clone();
+    IntegrandPoint point = start;
+    Integrand integrand = point.integrand;
+    double logDensity = point.logDensity();
+    double[] older = point.coordinates.clone();
     int sweeps = Math.clamp(20_000 / Math.max(1, integrand.axes.size()), 20, MAX_SWEEPS);
     for (int sweep = 0; sweep < sweeps; sweep++) {
-      double[] before = position.coordinates.clone();
+      double[] before = point.coordinates.clone();
       for (int v : integrand.active) {
         if (Tables.indexOf(held, v) < 0) {
-          position.moveToConditionalMode(v);
+          point.moveToConditionalMode(v);
         }
       }
-      double reached = position.logDensity();
+      double improved = point.logDensity();
       // Coordinate steps along a ridge are tiny, so extrapolate the last sweeps, as Hooke and
       // Jeeves do.
       for (double[] from :
           sweep == 0 || integrand.axes.isEmpty() ? List.<double[]>of() : List.of(before, older)) {
         for (int doubling = 0; doubling < 60; doubling++) {
-          IntegrandPoint further = extrapolate(position, from, 1);
+          IntegrandPoint further = extrapolate(point, from, 1);
           double there = further.logDensity();
-          if (there <= reached || Double.isInfinite(there)) {
+          if (there <= improved || Double.isInfinite(there)) {
             break;
           }
-          position = further;
-          reached = there;
+          point = further;
+          improved = there;
         }
       }
       older = before;
       boolean converged =
-          reached - logDensity <= 1e-4 * integrand.axes.size() + 1e-15 * Math.abs(reached);
-      logDensity = reached;
+          improved - logDensity <= 1e-4 * integrand.axes.size() + 1e-15 * Math.abs(improved);
+      logDensity = improved;
       if (sweep > 0 && (converged || Double.isInfinite(logDensity))) {
         break;
       }
     }
-    return new Mode(position, logDensity);
+    return new Mode(point, logDensity);
   }
 
   /** The point x + multiple·(x − from). */
-  private static IntegrandPoint extrapolate(
-      IntegrandPoint position, double[] from, double multiple) {
-    IntegrandPoint moved = position.copy();
-    for (Axis axis : position.integrand.axes) {
-      double t = position.coordinates[axis.variable()];
+  private static IntegrandPoint extrapolate(IntegrandPoint point, double[] from, double multiple) {
+    IntegrandPoint moved = point.copy();
+    for (Axis axis : point.integrand.axes) {
+      double t = point.coordinates[axis.variable()];
       double further = t + multiple * (t - from[axis.variable()]);
       moved.set(axis.variable(), Double.isFinite(further) ? axis.transform().nearest(further) : t);
     }

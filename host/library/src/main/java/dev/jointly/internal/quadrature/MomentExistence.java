@@ -45,7 +45,7 @@ final class MomentExistence {
   private MomentExistence(MarginalisedDensity marginalised) {
     algebra = marginalised.algebra();
     integrand = marginalised.integrand();
-    mode = marginalised.modes().best().position().copy();
+    mode = marginalised.modes().best().point().copy();
     terms = LogGammaRemainder.restore(integrand.terms);
   }
 

@@ -81,10 +81,10 @@ record ParticleSpace(
     Modes found = marginalised.modes().copy();
     List<IntegrandPoint> modes =
         found
-            .withLocalSearches(CountModes.higherMode(found.best().position()).stream().toList())
+            .withLocalSearches(CountModes.higherMode(found.best().point()).stream().toList())
             .significant()
             .stream()
-            .map(Modes.Mode::position)
+            .map(Modes.Mode::point)
             .toList();
     return new ParticleSpace(
         integrand,
@@ -105,37 +105,35 @@ record ParticleSpace(
 
   /** The component that has each variable's conditional at a state. */
   Component localTo(double[] state) {
-    IntegrandPoint position = position(state);
+    IntegrandPoint point = point(state);
     return new Component(
         ProductDistribution.of(
-            Arrays.stream(finite)
-                .mapToObj(position::conditionalLogWeights)
-                .toArray(double[][]::new)),
-        integrand.axes.stream().map(axis -> AxisProposal.of(axis, List.of(position))).toList());
+            Arrays.stream(finite).mapToObj(point::conditionalLogWeights).toArray(double[][]::new)),
+        integrand.axes.stream().map(axis -> AxisProposal.of(axis, List.of(point))).toList());
   }
 
-  double[] state(IntegrandPoint position) {
+  double[] state(IntegrandPoint point) {
     double[] state = new double[finite.length + proposals.size()];
     for (int i = 0; i < finite.length; i++) {
-      state[i] = position.coordinates[finite[i]];
+      state[i] = point.coordinates[finite[i]];
     }
     for (int i = 0; i < proposals.size(); i++) {
       state[finite.length + i] =
-          proposals.get(i).fromAxis(position.coordinates[proposals.get(i).axis().variable()]);
+          proposals.get(i).fromAxis(point.coordinates[proposals.get(i).axis().variable()]);
     }
     return state;
   }
 
-  IntegrandPoint position(double[] state) {
-    IntegrandPoint position = modes.getFirst().copy();
+  IntegrandPoint point(double[] state) {
+    IntegrandPoint point = modes.getFirst().copy();
     for (int i = 0; i < finite.length; i++) {
-      position.set(finite[i], state[i]);
+      point.set(finite[i], state[i]);
     }
     for (int i = 0; i < proposals.size(); i++) {
-      position.set(
+      point.set(
           proposals.get(i).axis().variable(), proposals.get(i).toAxis(state[finite.length + i]));
     }
-    return position;
+    return point;
   }
 
   /**
@@ -154,18 +152,18 @@ record ParticleSpace(
     return profiled(
         state,
         fixed,
-        (position, variable) -> {
-          position.moveToConditionalMode(variable);
-          integrand.axis(variable).ifPresent(axis -> redraw(position, axis, random));
+        (point, variable) -> {
+          point.moveToConditionalMode(variable);
+          integrand.axis(variable).ifPresent(axis -> redraw(point, axis, random));
         });
   }
 
   private double[] profiled(double[] state, int fixed, ObjIntConsumer<IntegrandPoint> move) {
-    IntegrandPoint position = position(state);
+    IntegrandPoint point = point(state);
     for (int i = 1; i < state.length; i++) {
-      move.accept(position, variable(fixed + i < state.length ? fixed + i : state.length - 1 - i));
+      move.accept(point, variable(fixed + i < state.length ? fixed + i : state.length - 1 - i));
     }
-    return state(position);
+    return state(point);
   }
 
   /** The variable of a coordinate. */
@@ -179,9 +177,9 @@ record ParticleSpace(
   }
 
   /** A griddy Gibbs draw, about the peak that the axis is at. */
-  private static void redraw(IntegrandPoint position, Axis axis, SplittableRandom random) {
-    UnivariateDensity conditional = position.conditional(axis);
-    double peak = position.coordinates[axis.variable()];
+  private static void redraw(IntegrandPoint point, Axis axis, SplittableRandom random) {
+    UnivariateDensity conditional = point.conditional(axis);
+    double peak = point.coordinates[axis.variable()];
     double step = new LocalMaximum(peak, conditional.at(peak)).width(conditional) / 2;
     double first = peak - step * (GRID / 2.0 - random.nextDouble());
     double[] logs = new double[GRID];
@@ -192,14 +190,14 @@ record ParticleSpace(
       logs[i] = Double.isFinite(log) ? log : Double.NEGATIVE_INFINITY;
     }
     if (Arrays.stream(logs).anyMatch(Double::isFinite)) {
-      position.set(
+      point.set(
           axis.variable(), axis.transform().nearest(first + Categorical.draw(logs, random) * step));
     }
   }
 
   /** The log density of a state, whose point is at hand. */
-  double logDensity(double[] state, IntegrandPoint position) {
-    return position.logDensity() + logJacobian(state);
+  double logDensity(double[] state, IntegrandPoint point) {
+    return point.logDensity() + logJacobian(state);
   }
 
   /** The log Jacobian from the axes' t to the state. */

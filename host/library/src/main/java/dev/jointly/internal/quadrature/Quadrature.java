@@ -41,7 +41,7 @@ final class Quadrature {
     algebra = marginalised.algebra();
     modes = marginalised.modes().copy();
     Integrand integrand = marginalised.integrand();
-    IntegrandPoint best = modes.best().position();
+    IntegrandPoint best = modes.best().point();
     double negligibleLogWeight = modes.best().logDensity() - logCutoff;
     double nodeRounding = 0;
     for (Axis axis : integrand.axes) {

@@ -52,14 +52,14 @@ final class ReferenceDensities {
       return OptionalDouble.empty();
     }
     double[] centred = Density.relativeTo(reference, joint.origin());
-    IntegrandPoint position =
+    IntegrandPoint point =
         new IntegrandPoint(
             new Integrand(joint.variables(), joint.free(), joint.terms(), joint.tables()), centred);
     double sum = 0;
     try {
       for (int[] block : blocks) {
         if (block.length == 1) {
-          sum += ofVariable(position, block[0], centred[block[0]]);
+          sum += ofVariable(point, block[0], centred[block[0]]);
         } else if (block.length > 1) {
           sum += ofBlock(joint, block, reference, engine);
         }
@@ -70,16 +70,16 @@ final class ReferenceDensities {
     return Double.isFinite(sum) ? OptionalDouble.of(sum) : OptionalDouble.empty();
   }
 
-  private static double ofVariable(IntegrandPoint position, int variable, double value) {
-    Optional<Axis> axis = position.integrand.axis(variable);
+  private static double ofVariable(IntegrandPoint point, int variable, double value) {
+    Optional<Axis> axis = point.integrand.axis(variable);
     if (axis.isEmpty()) {
-      double[] logs = position.conditionalLogWeights(variable);
+      double[] logs = point.conditionalLogWeights(variable);
       return logs[(int) value] - LogSumExp.of(logs);
     }
-    UnivariateDensity conditional = position.conditional(axis.get());
+    UnivariateDensity conditional = point.conditional(axis.get());
     AdaptiveQuadrature.Peak whole = AdaptiveQuadrature.summary(conditional);
     double log =
-        conditional.at(axis.get().transform().at(position.coordinates[variable])) - whole.logMass();
+        conditional.at(axis.get().transform().at(point.coordinates[variable])) - whole.logMass();
     conditional.at(whole.t());
     return conditional.roundingError() < 1e-9 + 1e-13 * Math.abs(log) ? log : Double.NaN;
   }

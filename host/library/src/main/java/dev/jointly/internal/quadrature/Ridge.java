@@ -64,7 +64,7 @@ record Ridge(double[] step, List<double[]> ends) {
 
   private static Optional<double[]> end(ParticleSpace space, double[] start, int axis, int side) {
     int coordinate = space.finite().length + axis;
-    double floor = space.logDensity(start, space.position(start)) - LOG_DROP;
+    double threshold = space.logDensity(start, space.point(start)) - LOG_DROP;
     Optional<double[]> furthest = Optional.empty();
     for (int doubling = 0, misses = 0; doubling < MAX_DOUBLINGS && misses < 2; doubling++) {
       double[] state = start.clone();
@@ -73,7 +73,7 @@ record Ridge(double[] step, List<double[]> ends) {
       state = space.profiled(state, coordinate);
       // A step may land between two local modes of a count, so a ridge ends only after a few
       // misses.
-      misses = space.logDensity(state, space.position(state)) > floor ? 0 : misses + 1;
+      misses = space.logDensity(state, space.point(state)) > threshold ? 0 : misses + 1;
       furthest = misses == 0 ? Optional.of(state) : furthest;
     }
     return furthest;

@@ -80,10 +80,10 @@ final class SearchedMass {
   }
 
   /** The cells of one of the group's axes. */
-  List<Cell> cells(int axis, int most) {
+  List<Cell> cells(int axis, int maxCells) {
     Resolution resolution = new Resolution(group.axes().get(axis));
     searches.forEach(search -> search.result.require(axis, resolution));
-    return resolution.cells(most);
+    return resolution.cells(maxCells);
   }
 
   /** A bound on the fraction of the mass that the cells omit or do not resolve. */
@@ -106,14 +106,14 @@ final class SearchedMass {
   List<IntegrandPoint> starts(IntegrandPoint mode) {
     List<IntegrandPoint> starts = new ArrayList<>();
     for (Search search : searches) {
-      for (double[] point :
+      for (double[] start :
           search.result.starts().stream().limit(MAX_STARTS / searches.size()).toList()) {
-        IntegrandPoint position = mode.copy();
-        Arrays.stream(finite).forEach(v -> position.set(v, search.state[v]));
-        for (int a = 0; a < point.length; a++) {
-          position.set(group.axes().get(a).variable(), point[a]);
+        IntegrandPoint point = mode.copy();
+        Arrays.stream(finite).forEach(v -> point.set(v, search.state[v]));
+        for (int a = 0; a < start.length; a++) {
+          point.set(group.axes().get(a).variable(), start[a]);
         }
-        starts.add(position);
+        starts.add(point);
       }
     }
     return starts;

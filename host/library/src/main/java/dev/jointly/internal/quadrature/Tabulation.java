@@ -41,7 +41,7 @@ final class Tabulation {
   private final Nodes[] nodes;
   private final int[] levels;
   private final double[] scratch;
-  private final double mostCells;
+  private final double maxCells;
   private final ObjDoubleConsumer<String> requireTime;
   private double cells;
 
@@ -57,7 +57,7 @@ final class Tabulation {
     this.nodes = nodes;
     levels = Arrays.stream(nodes).mapToInt(Nodes::size).toArray();
     scratch = new double[integrand.variables.size()];
-    mostCells = Math.min(MAX_CELLS, (double) maxBytes / Double.BYTES);
+    maxCells = Math.min(MAX_CELLS, (double) maxBytes / Double.BYTES);
   }
 
   /**
@@ -219,11 +219,11 @@ final class Tabulation {
 
   private Factor zeros(int[] scope) {
     cells += Tables.cells(scope, levels);
-    if (cells > mostCells) {
+    if (cells > maxCells) {
       throw new TooCostlyException(
           Message.of(
               "the tables at the nodes would take more than %s, which is the lesser of %s and %s",
-              Amounts.bytes(Double.BYTES * mostCells),
+              Amounts.bytes(Double.BYTES * maxCells),
               Remedy.RAISE_MEMORY_CAP,
               Amounts.bytes(Double.BYTES * MAX_CELLS)));
     }
@@ -235,9 +235,9 @@ final class Tabulation {
         integrand.variables.names(Arrays.stream(scope).map(i -> integrand.active[i]).toArray()));
   }
 
-  private double[] values(UnivariateTerm shape, Nodes own) {
+  private double[] values(UnivariateTerm function, Nodes own) {
     double[] values = new double[own.size()];
-    Arrays.setAll(values, i -> shape.at(own.abscissae()[i], scratch));
+    Arrays.setAll(values, i -> function.at(own.abscissae()[i], scratch));
     return values;
   }
 

@@ -101,7 +101,8 @@ class ValidityTest {
     "density, log(1 - tanh(40) + exp(-x^2)), rounds to 0",
     "density, log(log(1 + exp(-50)) + exp(-x^2)), rounds to 0"
   })
-  void whatIsNeitherProvedNorRefutedIsADoubt(String family, String formula, String doubt) {
+  void whatIsNeitherProvedNorRefutedIsReportedAsUnproved(
+      String family, String formula, String doubt) {
     assertThat(require("x", family, formula).orElseThrow()).contains(doubt);
   }
 }

@@ -34,8 +34,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Seeded families whose mass lies where rules that agree with each other need not look: on ridges,
- * in combs, in far modes and in narrow features. Each has a closed form or a plain sum for oracle.
+ * Seeded families whose mass lies where two rules can agree and both miss it: on ridges, in a mode
+ * for each value of a count, in far modes and in narrow bumps. Each has a closed form or a plain
+ * sum for oracle.
  */
 class MultimodalityTest {
   private static final Jointly JOINTLY = Jointly.open(Settings.defaults());
@@ -104,10 +105,10 @@ class MultimodalityTest {
     Marginals marginals = joint.marginals();
     assertMoments(marginals, "n", rate, rate);
     assertMoments(marginals, "x", slope * rate, slope * slope * rate + roundingError.variance());
-    double tooth = Math.ceil(2 * rate);
-    assertThat(joint.logDensity(Map.of("n", "" + tooth, "x", "" + slope * tooth)))
+    double mode = Math.ceil(2 * rate);
+    assertThat(joint.logDensity(Map.of("n", "" + mode, "x", "" + slope * mode)))
         .isCloseTo(
-            tooth * Math.log(rate) - rate - LogGamma.value(tooth + 1) - roundingError.logMass(),
+            mode * Math.log(rate) - rate - LogGamma.value(mode + 1) - roundingError.logMass(),
             within(1e-8));
   }
 
@@ -170,7 +171,7 @@ class MultimodalityTest {
     double centre = random.nextDouble(-3, 3);
     double width = logUniform(random, 1e-5, 1e-2);
     double logDensity = logUniform(random, 1e-3, 10) * (random.nextBoolean() ? 1 : -1);
-    DoubleUnaryOperator shape =
+    DoubleUnaryOperator function =
         seed % 2 == 0 ? u -> Math.exp(-u * u) : u -> Math.tanh(u + 2) - Math.tanh(u - 2);
     String feature =
         (seed % 2 == 0 ? "exp(-U^2)" : "(tanh(U + 2) - tanh(U - 2))")
@@ -178,15 +179,16 @@ class MultimodalityTest {
     double extra = 0;
     for (double u = -25; u <= 25; u += 1.0 / 64) {
       double x = centre + width * u;
-      extra += Math.exp(-x * x / 2) * Math.expm1(logDensity * shape.applyAsDouble(u)) * width / 64;
+      extra +=
+          Math.exp(-x * x / 2) * Math.expm1(logDensity * function.applyAsDouble(u)) * width / 64;
     }
     double truth =
         Math.log(Math.sqrt(2 * Math.PI) + extra)
-            - logDensity * shape.applyAsDouble(-centre / width);
+            - logDensity * function.applyAsDouble(-centre / width);
     String own = "-x0^2/2 + %s*%s".formatted(logDensity, feature);
     assertLogZ(joint("x0:real", own).logZ(), truth);
 
-    // The same at the head of a chain, where too many variables meet for a search.
+    // The same at the head of a chain, which has too many variables for branch and bound.
     Noise roundingError = new Noise(4, 1.5);
     StringBuilder chain = new StringBuilder(own);
     for (int i = 1; i < 6; i++) {

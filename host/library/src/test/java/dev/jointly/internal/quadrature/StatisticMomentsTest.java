@@ -229,14 +229,14 @@ class StatisticMomentsTest {
 
   @ParameterizedTest
   @ValueSource(doubles = {0.3, 1, 40})
-  void aGammaHasItsInformationEvenWhereTheLogDropsOut(double shape) {
+  void aGammaHasItsInformationEvenWhereTheLogDropsOut(double function) {
     StatisticMoments moments =
-        Case.of("p:positive", "(" + shape + " - 1)*log(p) - 2*p", "log(p); p").moments(2);
+        Case.of("p:positive", "(" + function + " - 1)*log(p) - 2*p", "log(p); p").moments(2);
     assertThat(moments.means())
         .containsExactly(
-            new double[] {Digamma.value(shape) - Math.log(2), shape / 2}, within(2e-8));
+            new double[] {Digamma.value(function) - Math.log(2), function / 2}, within(2e-8));
     assertThat(moments.covariance()[0])
-        .containsExactly(new double[] {Trigamma.value(shape), 0.5}, within(1e-7));
+        .containsExactly(new double[] {Trigamma.value(function), 0.5}, within(1e-7));
   }
 
   @ParameterizedTest

@@ -69,23 +69,23 @@ record Box(double[] from, double[] to) {
     for (int a = 0; a < axes.size(); a++) {
       Axis axis = axes.get(a);
       double size = Math.max(1, Math.abs(mode[a]));
-      double reach =
+      double extent =
           axis.transform().removesEndpoints()
               ? Math.scalb(2.0, Math.getExponent(size + 45))
               : Math.scalb(1.0, Math.getExponent(size) + 64);
-      box.from[a] = end(axis.transform(), -1, reach, size);
-      box.to[a] = end(axis.transform(), 1, reach, size);
+      box.from[a] = end(axis.transform(), -1, extent, size);
+      box.to[a] = end(axis.transform(), 1, extent, size);
     }
     return box;
   }
 
   /** Near a finite end other than 0, formulas lose their digits long before t runs out. */
-  private static double end(VariableTransform transform, int side, double reach, double mode) {
+  private static double end(VariableTransform transform, int side, double extent, double mode) {
     double end = side < 0 ? transform.range().start() : transform.range().high();
     if (!transform.removesEndpoints()) {
-      return Double.isFinite(end) ? end : side * reach;
+      return Double.isFinite(end) ? end : side * extent;
     }
     double resolved = side * transform.inverse(end - side * Math.abs(end) * MIN_ENDPOINT_DISTANCE);
-    return side * (resolved < reach ? Math.ceil(Math.max(resolved, mode + 4)) : reach);
+    return side * (resolved < extent ? Math.ceil(Math.max(resolved, mode + 4)) : extent);
   }
 }

@@ -206,9 +206,9 @@ final class BoxBounds {
       double most = slopes.get(a).most;
       unresolved = Math.max(unresolved, slopes.get(a).unresolvedShare);
       maxCellWidth[a] = slopes.get(a).maxCellWidth;
-      double share = least >= 0 ? 1 : most <= 0 ? 0 : most / (most - least);
-      boolean smooth = share == 0 || share == 1 || Double.isFinite(most - least);
-      double centre = share == 1 ? to[a] : from[a] + (smooth ? share : 0.5) * box.width(a);
+      double fraction = least >= 0 ? 1 : most <= 0 ? 0 : most / (most - least);
+      boolean smooth = fraction == 0 || fraction == 1 || Double.isFinite(most - least);
+      double centre = fraction == 1 ? to[a] : from[a] + (smooth ? fraction : 0.5) * box.width(a);
       point[a] = axes.get(a).transform().nearest(centre);
       if (smooth) {
         excess +=
@@ -300,13 +300,13 @@ final class BoxBounds {
     for (IntervalDensity form : forms) {
       form.set(box.from(), box.to());
       lower = Math.max(lower, form.lower());
-      double fall = 0;
+      double logDrop = 0;
       for (int a = 0; a < middle.length; a++) {
-        double reach = Math.max(middle[a] - box.from()[a], box.to()[a] - middle[a]);
-        fall += IntervalNode.times(form.derivative(a).maxAbsSlope(), reach);
+        double radius = Math.max(middle[a] - box.from()[a], box.to()[a] - middle[a]);
+        logDrop += IntervalNode.times(form.derivative(a).maxAbsSlope(), radius);
       }
       form.set(middle, middle);
-      lower = form.lower() - fall > lower ? form.lower() - fall : lower;
+      lower = form.lower() - logDrop > lower ? form.lower() - logDrop : lower;
     }
     return lower;
   }

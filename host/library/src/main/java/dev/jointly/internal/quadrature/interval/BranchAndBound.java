@@ -44,7 +44,7 @@ public final class BranchAndBound {
   private final Algebra algebra;
   private final BoxBounds bounds;
   private final double logTolerance;
-  private final long mostWork;
+  private final long maxWork;
   private final Runnable checkLimits;
   private final PriorityQueue<Entry> queue =
       new PriorityQueue<>(Comparator.comparingDouble((Entry entry) -> -entry.logUnresolvedMass()));
@@ -84,7 +84,7 @@ public final class BranchAndBound {
     this.algebra = algebra;
     this.checkLimits = checkLimits;
     bounds = new BoxBounds(terms, axes, algebra);
-    mostWork =
+    maxWork =
         axes.stream().noneMatch(Axis::isCount) && Concavity.holds(terms, algebra)
             ? MAX_WORK_IF_CONCAVE
             : MAX_WORK;
@@ -128,7 +128,7 @@ public final class BranchAndBound {
         if (cuts % 256 == 0) {
           checkLimits.run();
         }
-        if (bounds.work() > mostWork || queue.size() + indivisible.size() > MAX_BOXES) {
+        if (bounds.work() > maxWork || queue.size() + indivisible.size() > MAX_BOXES) {
           throw new LooseBoundsException(
               "interval bounds cannot show where all the mass of %s lies%s"
                   .formatted(

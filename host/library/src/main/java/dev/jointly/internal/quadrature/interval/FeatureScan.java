@@ -43,29 +43,30 @@ public final class FeatureScan {
       }
       Box box = boxes.pop();
       sum.set(box.from(), box.to());
-      int roughest = -1;
+      int axisToBisect = -1;
       double worst = -1;
-      boolean rough = false;
+      boolean needsBisection = false;
       IntervalNode kink = null;
       for (int a = 0; a < axes.size(); a++) {
         Derivative along = sum.derivative(a);
         cellsPerUnit[a] = along.cellsPerUnit;
         boolean enumerated = axes.get(a).isCount() && box.width(a) < Resolution.MAX_ENUMERATED;
-        rough |= along.unresolved > NEGLIGIBLE_CHANGE && !enumerated && box.canBisect(a, axes);
+        needsBisection |=
+            along.unresolved > NEGLIGIBLE_CHANGE && !enumerated && box.canBisect(a, axes);
         double excess = Math.min(along.excess, 1e6) * (1 + 1e-6 * Math.log1p(box.width(a)));
         if (along.unresolved > NEGLIGIBLE_CHANGE && box.canBisect(a, axes) && excess > worst) {
-          roughest = a;
+          axisToBisect = a;
           worst = excess;
           kink = along.kink;
         }
         cellsPerUnit[a] = enumerated && along.unresolved > NEGLIGIBLE_CHANGE ? 1 : cellsPerUnit[a];
       }
-      if (rough) {
-        double cut = kink == null ? Double.NaN : sum.locateKink(kink, roughest);
-        if (!Double.isNaN(cut) && !axes.get(roughest).isCount()) {
-          resolutions.get(roughest).addBreakpoint(cut);
+      if (needsBisection) {
+        double cut = kink == null ? Double.NaN : sum.locateKink(kink, axisToBisect);
+        if (!Double.isNaN(cut) && !axes.get(axisToBisect).isCount()) {
+          resolutions.get(axisToBisect).addBreakpoint(cut);
         }
-        box.bisect(roughest, axes, cut).forEach(boxes::push);
+        box.bisect(axisToBisect, axes, cut).forEach(boxes::push);
         continue;
       }
       for (int a = 0; a < axes.size(); a++) {

@@ -107,12 +107,12 @@ public final class ModeEnclosure {
    */
   private boolean[] needsBulk(IntervalDensity form) {
     boolean hasHub = Arrays.stream(form.termsOf).anyMatch(own -> own.length > FEW_TERMS);
-    BitSet curved = new BitSet();
+    BitSet nonlinear = new BitSet();
     for (Term term : terms.terms()) {
       Monomial monomial = term.monomial();
       for (int i = 0; monomial.size() > 1 && i < monomial.size(); i++) {
         if (monomial.exponent(i) != 1) {
-          curved.set(monomial.atom(i).variable());
+          nonlinear.set(monomial.atom(i).variable());
         }
       }
     }
@@ -122,7 +122,7 @@ public final class ModeEnclosure {
       needs[a] =
           hasHub
               || axis.degree() < 0
-              || curved.get(axis.variable())
+              || nonlinear.get(axis.variable())
               || Double.isFinite(axis.transform().lower())
               || Double.isFinite(axis.transform().upper());
     }
@@ -309,16 +309,17 @@ public final class ModeEnclosure {
   }
 
   /** The t at some fraction of the way across an axis's modes, or across the bulk round them. */
-  public double interpolate(int axis, double share, boolean bulk) {
+  public double interpolate(int axis, double fraction, boolean bulk) {
     double first = (bulk ? bulkFrom : from)[axis];
-    return first + share * ((bulk ? bulkTo : to)[axis] - first);
+    return first + fraction * ((bulk ? bulkTo : to)[axis] - first);
   }
 
   /** Whether the modes of an axis are proved to lie well inside the search box. */
   public boolean isBounded(int axis) {
     Axis own = axes.get(axis);
-    double share = own.transform().removesEndpoints() ? 0.9 : 0x1p-16;
-    return (Double.isFinite(own.transform().lower()) || from[axis] > share * searchBox.from()[axis])
-        && (Double.isFinite(own.transform().upper()) || to[axis] < share * searchBox.to()[axis]);
+    double fraction = own.transform().removesEndpoints() ? 0.9 : 0x1p-16;
+    return (Double.isFinite(own.transform().lower())
+            || from[axis] > fraction * searchBox.from()[axis])
+        && (Double.isFinite(own.transform().upper()) || to[axis] < fraction * searchBox.to()[axis]);
   }
 }

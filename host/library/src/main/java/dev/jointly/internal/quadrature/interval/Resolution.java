@@ -57,26 +57,26 @@ public final class Resolution {
 
   /**
    * The widest dyadic cells that meet every requirement, ascending. There are none where nothing is
-   * required, and the list stops soon after it has more than {@code most}.
+   * required, and the list stops soon after it has more than {@code maxCells}.
    */
-  public List<Cell> cells(int most) {
+  public List<Cell> cells(int maxCells) {
     List<Cell> cells = new ArrayList<>();
-    double reach = 0;
+    double extent = 0;
     for (Requirement requirement : requirements) {
-      reach = Math.max(reach, Math.max(-requirement.from, requirement.to));
+      extent = Math.max(extent, Math.max(-requirement.from, requirement.to));
     }
-    reach = Math.scalb(2.0, Math.getExponent(reach));
+    extent = Math.scalb(2.0, Math.getExponent(extent));
     subdivide(
-        Math.max(axis.transform().lower(), -reach),
-        Math.min(axis.end(), reach),
+        Math.max(axis.transform().lower(), -extent),
+        Math.min(axis.end(), extent),
         requirements,
         cells,
-        most);
+        maxCells);
     return cells;
   }
 
   private void subdivide(
-      double from, double to, List<Requirement> near, List<Cell> cells, int most) {
+      double from, double to, List<Requirement> near, List<Cell> cells, int maxCells) {
     List<Requirement> own = new ArrayList<>();
     double maxWidth = Double.POSITIVE_INFINITY;
     double first = to;
@@ -89,7 +89,7 @@ public final class Resolution {
         last = Math.max(last, requirement.to);
       }
     }
-    if (own.isEmpty() || cells.size() > most) {
+    if (own.isEmpty() || cells.size() > maxCells) {
       return;
     }
     first = Math.max(first, from);
@@ -101,8 +101,8 @@ public final class Resolution {
       cells.add(new Cell(first, last));
       return;
     }
-    subdivide(from, breakpoint == null ? splitPoint : breakpoint, own, cells, most);
-    subdivide(breakpoint == null ? splitPoint : breakpoint, to, own, cells, most);
+    subdivide(from, breakpoint == null ? splitPoint : breakpoint, own, cells, maxCells);
+    subdivide(breakpoint == null ? splitPoint : breakpoint, to, own, cells, maxCells);
   }
 
   private @Nullable Double nearestBreakpoint(double from, double splitPoint, double to) {

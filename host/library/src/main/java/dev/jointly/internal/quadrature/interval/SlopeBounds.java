@@ -65,8 +65,8 @@ public final class SlopeBounds {
       }
       form.set(axis, first, own.isCount() && !atLast ? last + 1 : last);
       Derivative slope = form.derivative(axis);
-      boolean falls = !own.isCount() && !atFirst && slope.high < 0;
-      if ((!atLast && slope.low > 0) || falls || form.overflows(axis)) {
+      boolean decreasing = !own.isCount() && !atFirst && slope.high < 0;
+      if ((!atLast && slope.low > 0) || decreasing || form.overflows(axis)) {
         return true;
       }
     }

@@ -101,10 +101,10 @@ public final class AdaptiveQuadrature {
     for (LocalMaximum peak : maxima) {
       top = peak.t() > from && peak.t() < last ? Math.max(top, peak.logDensity()) : top;
     }
-    double most = top + Math.log(to - from);
+    double logBound = top + Math.log(to - from);
     double middle = axis.splitPoint(from, to);
     boolean enumerated = axis.isCount() && to - from <= NODES;
-    if (most < negligibleLogMass
+    if (logBound < negligibleLogMass
         || (!enumerated && to - from < Math.max(1e-200, 64 * Math.ulp(middle)))) {
       return;
     }
@@ -113,7 +113,7 @@ public final class AdaptiveQuadrature {
             && (axis.smooth() || !axis.isCount())
             && Arrays.stream(axis.breakpoints()).noneMatch(kink -> kink > from && kink < to);
     if (!(enumerated || worthTrying)
-        || !accept(from, to, enumerated || most < logScale - LOG_CUTOFF)) {
+        || !accept(from, to, enumerated || logBound < logScale - LOG_CUTOFF)) {
       subdivide(from, middle);
       subdivide(middle, to);
     }
@@ -236,8 +236,8 @@ public final class AdaptiveQuadrature {
         peaks.add(new Peak(peak.t(), width, peak.logDensity() + Math.log(width)));
       }
     }
-    double most = peaks.stream().mapToDouble(Peak::logMass).max().orElse(highest);
-    peaks.removeIf(peak -> peak.logMass < most - logCutoff);
+    double logBound = peaks.stream().mapToDouble(Peak::logMass).max().orElse(highest);
+    peaks.removeIf(peak -> peak.logMass < logBound - logCutoff);
     return peaks;
   }
 

@@ -120,11 +120,11 @@ public final class GaussRules {
         QuadratureRule.golubWelsch(Arrays.copyOf(diagonal, n), Arrays.copyOf(offDiagonal, n));
     VariableTransform transform = density.axis().transform();
     for (int i = 0; i < n; i++) {
-      double place = centre + interquartileRange * rule.nodes()[i];
+      double node = centre + interquartileRange * rule.nodes()[i];
       double t =
           lambda > 0
-              ? transform.inverse(place) / lambda
-              : Math.clamp(place, transform.lower(), transform.upper());
+              ? transform.inverse(node) / lambda
+              : Math.clamp(node, transform.lower(), transform.upper());
       rule.nodes()[i] = t;
       rule.weights()[i] = Math.exp(Math.log(rule.weights()[i]) + logMass - density.at(t));
       if (!Double.isFinite(t) || !Double.isFinite(rule.weights()[i])) {

@@ -63,13 +63,13 @@ public record QuadratureRule(double[] nodes, double[] weights) {
     double[] weights = new double[n];
     for (int i = 0; i < n; i++) {
       double node = diagonal[i];
-      int place = i;
-      for (; place > 0 && diagonal[place - 1] > node; place--) {
-        diagonal[place] = diagonal[place - 1];
-        weights[place] = weights[place - 1];
+      int index = i;
+      for (; index > 0 && diagonal[index - 1] > node; index--) {
+        diagonal[index] = diagonal[index - 1];
+        weights[index] = weights[index - 1];
       }
-      diagonal[place] = node;
-      weights[place] = first[i] * first[i];
+      diagonal[index] = node;
+      weights[index] = first[i] * first[i];
     }
     return new QuadratureRule(diagonal, weights);
   }

@@ -112,9 +112,9 @@ class BoxBoundsTest {
     double[] point = new double[t.length];
     double logJacobian = 0;
     for (int a = 0; a < t.length; a++) {
-      Abscissa spot = axes.get(a).transform().at(t[a]);
-      point[a] = spot.value();
-      logJacobian += spot.logJacobian();
+      Abscissa abscissa = axes.get(a).transform().at(t[a]);
+      point[a] = abscissa.value();
+      logJacobian += abscissa.logJacobian();
     }
     return formula.at(point) + logJacobian;
   }
