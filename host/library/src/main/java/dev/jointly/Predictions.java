@@ -67,7 +67,7 @@ public final class Predictions {
    * Predicts the empty cells of a CSV file. Covariates come from each row, unless the options give
    * them, and columns that the model lacks are ignored.
    *
-   * @throws NoJointException if a row with empty cells is impossible
+   * @throws dev.jointly.error.NoJointException if a row with empty cells is impossible
    */
   public static Predictions of(Jointly jointly, Model model, JointOptions options, Path file) {
     Specification specification = model.specification();

@@ -65,15 +65,22 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** It lies on the class path, where a modular program shows it only what all modules see. */
   @Test
-  void theCudaBackendUsesOnlyTheKernelsAndJcudasDriverApi() {
+  void theCudaBackendUsesOnlyTheKernelsApiAndJcudasDriverApi() {
     classes()
         .that()
         .resideInAPackage("dev.jointly.cuda")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "dev.jointly.(cuda|kernels)..", "jcuda", "jcuda.driver", "java..", "org.jspecify..")
+            "dev.jointly.cuda",
+            KERNELS,
+            KERNELS + ".check",
+            "jcuda",
+            "jcuda.driver",
+            "java..",
+            "org.jspecify..")
         .check(PRODUCT);
   }
 
