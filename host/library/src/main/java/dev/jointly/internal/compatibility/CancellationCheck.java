@@ -122,20 +122,20 @@ final class CancellationCheck {
   }
 
   private static boolean spansScales(List<Difference> pair) {
-    double least = 1;
-    double most = 0;
+    double smallest = 1;
+    double largest = 0;
     for (Difference difference : pair) {
       for (StatedCoefficient stated : List.of(difference.first(), difference.second())) {
         for (Term part : stated.parts()) {
-          least = part.least() > 0 ? Math.min(least, part.least()) : least;
-          most = Math.max(most, part.size());
+          smallest = part.least() > 0 ? Math.min(smallest, part.least()) : smallest;
+          largest = Math.max(largest, part.size());
         }
       }
       if (hasArgumentSpanningScales(difference.term().monomial())) {
         return true;
       }
     }
-    return most > MAX_CANCELLATION * least;
+    return largest > MAX_CANCELLATION * smallest;
   }
 
   private static boolean hasArgumentSpanningScales(Monomial monomial) {
@@ -146,10 +146,10 @@ final class CancellationCheck {
             case Atom.Applied applied -> applied.argument().terms();
             default -> List.of();
           };
-      double most = inner.stream().mapToDouble(Term::size).max().orElse(0);
+      double largest = inner.stream().mapToDouble(Term::size).max().orElse(0);
       if (inner.stream()
           .anyMatch(term ->
-              most > MAX_CANCELLATION * Math.min(1, term.least())
+              largest > MAX_CANCELLATION * Math.min(1, term.least())
                   || hasArgumentSpanningScales(term.monomial()))) {
         return true;
       }

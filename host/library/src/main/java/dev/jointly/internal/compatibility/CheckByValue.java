@@ -81,17 +81,17 @@ final class CheckByValue {
     if (leastConclusive == null) {
       throw undefined.getFirst();
     }
-    String doubt =
+    String proofGap =
         "only %s values of %s were tried"
             .formatted(
                 2 * COVARIATE_SAMPLES - undefined.size(), Words.list(variables.names(numeric)));
     if (!undefined.isEmpty()) {
-      doubt +=
+      proofGap +=
           "; the model is undefined at %s more: %s"
               .formatted(undefined.size(), undefined.getFirst().getMessage());
     }
-    return Verdicts.doubting(
-        leastConclusive, Optional.of(doubt + ". Set them with --given to check one value"));
+    return Verdicts.withProofGap(
+        leastConclusive, Optional.of(proofGap + ". Set them with --given to check one value"));
   }
 
   /** Whether the check at one value of the covariates gives the verdict at all of them. */

@@ -47,8 +47,8 @@ record EquivalentForms(
       return List.of();
     }
     // A true conflict in elementary terms may stand beside equivalent forms.
-    List<Difference> doubtful = left.stream().filter(this::isNonElementary).toList();
-    if (doubtful.size() < left.size() && cancel(doubtful)) {
+    List<Difference> nonElementary = left.stream().filter(this::isNonElementary).toList();
+    if (nonElementary.size() < left.size() && cancel(nonElementary)) {
       left.removeIf(this::isNonElementary);
     }
     return left;

@@ -156,21 +156,21 @@ final class MixedDifferenceTest {
     return scope.stream().toArray();
   }
 
-  /** The terms by each pair of conditionals that differ on them, where some term is in doubt. */
+  /** The terms by each pair of conditionals that differ on them, where some term needs a test. */
   static Collection<List<Difference>> pairsToTest(
       List<SharedTerm> terms,
-      Predicate<SharedTerm> inDoubt,
+      Predicate<SharedTerm> needsTest,
       BiPredicate<StatedCoefficient, StatedCoefficient> differ) {
     Map<List<Integer>, List<Difference>> pairs = new LinkedHashMap<>();
-    Map<Boolean, List<SharedTerm>> byDoubt =
-        terms.stream().collect(Collectors.partitioningBy(inDoubt));
-    for (boolean doubtful : new boolean[] {true, false}) {
-      for (SharedTerm term : byDoubt.getOrDefault(doubtful, List.of())) {
+    Map<Boolean, List<SharedTerm>> byNeed =
+        terms.stream().collect(Collectors.partitioningBy(needsTest));
+    for (boolean tested : new boolean[] {true, false}) {
+      for (SharedTerm term : byNeed.getOrDefault(tested, List.of())) {
         for (Difference difference :
-            doubtful || !pairs.isEmpty() ? differences(term, differ) : List.<Difference>of()) {
+            tested || !pairs.isEmpty() ? differences(term, differ) : List.<Difference>of()) {
           List<Integer> pair =
               List.of(difference.first().conditional(), difference.second().conditional());
-          if (doubtful || pairs.containsKey(pair)) {
+          if (tested || pairs.containsKey(pair)) {
             pairs.computeIfAbsent(pair, _ -> new ArrayList<>()).add(difference);
           }
         }

@@ -75,7 +75,7 @@ public final class SymbolicCheck {
     }
 
     Optional<String> invalid = Validity.require(set, model.algebra(), model.terms());
-    return Verdicts.doubting(ratios(new ZeroSearch(model)), invalid);
+    return Verdicts.withProofGap(ratios(new ZeroSearch(model)), invalid);
   }
 
   private Compatibility ratios(ZeroSearch zeroSearch) {
@@ -94,8 +94,8 @@ public final class SymbolicCheck {
     Compatibility ratios =
         family
             ? new FamilyCheck(full, setting, tolerance).run(this::within, integrates)
-            : Verdicts.doubting(
-                new FormulaComparison(full, setting, tolerance).run(), zeroSearch.doubt());
+            : Verdicts.withProofGap(
+                new FormulaComparison(full, setting, tolerance).run(), zeroSearch.proofGap());
     int[] uncovered = uncovered(full.set(), setting);
     if (ratios.verdict() == Verdict.INCOMPATIBLE) {
       int[] involved = avoidable(ratios, uncovered);

@@ -205,8 +205,8 @@ final class TermComparison {
         Tables.add(sum, 1, terms, scope, reference, levels);
         double[] values = terms.logValues();
         // A term written with the coefficient 0 is still part of the formula.
-        double least = Tables.isNeutral(piece.table()) ? Double.MIN_VALUE : 0;
-        Arrays.setAll(values, i -> Math.max(least, Math.abs(values[i])));
+        double minSize = Tables.isNeutral(piece.table()) ? Double.MIN_VALUE : 0;
+        Arrays.setAll(values, i -> Math.max(minSize, Math.abs(values[i])));
         Tables.add(size, 1, terms, scope, reference, levels);
         double[] errors = part.errors();
         if (errors != null) {

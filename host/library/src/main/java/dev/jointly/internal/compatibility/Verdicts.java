@@ -22,8 +22,8 @@ final class Verdicts {
   }
 
   /** No conflict was found, but this clause says what is missing from a proof. */
-  static Compatibility unrefuted(String doubt) {
-    return compatible(true, Proof.SAMPLED, "No conflict was found, but " + doubt + ".");
+  static Compatibility unrefuted(String proofGap) {
+    return compatible(true, Proof.SAMPLED, "No conflict was found, but " + proofGap + ".");
   }
 
   static Compatibility withoutConflicts(Verdict verdict, Proof proof, String reason) {
@@ -74,12 +74,12 @@ final class Verdicts {
   }
 
   /** The same verdict, which if it is an agreement rests on an assumption. */
-  static Compatibility doubting(Compatibility found, Optional<String> doubt) {
+  static Compatibility withProofGap(Compatibility found, Optional<String> proofGap) {
     return found.verdict() != Verdict.COMPATIBLE
             || found.proof() == Proof.SAMPLED
-            || doubt.isEmpty()
+            || proofGap.isEmpty()
         ? found
-        : withReason(withProof(found, Proof.SAMPLED), unrefuted(doubt.get()).reason());
+        : withReason(withProof(found, Proof.SAMPLED), unrefuted(proofGap.get()).reason());
   }
 
   /** The final verdict: an agreement that was not proved stands only if it may be assumed. */

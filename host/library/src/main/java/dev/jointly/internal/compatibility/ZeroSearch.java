@@ -28,7 +28,7 @@ final class ZeroSearch {
   private final WitnessSearch search;
   private final int[] covered;
   private Optional<Found> found = Optional.empty();
-  private Optional<String> doubt = Optional.empty();
+  private Optional<String> proofGap = Optional.empty();
   private boolean fixed = true;
 
   /** Each formula is proved to have no zeros that have probability, or else searched for them. */
@@ -54,8 +54,8 @@ final class ZeroSearch {
   }
 
   /** A clause on zeros that were not ruled out, and could split the joint or hide a conflict. */
-  Optional<String> doubt() {
-    return doubt;
+  Optional<String> proofGap() {
+    return proofGap;
   }
 
   /** Whether it is proved that the zeros depend on finite variables alone. */
@@ -87,7 +87,7 @@ final class ZeroSearch {
         note(conditional, scope.length == 1);
       } else if (Arrays.stream(Tables.without(scope, conditional.block()))
           .anyMatch(v -> Arrays.binarySearch(covered, v) >= 0)) {
-        doubt = Optional.of(conditional.origin() + " was not proved to be above 0 everywhere");
+        proofGap = Optional.of(conditional.origin() + " was not proved to be above 0 everywhere");
       }
     }
   }

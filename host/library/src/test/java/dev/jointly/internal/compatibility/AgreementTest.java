@@ -29,29 +29,29 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Agreement needs a proof. The oracle for each spelling is the same function in plain Java. */
+/** Agreement needs a proof. The oracle for each identity is the same function in plain Java. */
 class AgreementTest {
   private static final int SEEDS = Integer.getInteger("seeds", 24);
 
   /** Two formulas in u for one function. */
-  private record Spelling(String first, String second, DoubleUnaryOperator oracle) {}
+  private record Identity(String first, String second, DoubleUnaryOperator oracle) {}
 
-  private static final List<Spelling> SPELLINGS =
+  private static final List<Identity> IDENTITIES =
       List.of(
-          new Spelling("abs(u)", "(u*u)^0.5", Math::abs),
-          new Spelling("tanh(u)", "(exp(u) - exp(-u))/(exp(u) + exp(-u))", Math::tanh),
-          new Spelling("tanh(u/2)", "2/(1 + exp(-u)) - 1", u -> Math.tanh(u / 2)),
-          new Spelling("log(1 + exp(u))", "u + log(1 + exp(-u))", u -> Math.log1p(Math.exp(u))),
-          new Spelling("log(1 - 1/(1 + exp(u))) - log(1/(1 + exp(u)))", "u", u -> u),
-          new Spelling(
+          new Identity("abs(u)", "(u*u)^0.5", Math::abs),
+          new Identity("tanh(u)", "(exp(u) - exp(-u))/(exp(u) + exp(-u))", Math::tanh),
+          new Identity("tanh(u/2)", "2/(1 + exp(-u)) - 1", u -> Math.tanh(u / 2)),
+          new Identity("log(1 + exp(u))", "u + log(1 + exp(-u))", u -> Math.log1p(Math.exp(u))),
+          new Identity("log(1 - 1/(1 + exp(u))) - log(1/(1 + exp(u)))", "u", u -> u),
+          new Identity(
               "log((1 + u^2)/(3 + u^2))",
               "log(1 + u^2) - log(3 + u^2)",
               u -> Math.log((1 + u * u) / (3 + u * u))),
-          new Spelling("log(1 + 2*u^2 + u^4)", "2*log(1 + u^2)", u -> 2 * Math.log1p(u * u)),
-          new Spelling("u^2/(1 + u^2)", "1 - 1/(1 + u^2)", u -> u * u / (1 + u * u)),
-          new Spelling("((abs(u) + u)/2)^2", "u*(u + sqrt(u^2))/2", u -> u > 0 ? u * u : 0),
-          new Spelling("exp(-u^2)*exp(u)", "exp(u - u^2)", u -> Math.exp(u - u * u)),
-          new Spelling("2^u", "exp(u*log(2))", u -> Math.pow(2, u)));
+          new Identity("log(1 + 2*u^2 + u^4)", "2*log(1 + u^2)", u -> 2 * Math.log1p(u * u)),
+          new Identity("u^2/(1 + u^2)", "1 - 1/(1 + u^2)", u -> u * u / (1 + u * u)),
+          new Identity("((abs(u) + u)/2)^2", "u*(u + sqrt(u^2))/2", u -> u > 0 ? u * u : 0),
+          new Identity("exp(-u^2)*exp(u)", "exp(u - u^2)", u -> Math.exp(u - u * u)),
+          new Identity("2^u", "exp(u*log(2))", u -> Math.pow(2, u)));
 
   private static Model pair(Range range, String inDensity, String inLogit) {
     return Model.builder()
@@ -81,20 +81,20 @@ class AgreementTest {
         .at(new double[] {x});
   }
 
-  /** A random sum of functions of a·x + b, in two spellings that the oracle confirms. */
+  /** A random sum of functions of a·x + b, in two forms that the oracle confirms. */
   private static String[] respelled(Random random) {
     String[] both = {"0", "0"};
     double expected = 0;
     for (int k = 0; k <= random.nextInt(3); k++) {
-      Spelling spelling = SPELLINGS.get(random.nextInt(SPELLINGS.size()));
+      Identity identity = IDENTITIES.get(random.nextInt(IDENTITIES.size()));
       double weight = random.nextInt(1, 200) / 100.0;
       double a = random.nextInt(1, 30) / (random.nextBoolean() ? 10.0 : -10.0);
       double b = random.nextInt(-30, 30) / 10.0;
       both[0] +=
-          " + %s*(%s)".formatted(weight, in(spelling.first(), "(%s*x + %s)".formatted(a, b)));
+          " + %s*(%s)".formatted(weight, in(identity.first(), "(%s*x + %s)".formatted(a, b)));
       both[1] +=
-          " + (%s)*%s".formatted(in(spelling.second(), "(%s + x*%s)".formatted(b, a)), weight);
-      expected += weight * spelling.oracle().applyAsDouble(0.7 * a + b);
+          " + (%s)*%s".formatted(in(identity.second(), "(%s + x*%s)".formatted(b, a)), weight);
+      expected += weight * identity.oracle().applyAsDouble(0.7 * a + b);
     }
     for (String formula : both) {
       assertThat(at(formula, 0.7)).as(formula).isCloseTo(expected, within(1e-9));

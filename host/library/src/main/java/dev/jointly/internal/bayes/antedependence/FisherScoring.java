@@ -9,6 +9,7 @@ import dev.jointly.internal.numerics.LineSearch;
 import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleFunction;
@@ -91,7 +92,7 @@ record FisherScoring(AntedependenceState state) implements Objective {
     Maximiser.Iterate end = Maximiser.newton(this, theta, UNDAMPED, 1);
     boolean last = end.converged() && Vectors.dot(end.step(), at(theta).gradient()) < TOLERANCE;
     double[] reached = end.converged() ? end.next() : end.theta();
-    state.set(reached);
+    moveTo(reached);
     return (last ? information(reached) : Optional.<double[][]>empty())
         .map(CholeskyFactor::of)
         .filter(CholeskyFactor::hasPositivePivots)
@@ -100,15 +101,22 @@ record FisherScoring(AntedependenceState state) implements Objective {
 
   @Override
   public Slope at(double[] theta) {
-    state.set(theta);
+    moveTo(theta);
     double[] gradient = state.gradient();
     return new Slope(state.logPosterior(), gradient);
   }
 
   @Override
   public Optional<double[][]> information(double[] theta) {
-    state.set(theta);
+    moveTo(theta);
     return Optional.of(ObservedInformation.of(state));
+  }
+
+  /** Setting the state makes every block stale, even if no value changes. */
+  private void moveTo(double[] theta) {
+    if (!Arrays.equals(theta, state.theta())) {
+      state.set(theta);
+    }
   }
 
   private boolean isDegenerate() {

@@ -38,7 +38,7 @@ public final class ScanComparison {
   }
 
   /** An order's rotations are the stages of its own sweep, so each cycle is solved only once. */
-  private static Others others(ScanOrder scan, double[] settled, long cost) {
+  private static Others others(ScanOrder scan, double[] stationary, long cost) {
     List<GibbsUpdate> own = scan.updates();
     List<List<GibbsUpdate>> cycles =
         own.size() <= MAX_UPDATES_PERMUTED ? cycles(own) : List.<List<GibbsUpdate>>of();
@@ -47,7 +47,7 @@ public final class ScanComparison {
     Others others = new Others(0, 0, all, 0, List.of());
     for (List<GibbsUpdate> cycle : all ? cycles : List.of(own, own.reversed())) {
       Optional<double[]> solved =
-          cycle.equals(own) ? Optional.of(settled.clone()) : solve(scan, cycle);
+          cycle.equals(own) ? Optional.of(stationary.clone()) : solve(scan, cycle);
       if (solved.isEmpty()) {
         others =
             new Others(
@@ -64,7 +64,7 @@ public final class ScanComparison {
           others =
               with(
                   others,
-                  StationaryDistribution.totalVariation(settled, solved.get()),
+                  StationaryDistribution.totalVariation(stationary, solved.get()),
                   names(scan, turned));
         }
         first.apply(solved.get());

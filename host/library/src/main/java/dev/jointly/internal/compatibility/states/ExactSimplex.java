@@ -62,17 +62,17 @@ final class ExactSimplex {
   private record Constraint(BigInteger[] row, BigInteger bound, BigInteger perturbation) {
     /** Scales by a power of 2 that leaves no fractions. */
     static Constraint of(double[] row, double bound, int perturbation) {
-      int least =
+      int minExponent =
           Arrays.stream(row).filter(x -> x != 0).mapToInt(Math::getExponent).min().orElse(0);
       return new Constraint(
-          Arrays.stream(row).mapToObj(x -> integer(x, least)).toArray(BigInteger[]::new),
-          integer(bound, least),
+          Arrays.stream(row).mapToObj(x -> integer(x, minExponent)).toArray(BigInteger[]::new),
+          integer(bound, minExponent),
           BigInteger.valueOf(perturbation));
     }
 
-    private static BigInteger integer(double x, int leastExponent) {
+    private static BigInteger integer(double x, int minExponent) {
       long digits = (long) Math.scalb(x, Double.PRECISION - 1 - Math.getExponent(x));
-      return BigInteger.valueOf(digits).shiftLeft(Math.getExponent(x) - leastExponent);
+      return BigInteger.valueOf(digits).shiftLeft(Math.getExponent(x) - minExponent);
     }
 
     BigInteger dot(BigInteger[] vector) {

@@ -128,10 +128,10 @@ final class MarginalRatios {
   private void merge(WeightedUnionFind unionFind, BitSet failed) {
     for (int state = 0; state < classes.of.length; state++) {
       if (classes.feasibleClass(state) != CommunicatingClasses.NONE) {
-        WeightedUnionFind.RootOffset anchor = unionFind.find(classes.of[state]);
-        classes.of[state] = anchor.root();
-        classes.logWeights[state] += anchor.offset();
-        classes.roundingBound[state] += (float) anchor.roundingBound();
+        WeightedUnionFind.RootOffset found = unionFind.find(classes.of[state]);
+        classes.of[state] = found.root();
+        classes.logWeights[state] += found.offset();
+        classes.roundingBound[state] += (float) found.roundingBound();
       }
     }
     failed.stream().forEach(classIndex -> classes.failed.set(unionFind.find(classIndex).root()));

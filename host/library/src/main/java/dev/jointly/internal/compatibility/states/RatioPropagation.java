@@ -53,21 +53,22 @@ final class RatioPropagation {
       List<ConditionalLayout> full,
       double tolerance,
       WorstViolations violations) {
-    RatioPropagation walk = new RatioPropagation(space, full, tolerance, violations);
+    RatioPropagation propagation = new RatioPropagation(space, full, tolerance, violations);
     for (ConditionalLayout layout : full) {
       int end = layout.conditional().hasZero() ? space.size() : 0;
       for (int state = 0; state < end; state++) {
         if (!layout.allows(state)) {
-          walk.ruledOut.set(state);
+          propagation.ruledOut.set(state);
         }
       }
     }
-    for (int state = 0; state < walk.parent.length; state++) {
-      if (!walk.ruledOut.get(state) && walk.classes.of[state] == CommunicatingClasses.NONE) {
-        walk.searchFrom(state);
+    for (int state = 0; state < propagation.parent.length; state++) {
+      if (!propagation.ruledOut.get(state)
+          && propagation.classes.of[state] == CommunicatingClasses.NONE) {
+        propagation.searchFrom(state);
       }
     }
-    return walk.classes;
+    return propagation.classes;
   }
 
   private void searchFrom(int root) {

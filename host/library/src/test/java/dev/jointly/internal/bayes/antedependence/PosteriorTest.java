@@ -49,7 +49,7 @@ class PosteriorTest {
     assertAgreement(JOINTLY.fit(cohort.model(), OPTIONS), cohort::logLikelihood);
   }
 
-  /** Here most iterations are a leap alone. */
+  /** Here most iterations are a joint proposal alone. */
   @Test
   void largeSamplesGiveTheLaplaceApproximation() {
     Antedependence model = Cohort.of(5000, false, false).model();

@@ -41,11 +41,11 @@ record Altered(Problem problem, UnaryOperator<List<Move>> change) implements Pro
   @Override
   public PosteriorSampler sampler(Resources resources) {
     ProbitSampler sampler = (ProbitSampler) problem.sampler(resources);
-    PilotChain.Adapted tuned = sampler.adapted();
+    PilotChain.Adapted adapted = sampler.adapted();
     return new ProbitSampler(
         sampler.sample(),
         sampler.priors(),
-        new PilotChain.Adapted(tuned.start(), change.apply(tuned.moves()), 100),
+        new PilotChain.Adapted(adapted.start(), change.apply(adapted.moves()), 100),
         false);
   }
 

@@ -106,7 +106,7 @@ class SamplersTest {
     assertThat(calibration.calibrated()).as(calibration.finding()).isTrue();
   }
 
-  /** Given that it is positive, normal(m, 1) is above x with the chance Φ(m − x)/Φ(m). */
+  /** Given that it is positive, normal(m, 1) is above x with the probability Φ(m − x)/Φ(m). */
   @Test
   void truncatedDrawsAreRightAtFortyStandardDeviationsAndBeyond() {
     RandomGenerator random = new SplittableRandom(1);
