@@ -1,6 +1,7 @@
 package dev.jointly.internal.fit;
 
 import dev.jointly.internal.engine.graph.CompensatedSum;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Vectors;
@@ -51,7 +52,7 @@ final class LatticePseudoLikelihood implements Objective {
     double[] gradient = new double[theta.length];
     for (int v = used.nextSetBit(0); v >= 0; v = used.nextSetBit(v + 1)) {
       double against = (1 - 2 * state[v]) * Vectors.dot(theta, design[v]);
-      value = value.plus(-Math.max(against, 0) - Math.log1p(Math.exp(-Math.abs(against))));
+      value = value.plus(-LogSumExp.log1pExp(against));
       Vectors.add(gradient, residual(theta, v), design[v]);
     }
     return new Slope(value.value(), gradient);

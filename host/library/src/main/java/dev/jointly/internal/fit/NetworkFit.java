@@ -226,7 +226,7 @@ public final class NetworkFit {
 
   private Optional<Preconditioner> preconditioner(Optional<double[][]> curvature) {
     return curvature
-        .map(matrix -> DensePreconditioner.of(penalty.stiffen(matrix)))
+        .map(matrix -> DensePreconditioner.of(penalty.addRidge(matrix)))
         .filter(dense -> dense.factor().isPositiveDefinite())
         .map(Preconditioner.class::cast);
   }

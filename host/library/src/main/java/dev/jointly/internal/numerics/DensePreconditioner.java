@@ -28,7 +28,8 @@ public final class DensePreconditioner implements Preconditioner {
     }
     double[][] block = new double[matrix.length][];
     Arrays.setAll(
-        block, i -> free.get(i) ? Vectors.only(matrix[i], free) : Vectors.unit(matrix.length, i));
+        block,
+        i -> free.get(i) ? Vectors.restricted(matrix[i], free) : Vectors.unit(matrix.length, i));
     return CholeskyFactor.of(block);
   }
 
@@ -42,7 +43,7 @@ public final class DensePreconditioner implements Preconditioner {
       factor = factor(free);
       factored = free;
     }
-    return factor.solve(Vectors.only(gradient, free));
+    return factor.solve(Vectors.restricted(gradient, free));
   }
 
   /** The variance c′A⁻¹c of a combination c of the estimates, where A is their information. */

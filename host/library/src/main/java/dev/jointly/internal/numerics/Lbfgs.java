@@ -67,8 +67,8 @@ final class Lbfgs {
     if (free.cardinality() == pair.step.length) {
       return pair;
     }
-    double[] step = Vectors.only(pair.step, free);
-    double[] gradientChange = Vectors.only(pair.gradientChange, free);
+    double[] step = Vectors.restricted(pair.step, free);
+    double[] gradientChange = Vectors.restricted(pair.gradientChange, free);
     return new CurvaturePair(step, gradientChange, Vectors.dot(step, gradientChange));
   }
 }

@@ -11,9 +11,9 @@ import java.util.stream.IntStream;
 
 /**
  * Maximises a penalised log-likelihood. The information costs far more than a gradient, so
- * quasi-Newton steps with a line search do the climbing, and Newton's step judges the result.
+ * quasi-Newton steps (L-BFGS) find the maximum, and the Newton decrement confirms it.
  *
- * @param failure the exception for a direction in which the height does not fall
+ * @param failure the exception for a direction in which the objective does not fall
  */
 public record Maximiser(
     Objective objective, Penalty penalty, Function<double[], ? extends RuntimeException> failure) {
@@ -23,17 +23,17 @@ public record Maximiser(
   /** The quasi-Newton decrement at which iterations stop, and the information is formed. */
   public static final double TOLERANCE = ACCEPTED / 100;
 
-  private static final int ROUNDS = 12;
-  private static final int STEPS_IN_A_ROUND = 120;
+  private static final int MAX_ROUNDS = 12;
+  private static final int STEPS_PER_ROUND = 120;
 
   /** The relative rounding error of a log-likelihood. */
   private static final double NOISE = 1e-12;
 
   /** Past this standard error, a maximum is probed in case it is one point of a curved ridge. */
-  private static final double SOFT = 3;
+  private static final double LARGE_STANDARD_ERROR = 3;
 
-  /** Heights that differ by less than the first are level, and by more than the second a gain. */
-  private static final double LEVEL = 1e-6;
+  /** Values that differ by less than the first are equal, and by more than the second a gain. */
+  private static final double FLAT_TOLERANCE = 1e-6;
 
   public static final double GAIN = 1e-3;
 
@@ -61,51 +61,55 @@ public record Maximiser(
   }
 
   private record Point(
-      double[] theta, Objective.Slope slope, double height, double[] ascent, BitSet free) {}
+      double[] theta,
+      Objective.Slope slope,
+      double penalised,
+      double[] pseudoGradient,
+      BitSet free) {}
 
-  /** Where a climb ended, and whether that is as high as it aimed for. */
-  private record Stop(Point point, boolean arrived) {}
+  /** Where L-BFGS stopped, and whether it met its tolerance. */
+  private record LbfgsResult(Point point, boolean converged) {}
 
   /**
-   * Climbs to the maximum.
+   * Finds the maximum.
    *
    * @throws NoAnswerException if it does not converge
    */
   public Maximum maximise(double[] start, Preconditioner first) {
     Point point = at(start);
-    Preconditioner metric = first;
-    for (int round = 0; round < ROUNDS; round++) {
-      Stop stop = climb(point, metric, TOLERANCE, STEPS_IN_A_ROUND);
-      point = stop.point;
+    Preconditioner preconditioner = first;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      LbfgsResult result = lbfgs(point, preconditioner, TOLERANCE, STEPS_PER_ROUND);
+      point = result.point;
       Optional<double[][]> information = objective.information(point.theta);
       if (information.isEmpty()) {
-        return withoutInformation(point, metric);
+        return withoutInformation(point, preconditioner);
       }
       DensePreconditioner curvature =
-          new DensePreconditioner(penalty.stiffen(information.get()), point.free);
+          new DensePreconditioner(penalty.addRidge(information.get()), point.free);
       if (!curvature.factor().isPositiveDefinite()) {
-        if (stop.arrived || round == ROUNDS - 1) {
+        if (result.converged || round == MAX_ROUNDS - 1) {
           point =
-              probe(point, curvature.factor().failingDirection(), metric)
+              restartAround(point, curvature.factor().failingDirection(), preconditioner)
                   .orElseThrow(Maximiser::unconverged);
         }
         continue;
       }
-      double[] step = curvature.solve(point.ascent, point.free);
-      double decrement = Vectors.dot(step, point.ascent);
+      double[] step = curvature.solve(point.pseudoGradient, point.free);
+      double decrement = Vectors.dot(step, point.pseudoGradient);
       if (decrement < Math.sqrt(ACCEPTED)) {
         double[] variances = curvature.factor().inverseDiagonal();
         double se = Math.sqrt(Vectors.largest(variances));
         Optional<Point> higher =
-            se > (decrement < ACCEPTED ? SOFT : objective.flat())
-                ? probe(point, softest(curvature, point), metric)
+            se > (decrement < ACCEPTED ? LARGE_STANDARD_ERROR : objective.flat())
+                ? restartAround(point, leastDetermined(curvature, point), preconditioner)
                 : Optional.empty();
         if (higher.isPresent()) {
           point = higher.get();
           continue;
         }
         if (decrement < ACCEPTED) {
-          point = at(penalty.moved(point.theta, point.ascent, 1, step));
+          point = at(penalty.projectedStep(point.theta, point.pseudoGradient, 1, step));
           return new Maximum(point.theta, point.slope.value(), Optional.of(curvature), variances);
         }
       }
@@ -114,7 +118,7 @@ public record Maximiser(
           point.free.cardinality() == start.length
               ? curvature
               : DensePreconditioner.of(information.get());
-      metric = whole.factor().isPositiveDefinite() ? whole : metric;
+      preconditioner = whole.factor().isPositiveDefinite() ? whole : preconditioner;
     }
     throw unconverged();
   }
@@ -130,12 +134,12 @@ public record Maximiser(
     Point point = maximiser.at(start);
     double[] step = new double[start.length];
     for (int steps = 0; steps < maxSteps; steps++) {
-      Optional<double[]> found = objective.newtonStep(point.theta, point.ascent);
+      Optional<double[]> found = objective.newtonStep(point.theta, point.pseudoGradient);
       if (found.isEmpty()) {
         return new Iterate(point.theta, step, false, false);
       }
       step = found.get();
-      double decrement = Vectors.dot(step, point.ascent);
+      double decrement = Vectors.dot(step, point.pseudoGradient);
       if (decrement < tolerance) {
         return new Iterate(point.theta, step, true, true);
       }
@@ -148,14 +152,14 @@ public record Maximiser(
     return new Iterate(point.theta, step, true, false);
   }
 
-  /** Takes some steps towards the maximum, until the squared decrement seems below an aim. */
-  public double[] approach(double[] start, Preconditioner metric, double aim) {
-    return climb(at(start), metric, aim, STEPS_IN_A_ROUND / 4).point.theta;
+  /** Takes some steps towards the maximum, until the squared decrement seems below a tolerance. */
+  public double[] approach(double[] start, Preconditioner preconditioner, double tolerance) {
+    return lbfgs(at(start), preconditioner, tolerance, STEPS_PER_ROUND / 4).point.theta;
   }
 
   /** A generic mixture of directions, each in proportion to its standard error. */
-  private static double[] softest(DensePreconditioner curvature, Point point) {
-    return Vectors.only(curvature.factor().colour(generic(point.theta.length)), point.free);
+  private static double[] leastDetermined(DensePreconditioner curvature, Point point) {
+    return Vectors.restricted(curvature.factor().colour(generic(point.theta.length)), point.free);
   }
 
   private static double[] generic(int length) {
@@ -163,101 +167,117 @@ public record Maximiser(
   }
 
   /**
-   * Climbs again from each side of a stationary point. From a saddle that leads to a higher point,
+   * Restarts from each side of a stationary point. From a saddle that leads to a higher point,
    * which is returned, and from a maximum it leads back.
    *
-   * @throws RuntimeException the failure, if it ends elsewhere at the same height
+   * @throws RuntimeException the failure, if it ends elsewhere at the same value
    */
-  private Optional<Point> probe(Point top, double[] direction, Preconditioner metric) {
-    boolean level = false;
+  private Optional<Point> restartAround(
+      Point stationary, double[] direction, Preconditioner preconditioner) {
+    boolean flat = false;
     for (int side : new int[] {1, -1}) {
-      // The slant finds a rise that needs two coordinates to move together, as their product does.
-      double[] slanted =
-          Vectors.add(top.theta.clone(), 0.1, Vectors.only(generic(direction.length), top.free));
-      Point start = at(Vectors.add(slanted, side / Vectors.largest(direction), direction));
-      Point end = climb(start, metric, TOLERANCE, STEPS_IN_A_ROUND).point;
-      if (end.height > top.height + GAIN) {
+      // The perturbation finds a rise that needs two coordinates to move together, as their product
+      // does.
+      double[] perturbed =
+          Vectors.add(
+              stationary.theta.clone(),
+              0.1,
+              Vectors.restricted(generic(direction.length), stationary.free));
+      Point start = at(Vectors.add(perturbed, side / Vectors.largest(direction), direction));
+      Point end = lbfgs(start, preconditioner, TOLERANCE, STEPS_PER_ROUND).point;
+      if (end.penalised > stationary.penalised + GAIN) {
         return Optional.of(end);
       }
-      level |=
-          end.height > top.height - LEVEL - NOISE * Math.abs(top.height)
-              && Vectors.largest(Vectors.add(end.theta.clone(), -1, top.theta)) > 0.3;
+      flat |=
+          end.penalised
+                  > stationary.penalised - FLAT_TOLERANCE - NOISE * Math.abs(stationary.penalised)
+              && Vectors.largest(Vectors.add(end.theta.clone(), -1, stationary.theta)) > 0.3;
     }
-    if (level) {
+    if (flat) {
       throw failure.apply(direction);
     }
     return Optional.empty();
   }
 
   /** A finite maximum is found again from a point a little way back. One at infinity is not. */
-  private Maximum withoutInformation(Point start, Preconditioner metric) {
-    Stop near = climb(start, metric, TOLERANCE, 50 * STEPS_IN_A_ROUND);
+  private Maximum withoutInformation(Point start, Preconditioner preconditioner) {
+    LbfgsResult near = lbfgs(start, preconditioner, TOLERANCE, 50 * STEPS_PER_ROUND);
     Point back = at(Vectors.add(near.point.theta.clone(), -0.05, near.point.theta));
-    Stop nearer = climb(back, metric, TOLERANCE / 100, 50 * STEPS_IN_A_ROUND);
+    LbfgsResult nearer = lbfgs(back, preconditioner, TOLERANCE / 100, 50 * STEPS_PER_ROUND);
     double[] drift = Vectors.add(nearer.point.theta.clone(), -1, near.point.theta);
-    if (near.arrived && Vectors.largest(drift) > 0.1) {
+    if (near.converged && Vectors.largest(drift) > 0.1) {
       throw failure.apply(drift);
     }
-    if (!near.arrived || !nearer.arrived) {
+    if (!near.converged || !nearer.converged) {
       throw unconverged();
     }
     Arrays.fill(drift, Double.NaN);
     return new Maximum(nearer.point.theta, nearer.point.slope.value(), Optional.empty(), drift);
   }
 
-  private Stop climb(Point start, Preconditioner metric, double aim, int steps) {
-    Lbfgs secants = new Lbfgs(metric);
+  private LbfgsResult lbfgs(
+      Point start, Preconditioner preconditioner, double tolerance, int steps) {
+    Lbfgs history = new Lbfgs(preconditioner);
     Point point = start;
     for (int step = 0; step < steps; step++) {
-      double[] direction = secants.direction(point.ascent, point.free);
-      double decrement = Vectors.dot(direction, point.ascent);
+      double[] direction = history.direction(point.pseudoGradient, point.free);
+      double decrement = Vectors.dot(direction, point.pseudoGradient);
       objective.progress(decrement);
-      if (decrement < aim) {
-        return new Stop(point, true);
+      if (decrement < tolerance) {
+        return new LbfgsResult(point, true);
       }
-      double reach = Math.max(2, Vectors.largest(point.theta));
+      double maxStep = Math.max(2, Vectors.largest(point.theta));
       Optional<Point> found =
-          search(point, direction, Math.min(1, reach / Vectors.largest(direction)));
+          search(point, direction, Math.min(1, maxStep / Vectors.largest(direction)));
       if (found.isPresent()) {
         Point next = found.get();
-        secants.add(
+        history.add(
             Vectors.add(next.theta.clone(), -1, point.theta),
-            Vectors.add(smooth(point), -1, smooth(next)));
+            Vectors.add(smoothGradient(point), -1, smoothGradient(next)));
         point = next;
-      } else if (!secants.forget()) {
+      } else if (!history.forget()) {
         break;
       }
     }
-    return new Stop(point, false);
+    return new LbfgsResult(point, false);
   }
 
   /** Armijo's rule. Where the gain is lost in rounding, the mean of the two slopes measures it. */
   private Optional<Point> search(Point from, double[] direction, double first) {
-    double noise = NOISE * (1 + Math.abs(from.height)) + 2 * objective.error();
+    double noise = NOISE * (1 + Math.abs(from.penalised)) + 2 * objective.error();
     return LineSearch.backtrack(
             first,
             length -> {
-              Point to = at(penalty.moved(from.theta, from.ascent, length, direction));
+              Point to =
+                  at(penalty.projectedStep(from.theta, from.pseudoGradient, length, direction));
               double[] step = Vectors.add(to.theta.clone(), -1, from.theta);
-              double predicted = Vectors.dot(step, from.ascent);
-              double gain = to.height - from.height;
+              double predicted = Vectors.dot(step, from.pseudoGradient);
+              double gain = to.penalised - from.penalised;
               if (Math.abs(gain) < noise) {
-                gain = predicted - Vectors.dot(step, Vectors.add(smooth(from), -1, smooth(to))) / 2;
+                gain =
+                    predicted
+                        - Vectors.dot(
+                                step, Vectors.add(smoothGradient(from), -1, smoothGradient(to)))
+                            / 2;
               }
               return new LineSearch.Trial<>(to, predicted, gain);
             })
         .map(LineSearch.Step::point);
   }
 
-  private double[] smooth(Point point) {
-    return penalty.smooth(point.theta, point.slope.gradient());
+  private double[] smoothGradient(Point point) {
+    return penalty.smoothGradient(point.theta, point.slope.gradient());
   }
 
   private Point at(double[] theta) {
     Objective.Slope slope = objective.at(theta);
-    double[] ascent = penalty.ascent(theta, slope.gradient());
+    double[] pseudoGradient = penalty.pseudoGradient(theta, slope.gradient());
     return new Point(
-        theta, slope, slope.value() - penalty.at(theta), ascent, penalty.free(theta, ascent));
+        theta,
+        slope,
+        slope.value() - penalty.at(theta),
+        pseudoGradient,
+        penalty.free(theta, pseudoGradient));
   }
 
   /** The names of the coordinates that make up most of a direction. */

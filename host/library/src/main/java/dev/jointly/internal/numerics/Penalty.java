@@ -3,7 +3,10 @@ package dev.jointly.internal.numerics;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** What is taken from a log-likelihood: Σ ridge·θ²/2 + lasso·|θ|, with weights by parameter. */
+/**
+ * The elastic-net penalty Σ ridge·θ²/2 + lasso·|θ|, with weights by parameter. The lasso is handled
+ * orthant-wise, as in OWL-QN.
+ */
 public record Penalty(double[] ridge, double[] lasso) {
   public static Penalty none(int size) {
     return new Penalty(new double[size], new double[size]);
@@ -18,46 +21,47 @@ public record Penalty(double[] ridge, double[] lasso) {
   }
 
   /** The gradient of the smooth part of the penalised likelihood. */
-  double[] smooth(double[] theta, double[] gradient) {
-    double[] smooth = new double[theta.length];
-    Arrays.setAll(smooth, k -> gradient[k] - ridge[k] * theta[k]);
-    return smooth;
+  double[] smoothGradient(double[] theta, double[] gradient) {
+    double[] smoothGradient = new double[theta.length];
+    Arrays.setAll(smoothGradient, k -> gradient[k] - ridge[k] * theta[k]);
+    return smoothGradient;
   }
 
-  /** Its steepest ascent, which is 0 where the lasso holds a parameter at 0. */
-  double[] ascent(double[] theta, double[] gradient) {
-    double[] ascent = smooth(theta, gradient);
+  /** The subgradient of least norm, which is 0 where the lasso holds a parameter at 0. */
+  double[] pseudoGradient(double[] theta, double[] gradient) {
+    double[] pseudoGradient = smoothGradient(theta, gradient);
     for (int k = 0; k < theta.length; k++) {
-      ascent[k] -=
+      pseudoGradient[k] -=
           theta[k] == 0
-              ? Math.clamp(ascent[k], -lasso[k], lasso[k])
+              ? Math.clamp(pseudoGradient[k], -lasso[k], lasso[k])
               : Math.copySign(lasso[k], theta[k]);
     }
-    return ascent;
+    return pseudoGradient;
   }
 
   /** The parameters that the lasso does not hold at 0. */
-  BitSet free(double[] theta, double[] ascent) {
+  BitSet free(double[] theta, double[] pseudoGradient) {
     BitSet free = new BitSet(theta.length);
     for (int k = 0; k < theta.length; k++) {
-      free.set(k, lasso[k] == 0 || theta[k] != 0 || ascent[k] != 0);
+      free.set(k, lasso[k] == 0 || theta[k] != 0 || pseudoGradient[k] != 0);
     }
     return free;
   }
 
-  /** A step that stops at 0 wherever it would cross a kink of the lasso. */
-  double[] moved(double[] theta, double[] ascent, double length, double[] direction) {
-    double[] moved = Vectors.add(theta.clone(), length, direction);
+  /** A step that is projected onto the current orthant, so it stops at the lasso's kinks. */
+  double[] projectedStep(
+      double[] theta, double[] pseudoGradient, double length, double[] direction) {
+    double[] projectedStep = Vectors.add(theta.clone(), length, direction);
     for (int k = 0; k < theta.length; k++) {
-      if (lasso[k] > 0 && moved[k] * (theta[k] == 0 ? ascent[k] : theta[k]) <= 0) {
-        moved[k] = 0;
+      if (lasso[k] > 0 && projectedStep[k] * (theta[k] == 0 ? pseudoGradient[k] : theta[k]) <= 0) {
+        projectedStep[k] = 0;
       }
     }
-    return moved;
+    return projectedStep;
   }
 
   /** Adds the ridge's curvature to an information matrix, and returns that matrix. */
-  public double[][] stiffen(double[][] information) {
+  public double[][] addRidge(double[][] information) {
     for (int k = 0; k < ridge.length; k++) {
       information[k][k] += ridge[k];
     }

@@ -56,7 +56,7 @@ public final class Vectors {
   }
 
   /** A copy with 0 outside some coordinates. */
-  static double[] only(double[] a, BitSet kept) {
+  static double[] restricted(double[] a, BitSet kept) {
     double[] copy = a.clone();
     for (int k = kept.nextClearBit(0); k < a.length; k = kept.nextClearBit(k + 1)) {
       copy[k] = 0;
