@@ -35,7 +35,7 @@ final class Fits {
         .add(
             new Job("fit " + lattice.name(), () -> bench.jointly().fitLattice(Sites.of(grid)))
                 .command("fit", "lattice", Workload.csv("", grid))
-                .within(150, "log Z", () -> Timing.warm(() -> bench.joint(lattice).logZ())));
+                .within(25, "log Z", () -> Timing.warm(() -> bench.joint(lattice).logZ())));
   }
 
   private static void network(Bench bench, int nodes) {
@@ -47,7 +47,7 @@ final class Fits {
         new Job("fit network, " + nodes + " items", () -> bench.jointly().fitNetwork(data))
             .command("fit", "network", Workload.csv(String.join(",", names), rows));
     if (nodes > 24) {
-      job.within(250, "log Z", () -> Timing.warm(() -> bench.joint(workload).logZ()));
+      job.within(80, "log Z", () -> Timing.warm(() -> bench.joint(workload).logZ()));
     } else {
       // The peer's one number is its log-likelihood here.
       JsonNode prepared = bench.peer().ask(Map.of("op", "fit", "rows", rows));

@@ -21,7 +21,7 @@ final class Budget {
   private final Message advice;
 
   /** The share of the time that goes on the iterations, and not on the final information. */
-  private double climbShare = 0.9;
+  private double iterationShare = 0.9;
 
   private double greatestDecrement;
   private double share;
@@ -71,7 +71,7 @@ final class Budget {
               .exceeded("the exact fit would take about " + Amounts.time(seconds))
               .append(", or %s", advice));
     }
-    climbShare = gradients / (gradients + cost);
+    iterationShare = gradients / (gradients + cost);
     return cost;
   }
 
@@ -86,7 +86,7 @@ final class Budget {
             ? 1
             : Math.log(FIRST_STEP * greatestDecrement / decrement)
                 / Math.log(FIRST_STEP * greatestDecrement / Maximiser.TOLERANCE);
-    share = done * climbShare > share ? done * climbShare : share;
+    share = done * iterationShare > share ? done * iterationShare : share;
     engine.context().progress(share);
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExactLikelihood implements Objective {
   /** Log Z and its gradient at a point, and the log-likelihood there. */
-  private record Evaluated(double[] theta, LogPartition.Evaluation sums, Slope value) {}
+  private record Evaluated(double[] theta, LogPartition.Evaluation sums, ValueAndGradient value) {}
 
   private final Budget budget;
   private final LogLinearModel model;
@@ -62,8 +62,13 @@ final class ExactLikelihood implements Objective {
   }
 
   @Override
-  public Slope at(double[] theta) {
+  public ValueAndGradient at(double[] theta) {
     return evaluate(theta).value;
+  }
+
+  @Override
+  public double finalValue(double[] theta, double predicted) {
+    return predicted;
   }
 
   @Override
@@ -94,7 +99,7 @@ final class ExactLikelihood implements Objective {
       }
       Vectors.add(gradient, 1, model.statistics().means(expected));
     }
-    latest = new Evaluated(theta.clone(), sums, new Slope(value.value(), gradient));
+    latest = new Evaluated(theta.clone(), sums, new ValueAndGradient(value.value(), gradient));
     return latest;
   }
 

@@ -7,14 +7,14 @@ import java.util.BitSet;
 import java.util.stream.DoubleStream;
 
 /**
- * The model with no edges, as a start and as a metric. Its information is diagonal in the products
- * of centred scores, so it is inverted in linear time at any size.
+ * The model with no edges, as a start and as a preconditioner. Its information is diagonal in the
+ * products of centred scores, so it is inverted in linear time at any size.
  */
 final class Independence implements Preconditioner {
   private final Pairwise model;
   private final Penalty penalty;
   private final double rows;
-  private final double[][] chances;
+  private final double[][] probabilities;
   private final double[] means;
   private final double[] variances;
 
@@ -22,27 +22,27 @@ final class Independence implements Preconditioner {
     this.model = model;
     this.penalty = penalty;
     rows = data.rows();
-    chances = new double[model.variables()][];
-    means = new double[chances.length];
-    variances = new double[chances.length];
-    for (int v = 0; v < chances.length; v++) {
+    probabilities = new double[model.variables()][];
+    means = new double[probabilities.length];
+    variances = new double[probabilities.length];
+    for (int v = 0; v < probabilities.length; v++) {
       // A quarter of a row at each level keeps a constant column finite.
       double[] counts =
           DoubleStream.of(data.counts(v, model.levels(v))).map(c -> c + 0.25).toArray();
-      chances[v] =
+      probabilities[v] =
           Vectors.add(new double[counts.length], 1 / DoubleStream.of(counts).sum(), counts);
-      means[v] = Vectors.dot(chances[v], model.scores()[v]);
+      means[v] = Vectors.dot(probabilities[v], model.scores()[v]);
       for (int level = 0; level < counts.length; level++) {
-        variances[v] += chances[v][level] * Math.pow(model.scores()[v][level] - means[v], 2);
+        variances[v] += probabilities[v][level] * Math.pow(model.scores()[v][level] - means[v], 2);
       }
     }
   }
 
   double[] estimate() {
     double[] theta = new double[model.size()];
-    for (int v = 0; v < chances.length; v++) {
+    for (int v = 0; v < probabilities.length; v++) {
       for (int level = 1; level < model.levels(v); level++) {
-        theta[model.term(v, level)] = Math.log(chances[v][level] / chances[v][0]);
+        theta[model.term(v, level)] = Math.log(probabilities[v][level] / probabilities[v][0]);
       }
     }
     return theta;
@@ -51,8 +51,8 @@ final class Independence implements Preconditioner {
   @Override
   public double[] solve(double[] gradient, BitSet free) {
     double[] step = new double[gradient.length];
-    double[] scored = new double[chances.length];
-    for (int v = 0; v < chances.length; v++) {
+    double[] scored = new double[probabilities.length];
+    for (int v = 0; v < probabilities.length; v++) {
       scored[v] = model.scored(v, gradient);
       double total = 0;
       for (int level = 1; level < model.levels(v); level++) {
@@ -60,7 +60,7 @@ final class Independence implements Preconditioner {
       }
       for (int level = 1; level < model.levels(v); level++) {
         int t = model.term(v, level);
-        step[t] = (gradient[t] / chances[v][level] + total / chances[v][0]) / rows;
+        step[t] = (gradient[t] / probabilities[v][level] + total / probabilities[v][0]) / rows;
       }
     }
     for (int e = 0; e < model.edges(); e++) {

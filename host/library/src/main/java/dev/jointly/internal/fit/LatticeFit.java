@@ -34,9 +34,9 @@ public final class LatticeFit {
   private static final int USUAL_GRADIENTS = 12;
 
   /** Any wider region needs a table of over 8 TiB, so no plan is searched for. */
-  private static final int WIDEST = 40;
+  private static final int MAX_WIDTH = 40;
 
-  private static final double STRONG = 3;
+  private static final double STRONG_COUPLING = 3;
 
   private final SiteData data;
   private final LatticeTerms terms;
@@ -86,7 +86,7 @@ public final class LatticeFit {
   /** By exact maximum likelihood, with the pseudo-likelihood estimate beside it. */
   public Fit exact(ContractionEngine engine) {
     int width = data.widest();
-    if (width > WIDEST) {
+    if (width > MAX_WIDTH) {
       throw new NoAnswerException(
           Message.of(
               "the lattice is %s sites wide, so an exact sum needs 2^%s numbers; use %s",
@@ -98,10 +98,10 @@ public final class LatticeFit {
     Map<String, Fit.Estimate> pseudo = Map.of();
     Optional<Preconditioner> sandwich = Optional.empty();
     try {
-      Maximiser.Maximum top = regress();
-      pseudo = sandwich(top);
-      start = top.theta();
-      sandwich = sandwichPreconditioner(top);
+      Maximiser.Maximum maximum = regress();
+      pseudo = sandwich(maximum);
+      start = maximum.theta();
+      sandwich = sandwichPreconditioner(maximum);
     } catch (NoJointException e) {
       notes.add("Pseudo-likelihood has no finite estimate.");
     }
@@ -110,26 +110,27 @@ public final class LatticeFit {
         new ExactLikelihood(budget, compiled, Patterns.of(new int[][] {terms.state()}));
     double[] first = start;
     budget.admit(compiled.graph(), USUAL_GRADIENTS, () -> likelihood.informationCost(first));
-    Preconditioner guess = DensePreconditioner.of(stiffened(regression.curvature(start)));
+    Preconditioner guess = DensePreconditioner.of(regularised(regression.curvature(start)));
     if (known < terms.state().length) {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
-        start = highest(likelihood, start, guess);
+        start = multiStart(likelihood, start, guess);
         sandwich = Optional.empty();
       }
       notes.add(FitResult.severalMaxima("Some sites are missing"));
     }
-    Maximiser.Maximum top = maximiser(likelihood).maximise(start, sandwich.orElse(guess));
+    Maximiser.Maximum maximum = maximiser(likelihood).maximise(start, sandwich.orElse(guess));
     Sums fitted =
-        budget.marginals(compiled.graph().structure().with(compiled.logValues(top.theta())));
-    Map<String, Fit.Estimate> estimates = estimates(top, top.curvature().orElseThrow()::variance);
+        budget.marginals(compiled.graph().structure().with(compiled.logValues(maximum.theta())));
+    Map<String, Fit.Estimate> estimates =
+        estimates(maximum, maximum.curvature().orElseThrow()::variance);
     return new FitResult(
         estimates,
-        Optional.of(FitResult.likelihood(top.value(), fitted.logZ(), size, known)),
+        Optional.of(FitResult.likelihood(maximum.value(), fitted.logZ(), size, known)),
         OptionalDouble.empty(),
         pseudo,
         known,
         Map.of("site", terms.one()),
-        shares(fitted.marginals()),
+        margins(fitted.marginals()),
         notes,
         terms.picture(),
         file -> write(file, estimates, OptionalDouble.empty()));
@@ -139,30 +140,30 @@ public final class LatticeFit {
    * The pseudo-likelihood estimate is nearly efficient, so its covariance A⁻¹JA⁻¹ is near the
    * inverse information, which A⁻¹ is not. J need not be positive definite on a small lattice.
    */
-  private Optional<Preconditioner> sandwichPreconditioner(Maximiser.Maximum top) {
-    double[][] scatter = regression.scatter(top.theta());
-    DensePreconditioner bread = top.curvature().orElseThrow();
-    return CholeskyFactor.of(scatter).isPositiveDefinite()
+  private Optional<Preconditioner> sandwichPreconditioner(Maximiser.Maximum maximum) {
+    double[][] scoreCovariance = regression.scoreCovariance(maximum.theta());
+    DensePreconditioner bread = maximum.curvature().orElseThrow();
+    return CholeskyFactor.of(scoreCovariance).isPositiveDefinite()
         ? Optional.of((gradient, free) ->
-            bread.solve(Vectors.times(scatter, bread.solve(gradient, free)), free))
+            bread.solve(Vectors.times(scoreCovariance, bread.solve(gradient, free)), free))
         : Optional.empty();
   }
 
-  /** The best of the climbs from a start, and from strong couplings of each pair of signs. */
-  private double[] highest(Objective likelihood, double[] start, Preconditioner metric) {
+  /** The best of the ascents from a start, and from strong couplings of each pair of signs. */
+  private double[] multiStart(Objective likelihood, double[] start, Preconditioner preconditioner) {
     Maximiser maximiser = maximiser(likelihood);
-    double[] best = maximiser.approach(start, metric, Maximiser.GAIN);
+    double[] best = maximiser.approach(start, preconditioner, Maximiser.GAIN);
     for (int signs = 0; signs < 4; signs++) {
       double[] other = independence();
       for (int axis = 0; axis < 2; axis++) {
         int k = names.indexOf("beta" + (axis + 1));
         if (k >= 0) {
-          other[k] = (signs >> axis & 1) == 0 ? STRONG : -STRONG;
+          other[k] = (signs >> axis & 1) == 0 ? STRONG_COUPLING : -STRONG_COUPLING;
           // A site with one of its two neighbours on this axis keeps its odds.
           other[0] -= other[k];
         }
       }
-      double[] end = maximiser.approach(other, metric, Maximiser.GAIN);
+      double[] end = maximiser.approach(other, preconditioner, Maximiser.GAIN);
       if (likelihood.at(end).value() > likelihood.at(best).value() + Maximiser.GAIN) {
         best = end;
       }
@@ -172,9 +173,9 @@ public final class LatticeFit {
 
   /** By pseudo-likelihood, with sandwich standard errors. */
   public Fit pseudo() {
-    Maximiser.Maximum top = regress();
-    Map<String, Fit.Estimate> estimates = sandwich(top);
-    OptionalDouble value = OptionalDouble.of(top.value());
+    Maximiser.Maximum maximum = regress();
+    Map<String, Fit.Estimate> estimates = sandwich(maximum);
+    OptionalDouble value = OptionalDouble.of(maximum.value());
     return new FitResult(
         estimates,
         Optional.empty(),
@@ -196,7 +197,7 @@ public final class LatticeFit {
   }
 
   /** One site's worth of information keeps a guess positive definite. */
-  private static double[][] stiffened(double[][] information) {
+  private static double[][] regularised(double[][] information) {
     IntStream.range(0, information.length).forEach(k -> information[k][k] += 0.25);
     return information;
   }
@@ -209,7 +210,7 @@ public final class LatticeFit {
     }
     double[] start = independence();
     return maximiser(regression)
-        .maximise(start, DensePreconditioner.of(stiffened(regression.curvature(start))));
+        .maximise(start, DensePreconditioner.of(regularised(regression.curvature(start))));
   }
 
   private Maximiser maximiser(Objective objective) {
@@ -224,10 +225,10 @@ public final class LatticeFit {
                     .formatted(Words.list(Maximiser.involved(direction, names)))));
   }
 
-  private Map<String, Fit.Estimate> sandwich(Maximiser.Maximum top) {
-    double[][] scatter = regression.scatter(top.theta());
+  private Map<String, Fit.Estimate> sandwich(Maximiser.Maximum maximum) {
+    double[][] scoreCovariance = regression.scoreCovariance(maximum.theta());
     Map<String, Fit.Estimate> estimates =
-        estimates(top, c -> top.curvature().orElseThrow().variance(c, scatter));
+        estimates(maximum, c -> maximum.curvature().orElseThrow().variance(c, scoreCovariance));
     if (estimates.values().stream().anyMatch(estimate -> Double.isNaN(estimate.se()))) {
       notes.add("The lattice is too small for some of the sandwich standard errors.");
     }
@@ -235,21 +236,21 @@ public final class LatticeFit {
   }
 
   private Map<String, Fit.Estimate> estimates(
-      Maximiser.Maximum top, ToDoubleFunction<double[]> variance) {
+      Maximiser.Maximum maximum, ToDoubleFunction<double[]> variance) {
     Map<String, Fit.Estimate> estimates = new LinkedHashMap<>();
     for (int k = 0; k < names.size(); k++) {
       double[] combination = terms.reported(k);
       estimates.put(
           names.get(k),
           new Fit.Estimate(
-              Vectors.dot(combination, top.theta()),
+              Vectors.dot(combination, maximum.theta()),
               Math.sqrt(variance.applyAsDouble(combination))));
     }
     return estimates;
   }
 
   /** The share of ones among the known sites of each row, and of each column. */
-  private List<Fit.Share> shares(double[][] marginals) {
+  private List<Fit.Share> margins(double[][] marginals) {
     double[][] tallies = new double[data.rows() + data.cols()][3];
     for (int i = 0, v = 0; i < data.rows(); i++) {
       for (int j = 0; j < data.cols(); j++) {
@@ -260,15 +261,15 @@ public final class LatticeFit {
         }
       }
     }
-    List<Fit.Share> shares = new ArrayList<>();
+    List<Fit.Share> margins = new ArrayList<>();
     for (int k = 0; k < tallies.length; k++) {
       double[] tally = tallies[k];
       String name = k < data.rows() ? "row " + (k + 1) : "column " + (k - data.rows() + 1);
       if (tally[0] > 0) {
-        shares.add(new Fit.Share(name, tally[1] / tally[0], tally[2] / tally[0]));
+        margins.add(new Fit.Share(name, tally[1] / tally[0], tally[2] / tally[0]));
       }
     }
-    return shares;
+    return margins;
   }
 
   private void write(Path file, Map<String, Fit.Estimate> estimates, OptionalDouble pseudo) {

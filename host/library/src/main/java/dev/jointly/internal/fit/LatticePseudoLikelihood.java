@@ -47,15 +47,15 @@ final class LatticePseudoLikelihood implements Objective {
   }
 
   @Override
-  public Slope at(double[] theta) {
+  public ValueAndGradient at(double[] theta) {
     CompensatedSum value = CompensatedSum.ZERO;
     double[] gradient = new double[theta.length];
     for (int v = used.nextSetBit(0); v >= 0; v = used.nextSetBit(v + 1)) {
-      double against = (1 - 2 * state[v]) * Vectors.dot(theta, design[v]);
-      value = value.plus(-LogSumExp.log1pExp(against));
+      double negatedLogit = (1 - 2 * state[v]) * Vectors.dot(theta, design[v]);
+      value = value.plus(-LogSumExp.log1pExp(negatedLogit));
       Vectors.add(gradient, residual(theta, v), design[v]);
     }
-    return new Slope(value.value(), gradient);
+    return new ValueAndGradient(value.value(), gradient);
   }
 
   @Override
@@ -66,8 +66,9 @@ final class LatticePseudoLikelihood implements Objective {
   double[][] curvature(double[] theta) {
     double[][] information = new double[theta.length][theta.length];
     for (int v = used.nextSetBit(0); v >= 0; v = used.nextSetBit(v + 1)) {
-      double miss = Math.abs(residual(theta, v));
-      Vectors.addOuter(information, miss * (1 - miss), design[v], design[v]);
+      double otherProbability = Math.abs(residual(theta, v));
+      Vectors.addOuter(
+          information, otherProbability * (1 - otherProbability), design[v], design[v]);
     }
     return information;
   }
@@ -76,20 +77,20 @@ final class LatticePseudoLikelihood implements Objective {
    * The covariance of the gradient. A site's residual has mean 0 given all the other sites, so only
    * neighbours' terms are correlated.
    */
-  double[][] scatter(double[] theta) {
-    double[][] scatter = curvature(theta);
+  double[][] scoreCovariance(double[] theta) {
+    double[][] scoreCovariance = curvature(theta);
     for (LatticeTerms.Term term : terms.list()) {
       for (int e = 0; e < term.unit().first().length; e++) {
         int i = term.unit().first()[e];
         int j = term.unit().second()[e];
         if (used.get(i) && used.get(j)) {
           double product = residual(theta, i) * residual(theta, j);
-          Vectors.addOuter(scatter, product, design[i], design[j]);
-          Vectors.addOuter(scatter, product, design[j], design[i]);
+          Vectors.addOuter(scoreCovariance, product, design[i], design[j]);
+          Vectors.addOuter(scoreCovariance, product, design[j], design[i]);
         }
       }
     }
-    return scatter;
+    return scoreCovariance;
   }
 
   private double residual(double[] theta, int v) {

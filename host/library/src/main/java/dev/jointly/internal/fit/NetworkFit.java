@@ -142,26 +142,26 @@ public final class NetworkFit {
     Optional<double[][]> curvature =
         informationCost <= CHEAP_INFORMATION
             ? Optional.of(likelihood.completeInformation(start))
-            : scatter(rows);
-    Maximiser.Maximum top =
+            : sampleCovariance(rows);
+    Maximiser.Maximum maximum =
         maximiser.maximise(start, preconditioner(curvature).orElse(independence));
     notes.addAll(FitResult.emptyCells(0, rows.only(false).rows()));
     if (rows.only(false).rows() > 0) {
       notes.add(FitResult.severalMaxima("Some cells are empty"));
     }
-    LogPartition.Evaluation fitted = likelihood.sums(top.theta());
+    LogPartition.Evaluation fitted = likelihood.sums(maximum.theta());
     double degrees = 0;
     for (int t = 0; t < model.size(); t++) {
-      boolean dropped = penalty.lasso()[t] > 0 && top.theta()[t] == 0;
-      degrees += dropped ? 0 : 1 - penalty.ridge()[t] * top.variances()[t];
+      boolean dropped = penalty.lasso()[t] > 0 && maximum.theta()[t] == 0;
+      degrees += dropped ? 0 : 1 - penalty.ridge()[t] * maximum.variances()[t];
     }
     return fit(
-        top.theta(),
-        top.variances(),
-        Optional.of(FitResult.likelihood(top.value(), fitted.logZ(), degrees, rows.rows())),
+        maximum.theta(),
+        maximum.variances(),
+        Optional.of(FitResult.likelihood(maximum.value(), fitted.logZ(), degrees, rows.rows())),
         OptionalDouble.empty(),
         rows.rows(),
-        shares(fitted.gradient()));
+        margins(fitted.gradient()));
   }
 
   /** By joint pseudo-likelihood, with sandwich standard errors. */
@@ -182,24 +182,24 @@ public final class NetworkFit {
     NetworkPseudoLikelihood objective =
         new NetworkPseudoLikelihood(new Budget(engine, NetworkData.PENALTY_ADVICE), model, rows);
     Independence independence = new Independence(model, rows, penalty);
-    Maximiser.Maximum top =
+    Maximiser.Maximum maximum =
         new Maximiser(objective, penalty, this::unbounded)
             .maximise(independence.estimate(), independence);
-    double[] variances = top.variances().clone();
-    if (lasso == 0 && top.curvature().isPresent()) {
-      double[][] scatter = objective.scatter(top.theta());
-      DensePreconditioner curvature = top.curvature().get();
-      Arrays.setAll(variances, t -> curvature.variance(Vectors.unit(variances.length, t), scatter));
+    double[] variances = maximum.variances().clone();
+    if (lasso == 0 && maximum.curvature().isPresent()) {
+      double[][] meat = objective.scoreCovariance(maximum.theta());
+      DensePreconditioner curvature = maximum.curvature().get();
+      Arrays.setAll(variances, t -> curvature.variance(Vectors.unit(variances.length, t), meat));
     } else if (lasso == 0) {
       notes.add(
           "There are no standard errors with more than %s parameters."
               .formatted(NetworkPseudoLikelihood.MAX_WITH_ERRORS));
     }
     return fit(
-        top.theta(),
+        maximum.theta(),
         variances,
         Optional.empty(),
-        OptionalDouble.of(top.value()),
+        OptionalDouble.of(maximum.value()),
         rows.rows(),
         List.of());
   }
@@ -207,21 +207,21 @@ public final class NetworkFit {
   /**
    * N times the terms' sample covariance, which needs no sum and is near a good fit's information.
    */
-  private Optional<double[][]> scatter(Patterns rows) {
+  private Optional<double[][]> sampleCovariance(Patterns rows) {
     Patterns complete = rows.only(true);
     if (complete.list().size() < 3 * model.size()) {
       return Optional.empty();
     }
-    double[][] scatter = new double[model.size()][model.size()];
+    double[][] sampleCovariance = new double[model.size()][model.size()];
     double[] totals = new double[model.size()];
     double share = (double) rows.rows() / complete.rows();
     for (Patterns.Pattern row : complete.list()) {
       double[] terms = model.terms(row.state());
       Vectors.add(totals, row.count(), terms);
-      Vectors.addOuter(scatter, share * row.count(), terms, terms);
+      Vectors.addOuter(sampleCovariance, share * row.count(), terms, terms);
     }
-    Vectors.addOuter(scatter, -share / complete.rows(), totals, totals);
-    return Optional.of(scatter);
+    Vectors.addOuter(sampleCovariance, -share / complete.rows(), totals, totals);
+    return Optional.of(sampleCovariance);
   }
 
   private Optional<Preconditioner> preconditioner(Optional<double[][]> curvature) {
@@ -247,17 +247,17 @@ public final class NetworkFit {
         .approach(independence.estimate(), independence, 1);
   }
 
-  private List<Fit.Share> shares(double[] fitted) {
-    List<Fit.Share> shares = new ArrayList<>();
+  private List<Fit.Share> margins(double[] fitted) {
+    List<Fit.Share> margins = new ArrayList<>();
     for (int v = 0; v < model.variables(); v++) {
       double[] counts = data.patterns().counts(v, model.levels(v));
       double total = DoubleStream.of(counts).sum();
       for (int level = 1; level < counts.length; level++) {
         int t = model.term(v, level);
-        shares.add(new Fit.Share(names.get(t), counts[level] / total, fitted[t]));
+        margins.add(new Fit.Share(names.get(t), counts[level] / total, fitted[t]));
       }
     }
-    return shares;
+    return margins;
   }
 
   private Fit fit(
@@ -266,7 +266,7 @@ public final class NetworkFit {
       Optional<Fit.Likelihood> likelihood,
       OptionalDouble pseudo,
       int rows,
-      List<Fit.Share> shares) {
+      List<Fit.Share> margins) {
     Map<String, Fit.Estimate> parameters = new LinkedHashMap<>();
     double[] estimates = new double[theta.length];
     // The penalty is all the information that there is on these.
@@ -289,7 +289,7 @@ public final class NetworkFit {
         Map.of(),
         rows,
         ones,
-        shares,
+        margins,
         notes,
         picture(theta),
         file::write);

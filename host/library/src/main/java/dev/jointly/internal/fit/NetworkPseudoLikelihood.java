@@ -45,36 +45,36 @@ final class NetworkPseudoLikelihood implements Objective {
     final double[] theta;
     final double[][] slopes = new double[terms.length][];
     final double[] scores = new double[terms.length];
-    final double[] fields = new double[terms.length];
+    final double[] predictors = new double[terms.length];
     final double[] residuals = new double[terms.length];
-    final double[][] chances = new double[terms.length][];
+    final double[][] probabilities = new double[terms.length][];
 
     Row(double[] theta) {
       budget.check();
       this.theta = theta;
       for (int v = 0; v < terms.length; v++) {
         slopes[v] = IntStream.of(terms[v]).mapToDouble(t -> theta[t]).toArray();
-        chances[v] = new double[model.levels(v)];
+        probabilities[v] = new double[model.levels(v)];
       }
     }
 
     /** Finds each conditional, and returns the row's log pseudo-likelihood. */
     double visit(int[] state) {
-      Arrays.fill(fields, 0);
+      Arrays.fill(predictors, 0);
       for (int v = 0; v < state.length; v++) {
         scores[v] = model.scores()[v][state[v]];
         for (int k = 0; state[v] > 0 && k < slopes[v].length; k++) {
-          fields[neighbours[v][k]] += scores[v] * slopes[v][k];
+          predictors[neighbours[v][k]] += scores[v] * slopes[v][k];
         }
       }
       double value = 0;
       double totals = 1;
       for (int v = 0; v < state.length; v++) {
-        double[] own = chances[v];
+        double[] own = probabilities[v];
         double top = 0;
         own[0] = 0;
         for (int level = 1; level < own.length; level++) {
-          own[level] = theta[model.term(v, level)] + fields[v] * model.scores()[v][level];
+          own[level] = theta[model.term(v, level)] + predictors[v] * model.scores()[v][level];
           top = Math.max(top, own[level]);
         }
         value += own[state[v]] - top;
@@ -99,11 +99,11 @@ final class NetworkPseudoLikelihood implements Objective {
   }
 
   @Override
-  public Slope at(double[] theta) {
+  public ValueAndGradient at(double[] theta) {
     return over(data.list(), new Row(theta));
   }
 
-  private Slope over(List<Patterns.Pattern> patterns, Row row) {
+  private ValueAndGradient over(List<Patterns.Pattern> patterns, Row row) {
     double[] gradient = new double[model.size()];
     double[][] byEnd = Stream.of(terms).map(t -> new double[t.length]).toArray(double[][]::new);
     CompensatedSum value = CompensatedSum.ZERO;
@@ -113,7 +113,7 @@ final class NetworkPseudoLikelihood implements Objective {
       for (int v = 0; v < state.length; v++) {
         for (int level = 1; level < model.levels(v); level++) {
           gradient[model.term(v, level)] +=
-              pattern.count() * ((level == state[v] ? 1 : 0) - row.chances[v][level]);
+              pattern.count() * ((level == state[v] ? 1 : 0) - row.probabilities[v][level]);
         }
         double weight = pattern.count() * row.scores[v];
         for (int k = 0; state[v] > 0 && k < byEnd[v].length; k++) {
@@ -126,7 +126,7 @@ final class NetworkPseudoLikelihood implements Objective {
         gradient[terms[v][k]] += byEnd[v][k];
       }
     }
-    return new Slope(value.value(), gradient);
+    return new ValueAndGradient(value.value(), gradient);
   }
 
   @Override
@@ -147,19 +147,19 @@ final class NetworkPseudoLikelihood implements Objective {
 
   /** Adds the covariance of the terms that involve a variable, under its conditional. */
   private void addConditional(Row row, int v, int count, double[][] information) {
-    double[] chances = row.chances[v];
+    double[] probabilities = row.probabilities[v];
     double mean = row.scores[v] - row.residuals[v];
-    double variance = chances[0] * mean * mean;
-    for (int level = 1; level < chances.length; level++) {
+    double variance = probabilities[0] * mean * mean;
+    for (int level = 1; level < probabilities.length; level++) {
       int t = model.term(v, level);
       double offset = model.scores()[v][level] - mean;
-      variance += chances[level] * offset * offset;
-      for (int other = 1; other < chances.length; other++) {
+      variance += probabilities[level] * offset * offset;
+      for (int other = 1; other < probabilities.length; other++) {
         information[t][model.term(v, other)] +=
-            count * chances[level] * ((other == level ? 1 : 0) - chances[other]);
+            count * probabilities[level] * ((other == level ? 1 : 0) - probabilities[other]);
       }
       for (int k = 0; k < terms[v].length; k++) {
-        double covariance = count * chances[level] * offset * row.scores[neighbours[v][k]];
+        double covariance = count * probabilities[level] * offset * row.scores[neighbours[v][k]];
         information[t][terms[v][k]] += covariance;
         information[terms[v][k]][t] += covariance;
       }
@@ -173,14 +173,14 @@ final class NetworkPseudoLikelihood implements Objective {
   }
 
   /** The sum of the rows' gradients' squares, which is the middle of the sandwich. */
-  double[][] scatter(double[] theta) {
-    double[][] scatter = new double[theta.length][theta.length];
+  double[][] scoreCovariance(double[] theta) {
+    double[][] scoreCovariance = new double[theta.length][theta.length];
     Row row = new Row(theta);
     for (Patterns.Pattern pattern : data.list()) {
       budget.check();
       double[] gradient = over(List.of(pattern), row).gradient();
-      Vectors.addOuter(scatter, 1.0 / pattern.count(), gradient, gradient);
+      Vectors.addOuter(scoreCovariance, 1.0 / pattern.count(), gradient, gradient);
     }
-    return scatter;
+    return scoreCovariance;
   }
 }

@@ -172,10 +172,10 @@ record Whitening(
   }
 
   @Override
-  public Slope at(double[] whitened) {
+  public ValueAndGradient at(double[] whitened) {
     ScoredLikelihood.Evaluation found =
         Vectors.largest(whitened) == 0 ? atOrigin : likelihood.at(point(whitened), NO_INFORMATION);
-    return new Slope(found.value(), Vectors.times(axes, found.gradient()));
+    return new ValueAndGradient(found.value(), Vectors.times(axes, found.gradient()));
   }
 
   @Override

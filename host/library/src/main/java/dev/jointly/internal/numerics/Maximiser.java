@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 public record Maximiser(
     Objective objective, Penalty penalty, Function<double[], ? extends RuntimeException> failure) {
   /** A squared Newton decrement: the last step, which is taken, is 1e-4 standard errors. */
-  static final double ACCEPTED = 1e-8;
+  private static final double ACCEPTED = 1e-8;
 
   /** The quasi-Newton decrement at which iterations stop, and the information is formed. */
   public static final double TOLERANCE = ACCEPTED / 100;
@@ -31,6 +31,12 @@ public record Maximiser(
 
   /** Past this standard error, a maximum is probed in case it is one point of a curved ridge. */
   private static final double LARGE_STANDARD_ERROR = 3;
+
+  /**
+   * The same, short of convergence. Where the likelihood rises for ever, the information equals the
+   * squared Newton decrement.
+   */
+  private static final double UNBOUNDED_STANDARD_ERROR = 0.3 / Math.sqrt(ACCEPTED);
 
   /** Values that differ by less than the first are equal, and by more than the second a gain. */
   private static final double FLAT_TOLERANCE = 1e-6;
@@ -62,7 +68,7 @@ public record Maximiser(
 
   private record Point(
       double[] theta,
-      Objective.Slope slope,
+      Objective.ValueAndGradient likelihood,
       double penalised,
       double[] pseudoGradient,
       BitSet free) {}
@@ -101,7 +107,7 @@ public record Maximiser(
         double[] variances = curvature.factor().inverseDiagonal();
         double se = Math.sqrt(Vectors.largest(variances));
         Optional<Point> higher =
-            se > (decrement < ACCEPTED ? LARGE_STANDARD_ERROR : objective.flat())
+            se > (decrement < ACCEPTED ? LARGE_STANDARD_ERROR : UNBOUNDED_STANDARD_ERROR)
                 ? restartAround(point, leastDetermined(curvature, point), preconditioner)
                 : Optional.empty();
         if (higher.isPresent()) {
@@ -109,8 +115,10 @@ public record Maximiser(
           continue;
         }
         if (decrement < ACCEPTED) {
-          point = at(penalty.projectedStep(point.theta, point.pseudoGradient, 1, step));
-          return new Maximum(point.theta, point.slope.value(), Optional.of(curvature), variances);
+          double[] theta = penalty.projectedStep(point.theta, point.pseudoGradient, 1, step);
+          double predicted = point.penalised + decrement / 2 + penalty.at(theta);
+          return new Maximum(
+              theta, objective.finalValue(theta, predicted), Optional.of(curvature), variances);
         }
       }
       // A block that is positive definite may not stay so when the lasso frees more parameters.
@@ -212,7 +220,8 @@ public record Maximiser(
       throw unconverged();
     }
     Arrays.fill(drift, Double.NaN);
-    return new Maximum(nearer.point.theta, nearer.point.slope.value(), Optional.empty(), drift);
+    return new Maximum(
+        nearer.point.theta, nearer.point.likelihood.value(), Optional.empty(), drift);
   }
 
   private LbfgsResult lbfgs(
@@ -266,16 +275,16 @@ public record Maximiser(
   }
 
   private double[] smoothGradient(Point point) {
-    return penalty.smoothGradient(point.theta, point.slope.gradient());
+    return penalty.smoothGradient(point.theta, point.likelihood.gradient());
   }
 
   private Point at(double[] theta) {
-    Objective.Slope slope = objective.at(theta);
-    double[] pseudoGradient = penalty.pseudoGradient(theta, slope.gradient());
+    Objective.ValueAndGradient likelihood = objective.at(theta);
+    double[] pseudoGradient = penalty.pseudoGradient(theta, likelihood.gradient());
     return new Point(
         theta,
-        slope,
-        slope.value() - penalty.at(theta),
+        likelihood,
+        likelihood.value() - penalty.at(theta),
         pseudoGradient,
         penalty.free(theta, pseudoGradient));
   }

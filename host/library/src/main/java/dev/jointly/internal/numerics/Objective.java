@@ -5,9 +5,9 @@ import java.util.Optional;
 /** A log-likelihood, as the maximiser sees it. */
 public interface Objective {
   /** A value and its gradient. The value is negative infinity where there is no model. */
-  record Slope(double value, double[] gradient) {}
+  record ValueAndGradient(double value, double[] gradient) {}
 
-  Slope at(double[] theta);
+  ValueAndGradient at(double[] theta);
 
   /** Minus the matrix of second derivatives, or empty if it is too large to form. */
   Optional<double[][]> information(double[] theta);
@@ -28,9 +28,11 @@ public interface Objective {
   /** Hears the squared quasi-Newton decrement at each iterate, which falls to 0 at a maximum. */
   default void progress(double decrement) {}
 
-  /** The standard error past which the information may be none, even short of the maximum. */
-  default double flat() {
-    // Where the likelihood rises for ever, the information equals the squared Newton decrement.
-    return 0.3 / Math.sqrt(Maximiser.ACCEPTED);
+  /**
+   * The value after the last Newton step. The quadratic model predicts it to about 1e-12, so an
+   * objective that is costly and smooth may return the prediction.
+   */
+  default double finalValue(double[] theta, double predicted) {
+    return at(theta).value();
   }
 }

@@ -109,9 +109,9 @@ class DerivativesTest {
     double[] gradient = objective.at(theta).gradient();
     double[][] information = objective.information(theta).orElseThrow();
     for (int k = 0; k < theta.length; k++) {
-      Objective.Slope up =
+      Objective.ValueAndGradient up =
           objective.at(Vectors.add(theta.clone(), h, Vectors.unit(theta.length, k)));
-      Objective.Slope down =
+      Objective.ValueAndGradient down =
           objective.at(Vectors.add(theta.clone(), -h, Vectors.unit(theta.length, k)));
       assertEquals((up.value() - down.value()) / (2 * h), gradient[k], 1e-6);
       for (int l = 0; l < theta.length; l++) {

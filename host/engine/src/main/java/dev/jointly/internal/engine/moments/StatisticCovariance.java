@@ -161,10 +161,12 @@ public final class StatisticCovariance {
             TransferChain chain = new TransferChain(monomials, columns, logValues, statistics);
             ChainCovariance method = new ChainCovariance(chain, room);
             Work work = method.work();
-            offer(
-                Method.TRANSFER_CHAIN,
-                work.cost(),
-                () -> onKernels(work, method.entries(), w -> method.covariance(w, this::poll)));
+            if (method.entries() <= room) {
+              offer(
+                  Method.TRANSFER_CHAIN,
+                  work.cost(),
+                  () -> onKernels(work, method.entries(), w -> method.covariance(w, this::poll)));
+            }
           });
     }
     if (variables == 0 || variables > MAX_DENSE_VARIABLES) {

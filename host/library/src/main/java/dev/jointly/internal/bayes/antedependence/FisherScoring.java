@@ -100,10 +100,10 @@ record FisherScoring(AntedependenceState state) implements Objective {
   }
 
   @Override
-  public Slope at(double[] theta) {
+  public ValueAndGradient at(double[] theta) {
     moveTo(theta);
     double[] gradient = state.gradient();
-    return new Slope(state.logPosterior(), gradient);
+    return new ValueAndGradient(state.logPosterior(), gradient);
   }
 
   @Override

@@ -57,9 +57,9 @@ final class CollapsedPosterior {
   Objective objective(Runnable checkCancelled) {
     return new Objective() {
       @Override
-      public Slope at(double[] u) {
+      public ValueAndGradient at(double[] u) {
         Value value = CollapsedPosterior.this.at(u);
-        return new Slope(value.logDensity, value.gradient);
+        return new ValueAndGradient(value.logDensity, value.gradient);
       }
 
       @Override

@@ -40,9 +40,9 @@ record ProbitLikelihood(
   Objective objective(Runnable checkCancelled) {
     return new Objective() {
       @Override
-      public Slope at(double[] coefficients) {
+      public ValueAndGradient at(double[] coefficients) {
         Evaluation evaluation = ProbitLikelihood.this.at(coefficients);
-        return new Slope(evaluation.value(), evaluation.gradient());
+        return new ValueAndGradient(evaluation.value(), evaluation.gradient());
       }
 
       @Override

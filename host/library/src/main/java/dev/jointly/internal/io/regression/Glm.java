@@ -224,12 +224,12 @@ record Glm(
   private Objective objective() {
     return new Objective() {
       @Override
-      public Slope at(double[] coefficients) {
+      public ValueAndGradient at(double[] coefficients) {
         Glm model = Glm.this.at(coefficients);
         double[][] working = working(model.eta);
         double[] weighted = new double[y.length];
         Arrays.setAll(weighted, i -> working[0][i] * working[1][i]);
-        return new Slope(-model.deviance() / 2, Vectors.times(x, weighted));
+        return new ValueAndGradient(-model.deviance() / 2, Vectors.times(x, weighted));
       }
 
       @Override
