@@ -1,4 +1,6 @@
-/** Where a Gibbs sampler with a fixed scan order settles, whether or not a joint exists. */
+/**
+ * The stationary distribution of a systematic-scan Gibbs sampler, whether or not a joint exists.
+ */
 @NullMarked
 package dev.jointly.internal.compatibility.gibbs;
 
