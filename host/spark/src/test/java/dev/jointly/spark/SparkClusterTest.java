@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.jointly.CompiledModel;
 import dev.jointly.Data;
 import dev.jointly.Joint;
 import dev.jointly.Jointly;
@@ -99,6 +100,17 @@ class SparkClusterTest {
           .forEach((name, marginal) ->
               assertThat(marginals.of(name).probabilities())
                   .containsExactly(marginal.probabilities(), within(1e-11)));
+    }
+  }
+
+  @Test
+  void givesTheGradientOfEveryMethod() {
+    Model lattice = Model.lattice(10, 30).alpha(-1).beta1(0.5).beta2(0.8).build();
+    for (Model model : List.of(Local.dense(29, 0.3), Local.dense(8, 0.3), lattice)) {
+      CompiledModel local = here.compile(model);
+      double[] theta = local.parameters();
+      assertThat(spark.compile(model).logZAndGradient(theta).gradient())
+          .containsExactly(local.logZAndGradient(theta).gradient(), within(1e-10));
     }
   }
 

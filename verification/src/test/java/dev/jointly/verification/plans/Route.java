@@ -44,10 +44,11 @@ enum Route {
       Set<Object> computed = Collections.newSetFromMap(new IdentityHashMap<>());
       for (Step step : program.steps()) {
         switch (step) {
-          case Step.Narrow s when s.terms() * program.slices() < states -> routes.add(PEELED_CORE);
+          case Step.Truncate s when s.terms() * program.slices() < states ->
+              routes.add(PEELED_CORE);
           case Step.Load s when s.factors().length > 0 && !computed.add(s.factors()) ->
               routes.add(CHECKPOINTS);
-          case Step.Advance s when !s.backward() && !computed.add(s.round()) ->
+          case Step.Advance s when !s.backward() && !computed.add(s.column()) ->
               routes.add(CHECKPOINTS);
           default -> {}
         }

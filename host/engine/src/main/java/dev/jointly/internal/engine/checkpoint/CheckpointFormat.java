@@ -142,7 +142,8 @@ final class CheckpointFormat {
     long[] offsets = new long[entries.size() + 1];
     double[] sliceFraction =
         entries.stream()
-            .mapToDouble(e -> paused.containsKey(e) ? paused.get(e).partway() : e.sliceFraction)
+            .mapToDouble(
+                e -> paused.containsKey(e) ? paused.get(e).sliceFraction() : e.sliceFraction)
             .toArray();
     ChecksumStream counted = new ChecksumStream();
     OutputFile.writeDurably(

@@ -122,7 +122,7 @@ public final class CheckpointStore {
   }
 
   /** The checkpoint of a job that is about to run. */
-  public synchronized JobCheckpoint bookmark(Job job) {
+  public synchronized JobCheckpoint checkpointOf(Job job) {
     if (!isWorthSaving(job)) {
       return JobCheckpoint.NONE;
     }

@@ -31,7 +31,7 @@ final class Digests {
 
     private static String digest() {
       Digests digests = new Digests();
-      for (Class<?> type : ProgramRun.authors()) {
+      for (Class<?> type : ProgramRun.stateDefiningClasses()) {
         try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
           digests.sha.update(in == null ? new byte[0] : in.readAllBytes());
         } catch (IOException e) {

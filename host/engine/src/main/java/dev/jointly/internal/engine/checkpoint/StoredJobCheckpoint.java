@@ -46,13 +46,13 @@ final class StoredJobCheckpoint implements JobCheckpoint {
   @Override
   public void offer(ProgramRun run) {
     synchronized (store) {
-      if (run.partway() == 0) {
+      if (run.sliceFraction() == 0) {
         sliceStart = store.saveSchedule.now();
-        offer(run::standing);
+        offer(run::progress);
       } else if (tablesAreDue()) {
         liveBytes = run.liveBytes();
         if (tablesAreDue()) {
-          update(run.standing());
+          update(run.progress());
           store.save(Map.of(entry, run));
         }
       }

@@ -17,13 +17,13 @@ public record BalancedGraph(FactorGraph graph, double rounding) {
   /** Balances a graph. Levels that a zero rules out at that state are left as they are. */
   public static BalancedGraph of(FactorGraph graph) {
     int[] levels = graph.levels();
-    CoordinateAscent climb = new CoordinateAscent(graph);
-    int[] peak = climb.peak();
+    CoordinateAscent ascent = new CoordinateAscent(graph);
+    int[] peak = ascent.peak();
     List<Factor> factors = new ArrayList<>();
     graph.factors().forEach(f -> factors.add(new Factor(f.variables(), f.logValues().clone())));
     double rounding = 0;
     for (int v = 0; v < levels.length; v++) {
-      double[][] costs = climb.changes(v, peak);
+      double[][] costs = ascent.changes(v, peak);
       double[] totals = CoordinateAscent.totals(costs, levels[v]);
       for (int k = 0; k < costs.length; k++) {
         double[] shifts = new double[levels[v]];
@@ -35,7 +35,7 @@ public record BalancedGraph(FactorGraph graph, double rounding) {
           }
         }
         rounding +=
-            2 * Math.ulp(largest) + shift(factors.get(climb.factorsOf[v][k]), levels, v, shifts);
+            2 * Math.ulp(largest) + shift(factors.get(ascent.factorsOf[v][k]), levels, v, shifts);
       }
     }
     return new BalancedGraph(new FactorGraph(levels, factors, graph.logConstant()), rounding);

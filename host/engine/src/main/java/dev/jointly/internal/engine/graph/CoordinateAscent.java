@@ -20,7 +20,7 @@ public final class CoordinateAscent {
             graph.factors().stream().map(Factor::variables).toArray(int[][]::new));
   }
 
-  /** The best end of some seeded climbs. */
+  /** The best end of some seeded ascents. */
   public int[] peak() {
     int[] levels = graph.levels();
     SplittableRandom random = new SplittableRandom(0);

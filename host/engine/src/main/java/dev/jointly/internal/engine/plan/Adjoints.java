@@ -9,17 +9,17 @@ import java.util.Arrays;
  * variables. Only the adjoints that are required, and their ancestors', are computed.
  */
 final class Adjoints {
-  private final ProgramBuilder script;
+  private final ProgramBuilder builder;
   private final ForwardPass forward;
   private final boolean[] required;
   private final int[] tables;
 
-  Adjoints(ProgramBuilder script, ForwardPass forward) {
-    this.script = script;
+  Adjoints(ProgramBuilder builder, ForwardPass forward) {
+    this.builder = builder;
     this.forward = forward;
     required = new boolean[forward.nodes.size()];
     tables = new int[required.length];
-    Arrays.fill(tables, script.one());
+    Arrays.fill(tables, builder.one());
   }
 
   void require(Node node) {
@@ -53,12 +53,12 @@ final class Adjoints {
     int[] scope = node.children[c].scope;
     return switch (node.operation) {
       case Node.Multiply(int[] axes) ->
-          script.multiply(axes, adjoint, forward.table(node.children[1 - c]), scope);
-      case Node.Advance(SweepColumn round) ->
-          script.add(new Step.Advance(round, true, adjoint, script.table(scope)));
-      case Node.Triple triple ->
+          builder.multiply(axes, adjoint, forward.table(node.children[1 - c]), scope);
+      case Node.Advance(SweepColumn column) ->
+          builder.add(new Step.Advance(column, true, adjoint, builder.table(scope)));
+      case Node.TripleProduct triple ->
           c == 2 ? forward.product() : contract(node, triple.shape().block(), c);
-      case Node.Leaf _, Node.Again _ -> throw new AssertionError("no children");
+      case Node.Leaf _, Node.Reuse _ -> throw new AssertionError("no children");
     };
   }
 
@@ -66,8 +66,8 @@ final class Adjoints {
   private int contract(Node node, Contraction abc, int c) {
     int other = forward.table(node.children[1 - c]);
     int ac = forward.table(node.children[2]);
-    int out = script.table(node.children[c].scope);
-    return script.add(
+    int out = builder.table(node.children[c].scope);
+    return builder.add(
         c == 0
             ? new Step.Contract(
                 new Contraction(abc.rows(), abc.columns(), abc.depth(), false, true),

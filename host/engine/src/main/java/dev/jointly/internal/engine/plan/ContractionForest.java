@@ -9,7 +9,7 @@ import java.util.Map;
  * One way to sum a graph: for each state of the sliced variables, the product of the roots.
  *
  * @param order all the variables, in the order of elimination that the trees follow
- * @param twins variables that are in no table, each with the one whose margin it shares
+ * @param mirrorImages variables that are in no table, each with the one whose margin it shares
  * @param images the factors that stand for their mirror images too
  */
 record ContractionForest(
@@ -17,7 +17,7 @@ record ContractionForest(
     int[] order,
     List<Node> roots,
     int[] sliced,
-    Map<Integer, Integer> twins,
+    Map<Integer, Integer> mirrorImages,
     Map<Integer, MirrorImage> images) {
   /** A forest that covers the whole graph. */
   ContractionForest(Method method, int[] order, List<Node> roots, int[] sliced) {

@@ -51,9 +51,9 @@ final class ContractionTree {
    * Regroups the products region by region, the costliest first.
    *
    * @param share how long that may take, as a share of the time that the products would
-   * @param mostSeconds and at the most
+   * @param maxSeconds and at the most
    */
-  void regroup(double share, double mostSeconds) {
+  void regroup(double share, double maxSeconds) {
     List<Branch> products = new ArrayList<>();
     int[] marks = new int[order.length];
     double total = 0;
@@ -66,7 +66,7 @@ final class ContractionTree {
         products.add(branch);
       }
     }
-    double seconds = Math.min(share * SubtreeAnnealer.SECONDS_PER_TERM, mostSeconds / total);
+    double seconds = Math.min(share * SubtreeAnnealer.SECONDS_PER_TERM, maxSeconds / total);
     products.removeIf(branch -> branch.cost * seconds < SubtreeAnnealer.MIN_SECONDS / 64);
     products.sort(Comparator.comparingDouble(branch -> -branch.cost));
     for (Branch branch : products) {
@@ -99,19 +99,19 @@ final class ContractionTree {
   boolean slice() {
     List<Branch> branches = upwards();
     int[] marks = new int[order.length];
-    double[] burden = new double[order.length];
+    double[] sliceWork = new double[order.length];
     int heaviest = 0;
     for (Branch branch : branches) {
       int[] axes = branch.children.length == 0 ? branch.scope : axes(branch, marks);
       double terms =
           structure.states(axes) + SubtreeAnnealer.WRITE * structure.states(branch.scope);
       for (int variable : axes) {
-        burden[variable] += terms;
-        heaviest = burden[variable] > burden[heaviest] ? variable : heaviest;
+        sliceWork[variable] += terms;
+        heaviest = sliceWork[variable] > sliceWork[heaviest] ? variable : heaviest;
       }
     }
     int chosen = heaviest;
-    if (burden[chosen] == 0) {
+    if (sliceWork[chosen] == 0) {
       return false;
     }
     for (Branch branch : branches) {

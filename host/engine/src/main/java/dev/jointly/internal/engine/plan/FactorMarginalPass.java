@@ -28,18 +28,18 @@ final class FactorMarginalPass {
   private static final int MIN_SHARED_AXES = 16;
 
   private final Structure structure;
-  private final ProgramBuilder script;
+  private final ProgramBuilder builder;
   private final ForwardPass forward;
   private final Adjoints adjoints;
 
   /** The leaves that are read, each with the factors whose marginals it gives. */
   private final IdentityHashMap<Node, int[]> read = new IdentityHashMap<>();
 
-  FactorMarginalPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+  FactorMarginalPass(Structure structure, ProgramBuilder builder, ForwardPass forward) {
     this.structure = structure;
-    this.script = script;
+    this.builder = builder;
     this.forward = forward;
-    adjoints = new Adjoints(script, forward);
+    adjoints = new Adjoints(builder, forward);
     chooseLeaves();
     for (Node node : forward.nodes) {
       if (read.containsKey(node)) {
@@ -96,7 +96,7 @@ final class FactorMarginalPass {
     Node node = forward.nodes.get(index);
     int[] factors = read.get(node);
     if (factors != null) {
-      handOver(node.scope, forward.table(node), adjoints.of(node), factors);
+      readMarginals(node.scope, forward.table(node), adjoints.of(node), factors);
     }
     if (node.operation instanceof Node.Advance(SweepColumn column)) {
       Node child = node.children[0];
@@ -119,15 +119,15 @@ final class FactorMarginalPass {
         axes, i -> Long.numberOfTrailingZeros(mask(heads, structure.scopes[column.outgoing()[i]])));
     int[] scratch = new int[new CrossMargins(heads.length, column.mixed()).scratchAxes()];
     Arrays.fill(scratch, heads[0]);
-    script.add(
+    builder.add(
         new Step.LinkMarginals(
             column,
             axes,
             forward.table(node.children[0]),
             forward.table(node),
             adjoints.of(node),
-            script.table(node.scope),
-            script.table(scratch)));
+            builder.table(node.scope),
+            builder.table(scratch)));
   }
 
   /**
@@ -138,7 +138,7 @@ final class FactorMarginalPass {
       return;
     }
     if (scope.length <= HOST_AXES) {
-      handOver(scope, table, adjoint, factors);
+      readMarginals(scope, table, adjoint, factors);
     } else if (adjoint == Step.NONE) {
       projectOntoWindows(scope, table, adjoint, factors);
     } else {
@@ -153,10 +153,11 @@ final class FactorMarginalPass {
   private void projectOntoHalves(int[] scope, int table, int adjoint, int[] factors) {
     int fastStart = scope.length - Math.min(scope.length / 2 + 1, MAX_ROW_AXES);
     int blockEnd = scope.length < MIN_SHARED_AXES ? 1 : Math.max(3, fastStart - MAX_DEPTH_AXES);
-    Step.Split split = script.split(scope, adjoint, table, blockEnd, fastStart, fastStart + 1);
+    Step.BothMargins split =
+        builder.split(scope, adjoint, table, blockEnd, fastStart, fastStart + 1);
     int[] rest = factors;
     for (int half : split.outputs()) {
-      int[] own = script.scope(half);
+      int[] own = builder.scope(half);
       IntPredicate inside = f -> contains(own, structure.scopes[f]);
       project(own, half, Step.NONE, Arrays.stream(rest).filter(inside).toArray());
       rest = Arrays.stream(rest).filter(inside.negate()).toArray();
@@ -191,7 +192,7 @@ final class FactorMarginalPass {
               .toArray();
       project(
           window,
-          script.multiply(scope, adjoint == Step.NONE ? script.one() : adjoint, table, window),
+          builder.multiply(scope, adjoint == Step.NONE ? builder.one() : adjoint, table, window),
           Step.NONE,
           IntStream.range(0, factors.length)
               .filter(i -> windowOf[i] == own)
@@ -200,7 +201,7 @@ final class FactorMarginalPass {
     }
   }
 
-  private void handOver(int[] scope, int table, int adjoint, int[] factors) {
+  private void readMarginals(int[] scope, int table, int adjoint, int[] factors) {
     long[] masks =
         Arrays.stream(factors).mapToLong(f -> mask(scope, structure.scopes[f])).toArray();
     IntUnaryOperator first = i -> Math.min(Long.numberOfTrailingZeros(masks[i]), scope.length);
@@ -211,7 +212,7 @@ final class FactorMarginalPass {
             factors.length,
             Comparator.<Integer>comparingInt(first::applyAsInt)
                 .thenComparingInt(i -> -end.applyAsInt(i)));
-    script.add(
+    builder.add(
         new Step.FactorMarginals(
             table,
             adjoint,

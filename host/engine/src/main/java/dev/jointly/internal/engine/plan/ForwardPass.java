@@ -10,11 +10,14 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 
-/** Writes the steps that compute a forest's nodes, children first and the hungriest child first. */
+/**
+ * Writes the steps that compute a forest's nodes, children first and the child that needs the most
+ * memory first.
+ */
 final class ForwardPass {
   final List<Node> nodes = new ArrayList<>();
   private final IdentityHashMap<Node, Integer> indices = new IdentityHashMap<>();
-  private final ProgramBuilder script;
+  private final ProgramBuilder builder;
   private final boolean storeProducts;
 
   /** The latest table of each node; a node that is computed again gets a new one. */
@@ -26,8 +29,8 @@ final class ForwardPass {
   /**
    * The backward pass needs the matrix product of a three-group node to be stored, as one block.
    */
-  ForwardPass(List<Node> roots, ProgramBuilder script, boolean storeProducts) {
-    this.script = script;
+  ForwardPass(List<Node> roots, ProgramBuilder builder, boolean storeProducts) {
+    this.builder = builder;
     this.storeProducts = storeProducts;
     Deque<Node> stack = new ArrayDeque<>(roots);
     while (!stack.isEmpty()) {
@@ -66,31 +69,34 @@ final class ForwardPass {
     return switch (node.operation) {
       case Node.Leaf(int[] factors) ->
           factors.length == 0 && node.scope.length == 0
-              ? script.one()
-              : script.add(new Step.Load(node.scope, factors, script.table(node.scope)));
+              ? builder.one()
+              : builder.add(new Step.Load(node.scope, factors, builder.table(node.scope)));
       case Node.Multiply(int[] axes) ->
-          script.multiply(axes, table(children[0]), table(children[1]), node.scope);
-      case Node.Advance(SweepColumn round) ->
-          script.add(new Step.Advance(round, false, table(children[0]), script.table(node.scope)));
-      case Node.Again(Node earlier) -> table(earlier);
-      case Node.Triple triple -> triple(triple, node);
+          builder.multiply(axes, table(children[0]), table(children[1]), node.scope);
+      case Node.Advance(SweepColumn column) ->
+          builder.add(
+              new Step.Advance(column, false, table(children[0]), builder.table(node.scope)));
+      case Node.Reuse(Node earlier) -> table(earlier);
+      case Node.TripleProduct triple -> triple(triple, node);
     };
   }
 
-  private int triple(Node.Triple triple, Node node) {
+  private int triple(Node.TripleProduct triple, Node node) {
     int ab = table(node.children[0]);
     int bc = table(node.children[1]);
     int ac = table(node.children[2]);
-    script.add(new Step.Narrow(new int[] {ab, bc, ac}, (double) triple.shape().terms()));
+    builder.add(new Step.Truncate(new int[] {ab, bc, ac}, (double) triple.shape().terms()));
     if (storeProducts) {
-      int[] scope = script.scope(ac);
-      product = script.add(new Step.Contract(triple.shape().block(), ab, bc, script.table(scope)));
-      return script.multiply(scope, product, ac, node.scope);
+      int[] scope = builder.scope(ac);
+      product =
+          builder.add(new Step.Contract(triple.shape().block(), ab, bc, builder.table(scope)));
+      return builder.multiply(scope, product, ac, node.scope);
     }
     int[] rows = triple.rowVariables();
     int sums =
-        script.add(new Step.Weigh(triple.shape(), new int[] {ab, bc, ac}, script.table(rows)));
-    return script.multiply(rows, script.one(), sums, node.scope);
+        builder.add(
+            new Step.WeightedContract(triple.shape(), new int[] {ab, bc, ac}, builder.table(rows)));
+    return builder.multiply(rows, builder.one(), sums, node.scope);
   }
 
   /** The variables that a node's children have and it has not. */

@@ -69,7 +69,7 @@ final class FrontalOrders {
       places[sequence[r]] = r;
       degree = Math.max(degree, graph.of[r].length);
     }
-    for (int round = 0; round < SMOOTHINGS && degree <= MAX_DEGREE; round++) {
+    for (int column = 0; column < SMOOTHINGS && degree <= MAX_DEGREE; column++) {
       for (int v = 0; v < places.length; v++) {
         double pull = 0;
         for (int other : graph.of[v]) {
@@ -87,7 +87,7 @@ final class FrontalOrders {
   }
 
   /** Whether the variables, as numbered, hold a square grid that is too wide for any order. */
-  static boolean holdWideGrid(InteractionGraph graph) {
+  static boolean containWideGrid(InteractionGraph graph) {
     FrontalOrders lines = new FrontalOrders(graph);
     int side = InteractionGraph.MAX_BITS + 1;
     int stride = graph.count() < side * side ? 0 : lines.commonestGap();

@@ -34,7 +34,7 @@ public record Goal(boolean marginals, List<Integer> kept, boolean draws, boolean
   }
 
   /** Whether the program goes back through its tables. */
-  boolean goesBack() {
+  boolean hasBackwardPass() {
     return marginals || draws || factors;
   }
 

@@ -47,7 +47,7 @@ final class InteractionGraph {
    * Whether some variables each have more than {@link #MAX_BITS} of neighbours among themselves, so
    * that no order can be narrow enough. Linear time, where a search would be cubic.
    */
-  boolean hopeless() {
+  boolean exceedsMaxWidth() {
     double[] around = new double[count()];
     int[] queue = new int[count()];
     int queued = 0;

@@ -17,13 +17,13 @@ final class Node {
   record Multiply(int[] axes) implements Operation {}
 
   /** The sum of the product of the three children AB, BC and AC. */
-  record Triple(Blocks shape, int[] rowVariables) implements Operation {}
+  record TripleProduct(Blocks shape, int[] rowVariables) implements Operation {}
 
   /** One round of a sweep on the child. */
-  record Advance(SweepColumn round) implements Operation {}
+  record Advance(SweepColumn column) implements Operation {}
 
   /** The table of a node that is computed earlier in the tree, read again. */
-  record Again(Node node) implements Operation {}
+  record Reuse(Node node) implements Operation {}
 
   final Operation operation;
 

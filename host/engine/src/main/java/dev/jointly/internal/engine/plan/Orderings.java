@@ -24,7 +24,7 @@ public final class Orderings {
     Optional<List<SweepColumn>> best = Optional.empty();
     for (EliminationOrder front : fronts) {
       if (front.width() < narrowest + 2.5) {
-        Optional<List<SweepColumn>> own = Tracks.rounds(graph, front.variables(), kept);
+        Optional<List<SweepColumn>> own = Tracks.columns(graph, front.variables(), kept);
         best = entries(own) < entries(best) ? own : best;
       }
     }

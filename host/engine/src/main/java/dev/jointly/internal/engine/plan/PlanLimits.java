@@ -7,27 +7,27 @@ import dev.jointly.plan.Method;
  *
  * @param maxBytes the memory cap
  * @param device whether it is for a device, whose steps should be few and large
- * @param setbacks how many programs have found the weights too far apart
+ * @param failures how many programs have found the weights too far apart
  * @param shared whether it is for a cluster, which can only share out whole slices
  */
-public record PlanLimits(long maxBytes, boolean device, int setbacks, boolean shared) {
+public record PlanLimits(long maxBytes, boolean device, int failures, boolean shared) {
   /**
-   * The most states in a three-group slice after each setback. Smaller tables disagree less about
+   * The most states in a three-group slice after each failure. Smaller tables disagree less about
    * where the mass is. After the last, only {@link Method#ELIMINATION} is left, which is right for
    * any weights.
    */
-  private static final double[] RETREATS = {0x1p30, 0x1p27, 0x1p24, 0x1p21};
+  private static final double[] FALLBACK_STATES = {0x1p30, 0x1p27, 0x1p24, 0x1p21};
 
   /** A slice that costs no more than this many seconds is small enough to share out. */
   private static final double SHORT_SLICE = 0.25;
 
-  /** The same limits after one more setback. */
-  public PlanLimits retreated() {
-    return new PlanLimits(maxBytes, device, setbacks + 1, shared);
+  /** The same limits after one more failure. */
+  public PlanLimits afterFailure() {
+    return new PlanLimits(maxBytes, device, failures + 1, shared);
   }
 
   boolean allowsThreeGroups() {
-    return setbacks <= RETREATS.length;
+    return failures <= FALLBACK_STATES.length;
   }
 
   /**
@@ -51,14 +51,14 @@ public record PlanLimits(long maxBytes, boolean device, int setbacks, boolean sh
    * processor, tables that are not stored in blocks are slow unless they stay in the last cache.
    */
   double sliceStates(Goal goal) {
-    if (setbacks > 0) {
-      return RETREATS[setbacks - 1];
+    if (failures > 0) {
+      return FALLBACK_STATES[failures - 1];
     }
     return device ? 0x1p38 : blocked(goal) ? (shared ? 0x1p32 : 0x1p34) : 0x1p28;
   }
 
   /** Whether three-group tables are stored in blocks, which the backward pass cannot read. */
   boolean blocked(Goal goal) {
-    return !device && !goal.goesBack();
+    return !device && !goal.hasBackwardPass();
   }
 }

@@ -58,7 +58,7 @@ public final class Planner {
   static Optional<EliminationOrder> order(Structure structure) {
     Planner planner =
         new Planner(structure, Goal.LOG_Z, new PlanLimits(Long.MAX_VALUE, false, 0, false));
-    return planner.graph.hopeless() || FrontalOrders.holdWideGrid(planner.graph)
+    return planner.graph.exceedsMaxWidth() || FrontalOrders.containWideGrid(planner.graph)
         ? Optional.empty()
         : Optional.of(planner.search(narrowest(FrontalOrders.of(planner.graph, planner.kept)), 8));
   }
@@ -74,7 +74,9 @@ public final class Planner {
   private Outcome plan() {
     List<EliminationOrder> lines = FrontalOrders.of(graph, kept);
     EliminationOrder order = narrowest(lines);
-    if (!graph.hopeless() && !FrontalOrders.holdWideGrid(graph) && !trySweeps(lines, order)) {
+    if (!graph.exceedsMaxWidth()
+        && !FrontalOrders.containWideGrid(graph)
+        && !trySweeps(lines, order)) {
       order = search(order, 1);
       tryThreeGroups(order);
       EliminationOrder searched = search(order, Integer.MAX_VALUE);
@@ -95,7 +97,7 @@ public final class Planner {
   }
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
-  private boolean offer(Program program) {
+  private boolean keepIfCheapest(Program program) {
     boolean fits = program.bytes() <= maxBytes && program.slices() <= MAX_SLICES;
     if (fits && (best == null || limits.price(program) < limits.price(best))) {
       best = program;
@@ -111,8 +113,8 @@ public final class Planner {
    * Runs greedy tries until they have cost more than they are likely to save. Tries that keep
    * ending far from the best order suggest that no good one is coming.
    */
-  private EliminationOrder search(EliminationOrder order, int mostTries) {
-    for (; tries < mostTries; tries++) {
+  private EliminationOrder search(EliminationOrder order, int maxTries) {
+    for (; tries < maxTries; tries++) {
       double cost =
           Math.min(bound(), tries == 0 ? order.cost() : EliminationOrder.cost(order.terms(), 0));
       double budget = Math.min(SEARCH_SHARE * cost, MAX_SEARCH) * (hits + 0.25) / (tries + 0.25);
@@ -134,8 +136,8 @@ public final class Planner {
 
   /** Returns whether the graph is a lattice whose sweep fits, which no search would beat. */
   private boolean trySweeps(List<EliminationOrder> lines, EliminationOrder narrowest) {
-    // A round sums a whole column at once, so each draw would have to read the whole table.
-    if (limits.setbacks() > 0 || goal.draws() || !Tracks.suit(structure, kept)) {
+    // A sweep sums a whole column at once, so each draw would have to read the whole table.
+    if (limits.failures() > 0 || goal.draws() || !Tracks.applyTo(structure, kept)) {
       return false;
     }
     int[] sliced = goal.kept().stream().mapToInt(Integer::intValue).toArray();
@@ -143,8 +145,8 @@ public final class Planner {
     for (EliminationOrder line : lines) {
       if (line.width() < narrowest.width() + 2.5 && (cheapest == null || !cheapest.isLattice())) {
         Sweeps sweeps =
-            Tracks.rounds(graph, line.variables(), kept)
-                .map(rounds -> new Sweeps(structure, rounds, line.variables(), sliced))
+            Tracks.columns(graph, line.variables(), kept)
+                .map(columns -> new Sweeps(structure, columns, line.variables(), sliced))
                 .orElse(null);
         if (sweeps != null && (cheapest == null || sweeps.cost() < cheapest.cost())) {
           cheapest = sweeps;
@@ -153,7 +155,7 @@ public final class Planner {
     }
     return cheapest != null
         && cheapest.cost() < 2 * narrowest.cost()
-        && offer(program(cheapest.forest(goal)))
+        && keepIfCheapest(program(cheapest.forest(goal)))
         && cheapest.isLattice();
   }
 
@@ -161,11 +163,12 @@ public final class Planner {
     if (!limits.allowsThreeGroups() || order.width() > InteractionGraph.MAX_BITS) {
       return;
     }
-    for (int peeled : ThreeGroups.promising(graph, order, Math.min(bound(), order.cost()))) {
-      ThreeGroups split = new ThreeGroups(structure, order.variables(), peeled, kept);
+    for (int eliminated :
+        ThreeGroups.cheapestCoreStarts(graph, order, Math.min(bound(), order.cost()))) {
+      ThreeGroups split = new ThreeGroups(structure, order.variables(), eliminated, kept);
       for (double states = limits.sliceStates(goal); states >= 512; states /= 2) {
         Optional<Program> program = split.forest(states, limits.blocked(goal)).map(this::program);
-        if (program.isEmpty() || offer(program.get())) {
+        if (program.isEmpty() || keepIfCheapest(program.get())) {
           break;
         }
       }
@@ -190,7 +193,7 @@ public final class Planner {
       boolean large = program.entries() > Work.CACHED && !limits.device();
       boolean gaining = cost < previous && (large || limits.wantsMoreSlices(program));
       previous = cost;
-      boolean goOn = offer(program) ? gaining : best == null || cost < limits.price(best);
+      boolean goOn = keepIfCheapest(program) ? gaining : best == null || cost < limits.price(best);
       if (!goOn || program.slices() > MAX_SLICES || !tree.slice()) {
         return;
       }

@@ -17,7 +17,7 @@ import java.util.Map;
  * @param entries the size of the workspace
  * @param sliced the variables that are held fixed in a slice
  * @param slices how many states they have
- * @param twins variables that are in no table, each with the one whose margin it shares
+ * @param mirrorImages variables that are in no table, each with the one whose margin it shares
  * @param gradient where the factors' marginals go
  * @param progress the share of a slice's work that is done after each step
  * @param work the work of all slices
@@ -31,7 +31,7 @@ public record Program(
     long entries,
     int[] sliced,
     double slices,
-    Map<Integer, Integer> twins,
+    Map<Integer, Integer> mirrorImages,
     GradientLayout gradient,
     double[] progress,
     Work work) {

@@ -92,7 +92,8 @@ final class ProgramBuilder {
    * Sums the product of two tables over the same variables in two ways: onto the axes before {@code
    * slowEnd}, and onto those before {@code blockEnd} with those from {@code fastStart} on.
    */
-  Step.Split split(int[] scope, int left, int right, int blockEnd, int fastStart, int slowEnd) {
+  Step.BothMargins split(
+      int[] scope, int left, int right, int blockEnd, int fastStart, int slowEnd) {
     int[] blocks = Arrays.copyOf(scope, blockEnd);
     int[] fast = Arrays.copyOfRange(scope, fastStart, scope.length);
     Margins shape =
@@ -102,8 +103,9 @@ final class ProgramBuilder {
             (int) structure.states(fast),
             (int) structure.states(Arrays.copyOfRange(scope, fastStart, slowEnd)));
     int[] partial = IntStream.concat(Arrays.stream(blocks), Arrays.stream(fast)).toArray();
-    Step.Split split =
-        new Step.Split(shape, left, right, table(Arrays.copyOf(scope, slowEnd)), table(partial));
+    Step.BothMargins split =
+        new Step.BothMargins(
+            shape, left, right, table(Arrays.copyOf(scope, slowEnd)), table(partial));
     add(split);
     return split;
   }

@@ -12,7 +12,7 @@ final class ProgramCompiler {
   static Program of(Structure structure, ContractionForest forest, Goal goal, long maxBytes) {
     Program best = write(structure, forest, goal, 0);
     for (int levels = 1;
-        goal.goesBack() && best.bytes() > maxBytes && levels <= MAX_CHECKPOINT_LEVELS;
+        goal.hasBackwardPass() && best.bytes() > maxBytes && levels <= MAX_CHECKPOINT_LEVELS;
         levels++) {
       Program next = write(structure, forest, goal, levels);
       if (next.bytes() >= best.bytes()) {
@@ -25,29 +25,29 @@ final class ProgramCompiler {
 
   private static Program write(
       Structure structure, ContractionForest forest, Goal goal, int checkpoints) {
-    ProgramBuilder script = new ProgramBuilder(structure);
-    ForwardPass forward = new ForwardPass(forest.roots(), script, goal.goesBack());
+    ProgramBuilder builder = new ProgramBuilder(structure);
+    ForwardPass forward = new ForwardPass(forest.roots(), builder, goal.hasBackwardPass());
     int computed = 0;
     for (Node root : forest.roots()) {
       forward.compute(computed, forward.index(root) + 1);
       computed = forward.index(root) + 1;
-      boolean narrowed = root.operation instanceof Node.Triple;
-      script.add(new Step.Result(forward.table(root), root.scope, narrowed));
+      boolean truncated = root.operation instanceof Node.TripleProduct;
+      builder.add(new Step.Result(forward.table(root), root.scope, truncated));
     }
     if (goal.marginals()) {
-      VariableMarginalPass backward = new VariableMarginalPass(structure, script, forward);
+      VariableMarginalPass backward = new VariableMarginalPass(structure, builder, forward);
       new ReverseTraversal(structure, forward, backward::back).reverse(0, computed, checkpoints);
     } else if (goal.factors()) {
-      FactorMarginalPass backward = new FactorMarginalPass(structure, script, forward);
+      FactorMarginalPass backward = new FactorMarginalPass(structure, builder, forward);
       new ReverseTraversal(structure, forward, backward::back).reverse(0, computed, checkpoints);
     } else if (goal.draws()) {
-      script.add(new Step.Allot());
-      SamplingPass descent = new SamplingPass(structure, script, forward);
-      new ReverseTraversal(structure, forward, descent::back).reverse(0, computed, checkpoints);
+      builder.add(new Step.AssignDraws());
+      SamplingPass sampling = new SamplingPass(structure, builder, forward);
+      new ReverseTraversal(structure, forward, sampling::back).reverse(0, computed, checkpoints);
     }
 
-    List<Step> steps = List.copyOf(script.steps);
-    long[] sizes = script.sizes();
+    List<Step> steps = List.copyOf(builder.steps);
+    long[] sizes = builder.sizes();
     MemoryLayout layout = new MemoryLayout(steps, sizes);
     Work work = Work.NONE;
     double[] progress = new double[steps.size()];
@@ -69,7 +69,7 @@ final class ProgramCompiler {
         layout.entries,
         forest.sliced(),
         slices,
-        forest.twins(),
+        forest.mirrorImages(),
         goal.factors() ? GradientLayout.of(structure, forest.images()) : GradientLayout.EMPTY,
         progress,
         work.times(slices));

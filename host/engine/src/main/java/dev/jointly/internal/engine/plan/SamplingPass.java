@@ -11,12 +11,12 @@ final class SamplingPass {
   private static final double CHOICES = 256;
 
   private final Structure structure;
-  private final ProgramBuilder script;
+  private final ProgramBuilder builder;
   private final ForwardPass forward;
 
-  SamplingPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+  SamplingPass(Structure structure, ProgramBuilder builder, ForwardPass forward) {
     this.structure = structure;
-    this.script = script;
+    this.builder = builder;
     this.forward = forward;
   }
 
@@ -26,13 +26,13 @@ final class SamplingPass {
     int[] tables = Arrays.stream(node.children).mapToInt(forward::table).toArray();
     switch (node.operation) {
       case Node.Multiply(int[] axes) -> draw(axes, node.scope, tables[0], tables[1]);
-      case Node.Triple _ -> {
+      case Node.TripleProduct _ -> {
         int[] ac = node.children[2].scope;
         draw(ac, node.scope, forward.product(), tables[2]);
         step(without(node.children[0].scope, ac), tables[0], tables[1]);
       }
       case Node.Leaf _ -> {}
-      case Node.Advance _, Node.Again _ -> throw new AssertionError("sweeps do not draw");
+      case Node.Advance _, Node.Reuse _ -> throw new AssertionError("sweeps do not draw");
     }
   }
 
@@ -49,13 +49,13 @@ final class SamplingPass {
     int[] last = Arrays.copyOfRange(open, cut, open.length);
     if (cut > 0) {
       int[] rest = without(axes, last);
-      draw(rest, known, script.one(), script.multiply(axes, left, right, rest));
+      draw(rest, known, builder.one(), builder.multiply(axes, left, right, rest));
     }
     step(last, left, right);
   }
 
   private void step(int[] variables, int left, int right) {
-    script.add(new Step.Draw(variables, left, script.scope(left), right, script.scope(right)));
+    builder.add(new Step.Draw(variables, left, builder.scope(left), right, builder.scope(right)));
   }
 
   private static int[] without(int[] variables, int[] others) {

@@ -40,7 +40,8 @@ public sealed interface Step {
   }
 
   /** Multiplies two tables over the same variables, and sums the product in two ways. */
-  record Split(Margins shape, int left, int right, int rowSums, int columnSums) implements Step {
+  record BothMargins(Margins shape, int left, int right, int rowSums, int columnSums)
+      implements Step {
     @Override
     public int[] inputs() {
       return new int[] {left, right};
@@ -56,9 +57,9 @@ public sealed interface Step {
    * Brings the tables of a three-group product, which has this many terms, into the range that
    * {@link Contract} needs, and notes how much mass that may have cost.
    */
-  record Narrow(int[] inputs, double terms) implements Step {}
+  record Truncate(int[] inputs, double terms) implements Step {}
 
-  /** Multiplies two narrowed tables as matrices. */
+  /** Multiplies two truncated tables as matrices. */
   record Contract(Contraction shape, int left, int right, int out) implements Step {
     @Override
     public int[] inputs() {
@@ -66,21 +67,19 @@ public sealed interface Step {
     }
   }
 
-  /** The three-table product of narrowed tables, which leaves a sum for each row of each block. */
-  record Weigh(Blocks shape, int[] inputs, int out) implements Step {}
+  /** The three-table product of truncated tables, which leaves a sum for each row of each block. */
+  record WeightedContract(Blocks shape, int[] inputs, int out) implements Step {}
 
   /** Takes a table through one round of a sweep, or back. */
-  record Advance(SweepColumn round, boolean backward, int from, int out) implements Step {
+  record Advance(SweepColumn column, boolean backward, int from, int out) implements Step {
     @Override
     public int[] inputs() {
       return new int[] {from};
     }
   }
 
-  /**
-   * Hands over a table whose entries are a factor of the slice's sum, by state of the variables.
-   */
-  record Result(int table, int[] variables, boolean narrowed) implements Step {
+  /** Outputs a table whose entries are a factor of the slice's sum, by state of the variables. */
+  record Result(int table, int[] variables, boolean truncated) implements Step {
     @Override
     public int[] inputs() {
       return new int[] {table};
@@ -88,7 +87,7 @@ public sealed interface Step {
   }
 
   /** Decides which draws come from this slice. If none does, the slice ends here. */
-  record Allot() implements Step {
+  record AssignDraws() implements Step {
     @Override
     public int[] inputs() {
       return new int[0];
@@ -147,7 +146,7 @@ public sealed interface Step {
     }
   }
 
-  /** Hands over a small table that is proportional to the slice's margin over the variables. */
+  /** Outputs a small table that is proportional to the slice's margin over the variables. */
   record Belief(int table, int[] variables) implements Step {
     @Override
     public int[] inputs() {

@@ -30,9 +30,9 @@ final class SubtreeAnnealer {
   private static final int LONGEST_COOLING = 1024;
 
   /** A move that makes two products dearer by this share is taken about one time in three. */
-  private static final double HOTTEST = 0.4;
+  private static final double START_TEMPERATURE = 0.4;
 
-  private static final double COLDEST = 0.08;
+  private static final double END_TEMPERATURE = 0.08;
 
   /** Quantiles of the exponential distribution. */
   private static final double[] NOISE = new double[256];
@@ -170,7 +170,11 @@ final class SubtreeAnnealer {
       }
       for (int sweep = 1; sweep <= sweeps; sweep++) {
         double left = 1 - (double) sweep / sweeps;
-        sweep(random, sweeps - sweep < 3 ? 0 : COLDEST + (HOTTEST - COLDEST) * left);
+        sweep(
+            random,
+            sweeps - sweep < 3
+                ? 0
+                : END_TEMPERATURE + (START_TEMPERATURE - END_TEMPERATURE) * left);
       }
       spent += sweeps * sweepSeconds;
       if (cost() < least) {
@@ -190,12 +194,12 @@ final class SubtreeAnnealer {
     }
   }
 
-  private void sweep(SplittableRandom random, double heat) {
+  private void sweep(SplittableRandom random, double temperature) {
     for (int p = 0; p < products; p++) {
       int bits = random.nextInt();
       int side = children[2 * p + (bits & 1)] < products ? bits & 1 : ~bits & 1;
       if (children[2 * p + side] < products) {
-        move(p, side, bits >> 1 & 1, 1 + heat * NOISE[bits >>> 24]);
+        move(p, side, bits >> 1 & 1, 1 + temperature * NOISE[bits >>> 24]);
       }
     }
   }

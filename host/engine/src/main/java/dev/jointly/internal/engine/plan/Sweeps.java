@@ -8,39 +8,39 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Turns the rounds of a sweep into a forest. */
+/** Turns the columns of a sweep into a forest. */
 final class Sweeps {
   private final Structure structure;
-  private final List<SweepColumn> rounds;
+  private final List<SweepColumn> columns;
   private final int[] order;
   private final int[] sliced;
   private final boolean mirrored;
 
-  Sweeps(Structure structure, List<SweepColumn> rounds, int[] order, int[] sliced) {
+  Sweeps(Structure structure, List<SweepColumn> columns, int[] order, int[] sliced) {
     this.structure = structure;
-    this.rounds = rounds;
+    this.columns = columns;
     this.order = order;
     this.sliced = sliced;
-    mirrored = sliced.length == 0 && rounds.size() > 2 && readsTheSameBackwards();
+    mirrored = sliced.length == 0 && columns.size() > 2 && isPalindromic();
   }
 
   /**
-   * Whether this is a lattice taken along its longer side: nearly every round links every track to
+   * Whether this is a lattice taken along its longer side: nearly every column links every track to
    * its next variable and ties it to another track.
    */
   boolean isLattice() {
-    int tracks = rounds.getFirst().heads().length;
+    int tracks = columns.getFirst().heads().length;
     long links = 0;
     long ties = 0;
-    for (SweepColumn round : rounds) {
-      links += round.outgoing().length;
-      for (int factor : round.factors()) {
+    for (SweepColumn column : columns) {
+      links += column.outgoing().length;
+      for (int factor : column.factors()) {
         ties += structure.scopes[factor].length > 1 ? 1 : 0;
       }
     }
-    double places = (double) tracks * rounds.size();
+    double places = (double) tracks * columns.size();
     return sliced.length == 0
-        && rounds.size() >= tracks
+        && columns.size() >= tracks
         && links > 0.9 * places
         && ties > 0.8 * places;
   }
@@ -48,8 +48,8 @@ final class Sweeps {
   /** About what the forest costs. */
   double cost() {
     double cost = 0;
-    for (SweepColumn round : rounds) {
-      cost += Work.of(round).cost();
+    for (SweepColumn column : columns) {
+      cost += Work.of(column).cost();
     }
     return cost * structure.states(sliced) / (mirrored ? 2 : 1);
   }
@@ -60,42 +60,43 @@ final class Sweeps {
    */
   ContractionForest forest(Goal goal) {
     int[] none = {};
-    int last = mirrored ? rounds.size() / 2 : rounds.size() - 1;
-    double size = Math.scalb(1.0, rounds.getFirst().heads().length);
+    int last = mirrored ? columns.size() / 2 : columns.size() - 1;
+    double size = Math.scalb(1.0, columns.getFirst().heads().length);
     Node one = new Node(new Node.Leaf(none), none, 1);
     Node[] chain = new Node[last + 1];
     chain[0] =
         new Node(
             new Node.Multiply(scope(0)), scope(0), size, one, new Node(one.operation, none, 1));
     for (int k = 1; k <= last; k++) {
-      chain[k] = new Node(new Node.Advance(rounds.get(k - 1)), scope(k), size, chain[k - 1]);
+      chain[k] = new Node(new Node.Advance(columns.get(k - 1)), scope(k), size, chain[k - 1]);
     }
     int[] scope = scope(last);
     Node weighed =
-        new Node(new Node.Advance(rounds.get(last).weighing()), scope, size, chain[last]);
+        new Node(new Node.Advance(columns.get(last).withoutMixing()), scope, size, chain[last]);
     Node far =
         mirrored
-            ? new Node(new Node.Again(chain[rounds.size() - 1 - last]), scope, 0)
+            ? new Node(new Node.Reuse(chain[columns.size() - 1 - last]), scope, 0)
             : new Node(one.operation, none, 1);
-    Map<Integer, Integer> twins = new HashMap<>();
-    for (int k = last + 1; k < rounds.size(); k++) {
-      int[] heads = rounds.get(k).heads();
+    Map<Integer, Integer> mirrorImages = new HashMap<>();
+    for (int k = last + 1; k < columns.size(); k++) {
+      int[] heads = columns.get(k).heads();
       for (int t = 0; t < heads.length; t++) {
-        if (heads[t] != rounds.get(last).heads()[t]) {
-          twins.put(heads[t], rounds.get(rounds.size() - 1 - k).heads()[t]);
+        if (heads[t] != columns.get(last).heads()[t]) {
+          mirrorImages.put(heads[t], columns.get(columns.size() - 1 - k).heads()[t]);
         }
       }
     }
     Node root = new Node(new Node.Multiply(scope), none, 1, far, weighed);
     Method method = mirrored ? Method.MIRRORED_SWEEP : Method.SWEEP;
     Map<Integer, MirrorImage> images = new HashMap<>();
-    for (int k = last + 1; goal.factors() && k < rounds.size(); k++) {
-      SweepColumn near = rounds.get(rounds.size() - 1 - k);
-      SweepColumn other = rounds.get(k);
+    for (int k = last + 1; goal.factors() && k < columns.size(); k++) {
+      SweepColumn near = columns.get(columns.size() - 1 - k);
+      SweepColumn other = columns.get(k);
       match(near, near.factors(), other, other.factors(), images);
       match(near, near.outgoing(), other, other.incoming(), images);
     }
-    return new ContractionForest(method, order, List.of(root), sliced, Map.copyOf(twins), images);
+    return new ContractionForest(
+        method, order, List.of(root), sliced, Map.copyOf(mirrorImages), images);
   }
 
   /** Pairs some factors of the near half with their mirror images. */
@@ -105,8 +106,8 @@ final class Sweeps {
       SweepColumn far,
       int[] mirrored,
       Map<Integer, MirrorImage> images) {
-    List<Integer> own = byMark(near, factors);
-    List<Integer> others = byMark(far, mirrored);
+    List<Integer> own = bySignature(near, factors);
+    List<Integer> others = bySignature(far, mirrored);
     for (int i = 0; i < factors.length; i++) {
       boolean same =
           axis(near, structure.scopes[own.get(i)][0])
@@ -115,29 +116,30 @@ final class Sweeps {
     }
   }
 
-  private List<Integer> byMark(SweepColumn round, int[] factors) {
+  private List<Integer> bySignature(SweepColumn column, int[] factors) {
     return Arrays.stream(factors)
         .boxed()
-        .sorted(Comparator.comparingLong(f -> mark(round, f)))
+        .sorted(Comparator.comparingLong(f -> signature(column, f)))
         .toList();
   }
 
-  /** A table lists its slowest axis first, and a round its lowest bit. */
-  private int[] scope(int round) {
-    int[] heads = rounds.get(round).heads();
+  /** A table lists its slowest axis first, and a column its lowest bit. */
+  private int[] scope(int column) {
+    int[] heads = columns.get(column).heads();
     int[] scope = new int[heads.length];
     Arrays.setAll(scope, axis -> heads[heads.length - 1 - axis]);
     return scope;
   }
 
-  private boolean readsTheSameBackwards() {
-    for (int k = 0, far = rounds.size() - 1; k < far; k++, far--) {
-      SweepColumn near = rounds.get(k);
-      SweepColumn other = rounds.get(far);
-      if (near.mixed() != rounds.get(far - 1).mixed()
+  private boolean isPalindromic() {
+    for (int k = 0, far = columns.size() - 1; k < far; k++, far--) {
+      SweepColumn near = columns.get(k);
+      SweepColumn other = columns.get(far);
+      if (near.mixed() != columns.get(far - 1).mixed()
           || !Arrays.stream(near.outgoing()).allMatch(structure::isSymmetric)
-          || !Arrays.equals(marks(near, near.factors()), marks(other, other.factors()))
-          || !Arrays.equals(marks(near, near.outgoing()), marks(other, other.incoming()))) {
+          || !Arrays.equals(signatures(near, near.factors()), signatures(other, other.factors()))
+          || !Arrays.equals(
+              signatures(near, near.outgoing()), signatures(other, other.incoming()))) {
         return false;
       }
     }
@@ -145,27 +147,27 @@ final class Sweeps {
   }
 
   /** A sorted list that two sets of factors share if they put the same entries on the same axes. */
-  private long[] marks(SweepColumn round, int[] factors) {
-    long[] marks = new long[factors.length];
-    for (int i = 0; i < marks.length; i++) {
-      marks[i] = mark(round, factors[i]);
+  private long[] signatures(SweepColumn column, int[] factors) {
+    long[] signatures = new long[factors.length];
+    for (int i = 0; i < signatures.length; i++) {
+      signatures[i] = signature(column, factors[i]);
     }
-    Arrays.sort(marks);
-    return marks;
+    Arrays.sort(signatures);
+    return signatures;
   }
 
-  private long mark(SweepColumn round, int factor) {
+  private long signature(SweepColumn column, int factor) {
     int[] scope = structure.scopes[factor];
-    long first = axis(round, scope[0]);
-    long second = axis(round, scope[scope.length - 1]);
+    long first = axis(column, scope[0]);
+    long second = axis(column, scope[scope.length - 1]);
     boolean swap = structure.isSymmetric(factor) && first > second;
     return (long) structure.kind(factor) << 16 | (swap ? second << 8 | first : first << 8 | second);
   }
 
   /** A variable's axis counted from one, or zero for the far end of a link. */
-  private static int axis(SweepColumn round, int variable) {
-    int axis = round.heads().length;
-    while (axis > 0 && round.heads()[axis - 1] != variable) {
+  private static int axis(SweepColumn column, int variable) {
+    int axis = column.heads().length;
+    while (axis > 0 && column.heads()[axis - 1] != variable) {
       axis--;
     }
     return axis;

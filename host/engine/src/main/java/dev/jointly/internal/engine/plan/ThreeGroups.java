@@ -26,7 +26,7 @@ final class ThreeGroups {
 
   private final Structure structure;
   private final int[] order;
-  private final int peeled;
+  private final int eliminated;
   private final boolean[] kept;
 
   /** The scopes of three variables or more that the core has, and which of them hold each. */
@@ -34,14 +34,14 @@ final class ThreeGroups {
 
   private final int[][] wideOf;
 
-  ThreeGroups(Structure structure, int[] order, int peeled, boolean[] kept) {
+  ThreeGroups(Structure structure, int[] order, int eliminated, boolean[] kept) {
     this.structure = structure;
     this.order = order;
-    this.peeled = peeled;
+    this.eliminated = eliminated;
     this.kept = kept;
     wide =
         new BucketElimination(structure, order, new int[0])
-            .eliminate(peeled).remaining().stream()
+            .eliminate(eliminated).remaining().stream()
                 .map(node -> node.scope)
                 .filter(scope -> scope.length > 2)
                 .toArray(int[][]::new);
@@ -49,7 +49,8 @@ final class ThreeGroups {
   }
 
   /** The numbers of variables to eliminate first that promise to cost less than {@code limit}. */
-  static List<Integer> promising(InteractionGraph graph, EliminationOrder order, double limit) {
+  static List<Integer> cheapestCoreStarts(
+      InteractionGraph graph, EliminationOrder order, double limit) {
     int summed = order.bits().length;
     double[] costs = new double[summed];
     double core = 0;
@@ -79,8 +80,8 @@ final class ThreeGroups {
    * @param blocked whether to store the tables block by block, by making the slowest variables of B
    *     and C the slowest of all
    */
-  Optional<ContractionForest> forest(double mostStates, boolean blocked) {
-    int[] group = assign(mostStates);
+  Optional<ContractionForest> forest(double maxStates, boolean blocked) {
+    int[] group = assign(maxStates);
     int[][] members = new int[SLICED + 1][];
     Arrays.setAll(members, g -> Arrays.stream(order).filter(v -> group[v] == g).toArray());
     if (members[0].length == 0 || members[1].length == 0 || members[2].length == 0) {
@@ -89,9 +90,10 @@ final class ThreeGroups {
     int[] a = members[0];
     int[][] b = halves(members[1], blocked);
     int[][] c = halves(members[2], blocked);
-    int[] ranked = join(Arrays.copyOf(order, peeled), b[0], c[0], a, b[1], c[1], members[SLICED]);
+    int[] ranked =
+        join(Arrays.copyOf(order, eliminated), b[0], c[0], a, b[1], c[1], members[SLICED]);
     BucketElimination buckets =
-        new BucketElimination(structure, ranked, members[SLICED]).eliminate(peeled);
+        new BucketElimination(structure, ranked, members[SLICED]).eliminate(eliminated);
     // A table within one group goes to AB, BC or AC in turn, so that each of them is the product of
     // two much smaller tables.
     int[] tableFor = {0, 0, 1, 0, 2, 2, 1};
@@ -106,7 +108,8 @@ final class ThreeGroups {
         t -> new PairwiseContraction(structure, scopes[t]).multiply(parts.get(t), scopes[t]));
     Contraction block = new Contraction(size(a), size(b[1]), size(c[1]), false, false);
     Blocks shape = new Blocks(block, size(b[0]), size(c[0]));
-    Node triple = new Node(new Node.Triple(shape, join(b[0], c[0], a)), new int[0], 1, tables);
+    Node triple =
+        new Node(new Node.TripleProduct(shape, join(b[0], c[0], a)), new int[0], 1, tables);
     return Optional.of(buckets.finish(Method.THREE_GROUPS, triple));
   }
 
@@ -139,11 +142,11 @@ final class ThreeGroups {
     return groups & 7;
   }
 
-  private int[] assign(double mostStates) {
+  private int[] assign(double maxStates) {
     int[] group = new int[order.length];
     Arrays.fill(group, UNPLACED);
-    int[] core = Arrays.copyOfRange(order, peeled, order.length);
-    double even = Math.cbrt(Math.min(structure.states(core), mostStates));
+    int[] core = Arrays.copyOfRange(order, eliminated, order.length);
+    double even = Math.cbrt(Math.min(structure.states(core), maxStates));
     double[] sizes = {1, 1, 1};
     int[] turn =
         IntStream.of(core)
@@ -157,11 +160,11 @@ final class ThreeGroups {
     for (int v : turn) {
       group[v] = SLICED;
       // Where some variables must be sliced, those in the most wide tables help the rest most.
-      if (!kept[v] && wideOf[v].length > 0 && states / structure.levels[v] >= mostStates) {
+      if (!kept[v] && wideOf[v].length > 0 && states / structure.levels[v] >= maxStates) {
         states /= structure.levels[v];
         continue;
       }
-      if (kept[v] || sizes[0] * sizes[1] * sizes[2] * structure.levels[v] > mostStates) {
+      if (kept[v] || sizes[0] * sizes[1] * sizes[2] * structure.levels[v] > maxStates) {
         continue;
       }
       int best = SLICED;

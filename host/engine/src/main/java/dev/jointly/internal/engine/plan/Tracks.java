@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Lays two-valued variables on tracks, and schedules the rounds of a sweep along them. On a lattice
- * the tracks come out as its rows and the rounds as its columns, however the variables are
+ * Lays two-valued variables on tracks, and schedules the columns of a sweep along them. On a
+ * lattice the tracks come out as its rows and the columns as its own, however the variables are
  * numbered.
  */
 final class Tracks {
@@ -49,7 +49,7 @@ final class Tracks {
   }
 
   /** Whether the sweep kernel can serve a graph at all. */
-  static boolean suit(Structure structure, boolean[] sliced) {
+  static boolean applyTo(Structure structure, boolean[] sliced) {
     for (int v = 0; v < sliced.length; v++) {
       if (!sliced[v] && structure.levels[v] != 2) {
         return false;
@@ -58,8 +58,9 @@ final class Tracks {
     return Arrays.stream(structure.scopes).allMatch(scope -> scope.length <= Sweep.MAX_WEIGHT_AXES);
   }
 
-  /** The rounds for an order, of which the last mixes nothing; or nothing if it is too wide. */
-  static Optional<List<SweepColumn>> rounds(InteractionGraph graph, int[] order, boolean[] sliced) {
+  /** The columns for an order, of which the last mixes nothing; or nothing if it is too wide. */
+  static Optional<List<SweepColumn>> columns(
+      InteractionGraph graph, int[] order, boolean[] sliced) {
     Tracks tracks = new Tracks(graph, order, sliced);
     for (int v : order) {
       if (!sliced[v]) {
@@ -75,25 +76,25 @@ final class Tracks {
   /** Places a variable's new neighbours. The one that is needed last takes over its track. */
   private void pass(int v) {
     place(v);
-    int heir = NONE;
+    int successor = NONE;
     for (int other : graph.of[v]) {
       boolean fresh = track[other] == NONE && !sliced[other];
-      if (fresh && (heir == NONE || rank[other] > rank[heir]) && linkable(v, other)) {
-        heir = other;
+      if (fresh && (successor == NONE || rank[other] > rank[successor]) && linkable(v, other)) {
+        successor = other;
       }
     }
     for (int other : graph.of[v]) {
-      if (other != heir && !sliced[other]) {
+      if (other != successor && !sliced[other]) {
         place(other);
       }
     }
-    if (heir == NONE) {
+    if (successor == NONE) {
       open.add(v);
       return;
     }
-    follow(v, heir);
+    follow(v, successor);
     for (int factor : graph.factorsOf[v]) {
-      link[factor] |= holds(factor, heir);
+      link[factor] |= holds(factor, successor);
     }
   }
 
@@ -122,12 +123,12 @@ final class Tracks {
     }
   }
 
-  private void follow(int v, int successor) {
-    next[v] = successor;
-    track[successor] = track[v];
+  private void follow(int v, int later) {
+    next[v] = later;
+    track[later] = track[v];
   }
 
-  /** Each round weighs by every factor that it can, and moves on every track that is then free. */
+  /** Each column weighs by every factor that it can, and moves on every track that is then free. */
   private List<SweepColumn> schedule() {
     int[] absent = new int[scopes.length];
     int[] pending = new int[track.length];
@@ -142,11 +143,11 @@ final class Tracks {
         ready[readyCount++] = f;
       }
     }
-    List<SweepColumn> rounds = new ArrayList<>();
+    List<SweepColumn> columns = new ArrayList<>();
     int[] heads = firsts.stream().mapToInt(Integer::intValue).toArray();
     int[] links = new int[scopes.length];
     int[] incoming = {};
-    for (long arrived = (1L << heads.length) - 1; rounds.isEmpty() || arrived != 0; ) {
+    for (long arrived = (1L << heads.length) - 1; columns.isEmpty() || arrived != 0; ) {
       for (; arrived != 0; arrived &= arrived - 1) {
         for (int f : graph.factorsOf[heads[Long.numberOfTrailingZeros(arrived)]]) {
           if (!link[f] && --absent[f] == 0) {
@@ -171,12 +172,12 @@ final class Tracks {
         }
       }
       int[] outgoing = Arrays.copyOf(links, linkCount);
-      rounds.add(
+      columns.add(
           new SweepColumn(heads, Arrays.copyOf(ready, readyCount), incoming, outgoing, arrived));
       heads = after;
       incoming = outgoing;
       readyCount = 0;
     }
-    return rounds;
+    return columns;
   }
 }

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * variables are read, and only their adjoints and their ancestors' are computed.
  */
 final class VariableMarginalPass {
-  /** Beliefs with no more entries than this are handed over whole. */
+  /** Beliefs with no more entries than this are output whole. */
   private static final double SMALL = 256;
 
   /**
@@ -18,7 +18,7 @@ final class VariableMarginalPass {
   private static final double COLUMNS = 1024;
 
   private final Structure structure;
-  private final ProgramBuilder script;
+  private final ProgramBuilder builder;
   private final ForwardPass forward;
 
   /** For each variable, the index of the node from which its margin is read. */
@@ -27,14 +27,14 @@ final class VariableMarginalPass {
   private final boolean[] read;
   private final Adjoints adjoints;
 
-  VariableMarginalPass(Structure structure, ProgramBuilder script, ForwardPass forward) {
+  VariableMarginalPass(Structure structure, ProgramBuilder builder, ForwardPass forward) {
     this.structure = structure;
-    this.script = script;
+    this.builder = builder;
     this.forward = forward;
     source = new int[structure.levels.length];
     Arrays.fill(source, Step.NONE);
     read = new boolean[forward.nodes.size()];
-    adjoints = new Adjoints(script, forward);
+    adjoints = new Adjoints(builder, forward);
     for (int i = 0; i < read.length; i++) {
       Node node = forward.nodes.get(i);
       for (int variable : ForwardPass.summed(node)) {
@@ -46,7 +46,7 @@ final class VariableMarginalPass {
     }
   }
 
-  /** The last chance for a variable: reads the child that covers the most for the least. */
+  /** At the node that sums a variable out, reads the child that covers the most for the least. */
   private void cover(int variable, Node parent) {
     double whole = 0;
     for (Node child : parent.children) {
@@ -55,10 +55,10 @@ final class VariableMarginalPass {
     Node best = parent.children[0];
     double least = Double.POSITIVE_INFINITY;
     for (Node child : parent.children) {
-      boolean own = !(child.operation instanceof Node.Again);
+      boolean own = !(child.operation instanceof Node.Reuse);
       if (own && ForwardPass.has(child.scope, child.scope.length, variable)) {
         double adjoint = adjoints.isRequired(child) ? 0 : whole;
-        if (parent.operation instanceof Node.Triple triple && adjoint > 0) {
+        if (parent.operation instanceof Node.TripleProduct triple && adjoint > 0) {
           // AC's adjoint is at hand, and AB's product packs better than BC's.
           int which = Arrays.asList(parent.children).indexOf(child);
           adjoint = which == 2 ? 0 : (1.0 + which) * (double) triple.shape().terms();
@@ -96,7 +96,7 @@ final class VariableMarginalPass {
   /** Sums a product of two tables down to small beliefs, for the variables read from this node. */
   private void margins(int index, int[] scope, int left, int right) {
     if (scope.length == 1 || structure.states(scope) <= SMALL) {
-      script.add(new Step.Belief(script.multiply(scope, left, right, scope), scope));
+      builder.add(new Step.Belief(builder.multiply(scope, left, right, scope), scope));
       return;
     }
     int cut =
@@ -105,22 +105,22 @@ final class VariableMarginalPass {
     int[] slow = Arrays.copyOf(scope, cut);
     int[] fast = Arrays.copyOfRange(scope, cut, scope.length);
     boolean whole =
-        script.scope(left).length == scope.length && script.scope(right).length == scope.length;
+        builder.scope(left).length == scope.length && builder.scope(right).length == scope.length;
     if (whole && isRead(slow, index) && isRead(fast, index)) {
       int blockEnd = longestEnd(scope, cut, Math.min(ROWS, structure.states(slow) / 8));
-      Step.Split split = script.split(scope, left, right, blockEnd, cut, cut);
-      int[] partial = script.scope(split.columnSums());
-      margins(index, slow, script.one(), split.rowSums());
+      Step.BothMargins split = builder.split(scope, left, right, blockEnd, cut, cut);
+      int[] partial = builder.scope(split.columnSums());
+      margins(index, slow, builder.one(), split.rowSums());
       margins(
           index,
           fast,
-          script.one(),
-          script.multiply(partial, script.one(), split.columnSums(), fast));
+          builder.one(),
+          builder.multiply(partial, builder.one(), split.columnSums(), fast));
       return;
     }
     for (int[] half : new int[][] {slow, fast}) {
       if (isRead(half, index)) {
-        margins(index, half, script.one(), script.multiply(scope, left, right, half));
+        margins(index, half, builder.one(), builder.multiply(scope, left, right, half));
       }
     }
   }

@@ -56,17 +56,17 @@ public final class Work {
     return switch (step) {
       case Step.Load load -> of(Kernel.MAP, entries * (1 + load.factors().length / 2.0), 1);
       case Step.Multiply multiply -> of(multiply.shape());
-      case Step.Split split -> {
+      case Step.BothMargins split -> {
         long terms = split.shape().rowSums().terms();
         yield of(Kernel.PRODUCT, (double) terms + 2 * traffic(terms), 1);
       }
       case Step.Contract contract -> of(contract.shape());
-      case Step.Weigh weigh -> of(weigh.shape().block()).times(weigh.shape().count());
-      case Step.Advance advance -> of(advance.round());
+      case Step.WeightedContract weigh -> of(weigh.shape().block()).times(weigh.shape().count());
+      case Step.Advance advance -> of(advance.column());
       case Step.LinkMarginals links -> of(links.column());
       case Step.FactorMarginals marginals ->
           of(Kernel.MAP, marginals.size(), 1 + marginals.factors().length / 8.0);
-      case Step.Narrow _, Step.Allot _, Step.Draw _, Step.Result _, Step.Belief _ ->
+      case Step.Truncate _, Step.AssignDraws _, Step.Draw _, Step.Result _, Step.Belief _ ->
           of(Kernel.MAP, 0, 1);
     };
   }
@@ -94,13 +94,15 @@ public final class Work {
   }
 
   /**
-   * A round takes a pass for every three axes that it mixes, and further passes if it has many more
-   * factors than those can carry. Its trips through memory cost about as much as one pass more.
+   * A column takes a pass for every three axes that it mixes, and further passes if it has many
+   * more factors than those can carry. Its trips through memory cost about as much as one pass
+   * more.
    */
-  static Work of(SweepColumn round) {
-    int axes = round.heads().length;
-    int mixed = Long.bitCount(round.mixed());
-    double updates = Math.max(mixed, 3) + Math.max(0, round.factors().length - 3 * mixed - 4) / 2.0;
+  static Work of(SweepColumn column) {
+    int axes = column.heads().length;
+    int mixed = Long.bitCount(column.mixed());
+    double updates =
+        Math.max(mixed, 3) + Math.max(0, column.factors().length - 3 * mixed - 4) / 2.0;
     return of(Kernel.SWEEP, Math.scalb(updates + 3, axes), 3 + axes / 2.0);
   }
 

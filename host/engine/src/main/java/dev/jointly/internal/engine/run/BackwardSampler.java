@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Carries a run's draws through its slices and its drawing steps, on one thread. */
 final class BackwardSampler {
   /** Draws that face the same choice are brought together if it has more states than this. */
-  private static final int WORTH_SORTING = 4;
+  private static final int MAX_UNSORTED_STATES = 4;
 
   private final int[] levels;
   private final SampleBuffer sampleBuffer;
@@ -36,7 +36,7 @@ final class BackwardSampler {
    * Gives each draw to this slice with the slice's share of the sum so far, which leaves it with
    * every slice in proportion to its weight after one pass. Returns whether the slice got any.
    */
-  boolean allot(double logWeight, int[] sliced, int[] state) {
+  boolean assignDraws(double logWeight, int[] sliced, int[] state) {
     if (logWeight == Double.NEGATIVE_INFINITY) {
       return false;
     }
@@ -68,14 +68,14 @@ final class BackwardSampler {
   void draw(Step.Draw step, ScaledTable leftTable, ScaledTable rightTable) {
     int[] variables = step.variables();
     int states = Arrays.stream(variables).map(v -> levels[v]).reduce(1, Math::multiplyExact);
-    TableProducts.ready(leftTable, rightTable, states);
+    TableProducts.ensureRange(leftTable, rightTable, states);
     Fibres left = fibres(leftTable, step.leftScope(), variables, states);
     Fibres right = fibres(rightTable, step.rightScope(), variables, states);
     double[] sums = new double[states];
     double[] others = new double[states];
     int[] picks = new int[own.length];
     int before = -1;
-    for (int i : states > WORTH_SORTING ? left.sorted(right.sorted(places())) : places()) {
+    for (int i : states > MAX_UNSORTED_STATES ? left.sorted(right.sorted(places())) : places()) {
       if (before < 0 || !left.same(i, before) || !right.same(i, before)) {
         left.read(i, sums);
         right.read(i, others);

@@ -8,9 +8,9 @@ import dev.jointly.internal.engine.plan.Program;
  * One piece of a graph, with all that is needed to sum it.
  *
  * @param goal what to compute, in the piece's numbering
- * @param urn where its draws go
+ * @param samples where its draws go
  */
-public record Job(FactorGraph graph, Program program, Goal goal, SampleBuffer urn) {
+public record Job(FactorGraph graph, Program program, Goal goal, SampleBuffer samples) {
   /** How many slices there are. They are numbered with the last sliced variable fastest. */
   public long slices() {
     return Slices.count(program.sliced(), graph.levels());
@@ -23,6 +23,6 @@ public record Job(FactorGraph graph, Program program, Goal goal, SampleBuffer ur
 
   /** The same sum by another program. */
   public Job with(Program other) {
-    return new Job(graph, other, goal, urn);
+    return new Job(graph, other, goal, samples);
   }
 }

@@ -47,7 +47,7 @@ record LinkMarginals(
 
   private double @Nullable [] crossMargins(Step.LinkMarginals step, ScaledTable table, long axes) {
     ScaledTable adjoint = tables[step.adjoint()];
-    TableProducts.ready(adjoint, table, table.size);
+    TableProducts.ensureRange(adjoint, table, table.size);
     CrossMargins shape = new CrossMargins(step.column().heads().length, axes);
     return table.domain == Domain.LOG
         ? null

@@ -16,20 +16,21 @@ import java.util.function.DoubleConsumer;
 /**
  * One run of a job over a range of its slices.
  *
- * <p>A run <em>rests</em> after each slice, and now and then within a long one. At a rest its whole
- * state can be saved. The rests depend only on the program, so saving never changes the bits.
+ * <p>A run reaches a <em>safe point</em> after each slice, and now and then within a long one. At a
+ * safe point its whole state can be saved. Safe points depend only on the program, so saving never
+ * changes the bits.
  */
 public final class ProgramRun {
-  /** Rests within a slice are at least this far apart, in the planner's seconds. */
-  private static final double BETWEEN_RESTS = 0.01;
+  /** Safe points within a slice are at least this far apart, in the planner's seconds. */
+  private static final double SAFE_POINT_SECONDS = 0.01;
 
   /** They also come after whole multiples of this many steps, which a sweep takes together. */
-  private static final int TOGETHER = 8;
+  private static final int FUSED_STEPS = 8;
 
-  private static final int MAX_CLIMBED = 64;
-  private static final double WORTH_CLIMBING = 0.02;
+  private static final int MAX_ASCENT_VARIABLES = 64;
+  private static final double MIN_ASCENT_SECONDS = 0.02;
 
-  /** How far a loss has to be above the log weight that a climb finds. */
+  /** How far a loss has to be above the log weight that coordinate ascent finds. */
   private static final double SLACK = 30;
 
   private double logPeak = Double.NaN;
@@ -40,17 +41,17 @@ public final class ProgramRun {
   private final ScaledTable[] tables;
   private final LiveTables live;
   private final LeafTables leaves;
-  private final TableProducts arithmetic;
-  private final SweepRunner rounds;
+  private final TableProducts products;
+  private final SweepRunner sweeps;
   private final Subtotal subtotal;
-  private final SliceAccumulator tally;
+  private final SliceAccumulator accumulator;
   private final BackwardSampler sampler;
   private final SliceGradient gradient;
   private final LinkMarginals links;
   private long slice;
 
-  /** The steps of the current slice that were done by the latest rest. */
-  private int rested;
+  /** The steps of the current slice that were done by the latest safe point. */
+  private int safeStep;
 
   /**
    * Prepares a run in a workspace that has the program's entries.
@@ -73,12 +74,12 @@ public final class ProgramRun {
     }
     live = new LiveTables(program.steps(), tables, workspace);
     leaves = new LeafTables(graph, state);
-    arithmetic = new TableProducts(workspace);
-    rounds = new SweepRunner(job, leaves, workspace);
-    tally = new SliceAccumulator(job, state, subtotal);
-    sampler = new BackwardSampler(graph.levels(), job.urn(), workspace);
-    gradient = new SliceGradient(job, leaves, workspace, tally.gradient);
-    links = new LinkMarginals(workspace, tables, rounds, gradient);
+    products = new TableProducts(workspace);
+    sweeps = new SweepRunner(job, leaves, workspace);
+    accumulator = new SliceAccumulator(job, state, subtotal);
+    sampler = new BackwardSampler(graph.levels(), job.samples(), workspace);
+    gradient = new SliceGradient(job, leaves, workspace, accumulator.gradient);
+    links = new LinkMarginals(workspace, tables, sweeps, gradient);
   }
 
   /**
@@ -86,75 +87,78 @@ public final class ProgramRun {
    *
    * @param progress told the share of all the job's slices that is done, after each step; it may
    *     throw to cancel
-   * @param atRest called at each rest
+   * @param atSafePoint called at each safe point
    */
-  public void sumTo(long end, DoubleConsumer progress, Runnable atRest) {
-    double apart = BETWEEN_RESTS / job.sliceCost();
+  public void sumTo(long end, DoubleConsumer progress, Runnable atSafePoint) {
+    double apart = SAFE_POINT_SECONDS / job.sliceCost();
     while (slice < end) {
-      if (finishSlice(apart, progress, atRest)) {
-        tally.mayRound(arithmetic.takeRounding());
-        tally.endSlice();
+      if (finishSlice(apart, progress, atSafePoint)) {
+        accumulator.addRounding(products.takeRounding());
+        accumulator.endSlice();
         Slices.advance(state, program.sliced(), program.sliced().length, job.graph().levels());
         slice++;
       } else {
         subtotal.giveUp();
         slice = end;
       }
-      rested = 0;
-      atRest.run();
+      safeStep = 0;
+      atSafePoint.run();
     }
   }
 
-  private boolean finishSlice(double apart, DoubleConsumer progress, Runnable atRest) {
+  private boolean finishSlice(double apart, DoubleConsumer progress, Runnable atSafePoint) {
     double[] done = program.progress();
-    double due = (rested == 0 ? 0 : done[rested - 1]) + apart;
-    for (int i = rested; i < done.length; i++) {
+    double due = (safeStep == 0 ? 0 : done[safeStep - 1]) + apart;
+    for (int i = safeStep; i < done.length; i++) {
       Step step = program.steps().get(i);
-      if (step instanceof Step.Allot && !sampler.allot(tally.sliceLog(), program.sliced(), state)) {
+      if (step instanceof Step.AssignDraws
+          && !sampler.assignDraws(accumulator.sliceLog(), program.sliced(), state)) {
         break;
       }
       if (!perform(step)) {
         return false;
       }
       progress.accept(((double) slice + done[i]) / program.slices());
-      if (done[i] >= due && (i + 1 - rested) % TOGETHER == 0 && i + 1 < done.length) {
-        rounds.flush();
-        live.settle(rested, i + 1);
-        tally.mayRound(arithmetic.takeRounding());
-        rested = i + 1;
+      if (done[i] >= due && (i + 1 - safeStep) % FUSED_STEPS == 0 && i + 1 < done.length) {
+        sweeps.flush();
+        live.settle(safeStep, i + 1);
+        accumulator.addRounding(products.takeRounding());
+        safeStep = i + 1;
         due = done[i] + apart;
-        atRest.run();
+        atSafePoint.run();
       }
     }
     return true;
   }
 
   /** The finished slices, which can be asked for at any time, and after a failure too. */
-  public JobProgress standing() {
+  public JobProgress progress() {
     return JobProgress.of(job, slice, subtotal);
   }
 
-  /** At a rest, the share of the current slice that is done. */
-  public double partway() {
-    return rested == 0 ? 0 : program.progress()[rested - 1];
+  /** At a safe point, the share of the current slice that is done. */
+  public double sliceFraction() {
+    return safeStep == 0 ? 0 : program.progress()[safeStep - 1];
   }
 
-  /** At a rest, about how many bytes {@link #save} would write. */
+  /** At a safe point, about how many bytes {@link #save} would write. */
   public long liveBytes() {
-    return rested == 0 ? 0 : live.bytes(rested);
+    return safeStep == 0 ? 0 : live.bytes(safeStep);
   }
 
-  /** At a rest, writes the state of the current slice, which only the same program can use. */
+  /**
+   * At a safe point, writes the state of the current slice, which only the same program can use.
+   */
   public void save(DataOutput out) throws IOException {
-    out.writeInt(rested);
-    tally.save(out);
-    live.save(rested, out);
+    out.writeInt(safeStep);
+    accumulator.save(out);
+    live.save(safeStep, out);
   }
 
   /**
    * The code that gives a saved slice its meaning. If any of it changes, the slice starts again.
    */
-  public static List<Class<?>> authors() {
+  public static List<Class<?>> stateDefiningClasses() {
     return List.of(
         ProgramRun.class,
         LiveTables.class,
@@ -169,19 +173,19 @@ public final class ProgramRun {
 
   /** Takes the first slice up where a {@link #save} left it. */
   public void restore(DataInput in) throws IOException {
-    rested = in.readInt();
-    tally.restore(in);
-    live.restore(rested, in);
+    safeStep = in.readInt();
+    accumulator.restore(in);
+    live.restore(safeStep, in);
   }
 
   /**
-   * Whether a slice may lose so much that its product would be in vain. A climb comes near log Z on
-   * a small graph. Where it does not, a more careful program runs than was needed.
+   * Whether a slice may lose so much that its product would be in vain. Coordinate ascent comes
+   * near log Z on a small graph. Where it does not, a more careful program runs than was needed.
    */
-  private boolean isHopeless(double logLoss) {
+  private boolean exceedsLossBound(double logLoss) {
     if (!Double.isFinite(logLoss)
-        || state.length > MAX_CLIMBED
-        || program.work().cost() < WORTH_CLIMBING) {
+        || state.length > MAX_ASCENT_VARIABLES
+        || program.work().cost() < MIN_ASCENT_SECONDS) {
       return false;
     }
     if (Double.isNaN(logPeak)) {
@@ -192,42 +196,43 @@ public final class ProgramRun {
 
   private boolean perform(Step step) {
     if (!(step instanceof Step.Advance)) {
-      rounds.flush();
+      sweeps.flush();
     }
     switch (step) {
       case Step.Load s -> leaves.load(workspace, s.variables(), s.factors(), tables[s.out()]);
       case Step.Multiply s ->
-          arithmetic.multiply(s.shape(), tables[s.left()], tables[s.right()], tables[s.out()]);
-      case Step.Split s ->
-          arithmetic.margins(
+          products.multiply(s.shape(), tables[s.left()], tables[s.right()], tables[s.out()]);
+      case Step.BothMargins s ->
+          products.margins(
               s.shape(),
               tables[s.left()],
               tables[s.right()],
               tables[s.rowSums()],
               tables[s.columnSums()]);
-      case Step.Narrow s -> {
+      case Step.Truncate s -> {
         ScaledTable[] three =
             Arrays.stream(s.inputs()).mapToObj(t -> tables[t]).toArray(ScaledTable[]::new);
-        double loss = arithmetic.narrow(three, s.terms());
-        tally.mayLose(loss);
-        return !isHopeless(tally.sliceLog() + loss);
+        double loss = products.truncate(three, s.terms());
+        accumulator.boundLoss(loss);
+        return !exceedsLossBound(accumulator.sliceLog() + loss);
       }
       case Step.Contract s ->
-          arithmetic.contract(s.shape(), tables[s.left()], tables[s.right()], tables[s.out()]);
-      case Step.Weigh(Blocks shape, int[] in, int out) ->
-          arithmetic.weigh(shape, tables[in[0]], tables[in[1]], tables[in[2]], tables[out]);
+          products.contract(s.shape(), tables[s.left()], tables[s.right()], tables[s.out()]);
+      case Step.WeightedContract(Blocks shape, int[] in, int out) ->
+          products.contractWeighted(
+              shape, tables[in[0]], tables[in[1]], tables[in[2]], tables[out]);
       case Step.Advance s -> {
-        return rounds.advance(s.round(), s.backward(), tables[s.from()], tables[s.out()]);
+        return sweeps.advance(s.column(), s.backward(), tables[s.from()], tables[s.out()]);
       }
       case Step.FactorMarginals s ->
           gradient.add(s, tables[s.table()], s.adjoint() == Step.NONE ? null : tables[s.adjoint()]);
       case Step.LinkMarginals s -> {
         return links.add(s);
       }
-      case Step.Allot _ -> {}
+      case Step.AssignDraws _ -> {}
       case Step.Draw s -> sampler.draw(s, tables[s.left()], tables[s.right()]);
-      case Step.Result s -> tally.result(s, tables[s.table()]);
-      case Step.Belief s -> tally.belief(s.variables(), tables[s.table()]);
+      case Step.Result s -> accumulator.result(s, tables[s.table()]);
+      case Step.Belief s -> accumulator.belief(s.variables(), tables[s.table()]);
     }
     return true;
   }

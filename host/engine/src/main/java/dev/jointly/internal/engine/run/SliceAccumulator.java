@@ -9,7 +9,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** Collects what a slice hands over, and adds it to a subtotal when the slice ends. */
+/** Collects what a slice outputs, and adds it to a subtotal when the slice ends. */
 final class SliceAccumulator {
   private static final CompensatedSum ONE = new CompensatedSum(1, 0);
 
@@ -20,7 +20,7 @@ final class SliceAccumulator {
   private final Subtotal subtotal;
 
   /** The log of the slice's three-group sum, and of all its other factors. */
-  private double narrowed;
+  private double truncated;
 
   private CompensatedSum rest = CompensatedSum.ZERO;
   private double loss = Double.NEGATIVE_INFINITY;
@@ -46,19 +46,19 @@ final class SliceAccumulator {
     }
   }
 
-  void mayRound(double relativeError) {
+  void addRounding(double relativeError) {
     rounding += relativeError;
   }
 
-  void mayLose(double logMass) {
+  void boundLoss(double logMass) {
     loss = Math.max(loss, logMass);
   }
 
   void result(Step.Result step, ScaledTable table) {
     double[] shares = table.read();
     CompensatedSum log = table.scale.plus(normalise(shares, table));
-    if (step.narrowed()) {
-      narrowed = log.value();
+    if (step.truncated()) {
+      truncated = log.value();
     } else {
       rest = rest.plus(log);
     }
@@ -107,7 +107,7 @@ final class SliceAccumulator {
 
   /** The log of the current slice's sum, once its results are in. */
   double sliceLog() {
-    return rest.plus(narrowed).value();
+    return rest.plus(truncated).value();
   }
 
   void endSlice() {
@@ -120,7 +120,7 @@ final class SliceAccumulator {
       add(log);
     }
     Arrays.fill(gradient, 0);
-    narrowed = 0;
+    truncated = 0;
     rest = CompensatedSum.ZERO;
     loss = Double.NEGATIVE_INFINITY;
     rounding = 0;
@@ -132,7 +132,7 @@ final class SliceAccumulator {
         Arrays.fill(beliefs[variable], 0);
         beliefs[variable][state[variable]] = 1;
       }
-      program.twins().forEach((variable, twin) -> beliefs[variable] = beliefs[twin]);
+      program.mirrorImages().forEach((variable, image) -> beliefs[variable] = beliefs[image]);
     }
     double weight = subtotal.add(log, ONE, beliefs, gradient);
     for (double share : result) {
@@ -145,9 +145,9 @@ final class SliceAccumulator {
     }
   }
 
-  /** Writes what the slice has handed over so far. */
+  /** Writes what the slice has output so far. */
   void save(DataOutput out) throws IOException {
-    ArrayCodec.write(out, narrowed, rest.high(), rest.low(), loss, rounding);
+    ArrayCodec.write(out, truncated, rest.high(), rest.low(), loss, rounding);
     for (double[] belief : beliefs) {
       ArrayCodec.write(out, belief);
     }
@@ -158,7 +158,7 @@ final class SliceAccumulator {
 
   void restore(DataInput in) throws IOException {
     double[] logs = ArrayCodec.doubles(in);
-    narrowed = logs[0];
+    truncated = logs[0];
     rest = new CompensatedSum(logs[1], logs[2]);
     loss = logs[3];
     rounding = logs[4];

@@ -73,7 +73,7 @@ final class SliceGradient {
     double[] own = weights;
     double[] others = partial;
     if (adjoint != null) {
-      TableProducts.ready(adjoint, table, size);
+      TableProducts.ensureRange(adjoint, table, size);
       workspace.read(adjoint.start, others, size);
     }
     workspace.read(table.start, own, size);

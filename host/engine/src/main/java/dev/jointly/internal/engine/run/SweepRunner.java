@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a round's factors into a call of the sweep kernel, if the table's range can bear it. */
+/** Turns a column's factors into a call of the sweep kernel, if the table's range allows it. */
 final class SweepRunner {
   /** A small table whose largest weight is 1, and the log of its smallest other than zero. */
   private record Bounded(Sweep.Weights weights, double low) {}
@@ -33,7 +33,7 @@ final class SweepRunner {
   private final LeafTables leaves;
   private final Workspace workspace;
 
-  /** The axis of each variable of the current round, counted from one; zero for the others. */
+  /** The axis of each variable of the current column, counted from one; zero for the others. */
   private final int[] axisOf;
 
   /**
@@ -70,10 +70,10 @@ final class SweepRunner {
    * Returns false, leaving both tables undefined, if some entry might have left the range, or a
    * link has no finite odds ratio.
    */
-  boolean advance(SweepColumn round, boolean backward, ScaledTable from, ScaledTable to) {
-    Transfer transfer = transfer(round);
+  boolean advance(SweepColumn column, boolean backward, ScaledTable from, ScaledTable to) {
+    Transfer transfer = transfer(column);
     if (transfer == null
-        || !apply(transfer.tables, round.mixed(), transfer.logRatios, backward, from, to)) {
+        || !apply(transfer.tables, column.mixed(), transfer.logRatios, backward, from, to)) {
       return false;
     }
     to.scale = to.scale.plus(transfer.scale);
@@ -81,47 +81,47 @@ final class SweepRunner {
   }
 
   /** The log odds ratio of each axis's links, in a column that has been swept. */
-  double[] logOddsRatios(SweepColumn round) {
-    return Objects.requireNonNull(transfer(round)).logRatios;
+  double[] logOddsRatios(SweepColumn column) {
+    return Objects.requireNonNull(transfer(column)).logRatios;
   }
 
-  private @Nullable Transfer transfer(SweepColumn round) {
+  private @Nullable Transfer transfer(SweepColumn column) {
     return known == null
-        ? prepare(round)
-        : known.computeIfAbsent(round.heads(), _ -> prepare(round));
+        ? prepare(column)
+        : known.computeIfAbsent(column.heads(), _ -> prepare(column));
   }
 
-  private @Nullable Transfer prepare(SweepColumn round) {
-    for (int link : round.outgoing()) {
+  private @Nullable Transfer prepare(SweepColumn column) {
+    for (int link : column.outgoing()) {
       if (!graph.factors().get(link).hasOddsRatio()) {
         return null;
       }
     }
-    int[] heads = round.heads();
+    int[] heads = column.heads();
     for (int axis = 0; axis < heads.length; axis++) {
       axisOf[heads[axis]] = axis + 1;
     }
     scale = CompensatedSum.ZERO;
-    LogSums alone = new LogSums(2 * heads.length);
+    LogSums unary = new LogSums(2 * heads.length);
     LogSums linked = new LogSums(heads.length);
     List<Bounded> tables = new ArrayList<>();
-    for (int link : round.incoming()) {
-      addEnd(graph.factors().get(link), alone);
+    for (int link : column.incoming()) {
+      addEnd(graph.factors().get(link), unary);
     }
-    for (int link : round.outgoing()) {
+    for (int link : column.outgoing()) {
       Factor factor = graph.factors().get(link);
       double[] logs = factor.logValues();
-      linked.add(addEnd(factor, alone), (logs[3] - logs[2]) - (logs[1] - logs[0]));
+      linked.add(addEnd(factor, unary), (logs[3] - logs[2]) - (logs[1] - logs[0]));
       // A column that only weighs ends a mirrored sweep, whose other half has these constants.
-      scale = round.mixed() == 0 ? scale : scale.plus(logs[0]);
+      scale = column.mixed() == 0 ? scale : scale.plus(logs[0]);
     }
-    for (int f : round.factors()) {
-      addFactor(f, heads, alone, tables);
+    for (int f : column.factors()) {
+      addFactor(f, heads, unary, tables);
     }
 
     double[] logRatios = new double[heads.length];
     for (int axis = 0; axis < heads.length; axis++) {
-      double[] logs = {alone.get(2 * axis), alone.get(2 * axis + 1)};
+      double[] logs = {unary.get(2 * axis), unary.get(2 * axis + 1)};
       if (logs[0] != 0 || logs[1] != 0) {
         tables.add(bounded(1L << axis, logs));
       }
@@ -131,15 +131,15 @@ final class SweepRunner {
     return new Transfer(tables, logRatios, scale);
   }
 
-  /** Adds a link's term in whichever of its variables is in this round, and returns that axis. */
-  private int addEnd(Factor link, LogSums alone) {
+  /** Adds a link's term in whichever of its variables is in this column, and returns that axis. */
+  private int addEnd(Factor link, LogSums unary) {
     boolean first = axisOf[link.variables()[0]] > 0;
     int axis = axisOf[link.variables()[first ? 0 : 1]] - 1;
-    alone.add(2 * axis + 1, link.logValues()[first ? 2 : 1] - link.logValues()[0]);
+    unary.add(2 * axis + 1, link.logValues()[first ? 2 : 1] - link.logValues()[0]);
     return axis;
   }
 
-  private void addFactor(int f, int[] heads, LogSums alone, List<Bounded> tables) {
+  private void addFactor(int f, int[] heads, LogSums unary, List<Bounded> tables) {
     long axes = 0;
     for (int variable : graph.factors().get(f).variables()) {
       axes |= 1L << axisOf[variable] >> 1;
@@ -150,8 +150,8 @@ final class SweepRunner {
     }
     double[] logs = leaves.sum(variables, 0, 1 << variables.length, f);
     if (variables.length == 1) {
-      alone.add(2 * Long.numberOfTrailingZeros(axes), logs[0]);
-      alone.add(2 * Long.numberOfTrailingZeros(axes) + 1, logs[1]);
+      unary.add(2 * Long.numberOfTrailingZeros(axes), logs[0]);
+      unary.add(2 * Long.numberOfTrailingZeros(axes) + 1, logs[1]);
     } else {
       tables.add(bounded(axes, Arrays.copyOf(logs, 1 << variables.length)));
     }
@@ -173,7 +173,7 @@ final class SweepRunner {
     return new Bounded(new Sweep.Weights(axes, values), low);
   }
 
-  /** The bounds add up over a round, so one that is too wide is tried again in two halves. */
+  /** The bounds add up over a column, so one that is too wide is tried again in two halves. */
   private boolean apply(
       List<Bounded> tables,
       long mixed,
@@ -193,17 +193,17 @@ final class SweepRunner {
       rise += Math.max(logRatios[axis], 0) + 0.7;
       fall -= logRatios[axis] == Double.NEGATIVE_INFINITY ? 0 : Math.min(logRatios[axis], 0);
     }
-    boolean bearable = fall <= LIMIT && rise <= LIMIT;
-    if (bearable
+    boolean inRange = fall <= LIMIT && rise <= LIMIT;
+    if (inRange
         && (from.domain == Domain.LOG || from.low - fall < -LIMIT || from.high + rise > LIMIT)) {
       flush();
       double slack = 2 * LIMIT - 2 - from.range() - fall - rise;
-      bearable = slack >= 0;
-      if (bearable) {
+      inRange = slack >= 0;
+      if (inRange) {
         from.place(LIMIT - 1 - rise - slack / 2, -LIMIT);
       }
     }
-    if (!bearable) {
+    if (!inRange) {
       return applyHalves(tables, mixed, logRatios, backward, from, to);
     }
     List<Sweep.Weights> weights = new ArrayList<>(tables.size());

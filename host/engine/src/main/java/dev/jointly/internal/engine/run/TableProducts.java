@@ -13,11 +13,11 @@ import dev.jointly.kernels.Workspace;
 /** Products of tables, each in the domain that its range allows. */
 final class TableProducts {
   /** Logs go back to being linear only with this much to spare, so as not to switch to and fro. */
-  private static final double SPARE = 200;
+  private static final double HYSTERESIS = 200;
 
   /**
-   * Narrowed entries lie between exp(FLOOR) and exp(TOP), so that a sum of 2³¹ products of two is a
-   * normal double.
+   * Truncated entries lie between exp(FLOOR) and exp(TOP), so that a sum of 2³¹ products of two is
+   * a normal double.
    */
   private static final double TOP = 335;
 
@@ -45,7 +45,7 @@ final class TableProducts {
   /** Nothing is lost here: a product that might leave the range is formed in the log domain. */
   void multiply(Product shape, ScaledTable left, ScaledTable right, ScaledTable out) {
     long depth = shape.terms() / out.size;
-    ready(left, right, depth);
+    ensureRange(left, right, depth);
     workspace.product(shape, left.domain, left.start, right.start, out.start);
     summed(left, right, depth, out);
   }
@@ -56,17 +56,17 @@ final class TableProducts {
       ScaledTable right,
       ScaledTable rowSums,
       ScaledTable columnSums) {
-    ready(left, right, Math.max(shape.rows(), shape.columns()));
+    ensureRange(left, right, Math.max(shape.rows(), shape.columns()));
     workspace.margins(shape, left.domain, left.start, right.start, rowSums.start, columnSums.start);
     summed(left, right, shape.columns() / shape.parts(), rowSums);
     summed(left, right, shape.rows(), columnSums);
   }
 
   /** Brings two tables into one domain, in which sums of this many products stay in range. */
-  static void ready(ScaledTable left, ScaledTable right, long depth) {
+  static void ensureRange(ScaledTable left, ScaledTable right, long depth) {
     boolean linear = left.domain == Domain.LINEAR && right.domain == Domain.LINEAR;
     if (!linear || !fits(left, right, logBound(depth))) {
-      makeRoom(left, right, logBound(depth));
+      rescale(left, right, logBound(depth));
     }
   }
 
@@ -98,7 +98,7 @@ final class TableProducts {
     return left.low + right.low >= -LIMIT && left.high + right.high + growth <= LIMIT;
   }
 
-  private static void makeRoom(ScaledTable left, ScaledTable right, double growth) {
+  private static void rescale(ScaledTable left, ScaledTable right, double growth) {
     // A fresh leaf only needs its exp taken, and then the bounds usually show that all is well.
     ScaledTable small = left.size <= right.size ? left : right;
     ScaledTable large = small == left ? right : left;
@@ -110,7 +110,7 @@ final class TableProducts {
         return;
       }
     }
-    double spare = large.domain == Domain.LOG ? SPARE : 4;
+    double spare = large.domain == Domain.LOG ? HYSTERESIS : 4;
     if (left.range() + right.range() + 2 * growth + spare <= 2 * LIMIT) {
       left.centre();
       right.centre();
@@ -126,7 +126,7 @@ final class TableProducts {
    *
    * @return the log of a bound on the mass that the product may lose
    */
-  double narrow(ScaledTable[] tables, double terms) {
+  double truncate(ScaledTable[] tables, double terms) {
     double reach = 0;
     for (ScaledTable table : tables) {
       reach += table.domain == Domain.LOG ? LIMIT : Math.max(table.high, -table.low);
@@ -147,8 +147,8 @@ final class TableProducts {
   }
 
   void contract(Contraction shape, ScaledTable left, ScaledTable right, ScaledTable out) {
-    renarrow(left);
-    renarrow(right);
+    restoreRange(left);
+    restoreRange(right);
     workspace.contract(shape, left.start, right.start, out.start);
     roundSum(shape.depth());
     out.written(
@@ -158,14 +158,14 @@ final class TableProducts {
         left.high + right.high + logBound(shape.depth()));
   }
 
-  /** Products in between may have moved a narrowed table, though they never widen it. */
-  private static void renarrow(ScaledTable table) {
+  /** Products in between may have moved a truncated table, though they never widen it. */
+  private static void restoreRange(ScaledTable table) {
     if (table.domain == Domain.LOG || table.low < FLOOR || table.high > TOP + 1) {
       table.place(TOP, -LIMIT);
     }
   }
 
-  void weigh(
+  void contractWeighted(
       Blocks shape, ScaledTable left, ScaledTable right, ScaledTable weights, ScaledTable out) {
     if (left.high + right.high + weights.high > TOP) {
       weights.place(0, -LIMIT);
@@ -173,7 +173,7 @@ final class TableProducts {
     workspace.contract(shape, new Blocks.Starts(left.start, right.start, weights.start, out.start));
     roundSum((long) shape.block().depth() + shape.block().columns());
     CompensatedSum scale = left.scale.plus(right.scale).plus(weights.scale);
-    // A sum near the subnormals is within what narrowing has already written off.
+    // A sum near the subnormals is within what truncation has already written off.
     double[] sums = out.read();
     for (int row = 0; row < sums.length; row++) {
       sums[row] = sums[row] < 0x1p-1000 ? 0 : sums[row];

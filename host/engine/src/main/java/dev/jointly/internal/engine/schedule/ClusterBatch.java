@@ -79,9 +79,9 @@ public record ClusterBatch(List<Job> jobs, List<List<Share>> tasks, long maxByte
   public double[][] run(int task, int threads, Runnable poll) {
     List<Share> shares = tasks.get(task);
     long bytes = shares.stream().mapToLong(s -> jobs.get(s.job).program().bytes()).max().orElse(0);
-    try (ExecutorSlot desk = ExecutorSlot.take(threads, bytes, maxBytes, poll)) {
+    try (ExecutorSlot slot = ExecutorSlot.take(threads, bytes, maxBytes, poll)) {
       return shares.stream()
-          .map(share -> desk.sum(jobs.get(share.job), share.from, share.to, poll).numbers())
+          .map(share -> slot.sum(jobs.get(share.job), share.from, share.to, poll).numbers())
           .toArray(double[][]::new);
     }
   }

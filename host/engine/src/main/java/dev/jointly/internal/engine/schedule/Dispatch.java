@@ -18,7 +18,7 @@ import java.util.function.DoubleConsumer;
 /** Runs the slices that some jobs have left, in this process or on a cluster. */
 final class Dispatch {
   /** How long progress and cancelling wait for a cluster. */
-  private static final Duration PATIENCE = Duration.ofMillis(50);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
   private Dispatch() {}
 
@@ -29,7 +29,7 @@ final class Dispatch {
       total += jobState.job.program().work().cost();
     }
     if (plan.choice().backend() instanceof ClusterBackend(Cluster cluster)) {
-      spread(cluster, plan.limits().maxBytes(), jobStates, total, progress);
+      runOnCluster(cluster, plan.limits().maxBytes(), jobStates, total, progress);
       return;
     }
     double done = 0;
@@ -37,21 +37,21 @@ final class Dispatch {
       double before = done;
       double share = jobState.job.program().work().cost() / total;
       if (jobState.hasSlices()) {
-        here(plan, jobState, fraction -> progress.accept(before + share * fraction));
+        runLocally(plan, jobState, fraction -> progress.accept(before + share * fraction));
       }
       done += share;
     }
   }
 
-  private static void here(Plan plan, JobState jobState, DoubleConsumer progress) {
+  private static void runLocally(Plan plan, JobState jobState, DoubleConsumer progress) {
     Backend backend = plan.choice().backend();
     try (Workspace workspace = open(backend, jobState.job.program(), plan.limits().maxBytes())) {
       ProgramRun run = new ProgramRun(jobState.job, workspace, jobState.next, jobState.subtotal);
-      jobState.bookmark.restore(run);
+      jobState.checkpoint.restore(run);
       try {
-        run.sumTo(jobState.job.slices(), progress, () -> jobState.bookmark.offer(run));
+        run.sumTo(jobState.job.slices(), progress, () -> jobState.checkpoint.offer(run));
       } finally {
-        jobState.bookmark.leave(run::standing);
+        jobState.checkpoint.leave(run::progress);
       }
     }
   }
@@ -77,7 +77,7 @@ final class Dispatch {
   }
 
   /** The results are taken in the order of the tasks, whichever end first. */
-  private static void spread(
+  private static void runOnCluster(
       Cluster cluster,
       long maxBytes,
       List<JobState> jobStates,
@@ -96,16 +96,16 @@ final class Dispatch {
         Optional<double[][]> results = Optional.empty();
         while (results.isEmpty()) {
           progress.accept(done / total);
-          results = running.take(task, PATIENCE);
+          results = running.take(task, POLL_INTERVAL);
         }
         for (int s = 0; s < results.get().length; s++) {
           ClusterBatch.Share share = batch.tasks().get(task).get(s);
           JobState jobState = open.get(share.job());
           jobState.subtotal.add(new Subtotal(jobState.job, results.get()[s]));
           jobState.next = share.to();
-          jobState.bookmark.offer(jobState::standing);
+          jobState.checkpoint.offer(jobState::progress);
           if (!jobState.hasSlices()) {
-            jobState.bookmark.leave(jobState::standing);
+            jobState.checkpoint.leave(jobState::progress);
           }
           done += (double) (share.to() - share.from()) * jobState.job.sliceCost();
         }
@@ -113,7 +113,7 @@ final class Dispatch {
     } catch (InterruptedException e) {
       throw ExecutionContext.cancelledBy(e);
     } finally {
-      open.stream().filter(JobState::hasSlices).forEach(e -> e.bookmark.leave(e::standing));
+      open.stream().filter(JobState::hasSlices).forEach(e -> e.checkpoint.leave(e::progress));
     }
   }
 }

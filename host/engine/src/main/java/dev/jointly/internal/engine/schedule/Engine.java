@@ -38,7 +38,7 @@ public final class Engine {
   public record Answer(Sums sums, double error, String backend, int[][] draws) {}
 
   private final GraphPlanner plans;
-  private final Optional<CheckpointStore> journal;
+  private final Optional<CheckpointStore> checkpoints;
   private final long maxBytes;
   private final double maxSeconds;
 
@@ -47,28 +47,28 @@ public final class Engine {
     this(scheduler, maxBytes, maxSeconds, Optional.empty(), Optional.empty());
   }
 
-  /** The same, but on a cluster if there is one, and saving its work if there is a journal. */
+  /** The same, but on a cluster if there is one, and saving its work if there is a checkpoint. */
   public Engine(
       Scheduler scheduler,
       long maxBytes,
       double maxSeconds,
       Optional<Cluster> cluster,
-      Optional<CheckpointStore> journal) {
+      Optional<CheckpointStore> checkpoints) {
     this.plans = new GraphPlanner(scheduler, cluster, maxBytes);
-    this.journal = journal;
+    this.checkpoints = checkpoints;
     this.maxBytes = maxBytes;
     this.maxSeconds = maxSeconds;
   }
 
   /**
-   * Plans a graph and chooses its backend. The predicted times leave out what the journal holds.
+   * Plans a graph and chooses its backend. The predicted times leave out what the checkpoint holds.
    *
    * @throws NoAnswerException if no plan fits in the memory cap, or the backend asked for cannot
    *     run
    */
   public Plan plan(FactorGraph graph, Goal goal) {
     Plan plan = plans.plan(graph, goal);
-    return journal.isEmpty()
+    return checkpoints.isEmpty()
         ? plan
         : plan.withShareLeft(shareLeft(plan.jobs(SampleBuffers.of(plan))));
   }
@@ -84,13 +84,15 @@ public final class Engine {
     SampleBuffers sampleBuffers = SampleBuffers.of(plan);
     double error = error(plan);
     admit(plan, plan.work(), plan.choice().predicted() + sampleBuffers.seconds(plan), "");
-    journal.ifPresent(own -> own.begin(plan.graph(), plan.goal()));
+    checkpoints.ifPresent(own -> own.begin(plan.graph(), plan.goal()));
     try {
       return answer(
           plan, sampleBuffers, error, sum(plan, plan.jobs(sampleBuffers), progress), progress);
     } catch (BackendException e) {
       return run(
-          plans.instead(plan, String.valueOf(e.getMessage())).drawing(plan.count(), plan.seed()),
+          plans
+              .withoutDevice(plan, String.valueOf(e.getMessage()))
+              .drawing(plan.count(), plan.seed()),
           progress);
     }
   }
@@ -118,7 +120,7 @@ public final class Engine {
       }
       return answers;
     }
-    journal.ifPresent(own -> own.begin(first.graph(), first.goal()));
+    checkpoints.ifPresent(own -> own.begin(first.graph(), first.goal()));
     List<JobState> jobStates = sum(first, jobs, progress);
     int from = 0;
     for (Plan plan : all) {
@@ -154,8 +156,10 @@ public final class Engine {
     List<JobState> jobStates = new ArrayList<>();
     for (Job job : jobs) {
       jobStates.add(
-          new JobState(job, journal.isEmpty() ? JobCheckpoint.NONE : journal.get().bookmark(job)));
-      jobStates.getLast().finishForeign(this, progress);
+          new JobState(
+              job,
+              checkpoints.isEmpty() ? JobCheckpoint.NONE : checkpoints.get().checkpointOf(job)));
+      jobStates.getLast().finishOtherSlices(this, progress);
     }
     Dispatch.run(plan, jobStates, progress);
     return jobStates;
@@ -171,7 +175,10 @@ public final class Engine {
     for (JobState jobState : jobStates) {
       int piece = parts.size();
       parts.add(
-          jobState.subtotal.finish().orElseGet(() -> retreat(plan, piece, jobState.job, progress)));
+          jobState
+              .subtotal
+              .finish()
+              .orElseGet(() -> fallBack(plan, piece, jobState.job, progress)));
     }
     Sums sums = Combination.of(plan, parts);
     return new Answer(
@@ -185,19 +192,19 @@ public final class Engine {
    * Sums a piece whose weights have proved too far apart. Three groups get balanced factors, and
    * then smaller slices; the last resort is an elimination, which may run on logs.
    */
-  private Sums retreat(Plan plan, int piece, Job failed, DoubleConsumer progress) {
+  private Sums fallBack(Plan plan, int piece, Job failed, DoubleConsumer progress) {
     BalancedGraph balanced = null;
     double slices = 0;
-    for (PlanLimits limits = plan.limits(); ; limits = limits.retreated()) {
+    for (PlanLimits limits = plan.limits(); ; limits = limits.afterFailure()) {
       Program program = plans.replan(plan, piece, limits);
       if (program.method() == Method.ELIMINATION) {
-        return again(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();
+        return rerun(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();
       }
       if (program.method() == Method.THREE_GROUPS && program.slices() > slices) {
         slices = program.slices();
         balanced = balanced == null ? BalancedGraph.of(failed.graph()) : balanced;
-        Job job = new Job(balanced.graph(), program, failed.goal(), failed.urn());
-        Optional<Sums> sums = again(plan, job, program.work(), progress);
+        Job job = new Job(balanced.graph(), program, failed.goal(), failed.samples());
+        Optional<Sums> sums = rerun(plan, job, program.work(), progress);
         if (sums.isPresent()) {
           return sums.get().withRounding(balanced.rounding());
         }
@@ -205,7 +212,7 @@ public final class Engine {
     }
   }
 
-  private Optional<Sums> again(Plan plan, Job job, Work work, DoubleConsumer progress) {
+  private Optional<Sums> rerun(Plan plan, Job job, Work work, DoubleConsumer progress) {
     admit(
         plan,
         work,
@@ -220,7 +227,7 @@ public final class Engine {
     for (Job job : jobs) {
       double cost = job.program().work().cost();
       total += cost;
-      done += journal.isEmpty() ? 0 : cost * journal.get().done(job);
+      done += checkpoints.isEmpty() ? 0 : cost * checkpoints.get().done(job);
     }
     return done == 0 ? 1 : 1 - done / total;
   }

@@ -14,13 +14,13 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Where one task of a cluster works: backends, with their threads and memory. A process keeps its
- * desks between tasks, and all of them together stay within the cap, so tasks may have to wait.
+ * slots between tasks, and all of them together stay within the cap, so tasks may have to wait.
  */
 final class ExecutorSlot implements AutoCloseable {
   private static final long KEPT_SECONDS = 20;
   private static final long POLL_MILLIS = 50;
 
-  /** The desks that are free, latest last. This is also the lock on what they all hold. */
+  /** The slots that are free, latest last. This is also the lock on what they all hold. */
   private static final Deque<ExecutorSlot> FREE = new ArrayDeque<>();
 
   private static long held;
@@ -40,7 +40,7 @@ final class ExecutorSlot implements AutoCloseable {
     engine = new Engine(scheduler, maxBytes, Double.POSITIVE_INFINITY);
   }
 
-  /** A desk for programs of up to this many bytes; {@code poll} may throw to stop the wait. */
+  /** A slot for programs of up to this many bytes; {@code poll} may throw to stop the wait. */
   static ExecutorSlot take(int threads, long programBytes, long maxBytes, Runnable poll) {
     long bytes = Math.min(programBytes + (threads - 1) * Workspace.SCRATCH_BYTES, maxBytes);
     synchronized (FREE) {
@@ -91,7 +91,7 @@ final class ExecutorSlot implements AutoCloseable {
     return subtotal;
   }
 
-  /** Leaves the desk to the next task, and frees it if none comes. */
+  /** Leaves the slot to the next task, and frees it if none comes. */
   @Override
   public void close() {
     synchronized (FREE) {

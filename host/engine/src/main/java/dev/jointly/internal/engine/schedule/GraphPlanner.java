@@ -68,7 +68,7 @@ final class GraphPlanner {
   }
 
   /** The same sum on the processor, after a device has failed. */
-  Plan instead(Plan failed, String reason) {
+  Plan withoutDevice(Plan failed, String reason) {
     PlanLimits limits = new PlanLimits(room(failed.graph(), failed.goal()), false, 0, false);
     List<Program> programs = programs(failed.reduction(), failed.goals(), limits);
     BackendChoice choice =

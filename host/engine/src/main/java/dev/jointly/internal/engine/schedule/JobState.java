@@ -10,7 +10,7 @@ import java.util.function.DoubleConsumer;
 /** A job under way: where it stands, and where that is saved. */
 final class JobState {
   final Job job;
-  final JobCheckpoint bookmark;
+  final JobCheckpoint checkpoint;
   final Subtotal subtotal;
 
   /** The slices that the subtotal is of, which an earlier release may have chosen. */
@@ -19,10 +19,10 @@ final class JobState {
   /** The first of the program's slices that the subtotal lacks. */
   long next;
 
-  JobState(Job job, JobCheckpoint bookmark) {
+  JobState(Job job, JobCheckpoint checkpoint) {
     this.job = job;
-    this.bookmark = bookmark;
-    start = bookmark.start();
+    this.checkpoint = checkpoint;
+    start = checkpoint.start();
     subtotal = start.isEmpty() ? new Subtotal(job) : new Subtotal(job, start.get().numbers());
     if (start.isPresent()) {
       next = start.get().continues(job) && !subtotal.gaveUp() ? start.get().next() : job.slices();
@@ -30,7 +30,7 @@ final class JobState {
   }
 
   /** Sums what is left of slices that are not the program's, after which it has none to do. */
-  void finishForeign(Engine engine, DoubleConsumer progress) {
+  void finishOtherSlices(Engine engine, DoubleConsumer progress) {
     if (start.isPresent() && !start.get().continues(job) && !subtotal.gaveUp()) {
       JobProgress from = start.get();
       engine.addByOwnPlans(job, from.sliced(), from.next(), from.slices(job), subtotal, progress);
@@ -42,7 +42,7 @@ final class JobState {
     return next < job.slices();
   }
 
-  JobProgress standing() {
+  JobProgress progress() {
     return JobProgress.of(job, next, subtotal);
   }
 }

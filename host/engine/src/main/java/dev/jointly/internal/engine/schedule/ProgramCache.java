@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProgramCache {
   /** Programs are forgotten, oldest first, once they have more steps and variables than this. */
-  private static final long ROOM = 200_000;
+  private static final long CAPACITY = 200_000;
 
   private record Key(Structure structure, Goal goal, PlanLimits limits) {
     // Written out, since a record's own methods cost a fresh JVM tens of milliseconds to link.
@@ -32,7 +32,7 @@ final class ProgramCache {
           && goal.kept().equals(that.goal.kept())
           && limits.maxBytes() == that.limits.maxBytes()
           && limits.device() == that.limits.device()
-          && limits.setbacks() == that.limits.setbacks()
+          && limits.failures() == that.limits.failures()
           && limits.shared() == that.limits.shared()
           && structure.equals(that.structure);
     }
@@ -74,7 +74,7 @@ final class ProgramCache {
     if (programs.put(key, program) == null) {
       held += weight(program);
     }
-    while (held > ROOM && programs.size() > 1) {
+    while (held > CAPACITY && programs.size() > 1) {
       held -= weight(programs.pollFirstEntry().getValue());
     }
     return program;

@@ -34,12 +34,12 @@ public final class Scheduler implements AutoCloseable {
   static final String BY_NAME = "it was asked for by name";
 
   /** Work that is shorter than this does not repay looking rates up. */
-  private static final double WORTH_RECALLING = 0.02;
+  private static final double MIN_RECALLED_SECONDS = 0.02;
 
   /** Work on the processor that is longer than this repays measuring, unless it is hopeless. */
-  private static final double WORTH_MEASURING = 60;
+  private static final double MIN_MEASURED_SECONDS = 60;
 
-  private static final double HOPELESS = 86_400;
+  private static final double MAX_MEASURED_SECONDS = 86_400;
 
   /** A lattice this large takes the vector kernels even where compiling them costs more. */
   private static final double TUNED_SWEEP = 2e7;
@@ -207,11 +207,12 @@ public final class Scheduler implements AutoCloseable {
   private Rates rates(Backend backend, Work work) {
     double seconds = work.seconds(backend.rates());
     boolean contending = backend.isDevice() && wanted.equals(AUTO);
-    if (seconds < WORTH_RECALLING && !contending) {
+    if (seconds < MIN_RECALLED_SECONDS && !contending) {
       return backend.rates();
     }
     Optional<Rates> known = cache.recall(backend);
-    if (known.isEmpty() && (contending || (seconds > WORTH_MEASURING && seconds < HOPELESS))) {
+    if (known.isEmpty()
+        && (contending || (seconds > MIN_MEASURED_SECONDS && seconds < MAX_MEASURED_SECONDS))) {
       return cache.measure(backend);
     }
     return known.orElse(backend.rates());

@@ -53,6 +53,9 @@ class ResumeTest {
     return List.of(
         Arguments.of("sliced", dense, Goal.LOG_Z, TIGHT),
         Arguments.of("marginals", dense, Goal.MARGINALS, TIGHT),
+        Arguments.of("sliced gradient", dense, Goal.FACTOR_MARGINALS, TIGHT),
+        Arguments.of(
+            "sweep gradient", Graphs.lattice(18, 100, 2), Goal.FACTOR_MARGINALS, ROOMY / 4),
         Arguments.of("grid", smaller, Goal.margin(List.of(9, 2)), TIGHT),
         Arguments.of("pieces", Graphs.both(smaller, dense), Goal.MARGINALS, TIGHT),
         Arguments.of("on logs", Graphs.dense(900, Graphs.levels(23, 2)), Goal.LOG_Z, TIGHT),
@@ -98,6 +101,16 @@ class ResumeTest {
     for (int v = 0; v < whole.marginals().length; v++) {
       assertThat(resumed.marginals()[v]).containsExactly(whole.marginals()[v], within(1e-13));
     }
+  }
+
+  @Test
+  void startsAGradientAgainIfItsSlicesAreOfAnotherPlan() {
+    FactorGraph graph = Graphs.dense(0.3, Graphs.levels(26, 2));
+    Sums whole =
+        sum(graph, Goal.FACTOR_MARGINALS, TIGHT / 2, 1, journal(file), this::copyLate).sums();
+    Sums resumed = sum(graph, Goal.FACTOR_MARGINALS, ROOMY, 1, journal(copy), _ -> {}).sums();
+
+    assertThat(resumed.gradient()).hasSize(1300).containsExactly(whole.gradient(), within(1e-13));
   }
 
   @Test
@@ -190,7 +203,9 @@ class ResumeTest {
 
   private static Object[] bits(Engine.Answer answer) {
     Sums sums = answer.sums();
-    return new Object[] {sums.logZ(), answer.error(), sums.marginals(), sums.margin()};
+    return new Object[] {
+      sums.logZ(), answer.error(), sums.marginals(), sums.margin(), sums.gradient()
+    };
   }
 
   private Optional<CheckpointStore> journal(Path path) {
