@@ -138,9 +138,11 @@ final class NodeEvaluator implements Functional {
         nodes, logZ, error + roundingError, backend, marginals, none, none);
   }
 
+  /** Plans the marginals of a graph's tables, and fails if there is no time left for them. */
   CompiledGraph compile(GraphStructure structure) {
-    checkLimits();
-    return CompiledGraph.of(structure, engine);
+    CompiledGraph graph = CompiledGraph.of(structure, engine);
+    admit(graph.plan(true));
+    return graph;
   }
 
   long maxBytes() {
@@ -149,11 +151,15 @@ final class NodeEvaluator implements Functional {
 
   Engine.Answer sum(FactorGraph graph, Goal goal) {
     Plan plan = engine.plan(graph, goal);
+    admit(plan);
+    return engine.run(plan);
+  }
+
+  private void admit(Plan plan) {
     if (!integrand.axes.isEmpty()) {
       requireTime(plan);
     }
     latestOperations = plan.work().operations();
-    return engine.run(plan);
   }
 
   /** Fails if a sum would not fit in the time that is left. */
