@@ -280,12 +280,10 @@ class CovarianceTest {
 
   @Test
   void denseNetworksHaveTwoMethods() {
-    Seeds.random(
-        2,
-        random -> {
-          Example small = binary(random, random.nextInt(5, 10), (_, _) -> true, 1, 6);
-          check(small, Trials.ROOMY, FOURTH_MOMENTS, CONDITIONING);
-        });
+    for (int variables : new int[] {5, 11}) {
+      Example small = binary(new SplittableRandom(1), variables, (_, _) -> true, 1, 6);
+      check(small, Trials.ROOMY, FOURTH_MOMENTS, CONDITIONING);
+    }
     Example large = binary(new SplittableRandom(0), 15, (_, _) -> true, 0.7, 3);
     check(large, Trials.ROOMY, FOURTH_MOMENTS);
     check(large, 9 * Workspace.SCRATCH_BYTES / 8 + (1 << 14), FOURTH_MOMENTS);

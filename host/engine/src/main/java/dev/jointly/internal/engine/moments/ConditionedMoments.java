@@ -16,17 +16,14 @@ import java.util.stream.LongStream;
  * in all. Every sum is the engine's own, so it can use the log domain, a cluster and checkpoints.
  */
 final class ConditionedMoments {
-  /** A third with more variables than this is covered by three blocks, of two thirds of it each. */
-  private static final int MAX_WHOLE = 8;
-
   private ConditionedMoments() {}
 
+  /** Each third is cut in three, and a block is two of those ninths. */
   private static long[] blocks(int variables) {
-    int cuts = variables <= 3 * MAX_WHOLE ? 1 : 3;
-    long[] blocks = new long[3 * cuts];
+    long[] blocks = new long[9];
     for (int v = 0; v < variables; v++) {
-      for (int cut = 0; cut < cuts; cut++) {
-        blocks[v % 3 * cuts + cut] |= cuts == 1 || v / 3 % 3 != cut ? 1L << v : 0;
+      for (int omitted = 0; omitted < 3; omitted++) {
+        blocks[v % 3 * 3 + omitted] |= v / 3 % 3 == omitted ? 0 : 1L << v;
       }
     }
     return blocks;
