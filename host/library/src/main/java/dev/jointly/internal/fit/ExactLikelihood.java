@@ -61,6 +61,11 @@ final class ExactLikelihood implements Objective {
     return cells;
   }
 
+  /** The sufficient statistics of the complete rows. */
+  double[] totals() {
+    return totals;
+  }
+
   @Override
   public ValueAndGradient at(double[] theta) {
     return evaluate(theta).value;

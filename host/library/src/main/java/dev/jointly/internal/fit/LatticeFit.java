@@ -31,7 +31,12 @@ import java.util.stream.IntStream;
 
 /** Fits Besag's auto-logistic model. */
 public final class LatticeFit {
-  private static final int USUAL_GRADIENTS = 12;
+  private static final int USUAL_GRADIENTS = 8;
+
+  /**
+   * Where a gradient costs fewer seconds, pricing the information would be a large part of a fit.
+   */
+  private static final double QUICK_GRADIENT = 0.01;
 
   /** Any wider region needs a table of over 8 TiB, so no plan is searched for. */
   private static final int MAX_WIDTH = 40;
@@ -109,7 +114,13 @@ public final class LatticeFit {
     ExactLikelihood likelihood =
         new ExactLikelihood(budget, compiled, Patterns.of(new int[][] {terms.state()}));
     double[] first = start;
-    budget.admit(compiled.graph(), USUAL_GRADIENTS, () -> likelihood.informationCost(first));
+    budget.admit(
+        compiled.graph(),
+        USUAL_GRADIENTS,
+        () ->
+            compiled.graph().plan(true).work().cost() < QUICK_GRADIENT
+                ? 2 + size
+                : likelihood.informationCost(first));
     Preconditioner guess = DensePreconditioner.of(regularised(regression.curvature(start)));
     if (known < terms.state().length) {
       if (pseudo.isEmpty() || 2 * regression.sites() < known) {
@@ -117,6 +128,13 @@ public final class LatticeFit {
         sandwich = Optional.empty();
       }
       notes.add(FitResult.severalMaxima("Some sites are missing"));
+    }
+    if (sandwich.isPresent() && ExtrapolatedLikelihood.suits(data, known)) {
+      double[] nearer =
+          maximiser(new ExtrapolatedLikelihood(budget, data, likelihood.totals()))
+              .approach(start, sandwich.get(), Maximiser.TOLERANCE / 100);
+      // The approximation need not be concave, so it is not followed far.
+      start = Vectors.largest(Vectors.add(nearer.clone(), -1, start)) < 1 ? nearer : start;
     }
     Maximiser.Maximum maximum = maximiser(likelihood).maximise(start, sandwich.orElse(guess));
     Sums fitted =

@@ -1,5 +1,6 @@
 package dev.jointly.internal.fit;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.jointly.internal.engine.graph.FactorGraph;
@@ -155,6 +156,25 @@ class DerivativesTest {
       Objective objective = new NetworkPseudoLikelihood(budget, model, rows);
       assertEquals(expected, objective.at(theta).value(), 1e-11);
       assertDerivatives(objective, theta);
+    }
+  }
+
+  @Test
+  void twoShortLatticesPredictALongOnesLikelihoodEitherWayRound() {
+    for (double[][] grid : List.of(new double[4][41], new double[40][4])) {
+      Stream.of(grid).forEach(row -> Arrays.setAll(row, _ -> random.nextInt(2)));
+      SiteData data = SiteData.of(grid, List.of());
+      LatticeTerms terms = new LatticeTerms(data);
+      ExactLikelihood exact =
+          new ExactLikelihood(
+              budget,
+              terms.compile(List.of(), budget.engine()),
+              Patterns.of(new int[][] {terms.state()}));
+      double[] theta = {-0.4, 0.5, -0.7};
+      Objective.ValueAndGradient near =
+          new ExtrapolatedLikelihood(budget, data, exact.totals()).at(theta);
+      assertEquals(exact.at(theta).value(), near.value(), 1e-5);
+      assertArrayEquals(exact.at(theta).gradient(), near.gradient(), 1e-4);
     }
   }
 

@@ -23,7 +23,11 @@ public final class Orderings {
     double narrowest = fronts.stream().mapToDouble(EliminationOrder::width).min().orElseThrow();
     Optional<List<SweepColumn>> best = Optional.empty();
     for (EliminationOrder front : fronts) {
-      if (front.width() < narrowest + 2.5) {
+      // A front has one variable more than its sweep has tracks, and no track can be fuller than
+      // full.
+      boolean unbeatable =
+          entries(best) * (narrowest - 1) <= levels.length * StrictMath.pow(2, narrowest - 1);
+      if (front.width() < narrowest + 2.5 && !unbeatable) {
         Optional<List<SweepColumn>> own = Tracks.columns(graph, front.variables(), kept);
         best = entries(own) < entries(best) ? own : best;
       }
