@@ -113,6 +113,7 @@
               <includes>
                 <include>**/cuda/*Test.java</include>
                 <include>**/BatchesTest.java</include>
+                <include>**/CovarianceTest.java</include>
                 <include>**/DefinitionTest.java</include>
                 <include>**/FactorMarginalsTest.java</include>
                 <include>**/RandomGraphsTest.java</include>

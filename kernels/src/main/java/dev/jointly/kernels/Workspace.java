@@ -10,10 +10,11 @@ import java.util.List;
  * a kernel says so.
  *
  * <p>Linear entries are zero or positive normal doubles. The caller keeps every product and sum
- * inside that range; kernels do not check. A kernel's bits depend on the backend and on its own
- * call, never on earlier calls, which a resumed run has not made, or on the number of threads. A
- * workspace serves one caller at a time. Any call may throw {@link BackendException}, after which
- * the workspace is only good for closing.
+ * inside that range; kernels do not check. A linear product, a sweep and {@link #affine} also take
+ * signed entries and underflow gradually, for a caller that bounds the error itself. A kernel's
+ * bits depend on the backend and on its own call, never on earlier calls, which a resumed run has
+ * not made, or on the number of threads. A workspace serves one caller at a time. Any call may
+ * throw {@link BackendException}, after which the workspace is only good for closing.
  */
 public interface Workspace extends AutoCloseable {
   /** Tables start at multiples of this many entries: one cache line. */
