@@ -16,7 +16,10 @@ public final class Planner {
   /** Regrouping a tree usually saves more than half of its cost. */
   private static final double REGROUP_SHARE = 0.75;
 
-  private static final double MAX_SEARCH = 2;
+  /** A gradient costs about so many forward passes: each product has two adjoints, and is stored. */
+private static final double GRADIENT_COST = 4;
+
+private static final double MAX_SEARCH = 2;
   private static final double SECONDS_PER_EFFORT = 4e-9;
 
   /** What a try costs for each variable, at the least. */
@@ -93,7 +96,7 @@ public final class Planner {
   private double bound() {
     return best == null
         ? Double.POSITIVE_INFINITY
-        : best.work().cost() / (goal.factors() ? 3 : goal.marginals() ? 2 : 1);
+        : best.work().cost() / (goal.factors() ? GRADIENT_COST : goal.marginals() ? 2 : 1);
   }
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
@@ -186,7 +189,8 @@ public final class Planner {
     BucketElimination buckets = new BucketElimination(structure, order.variables(), new int[0]);
     ContractionTree tree =
         new ContractionTree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
-    tree.regroup(REGROUP_SHARE, Math.min(REGROUP_SHARE * bound(), MAX_SEARCH));
+    double share = REGROUP_SHARE * (goal.factors() ? GRADIENT_COST : 1);
+tree.regroup(share, Math.min(share * bound(), MAX_SEARCH));
     for (double previous = Double.POSITIVE_INFINITY; ; ) {
       Program program = program(tree.forest());
       double cost = limits.price(program);
