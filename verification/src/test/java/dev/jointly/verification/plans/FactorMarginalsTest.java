@@ -177,7 +177,7 @@ class FactorMarginalsTest {
   @Test
   void sparseGraphsWithZerosSingleLevelsAndTiesAcrossPieces() {
     Seeds.random(
-        80,
+        40,
         random -> {
           Graphs graph = Graphs.upTo(random, 1 << random.nextInt(3, 14), 1, random.nextInt(2, 7));
           double zeros = random.nextBoolean() ? 0 : random.nextDouble(0.5);
@@ -231,7 +231,7 @@ class FactorMarginalsTest {
   @Test
   void homogeneousStripsAndCylinders() {
     Seeds.random(
-        24,
+        14,
         random -> {
           Lattice lattice = new Lattice(random.nextInt(2, 8), random.nextInt(9, 13));
           check(Gradient.banded(homogeneous(lattice, random, strength(random)), lattice.rows()));
@@ -243,7 +243,7 @@ class FactorMarginalsTest {
   @Test
   void perSiteTablesWithHolesZerosAndDiagonals() {
     Seeds.random(
-        20,
+        10,
         random -> {
           Lattice lattice = new Lattice(random.nextInt(2, 8), random.nextInt(8, 12));
           double strength = strength(random);

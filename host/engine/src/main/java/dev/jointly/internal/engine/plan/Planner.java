@@ -16,10 +16,12 @@ public final class Planner {
   /** Regrouping a tree usually saves more than half of its cost. */
   private static final double REGROUP_SHARE = 0.75;
 
-  /** A gradient costs about so many forward passes: each product has two adjoints, and is stored. */
-private static final double GRADIENT_COST = 4;
+  /**
+   * A gradient costs about so many forward passes: each product has two adjoints, and is stored.
+   */
+  private static final double GRADIENT_COST = 4;
 
-private static final double MAX_SEARCH = 2;
+  private static final double MAX_SEARCH = 2;
   private static final double SECONDS_PER_EFFORT = 4e-9;
 
   /** What a try costs for each variable, at the least. */
@@ -190,7 +192,7 @@ private static final double MAX_SEARCH = 2;
     ContractionTree tree =
         new ContractionTree(structure, buckets.eliminate(order.bits().length).multiplyRemaining());
     double share = REGROUP_SHARE * (goal.factors() ? GRADIENT_COST : 1);
-tree.regroup(share, Math.min(share * bound(), MAX_SEARCH));
+    tree.regroup(share, Math.min(share * bound(), MAX_SEARCH));
     for (double previous = Double.POSITIVE_INFINITY; ; ) {
       Program program = program(tree.forest());
       double cost = limits.price(program);

@@ -5,6 +5,7 @@ import dev.jointly.internal.engine.plan.SweepColumn;
 import dev.jointly.kernels.CrossMargins;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Workspace;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,17 +92,9 @@ record LinkMarginals(
     if (cross == null) {
       return false;
     }
-    double top = -Double.MAX_VALUE;
-    for (int i = 0; i < 4; i++) {
-      marginal[i] = StrictMath.log(cross[4 * axis + i]) + (i == 3 ? logRatio : 0);
-      top = Math.max(top, marginal[i]);
-    }
-    double total = 0;
-    for (int i = 0; i < 4; i++) {
-      marginal[i] = StrictMath.exp(marginal[i] - top);
-      total += marginal[i];
-    }
-    Subtotal.scale(marginal, total == 0 ? 0 : 1 / total);
+    double[] logs = new double[4];
+    Arrays.setAll(logs, i -> StrictMath.log(cross[4 * axis + i]) + (i == 3 ? logRatio : 0));
+    SliceGradient.exponentiate(logs, marginal);
     return true;
   }
 }

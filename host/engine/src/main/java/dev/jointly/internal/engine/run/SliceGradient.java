@@ -1,6 +1,7 @@
 package dev.jointly.internal.engine.run;
 
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.engine.plan.GradientLayout;
 import dev.jointly.internal.engine.plan.GradientLayout.MirrorImage;
 import dev.jointly.internal.engine.plan.Step;
@@ -82,16 +83,21 @@ final class SliceGradient {
         own[i] *= others[i];
       }
     } else if (table.domain == Domain.LOG) {
-      double top = -Double.MAX_VALUE;
-      for (int i = 0; i < size; i++) {
-        own[i] += adjoint == null ? 0 : others[i];
-        top = Math.max(top, own[i]);
+      for (int i = 0; adjoint != null && i < size; i++) {
+        own[i] += others[i];
       }
-      for (int i = 0; i < size; i++) {
-        own[i] = StrictMath.exp(own[i] - top);
-      }
+      exponentiate(Arrays.copyOf(own, size), own);
     }
     return sum(own, 0, size);
+  }
+
+  /**
+   * Writes the probabilities that some log weights stand for, or zeros if no weight is above zero.
+   */
+  static void exponentiate(double[] logs, double[] probabilities) {
+    boolean possible = Arrays.stream(logs).anyMatch(Double::isFinite);
+    double[] own = possible ? LogSumExp.softmax(logs) : new double[logs.length];
+    System.arraycopy(own, 0, probabilities, 0, own.length);
   }
 
   /** Pairwise summation, on runs with four partial sums that do not wait for each other. */
