@@ -52,7 +52,7 @@ public final class Joint {
       AtomicReference<Distribution.@Nullable Normalised> known) {
     this.runner = runner;
     this.distribution = distribution;
-    this.engine = runner.summer(listener);
+    this.engine = runner.contractionEngine(listener);
     this.known = known;
   }
 

@@ -117,13 +117,8 @@ public final class Jointly implements AutoCloseable {
    *     parameters of a family, which stay parameters; no order of trust
    */
   public CompiledModel compile(Model model, JointOptions options) {
-    return compile(model, options, progress);
-  }
-
-  /** As {@link #compile(Model, JointOptions)}, with sums that report to a listener. */
-  public CompiledModel compile(Model model, JointOptions options, ProgressListener listener) {
     runner.requireOpen();
-    return new ModelCompiler(options, runner.summer(listener)).compile(model);
+    return new ModelCompiler(options, runner.contractionEngine(progress)).compile(model);
   }
 
   static Distribution distribution(Model model, JointOptions options) {
@@ -152,7 +147,7 @@ public final class Jointly implements AutoCloseable {
     NetworkFit fit =
         new NetworkFit(
             data.table(), data.kept(), options.graph(), options.ridge(), options.lasso());
-    return method == FitMethod.EXACT ? fit.exact(summer()) : fit.pseudo(summer());
+    return method == FitMethod.EXACT ? fit.exact(callEngine()) : fit.pseudo(callEngine());
   }
 
   /** Fits the auto-logistic model by exact maximum likelihood. */
@@ -162,7 +157,7 @@ public final class Jointly implements AutoCloseable {
 
   /** Fits the auto-logistic model, and fails as {@link #fitNetwork} does. */
   public Fit fitLattice(Sites sites, FitMethod method) {
-    ContractionEngine engine = summer();
+    ContractionEngine engine = callEngine();
     LatticeFit fit = new LatticeFit(sites.data());
     return method == FitMethod.EXACT ? fit.exact(engine) : fit.pseudo();
   }
@@ -193,7 +188,7 @@ public final class Jointly implements AutoCloseable {
             options.accuracy(),
             options.assumeCompatible(),
             options.assumeProper(),
-            summer())
+            callEngine())
         .exact(start);
   }
 
@@ -230,11 +225,12 @@ public final class Jointly implements AutoCloseable {
   }
 
   /** For a call that makes many sums and reports its own progress, which each sum only repeats. */
-  ContractionEngine summer() {
+  ContractionEngine callEngine() {
     runner.requireOpen();
     ExecutionContext call = runner.startCall(progress);
     return runner
-        .summer(progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
+        .contractionEngine(
+            progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
         .with(call);
   }
 

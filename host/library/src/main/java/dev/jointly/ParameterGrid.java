@@ -141,7 +141,7 @@ public final class ParameterGrid {
       runner = owner;
       FactorGraph graph = joint.assembly().graph();
       joints.add(joint);
-      plans.add(owner.summer(ProgressListener.NONE).plan(graph, Goal.LOG_Z));
+      plans.add(owner.contractionEngine(ProgressListener.NONE).plan(graph, Goal.LOG_Z));
       entries += graph.factors().stream().mapToLong(factor -> factor.logValues().length).sum();
       if (entries > MAX_ENTRIES) {
         run();

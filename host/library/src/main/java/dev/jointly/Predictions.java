@@ -90,7 +90,7 @@ public final class Predictions {
         settings.computeIfAbsent(setting, _ -> new ArrayList<>()).add(r);
       }
     }
-    ContractionEngine engine = jointly.summer().timed();
+    ContractionEngine engine = jointly.callEngine();
     List<Cell> cells = new ArrayList<>();
     settings.forEach((setting, rows) -> {
       engine.context().checkLimits("the predictions");

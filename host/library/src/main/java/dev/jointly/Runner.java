@@ -65,7 +65,7 @@ final class Runner {
   }
 
   /** The engine, which reports each sum to a listener. */
-  ContractionEngine summer(ProgressListener listener) {
+  ContractionEngine contractionEngine(ProgressListener listener) {
     // A cluster that starts on demand does so now, and not within the seconds of a sum.
     cluster.ifPresent(Cluster::obstacle);
     return new ContractionEngine() {

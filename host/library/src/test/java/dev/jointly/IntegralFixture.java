@@ -12,7 +12,7 @@ public final class IntegralFixture implements AutoCloseable {
 
   /** An engine with the default limits. */
   public ContractionEngine engine() {
-    return runner.summer(ProgressListener.NONE);
+    return runner.contractionEngine(ProgressListener.NONE);
   }
 
   /** The integral of a model's joint, at the default accuracy. */

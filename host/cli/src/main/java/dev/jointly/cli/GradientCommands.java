@@ -19,7 +19,8 @@ final class GradientCommands {
     arguments.refuseTogether(Option.ESTIMATE, Option.GRADIENT);
     arguments.refuseTogether(Option.ESTIMATE, Option.PARAMETERS);
     JointOptions options = arguments.jointOptions();
-    CompiledModel model = jointly.compile(arguments.model(), options, arguments.progress());
+    CompiledModel model =
+        jointly.withProgress(arguments.progress()).compile(arguments.model(), options);
     if (model.parameterNames().isEmpty()) {
       throw new BadInputException(
           "the model has no free parameters; list some under 'parameters', and set them with"

@@ -27,7 +27,8 @@ class DerivativesTest {
   private static final double[] TWO = {0, 1};
 
   private final Scheduler scheduler = new Scheduler("scalar", 1, false);
-  private final Budget budget = new Budget(summer(new Engine(scheduler, 1 << 26, 600)), "");
+  private final Budget budget =
+      new Budget(contractionEngine(new Engine(scheduler, 1 << 26, 600)), "");
   private final Random random = new Random(1);
 
   @AfterEach
@@ -35,7 +36,7 @@ class DerivativesTest {
     scheduler.close();
   }
 
-  private static ContractionEngine summer(Engine engine) {
+  private static ContractionEngine contractionEngine(Engine engine) {
     return new ContractionEngine() {
       @Override
       public Plan plan(FactorGraph graph, Goal goal) {
