@@ -39,6 +39,21 @@ public interface Workspace extends AutoCloseable {
   /** Copies {@code count} entries out, from any index. */
   void read(long at, double[] values, int count);
 
+  /**
+   * Copies scattered entries out: {@code values[i · offsets.length + j]} becomes the entry at
+   * {@code starts[i] + offsets[j]}, for each {@code i < count}. A device is waited for once for
+   * tens of thousands of entries, where {@link #read} waits at every call.
+   */
+  default void gather(long[] starts, int count, long[] offsets, double[] values) {
+    double[] entry = new double[1];
+    for (int i = 0, filled = 0; i < count; i++) {
+      for (long offset : offsets) {
+        read(starts[i] + offset, entry, 1);
+        values[filled++] = entry[0];
+      }
+    }
+  }
+
   /** Multiplies two tables, and sums over the axes that the output lacks. */
   void product(Product shape, Domain domain, long left, long right, long out);
 

@@ -70,7 +70,10 @@ public final class KernelCases {
                 .toList(),
             random.nextBoolean());
       }
-      case MAP -> cases.map(random.nextInt(1, limit), random.nextInt(3));
+      case MAP ->
+          seed % 8 == 6
+              ? cases.gather(random.nextInt(1, limit))
+              : cases.map(random.nextInt(1, limit), random.nextInt(3));
       case EXTENT ->
           cases.extent(random.nextInt(1, limit), random.nextBoolean() ? Domain.LOG : Domain.LINEAR);
     };
@@ -296,6 +299,24 @@ public final class KernelCases {
             case 1 -> workspace.log(at[0], count);
             default -> workspace.affine(at[0], count, 0x1p-77, Math.abs(shift));
           }
+        });
+  }
+
+  private KernelCase gather(int size) {
+    long[] offsets = random.longs(length(300), 0, size).toArray();
+    int count = length(400);
+    long[] starts = random.longs(count + 1, 0, size).toArray();
+    double[] values = new double[count * offsets.length];
+    return new KernelCase(
+        Kernel.MAP,
+        "gather of " + count + " × " + offsets.length,
+        Domain.LINEAR,
+        values.length,
+        List.of(table(2L * size, Domain.LINEAR, 3), unset(values.length)),
+        (workspace, at) -> {
+          long[] placed = Arrays.stream(starts).map(start -> at[0] + start).toArray();
+          workspace.gather(placed, count, offsets, values);
+          workspace.write(at[1], values, values.length);
         });
   }
 

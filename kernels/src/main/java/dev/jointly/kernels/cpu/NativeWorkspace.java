@@ -32,6 +32,16 @@ public abstract class NativeWorkspace implements Workspace {
   }
 
   @Override
+  public final void gather(long[] starts, int count, long[] offsets, double[] values) {
+    int length = offsets.length;
+    for (int i = 0; i < count; i++) {
+      for (int j = 0; j < length; j++) {
+        values[i * length + j] = memory.getAtIndex(JAVA_DOUBLE, starts[i] + offsets[j]);
+      }
+    }
+  }
+
+  @Override
   public final void close() {
     if (!closed) {
       closed = true;

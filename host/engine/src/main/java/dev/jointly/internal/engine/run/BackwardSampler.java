@@ -75,10 +75,12 @@ final class BackwardSampler {
     double[] others = new double[states];
     int[] picks = new int[own.length];
     int before = -1;
-    for (int i : states > MAX_UNSORTED_STATES ? left.sorted(right.sorted(places())) : places()) {
+    int[] order = states > MAX_UNSORTED_STATES ? left.sorted(right.sorted(places())) : places();
+    for (int place = 0; place < order.length; place++) {
+      int i = order[place];
       if (before < 0 || !left.same(i, before) || !right.same(i, before)) {
-        left.read(i, sums);
-        right.read(i, others);
+        left.read(order, place, sums);
+        right.read(order, place, others);
         accumulate(sums, others, leftTable.domain);
       }
       picks[i] = pick(sums);

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** For each draw, the entries of one table among which it has to choose. */
 final class Fibres {
-  /** Copying this many entries costs about as much as asking the workspace for one. */
-  private static final int ENTRIES_PER_CALL = 16;
+  /** About so many entries are gathered at a time, which a device does in one launch. */
+  private static final int GATHERED = 1 << 15;
 
   private static final int MAX_COPIED = 1 << 22;
   private static final int DIGIT = 11;
@@ -17,7 +17,16 @@ final class Fibres {
   private final long[] starts;
   private final long[] offsets;
   private final boolean contiguous;
+
+  /** The whole table, if it has no more entries than the draws would gather. */
   private final double @Nullable [] copy;
+
+  /** The first {@code count} of these starts, in the workspace, have had their entries gathered. */
+  private final long[] listed;
+
+  private final double[] gathered;
+  private int count;
+  private int current;
 
   /** Takes where each draw's entries start, and how far from there each state lies. */
   Fibres(Workspace workspace, ScaledTable table, long[] starts, long[] offsets) {
@@ -26,32 +35,47 @@ final class Fibres {
     this.starts = starts;
     this.offsets = offsets;
     contiguous = IntStream.range(0, offsets.length).allMatch(s -> offsets[s] == s);
-    long calls = (long) starts.length * (contiguous ? 1 : offsets.length);
-    copy = table.size <= Math.min(MAX_COPIED, ENTRIES_PER_CALL * calls) ? table.read() : null;
+    long wanted = (long) starts.length * offsets.length;
+    copy = table.size <= Math.min(MAX_COPIED, wanted) ? table.read() : null;
+    int room = Math.min(Math.ceilDiv(GATHERED, offsets.length), starts.length);
+    listed = new long[copy == null ? room : 0];
+    gathered = new double[listed.length * offsets.length];
   }
 
   boolean same(int draw, int other) {
     return starts[draw] == starts[other];
   }
 
-  void read(int draw, double[] into) {
-    long start = starts[draw];
+  /** Reads the entries of the draw {@code order[place]}, and looks ahead to those that follow. */
+  void read(int[] order, int place, double[] into) {
+    long start = starts[order[place]];
     double[] entries = copy;
-    if (entries != null && contiguous) {
+    if (entries == null) {
+      while (current < count && listed[current] != table.start + start) {
+        current++;
+      }
+      if (current == count) {
+        gather(order, place);
+      }
+      System.arraycopy(gathered, current * into.length, into, 0, into.length);
+    } else if (contiguous) {
       System.arraycopy(entries, (int) start, into, 0, into.length);
-    } else if (entries != null) {
+    } else {
       for (int s = 0; s < into.length; s++) {
         into[s] = entries[(int) (start + offsets[s])];
       }
-    } else if (contiguous) {
-      workspace.read(table.start + start, into, into.length);
-    } else {
-      // A read lands in the first place, so that one is filled last.
-      for (int s = into.length - 1; s >= 0; s--) {
-        workspace.read(table.start + start + offsets[s], into, 1);
-        into[s] = into[0];
+    }
+  }
+
+  private void gather(int[] order, int first) {
+    count = 0;
+    current = 0;
+    for (int place = first; place < order.length && count < listed.length; place++) {
+      if (place == first || !same(order[place], order[place - 1])) {
+        listed[count++] = table.start + starts[order[place]];
       }
     }
+    workspace.gather(listed, count, offsets, gathered);
   }
 
   /** Some draws in the order of their starts, by a radix sort, which keeps ties as they were. */
