@@ -58,6 +58,10 @@ record MemberSearch(
       if (!keepsAllTerms(point)) {
         continue;
       }
+      if (!integrates && spread && attempt % 2 == 1) {
+        // A rate such as a + b·z is positive for no member at every z, but a fit has only some z.
+        setCovariates(point);
+      }
       try {
         SymbolicCheck memberCheck = check.apply(new Given(point));
         Compatibility ratios = memberCheck.verdict();
@@ -96,6 +100,16 @@ record MemberSearch(
             : "None of the members that were tried was shown to have a finite integral. For one of"
                 + " them: "
                 + agreeing.reason());
+  }
+
+  /** Puts each numeric covariate that is not set at its usual reference. */
+  private void setCovariates(double[] point) {
+    for (int v : setting.free()) {
+      Variable variable = model.variables().get(v);
+      if (variable.role() == Variable.Role.COVARIATE && variable.domain() instanceof Range range) {
+        point[v] = range.usualReference();
+      }
+    }
   }
 
   /** Changes the sign of each parameter that makes a conditional's steepest own term rise. */

@@ -141,6 +141,9 @@ public final class FamilyFit {
               .formatted(Words.number(error, 2)));
     }
     optimum.notConcave.map(FitResult::severalMaxima).ifPresent(notes::add);
+    if (likelihood.hasCorners()) {
+      notes.add("The likelihood has corners, so the standard errors come from the expected information, and nearby values may fit equally well, as for a median.");
+    }
     int sample = rows.count() > 1 ? rows.count() : rows.known();
     if (sample != rows.count()) {
       notes.add("There is one row, as for a map, so BIC counts its %s values.".formatted(sample));
@@ -242,6 +245,7 @@ public final class FamilyFit {
     likelihood.restart();
     return new Optimum(
         axes,
+likelihood.hasCorners() ? axes.maximumAtCorner(direction -> undetermined(axes, direction)) :
         axes.maximiser(direction -> undetermined(axes, direction))
             .maximise(new double[axes.origin().length], Preconditioner.IDENTITY),
         linear

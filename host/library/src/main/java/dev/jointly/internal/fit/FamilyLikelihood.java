@@ -41,6 +41,7 @@ final class FamilyLikelihood implements ScoredLikelihood {
   private FamilyKernel kernel;
   private final ParameterMap map;
   private final ParameterRegion region;
+  private final boolean corners;
   private LogMass normalisers;
   private final List<LogMass> patterns = new ArrayList<>();
   private int refusals;
@@ -62,7 +63,7 @@ final class FamilyLikelihood implements ScoredLikelihood {
     Arrays.setAll(anchor, v -> centring.origin()[v] == 0 ? anchor[v] : 0);
     kernel = FamilyKernel.of(set, parameters, centring.origin(), anchor);
     normalisers = integral(kernel, rows.modelled(), rows.rows());
-    normalisers.requireHessian();
+    corners = normalisers.hasMovingCorner();
     if (normalisers.isGaussian()) {
       takeResiduals();
     }
@@ -94,6 +95,14 @@ final class FamilyLikelihood implements ScoredLikelihood {
     return normalisers.isClosedForm();
   }
 
+  /**
+   * Whether it has corners, as for a Laplace location. The Hessian then says nothing, and the
+   * expected information stands for the observed one.
+   */
+  boolean hasCorners() {
+    return corners;
+  }
+
   /** Whether the parameters separate from the variables in every term. */
   boolean isExponentialFamily() {
     return kernel.isExponentialFamily();
@@ -114,7 +123,7 @@ final class FamilyLikelihood implements ScoredLikelihood {
     double[][] expected = new double[size][size];
     double[][] observed = new double[size][size];
     Tape tape =
-        new Tape(map, coordinates, size > 0 ? Tape.Order.HESSIAN : Tape.Order.GRADIENT)
+        new Tape(map, coordinates, size == 0 ? Tape.Order.GRADIENT : corners ? Tape.Order.COVARIANCE : Tape.Order.HESSIAN)
             .along(basis);
     try {
       region.require(tape.point());
@@ -137,7 +146,7 @@ final class FamilyLikelihood implements ScoredLikelihood {
     for (int k = 0; k < size; k++) {
       for (int l = 0; l < size; l++) {
         expected[k][l] = -expected[k][l];
-        observed[k][l] = expected[k][l] - observed[k][l] - tape.hessian()[k][l];
+        observed[k][l] = expected[k][l] - observed[k][l] - (corners ? 0 : tape.hessian()[k][l]);
       }
     }
     return new Evaluation(tape.value(), tape.error(), tape.gradient(), expected, observed).orNone();

@@ -5,13 +5,12 @@ import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compiled.family.FreeParameters;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Family;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Expression;
-import dev.jointly.internal.symbolic.expression.Expression.Value;
-import dev.jointly.variable.Range;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -34,6 +33,9 @@ final class FamilyStarts {
   private static final int MIN_STARTS = 12;
   private static final int MAX_STARTS = 48;
 
+  /** The most points at which a parameter is tried as a location. */
+  private static final int MAX_LOCATIONS = 128;
+
   /** So many of their ends, whose values differ by more than the second, are climbed exactly. */
   private static final int MAX_CANDIDATES = 3;
 
@@ -51,6 +53,7 @@ final class FamilyStarts {
   private final FamilyRows rows;
   private final Budget budget;
   private @Nullable FamilyPseudoLikelihood pseudo;
+  private @Nullable List<Polynomial> logs;
 
   FamilyStarts(
       ConditionalSet set,
@@ -63,6 +66,13 @@ final class FamilyStarts {
     this.coordinates = coordinates;
     this.rows = rows;
     this.budget = budget;
+  }
+
+  private List<Polynomial> logs() {
+    if (logs == null) {
+      logs = Expanded.of(set).terms();
+    }
+    return logs;
   }
 
   private FamilyPseudoLikelihood pseudo() {
@@ -89,9 +99,12 @@ final class FamilyStarts {
           }
         }
         for (String key : List.of("sd", "variance", "covariance[" + i + "," + i + "]")) {
-          if (keys.get(key) instanceof Value(int v, Range _)) {
+          Expression spread = keys.get(key);
+          if (spread != null && spread.variables().length == 1) {
             // One row, as for a map, has no spread of its own.
-            sums[v] += seen.sd() == 0 ? 1 : Math.pow(seen.sd(), key.equals("sd") ? 1 : 2);
+            double sd = seen.sd() == 0 ? 1 : seen.sd();
+            int v = spread.variables()[0];
+            sums[v] += closest(spread, sd, key.equals("sd") ? sd : sd * sd);
             counts[v]++;
           }
         }
@@ -105,6 +118,23 @@ final class FamilyStarts {
         .toArray();
   }
 
+  /** Of the usual ways to write a spread with one parameter, the value that comes nearest. */
+  private double closest(Expression spread, double sd, double target) {
+    double[] point = new double[set.variables().size()];
+    int v = spread.variables()[0];
+    double best = sd;
+    double least = Double.POSITIVE_INFINITY;
+    for (double value : new double[] {sd, sd * sd, Math.log(sd), 2 * Math.log(sd), 1 / sd, 1 / (sd * sd)}) {
+      point[v] = value;
+      double miss = Math.abs(Math.log(spread.at(point) / target));
+      if (miss < least && (value > 0 || !coordinates.isPositive(v))) {
+        least = miss;
+        best = value;
+      }
+    }
+    return best;
+  }
+
   private List<NormalConditional> normals() {
     return set.conditionals().stream()
         .flatMap(c -> NormalConditional.of(c, set.variables()).stream())
@@ -116,14 +146,66 @@ final class FamilyStarts {
     List<double[]> plain = new ArrayList<>(plain(given));
     plain.add(independence());
     Stream<double[]> fitted =
-        plain.stream()
-            .map(point -> requireResiduals(pseudo().separately(coordinates.point(point))))
-            .flatMap(point -> pseudoMaximum(point).stream())
-            .limit(1)
+        Stream.of(plain)
+            .flatMap(points ->
+                Stream.concat(firstPseudoMaximum(points), fromLocations(given))
+                    .reduce((one, other) -> other.value() > one.value() + MAX_DEFICIT ? other : one)
+                    .stream())
             .flatMap(found -> weakened(found.origin()));
     return given.fixed().length > 0
         ? Stream.concat(plain.stream(), fitted)
         : Stream.concat(fitted, plain.stream());
+  }
+
+  private Stream<Whitening> firstPseudoMaximum(List<double[]> starts) {
+    return starts.stream()
+        .map(point -> requireResiduals(pseudo().separately(coordinates.point(point))))
+        .flatMap(point -> pseudoMaximum(point).stream())
+        .limit(1);
+  }
+
+  /**
+   * A parameter that shares a function with a variable may be its location or its scale, and from 0
+   * or 1 the climb then strays onto a plateau. So each is tried at that column's centre, with the
+   * others at 1 or at its sd, and the best of those points are climbed.
+   */
+  private Stream<Whitening> fromLocations(Given given) {
+    int[] free = given.free(parameters.free());
+    List<double[]> points = new ArrayList<>();
+    for (int y : rows.modelled()) {
+      FamilyRows.Summary seen = rows.summary(y);
+      int[] inner = Tables.shared(free, sharingFunction(y));
+      for (int location : inner) {
+        for (int scale : inner) {
+          for (double other : new double[] {0, 1}) {
+            double[] point = given.point().clone();
+            IntStream.of(free).forEach(v -> point[v] = coordinates.isPositive(v) ? 1 : other);
+            point[scale] = seen.sd();
+            point[location] = seen.mean();
+            points.add(coordinates.coordinates(point));
+          }
+        }
+      }
+    }
+    TreeMap<Double, double[]> ranked = new TreeMap<>();
+    for (double[] point : points.subList(0, Math.min(points.size(), MAX_LOCATIONS))) {
+      ranked.put(pseudo().in(coordinates).at(point, new double[0][]).value(), point);
+    }
+    return ranked.descendingMap().values().stream()
+        .limit(MAX_CANDIDATES)
+        .flatMap(point -> pseudoMaximum(coordinates.point(point)).stream());
+  }
+
+  /** The variables of the terms in which a number shares a function with a parameter. */
+  private int[] sharingFunction(int y) {
+    return set.variables().get(y).isFinite() ? new int[0] : logs().stream()
+        .flatMap(log -> log.terms().stream())
+        .map(term -> term.monomial().only(atom -> atom.variables().length > 1))
+        .filter(mixed -> mixed.mentions(v -> v == y))
+        .flatMapToInt(mixed -> IntStream.of(mixed.variables()))
+        .distinct()
+        .sorted()
+        .toArray();
   }
 
   /** Starts that owe nothing to the data. */
@@ -225,7 +307,7 @@ final class FamilyStarts {
   BitSet onlyIn(Predicate<int[]> test) {
     BitSet passing = new BitSet();
     BitSet failing = new BitSet();
-    for (Polynomial log : Expanded.of(set).terms()) {
+    for (Polynomial log : logs()) {
       for (Term term : log.terms()) {
         int[] scope = term.monomial().variables();
         int[] modelled =

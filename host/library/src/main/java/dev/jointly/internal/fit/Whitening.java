@@ -2,6 +2,8 @@ package dev.jointly.internal.fit;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.numerics.CholeskyFactor;
+import dev.jointly.internal.numerics.DensePreconditioner;
+import dev.jointly.internal.numerics.Ellipsoid;
 import dev.jointly.internal.numerics.Maximiser;
 import dev.jointly.internal.numerics.Objective;
 import dev.jointly.internal.numerics.Penalty;
@@ -215,6 +217,24 @@ record Whitening(
 
   Maximiser maximiser(Function<double[], ? extends RuntimeException> failure) {
     return new Maximiser(this, Penalty.none(axes.length), failure);
+  }
+
+  /** The maximum of a likelihood with corners, where neither gradient nor Hessian can confirm it. */
+  Maximiser.Maximum maximumAtCorner(Function<double[], ? extends RuntimeException> failure) {
+    curvatureAt(new double[axes.length], failure);
+    double[] top = Ellipsoid.maximise(this, axes.length);
+    DensePreconditioner curvature = curvatureAt(top, failure);
+    return new Maximiser.Maximum(
+        top, at(top).value(), Optional.of(curvature), curvature.factor().inverseDiagonal());
+  }
+
+  private DensePreconditioner curvatureAt(
+      double[] whitened, Function<double[], ? extends RuntimeException> failure) {
+    DensePreconditioner curvature = DensePreconditioner.of(information(whitened).orElseThrow());
+    if (!curvature.factor().isPositiveDefinite()) {
+      throw failure.apply(curvature.factor().failingDirection());
+    }
+    return curvature;
   }
 
   /** The coordinates at a point within about a standard error of a maximum, if one is reached. */

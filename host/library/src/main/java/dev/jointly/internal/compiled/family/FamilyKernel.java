@@ -5,6 +5,7 @@ import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compatibility.LogKernel;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.symbolic.algebra.Atom;
@@ -163,6 +164,13 @@ public final class FamilyKernel {
 
   boolean isParameter(int variable) {
     return variables().get(variable).role() == Variable.Role.PARAMETER;
+  }
+
+  /** Whether some conditional of a variable is of the named family. */
+  boolean hasFamily(int variable, String name) {
+    return model.set().conditionals().stream()
+        .filter(c -> Tables.indexOf(c.block(), variable) >= 0)
+        .anyMatch(c -> c.family().filter(f -> f.name().equals(name)).isPresent());
   }
 
   boolean isModelled(int variable) {

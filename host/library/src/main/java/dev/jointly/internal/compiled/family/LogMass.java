@@ -198,7 +198,8 @@ public final class LogMass {
                     && Tables.cells(integrated, variables.levels()) > settings.enumeratedStates())
             ? Optional.empty()
             : GaussianCumulants.of(kernel, integrated, statistics)
-                .or(() -> PoissonCumulants.of(kernel, integrated, statistics));
+                .or(() -> PoissonCumulants.of(kernel, integrated, statistics))
+.or(() -> GammaBetaCumulants.of(kernel, integrated, statistics));
     if (closed.isPresent()) {
       return closed.get();
     }
@@ -237,7 +238,7 @@ public final class LogMass {
       double weight = sign * groups.weight(g);
       double[] c = coefficients(g, tape.point());
       CumulantFunction.Scores scores =
-          tape.order() == Tape.Order.HESSIAN
+          tape.order().compareTo(Tape.Order.COVARIANCE) >= 0
               ? new CumulantFunction.Scores(jacobian(tape), covariance)
               : null;
       add(tape, weight, cumulants.at(c, tape, weight, scores));
@@ -264,11 +265,9 @@ public final class LogMass {
     }
   }
 
-  /** Fails if there is no Hessian at any θ. */
-  public void requireHessian() {
-    if (cumulants instanceof QuadratureCumulants quadrature) {
-      quadrature.requireHessian();
-    }
+  /** Whether the kernel's second derivative is unbounded at a point that moves with θ. */
+  public boolean hasMovingCorner() {
+    return cumulants instanceof QuadratureCumulants quadrature && quadrature.hasMovingCorner();
   }
 
   /** Fails, naming the parameters, unless every integral is finite. */

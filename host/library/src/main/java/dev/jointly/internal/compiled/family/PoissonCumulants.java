@@ -1,6 +1,5 @@
 package dev.jointly.internal.compiled.family;
 
-import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.variable.Range;
@@ -21,12 +20,8 @@ record PoissonCumulants(int linear) implements CumulantFunction {
     int y = integrated[0];
     Range count = Range.COUNT;
     int linear = statistics.indexOf(Monomial.of(new Atom.Coordinate(y, count), 1));
-    boolean named =
-        kernel.model().set().conditionals().stream()
-            .filter(c -> Tables.indexOf(c.block(), y) >= 0)
-            .anyMatch(c -> c.family().filter(f -> f.name().equals("poisson")).isPresent());
     return integrated.length == 1
-            && named
+            && kernel.hasFamily(y, "poisson")
             && kernel.variables().get(y).domain().equals(count)
             && linear >= 0
             && statistics.size() == 2

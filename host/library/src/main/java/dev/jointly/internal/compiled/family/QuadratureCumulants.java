@@ -34,6 +34,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoublePredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -150,7 +151,6 @@ final class QuadratureCumulants implements CumulantFunction {
     int ofScore = scores != null && tape.dimension() < firstOrder ? tape.dimension() : 0;
     SparseVector[] jacobian = new SparseVector[firstOrder];
     if (scores != null) {
-      requireHessian();
       Arrays.setAll(
           jacobian,
           i ->
@@ -158,6 +158,9 @@ final class QuadratureCumulants implements CumulantFunction {
                   ? scores.jacobian()[parametric[i]]
                   : tape.tangent(remainder.arguments()[i - parametric.length]));
       wanted.addAll(0, score(wanted, jacobian, ofScore));
+    }
+    if (tape.order() == Tape.Order.HESSIAN) {
+      requireHessian();
       remainder.secondPartials().forEach(entry -> wanted.add(entry.formula()));
     }
     int covariances = scores == null ? 0 : ofScore > 0 ? ofScore : firstOrder;
@@ -192,27 +195,40 @@ final class QuadratureCumulants implements CumulantFunction {
     return sums.stream().map(Rewrite::sum).toList();
   }
 
-  /** Fails unless the second derivatives under the integral sign are functions. */
-  void requireHessian() {
-    requireSmooth(remainder.formula());
+  /** Where a corner moves with θ, the second derivative has a point mass that no node would see. */
+  private void requireHessian() {
+    Optional<Call> corner = movingCorners(remainder.formula(), power -> power > 1).findFirst();
+    if (corner.isPresent()) {
+      throw new NoAnswerException(
+          "there is no exact Hessian, since the corner of %s moves with the parameters"
+              .formatted(ExpressionWriter.write(corner.get(), kernel.variables())));
+    }
   }
 
-  /** Where a corner moves with θ, the second derivative has a point mass that no node would see. */
-  private void requireSmooth(Expression formula) {
-    switch (formula) {
-      case Power(Call(MathFunction function, Expression x), Constant(double power))
-          when function == MathFunction.ABS && power > 1 ->
-          requireSmooth(x);
-      case Power power -> Stream.of(power.base(), power.exponent()).forEach(this::requireSmooth);
-      case Sum sum -> sum.terms().forEach(this::requireSmooth);
-      case Product product -> product.factors().forEach(this::requireSmooth);
-      case Call call when call.function() == MathFunction.ABS && hasMovingRoot(call.argument()) ->
-          throw new NoAnswerException(
-              "there is no exact Hessian or standard error, since the corner of %s moves with the parameters"
-                  .formatted(ExpressionWriter.write(call, kernel.variables())));
-      case Call call -> requireSmooth(call.argument());
-      default -> {}
+  /** Whether the second derivative has a point mass or a pole that moves with θ. */
+  boolean hasMovingCorner() {
+    return movingCorners(remainder.formula(), power -> power >= 2).findAny().isPresent();
+  }
+
+  /** The absolute values whose roots move with θ, but for those under a power that smooths them. */
+  private Stream<Call> movingCorners(Expression formula, DoublePredicate smooths) {
+    if (formula instanceof Call call
+        && call.function() == MathFunction.ABS
+        && hasMovingRoot(call.argument())) {
+      return Stream.of(call);
     }
+    List<Expression> parts =
+        switch (formula) {
+          case Power(Call(MathFunction function, Expression x), Constant(double power))
+              when function == MathFunction.ABS && smooths.test(power) ->
+              List.of(x);
+          case Power power -> List.of(power.base(), power.exponent());
+          case Sum sum -> sum.terms();
+          case Product product -> product.factors();
+          case Call call -> List.of(call.argument());
+          default -> List.of();
+        };
+    return parts.stream().flatMap(part -> movingCorners(part, smooths));
   }
 
   private boolean hasMovingRoot(Expression x) {

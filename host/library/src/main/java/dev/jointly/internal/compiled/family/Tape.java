@@ -14,6 +14,8 @@ public final class Tape {
   public enum Order {
     VALUE,
     GRADIENT,
+    /** The gradient and the scores' covariance, with no second derivative. */
+    COVARIANCE,
     HESSIAN
   }
 
