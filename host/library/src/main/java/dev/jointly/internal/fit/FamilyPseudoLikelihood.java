@@ -13,7 +13,9 @@ import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -42,7 +44,13 @@ final class FamilyPseudoLikelihood {
   private final FamilyCoordinates unconstrained;
 
   /** A conditional that is not normal, with its pending formulas as one function. */
-  private record Other(Conditional conditional, SmoothFunction logKernel) {}
+  private record Other(int index, Conditional conditional, SmoothFunction logKernel, int[] scope) {}
+
+  /** The values of what a conditional reads, with NaN for the variable that runs over its nodes. */
+  private record Setting(int conditional, List<Double> values) {}
+
+  /** A log kernel at one value, with its derivatives in its arguments and along the axes. */
+  private record Node(double log, double[] partials, double[] score) {}
 
   FamilyPseudoLikelihood(ConditionalSet set, int[] parameters, FamilyRows data, Budget budget) {
     this.set = set;
@@ -59,9 +67,9 @@ final class FamilyPseudoLikelihood {
               normals::add,
               () ->
                   others.add(
-                      new Other(
+                      new Other(others.size(),
                           conditional,
-                          new SmoothFunction(new Sum(conditional.pending()), set.variables()))));
+                          new SmoothFunction(new Sum(conditional.pending()), set.variables()), scope(conditional))));
     }
     spreads =
         normals.stream()
@@ -71,6 +79,11 @@ final class FamilyPseudoLikelihood {
             .toArray();
     unconstrained =
         new FamilyCoordinates(set, Tables.without(parameters, spreads), List.of(), rows);
+  }
+
+  /** The columns that a conditional may read. */
+  private int[] scope(Conditional conditional) {
+    return conditional.pieces().isEmpty() ? Tables.shared(new Sum(conditional.pending()).variables(), data.columns()) : data.columns();
   }
 
   private static double[] nodes(Variable variable, FamilyRows.Summary seen) {
@@ -139,6 +152,7 @@ final class FamilyPseudoLikelihood {
     tape.along(basis);
     int size = basis.length;
     double[][] expected = new double[size][size];
+    Map<Setting, Node[]> known = new HashMap<>();
     for (int r = 0; r < rows.size() && !Double.isNaN(tape.value()); r++) {
       rows.load(r, tape.point());
       for (NormalConditional normal : normals) {
@@ -146,7 +160,7 @@ final class FamilyPseudoLikelihood {
       }
       for (Other other : others) {
         for (int v : other.conditional.block()) {
-          add(other, v, tape, rows.weight(r), expected);
+          add(other, v, tape, rows.weight(r), expected, known);
         }
       }
     }
@@ -174,34 +188,60 @@ final class FamilyPseudoLikelihood {
   }
 
   /** A softmax over the nodes. The row's value joins them, so that no density is unbounded. */
-  private void add(Other other, int v, Tape tape, double weight, double[][] expected) {
+  private void add(
+      Other other, int v, Tape tape, double weight, double[][] expected, Map<Setting, Node[]> known) {
     double[] point = tape.point();
+    double value = point[v];
     int own = nodes[v].length;
-    double[] values = Arrays.copyOf(nodes[v], own + 1);
-    values[own] = point[v];
-    double[] logs = new double[values.length];
-    for (int k = 0; k <= own; k++) {
-      point[v] = values[k];
-      logs[k] =
-          k < own && values[k] == values[own] ? Double.NEGATIVE_INFINITY : logKernel(other, point);
+    Node here = node(other, tape, expected.length);
+    if (!Double.isFinite(here.log)) {
+      tape.addValue(Double.NaN, 0);
+      return;
     }
+    // Rows with the same neighbours share the values at the nodes.
+    point[v] = Double.NaN;
+    Setting setting =
+        new Setting(other.index, IntStream.of(other.scope).mapToObj(u -> point[u]).toList());
+    Node[] shared = known.get(setting);
+    if (shared == null) {
+      shared = new Node[own];
+      for (int k = 0; k < own; k++) {
+        point[v] = nodes[v][k];
+        shared[k] = node(other, tape, expected.length);
+      }
+      known.put(setting, shared);
+    }
+    point[v] = value;
+    Node[] all = Arrays.copyOf(shared, own + 1);
+    all[own] = here;
+    double[] logs = new double[all.length];
+    Arrays.setAll(logs, k -> k < own && nodes[v][k] == value ? Double.NEGATIVE_INFINITY : all[k].log);
     double[] probabilities = LogSumExp.softmax(logs);
     tape.addValue(weight * (logs[own] - LogSumExp.of(logs)), 0);
-    double[][] scores = new double[expected.length == 0 ? 0 : values.length][expected.length];
+    double[] slopes = here.partials.clone();
     double[] mean = new double[expected.length];
     for (int k = 0; k <= own; k++) {
-      point[v] = values[k];
-      tape.addDerivatives(other.logKernel, weight * ((k == own ? 1 : 0) - probabilities[k]));
-      if (scores.length > 0 && probabilities[k] > 0) {
-        Vectors.add(mean, probabilities[k], tape.addTangent(other.logKernel, scores[k]));
-      }
-    }
-    for (int k = 0; k < scores.length; k++) {
       if (probabilities[k] > 0) {
-        Vectors.add(scores[k], -1, mean);
-        Vectors.addOuter(expected, weight * probabilities[k], scores[k], scores[k]);
+        Vectors.add(slopes, -probabilities[k], all[k].partials);
+        Vectors.add(mean, probabilities[k], all[k].score);
       }
     }
+    tape.addDerivatives(other.logKernel, weight, slopes, new double[0]);
+    for (int k = 0; k <= own && mean.length > 0; k++) {
+      if (probabilities[k] > 0) {
+        double[] centred = Vectors.add(all[k].score.clone(), -1, mean);
+        Vectors.addOuter(expected, weight * probabilities[k], centred, centred);
+      }
+    }
+  }
+
+  private Node node(Other other, Tape tape, int size) {
+    double log = logKernel(other, tape.point());
+    int[] arguments = other.logKernel.arguments();
+    double[] partials =
+        Double.isFinite(log) ? other.logKernel.gradient(tape.point()) : new double[arguments.length];
+    double[] score = new double[size];
+    return new Node(log, partials, size == 0 ? score : tape.addTangent(other.logKernel, partials, score));
   }
 
   private double logKernel(Other other, double[] point) {

@@ -145,6 +145,7 @@ final class FamilyStarts {
   Stream<double[]> nearPseudoLikelihood(Given given) {
     List<double[]> plain = new ArrayList<>(plain(given));
     plain.add(independence());
+    plain.addAll(oneAtATime(given));
     Stream<double[]> fitted =
         Stream.of(plain)
             .flatMap(points ->
@@ -215,6 +216,21 @@ final class FamilyStarts {
           double[] point = given.point().clone();
           for (int v : given.free(parameters.free())) {
             point[v] = coordinates.isPositive(v) ? 1 : value;
+          }
+          return coordinates.coordinates(point);
+        })
+        .toList();
+  }
+
+  /** Starts with all but one parameter at 0, as p = a + b·z needs if z is large. */
+  private List<double[]> oneAtATime(Given given) {
+    int[] free = given.free(parameters.free());
+    return IntStream.of(free)
+        .limit(MIN_STARTS)
+        .mapToObj(chosen -> {
+          double[] point = given.point().clone();
+          for (int v : free) {
+            point[v] = coordinates.isPositive(v) ? 1 : v == chosen ? 0.5 : 0;
           }
           return coordinates.coordinates(point);
         })

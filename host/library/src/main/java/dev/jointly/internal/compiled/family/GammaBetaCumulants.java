@@ -55,7 +55,7 @@ record GammaBetaCumulants(FamilyKernel kernel, boolean beta, int first, int seco
   }
 
   private static int indexOf(Expression statistic, Algebra algebra, List<Monomial> statistics) {
-    List<Term> terms = algebra.expand(statistic).terms();
+    List<Term> terms = algebra.expand(statistic).significant().terms();
     return terms.size() == 1 && terms.getFirst().coefficient() == 1
         ? statistics.indexOf(terms.getFirst().monomial())
         : -1;

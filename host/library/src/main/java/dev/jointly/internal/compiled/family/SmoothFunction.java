@@ -77,7 +77,7 @@ public final class SmoothFunction {
   }
 
   /** The values of the {@link #partials}. */
-  double[] gradient(double[] point) {
+  public double[] gradient(double[] point) {
     double[] values = new double[partials.length];
     for (int i = 0; i < values.length; i++) {
       values[i] = partials[i].at(point);

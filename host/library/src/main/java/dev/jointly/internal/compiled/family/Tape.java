@@ -105,7 +105,7 @@ public final class Tape {
   }
 
   /** The same, from the values or the means of f's first and second partial derivatives. */
-  void addDerivatives(SmoothFunction f, double weight, double[] first, double[] second) {
+  public void addDerivatives(SmoothFunction f, double weight, double[] first, double[] second) {
     for (int i = 0; i < first.length; i++) {
       adjoints[f.arguments()[i]] += weight * first[i];
     }
@@ -141,7 +141,11 @@ public final class Tape {
 
   /** Adds f's gradient in the inputs, at the present point, to a vector, and returns that. */
   public double[] addTangent(SmoothFunction f, double[] dense) {
-    double[] first = f.gradient(point);
+    return addTangent(f, f.gradient(point), dense);
+  }
+
+  /** The same, from the values of f's partial derivatives. */
+  public double[] addTangent(SmoothFunction f, double[] first, double[] dense) {
     for (int i = 0; i < first.length; i++) {
       tangent(f.arguments()[i]).addTo(dense, first[i]);
     }
