@@ -229,7 +229,7 @@ public final class FamilyFit {
       others.add(starts.withInteractions(first.origin(), -1, -0.5, -0.1));
     }
     if (!linear) {
-      starts.otherPseudoMaxima(first.origin()).forEach(end -> others.add(starts.weakened(end)));
+      starts.otherPseudoMaxima(first, likelihood.isClosedForm()).forEach(end -> others.add(starts.weakened(end)));
     }
     Whitening best = first;
     for (Stream<double[]> candidates : others) {

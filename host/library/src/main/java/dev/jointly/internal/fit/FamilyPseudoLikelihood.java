@@ -194,7 +194,7 @@ final class FamilyPseudoLikelihood {
     double value = point[v];
     int own = nodes[v].length;
     Node here = node(other, tape, expected.length);
-    if (!Double.isFinite(here.log)) {
+    if (!Double.isFinite(here.log + Vectors.largest(here.partials))) {
       tape.addValue(Double.NaN, 0);
       return;
     }

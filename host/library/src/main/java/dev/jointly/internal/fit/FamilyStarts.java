@@ -34,7 +34,10 @@ final class FamilyStarts {
   private static final int MAX_STARTS = 48;
 
   /** The most points at which a parameter is tried as a location. */
-  private static final int MAX_LOCATIONS = 128;
+  private static final int LOCATION_DRAWS = 384;
+
+  /** Standard errors so many times those at a known maximum are taken for a plateau. */
+  private static final double PLATEAU = 1e4;
 
   /** So many of their ends, whose values differ by more than the second, are climbed exactly. */
   private static final int MAX_CANDIDATES = 3;
@@ -167,34 +170,30 @@ final class FamilyStarts {
 
   /**
    * A parameter that shares a function with a variable may be its location or its scale, and from 0
-   * or 1 the climb then strays onto a plateau. So each is tried at that column's centre, with the
-   * others at 1 or at its sd, and the best of those points are climbed.
+   * or 1 the climb then strays onto a plateau. So such parameters are tried at seeded combinations
+   * of that column's centre and spread, and the best of those points are climbed.
    */
   private Stream<Whitening> fromLocations(Given given) {
     int[] free = given.free(parameters.free());
-    List<double[]> points = new ArrayList<>();
+    Map<Integer, double[]> choices = new TreeMap<>();
     for (int y : rows.modelled()) {
-      FamilyRows.Summary seen = rows.summary(y);
-      int[] inner = Tables.shared(free, sharingFunction(y));
-      for (int location : inner) {
-        for (int scale : inner) {
-          for (double other : new double[] {0, 1}) {
-            double[] point = given.point().clone();
-            IntStream.of(free).forEach(v -> point[v] = coordinates.isPositive(v) ? 1 : other);
-            point[scale] = seen.sd();
-            point[location] = seen.mean();
-            points.add(coordinates.coordinates(point));
-          }
-        }
+      double mean = rows.summary(y).mean();
+      double sd = rows.summary(y).sd();
+      for (int v : Tables.shared(free, sharingFunction(y))) {
+        choices.put(v, new double[] {0, 1, sd / 2, sd, mean - sd / 2, mean, mean + sd / 2});
       }
     }
+    SplittableRandom random = new SplittableRandom(1);
     TreeMap<Double, double[]> ranked = new TreeMap<>();
-    for (double[] point : points.subList(0, Math.min(points.size(), MAX_LOCATIONS))) {
-      ranked.put(pseudo().in(coordinates).at(point, new double[0][]).value(), point);
+    for (int draw = 0; draw < Math.min(LOCATION_DRAWS, 32 * choices.size() * choices.size()); draw++) {
+      double[] point = given.point().clone();
+      IntStream.of(free).forEach(v -> point[v] = coordinates.isPositive(v) ? 1 : random.nextInt(2));
+      choices.forEach((v, values) -> point[v] = values[random.nextInt(values.length)]);
+      ranked.put(pseudo().in(coordinates).at(coordinates.coordinates(point), new double[0][]).value(), point);
     }
     return ranked.descendingMap().values().stream()
         .limit(MAX_CANDIDATES)
-        .flatMap(point -> pseudoMaximum(coordinates.point(point)).stream());
+        .flatMap(point -> pseudoMaximum(point).stream());
   }
 
   /** The variables of the terms in which a number shares a function with a parameter. */
@@ -261,8 +260,14 @@ final class FamilyStarts {
         .findFirst();
   }
 
-  /** The highest maxima of the pseudo-likelihood, but for the one that a point leads to. */
-  List<double[]> otherPseudoMaxima(double[] known) {
+  /**
+   * The highest maxima of the pseudo-likelihood, but for the one that a point leads to.
+   *
+   * @param plateaus whether to keep the ends of climbs that ran off along a plateau, where
+   *     quadrature is at its slowest
+   */
+  List<double[]> otherPseudoMaxima(Whitening first, boolean plateaus) {
+    double[] known = first.origin();
     SplittableRandom random = new SplittableRandom(1);
     int count = Math.clamp(SEARCH_EFFORT / rows.known(), MIN_STARTS, MAX_STARTS);
     double[] point = coordinates.point(known);
@@ -270,6 +275,7 @@ final class FamilyStarts {
     TreeMap<Double, double[]> ends = new TreeMap<>(Map.of(value, known));
     for (int start = 0; start < count; start++) {
       pseudoMaximum(pseudo().separately(randomPoint(random, point)))
+          .filter(end -> plateaus || !isPlateau(end, first))
           .filter(
               end -> ends.subMap(end.value() - SAME_MAXIMUM, end.value() + SAME_MAXIMUM).isEmpty())
           .ifPresent(end -> ends.put(end.value(), end.origin()));
@@ -278,6 +284,12 @@ final class FamilyStarts {
     return ends.tailMap(value - MAX_DEFICIT, true).descendingMap().values().stream()
         .limit(MAX_CANDIDATES)
         .toList();
+  }
+
+  private static boolean isPlateau(Whitening end, Whitening known) {
+    return (end.conditioning() == Whitening.Conditioning.SINGULAR && known.conditioning() != Whitening.Conditioning.SINGULAR)
+        || IntStream.range(0, end.axes().length)
+            .anyMatch(k -> end.axes()[k][k] > PLATEAU * known.axes()[k][k]);
   }
 
   /** Parameters of any likely size, or with values from the data, as a location has. */
