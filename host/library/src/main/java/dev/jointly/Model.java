@@ -146,7 +146,16 @@ public final class Model {
 
   /** The parameter of a network's edge that is written with either end first. */
   Optional<String> edgeName(String written) {
-    return slopes().flatMap(network -> network.pair(written).map(network::edgeName));
+    return slopes()
+        .flatMap(network ->
+            network
+                .pair(written)
+                .map(pair -> {
+                  if (specification instanceof ConditionalSet set) {
+                    set.network().orElseThrow().requireOneSlope(written, pair);
+                  }
+                  return network.edgeName(pair);
+                }));
   }
 
   /** The network with further edges of slope 0, if any of these names is one that it lacks. */

@@ -142,7 +142,9 @@ public final class FamilyFit {
     }
     optimum.notConcave.map(FitResult::severalMaxima).ifPresent(notes::add);
     if (likelihood.hasCorners()) {
-      notes.add("The likelihood has corners, so the standard errors come from the expected information, and nearby values may fit equally well, as for a median.");
+      notes.add(
+          "The likelihood has corners, so the standard errors come from the expected information,"
+              + " and nearby values may fit equally well, as for a median.");
     }
     int sample = rows.count() > 1 ? rows.count() : rows.known();
     if (sample != rows.count()) {
@@ -229,7 +231,9 @@ public final class FamilyFit {
       others.add(starts.withInteractions(first.origin(), -1, -0.5, -0.1));
     }
     if (!linear) {
-      starts.otherPseudoMaxima(first, likelihood.isClosedForm()).forEach(end -> others.add(starts.weakened(end)));
+      starts
+          .otherPseudoMaxima(first, likelihood.isClosedForm())
+          .forEach(end -> others.add(starts.weakened(end)));
     }
     Whitening best = first;
     for (Stream<double[]> candidates : others) {
@@ -245,9 +249,10 @@ public final class FamilyFit {
     likelihood.restart();
     return new Optimum(
         axes,
-likelihood.hasCorners() ? axes.maximumAtCorner(direction -> undetermined(axes, direction)) :
-        axes.maximiser(direction -> undetermined(axes, direction))
-            .maximise(new double[axes.origin().length], Preconditioner.IDENTITY),
+        likelihood.hasCorners()
+            ? axes.maximumAtCorner(direction -> undetermined(axes, direction))
+            : axes.maximiser(direction -> undetermined(axes, direction))
+                .maximise(new double[axes.origin().length], Preconditioner.IDENTITY),
         linear
             ? Optional.of("Some cells are empty").filter(_ -> rows.incomplete() > 0)
             : Optional.of("The family is not linear in its parameters"));

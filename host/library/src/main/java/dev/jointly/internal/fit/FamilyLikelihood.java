@@ -123,7 +123,12 @@ final class FamilyLikelihood implements ScoredLikelihood {
     double[][] expected = new double[size][size];
     double[][] observed = new double[size][size];
     Tape tape =
-        new Tape(map, coordinates, size == 0 ? Tape.Order.GRADIENT : corners ? Tape.Order.COVARIANCE : Tape.Order.HESSIAN)
+        new Tape(
+                map,
+                coordinates,
+                size == 0
+                    ? Tape.Order.GRADIENT
+                    : corners ? Tape.Order.COVARIANCE : Tape.Order.HESSIAN)
             .along(basis);
     try {
       region.require(tape.point());

@@ -4,11 +4,11 @@ import dev.jointly.internal.compiled.family.SmoothFunction;
 import dev.jointly.internal.compiled.family.Tape;
 import dev.jointly.internal.compiled.family.WeightedRows;
 import dev.jointly.internal.engine.graph.LogSumExp;
+import dev.jointly.internal.fit.ConditionalKernel.Node;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.numerics.Vectors;
-import dev.jointly.internal.symbolic.expression.Expression.Sum;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -30,7 +31,6 @@ final class FamilyPseudoLikelihood {
   /** A residual sd is kept above this share of the range, so that an exact fit has a value. */
   private static final double MIN_RESIDUAL = 1e-11;
 
-  private final ConditionalSet set;
   private final FamilyRows data;
   private final Budget budget;
   private final WeightedRows rows;
@@ -43,17 +43,13 @@ final class FamilyPseudoLikelihood {
 
   private final FamilyCoordinates unconstrained;
 
-  /** A conditional that is not normal, with its pending formulas as one function. */
-  private record Other(int index, Conditional conditional, SmoothFunction logKernel, int[] scope) {}
+  /** A conditional that is not normal, in one variable, with the other columns that it reads. */
+  private record Other(ConditionalKernel kernel, int[] neighbours) {}
 
-  /** The values of what a conditional reads, with NaN for the variable that runs over its nodes. */
-  private record Setting(int conditional, List<Double> values) {}
-
-  /** A log kernel at one value, with its derivatives in its arguments and along the axes. */
-  private record Node(double log, double[] partials, double[] score) {}
+  /** Such a kernel with the values of its neighbours. */
+  private record Setting(ConditionalKernel kernel, List<Double> values) {}
 
   FamilyPseudoLikelihood(ConditionalSet set, int[] parameters, FamilyRows data, Budget budget) {
-    this.set = set;
     this.data = data;
     this.budget = budget;
     rows = data.filled().sample(MAX_ROWS);
@@ -65,11 +61,12 @@ final class FamilyPseudoLikelihood {
       NormalConditional.of(conditional, set.variables())
           .ifPresentOrElse(
               normals::add,
-              () ->
-                  others.add(
-                      new Other(others.size(),
-                          conditional,
-                          new SmoothFunction(new Sum(conditional.pending()), set.variables()), scope(conditional))));
+              () -> {
+                for (int v : conditional.block()) {
+                  ConditionalKernel kernel = new ConditionalKernel(conditional, v, set.variables());
+                  others.add(new Other(kernel, kernel.neighbours(data.columns())));
+                }
+              });
     }
     spreads =
         normals.stream()
@@ -79,11 +76,6 @@ final class FamilyPseudoLikelihood {
             .toArray();
     unconstrained =
         new FamilyCoordinates(set, Tables.without(parameters, spreads), List.of(), rows);
-  }
-
-  /** The columns that a conditional may read. */
-  private int[] scope(Conditional conditional) {
-    return conditional.pieces().isEmpty() ? Tables.shared(new Sum(conditional.pending()).variables(), data.columns()) : data.columns();
   }
 
   private static double[] nodes(Variable variable, FamilyRows.Summary seen) {
@@ -159,9 +151,7 @@ final class FamilyPseudoLikelihood {
         add(normal, tape, rows.weight(r), expected);
       }
       for (Other other : others) {
-        for (int v : other.conditional.block()) {
-          add(other, v, tape, rows.weight(r), expected, known);
-        }
+        add(other, tape, rows.weight(r), expected, known);
       }
     }
     return new ScoredLikelihood.Evaluation(
@@ -189,68 +179,44 @@ final class FamilyPseudoLikelihood {
 
   /** A softmax over the nodes. The row's value joins them, so that no density is unbounded. */
   private void add(
-      Other other, int v, Tape tape, double weight, double[][] expected, Map<Setting, Node[]> known) {
+      Other other, Tape tape, double weight, double[][] expected, Map<Setting, Node[]> known) {
     double[] point = tape.point();
-    double value = point[v];
-    int own = nodes[v].length;
-    Node here = node(other, tape, expected.length);
-    if (!Double.isFinite(here.log + Vectors.largest(here.partials))) {
+    double value = point[other.kernel.variable()];
+    double[] grid = nodes[other.kernel.variable()];
+    DoubleFunction<Node> kernel = other.kernel.at(point);
+    Node here = kernel.apply(value);
+    if (!Double.isFinite(here.log() + Vectors.largest(here.partials()))) {
       tape.addValue(Double.NaN, 0);
       return;
     }
     // Rows with the same neighbours share the values at the nodes.
-    point[v] = Double.NaN;
-    Setting setting =
-        new Setting(other.index, IntStream.of(other.scope).mapToObj(u -> point[u]).toList());
-    Node[] shared = known.get(setting);
-    if (shared == null) {
-      shared = new Node[own];
-      for (int k = 0; k < own; k++) {
-        point[v] = nodes[v][k];
-        shared[k] = node(other, tape, expected.length);
-      }
-      known.put(setting, shared);
-    }
-    point[v] = value;
+    Node[] shared =
+        known.computeIfAbsent(
+            new Setting(
+                other.kernel, IntStream.of(other.neighbours).mapToObj(u -> point[u]).toList()),
+            _ -> Arrays.stream(grid).mapToObj(kernel).toArray(Node[]::new));
+    int own = grid.length;
     Node[] all = Arrays.copyOf(shared, own + 1);
     all[own] = here;
     double[] logs = new double[all.length];
-    Arrays.setAll(logs, k -> k < own && nodes[v][k] == value ? Double.NEGATIVE_INFINITY : all[k].log);
+    Arrays.setAll(logs, k -> k < own && grid[k] == value ? Double.NEGATIVE_INFINITY : all[k].log());
     double[] probabilities = LogSumExp.softmax(logs);
     tape.addValue(weight * (logs[own] - LogSumExp.of(logs)), 0);
-    double[] slopes = here.partials.clone();
-    double[] mean = new double[expected.length];
+    double[] mean = new double[here.partials().length];
     for (int k = 0; k <= own; k++) {
       if (probabilities[k] > 0) {
-        Vectors.add(slopes, -probabilities[k], all[k].partials);
-        Vectors.add(mean, probabilities[k], all[k].score);
+        Vectors.add(mean, probabilities[k], all[k].partials());
       }
     }
-    tape.addDerivatives(other.logKernel, weight, slopes, new double[0]);
-    for (int k = 0; k <= own && mean.length > 0; k++) {
+    SmoothFunction function = other.kernel.function();
+    tape.addDerivatives(
+        function, weight, Vectors.add(here.partials().clone(), -1, mean), new double[0]);
+    for (int k = 0; k <= own && expected.length > 0; k++) {
       if (probabilities[k] > 0) {
-        double[] centred = Vectors.add(all[k].score.clone(), -1, mean);
-        Vectors.addOuter(expected, weight * probabilities[k], centred, centred);
+        double[] centred = Vectors.add(all[k].partials().clone(), -1, mean);
+        double[] score = tape.addTangent(function, centred, new double[expected.length]);
+        Vectors.addOuter(expected, weight * probabilities[k], score, score);
       }
     }
-  }
-
-  private Node node(Other other, Tape tape, int size) {
-    double log = logKernel(other, tape.point());
-    int[] arguments = other.logKernel.arguments();
-    double[] partials =
-        Double.isFinite(log) ? other.logKernel.gradient(tape.point()) : new double[arguments.length];
-    double[] score = new double[size];
-    return new Node(log, partials, size == 0 ? score : tape.addTangent(other.logKernel, partials, score));
-  }
-
-  private double logKernel(Other other, double[] point) {
-    double sum = other.logKernel.at(point);
-    if (!other.conditional.pieces().isEmpty()) {
-      int[] state = new int[set.variables().size()];
-      Arrays.setAll(state, v -> (int) point[v]);
-      sum += other.conditional.logKernel(state, set.variables().levels());
-    }
-    return sum;
   }
 }

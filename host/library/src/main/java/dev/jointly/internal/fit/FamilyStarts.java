@@ -5,8 +5,8 @@ import dev.jointly.internal.compatibility.Expanded;
 import dev.jointly.internal.compiled.family.FreeParameters;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
-import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Family;
+import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
@@ -127,7 +127,8 @@ final class FamilyStarts {
     int v = spread.variables()[0];
     double best = sd;
     double least = Double.POSITIVE_INFINITY;
-    for (double value : new double[] {sd, sd * sd, Math.log(sd), 2 * Math.log(sd), 1 / sd, 1 / (sd * sd)}) {
+    for (double value :
+        new double[] {sd, sd * sd, Math.log(sd), 2 * Math.log(sd), 1 / sd, 1 / (sd * sd)}) {
       point[v] = value;
       double miss = Math.abs(Math.log(spread.at(point) / target));
       if (miss < least && (value > 0 || !coordinates.isPositive(v))) {
@@ -180,32 +181,40 @@ final class FamilyStarts {
       double mean = rows.summary(y).mean();
       double sd = rows.summary(y).sd();
       for (int v : Tables.shared(free, sharingFunction(y))) {
-        choices.put(v, new double[] {0, 1, sd / 2, sd, mean - sd / 2, mean, mean + sd / 2});
+        choices.put(v, new double[] {0, 1, sd / 2, sd, mean - sd, mean, mean + sd});
       }
     }
     SplittableRandom random = new SplittableRandom(1);
     TreeMap<Double, double[]> ranked = new TreeMap<>();
-    for (int draw = 0; draw < Math.min(LOCATION_DRAWS, 32 * choices.size() * choices.size()); draw++) {
+    for (int draw = 0;
+        draw < Math.min(LOCATION_DRAWS, 32 * choices.size() * choices.size());
+        draw++) {
       double[] point = given.point().clone();
       IntStream.of(free).forEach(v -> point[v] = coordinates.isPositive(v) ? 1 : random.nextInt(2));
       choices.forEach((v, values) -> point[v] = values[random.nextInt(values.length)]);
-      ranked.put(pseudo().in(coordinates).at(coordinates.coordinates(point), new double[0][]).value(), point);
+      double value =
+          pseudo().in(coordinates).at(coordinates.coordinates(point), new double[0][]).value();
+      if (ranked.subMap(value - SAME_MAXIMUM, value + SAME_MAXIMUM).isEmpty()) {
+        ranked.put(value, point);
+      }
     }
     return ranked.descendingMap().values().stream()
-        .limit(MAX_CANDIDATES)
+        .limit(Math.max(MAX_CANDIDATES, 2 * choices.size()))
         .flatMap(point -> pseudoMaximum(point).stream());
   }
 
   /** The variables of the terms in which a number shares a function with a parameter. */
   private int[] sharingFunction(int y) {
-    return set.variables().get(y).isFinite() ? new int[0] : logs().stream()
-        .flatMap(log -> log.terms().stream())
-        .map(term -> term.monomial().only(atom -> atom.variables().length > 1))
-        .filter(mixed -> mixed.mentions(v -> v == y))
-        .flatMapToInt(mixed -> IntStream.of(mixed.variables()))
-        .distinct()
-        .sorted()
-        .toArray();
+    return set.variables().get(y).isFinite()
+        ? new int[0]
+        : logs().stream()
+            .flatMap(log -> log.terms().stream())
+            .map(term -> term.monomial().only(atom -> atom.variables().length > 1))
+            .filter(mixed -> mixed.mentions(v -> v == y))
+            .flatMapToInt(mixed -> IntStream.of(mixed.variables()))
+            .distinct()
+            .sorted()
+            .toArray();
   }
 
   /** Starts that owe nothing to the data. */
@@ -287,7 +296,8 @@ final class FamilyStarts {
   }
 
   private static boolean isPlateau(Whitening end, Whitening known) {
-    return (end.conditioning() == Whitening.Conditioning.SINGULAR && known.conditioning() != Whitening.Conditioning.SINGULAR)
+    return (end.conditioning() == Whitening.Conditioning.SINGULAR
+            && known.conditioning() != Whitening.Conditioning.SINGULAR)
         || IntStream.range(0, end.axes().length)
             .anyMatch(k -> end.axes()[k][k] > PLATEAU * known.axes()[k][k]);
   }
@@ -325,6 +335,7 @@ final class FamilyStarts {
   Stream<double[]> withInteractions(double[] start, double... shares) {
     BitSet interactions = onlyIn(modelled -> modelled.length > 1);
     return DoubleStream.of(shares)
+        .limit(interactions.isEmpty() ? 1 : shares.length)
         .mapToObj(share ->
             IntStream.range(0, start.length)
                 .mapToDouble(k -> start[k] * (interactions.get(parameters.free()[k]) ? share : 1))

@@ -219,7 +219,9 @@ record Whitening(
     return new Maximiser(this, Penalty.none(axes.length), failure);
   }
 
-  /** The maximum of a likelihood with corners, where neither gradient nor Hessian can confirm it. */
+  /**
+   * The maximum of a likelihood with corners, where neither gradient nor Hessian can confirm it.
+   */
   Maximiser.Maximum maximumAtCorner(Function<double[], ? extends RuntimeException> failure) {
     curvatureAt(new double[axes.length], failure);
     double[] top = Ellipsoid.maximise(this, axes.length);

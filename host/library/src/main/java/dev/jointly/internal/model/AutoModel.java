@@ -1,5 +1,6 @@
 package dev.jointly.internal.model;
 
+import dev.jointly.error.BadInputException;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.symbolic.expression.Expression;
@@ -49,6 +50,16 @@ public record AutoModel(AutoLogistic network, double[] variances) {
                 : StatedFamily.times(
                     new Constant(variances[network.second()[e]] / variances[network.first()[e]]),
                     slope.apply(e)));
+  }
+
+  /** Fails if an edge is named from its later end, and that end has another slope. */
+  public void requireOneSlope(String written, int[] pair) {
+    String name = network.edgeName(pair);
+    if (!written.equals(name) && variances.length > 0 && variances[pair[0]] != variances[pair[1]]) {
+      throw new BadInputException(
+          "the variances differ, so the edge %s has two slopes; set %s, the slope in the conditional of %s"
+              .formatted(written, name, network.variables().get(pair[0]).name()));
+    }
   }
 
   /** Both ends of an edge get a slope, even one of 0, so that a conflict is always numerical. */

@@ -65,7 +65,8 @@ public final class Ellipsoid {
       }
       centre = Vectors.add(centre.clone(), 1.0 / (n + 1), step);
       for (int k = 0; k < n; k++) {
-        axes[k] = Vectors.add(Vectors.scaled(axes[k], across), (along - across) * cut[k] / gap, step);
+        axes[k] =
+            Vectors.add(Vectors.scaled(axes[k], across), (along - across) * cut[k] / gap, step);
       }
     }
     throw Maximiser.unconverged();

@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * gradient is E[T] and its Hessian Cov(T). Thread-safe.
  */
 sealed interface CumulantFunction
-    permits FiniteCumulants, GammaBetaCumulants, GaussianCumulants, PoissonCumulants, QuadratureCumulants {
+    permits FiniteCumulants,
+        GammaBetaCumulants,
+        GaussianCumulants,
+        PoissonCumulants,
+        QuadratureCumulants {
   /**
    * A value of it.
    *

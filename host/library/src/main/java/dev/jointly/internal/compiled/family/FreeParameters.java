@@ -20,6 +20,9 @@ import java.util.stream.IntStream;
 
 /** The parameters that a family's constraints leave free, and the others as functions of them. */
 public final class FreeParameters {
+  /** A message gives the values of at most so many parameters. */
+  private static final int MAX_NAMED = 12;
+
   private final Variables variables;
   private final int[] all;
   private final int[] free;
@@ -113,6 +116,11 @@ public final class FreeParameters {
   /** The values of the {@link #sources}, as " at a=1, b=2", or nothing if there are none. */
   String at(double[] point, int... scope) {
     int[] sources = sources(scope);
-    return sources.length == 0 ? "" : " at " + variables.describe(sources, point);
+    int named = Math.min(sources.length, MAX_NAMED);
+    return sources.length == 0
+        ? ""
+        : " at "
+            + variables.describe(Arrays.copyOf(sources, named), point)
+            + (named < sources.length ? " and %s more".formatted(sources.length - named) : "");
   }
 }

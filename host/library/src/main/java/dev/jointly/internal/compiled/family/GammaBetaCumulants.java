@@ -78,9 +78,12 @@ record GammaBetaCumulants(FamilyKernel kernel, boolean beta, int first, int seco
       double[] variances = {
         Trigamma.value(a) + (beta ? cross : 0), beta ? Trigamma.value(b) + cross : a / (b * b)
       };
-      scores.add(weight, m -> m == 0
-          ? new double[] {variances[m == first ? 0 : 1]}
-          : new double[] {cross, variances[m == first ? 0 : 1]});
+      scores.add(
+          weight,
+          m ->
+              m == 0
+                  ? new double[] {variances[m == first ? 0 : 1]}
+                  : new double[] {cross, variances[m == first ? 0 : 1]});
     }
     double logGamma = beta ? LogBeta.value(a, b) : LogGamma.value(a);
     double scale = beta ? 0 : a * shared;

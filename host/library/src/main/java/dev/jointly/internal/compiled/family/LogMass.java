@@ -199,7 +199,7 @@ public final class LogMass {
             ? Optional.empty()
             : GaussianCumulants.of(kernel, integrated, statistics)
                 .or(() -> PoissonCumulants.of(kernel, integrated, statistics))
-.or(() -> GammaBetaCumulants.of(kernel, integrated, statistics));
+                .or(() -> GammaBetaCumulants.of(kernel, integrated, statistics));
     if (closed.isPresent()) {
       return closed.get();
     }

@@ -176,7 +176,10 @@ public final class ParameterRegion {
     double[] values = Arrays.copyOf(point, family.variables().size());
     IntStream.of(kernel.modelled()).forEach(v -> values[v] = Double.NaN);
     Given setting = new Given(values);
-    String lead = "There is no answer" + parameters.at(point, suspects) + ". ";
+    String lead =
+        "There is no answer"
+            + parameters.at(point, inseparable.length > 0 ? parameters.all() : suspects)
+            + ". ";
     try {
       Expanded member = Expanded.of(family.at(setting));
       if (comparesMembers) {
