@@ -10,11 +10,11 @@ import java.util.List;
  * a kernel says so.
  *
  * <p>Linear entries are zero or positive normal doubles. The caller keeps every product and sum
- * inside that range; kernels do not check. A linear product, a sweep and {@link #affine} also take
- * signed entries and underflow gradually, for a caller that bounds the error itself. A kernel's
- * bits depend on the backend and on its own call, never on earlier calls, which a resumed run has
- * not made, or on the number of threads. A workspace serves one caller at a time. Any call may
- * throw {@link BackendException}, after which the workspace is only good for closing.
+ * inside that range; kernels do not check. A linear product, a contraction, a sweep and {@link
+ * #affine} also take signed entries and underflow gradually, for a caller that bounds the error
+ * itself. A kernel's bits depend on the backend and on its own call, never on earlier calls, which
+ * a resumed run has not made, or on the number of threads. A workspace serves one caller at a time.
+ * Any call may throw {@link BackendException}, after which the workspace is only good for closing.
  */
 public interface Workspace extends AutoCloseable {
   /** Tables start at multiples of this many entries: one cache line. */
@@ -101,6 +101,31 @@ public interface Workspace extends AutoCloseable {
     for (int index = 0; index < shape.count(); index++) {
       Blocks.Starts at = shape.starts(index, whole);
       contract(shape.block(), at.left(), at.right(), at.weights(), at.out());
+    }
+  }
+
+  /**
+   * The three-table product with scales, on matrices that are not transposed. A backend may apply
+   * the scales as it reads the matrices, and store nothing but the sums.
+   */
+  default void contract(Contraction shape, ScaledOperands at) {
+    int all = Product.LEFT | Product.RIGHT | Product.OUT;
+    int first = Product.LEFT | Product.OUT;
+    long cells = (long) shape.rows() * shape.columns();
+    Product scale =
+        new Product(new long[] {shape.depth(), shape.columns()}, new int[] {all, first});
+    Product weigh = new Product(new long[] {cells}, new int[] {all});
+    Product sum =
+        new Product(
+            new long[] {shape.rows(), shape.columns()},
+            new int[] {first, Product.LEFT | Product.RIGHT});
+    long products = at.scratch();
+    long scaled = products + padded(cells);
+    product(scale.joined(), Domain.LINEAR, at.right(), at.depthScales(), scaled);
+    contract(shape, at.left(), scaled, products);
+    for (ScaledOperands.Layer layer : at.layers()) {
+      product(weigh.joined(), Domain.LINEAR, products, layer.weights(), scaled);
+      product(sum.joined(), Domain.LINEAR, scaled, layer.columnScales(), layer.out());
     }
   }
 

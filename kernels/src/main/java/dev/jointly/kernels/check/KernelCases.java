@@ -38,6 +38,9 @@ public final class KernelCases {
     KernelCases cases = new KernelCases(seed, true);
     SplittableRandom random = cases.random;
     int limit = 1 << random.nextInt(2, 19);
+    if (seed % 5 == 1 && (kernel == Kernel.PRODUCT || kernel == Kernel.CONTRACT)) {
+      return cases.signed(kernel, seed % 3 == 0, limit);
+    }
     return switch (kernel) {
       case PRODUCT ->
           seed % 8 == 7
@@ -96,6 +99,19 @@ public final class KernelCases {
       case MAP -> cases.roundTrip(1 << (16 + more));
       case EXTENT -> cases.extent(1 << (17 + more), Domain.LINEAR);
     };
+  }
+
+  private KernelCase signed(Kernel kernel, boolean matrixProduct, int limit) {
+    SignedCases cases = new SignedCases(random);
+    if (kernel == Kernel.PRODUCT) {
+      return cases.product(matrixProduct ? matrixLike(limit) : shape(limit));
+    }
+    int rows = random.nextInt(1, 40);
+    return matrixProduct
+        ? cases.contract(
+            new Contraction(
+                rows, length(600), length(600), random.nextBoolean(), random.nextBoolean()))
+        : cases.scaled(rows, length(600), length(600));
   }
 
   private int length(int most) {
