@@ -5,6 +5,7 @@ import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.error.TooCostlyException;
 import dev.jointly.internal.compiled.LogPartition;
+import dev.jointly.internal.engine.schedule.HeapLimit;
 import dev.jointly.internal.files.Places;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.model.FactorProduct;
@@ -39,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * NoJointException}. The message names the parameter and, in a batch, the row.
  */
 public final class CompiledModel {
+  /** An array's header and the reference to it, in doubles. */
+  private static final int ARRAY_OVERHEAD = 3;
+
   private final Model model;
   private final LogPartition function;
   private final ModelCompiler compiler;
@@ -89,7 +93,7 @@ public final class CompiledModel {
    * model's value.
    */
   public double[] logZ(Data thetas) {
-    return batch(rows(thetas.table()), null, thetas.table()::place);
+    return batch(rows(thetas.table(), 1), null, thetas.table()::place);
   }
 
   /** Log Z and its gradient. For a model that is linear in θ, that is the statistics' mean. */
@@ -118,12 +122,15 @@ public final class CompiledModel {
 
   /** As {@link #logZ(Data)}, with the gradients. */
   public ValuesAndGradients logZAndGradient(Data thetas) {
-    return withGradients(rows(thetas.table()), thetas.table()::place);
+    return withGradients(rows(thetas.table(), 2), thetas.table()::place);
   }
 
   /** The Hessian of log Z. For a model that is linear in θ, that is the Fisher information. */
   public double[][] hessian(double[] theta) {
     require(theta);
+    HeapLimit.require(
+        (double) theta.length * theta.length,
+        "the Hessian of " + Words.count(theta.length, "parameter"));
     if (allowsZeros && Arrays.stream(theta).anyMatch(Double::isInfinite)) {
       evaluate(theta, false);
     }
@@ -150,6 +157,7 @@ public final class CompiledModel {
   }
 
   private ValuesAndGradients withGradients(double[][] thetas, IntFunction<String> place) {
+    requireRoom(thetas.length, 1);
     double[][] gradients = new double[thetas.length][];
     return new ValuesAndGradients(batch(thetas, gradients, place), gradients);
   }
@@ -206,7 +214,16 @@ public final class CompiledModel {
     }
   }
 
-  private double[][] rows(DataTable table) {
+  /** Refuses a batch that would not fit the heap, with so many vectors like θ for each row. */
+  private void requireRoom(int rows, int vectors) {
+    HeapLimit.require(
+        (double) rows * vectors * (names.size() + ARRAY_OVERHEAD),
+        "a batch of %s and %s"
+            .formatted(Words.count(rows, "row"), Words.count(names.size(), "parameter")));
+  }
+
+  private double[][] rows(DataTable table, int vectors) {
+    requireRoom(table.rows(), vectors);
     for (int row = 0; row < table.rows(); row++) {
       if (table.index().applyAsInt(row) != row) {
         throw Places.bad(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.model.Boundary;
 import dev.jointly.model.NetworkBuilder;
@@ -60,6 +61,29 @@ class CompiledModelTest {
         }
       }
     }
+  }
+
+  @Test
+  void answersThatWouldNotFitTheHeapAreRefused() {
+    double[] theta = new double[50_000];
+    CompiledModel model =
+        JOINTLY.compile(
+            Model.factors().variable("a", theta.length).factor(List.of("a"), theta).build());
+    double[][] thetas = new double[100_000][];
+    Arrays.fill(thetas, theta);
+    Data column = Data.of(List.of("f1:a=0"), new double[thetas.length][1]);
+    assertThatThrownBy(() -> model.hessian(theta))
+        .isInstanceOf(NoAnswerException.class)
+        .hasMessageContainingAll("the Hessian of 50", "half of the Java heap");
+    assertThatThrownBy(() -> model.logZAndGradient(thetas)).hasMessageContaining("Java heap");
+    assertThatThrownBy(() -> model.logZ(column)).hasMessageContaining("Java heap");
+  }
+
+  @Test
+  void theVarianceOfALatticeWithRareGapsKeepsItsDigits() {
+    CompiledModel model = JOINTLY.compile(Model.lattice(4, 30).alpha(40).beta1(0).beta2(0).build());
+    assertThat(model.hessian(model.parameters())[0][0] / Math.exp(-40))
+        .isCloseTo(120, within(1e-6));
   }
 
   @Test

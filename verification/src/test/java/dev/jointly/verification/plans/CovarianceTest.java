@@ -330,6 +330,31 @@ class CovarianceTest {
   }
 
   @Test
+  void anAlmostCertainEventKeepsItsDigits() {
+    Example example = binary(new SplittableRandom(0), 5, (_, _) -> true, 1, 1);
+    double[][] statistics = new double[2][example.logValues.length];
+    example.logValues[1] = 40;
+    statistics[0][1] = 1;
+    statistics[1][3] = 1;
+    // The event's complement is rare, so enumeration loses none of its digits.
+    double[][] complement = {new double[example.logValues.length], statistics[1]};
+    complement[0][0] = -1;
+    double[][] expected = new Example(example.structure, example.logValues, complement).enumerate();
+    for (double[] statistic : statistics) {
+      // A constant in every table gives the dense methods enough tilts to be offered.
+      IntStream.range(4, statistic.length).forEach(entry -> statistic[entry] = 1);
+    }
+    StatisticCovariance covariance =
+        new Example(example.structure, example.logValues, statistics)
+            .on(SCHEDULERS.getFirst(), Trials.ROOMY);
+    for (Method method : List.of(FOURTH_MOMENTS, CONDITIONING, SIZE_BIASING, TILTING)) {
+      assertThat(covariance.compute(method).orElseThrow()[0][0])
+          .as(method.name())
+          .isCloseTo(expected[0][0], withinPercentage(1e-7));
+    }
+  }
+
+  @Test
   void aRareEventKeepsItsDigits() {
     GraphStructure pair = GraphStructure.untied(new int[] {2, 2}, new int[][] {{0}, {0, 1}});
     double[][] statistics = {{0, 1, 0, 0, 0, 0}, {0, 0, 0, 1, 0, 1}};

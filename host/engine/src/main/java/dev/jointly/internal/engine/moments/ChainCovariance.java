@@ -138,7 +138,9 @@ final class ChainCovariance {
   /** The covariance matrix, or nothing if the weights are too far apart. */
   Optional<double[][]> covariance(Workspace workspace, Runnable poll) {
     Recursion recursion = new Recursion(workspace, poll);
-    return recursion.run() ? Optional.of(recursion.covariance) : Optional.empty();
+    return recursion.run() && chain.resolves(recursion.covariance)
+        ? Optional.of(recursion.covariance)
+        : Optional.empty();
   }
 
   private final class Recursion {

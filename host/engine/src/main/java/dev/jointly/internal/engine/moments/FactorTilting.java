@@ -38,10 +38,10 @@ final class FactorTilting {
   private final double[][] covariance;
   private final List<Tilt> pending = new ArrayList<>();
 
-  private FactorTilting(UntiedModel model, CompiledGraph graph) {
+  private FactorTilting(UntiedModel model, CompiledGraph graph, ExecutionContext context) {
     this.model = model;
     batch = GraphBatch.of(graph);
-    context = graph.engine().context();
+    this.context = context;
     marginals = graph.logZAndMarginals(model.logValues).marginals();
     covariance = new double[model.statistics()][model.statistics()];
   }
@@ -68,13 +68,13 @@ final class FactorTilting {
   }
 
   /** The graph must have the model's structure. */
-  static double[][] covariance(UntiedModel model, CompiledGraph graph) {
-    FactorTilting tilting = new FactorTilting(model, graph);
+  static double[][] covariance(UntiedModel model, CompiledGraph graph, ExecutionContext context) {
+    FactorTilting tilting = new FactorTilting(model, graph, context);
     for (int factor = 0; factor < model.factors(); factor++) {
       tilting.addFactor(factor);
     }
     tilting.flush();
-    return tilting.covariance;
+    return UntiedModel.symmetric(tilting.covariance);
   }
 
   private void addFactor(int factor) {
@@ -88,10 +88,7 @@ final class FactorTilting {
       return;
     }
     // The indicators add up to 1, so the likeliest entry needs no tilt of its own.
-    int base =
-        IntStream.range(at, at + size)
-            .reduce((a, b) -> marginals[b] > marginals[a] ? b : a)
-            .orElseThrow();
+    int base = model.mode(factor, marginals);
     for (int entry = at; entry < at + size; entry++) {
       int own = entry;
       int[] differing =

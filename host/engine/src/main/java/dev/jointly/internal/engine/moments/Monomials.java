@@ -7,12 +7,17 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The monomials of a binary pairwise graph: xᵥ for each variable, in order, and then xᵤxᵥ for each
  * pair that shares a factor. The log weight and every statistic are linear combinations of them.
  */
 final class Monomials {
+  /** A variance under this share of the squared mean has lost too many digits to cancellation. */
+  private static final double NEARLY_CONSTANT = 1e-6;
+
   private final GraphStructure structure;
   private final int variables;
 
@@ -130,12 +135,61 @@ final class Monomials {
     return form;
   }
 
-  /** The statistics' covariance, from the {@linkplain MomentSums means of all monomials}. */
-  double[][] covariance(double[] means, SufficientStatistics statistics) {
-    long[] masks = new long[scopes.length];
-    Arrays.setAll(masks, m -> 1L << scopes[m][0] | 1L << scopes[m][scopes[m].length - 1]);
-    double[] own = new double[masks.length];
-    Arrays.setAll(own, m -> means[MomentSums.rank(variables, masks[m])]);
+  /**
+   * The statistics' covariance. E[T²] − E[T]² cancels if T is almost constant, so the rows of such
+   * statistics come from a second pass, in which the variables that are almost always 1 are
+   * flipped.
+   *
+   * @param moments from the log weight's coefficients, the {@linkplain MomentSums means of all
+   *     monomials}, or nothing if it gives up
+   */
+  Optional<double[][]> covariance(
+      double[] logValues,
+      SufficientStatistics statistics,
+      Function<double[], Optional<double[]>> moments) {
+    return moments
+        .apply(coefficients(logValues))
+        .flatMap(means -> {
+          double[] own = ownMeans(means);
+          double[][] plain = coefficients(statistics, new int[variables]);
+          double[][] covariance = covariance(means, plain);
+          int[] origin = new int[variables];
+          Arrays.setAll(origin, v -> own[v] > 1 - 2 * NEARLY_CONSTANT ? 1 : 0);
+          if (Arrays.stream(origin).sum() == 0) {
+            return Optional.of(covariance);
+          }
+          return moments
+              .apply(coefficients(logValues, origin))
+              .map(again -> {
+                double[][] flipped = covariance(again, coefficients(statistics, origin));
+                for (int k = 0; k < plain.length; k++) {
+                  double size = 0;
+                  for (int m = 0; m < own.length; m++) {
+                    size += Math.abs(plain[k][m]) * own[m];
+                  }
+                  if (covariance[k][k] < NEARLY_CONSTANT * size * size) {
+                    for (int l = 0; l < plain.length; l++) {
+                      covariance[k][l] = flipped[k][l];
+                      covariance[l][k] = flipped[k][l];
+                    }
+                  }
+                }
+                return covariance;
+              });
+        });
+  }
+
+  private long[] masks() {
+    return Arrays.stream(scopes).mapToLong(s -> 1L << s[0] | 1L << s[s.length - 1]).toArray();
+  }
+
+  private double[] ownMeans(double[] means) {
+    return Arrays.stream(masks()).mapToDouble(m -> means[MomentSums.rank(variables, m)]).toArray();
+  }
+
+  private double[][] covariance(double[] means, double[][] coefficients) {
+    long[] masks = masks();
+    double[] own = ownMeans(means);
     double[][] covariance = new double[masks.length][masks.length];
     for (int m = 0; m < masks.length; m++) {
       for (int n = 0; n <= m; n++) {
@@ -143,7 +197,6 @@ final class Monomials {
         covariance[n][m] = covariance[m][n];
       }
     }
-    double[][] coefficients = coefficients(statistics, new int[variables]);
     double[][] half = times(coefficients, covariance, masks.length);
     double[][] transposed = new double[masks.length][half.length];
     for (int k = 0; k < half.length; k++) {

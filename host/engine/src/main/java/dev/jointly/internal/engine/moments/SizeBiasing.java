@@ -138,7 +138,7 @@ final class SizeBiasing {
         }
       }
     }
-    return covariance;
+    return UntiedModel.symmetric(covariance);
   }
 
   /** The marginals of the model's entries, with the chain's variables summed out. */

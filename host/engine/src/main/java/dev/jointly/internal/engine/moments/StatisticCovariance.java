@@ -24,7 +24,8 @@ import java.util.function.Supplier;
  */
 public final class StatisticCovariance {
   /**
-   * The methods. The first two give up if the weights are too far apart or the memory too small.
+   * The methods. The first two give up if the weights are too far apart or the memory too small,
+   * and the first also if a statistic is almost constant.
    */
   public enum Method {
     /**
@@ -81,7 +82,7 @@ public final class StatisticCovariance {
   public StatisticCovariance(CompiledGraph graph, double[] logValues, SufficientStatistics x) {
     this.graph = graph;
     this.logValues = logValues;
-    engine = graph.engine();
+    engine = graph.engine().timed();
     statistics = x;
     double tilts = FactorTilting.passes(graph.structure(), x);
     if (tilts > FEW_PASSES) {
@@ -138,8 +139,10 @@ public final class StatisticCovariance {
     return candidate.run.get().map(StatisticCovariance::symmetrise);
   }
 
+  /** The variance of a constant statistic may have been rounded to below 0. */
   private static double[][] symmetrise(double[][] matrix) {
     for (int k = 0; k < matrix.length; k++) {
+      matrix[k][k] = Math.max(matrix[k][k], 0);
       for (int l = 0; l < k; l++) {
         matrix[k][l] = (matrix[k][l] + matrix[l][k]) / 2;
         matrix[l][k] = matrix[k][l];
@@ -173,24 +176,31 @@ public final class StatisticCovariance {
       return;
     }
     double[] coefficients = monomials.coefficients(logValues);
-    QuadraticForm logWeight = monomials.form(coefficients);
     if (variables <= MAX_UNSAVED_VARIABLES && FourthMoments.inRange(coefficients)) {
-      FourthMoments method = new FourthMoments(logWeight, variables, room);
-      Work work = method.work();
       offer(
           Method.FOURTH_MOMENTS,
-          work.cost(),
+          new FourthMoments(monomials.form(coefficients), variables, room).work().cost(),
           () ->
-              onKernels(work, method.entries(), w -> Optional.of(method.means(w, this::poll)))
-                  .map(means -> monomials.covariance(means, statistics)));
+              monomials.covariance(logValues, statistics, c -> fourthMoments(monomials, c, room)));
     }
     offer(
         Method.CONDITIONING,
         GRADIENT * ConditionedMoments.sums(variables).cost(),
         () ->
-            Optional.of(
-                monomials.covariance(
-                    ConditionedMoments.means(logWeight, variables, engine), statistics)));
+            monomials.covariance(
+                logValues,
+                statistics,
+                c -> Optional.of(ConditionedMoments.means(monomials.form(c), variables, engine))));
+  }
+
+  private Optional<double[]> fourthMoments(Monomials monomials, double[] coefficients, long room) {
+    if (!FourthMoments.inRange(coefficients)) {
+      return Optional.empty();
+    }
+    FourthMoments method =
+        new FourthMoments(monomials.form(coefficients), monomials.variables(), room);
+    return onKernels(
+        method.work(), method.entries(), w -> Optional.of(method.means(w, this::poll)));
   }
 
   private void poll() {
@@ -224,7 +234,7 @@ public final class StatisticCovariance {
 
   private double[][] tilt() {
     UntiedModel model = new UntiedModel(graph.structure(), logValues, statistics);
-    return FactorTilting.covariance(model, untied(model));
+    return FactorTilting.covariance(model, untied(model), engine.context());
   }
 
   /** Gives up if the wider graph has no plan, or one that costs more than so many tilts. */

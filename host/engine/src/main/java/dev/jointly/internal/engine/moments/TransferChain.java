@@ -22,6 +22,9 @@ final class TransferChain {
   /** A table of so many axes fills a cache line, so tables can be stacked with no padding. */
   private static final int MIN_AXES = 3;
 
+  /** Relative to a term's square, the least variance that is well above the rounding errors. */
+  private static final double MIN_VARIANCE = 1e-10;
+
   private final List<SweepColumn> columns;
   private final int[][] scopes;
   private final int axes;
@@ -66,6 +69,18 @@ final class TransferChain {
 
   int statistics() {
     return statistics.length;
+  }
+
+  /** Whether no statistic is so nearly constant that its variance has lost its digits. */
+  boolean resolves(double[][] covariance) {
+    for (int k = 0; k < statistics.length; k++) {
+      for (double coefficient : statistics[k]) {
+        if (coefficient != 0 && covariance[k][k] < MIN_VARIANCE * coefficient * coefficient) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   static boolean isBonds(int stage) {

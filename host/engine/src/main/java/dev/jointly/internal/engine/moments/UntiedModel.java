@@ -76,11 +76,44 @@ final class UntiedModel {
     return mean;
   }
 
-  /** How far each statistic's mean moves between two sets of marginals. */
+  /** A factor's likeliest entry. */
+  int mode(int factor, double[] marginals) {
+    int mode = structure.offset(factor);
+    for (int entry = mode + 1; entry < structure.offset(factor + 1); entry++) {
+      mode = marginals[entry] > marginals[mode] ? entry : mode;
+    }
+    return mode;
+  }
+
+  /**
+   * Each covariance is found twice, once from the shift of either mean. The shift of the statistic
+   * with the smaller variance has the smaller rounding error, so that one is kept.
+   */
+  static double[][] symmetric(double[][] covariance) {
+    for (int k = 0; k < covariance.length; k++) {
+      for (int l = 0; l < k; l++) {
+        covariance[k][l] =
+            covariance[l][l] < covariance[k][k] ? covariance[k][l] : covariance[l][k];
+        covariance[l][k] = covariance[k][l];
+      }
+    }
+    return covariance;
+  }
+
+  /**
+   * How far each statistic's mean moves between two sets of marginals. A factor's likeliest entry
+   * loses what the others gain, since a probability near 1 cannot show a small change.
+   */
   double[] shift(double[] from, double[] to) {
     double[] tied = new double[statistics.entries()];
-    for (int entry = 0; entry < source.length; entry++) {
-      tied[source[entry]] += to[entry] - from[entry];
+    for (int factor = 0; factor < factors(); factor++) {
+      int mode = mode(factor, from);
+      for (int entry = structure.offset(factor); entry < structure.offset(factor + 1); entry++) {
+        if (entry != mode) {
+          tied[source[entry]] += to[entry] - from[entry];
+          tied[source[mode]] -= to[entry] - from[entry];
+        }
+      }
     }
     return statistics.means(tied);
   }

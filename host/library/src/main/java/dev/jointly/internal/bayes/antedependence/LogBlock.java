@@ -4,6 +4,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.MEAN;
 import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
+import dev.jointly.internal.engine.schedule.HeapLimit;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.kernels.DensePass;
 import java.util.ArrayList;

@@ -8,6 +8,7 @@ import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.bayes.Covariate;
 import dev.jointly.internal.bayes.antedependence.Panel.Layout;
+import dev.jointly.internal.engine.schedule.HeapLimit;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;

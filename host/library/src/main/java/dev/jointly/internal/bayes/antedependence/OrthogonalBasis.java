@@ -2,6 +2,7 @@ package dev.jointly.internal.bayes.antedependence;
 
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.bayes.Covariate;
+import dev.jointly.internal.engine.schedule.HeapLimit;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.internal.numerics.Vectors;
 import dev.jointly.internal.text.Words;

@@ -3,6 +3,7 @@ package dev.jointly.internal.bayes.antedependence;
 import static dev.jointly.internal.bayes.antedependence.Panel.PHI;
 import static dev.jointly.internal.bayes.antedependence.Panel.VARIANCE;
 
+import dev.jointly.internal.engine.schedule.HeapLimit;
 import dev.jointly.internal.numerics.GramSchmidt;
 import dev.jointly.kernels.DensePass;
 import java.util.ArrayList;

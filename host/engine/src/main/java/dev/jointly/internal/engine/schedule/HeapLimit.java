@@ -1,15 +1,16 @@
-package dev.jointly.internal.bayes.antedependence;
+package dev.jointly.internal.engine.schedule;
 
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.text.Words;
 
 /** Refuses a table before it can exhaust the heap. */
-final class HeapLimit {
+public final class HeapLimit {
   private static final double MAX_DOUBLES = 0x1p30;
 
   private HeapLimit() {}
 
-  static void require(double doubles, String what) {
+  /** Refuses so many numbers, which a noun phrase names, if they would take half of the heap. */
+  public static void require(double doubles, String what) {
     double limit = Math.min(MAX_DOUBLES, Runtime.getRuntime().maxMemory() / 2.0 / Double.BYTES);
     if (doubles > limit) {
       throw new NoAnswerException(
