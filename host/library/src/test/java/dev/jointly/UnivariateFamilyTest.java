@@ -80,6 +80,17 @@ class UnivariateFamilyTest {
   }
 
   @Test
+  void aBrokenStickMayBreakAtARow() throws IOException {
+    double[][] rows = {{2, 1}, {1, 2}, {-1, 3}, {1.2, 4}, {2, 5}};
+    Fit fit =
+        JOINTLY.fitJoint(
+            family("real", "family: normal, mean: b*abs(1*z - a), sd: 1"),
+            Data.of(List.of("y", "z"), rows));
+    assertEquals(3, fit.parameter("a").estimate(), 1e-5);
+    assertEquals(1.02, fit.parameter("b").estimate(), 1e-3);
+  }
+
+  @Test
   void aLocationFarFromZeroNeedsNoStart() throws IOException {
     double[] values =
         new Random(1).doubles(20).map(u -> 170 - 6 * Math.log(-Math.log(u))).toArray();

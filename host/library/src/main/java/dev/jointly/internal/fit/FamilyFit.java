@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -249,13 +250,28 @@ public final class FamilyFit {
     likelihood.restart();
     return new Optimum(
         axes,
-        likelihood.hasCorners()
-            ? axes.maximumAtCorner(direction -> undetermined(axes, direction))
-            : axes.maximiser(direction -> undetermined(axes, direction))
-                .maximise(new double[axes.origin().length], Preconditioner.IDENTITY),
+        maximum(axes),
         linear
             ? Optional.of("Some cells are empty").filter(_ -> rows.incomplete() > 0)
             : Optional.of("The family is not linear in its parameters"));
+  }
+
+  private Maximiser.Maximum maximum(Whitening axes) {
+    Function<double[], NoJointException> failure = direction -> undetermined(axes, direction);
+    if (likelihood.hasCorners()) {
+      return axes.maximumAtCorner(failure);
+    }
+    try {
+      return axes.maximiser(failure)
+          .maximise(new double[axes.origin().length], Preconditioner.IDENTITY);
+    } catch (NoAnswerException unconverged) {
+      // A broken stick is smooth between the rows' covariates, but may be highest at one of them.
+      budget.check();
+      if (!likelihood.hasParameterInAbs()) {
+        throw unconverged;
+      }
+      return axes.maximumAtCorner(failure);
+    }
   }
 
   /**

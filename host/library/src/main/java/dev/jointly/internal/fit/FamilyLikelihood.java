@@ -103,6 +103,11 @@ final class FamilyLikelihood implements ScoredLikelihood {
     return corners;
   }
 
+  /** Whether a parameter shares an absolute value with a column. */
+  boolean hasParameterInAbs() {
+    return kernel.hasParameterInAbs();
+  }
+
   /** Whether the parameters separate from the variables in every term. */
   boolean isExponentialFamily() {
     return kernel.isExponentialFamily();

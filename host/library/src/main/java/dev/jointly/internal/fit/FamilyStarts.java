@@ -13,6 +13,7 @@ import dev.jointly.internal.symbolic.algebra.Term;
 import dev.jointly.internal.symbolic.expression.Expression;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +50,9 @@ final class FamilyStarts {
 
   /** Residuals below this share of the range are taken for none. */
   private static final double EXACT_FIT = 1e-8;
+
+  /** A parameter that shares a function with a column. */
+  private record Inner(int parameter, FamilyRows.Summary column) {}
 
   private final ConditionalSet set;
   private final FreeParameters parameters;
@@ -176,22 +180,29 @@ final class FamilyStarts {
    */
   private Stream<Whitening> fromLocations(Given given) {
     int[] free = given.free(parameters.free());
-    Map<Integer, double[]> choices = new TreeMap<>();
+    List<Inner> inner = new ArrayList<>();
     for (int y : rows.modelled()) {
-      double mean = rows.summary(y).mean();
-      double sd = rows.summary(y).sd();
       for (int v : Tables.shared(free, sharingFunction(y))) {
-        choices.put(v, new double[] {0, 1, sd / 2, sd, mean - sd, mean, mean + sd});
+        inner.add(new Inner(v, rows.summary(y)));
       }
     }
     SplittableRandom random = new SplittableRandom(1);
     TreeMap<Double, double[]> ranked = new TreeMap<>();
-    for (int draw = 0;
-        draw < Math.min(LOCATION_DRAWS, 32 * choices.size() * choices.size());
-        draw++) {
+    for (int draw = 0; draw < Math.min(LOCATION_DRAWS, 24 * inner.size() * inner.size()); draw++) {
       double[] point = given.point().clone();
       IntStream.of(free).forEach(v -> point[v] = coordinates.isPositive(v) ? 1 : random.nextInt(2));
-      choices.forEach((v, values) -> point[v] = values[random.nextInt(values.length)]);
+      Collections.shuffle(inner, random);
+      // One location, or the two of a mixture's components.
+      int locations = 1 + draw % 2;
+      for (int k = 0; k < inner.size(); k++) {
+        FamilyRows.Summary seen = inner.get(k).column;
+        double spread = seen.sd() / locations;
+        double[] others = {0, 0.5, 1, spread, spread};
+        point[inner.get(k).parameter] =
+            k < locations
+                ? seen.mean() + (2 * k + 1 - locations) * seen.sd()
+                : others[random.nextInt(others.length)];
+      }
       double value =
           pseudo().in(coordinates).at(coordinates.coordinates(point), new double[0][]).value();
       if (ranked.subMap(value - SAME_MAXIMUM, value + SAME_MAXIMUM).isEmpty()) {
@@ -199,7 +210,7 @@ final class FamilyStarts {
       }
     }
     return ranked.descendingMap().values().stream()
-        .limit(Math.max(MAX_CANDIDATES, 2 * choices.size()))
+        .limit(MAX_CANDIDATES)
         .flatMap(point -> pseudoMaximum(point).stream());
   }
 

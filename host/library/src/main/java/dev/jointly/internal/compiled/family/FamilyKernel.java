@@ -12,6 +12,7 @@ import dev.jointly.internal.symbolic.algebra.Atom;
 import dev.jointly.internal.symbolic.algebra.Monomial;
 import dev.jointly.internal.symbolic.algebra.Polynomial;
 import dev.jointly.internal.symbolic.algebra.Term;
+import dev.jointly.internal.symbolic.expression.MathFunction;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import java.util.ArrayList;
@@ -185,6 +186,16 @@ public final class FamilyKernel {
   /** Whether every term separates, so that the members form a curved exponential family. */
   public boolean isExponentialFamily() {
     return inseparable.terms().isEmpty();
+  }
+
+  /** Whether a parameter shares an absolute value with a variable. */
+  public boolean hasParameterInAbs() {
+    return inseparable.terms().stream()
+        .map(term ->
+            term.monomial()
+                .only(atom ->
+                    atom instanceof Atom.Applied call && call.function() == MathFunction.ABS))
+        .anyMatch(factors -> !isSeparable(factors, variables()));
   }
 
   /** A separable term, with its parameters written out. */
