@@ -1,5 +1,6 @@
-// The matrix product, stored or else weighed and summed along its rows. Contractions.java launches
-// it. It is compiled once for each version of the tile.
+// The matrix product, stored or else weighed and summed along its rows, which Contractions.java
+// launches, and the batched one on axes in any order, which TiledProducts.java lays out. They are
+// compiled once for each version of the tile.
 #include "tile.cuh"
 
 namespace {
@@ -187,7 +188,125 @@ INLINE void contract(double* memory, const ContractArguments& args) {
   }
 }
 
+// Each axis that numbers the blocks has two levels or more, and there are fewer than 2^31 blocks.
+constexpr int kMostBlockAxes = 31;
+
+struct BlockAxis {
+  Index size;
+  Index left;
+  Index right;
+  Index out;
+};
+
+// The rows of a tile, or its columns. One axis is cut in two, to lie both within a tile and among
+// the blocks, so the last tile along it may be short.
+struct Edge {
+  Index cut;  // that axis among the blocks' axes; negative if there is only one tile along it
+  Index width;
+  Index last_width;
+};
+
+struct TiledArguments {
+  Piece piece;
+  Index left;
+  Index right;
+  Index out;
+  Index lists;  // of offsets, as doubles, in the order of the constants below
+  Index steps;
+  Index adds;  // whether the output holds the sums of earlier launches
+  Edge rows;
+  Edge columns;
+  Index axis_count;
+  BlockAxis axes[kMostBlockAxes];
+};
+
+constexpr int kLeftRows = 0;
+constexpr int kOutRows = kSide;
+constexpr int kRightColumns = 2 * kSide;
+constexpr int kOutColumns = 3 * kSide;
+constexpr int kDepthLists = 4 * kSide;  // the left table's steps, and then the right's
+
+// Where a block's tile starts in each table, and how much of it is there.
+struct Corner {
+  Index left;
+  Index right;
+  Index out;
+  int rows;
+  int columns;
+};
+
+INLINE Corner find_corner(const TiledArguments& args) {
+  Corner corner = {args.left, args.right, args.out, static_cast<int>(args.rows.width),
+                   static_cast<int>(args.columns.width)};
+  unsigned index = args.piece.block();
+  NO_UNROLL
+  for (int a = 0; a < args.axis_count; a++) {
+    const unsigned size = static_cast<unsigned>(args.axes[a].size);
+    const unsigned digit = index % size;
+    index /= size;
+    corner.left += digit * args.axes[a].left;
+    corner.right += digit * args.axes[a].right;
+    corner.out += digit * args.axes[a].out;
+    if (digit == size - 1 && a == args.rows.cut) {
+      corner.rows = static_cast<int>(args.rows.last_width);
+    }
+    if (digit == size - 1 && a == args.columns.cut) {
+      corner.columns = static_cast<int>(args.columns.last_width);
+    }
+  }
+  return corner;
+}
+
+INLINE Index listed(const double* list, int index) {
+  return static_cast<Index>(__ldg(list + index));
+}
+
+INLINE ScatteredPanel scattered(const double* table, const double* edge_offsets, int width,
+                                const double* depth_offsets, int steps) {
+  const bool inside = ScatteredPanel::across() < width;
+  return ScatteredPanel(table + (inside ? listed(edge_offsets, ScatteredPanel::across()) : 0),
+                        depth_offsets, inside ? steps : 0);
+}
+
+INLINE void scatter(Tile& tile, double* memory, const TiledArguments& args) {
+  const Corner corner = find_corner(args);
+  const double* lists = memory + args.lists;
+  UNROLL
+  for (int which = 0; which < 2; which++) {
+    UNROLL
+    for (int j = 0; j < kCellColumns; j++) {
+      const int column = warp_column() + j * kCell + tile.column(which);
+      if (column < corner.columns) {
+        double* line = memory + corner.out + listed(lists + kOutColumns, column);
+        UNROLL
+        for (int i = 0; i < kCellRows; i++) {
+          const int row = warp_row() + i * kCell + tile.row(which);
+          if (row < corner.rows) {
+            double& out = line[listed(lists + kOutRows, row)];
+            out = args.adds != 0 ? out + tile.sum(i, j, which) : tile.sum(i, j, which);
+          }
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
+
+KERNEL(kThreads, 1) product_tiled(double* memory, TiledArguments args) {
+  const Corner corner = find_corner(args);
+  const double* lists = memory + args.lists;
+  const int steps = static_cast<int>(args.steps);
+  Tile tile;
+  multiply(
+      tile,
+      scattered(memory + corner.left, lists + kLeftRows, corner.rows, lists + kDepthLists, steps),
+      scattered(memory + corner.right, lists + kRightColumns, corner.columns,
+                lists + kDepthLists + steps, steps),
+      (steps + kSlabDepth - 1) / kSlabDepth);
+  tile.find_places();
+  scatter(tile, memory, args);
+}
 
 // The suffix says which of the left and right matrices are transposed.
 KERNEL(kThreads, 1) contract_nn(double* memory, ContractArguments args) {

@@ -1,5 +1,5 @@
 // Kernels that read each entry of one table once. Entrywise.java launches them.
-#include "common.cuh"
+#include "arithmetic.cuh"
 
 namespace {
 
@@ -23,6 +23,16 @@ struct ExtentArguments {
   Share share;
   Index out;
   double zero;
+};
+
+// The starts and the offsets are lists of indices, held as doubles.
+struct GatherArguments {
+  Piece piece;
+  Index starts;
+  Index offsets;
+  Index length;  // of the list of offsets
+  Index out;
+  Index count;  // below 2^31
 };
 
 // Calls visit(index, entry) on this thread's share of a table.
@@ -63,10 +73,7 @@ INLINE void join_extents_in_warp(double& least, double& greatest) {
 }  // namespace
 
 KERNEL(kThreads, 4) map_exp(double* memory, MapArguments args) {
-  map(memory, args, [&](double x) {
-    const double shifted = x - args.first;
-    return shifted < args.second ? 0 : exp(shifted);
-  });
+  map(memory, args, [&](double x) { return exp_above(x - args.first, args.second); });
 }
 
 KERNEL(kThreads, 4) map_log(double* memory, MapArguments args) {
@@ -101,5 +108,15 @@ KERNEL(kThreads, 4) extent(double* memory, ExtentArguments args) {
       memory[args.out + 2 * args.share.piece.block() + threadIdx.x] =
           threadIdx.x == 0 ? least : greatest;
     }
+  }
+}
+
+// A thread copies one entry.
+KERNEL(kThreads, 4) gather(double* memory, GatherArguments args) {
+  const unsigned at = args.piece.block() * kThreads + threadIdx.x;
+  const unsigned length = static_cast<unsigned>(args.length);
+  if (at < args.count) {
+    memory[args.out + at] = memory[static_cast<Index>(memory[args.starts + at / length]) +
+                                   static_cast<Index>(memory[args.offsets + at % length])];
   }
 }

@@ -93,6 +93,62 @@ class Panel {
 #endif
 };
 
+// The same for a table whose axes are in any order. Each thread keeps to one of the rows or columns,
+// and a list gives the offset of each step of the depth, as a double.
+class ScatteredPanel {
+ public:
+  static constexpr bool kDepthFastest = false;
+  static constexpr int kPitch = Panel<false>::kPitch;
+
+  static INLINE int at(int across, int k) { return Panel<false>::at(across, k); }
+  static INLINE int across() { return threadIdx.x % kSide; }
+
+  // A thread whose row or column lies beyond the table's edge is given a depth of zero.
+  INLINE ScatteredPanel(const double* start, const double* offsets, int depth)
+      : start_(start), offsets_(offsets + line()), depth_left_(depth - line()) {}
+
+  INLINE void request([[maybe_unused]] double* slab) {
+    UNROLL
+    for (int i = 0; i < kShare; i++) {
+      const bool present = i * kLinesAtOnce < depth_left_;
+      const double* from =
+          start_ + static_cast<Index>(present ? __ldg(offsets_ + i * kLinesAtOnce) : 0);
+#if __CUDA_ARCH__ >= 800
+      copy_async(place(slab, i), from, present);
+#else
+      held_[i] = present ? __ldg(from) : 0;
+#endif
+    }
+    offsets_ += kSlabDepth;
+    depth_left_ -= kSlabDepth;
+  }
+
+  INLINE void deliver([[maybe_unused]] double* slab) const {
+#if __CUDA_ARCH__ < 800
+    UNROLL
+    for (int i = 0; i < kShare; i++) {
+      *place(slab, i) = held_[i];
+    }
+#endif
+  }
+
+ private:
+  static constexpr int kShare = kSide * kSlabDepth / kThreads;
+  static constexpr int kLinesAtOnce = kThreads / kSide;
+
+  static INLINE int line() { return threadIdx.x / kSide; }
+  static INLINE double* place(double* slab, int i) {
+    return slab + at(across(), line() + i * kLinesAtOnce);
+  }
+
+  const double* start_;
+  const double* offsets_;
+  int depth_left_;
+#if __CUDA_ARCH__ < 800
+  double held_[kShare] = {};
+#endif
+};
+
 // Ends the requests for one stage. Every step calls it, so that counting groups counts stages.
 INLINE void close_stage() {
 #if __CUDA_ARCH__ >= 800

@@ -15,7 +15,7 @@ final class Contractions {
   static final long NO_WEIGHTS = -1;
 
   /** The most steps of the depth in one launch. A block then takes 70 ms on the slowest card. */
-  private static final int MAX_STEPS = 1 << 13;
+  static final int MAX_STEPS = 1 << 13;
 
   /** The steps that cost as much as a block's padding, and weighing or storing its sums. */
   private static final int STEPS_TO_FINISH = 32;
@@ -63,7 +63,8 @@ final class Contractions {
     }
   }
 
-  private static BlockCost cost(long steps) {
+  /** The cost of a block that takes this many steps of the depth. */
+  static BlockCost cost(long steps) {
     return new BlockCost(
         (double) (steps + STEPS_TO_FINISH) * SIDE * SIDE,
         2.0 * (steps + SIDE) * SIDE * Double.BYTES);

@@ -1,5 +1,6 @@
 package dev.jointly.cuda;
 
+import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.CudaWorkspace.Kernels;
 import dev.jointly.kernels.BackendException;
 import dev.jointly.kernels.Kernel;
@@ -39,6 +40,7 @@ record Device(StreamPool streams, Kernels kernels, String description, long capa
     Entrywise entrywise = new Entrywise(context);
     Products products = new Products(context);
     Sweeps sweeps = new Sweeps(context);
+    KernelFunction smallSteps = SmallSteps.kernel(context);
     long capacity = capacity(context.freeBytes());
     // The matrix product comes last, since it relies on the general one.
     List<Kernel> unchecked = new ArrayList<>(List.of(Kernel.values()));
@@ -47,15 +49,17 @@ record Device(StreamPool streams, Kernels kernels, String description, long capa
     String fault = "";
     for (Tile tile : Tile.supportedBy(context)) {
       Contractions contractions;
+      TiledProducts tiled;
       try {
         contractions = new Contractions(context, tile, products);
+        tiled = new TiledProducts(context, tile);
       } catch (BackendException e) {
         context.clearFailure();
         fault = String.valueOf(e.getMessage());
         setback = "; a faster version did not load";
         continue;
       }
-      Kernels kernels = new Kernels(entrywise, products, contractions, sweeps);
+      Kernels kernels = new Kernels(entrywise, products, tiled, contractions, sweeps, smallSteps);
       String name = context.name + " (sm_" + context.architecture + "), " + tile.label;
       Device device = new Device(streams, kernels, name + setback, capacity);
       while (!unchecked.isEmpty()) {

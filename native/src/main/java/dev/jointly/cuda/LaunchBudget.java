@@ -21,7 +21,12 @@ record LaunchBudget(int multiprocessors, int kilohertz, boolean fastDoubles, boo
    * @param operations on doubles, where a multiply-add is one
    * @param bytes that go to or from the card's memory if nothing is cached
    */
-  record BlockCost(double operations, double bytes) {}
+  record BlockCost(double operations, double bytes) {
+    /** The same work where each entry may lie in a 32-byte sector of memory of its own. */
+    BlockCost scattered() {
+      return new BlockCost(operations, bytes * 32 / Double.BYTES);
+    }
+  }
 
   /** The operations allowed for an {@code exp} or a {@code log}, with those around it. */
   static final int TRANSCENDENTAL = 64;

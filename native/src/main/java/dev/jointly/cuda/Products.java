@@ -49,8 +49,9 @@ final class Products {
     log = context.function("product", MIN_COMPUTE_CAPABILITY, "product_log", SHARED_BYTES);
   }
 
+  /** Takes a shape that has been joined. */
   void multiply(Stream stream, Product shape, Domain domain, long left, long right, long out) {
-    launch(stream, shape.joined(), domain, left, right, out, MAX_PARTS);
+    launch(stream, shape, domain, left, right, out, MAX_PARTS);
   }
 
   /** Adds up the tables that lie one after another in the scratch. */

@@ -102,7 +102,7 @@ final class Stream implements AutoCloseable {
   }
 
   /** The uploads ahead of a download in the stream have left the staging area before it lands. */
-  void read(long at, double[] values, int count) {
+  void read(long at, double[] values, int first, int count) {
     for (int done = 0, length; done < count; done += length) {
       length = Math.min(count - done, STAGING);
       CUdeviceptr from = memory.withByteOffset((at + done) * Double.BYTES);
@@ -110,7 +110,7 @@ final class Stream implements AutoCloseable {
       context.call(
           "copying from the card", () -> JCudaDriver.cuMemcpyDtoHAsync(pinned, from, size, handle));
       synchronize();
-      staging.get(0, values, done, length);
+      staging.get(0, values, first + done, length);
     }
   }
 
