@@ -103,7 +103,8 @@ DRIVER void standin_configure(const char* settings) {
   configure(state(), settings);
 }
 
-// Calls of a driver function, launches of a kernel, "violations", "leaks", or what is "live" now.
+// Calls of a driver function, launches of a kernel, "bytes_in" and "bytes_out" of the card,
+// "violations", "leaks", or what is "live" now.
 DRIVER long long standin_count(const char* name) {
   const std::lock_guard<std::mutex> held(lock);
   const State& s = state();

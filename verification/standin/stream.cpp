@@ -27,6 +27,7 @@ Status queue_copy(Stream* stream, void* to, const void* from, std::size_t size, 
   if ((reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) % 8 != 0) {
     return violation(kInvalidValue, "a copy of doubles is not aligned");
   }
+  state().counts[upload ? "bytes_in" : "bytes_out"] += size;
   stream->push_back([=] { std::memcpy(to, from, size); });
   return kSuccess;
 }

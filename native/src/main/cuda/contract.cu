@@ -1,4 +1,4 @@
-// The matrix product, stored or else weighed and summed along its rows, which Contractions.java
+// The matrix product, stored or else scaled, weighed and summed by rows, which Contractions.java
 // launches, and the batched one on axes in any order, which TiledProducts.java lays out. They are
 // compiled once for each version of the tile.
 #include "tile.cuh"
@@ -131,7 +131,8 @@ INLINE void store(Tile& tile, const Window& window) {
 }
 
 // Returns, in each of the first kSide threads, the weighed sum of the row with its number.
-INLINE double weigh(Tile& tile, const Window& window) {
+template <bool Scaled>
+INLINE double weigh(Tile& tile, const Window& window, const double* column_scales) {
   constexpr int kPitch = kRowParts + 1;
   UNROLL
   for (int which = 0; which < 2; which++) {
@@ -139,12 +140,20 @@ INLINE double weigh(Tile& tile, const Window& window) {
     Cursor weights(window, row, warp_column() + tile.column(which));
     double* parts =
         shared_memory() + row * kPitch + warp_column() / kCellColumns + tile.column(which);
+    double scales[kCellColumns];
+    UNROLL
+    for (int j = 0; j < kCellColumns; j++) {
+      const int column = warp_column() + j * kCell + tile.column(which);
+      scales[j] = Scaled && column < window.columns ? __ldg(column_scales + column) : 0;
+    }
     UNROLL
     for (int i = 0; i < kCellRows; i++, weights.descend()) {
       double part = 0;
       UNROLL
       for (int j = 0; j < kCellColumns; j++) {
-        part = fma(tile.sum(i, j, which), weights.has(j) ? __ldg(weights.at(j)) : 0, part);
+        const double weight = weights.has(j) ? __ldg(weights.at(j)) : 0;
+        part = Scaled ? fma(tile.sum(i, j, which) * weight, scales[j], part)
+                      : fma(tile.sum(i, j, which), weight, part);
       }
       parts[i * kCell * kPitch] = part;
     }
@@ -180,13 +189,35 @@ INLINE void contract(double* memory, const ContractArguments& args) {
     args.adds != 0 ? store<true>(tile, window) : store<false>(tile, window);
     return;
   }
-  const double sum = weigh(tile, window);
+  const double sum = weigh<false>(tile, window, nullptr);
   if (static_cast<int>(threadIdx.x) < lesser(window.rows, int{kSide})) {
     double& total = memory[args.out + strip * args.rows + m + threadIdx.x];
     // `adds` alone says as much, but ptxas 13 then spills registers in one kernel.
     total = (args.first_column | args.adds) == 0 ? sum : total + sum;
   }
 }
+
+// One use of a scaled matrix product. Its output is a vector of row sums for each strip.
+struct Layer {
+  Index weights;
+  Index column_scales;
+  Index out;
+};
+
+struct ScaledArguments {
+  Piece piece;
+  Index left;
+  Index depth_scales;
+  Index right;
+  Index rows;
+  Index depth;
+  Index columns;
+  Index strips;
+  Index steps;
+  Index adds;
+  Index layer_count;
+  Layer layers[2];
+};
 
 // Each axis that numbers the blocks has two levels or more, and there are fewer than 2^31 blocks.
 constexpr int kMostBlockAxes = 31;
@@ -306,6 +337,31 @@ KERNEL(kThreads, 1) product_tiled(double* memory, TiledArguments args) {
       (steps + kSlabDepth - 1) / kSlabDepth);
   tile.find_places();
   scatter(tile, memory, args);
+}
+
+KERNEL(kThreads, 1) contract_scaled(double* memory, ScaledArguments args) {
+  const unsigned strip = args.piece.block() % static_cast<unsigned>(args.strips);
+  const unsigned m = args.piece.block() / static_cast<unsigned>(args.strips) * kSide;
+  const unsigned n = strip * kSide;
+  Tile tile;
+  multiply(tile,
+           ScaledPanel(Panel<true>(memory + args.left, args.rows, args.depth, args.steps, m),
+                       memory + args.depth_scales, args.steps),
+           Panel<false>(memory + args.right, args.columns, args.depth, args.steps, n),
+           static_cast<int>((args.steps + kSlabDepth - 1) / kSlabDepth));
+  tile.find_places();
+  NO_UNROLL
+  for (int index = 0; index < args.layer_count; index++) {
+    const Layer layer = args.layers[index];
+    const Window window = {memory + layer.weights + m * args.columns + n, args.columns,
+                           static_cast<int>(args.rows - m), static_cast<int>(args.columns - n)};
+    const double sum = weigh<true>(tile, window, memory + layer.column_scales + n);
+    if (static_cast<int>(threadIdx.x) < lesser(window.rows, int{kSide})) {
+      double& total = memory[layer.out + strip * args.rows + m + threadIdx.x];
+      total = args.adds == 0 ? sum : total + sum;
+    }
+    __syncthreads();
+  }
 }
 
 // The suffix says which of the left and right matrices are transposed.

@@ -72,7 +72,7 @@ class Panel {
 #endif
   }
 
- private:
+ protected:
   static constexpr int kShare = kSide * kSlabDepth / kThreads;
   static constexpr int kLinesAtOnce = kThreads / kLine;
 
@@ -82,6 +82,7 @@ class Panel {
     return slab + (line() + i * kLinesAtOnce) * kPitch + within();
   }
 
+ private:
   INLINE Index stride() const { return stride_; }
 
   const unsigned stride_;
@@ -93,7 +94,52 @@ class Panel {
 #endif
 };
 
-// The same for a table whose axes are in any order. Each thread keeps to one of the rows or columns,
+// A left matrix with a scale for each step of the depth. A thread's entries of a slab all belong to
+// one step. It scales them in place once they have arrived, before the barrier that shows them to
+// the other threads.
+class ScaledPanel : public Panel<true> {
+ public:
+  INLINE ScaledPanel(const Panel<true>& panel, const double* scales, int depth)
+      : Panel<true>(panel), scales_(scales), depth_(depth), step_(within() - kLag * kSlabDepth) {}
+
+  INLINE void request(double* slab) {
+    Panel<true>::request(slab);
+    scale_ = step_ >= 0 && step_ < depth_ ? __ldg(scales_ + step_) : 0;
+    step_ += kSlabDepth;
+  }
+
+  INLINE void deliver(double* slab) {
+    Panel<true>::deliver(slab);
+#if __CUDA_ARCH__ >= 800
+    await_copy_groups<kLag>();
+    double* arrived = latest_;
+    latest_ = slab;
+#else
+    double* arrived = slab;
+#endif
+    if (arrived != nullptr) {
+      UNROLL
+      for (int i = 0; i < kShare; i++) {
+        *place(arrived, i) *= scale_;
+      }
+    }
+  }
+
+ private:
+  // The slab that has arrived is this many behind the one just requested.
+  static constexpr int kLag = kStages - 2;
+
+  const double* scales_;
+  const int depth_;
+  int step_;
+  double scale_ = 0;
+#if __CUDA_ARCH__ >= 800
+  static_assert(kLag == 1, "only the latest slab is remembered");
+  double* latest_ = nullptr;
+#endif
+};
+
+// A panel of a table whose axes are in any order. Each thread keeps to one of the rows or columns,
 // and a list gives the offset of each step of the depth, as a double.
 class ScatteredPanel {
  public:

@@ -6,6 +6,7 @@ import dev.jointly.cuda.Context.KernelFunction;
 import dev.jointly.cuda.LaunchBudget.BlockCost;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
+import dev.jointly.kernels.ScaledOperands;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,9 +23,11 @@ final class Contractions {
 
   private final Products products;
   private final List<KernelFunction> functions = new ArrayList<>();
+  private final KernelFunction scaled;
 
   Contractions(Context context, Tile tile, Products products) {
     this.products = products;
+    scaled = context.function("contract", tile.architecture, "contract_scaled", tile.sharedBytes);
     for (String transposes : List.of("nn", "nt", "tn", "tt")) {
       functions.add(
           context.function(
@@ -59,7 +62,45 @@ final class Contractions {
       }
     }
     if (inParts) {
-      products.addParts(stream, strips, shape.rows(), Domain.LINEAR, out);
+      products.addParts(stream, stream.scratch(), strips, shape.rows(), Domain.LINEAR, out);
+    }
+  }
+
+  /**
+   * All strips and layers share a launch, since the operands' own scratch holds their row sums. The
+   * matrices are read as they are, and neither a scaled copy nor their product is stored.
+   */
+  void contract(Stream stream, Contraction shape, ScaledOperands at) {
+    List<ScaledOperands.Layer> layers = at.layers();
+    long strips = Math.ceilDiv(shape.columns(), SIDE);
+    long apart = strips * shape.rows();
+    for (long step = 0; step < shape.depth(); step += MAX_STEPS) {
+      long steps = Math.min(MAX_STEPS, shape.depth() - step);
+      Arguments arguments =
+          stream
+              .arguments()
+              .integers(
+                  at.left() + step, at.depthScales() + step, at.right() + step * shape.columns())
+              .integers(shape.rows(), shape.depth(), shape.columns(), strips)
+              .integers(steps, step > 0 ? 1 : 0, layers.size());
+      for (int i = 0; i < layers.size(); i++) {
+        ScaledOperands.Layer layer = layers.get(i);
+        arguments.integers(
+            layer.weights(),
+            layer.columnScales(),
+            strips > 1 ? at.scratch() + i * apart : layer.out());
+      }
+      long blocks = Math.ceilDiv(shape.rows(), SIDE) * strips;
+      stream.launch(scaled, blocks, 1, Stream.THREADS, cost(steps + SIDE));
+    }
+    for (int i = 0; i < layers.size() && strips > 1; i++) {
+      products.addParts(
+          stream,
+          at.scratch() + i * apart,
+          strips,
+          shape.rows(),
+          Domain.LINEAR,
+          layers.get(i).out());
     }
   }
 

@@ -6,6 +6,7 @@ import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
+import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Workspace;
 import java.util.Arrays;
@@ -106,6 +107,21 @@ final class CudaWorkspace implements Workspace {
   public void contract(Contraction shape, long left, long right, long weights, long out) {
     inside(weights, (long) shape.rows() * shape.columns());
     multiply(shape, left, right, weights, inside(out, shape.rows()));
+  }
+
+  @Override
+  public void contract(Contraction shape, ScaledOperands at) {
+    Objects.checkIndex(at.layers().size() - 1, 2);
+    inside(at.left(), (long) shape.rows() * shape.depth());
+    inside(at.depthScales(), shape.depth());
+    inside(at.right(), (long) shape.depth() * shape.columns());
+    inside(at.scratch(), ScaledOperands.scratchEntries(shape));
+    for (ScaledOperands.Layer layer : at.layers()) {
+      inside(layer.weights(), (long) shape.rows() * shape.columns());
+      inside(layer.columnScales(), shape.columns());
+      inside(layer.out(), shape.rows());
+    }
+    kernels.contractions.contract(stream(), shape, at);
   }
 
   private void multiply(Contraction shape, long left, long right, long weights, long out) {

@@ -54,11 +54,11 @@ final class Products {
     launch(stream, shape, domain, left, right, out, MAX_PARTS);
   }
 
-  /** Adds up the tables that lie one after another in the scratch. */
-  void addParts(Stream stream, long parts, long size, Domain domain, long out) {
+  /** Adds up the tables that lie one after another from {@code first} on. */
+  void addParts(Stream stream, long first, long parts, long size, Domain domain, long out) {
     Product shape = new Product(new long[] {parts, size}, new int[] {LEFT, LEFT | OUT});
     long one = stream.ones() + (domain == Domain.LOG ? 1 : 0);
-    launch(stream, shape.joined(), domain, stream.scratch(), one, out, 1);
+    launch(stream, shape.joined(), domain, first, one, out, 1);
   }
 
   private void launch(
@@ -98,7 +98,7 @@ final class Products {
           cost(domain, threads, keptPerBlock, Math.min(rest, summedPerBlock)));
     }
     if (parts > 1) {
-      addParts(stream, parts, outputs, domain, out);
+      addParts(stream, stream.scratch(), parts, outputs, domain, out);
     }
   }
 

@@ -54,6 +54,7 @@ final class SelfCheck {
               ShapedCase.of(new Contraction(9, 67, 17, false, true), false),
               ShapedCase.of(new Contraction(17, 67, 9, true, false), false),
               ShapedCase.of(new Contraction(9, 67, 9, true, true), true),
+              ShapedCase.ofScaled(9, 67, 130),
               ShapedCase.of(
                   new Product(
                       new long[] {5, 3, 100, 11, 24},

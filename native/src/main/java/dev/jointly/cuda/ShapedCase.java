@@ -4,6 +4,7 @@ import dev.jointly.kernels.Backend;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Product;
+import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Sweep.Weights;
 import dev.jointly.kernels.Workspace;
@@ -45,6 +46,31 @@ public record ShapedCase(String name, long entries, Consumer<Workspace> call) {
         weighed
             ? workspace -> workspace.contract(shape, 0, right, cells, out)
             : workspace -> workspace.contract(shape, 0, right, cells));
+  }
+
+  /** A scaled three-table product with two layers. The scratch is cleared afterwards. */
+  public static ShapedCase ofScaled(int rows, int depth, int columns) {
+    Contraction shape = new Contraction(rows, depth, columns, false, false);
+    long cells = (long) rows * columns;
+    int scratch = (int) ScaledOperands.scratchEntries(shape);
+    long[] sizes = {
+      (long) rows * depth, depth, (long) depth * columns, cells, columns, rows, cells, columns, rows
+    };
+    long[] at = new long[sizes.length + 1];
+    for (int i = 0; i < sizes.length; i++) {
+      at[i + 1] = at[i] + Workspace.padded(sizes[i]);
+    }
+    List<ScaledOperands.Layer> layers =
+        List.of(
+            new ScaledOperands.Layer(at[3], at[4], at[5]),
+            new ScaledOperands.Layer(at[6], at[7], at[8]));
+    return new ShapedCase(
+        shape + " with scales",
+        at[9] + scratch,
+        workspace -> {
+          workspace.contract(shape, new ScaledOperands(at[0], at[1], at[2], layers, at[9]));
+          workspace.write(at[9], new double[scratch], scratch);
+        });
   }
 
   /** A sweep from one table to another, with a small table on each of these sets of axes. */
