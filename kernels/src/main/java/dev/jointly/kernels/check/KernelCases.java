@@ -17,6 +17,7 @@ import dev.jointly.kernels.Sweep.Weights;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -40,6 +41,9 @@ public final class KernelCases {
     int limit = 1 << random.nextInt(2, 19);
     if (seed % 5 == 1 && (kernel == Kernel.PRODUCT || kernel == Kernel.CONTRACT)) {
       return cases.signed(kernel, seed % 3 == 0, limit);
+    }
+    if (seed % 16 == 3 && kernel == Kernel.PRODUCT) {
+      return cases.product(cases.batchedMatrices(), Domain.LINEAR);
     }
     return switch (kernel) {
       case PRODUCT ->
@@ -144,6 +148,20 @@ public final class KernelCases {
     Product shape = shape(limit);
     Arrays.setAll(shape.members(), _ -> kinds[random.nextInt(kinds.length)]);
     return shape;
+  }
+
+  /** Matrix products that are large enough for a device's tile, on axes in any order. */
+  private Product batchedMatrices() {
+    List<Integer> kinds = new ArrayList<>(List.of(LEFT | OUT, RIGHT | OUT, LEFT | RIGHT));
+    kinds.addAll(List.copyOf(kinds));
+    kinds.add(LEFT | RIGHT | OUT);
+    Collections.shuffle(kinds, random);
+    return new Product(
+        kinds.stream()
+            .mapToLong(
+                kind -> kind == (LEFT | RIGHT | OUT) ? 2 : random.nextInt(5, 9) + kind / OUT * 3)
+            .toArray(),
+        kinds.stream().mapToInt(Integer::intValue).toArray());
   }
 
   /** Entries whose logs lie within {@code spread} of zero. */

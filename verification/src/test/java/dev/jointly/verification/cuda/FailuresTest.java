@@ -48,6 +48,10 @@ class FailuresTest {
     "wrong=map_exp.sm60, the map kernel failed its self-check",
     "wrong=map_log.sm60, the map kernel failed its self-check",
     "wrong=map_affine.sm60, the map kernel failed its self-check",
+    "wrong=gather.sm60, the map kernel failed its self-check",
+    "wrong=small_steps.sm60, the product kernel failed its self-check",
+    "sm=70 wrong=product_tiled.sm60, the contract kernel failed its self-check",
+    "sm=70 wrong=contract_scaled.sm60, the contract kernel failed its self-check",
     "wrong=extent.sm60, the extent kernel failed its self-check",
     "sm=70 wrong=contract_nn.sm60, the contract kernel failed its self-check",
     "sm=70 wrong=contract_nt.sm60, the contract kernel failed its self-check",
@@ -88,7 +92,7 @@ class FailuresTest {
   @CsvSource({
     "sm=90 wrong=contract_tn.sm90, '(wmma); a faster version failed the self-check'",
     "sm=80 wrong=contract_nn.sm80, 'no tensor cores; a faster version failed the self-check'",
-    "fail=cuModuleLoadData after=3 times=1 status=218, '(wmma); a faster version did not load'",
+    "fail=cuModuleLoadData after=4 times=1 status=218, '(wmma); a faster version did not load'",
     "fail=cuFuncSetAttribute, 'no tensor cores; a faster version did not load'"
   })
   void tensorCoresThatFailAreNotUsed(String settings, String description) {
@@ -115,7 +119,7 @@ class FailuresTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "crash=map_log.sm60",
+        "crash=small_steps.sm60",
         "fail=cuLaunchKernel status=" + OUT_OF_MEMORY,
         "fail=cuMemcpyHtoDAsync",
         "fail=cuCtxPopCurrent"
@@ -139,9 +143,9 @@ class FailuresTest {
   @Test
   void aFaultThatNothingReadIsReportedOnClosing() {
     try (Backend backend = StandIn.started("")) {
-      Workspace workspace = backend.open(8, Long.MAX_VALUE);
+      Workspace workspace = backend.open(4096, Long.MAX_VALUE);
       StandIn.set("crash=map_log.sm60");
-      workspace.log(0, 1);
+      workspace.log(0, 4096);
       assertThatThrownBy(workspace::close).hasMessageContaining("CUDA_ERROR_LAUNCH_FAILED");
     }
   }

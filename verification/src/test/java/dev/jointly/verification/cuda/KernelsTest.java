@@ -13,7 +13,11 @@ import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.check.KernelCheck;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -63,9 +67,59 @@ class KernelsTest {
                 new Contraction(shape[0], shape[1], shape[2], form % 2 == 1, form / 2 % 2 == 1),
                 form >= 4));
       }
+      check(backend, ShapedCase.ofScaled(131, 53, 135));
+      assertThat(StandIn.count("contract_scaled.sm" + ptx)).isPositive();
+      // Short last tiles along both edges, a batch in the fastest axis, and a depth in two axes.
+      int[] members = {LEFT | OUT, BOTH, RIGHT | OUT, LEFT, LEFT | OUT, BOTH | OUT};
+      Product batched = new Product(new long[] {47, 5, 201, 7, 5, 2}, members);
+      assertThat(ShapedCase.of(batched, Domain.LINEAR).passes(backend)).isTrue();
+      assertThat(StandIn.count("product_tiled.sm" + ptx)).isEqualTo(1);
       for (String transposes : new String[] {"nn", "nt", "tn", "tt"}) {
         assertThat(StandIn.count("contract_" + transposes + ".sm" + ptx)).isPositive();
       }
+    }
+  }
+
+  @Test
+  void matrixProductsOnAxesInAnyOrderTakeTheTile() {
+    List<Integer> kinds =
+        new ArrayList<>(
+            List.of(LEFT | OUT, LEFT | OUT, RIGHT | OUT, RIGHT | OUT, BOTH, BOTH, BOTH | OUT));
+    Random random = new Random(1);
+    try (Backend backend = StandIn.started("sm=80")) {
+      for (int trial = 1; trial <= 6; trial++) {
+        Collections.shuffle(kinds, random);
+        int[] members = kinds.stream().mapToInt(Integer::intValue).toArray();
+        long[] sizes =
+            Arrays.stream(members)
+                .mapToLong(kind -> kind == (BOTH | OUT) ? 2 : random.nextInt(5, 9) + kind / OUT * 2)
+                .toArray();
+        sizes[kinds.indexOf(LEFT | OUT)] += 8;
+        ShapedCase product = ShapedCase.of(new Product(sizes, members), Domain.LINEAR);
+        assertThat(product.passes(backend)).as("%s", product).isTrue();
+        assertThat(StandIn.count("product_tiled.sm80")).as("%s", product).isEqualTo(trial);
+      }
+    }
+  }
+
+  /** The second has more offsets than one launch lists. */
+  @ParameterizedTest
+  @CsvSource({"700, 100, 2", "2, 16400, 4"})
+  void gatheringMoreThanTheScratchHolds(int count, int length, int launches) {
+    SplittableRandom random = new SplittableRandom(count);
+    double[] table = random.doubles(6000).toArray();
+    long[] starts = random.longs(count, 0, 3000).toArray();
+    long[] offsets = random.longs(length, 0, 3000).toArray();
+    double[] expected = new double[count * length];
+    Arrays.setAll(expected, i -> table[(int) (starts[i / length] + offsets[i % length])]);
+    try (Backend backend = StandIn.started("");
+        var workspace = backend.open(table.length, Long.MAX_VALUE)) {
+      workspace.write(0, table, table.length);
+      double[] actual = new double[expected.length];
+      workspace.gather(starts, count, offsets, actual);
+      assertThat(Arrays.equals(actual, expected)).isTrue();
+      assertThat(StandIn.count("gather.sm60")).isEqualTo(launches);
+      assertThat(StandIn.count("bytes_out")).isEqualTo((long) actual.length * Double.BYTES);
     }
   }
 

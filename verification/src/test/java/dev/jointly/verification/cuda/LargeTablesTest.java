@@ -90,6 +90,22 @@ class LargeTablesTest {
   }
 
   @Test
+  void aTiledProductWithThatManyOutputs() {
+    long right = SIZE + (1 << 19);
+    put(SIZE + (1 << 17) - 1, 3);
+    put(right + (1 << 16) - 1, 5);
+    put(right - 1, 7);
+    put(right + (1 << 18) - 1, 11);
+    int[] members = {LEFT | RIGHT, LEFT | OUT, RIGHT | OUT};
+    workspace.product(
+        new Product(new long[] {4, 1 << 17, 1 << 16}, members), Domain.LINEAR, SIZE, right, 0);
+    double[] last = new double[1];
+    workspace.gather(new long[] {SIZE - 8}, 1, new long[] {7}, last);
+    assertThat(last).containsExactly(3 * 5 + 7 * 11);
+    assertThat(StandIn.count("product_tiled.sm90")).isPositive();
+  }
+
+  @Test
   void aSweepOfThirtyThreeAxes() {
     long top = SIZE / 2;
     put(SIZE - 1, 3);

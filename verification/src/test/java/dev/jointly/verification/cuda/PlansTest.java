@@ -36,7 +36,7 @@ class PlansTest {
 
   @TempDir Path rates;
 
-  private static FactorGraph network(int nodes, double strength) {
+  static FactorGraph network(int nodes, double strength) {
     SplittableRandom random = new SplittableRandom(nodes);
     NetworkBuilder<Model> network = Model.network(random.doubles(nodes, -1, 1).toArray());
     for (int i = 0; i < nodes; i++) {
@@ -48,7 +48,7 @@ class PlansTest {
     return FactorGraphs.of(network.build());
   }
 
-  private static FactorGraph lattice(int rows, int columns, double strength) {
+  static FactorGraph lattice(int rows, int columns, double strength) {
     SplittableRandom random = new SplittableRandom(rows);
     double[][] field = new double[rows][];
     for (int row = 0; row < rows; row++) {
@@ -81,7 +81,7 @@ class PlansTest {
     "network, 16, 400, 1024, product_log.sm60",
     "lattice, 14, 0.6, 1024, sweep.sm60",
     "lattice, 14, 0.6, 2, sweep.sm60",
-    "lattice, 8, 500, 1024, product_log.sm60"
+    "lattice, 12, 500, 1024, product_log.sm60"
   })
   void logZAndMarginals(String kind, int size, double strength, long megabytes, String kernel) {
     FactorGraph graph =
@@ -131,7 +131,7 @@ class PlansTest {
       Plan plan = engine.plan(graph, Goal.LOG_Z);
       assertThat(plan.choice().backend().name()).isEqualTo("cuda");
       try (Workspace _ = plan.choice().backend().open(8, Long.MAX_VALUE)) {
-        for (String failure : List.of("memory=1", "crash=map_exp.sm60")) {
+        for (String failure : List.of("memory=1", "crash=small_steps.sm60")) {
           StandIn.set(failure);
           Engine.Answer answer = engine.run(plan, _ -> {});
           assertThat(answer.backend()).as(failure).isEqualTo("scalar");
@@ -146,7 +146,7 @@ class PlansTest {
     try (Scheduler scheduler = scheduler(new ScalarBackend(), StandIn.started(""), "cuda")) {
       Engine engine = engine(scheduler, ROOMY);
       Plan plan = engine.plan(network(12, 0.5), Goal.LOG_Z);
-      StandIn.set("crash=map_exp.sm60");
+      StandIn.set("crash=small_steps.sm60");
       assertThatThrownBy(() -> engine.run(plan, _ -> {}))
           .isInstanceOf(NoAnswerException.class)
           .hasMessageContaining("CUDA_ERROR_LAUNCH_FAILED");

@@ -14,6 +14,7 @@ import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.Workspace;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,12 +35,16 @@ class WatchdogTest {
   static Stream<Arguments> longGrids() {
     Product outer = new Product(new long[] {301, 997}, new int[] {LEFT | OUT, RIGHT | OUT});
     Product inParts = new Product(new long[] {701, 601}, new int[] {LEFT | RIGHT, LEFT | OUT});
+    Product tiled =
+        new Product(new long[] {510, 23, 500}, new int[] {LEFT | OUT, LEFT | RIGHT, RIGHT | OUT});
     return Stream.of(
         Arguments.of(ShapedCase.of(outer, Domain.LINEAR), 20),
         Arguments.of(ShapedCase.of(inParts, Domain.LINEAR), 100),
         Arguments.of(ShapedCase.of(inParts, Domain.LOG), 700),
         Arguments.of(ShapedCase.of(new Contraction(520, 23, 390, true, false), false), 500),
         Arguments.of(ShapedCase.of(new Contraction(520, 23, 390, false, true), true), 500),
+        Arguments.of(ShapedCase.ofScaled(520, 23, 390), 500),
+        Arguments.of(ShapedCase.of(tiled, Domain.LINEAR), 500),
         Arguments.of(ShapedCase.ofSweep(17, 0x1a5a7, true, 0x10c30), 40),
         Arguments.of(
             new ShapedCase("exp", 100_003, tables -> tables.exp(0, 100_003, 1, -708)), 100),
@@ -82,6 +87,34 @@ class WatchdogTest {
     Contraction shape = new Contraction(3, 8192 + 1021, 5, leftTransposed, rightTransposed);
     try (Backend backend = StandIn.started(WEAK + 35_000)) {
       assertThat(ShapedCase.of(shape, weighed).passes(backend)).isTrue();
+    }
+  }
+
+  @Test
+  void aDeepScaledProduct() {
+    try (Backend backend = StandIn.started(WEAK + 35_000)) {
+      assertThat(ShapedCase.ofScaled(3, 8192 + 21, 5).passes(backend)).isTrue();
+      assertThat(StandIn.count("contract_scaled.sm60")).isEqualTo(2);
+    }
+  }
+
+  /** Only the first and last blocks run, since the tile takes no deep product with few of them. */
+  @Test
+  void aDeepTiledProduct() {
+    int depth = 8192 + 21;
+    int[] members = {OUT, LEFT | OUT, RIGHT | OUT, LEFT | RIGHT};
+    Product shape = new Product(new long[] {16, 64, 80, depth}, members);
+    long out = Workspace.padded(144L * depth);
+    double[] steps = IntStream.range(0, depth).asDoubleStream().toArray();
+    try (Backend backend = StandIn.started("sm=86");
+        Workspace tables = backend.open(out + shape.size(OUT), Long.MAX_VALUE)) {
+      StandIn.set("sm=86 ends=1");
+      tables.write(63L * depth, steps, depth);
+      tables.write(143L * depth, steps, depth);
+      tables.product(shape, Domain.LINEAR, 0, 64L * depth, out);
+      tables.read(out + shape.size(OUT) - 1, steps, 1);
+      assertThat(steps[0]).isEqualTo((depth - 1.0) * depth * (2 * depth - 1) / 6);
+      assertThat(StandIn.count("product_tiled.sm60")).isEqualTo(2);
     }
   }
 

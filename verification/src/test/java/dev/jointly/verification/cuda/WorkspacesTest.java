@@ -31,7 +31,7 @@ class WorkspacesTest {
   }
 
   @Test
-  void smallStepsDoNotWait() {
+  void smallStepsShareLaunchesAndDoNotWait() {
     try (Backend backend = StandIn.started("");
         Workspace workspace = backend.open(8 * 300, Long.MAX_VALUE)) {
       double[] reused = new double[1];
@@ -45,6 +45,8 @@ class WorkspacesTest {
         workspace.read(8L * step, reused, 1);
         assertThat(reused[0]).isEqualTo(2 * step + 1);
       }
+      assertThat(StandIn.count("cuLaunchKernel")).isEqualTo(3);
+      assertThat(StandIn.count("cuMemcpyHtoDAsync")).isLessThanOrEqualTo(4);
     }
   }
 
