@@ -12,6 +12,8 @@ public enum Kernel {
   CONTRACT("contract"),
   /** {@link Workspace#sweep}; counted in entries times mixed axes. */
   SWEEP("sweep"),
+  /** {@link Workspace#transfer}; counted in products. */
+  TRANSFER("transfer"),
   /** {@link Workspace#exp}, {@link Workspace#log} and {@link Workspace#affine}; in entries. */
   MAP("map"),
   /** {@link Workspace#extent}; counted in entries. */

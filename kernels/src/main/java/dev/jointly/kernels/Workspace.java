@@ -143,6 +143,9 @@ public interface Workspace extends AutoCloseable {
     }
   }
 
+  /** Applies a transfer to the table at {@code from}. It works in place if {@code to == from}. */
+  void transfer(Transfer transfer, long from, long to);
+
   /**
    * Replaces each {@code x} by {@code exp(x − shift)}, or by zero where {@code x − shift < floor}.
    * The floor is at least −708, and no difference exceeds 709.

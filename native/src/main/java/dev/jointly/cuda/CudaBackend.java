@@ -25,6 +25,7 @@ public final class CudaBackend implements Backend {
               Kernel.LOG_PRODUCT, 50e9,
               Kernel.CONTRACT, 10e12,
               Kernel.SWEEP, 700e9,
+              Kernel.TRANSFER, 2000e9,
               Kernel.MAP, 80e9,
               Kernel.EXTENT, 150e9),
           1,

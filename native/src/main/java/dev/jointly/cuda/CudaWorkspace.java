@@ -8,6 +8,7 @@ import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
+import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Workspace;
 import java.util.Arrays;
 import java.util.LongSummaryStatistics;
@@ -26,7 +27,8 @@ final class CudaWorkspace implements Workspace {
       TiledProducts tiled,
       Contractions contractions,
       Sweeps sweeps,
-      KernelFunction smallSteps) {}
+      KernelFunction smallSteps,
+      Transfers transfers) {}
 
   private final Kernels kernels;
   private final Stream stream;
@@ -133,6 +135,12 @@ final class CudaWorkspace implements Workspace {
   @Override
   public void sweep(Sweep sweep, long from, long to) {
     kernels.sweeps.sweep(stream(), sweep, inside(from, sweep.size()), inside(to, sweep.size()));
+  }
+
+  @Override
+  public void transfer(Transfer transfer, long from, long to) {
+    long size = transfer.size();
+    kernels.transfers.transfer(stream, transfer, inside(from, size), inside(to, size));
   }
 
   @Override

@@ -41,6 +41,7 @@ record Device(StreamPool streams, Kernels kernels, String description, long capa
     Products products = new Products(context);
     Sweeps sweeps = new Sweeps(context);
     KernelFunction smallSteps = SmallSteps.kernel(context);
+    Transfers transfers = new Transfers(context);
     long capacity = capacity(context.freeBytes());
     // The matrix product comes last, since it relies on the general one.
     List<Kernel> unchecked = new ArrayList<>(List.of(Kernel.values()));
@@ -59,7 +60,8 @@ record Device(StreamPool streams, Kernels kernels, String description, long capa
         setback = "; a faster version did not load";
         continue;
       }
-      Kernels kernels = new Kernels(entrywise, products, tiled, contractions, sweeps, smallSteps);
+      Kernels kernels =
+          new Kernels(entrywise, products, tiled, contractions, sweeps, smallSteps, transfers);
       String name = context.name + " (sm_" + context.architecture + "), " + tile.label;
       Device device = new Device(streams, kernels, name + setback, capacity);
       while (!unchecked.isEmpty()) {

@@ -64,6 +64,7 @@ final class SelfCheck {
           List.of(
               ShapedCase.ofSweep(13, 0x1fff, true, 0x1103),
               ShapedCase.ofSweep(9, 0x1f0, false, 0x131));
+      case TRANSFER -> List.of(ShapedCase.ofTransfer(1, 4, 3, 9, 2, 5, 6));
       case MAP ->
           List.of(
               new ShapedCase("exp, affine and log", MAPPED, tables -> mapAll(tables, MAPPED)),

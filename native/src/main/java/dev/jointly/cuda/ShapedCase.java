@@ -7,6 +7,7 @@ import dev.jointly.kernels.Product;
 import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Sweep.Weights;
+import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.check.KernelCheck;
 import java.util.ArrayList;
@@ -85,6 +86,22 @@ public record ShapedCase(String name, long entries, Consumer<Workspace> call) {
         "on " + axes + " axes, mixing " + Long.toBinaryString(mixed),
         to + sweep.size(),
         workspace -> workspace.sweep(sweep, 0, to));
+  }
+
+  /** Some columns of a cylinder in place: each axis in turn, under the control of the next. */
+  public static ShapedCase ofTransfer(int columns, int... levels) {
+    List<Transfer.Update> updates = new ArrayList<>();
+    for (int site = 0; site < columns * levels.length; site++) {
+      int axis = site % levels.length;
+      int control = (axis + 1) % levels.length;
+      long entries = (long) levels[axis] * levels[axis] * levels[control];
+      updates.add(new Transfer.Update(axis, control, nearOne(entries, site)));
+    }
+    Transfer transfer = new Transfer(levels, updates);
+    return new ShapedCase(
+        "on " + Arrays.toString(levels),
+        transfer.size(),
+        workspace -> workspace.transfer(transfer, 0, 0));
   }
 
   private static double[] nearOne(long count, long seed) {

@@ -77,6 +77,7 @@ public final class KernelCases {
                 .toList(),
             random.nextBoolean());
       }
+      case TRANSFER -> new TransferCases(random, cases.zeros).awkward(limit / 2);
       case MAP ->
           seed % 8 == 6
               ? cases.gather(random.nextInt(1, limit))
@@ -100,6 +101,7 @@ public final class KernelCases {
       case LOG_PRODUCT -> cases.product(elimination, Domain.LOG);
       case CONTRACT -> cases.contract(new Contraction(side, side / 2, side, false, false), true);
       case SWEEP -> cases.sweep(List.of(cases.column(18 + more, true)), false);
+      case TRANSFER -> new TransferCases(cases.random, 0).typical(8 + more / 2);
       case MAP -> cases.roundTrip(1 << (16 + more));
       case EXTENT -> cases.extent(1 << (17 + more), Domain.LINEAR);
     };

@@ -30,6 +30,7 @@ public final class ScalarBackend implements Backend {
               Kernel.LOG_PRODUCT, 0.04e9,
               Kernel.CONTRACT, 2e9,
               Kernel.SWEEP, 0.5e9,
+              Kernel.TRANSFER, 1.5e9,
               Kernel.MAP, 0.1e9,
               Kernel.EXTENT, 0.5e9),
           1,

@@ -5,6 +5,7 @@ import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.Sweep;
+import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.NativeWorkspace;
@@ -135,6 +136,39 @@ public class ScalarWorkspace extends NativeWorkspace {
       double x1 = get(table + i + bit);
       set(table + i, x0 + x1);
       set(table + i + bit, x0 + ratio * x1);
+    }
+  }
+
+  @Override
+  public void transfer(Transfer transfer, long from, long to) {
+    long size = transfer.size();
+    for (Transfer.Update update : transfer.updates()) {
+      long stride = transfer.stride(update.axis());
+      long controlStride =
+          update.control() == Transfer.NONE ? size : transfer.stride(update.control());
+      int choices = transfer.choices(update);
+      double[] fibre = new double[transfer.levels()[update.axis()]];
+      for (long block = 0; block < size; block += stride * fibre.length) {
+        for (long i = block; i < block + stride; i++) {
+          int choice = (int) (i / controlStride % choices);
+          multiplyFibre(update.matrices(), choice, fibre, from + i, to + i, stride);
+        }
+      }
+      from = to;
+    }
+  }
+
+  private void multiplyFibre(
+      double[] matrices, int choice, double[] fibre, long from, long to, long stride) {
+    for (int u = 0; u < fibre.length; u++) {
+      fibre[u] = get(from + u * stride);
+    }
+    for (int v = 0, at = choice * fibre.length * fibre.length; v < fibre.length; v++) {
+      double sum = 0;
+      for (double x : fibre) {
+        sum += matrices[at++] * x;
+      }
+      set(to + v * stride, sum);
     }
   }
 

@@ -24,6 +24,7 @@ public final class SimdBackend implements Backend {
           Kernel.LOG_PRODUCT, 0.8e9,
           Kernel.CONTRACT, 30e9,
           Kernel.SWEEP, 15e9,
+          Kernel.TRANSFER, 15e9,
           Kernel.MAP, 1.5e9,
           Kernel.EXTENT, 5e9);
 

@@ -8,6 +8,7 @@ import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Margins;
 import dev.jointly.kernels.Product;
 import dev.jointly.kernels.Sweep;
+import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.Workers;
@@ -132,6 +133,15 @@ final class SimdWorkspace extends ScalarWorkspace {
       passes.addAll(Passes.of(sweep, downwards));
     }
     SweepKernel.run(resources, passes, sweeps.getFirst().size(), bytes(from), bytes(to));
+  }
+
+  @Override
+  public void transfer(Transfer transfer, long from, long to) {
+    if (transfer.size() < MIN_TERMS) {
+      super.transfer(transfer, from, to);
+    } else {
+      TransferKernel.run(resources, transfer, bytes(from), bytes(to));
+    }
   }
 
   @Override

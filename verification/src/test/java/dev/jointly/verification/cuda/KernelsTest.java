@@ -12,6 +12,8 @@ import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Product;
+import dev.jointly.kernels.Transfer;
+import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.check.KernelCheck;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -170,6 +172,26 @@ class KernelsTest {
       check(backend, ShapedCase.ofSweep(16, 0xa5a2, weighFirst, 0x8001, 0x0f30));
       check(backend, ShapedCase.ofSweep(14, 0, weighFirst));
       check(backend, ShapedCase.ofSweep(0, 0, weighFirst, 0));
+    }
+  }
+
+  @Test
+  void sitesOfATransferShareTheirPasses() {
+    try (Backend backend = StandIn.started("")) {
+      check(backend, ShapedCase.ofTransfer(2, 3, 16, 2, 7, 5, 4, 3));
+      int[] levels = new int[13];
+      Arrays.fill(levels, 4);
+      List<Transfer.Update> sites = new ArrayList<>();
+      for (int site = 0; site < 8 * levels.length; site++) {
+        int row = site % levels.length;
+        sites.add(new Transfer.Update(row, row == 12 ? Transfer.NONE : row + 1, new double[64]));
+      }
+      StandIn.set("ends=1");
+      try (Workspace tables = backend.open(1L << 26, Long.MAX_VALUE)) {
+        tables.transfer(new Transfer(levels, sites), 0, 0);
+        // Each launch reads and writes the table once.
+        assertThat(StandIn.count("cuLaunchKernel")).isEqualTo(15);
+      }
     }
   }
 

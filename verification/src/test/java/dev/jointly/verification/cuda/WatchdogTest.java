@@ -45,6 +45,7 @@ class WatchdogTest {
         Arguments.of(ShapedCase.of(new Contraction(520, 23, 390, false, true), true), 500),
         Arguments.of(ShapedCase.ofScaled(520, 23, 390), 500),
         Arguments.of(ShapedCase.of(tiled, Domain.LINEAR), 500),
+        Arguments.of(ShapedCase.ofTransfer(1, 4, 4, 3, 4, 4, 5, 4, 4, 4), 300),
         Arguments.of(ShapedCase.ofSweep(17, 0x1a5a7, true, 0x10c30), 40),
         Arguments.of(
             new ShapedCase("exp", 100_003, tables -> tables.exp(0, 100_003, 1, -708)), 100),

@@ -31,6 +31,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The gradient of log Z in a declared structure's log values, on every route and backend. */
 class FactorMarginalsTest {
@@ -286,6 +288,44 @@ class FactorMarginalsTest {
     }
     trials.assertTook(Route.SWEEP, Route.CHECKPOINTS);
     trials.assertTook(Route.MIRRORED_SWEEP, Route.CHECKPOINTS);
+  }
+
+  /** The tables have some zeros and either variable first. Log Z is also found renumbered. */
+  @ParameterizedTest
+  @CsvSource({
+    "hole, 3, PIECES",
+    "cylinder, 1, CHECKPOINTS",
+    "fewer levels, 2, SWEEP",
+    "plain, 400, FALLBACK"
+  })
+  void latticesOfFourLevels(String kind, double strength, Route route) {
+    SplittableRandom random = new SplittableRandom(kind.hashCode());
+    Lattice lattice = new Lattice(6, 16);
+    int[] levels = new int[lattice.sites()];
+    Arrays.setAll(levels, v -> kind.equals("fewer levels") && v == 27 ? 3 : 4);
+    Lattice.Edge edge =
+        (graph, a, b) ->
+            graph.random(
+                random,
+                strength,
+                route == Route.SWEEP ? 0 : 0.05,
+                a % 3 == 0 ? new int[] {b, a} : new int[] {a, b});
+    Graphs graph =
+        lattice.join(new Graphs(levels), v -> v != 26 || !kind.equals("hole"), edge, edge);
+    if (kind.equals("cylinder")) {
+      lattice.wrapColumns(graph, edge);
+    }
+    IntStream.range(0, levels.length).forEach(v -> graph.random(random, strength, 0, v));
+    Gradient truth = Gradient.banded(graph.build(), lattice.rows());
+    check(truth, route == Route.CHECKPOINTS ? 0.5 : 1);
+    double[][] marginals =
+        Arrays.copyOfRange(
+            truth.marginals, truth.marginals.length - levels.length, truth.marginals.length);
+    Case shuffled =
+        new Case(truth.graph, truth.logZ, marginals, List.of(0), marginals[0]).shuffled(random);
+    trials.check(shuffled, Goal.LOG_Z, Trials.ROOMY);
+    trials.check(shuffled, Goal.MARGINALS, Trials.ROOMY);
+    trials.assertTook(Route.TRANSFER, route);
   }
 
   /** Columns are numbered from both ends in turn, which keeps a ring's neighbours within a band. */

@@ -62,46 +62,59 @@ final class Gradient {
   }
 
   /**
-   * By the forward and backward recursions, for a possible graph of two-valued variables whose
-   * factors span at most {@code band} places. Bit k of a window is the variable k places back.
+   * By the forward and backward recursions, for a possible graph whose factors span at most {@code
+   * band} places. Digit k of a window is the variable k places back.
    */
   static Gradient banded(FactorGraph graph, int band) {
     Gradient truth = new Gradient(graph);
     int count = graph.levels().length;
-    int size = 1 << band;
-    double[][] logs = new double[count][2 * size];
+    int radix = Arrays.stream(graph.levels()).max().orElseThrow();
+    int size = Math.powExact(radix, band);
+    double[][] logs = new double[count][radix * size];
     double[][] forward = new double[count + 1][size];
+    double shift = 0;
     Arrays.fill(forward[0], 1, size, ZERO);
     for (int v = 0; v < count; v++) {
       Arrays.fill(forward[v + 1], ZERO);
-      for (int window = 0; window < 2 * size; window++) {
-        logs[v][window] = truth.enter(v, window, band).logWeight(v);
+      for (int window = 0; window < radix * size; window++) {
+        logs[v][window] = truth.enter(v, window, band, radix) ? truth.logWeight(v) : ZERO;
         forward[v + 1][window % size] =
-            add(forward[v + 1][window % size], forward[v][window / 2] + logs[v][window]);
+            add(forward[v + 1][window % size], forward[v][window / radix] + logs[v][window]);
       }
+      // Logs near zero have the most digits.
+      double top = Math.rint(Arrays.stream(forward[v + 1]).max().orElseThrow());
+      for (double[] table : List.of(forward[v + 1], logs[v])) {
+        Arrays.setAll(table, i -> table[i] - top);
+      }
+      shift += top;
     }
-    truth.logZ = Arrays.stream(forward[count]).reduce(ZERO, Gradient::add);
+    double rest = Math.log(Arrays.stream(forward[count]).map(Math::exp).sum());
+    truth.logZ = shift + rest;
     double[] backward = new double[size];
     for (int v = count - 1; v >= 0; v--) {
       double[] earlier = new double[size];
       Arrays.fill(earlier, ZERO);
-      for (int window = 0; window < 2 * size; window++) {
+      for (int window = 0; window < radix * size; window++) {
         double onward = logs[v][window] + backward[window % size];
-        earlier[window / 2] = add(earlier[window / 2], onward);
-        truth
-            .enter(v, window, band)
-            .credit(v, Math.exp(forward[v][window / 2] + onward - truth.logZ));
+        earlier[window / radix] = add(earlier[window / radix], onward);
+        if (truth.enter(v, window, band, radix)) {
+          truth.credit(v, Math.exp(forward[v][window / radix] + onward - rest));
+        }
       }
       backward = earlier;
     }
     return truth;
   }
 
-  private Gradient enter(int v, int window, int band) {
-    for (int k = 0; k <= Math.min(band, v); k++) {
-      state[v - k] = window >> k & 1;
+  /** Returns whether every digit is a level of its variable. */
+  private boolean enter(int v, int window, int band, int radix) {
+    for (int k = 0; k <= Math.min(band, v); k++, window /= radix) {
+      state[v - k] = window % radix;
+      if (state[v - k] >= graph.levels()[v - k]) {
+        return false;
+      }
     }
-    return this;
+    return true;
   }
 
   private static double add(double a, double b) {

@@ -2,7 +2,7 @@ package dev.jointly.verification.plans;
 
 import java.util.function.IntPredicate;
 
-/** A grid of two-valued sites, numbered down the columns so that its band is one column. */
+/** A grid of sites, numbered down the columns so that its band is one column. */
 record Lattice(int rows, int columns) {
   /** Adds the table of two neighbours. */
   interface Edge {
@@ -20,7 +20,11 @@ record Lattice(int rows, int columns) {
 
   /** As {@link #join(Edge, Edge)}, with the sites outside a mask left on their own. */
   Graphs join(IntPredicate inside, Edge vertical, Edge horizontal) {
-    Graphs graph = Graphs.binary(sites());
+    return join(Graphs.binary(sites()), inside, vertical, horizontal);
+  }
+
+  /** The same, on variables with any numbers of levels. */
+  Graphs join(Graphs graph, IntPredicate inside, Edge vertical, Edge horizontal) {
     for (int v = 0; v < sites(); v++) {
       if (v % rows > 0 && inside.test(v) && inside.test(v - 1)) {
         vertical.add(graph, v - 1, v);

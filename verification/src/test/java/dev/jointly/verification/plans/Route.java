@@ -15,6 +15,8 @@ enum Route {
   THREE_GROUPS,
   SWEEP,
   MIRRORED_SWEEP,
+  /** A sweep goes site by site, on the transfer kernel. */
+  TRANSFER,
   /** Some variable is sliced though it is not kept. */
   SLICES,
   /** A kept variable is sliced. */
@@ -50,6 +52,12 @@ enum Route {
               routes.add(CHECKPOINTS);
           case Step.Advance s when !s.backward() && !computed.add(s.column()) ->
               routes.add(CHECKPOINTS);
+          case Step.Transfer s -> {
+            routes.add(TRANSFER);
+            if (!s.backward() && !computed.add(s.updates())) {
+              routes.add(CHECKPOINTS);
+            }
+          }
           default -> {}
         }
       }

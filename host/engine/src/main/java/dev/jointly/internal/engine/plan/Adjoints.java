@@ -56,6 +56,8 @@ final class Adjoints {
           builder.multiply(axes, adjoint, forward.table(node.children[1 - c]), scope);
       case Node.Advance(SweepColumn column) ->
           builder.add(new Step.Advance(column, true, adjoint, builder.table(scope)));
+      case Node.Transfer transfer ->
+          builder.add(new Step.Transfer(transfer.updates(), true, adjoint, builder.table(scope)));
       case Node.TripleProduct triple ->
           c == 2 ? forward.product() : contract(node, triple.shape().block(), c);
       case Node.Leaf _, Node.Reuse _ -> throw new AssertionError("no children");

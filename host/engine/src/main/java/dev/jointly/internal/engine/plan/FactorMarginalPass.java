@@ -42,7 +42,7 @@ final class FactorMarginalPass {
     adjoints = new Adjoints(builder, forward);
     chooseLeaves();
     for (Node node : forward.nodes) {
-      if (read.containsKey(node)) {
+      if (read.containsKey(node) || node.operation instanceof Node.Transfer) {
         adjoints.require(node);
       } else if (node.operation instanceof Node.Advance) {
         adjoints.require(node.children[0]);
@@ -97,6 +97,11 @@ final class FactorMarginalPass {
     int[] factors = read.get(node);
     if (factors != null) {
       readMarginals(node.scope, forward.table(node), adjoints.of(node), factors);
+    }
+    if (node.operation instanceof Node.Transfer(_, int[] axes, int[] own, int[] applied)) {
+      // The sites act as one small table, whose adjoint comes from the tables on either side.
+      int adjoint = builder.multiply(axes, adjoints.of(node), forward.table(node.children[0]), own);
+      readMarginals(own, builder.load(own, applied), adjoint, applied);
     }
     if (node.operation instanceof Node.Advance(SweepColumn column)) {
       Node child = node.children[0];

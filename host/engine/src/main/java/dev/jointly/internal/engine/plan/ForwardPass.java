@@ -70,12 +70,16 @@ final class ForwardPass {
       case Node.Leaf(int[] factors) ->
           factors.length == 0 && node.scope.length == 0
               ? builder.one()
-              : builder.add(new Step.Load(node.scope, factors, builder.table(node.scope)));
+              : builder.load(node.scope, factors);
       case Node.Multiply(int[] axes) ->
           builder.multiply(axes, table(children[0]), table(children[1]), node.scope);
       case Node.Advance(SweepColumn column) ->
           builder.add(
               new Step.Advance(column, false, table(children[0]), builder.table(node.scope)));
+      case Node.Transfer transfer ->
+          builder.add(
+              new Step.Transfer(
+                  transfer.updates(), false, table(children[0]), builder.table(node.scope)));
       case Node.Reuse(Node earlier) -> table(earlier);
       case Node.TripleProduct triple -> triple(triple, node);
     };

@@ -29,9 +29,10 @@ final class MemoryLayout {
     }
     for (int i = 0; i < steps.size() && entries < MAX_ENTRIES; i++) {
       Step step = steps.get(i);
-      if (step instanceof Step.Advance advance && lastUse[advance.from()] == i) {
-        starts[advance.out()] = starts[advance.from()];
-        lastUse[advance.from()] = Step.NONE;
+      boolean inPlace = step instanceof Step.Advance || step instanceof Step.Transfer;
+      if (inPlace && lastUse[step.inputs()[0]] == i) {
+        starts[step.out()] = starts[step.inputs()[0]];
+        lastUse[step.inputs()[0]] = Step.NONE;
       } else {
         for (int table : step.outputs()) {
           starts[table] = take(Workspace.padded(Math.min(sizes[table], MAX_ENTRIES)));

@@ -22,6 +22,16 @@ final class Node {
   /** One round of a sweep on the child. */
   record Advance(SweepColumn column) implements Operation {}
 
+  /**
+   * A run of sites of a sweep on the child.
+   *
+   * @param axes the variables of the child and of this node, in one order
+   * @param variables those of them that the sites have
+   * @param factors the sites' factors
+   */
+  record Transfer(SiteUpdates updates, int[] axes, int[] variables, int[] factors)
+      implements Operation {}
+
   /** The table of a node that is computed earlier in the tree, read again. */
   record Reuse(Node node) implements Operation {}
 

@@ -81,7 +81,8 @@ public final class Planner {
     EliminationOrder order = narrowest(lines);
     if (!graph.exceedsMaxWidth()
         && !FrontalOrders.containWideGrid(graph)
-        && !trySweeps(lines, order)) {
+        && !trySweeps(lines, order)
+        && !trySiteSweep(lines, order)) {
       order = search(order, 1);
       tryThreeGroups(order);
       EliminationOrder searched = search(order, Integer.MAX_VALUE);
@@ -162,6 +163,15 @@ public final class Planner {
         && cheapest.cost() < 2 * narrowest.cost()
         && keepIfCheapest(program(cheapest.forest(goal)))
         && cheapest.isLattice();
+  }
+
+  /** As {@link #trySweeps}, for more levels. */
+  private boolean trySiteSweep(List<EliminationOrder> lines, EliminationOrder narrowest) {
+    if (limits.failures() > 0 || !goal.kept().isEmpty()) {
+      return false;
+    }
+    SiteSweep sweep = SiteSweep.of(graph, lines, narrowest).orElse(null);
+    return sweep != null && keepIfCheapest(program(sweep.forest(goal))) && sweep.isUnbeatable();
   }
 
   private void tryThreeGroups(EliminationOrder order) {

@@ -46,6 +46,11 @@ final class ProgramBuilder {
     return step.out();
   }
 
+  /** The product of some factors, as a table over these variables. */
+  int load(int[] variables, int[] factors) {
+    return add(new Step.Load(variables, factors, table(variables)));
+  }
+
   /** The table that holds the number 1. */
   int one() {
     if (one == Step.NONE) {

@@ -31,6 +31,12 @@ final class SamplingPass {
         draw(ac, node.scope, forward.product(), tables[2]);
         step(without(node.children[0].scope, ac), tables[0], tables[1]);
       }
+      case Node.Transfer transfer -> {
+        int[] summed = without(transfer.axes(), node.scope);
+        if (summed.length > 0) {
+          step(summed, tables[0], builder.load(transfer.variables(), transfer.factors()));
+        }
+      }
       case Node.Leaf _ -> {}
       case Node.Advance _, Node.Reuse _ -> throw new AssertionError("sweeps do not draw");
     }

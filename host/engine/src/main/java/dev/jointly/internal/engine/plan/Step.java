@@ -78,6 +78,14 @@ public sealed interface Step {
     }
   }
 
+  /** Takes a table through a run of sites, or back. */
+  record Transfer(SiteUpdates updates, boolean backward, int from, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {from};
+    }
+  }
+
   /** Outputs a table whose entries are a factor of the slice's sum, by state of the variables. */
   record Result(int table, int[] variables, boolean truncated) implements Step {
     @Override

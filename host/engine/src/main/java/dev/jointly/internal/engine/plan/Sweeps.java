@@ -24,25 +24,8 @@ final class Sweeps {
     mirrored = sliced.length == 0 && columns.size() > 2 && isPalindromic();
   }
 
-  /**
-   * Whether this is a lattice taken along its longer side: nearly every column links every track to
-   * its next variable and ties it to another track.
-   */
   boolean isLattice() {
-    int tracks = columns.getFirst().heads().length;
-    long links = 0;
-    long ties = 0;
-    for (SweepColumn column : columns) {
-      links += column.outgoing().length;
-      for (int factor : column.factors()) {
-        ties += structure.scopes[factor].length > 1 ? 1 : 0;
-      }
-    }
-    double places = (double) tracks * columns.size();
-    return sliced.length == 0
-        && columns.size() >= tracks
-        && links > 0.9 * places
-        && ties > 0.8 * places;
+    return sliced.length == 0 && SweepColumn.formLattice(columns, structure);
   }
 
   /** About what the forest costs. */

@@ -9,9 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Lays two-valued variables on tracks, and schedules the columns of a sweep along them. On a
- * lattice the tracks come out as its rows and the columns as its own, however the variables are
- * numbered.
+ * Lays variables on tracks, and schedules the columns of a sweep along them. On a lattice the
+ * tracks come out as its rows and the columns as its own, however the variables are numbered.
  */
 final class Tracks {
   private static final int NONE = -1;
@@ -32,6 +31,7 @@ final class Tracks {
   private final Deque<Integer> open = new ArrayDeque<>();
 
   private final boolean[] link;
+  private final boolean twoValued;
 
   private Tracks(InteractionGraph graph, int[] order, boolean[] sliced) {
     this.graph = graph;
@@ -46,6 +46,7 @@ final class Tracks {
     Arrays.fill(track, NONE);
     Arrays.fill(next, NONE);
     link = new boolean[scopes.length];
+    twoValued = applyTo(graph.structure, sliced);
   }
 
   /** Whether the sweep kernel can serve a graph at all. */
@@ -98,7 +99,11 @@ final class Tracks {
     }
   }
 
+  /** Links between two-valued variables need an odds ratio; a {@link SiteSweep} takes any. */
   private boolean linkable(int v, int other) {
+    if (!twoValued) {
+      return true;
+    }
     for (int factor : graph.factorsOf[other]) {
       if (holds(factor, v) && !graph.structure.hasOddsRatio(factor)) {
         return false;

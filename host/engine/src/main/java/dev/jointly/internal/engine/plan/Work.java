@@ -23,6 +23,7 @@ public final class Work {
               Kernel.LOG_PRODUCT, 0.8e9,
               Kernel.CONTRACT, 50e9,
               Kernel.SWEEP, 30e9,
+              Kernel.TRANSFER, 20e9,
               Kernel.MAP, 0.5e9,
               Kernel.EXTENT, 5e9),
           1,
@@ -63,6 +64,7 @@ public final class Work {
       case Step.Contract contract -> of(contract.shape());
       case Step.WeightedContract weigh -> of(weigh.shape().block()).times(weigh.shape().count());
       case Step.Advance advance -> of(advance.column());
+      case Step.Transfer transfer -> of(transfer.updates(), entries);
       case Step.LinkMarginals links -> of(links.column());
       case Step.FactorMarginals marginals ->
           of(Kernel.MAP, marginals.size(), 1 + marginals.factors().length / 8.0);
@@ -104,6 +106,22 @@ public final class Work {
     double updates =
         Math.max(mixed, 3) + Math.max(0, column.factors().length - 3 * mixed - 4) / 2.0;
     return of(Kernel.SWEEP, Math.scalb(updates + 3, axes), 3 + axes / 2.0);
+  }
+
+  /**
+   * A site's loads and stores count as two products more, and the trips through memory as a site
+   * more. The kernel has loops of its own for three and four levels.
+   */
+  private static Work of(SiteUpdates updates, long entries) {
+    double terms = 6;
+    double coefficients = 0;
+    for (SiteUpdates.Site site : updates.sites()) {
+      int levels = updates.levels()[site.axis()];
+      terms += (levels == 3 || levels == 4 ? 1 : 2) * (levels + 2);
+      coefficients += levels * levels * levels;
+    }
+    return of(Kernel.TRANSFER, terms * (double) entries, 2.0 * updates.sites().size())
+        .plus(of(Kernel.MAP, coefficients, 0));
   }
 
   /** Both amounts together. */

@@ -43,6 +43,7 @@ public final class ProgramRun {
   private final LeafTables leaves;
   private final TableProducts products;
   private final SweepRunner sweeps;
+  private final TransferRunner transfers;
   private final Subtotal subtotal;
   private final SliceAccumulator accumulator;
   private final BackwardSampler sampler;
@@ -76,6 +77,7 @@ public final class ProgramRun {
     leaves = new LeafTables(graph, state);
     products = new TableProducts(workspace);
     sweeps = new SweepRunner(job, leaves, workspace);
+    transfers = new TransferRunner(leaves, workspace);
     accumulator = new SliceAccumulator(job, state, subtotal);
     sampler = new BackwardSampler(graph.levels(), job.samples(), workspace);
     gradient = new SliceGradient(job, leaves, workspace, accumulator.gradient);
@@ -121,6 +123,7 @@ public final class ProgramRun {
       progress.accept(((double) slice + done[i]) / program.slices());
       if (done[i] >= due && (i + 1 - safeStep) % FUSED_STEPS == 0 && i + 1 < done.length) {
         sweeps.flush();
+        transfers.flush();
         live.settle(safeStep, i + 1);
         accumulator.addRounding(products.takeRounding());
         safeStep = i + 1;
@@ -168,6 +171,7 @@ public final class ProgramRun {
         ScaledTable.class,
         LeafTables.class,
         TableProducts.class,
+        TransferRunner.class,
         SweepRunner.class);
   }
 
@@ -198,6 +202,9 @@ public final class ProgramRun {
     if (!(step instanceof Step.Advance)) {
       sweeps.flush();
     }
+    if (!(step instanceof Step.Transfer)) {
+      transfers.flush();
+    }
     switch (step) {
       case Step.Load s -> leaves.load(workspace, s.variables(), s.factors(), tables[s.out()]);
       case Step.Multiply s ->
@@ -223,6 +230,9 @@ public final class ProgramRun {
               shape, tables[in[0]], tables[in[1]], tables[in[2]], tables[out]);
       case Step.Advance s -> {
         return sweeps.advance(s.column(), s.backward(), tables[s.from()], tables[s.out()]);
+      }
+      case Step.Transfer s -> {
+        return transfers.advance(s.updates(), s.backward(), tables[s.from()], tables[s.out()]);
       }
       case Step.FactorMarginals s ->
           gradient.add(s, tables[s.table()], s.adjoint() == Step.NONE ? null : tables[s.adjoint()]);
