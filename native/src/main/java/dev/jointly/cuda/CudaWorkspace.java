@@ -140,7 +140,7 @@ final class CudaWorkspace implements Workspace {
   @Override
   public void transfer(Transfer transfer, long from, long to) {
     long size = transfer.size();
-    kernels.transfers.transfer(stream, transfer, inside(from, size), inside(to, size));
+    kernels.transfers.transfer(stream(), transfer, inside(from, size), inside(to, size));
   }
 
   @Override
