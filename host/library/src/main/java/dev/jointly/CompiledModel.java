@@ -4,8 +4,10 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.JointlyException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.error.TooCostlyException;
+import dev.jointly.internal.compiled.LogLinearModel;
 import dev.jointly.internal.compiled.LogPartition;
 import dev.jointly.internal.engine.schedule.HeapLimit;
+import dev.jointly.internal.engine.schedule.RoundingError;
 import dev.jointly.internal.files.Places;
 import dev.jointly.internal.io.DataTable;
 import dev.jointly.internal.model.FactorProduct;
@@ -173,7 +175,7 @@ public final class CompiledModel {
       }
     }
     IntConsumer alone =
-        row -> Places.within(place.apply(row), () -> evaluate(thetas[row], gradients != null));
+        row -> Places.within(place.apply(row), () -> member(thetas[row], gradients != null));
     double[] values;
     try {
       values = function.logZ(thetas, gradients);
@@ -189,6 +191,14 @@ public final class CompiledModel {
       }
     }
     return values;
+  }
+
+  private LogPartition.Evaluation member(double[] theta, boolean gradient) {
+    LogPartition.Evaluation at = evaluate(theta, gradient);
+    if (gradient && function instanceof LogLinearModel) {
+      RoundingError.requireProbabilities(at.logZ());
+    }
+    return at;
   }
 
   private static String row(int index) {
@@ -239,7 +249,7 @@ public final class CompiledModel {
     double[][] thetas = new double[table.rows()][];
     Arrays.setAll(thetas, _ -> own.clone());
     for (int c = 0; c < places.length; c++) {
-      double[] cells = table.numbers(table.columns().get(c).name());
+      double[] cells = table.columns().get(c).numbers();
       for (int row = 0; row < cells.length; row++) {
         thetas[row][places[c]] = cells[row];
       }

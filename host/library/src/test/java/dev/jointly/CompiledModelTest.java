@@ -8,6 +8,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.error.NoJointException;
 import dev.jointly.model.Boundary;
+import dev.jointly.model.FactorBuilder;
 import dev.jointly.model.NetworkBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,6 +85,36 @@ class CompiledModelTest {
     CompiledModel model = JOINTLY.compile(Model.lattice(4, 30).alpha(40).beta1(0).beta2(0).build());
     assertThat(model.hessian(model.parameters())[0][0] / Math.exp(-40))
         .isCloseTo(120, within(1e-6));
+  }
+
+  @Test
+  void aHugeNegativeMaskActsAsAZero() {
+    FactorBuilder<Model> builder = Model.factors();
+    Random random = new Random(0);
+    for (int a = 0; a < 7; a++) {
+      builder.variable("v" + a, 2);
+      for (int b = 0; b < a; b++) {
+        builder.factor(List.of("v" + a, "v" + b), random.doubles(4).toArray());
+      }
+    }
+    CompiledModel model = JOINTLY.compile(builder.build());
+    double[] theta = model.parameters();
+    theta[1] = Double.NEGATIVE_INFINITY;
+    double[] expected = model.hessian(theta)[5];
+    theta[1] = -1e30;
+    assertThat(model.hessian(theta)[5]).containsExactly(expected, within(1e-12));
+  }
+
+  @Test
+  void logWeightsTooLargeForTheirProbabilitiesAreRefused() {
+    CompiledModel model =
+        JOINTLY.compile(Model.network(0, 0).slope(0, 1, 1).slope(1, 0, 1).build());
+    double[][] thetas = {{0, 0, 0}, {1e17, 0, 1}};
+    assertThat(model.logZ(thetas)[1]).isEqualTo(1e17);
+    assertThatThrownBy(() -> model.logZAndGradient(thetas))
+        .isInstanceOf(NoAnswerException.class)
+        .hasMessageContainingAll("row 2", "too few digits");
+    assertThatThrownBy(() -> model.hessian(thetas[1])).hasMessageContaining("too few digits");
   }
 
   @Test

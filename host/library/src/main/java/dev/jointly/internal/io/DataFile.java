@@ -7,17 +7,23 @@ import dev.jointly.internal.text.Words;
 import dev.jointly.variable.Range;
 import dev.jointly.variable.Variable;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What each column of a data file holds, apart from its missing cells. */
-public record DataFile(Path file, List<Column> columns) {
+/**
+ * What each column of a data file holds, apart from its missing cells.
+ *
+ * @param byName the columns, by their names in any letter case
+ */
+public record DataFile(Path file, List<Column> columns, Map<String, List<Column>> byName) {
   private static final int MAX_LEVELS = 10_000;
 
   /**
@@ -64,6 +70,12 @@ public record DataFile(Path file, List<Column> columns) {
     }
   }
 
+  private DataFile(Path file, List<Column> columns) {
+    this(file, columns, new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+    columns.forEach(
+        column -> byName.computeIfAbsent(column.name, _ -> new ArrayList<>()).add(column));
+  }
+
   /** Reads a file whose header has these names among others, in any letter case. */
   public static DataFile read(Path file, List<String> names) {
     return CsvFile.read(
@@ -93,14 +105,12 @@ public record DataFile(Path file, List<Column> columns) {
 
   /** The column with this name, or else the only one that differs from it in letter case alone. */
   public Optional<Column> find(String name) {
-    List<Column> exact = columns.stream().filter(column -> column.name().equals(name)).toList();
+    List<Column> alike = byName.getOrDefault(name, List.of());
+    List<Column> exact = alike.stream().filter(column -> column.name().equals(name)).toList();
     if (exact.size() > 1) {
       throw Places.bad(file, "two columns are named " + Words.quote(name));
     }
-    List<Column> found =
-        exact.isEmpty()
-            ? columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).toList()
-            : exact;
+    List<Column> found = exact.isEmpty() ? alike : exact;
     return found.size() == 1 ? Optional.of(found.getFirst()) : Optional.empty();
   }
 

@@ -38,6 +38,15 @@ public record DataTable(
       return words.isEmpty();
     }
 
+    /** The cells, which must be numbers. */
+    public double[] numbers() {
+      if (!isNumeric()) {
+        throw new BadInputException(
+            "the column %s must hold numbers, but has %s".formatted(name, firstWord));
+      }
+      return cells;
+    }
+
     /** The values that occur, in sorted order. */
     public double[] distinct() {
       double[] sorted = cells.clone();
@@ -124,12 +133,7 @@ public record DataTable(
 
   /** The cells of a column that must hold numbers. */
   public double[] numbers(String name) {
-    Column column = column(name);
-    if (!column.isNumeric()) {
-      throw new BadInputException(
-          "the column %s must hold numbers, but has %s".formatted(name, column.firstWord));
-    }
-    return column.cells;
+    return column(name).numbers();
   }
 
   /** Without some columns. */

@@ -4,6 +4,7 @@ import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.schedule.RoundingError;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,6 +108,9 @@ final class BatchTask {
           buffer.length == 0
               ? graph.graph.logZ(logValues)
               : graph.graph.logZAndMarginals(logValues);
+      if (buffer.length > 0) {
+        RoundingError.requireProbabilities(sum.logZ());
+      }
       double[] marginals = members.zeros(next, buffer);
       for (int i = 0; i < buffer.length; i++) {
         marginals[i] = sum.marginals()[firstWanted + i];

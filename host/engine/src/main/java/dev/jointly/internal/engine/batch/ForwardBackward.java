@@ -4,6 +4,7 @@ import dev.jointly.error.BadInputException;
 import dev.jointly.internal.engine.batch.BatchProgram.Step;
 import dev.jointly.internal.engine.batch.BatchProgram.Table;
 import dev.jointly.internal.engine.graph.CompensatedSum;
+import dev.jointly.internal.engine.schedule.RoundingError;
 import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Product;
@@ -173,6 +174,9 @@ final class ForwardBackward {
       if (!(logZ[m] < Double.POSITIVE_INFINITY)) {
         throw new BadInputException(
             "the model's log weights add up to more than a double can hold");
+      }
+      if (!linear && program.goesBack()) {
+        RoundingError.requireProbabilities(logZ[m]);
       }
       sums[m] = sums[m] == domain.zero() ? sums[m] : linear ? 1 / sums[m] : -sums[m];
     }

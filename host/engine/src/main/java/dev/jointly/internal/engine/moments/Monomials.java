@@ -15,6 +15,9 @@ import java.util.function.Function;
  * pair that shares a factor. The log weight and every statistic are linear combinations of them.
  */
 final class Monomials {
+  /** Coefficients are differences of log values, so a mask such as −1e30 would swamp the rest. */
+  private static final double MAX_LOG_VALUE = 1e5;
+
   /** A variance under this share of the squared mean has lost too many digits to cancellation. */
   private static final double NEARLY_CONSTANT = 1e-6;
 
@@ -62,11 +65,11 @@ final class Monomials {
     scopes = all.toArray(int[][]::new);
   }
 
-  /** Whether a graph is binary and pairwise, with no true zero. */
+  /** Whether a graph is binary and pairwise, with no true zero and no huge log value. */
   static boolean span(GraphStructure structure, double[] logValues) {
     return Arrays.stream(structure.levels()).allMatch(levels -> levels <= 2)
         && Arrays.stream(structure.scopes()).allMatch(scope -> scope.length <= 2)
-        && Arrays.stream(logValues).allMatch(Double::isFinite);
+        && Arrays.stream(logValues).allMatch(value -> Math.abs(value) <= MAX_LOG_VALUE);
   }
 
   int variables() {

@@ -8,6 +8,7 @@ import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.RoundingError;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -117,6 +118,9 @@ public final class StatisticCovariance {
    * @throws NoAnswerException if it is past a limit
    */
   public Result compute() {
+    if (RoundingError.canLoseProbabilities(graph.structure(), logValues)) {
+      RoundingError.requireProbabilities(graph.logZ(logValues).logZ());
+    }
     return compute(candidates);
   }
 

@@ -1,10 +1,36 @@
 package dev.jointly.internal.engine.schedule;
 
+import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.Factor;
+import dev.jointly.internal.engine.graph.GraphStructure;
+import dev.jointly.internal.text.Words;
+import java.util.Arrays;
 
 /** Estimates the rounding error in log Z. */
-final class RoundingError {
+public final class RoundingError {
+  /** Past this size, doubles are over 1e-6 apart. */
+  private static final double MAX_LOG_Z = 1e10;
+
   private RoundingError() {}
+
+  /**
+   * A probability is the exp of a difference of logs of about the size of log Z. An answer that
+   * states no error is refused if those have too few decimals.
+   */
+  public static void requireProbabilities(double logZ) {
+    if (Math.abs(logZ) > MAX_LOG_Z && logZ != Double.NEGATIVE_INFINITY) {
+      throw new NoAnswerException(
+          "a total log weight of %s leaves the probabilities too few digits; the limit is ±%s, so use smaller coefficients"
+              .formatted(Words.number(logZ), Amounts.count(MAX_LOG_Z)));
+    }
+  }
+
+  /** Whether that could happen with these log values. */
+  public static boolean canLoseProbabilities(GraphStructure structure, double[] logValues) {
+    double largest =
+        Arrays.stream(logValues).filter(Double::isFinite).map(Math::abs).max().orElse(0);
+    return largest * structure.scopes().length > MAX_LOG_Z;
+  }
 
   /**
    * Nothing cancels in a sum of weights, so relative errors only add up. Each factor brings the
