@@ -56,7 +56,7 @@ std::string run_grid(const Launch& launch, bool backwards) {
   const long long ends = setting("ends", blocks);
   std::string fault;
   long long longest = 0;
-  for (long long i = 0; i < blocks && fault.empty(); i++) {
+  for (long long i = 0; i < blocks && ends > 0 && fault.empty(); i++) {
     i = i == ends ? std::max(i, blocks - ends) : i;
     const long long block = backwards ? blocks - 1 - i : i;
     const Dim index = {static_cast<unsigned>(block % launch.grid.x),

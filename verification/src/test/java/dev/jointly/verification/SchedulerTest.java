@@ -8,7 +8,9 @@ import dev.jointly.FactorGraphs;
 import dev.jointly.Model;
 import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.RateCache;
@@ -41,6 +43,8 @@ class SchedulerTest {
     int opened;
     long capacity = Long.MAX_VALUE;
     boolean full;
+    double start;
+    double step = 5e-6;
 
     @Override
     public String name() {
@@ -62,7 +66,7 @@ class SchedulerTest {
     public Rates rates() {
       Map<Kernel, Double> perSecond =
           Arrays.stream(Kernel.values()).collect(Collectors.toMap(kernel -> kernel, _ -> 1e13));
-      return new Rates(perSecond, 1, 5e-6, 1);
+      return new Rates(perSecond, 1, step, start);
     }
 
     @Override
@@ -111,6 +115,7 @@ class SchedulerTest {
   @Test
   void aDeviceIsNotEvenAskedAboutWorkThatCannotRepayIt() {
     Device device = new Device();
+    device.start = 1;
     try (Scheduler warm = scheduler(device, Scheduler.AUTO, false);
         Scheduler oneOff = scheduler(device, Scheduler.AUTO, true)) {
       assertThat(engine(warm).plan(dense(3), Goal.LOG_Z).choice().backend().name())
@@ -119,6 +124,75 @@ class SchedulerTest {
           .isEqualTo("scalar");
     }
     assertThat(device.asked).isZero();
+  }
+
+  /** The device's rates come from a file, as they do after its first use on a machine. */
+  private Device fastDevice() throws IOException {
+    Device device = new Device();
+    device.step = 0;
+    String machine =
+        "a test double, %s, %s processors, Java %s"
+            .formatted(
+                System.getProperty("os.arch"),
+                Runtime.getRuntime().availableProcessors(),
+                Runtime.version().feature());
+    StringBuilder text = new StringBuilder(machine + "\n");
+    for (Kernel kernel : Kernel.values()) {
+      text.append(kernel.label()).append("=1.0E13\n");
+    }
+    Files.writeString(
+        folder.resolve("device-" + Integer.toHexString(machine.hashCode()) + ".rates"),
+        text.toString() + text.toString().hashCode() + "\n");
+    return device;
+  }
+
+  /** Sets the device's start to three and a half times what it saves on a sum. */
+  private void startRepaidByTheFourthSum(Device device, FactorGraph graph, Goal goal) {
+    device.start = 1;
+    try (Scheduler scheduler = scheduler(device, "scalar", false)) {
+      Map<String, Double> seconds = engine(scheduler).plan(graph, goal).choice().seconds();
+      device.start = 3.5 * seconds.get("scalar") / Math.rint(seconds.get("device"));
+    }
+  }
+
+  @Test
+  void aDeviceIsTakenOnceTheSumsThatRanWouldHaveRepaidItsStart() throws IOException {
+    Device device = fastDevice();
+    FactorGraph graph = dense(14);
+    startRepaidByTheFourthSum(device, graph, Goal.LOG_Z);
+    try (Scheduler scheduler = scheduler(device, Scheduler.AUTO, false)) {
+      Engine engine = engine(scheduler);
+      for (int sum = 0; sum < 3; sum++) {
+        // A plan that is not run saves nothing.
+        engine.plan(graph, Goal.LOG_Z);
+        assertThat(engine.run(engine.plan(graph, Goal.LOG_Z), _ -> {}).backend())
+            .isEqualTo("scalar");
+      }
+      assertThat(device.asked).isZero();
+      Plan fourth = engine.plan(graph, Goal.LOG_Z);
+      assertThat(fourth.choice().reason()).contains("its start, which is paid for");
+      assertThat(fourth.choice().predicted())
+          .isGreaterThan(fourth.choice().seconds().get("scalar"));
+      assertThat(engine.run(fourth, _ -> {}).backend()).isEqualTo("device");
+
+      Plan smaller = engine.plan(dense(8), Goal.LOG_Z);
+      assertThat(smaller.choice().backend()).isSameAs(device);
+      assertThat(smaller.choice().start()).isZero();
+    }
+  }
+
+  @Test
+  void aCompiledGraphMovesToADeviceThatHasRepaidItsStart() throws IOException {
+    Device device = fastDevice();
+    int[][] scopes = {{0, 1}, {1, 2}, {0, 2}};
+    GraphStructure structure = GraphStructure.untied(new int[] {20, 20, 20}, scopes);
+    double[] zeros = new double[structure.entries()];
+    startRepaidByTheFourthSum(device, structure.declaring(zeros), Goal.LOG_Z);
+    try (Scheduler scheduler = scheduler(device, Scheduler.AUTO, false)) {
+      CompiledGraph graph = CompiledGraph.of(structure, Engines.of(scheduler, 1 << 30));
+      assertThat(Stream.generate(() -> graph.logZ(zeros).backend()).limit(5))
+          .containsExactly("scalar", "scalar", "scalar", "device", "device");
+    }
   }
 
   @Test

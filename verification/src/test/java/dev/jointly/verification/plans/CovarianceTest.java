@@ -10,23 +10,15 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.moments.StatisticCovariance;
 import dev.jointly.internal.engine.moments.StatisticCovariance.Method;
-import dev.jointly.internal.engine.plan.Goal;
-import dev.jointly.internal.engine.plan.Work;
-import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
-import dev.jointly.internal.engine.schedule.ContractionEngine;
-import dev.jointly.internal.engine.schedule.Deadline;
-import dev.jointly.internal.engine.schedule.Engine;
-import dev.jointly.internal.engine.schedule.ExecutionContext;
-import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.verification.Backends;
+import dev.jointly.verification.Engines;
 import dev.jointly.verification.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,7 +63,7 @@ class CovarianceTest {
         }
       }
       return new StatisticCovariance(
-          CompiledGraph.of(structure, engine(scheduler, cap)), logValues, x.build());
+          CompiledGraph.of(structure, Engines.of(scheduler, cap)), logValues, x.build());
     }
 
     /** Two passes over the states, the second about the means. */
@@ -117,33 +109,6 @@ class CovarianceTest {
       }
       return covariance;
     }
-  }
-
-  private static ContractionEngine engine(Scheduler scheduler, long cap) {
-    Engine engine = new Engine(scheduler, cap, Trials.MAX_SECONDS);
-    ExecutionContext context =
-        ExecutionContext.sequential().withLimits(cap, Deadline.of(Trials.MAX_SECONDS));
-    return new ContractionEngine() {
-      @Override
-      public Plan plan(FactorGraph graph, Goal goal) {
-        return engine.plan(graph, goal);
-      }
-
-      @Override
-      public Engine.Answer run(Plan plan) {
-        return engine.run(plan, _ -> {});
-      }
-
-      @Override
-      public void runKernels(Work work, Consumer<BackendChoice> job) {
-        scheduler.runKernels(work, job);
-      }
-
-      @Override
-      public ExecutionContext context() {
-        return context;
-      }
-    };
   }
 
   private static void assertClose(double[][] expected, double[][] actual, String what) {

@@ -7,6 +7,7 @@ import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.numerics.Maximiser;
@@ -52,9 +53,9 @@ final class Budget {
     double seconds;
     double cost;
     try {
-      double each = graph.plan(true).choice().predicted();
+      BackendChoice choice = graph.plan(true).choice();
       cost = information.getAsDouble();
-      seconds = (gradients + cost) * each;
+      seconds = choice.start() + (gradients + cost) * choice.repeated();
     } catch (NoAnswerException e) {
       // The engine's own advice is about conditioning, which is no help to a fit.
       if (!e.remedies().contains(Remedy.FIX_VARIABLES)) {

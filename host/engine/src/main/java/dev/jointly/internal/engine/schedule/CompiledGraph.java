@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Log Z and its gradient, as functions of the log values of one structure. The reduction, the
- * programs and the choice of backend come from the structure alone, once. Thread-safe.
+ * programs and the choice of backend come from the structure alone, once, and again only if a
+ * faster device comes to repay its start. Thread-safe.
  */
 public final class CompiledGraph {
   /**
@@ -67,7 +68,7 @@ public final class CompiledGraph {
   public Plan plan(boolean marginals) {
     AtomicReference<@Nullable Plan> known = marginals ? forMarginals : forLogZ;
     Plan plan = known.get();
-    if (plan == null) {
+    if (plan == null || plan.choice().isOutdated()) {
       // Threads that race here make the same plan.
       FactorGraph zeros = structure.declaring(new double[structure.entries()]);
       plan = engine.plan(zeros, marginals ? Goal.FACTOR_MARGINALS : Goal.LOG_Z);

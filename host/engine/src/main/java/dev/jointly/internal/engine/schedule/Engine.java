@@ -162,6 +162,7 @@ public final class Engine {
       jobStates.getLast().finishOtherSlices(this, progress);
     }
     Dispatch.run(plan, jobStates, progress);
+    plan.choice().noteRun();
     return jobStates;
   }
 

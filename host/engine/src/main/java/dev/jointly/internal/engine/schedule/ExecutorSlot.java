@@ -79,7 +79,8 @@ final class ExecutorSlot implements AutoCloseable {
   Subtotal sum(Job job, long from, long to, Runnable poll) {
     Program program = job.program();
     Work work = program.work().times((double) (to - from) / program.slices());
-    Backend backend = scheduler.choose(work).backend();
+    BackendChoice choice = scheduler.choose(work);
+    Backend backend = choice.backend();
     Subtotal subtotal = new Subtotal(job);
     if (backend.isDevice() && !job.goal().factors()) {
       engine.addByOwnPlans(job, program.sliced(), from, to, subtotal, _ -> poll.run());
@@ -88,6 +89,7 @@ final class ExecutorSlot implements AutoCloseable {
     try (Workspace workspace = Dispatch.open(backend, program, bytes)) {
       new ProgramRun(job, workspace, from, subtotal).sumTo(to, _ -> poll.run(), () -> {});
     }
+    choice.noteRun();
     return subtotal;
   }
 

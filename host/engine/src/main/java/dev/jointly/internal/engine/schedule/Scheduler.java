@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -25,7 +26,8 @@ import java.util.function.Consumer;
  * Owns the backends, and picks one for each piece of work. Thread-safe.
  *
  * <p>Prices start from each backend's typical rates. Only the one that looks cheapest is asked
- * whether it can run, and priced again from its measured rates, since asking may start a driver.
+ * whether it can run, and priced again from its measured rates, since asking may start a driver. A
+ * device's start counts against it until that is {@linkplain DeviceStart paid for}.
  */
 public final class Scheduler implements AutoCloseable {
   /** The name that leaves the choice to the prices. */
@@ -50,6 +52,7 @@ public final class Scheduler implements AutoCloseable {
   private final RateCache cache;
   private final String wanted;
   private final boolean oneOff;
+  private final Map<String, DeviceStart> starts = new ConcurrentHashMap<>();
 
   /**
    * Creates the backends of this build, which costs nothing until one is used.
@@ -112,6 +115,7 @@ public final class Scheduler implements AutoCloseable {
     BackendChoice choice = local.choose(work);
     try {
       job.accept(choice);
+      choice.noteRun();
     } catch (BackendException e) {
       job.accept(local.chooseWithout(choice.backend(), String.valueOf(e.getMessage()), work));
     }
@@ -128,43 +132,80 @@ public final class Scheduler implements AutoCloseable {
     return choose(others, work, work, ruleOut(others, failed, why));
   }
 
+  /**
+   * A backend's price for some work.
+   *
+   * @param warm the time once it has started
+   * @param start what starting adds
+   * @param credit the part of the start that has been paid for
+   */
+  private record Price(double warm, double start, double credit) {
+    double owed() {
+      return warm + (start - credit);
+    }
+  }
+
   private BackendChoice choose(List<Backend> open, Work work, Work onDevice, String reason) {
-    Map<String, Double> prices = new LinkedHashMap<>();
+    Map<Backend, Price> prices = new LinkedHashMap<>();
     for (Backend backend : open) {
-      prices.put(
-          backend.name(), price(backend.isDevice() ? onDevice : work, backend, backend.rates()));
+      prices.put(backend, price(backend.isDevice() ? onDevice : work, backend, backend.rates()));
     }
     for (List<Backend> examined = new ArrayList<>(); ; ) {
-      Backend best = wanted.equals(AUTO) ? cheapest(open, prices) : named();
+      Backend best = wanted.equals(AUTO) ? cheapest(prices) : named();
       if (examined.contains(best)) {
-        return new BackendChoice(
-            best, Collections.unmodifiableMap(prices), wanted.equals(AUTO) ? reason : BY_NAME);
+        return choice(best, prices, wanted.equals(AUTO) ? reason : BY_NAME);
       }
       examined.add(best);
       Optional<String> obstacle = best.obstacle();
+      if (best.isDevice()) {
+        start(best).noteAsked();
+      }
       try {
         if (obstacle.isEmpty()) {
           Work own = best.isDevice() ? onDevice : work;
-          prices.put(best.name(), price(own, best, rates(best, own)));
+          prices.put(best, price(own, best, rates(best, own)));
         }
       } catch (BackendException | OutOfMemoryError e) {
         obstacle = Optional.of("measuring it failed: " + e.getMessage());
       }
       if (obstacle.isPresent()) {
-        prices.remove(best.name());
+        prices.remove(best);
         reason = ruleOut(open, best, obstacle.get());
       }
     }
   }
 
-  private static Backend cheapest(List<Backend> open, Map<String, Double> prices) {
-    Backend best = open.getFirst();
-    for (Backend backend : open) {
-      if (prices.getOrDefault(backend.name(), 0.0) < prices.getOrDefault(best.name(), 0.0)) {
-        best = backend;
+  private static Backend cheapest(Map<Backend, Price> prices) {
+    Map.Entry<Backend, Price> best = prices.entrySet().iterator().next();
+    for (Map.Entry<Backend, Price> entry : prices.entrySet()) {
+      best = entry.getValue().owed() < best.getValue().owed() ? entry : best;
+    }
+    return best.getKey();
+  }
+
+  private BackendChoice choice(Backend best, Map<Backend, Price> prices, String reason) {
+    Price chosen = Objects.requireNonNull(prices.get(best));
+    Map<String, Double> seconds = new LinkedHashMap<>();
+    List<BackendChoice.Device> devices = new ArrayList<>();
+    for (Map.Entry<Backend, Price> entry : prices.entrySet()) {
+      Backend backend = entry.getKey();
+      Price price = entry.getValue();
+      seconds.put(backend.name(), price.warm + price.start);
+      double saving = wanted.equals(AUTO) ? chosen.warm - price.warm : 0;
+      if (backend.isDevice() && (backend.equals(best) || saving > 0)) {
+        devices.add(new BackendChoice.Device(start(backend), price.start, saving));
+      }
+      if (wanted.equals(AUTO) && price.warm + price.start < chosen.warm + chosen.start) {
+        reason = "it has the lowest predicted time apart from its start, which is paid for";
       }
     }
-    return best;
+    return new BackendChoice(
+        best, Collections.unmodifiableMap(seconds), reason, chosen.start, List.copyOf(devices));
+  }
+
+  private DeviceStart start(Backend device) {
+    DeviceStart fresh = new DeviceStart();
+    return Objects.requireNonNullElse(starts.putIfAbsent(device.name(), fresh), fresh);
   }
 
   private Backend named() {
@@ -218,14 +259,17 @@ public final class Scheduler implements AutoCloseable {
     return known.orElse(backend.rates());
   }
 
-  private double price(Work work, Backend backend, Rates rates) {
-    boolean countsStart =
-        oneOff && (backend.isDevice() || work.operations(Kernel.SWEEP) < TUNED_SWEEP);
-    double seconds = work.seconds(rates);
-    for (Kernel kernel : Kernel.values()) {
-      seconds += countsStart && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
+  private Price price(Work work, Backend backend, Rates rates) {
+    if (backend.isDevice()) {
+      double start = start(backend).seconds(work, rates);
+      return new Price(work.seconds(rates), start, start(backend).credit(start));
     }
-    return seconds;
+    boolean countsStart = oneOff && work.operations(Kernel.SWEEP) < TUNED_SWEEP;
+    double start = 0;
+    for (Kernel kernel : Kernel.values()) {
+      start += countsStart && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
+    }
+    return new Price(work.seconds(rates), start, 0);
   }
 
   @Override
