@@ -21,6 +21,8 @@ module dev.jointly.engine {
       dev.jointly;
   exports dev.jointly.internal.engine.schedule to
       dev.jointly;
+  exports dev.jointly.internal.engine.strip to
+      dev.jointly;
   exports dev.jointly.internal.files to
       dev.jointly,
       dev.jointly.report;

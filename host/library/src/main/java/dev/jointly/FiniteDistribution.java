@@ -8,7 +8,10 @@ import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.strip.Strip;
+import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.internal.files.Places;
+import dev.jointly.internal.model.Memo;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.montecarlo.FiniteTarget;
@@ -16,62 +19,77 @@ import dev.jointly.internal.montecarlo.TargetDensity;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.IntFunction;
 
-/** A joint over finite variables, of which each question is one sum. */
-record FiniteDistribution(Assembly assembly) implements Distribution {
+/**
+ * A joint over finite variables, of which each question is one sum.
+ *
+ * @param strip the same joint as a strip, whose log Z needs no assembly
+ */
+record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) implements Distribution {
   private record Summed(Sums sums, LogZ logZ) {}
+
+  Assembly assembly() {
+    return assembled.get();
+  }
 
   @Override
   public Variables variables() {
-    return assembly.variables();
+    return assembly().variables();
   }
 
   @Override
   public Given given() {
-    return assembly.given();
+    return assembly().given();
   }
 
   @Override
   public Normalised normalise(ContractionEngine engine) {
-    LogZ logZ = sum(Goal.LOG_Z, engine).logZ;
+    long start = System.nanoTime();
+    LogZ logZ =
+        stripSum(engine)
+            .flatMap(sum -> sum.logZ(engine.progress(sum.choice().predicted())))
+            .map(at -> logZ(at.logZ(), at.error(), at.backend(), start))
+            .orElseGet(() -> sum(Goal.LOG_Z, engine).logZ);
     return new Normalised(logZ, logZ.value());
   }
 
   @Override
   public Marginals marginals(ContractionEngine engine) {
     Summed summed = sum(Goal.MARGINALS, engine);
-    return Marginals.of(variables(), assembly.free(), summed.sums.marginals(), summed.logZ);
+    return Marginals.of(variables(), assembly().free(), summed.sums.marginals(), summed.logZ);
   }
 
   @Override
   public Grid grid(int[] kept, int points, ContractionEngine engine) {
     List<Integer> places =
-        Arrays.stream(kept).mapToObj(v -> Arrays.binarySearch(assembly.free(), v)).toList();
+        Arrays.stream(kept).mapToObj(v -> Arrays.binarySearch(assembly().free(), v)).toList();
     Summed summed = sum(Goal.margin(places), engine);
     return new Grid(
-        places.stream().map(assembly::variable).toList(), summed.sums.margin(), summed.logZ);
+        places.stream().map(assembly()::variable).toList(), summed.sums.margin(), summed.logZ);
   }
 
   @Override
   public double logKernel(double[] point, ContractionEngine engine) {
-    int[] state = new int[assembly.free().length];
-    Arrays.setAll(state, i -> (int) point[assembly.free()[i]]);
-    return assembly.graph().logWeight(state);
+    int[] state = new int[assembly().free().length];
+    Arrays.setAll(state, i -> (int) point[assembly().free()[i]]);
+    return assembly().graph().logWeight(state);
   }
 
   @Override
   public double[] logMarginalKernels(
       double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine) {
-    return new GraphTables(assembly.graph(), engine).logMasses(evidence(points));
+    return new GraphTables(assembly().graph(), engine).logMasses(evidence(points));
   }
 
   @Override
   public double[][][] conditionalMargins(
       double[][] points, IntFunction<String> place, ContractionEngine engine) {
-    int[] free = assembly.free();
+    int[] free = assembly().free();
     double[][][] posteriors =
-        new GraphTables(assembly.graph(), engine).posteriors(evidence(points));
+        new GraphTables(assembly().graph(), engine).posteriors(evidence(points));
     double[][][] margins = new double[points.length][variables().size()][];
     for (int row = 0; row < points.length; row++) {
       for (int i = 0; i < free.length; i++) {
@@ -87,7 +105,7 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   }
 
   private int[][] evidence(double[][] points) {
-    int[] free = assembly.free();
+    int[] free = assembly().free();
     int[][] evidence = new int[points.length][free.length];
     for (int row = 0; row < points.length; row++) {
       for (int i = 0; i < free.length; i++) {
@@ -102,13 +120,13 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   public PairwiseMarginals pairwiseMarginals(ContractionEngine engine) {
     long start = System.nanoTime();
     GraphTables.PairMarginals found =
-        new GraphTables(assembly.graph(), engine)
+        new GraphTables(assembly().graph(), engine)
             .pairMarginals()
             .orElseThrow(() -> Assembler.impossible(variables(), given()));
     LogZ logZ = logZ(found.sum().logZ(), found.sum().error(), found.sum().backend(), start);
     return PairwiseMarginals.of(
-        Marginals.of(variables(), assembly.free(), found.singles(), logZ),
-        i -> assembly.variable(i),
+        Marginals.of(variables(), assembly().free(), found.singles(), logZ),
+        i -> assembly().variable(i),
         found.pairs(),
         found.entropy());
   }
@@ -116,7 +134,7 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
   @Override
   public Draws sample(int count, long seed, ContractionEngine engine) {
     Engine.Answer answer =
-        engine.run(engine.plan(assembly.graph(), Goal.DRAWS).drawing(count, seed));
+        engine.run(engine.plan(assembly().graph(), Goal.DRAWS).drawing(count, seed));
     if (answer.sums().logZ() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
@@ -125,15 +143,15 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
 
   @Override
   public boolean suitsParticles(ContractionEngine engine) {
-    return assembly.graph().factors().stream().noneMatch(Factor::hasZero);
+    return assembly().graph().factors().stream().noneMatch(Factor::hasZero);
   }
 
   @Override
   public TargetDensity particles(ContractionEngine engine) {
-    if (assembly.graph().logConstant() == Double.NEGATIVE_INFINITY) {
+    if (assembly().graph().logConstant() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
-    return FiniteTarget.of(assembly.graph(), engine.context());
+    return FiniteTarget.of(assembly().graph(), engine.context());
   }
 
   @Override
@@ -143,15 +161,24 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
 
   @Override
   public PlanReport plan(Goal goal, ContractionEngine engine) {
+    Optional<StripSum> sum = goal.equals(Goal.LOG_Z) ? stripSum(engine) : Optional.empty();
+    if (sum.isPresent()) {
+      return PlanReport.of(sum.get(), variables().names(assembly().free()), engine.maxSeconds());
+    }
     return PlanReport.of(
-        engine.plan(assembly.graph(), goal),
-        variables().names(assembly.free()),
+        engine.plan(assembly().graph(), goal),
+        variables().names(assembly().free()),
         engine.maxSeconds());
+  }
+
+  /** The plan of the strip, if there is one and it suits the engine. */
+  Optional<StripSum> stripSum(ContractionEngine engine) {
+    return strip.flatMap(own -> StripSum.plan(own, engine));
   }
 
   private Summed sum(Goal goal, ContractionEngine engine) {
     long start = System.nanoTime();
-    return summed(engine.run(engine.plan(assembly.graph(), goal)), start);
+    return summed(engine.run(engine.plan(assembly().graph(), goal)), start);
   }
 
   /** Log Z from the answer to a plan of the graph, which was begun at this time. */
@@ -172,8 +199,10 @@ record FiniteDistribution(Assembly assembly) implements Distribution {
         value,
         error,
         LogZ.Method.EXACT,
-        assembly.logDenominator(value),
-        new LazyMap<>(assembly::referenceLevels),
+        strip.isPresent()
+            ? OptionalDouble.of(value + strip.get().logConditionalsAtZero())
+            : assembly().logDenominator(value),
+        new LazyMap<>(() -> assembly().referenceLevels()),
         Map.of(),
         backend,
         Units.secondsSince(start));

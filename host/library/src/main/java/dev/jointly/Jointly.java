@@ -1,13 +1,18 @@
 package dev.jointly;
 
 import dev.jointly.fit.Fit;
+import dev.jointly.internal.compatibility.Assembly;
+import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.strip.Strip;
 import dev.jointly.internal.fit.FamilyFit;
 import dev.jointly.internal.fit.LatticeFit;
 import dev.jointly.internal.fit.NetworkFit;
+import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
+import dev.jointly.internal.model.Memo;
 import dev.jointly.internal.quadrature.CheckedJoint;
 import dev.jointly.internal.quadrature.Integral;
 import dev.jointly.mcmc.Calibration;
@@ -127,8 +132,17 @@ public final class Jointly implements AutoCloseable {
       Integral integral = new Integral(checked, options.accuracy(), options.assumeProper());
       return new IntegratedDistribution(set.variables(), checked.given(), integral);
     }
-    return new FiniteDistribution(
-        model.assemble(options.order(), options.given(), options.tolerance()));
+    Memo<Assembly> assembly =
+        new Memo<>(() -> model.assemble(options.order(), options.given(), options.tolerance()));
+    Optional<Strip> strip =
+        model.specification() instanceof AutoLogistic network
+                && options.order().isEmpty()
+                && options.given().isEmpty()
+            ? network.strip()
+            : Optional.empty();
+    Checker.requireTolerance(options.tolerance());
+    // A strip always has a joint. Any other model that has none fails here.
+    return new FiniteDistribution(strip.isPresent() ? assembly : Memo.of(assembly.get()), strip);
   }
 
   /** Fits a network with every edge, by exact maximum likelihood. */

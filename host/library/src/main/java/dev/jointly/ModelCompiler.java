@@ -7,16 +7,19 @@ import dev.jointly.internal.compatibility.Checker;
 import dev.jointly.internal.compiled.AutoModelCompiler;
 import dev.jointly.internal.compiled.FactorCompiler;
 import dev.jointly.internal.compiled.LogPartition;
+import dev.jointly.internal.compiled.StripModel;
 import dev.jointly.internal.compiled.family.CompiledAutoModel;
 import dev.jointly.internal.compiled.family.CompiledFamily;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
+import dev.jointly.internal.model.Memo;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.oddsratio.Compatibility;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Checks a model and turns it into its log-partition function, by the route that suits its form.
@@ -39,7 +42,10 @@ record ModelCompiler(JointOptions options, ContractionEngine engine) {
           FactorCompiler.compile(product, Assembler.withEvidence(product, given), engine);
       case AutoLogistic network -> {
         AssemblyConditions.requireOneJoint(model.check(options.tolerance()));
-        yield AutoModelCompiler.compile(network, given, engine);
+        Supplier<LogPartition> general = () -> AutoModelCompiler.compile(network, given, engine);
+        yield options.given().isEmpty() && network.strip().isPresent()
+            ? new StripModel(network.lattice().orElseThrow(), new Memo<>(general), engine)
+            : general.get();
       }
       case ConditionalSet set when set.network().isPresent() -> {
         // Its propriety is a matter of θ, but its slopes must be symmetric.

@@ -107,7 +107,8 @@ public final class ParameterGrid {
     Pending pending = new Pending(results, watcher);
     for (int index = 0; index < size; index++) {
       Joint joint = jointAt.apply(point(index));
-      if (joint.distribution() instanceof FiniteDistribution finite) {
+      if (joint.distribution() instanceof FiniteDistribution finite
+          && finite.stripSum(joint.runner().contractionEngine(ProgressListener.NONE)).isEmpty()) {
         pending.add(joint.runner(), finite);
       } else {
         pending.run();

@@ -3,6 +3,8 @@ package dev.jointly;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.strip.StripSum;
+import dev.jointly.internal.text.ComputedList;
 import dev.jointly.plan.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +37,22 @@ public record PlanReport(
     String backend,
     String reason,
     boolean withinTimeLimit) {
+
+  static PlanReport of(StripSum sum, List<String> names, double maxSeconds) {
+    BackendChoice choice = sum.choice();
+    return new PlanReport(
+        Method.LANCZOS,
+        1,
+        StripSum.TYPICAL_SWEEPS,
+        sum.work().operations(),
+        sum.bytes(),
+        1,
+        new ComputedList<>(names.size(), place -> names.get(sum.strip().site(place))),
+        choice.seconds(),
+        choice.backend().name(),
+        choice.reason(),
+        choice.predicted() <= maxSeconds);
+  }
 
   static PlanReport of(Plan plan, List<String> names, double maxSeconds) {
     BackendChoice choice = plan.choice();

@@ -96,6 +96,11 @@ final class Runner {
       }
 
       @Override
+      public boolean savesOrSharesWork() {
+        return store.isPresent() || cluster.isPresent();
+      }
+
+      @Override
       public ExecutionContext context() {
         return context;
       }

@@ -9,7 +9,9 @@ public enum Method {
   /** A transfer recursion along a lattice-like graph. */
   SWEEP("fused sweep"),
   /** A sweep along half of a graph whose other half is its mirror image. */
-  MIRRORED_SWEEP("fused sweep over half of a symmetric graph");
+  MIRRORED_SWEEP("fused sweep over half of a symmetric graph"),
+  /** A few sweeps of a long homogeneous lattice, and a Gauss rule for its other columns. */
+  LANCZOS("Lanczos recurrence on the transfer matrix");
 
   private final String label;
 

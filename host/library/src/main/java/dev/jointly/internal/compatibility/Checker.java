@@ -31,6 +31,9 @@ public final class Checker {
   public static Compatibility check(Specification model, double tolerance) {
     requireTolerance(tolerance);
     return switch (model) {
+      // A strip has one coefficient for both ends of each edge.
+      case AutoLogistic network when network.strip().isPresent() ->
+          Verdicts.oneJoint(Proof.SYMBOLIC);
       case AutoLogistic network -> network(network, tolerance);
       case ConditionalSet set ->
           SymbolicCheck.run(Expanded.of(set), Given.none(set.variables()), tolerance, false);

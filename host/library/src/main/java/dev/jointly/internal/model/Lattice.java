@@ -1,6 +1,8 @@
 package dev.jointly.internal.model;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.engine.strip.Strip;
+import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.model.Boundary;
 import java.util.Arrays;
@@ -109,12 +111,56 @@ public record Lattice(
             .formatted(beta.name, name(sites()[variable])));
   }
 
-  /** The regression of each site on its neighbours. */
+  /** The lattice as a strip, if it is long and its columns, or else its rows, are all alike. */
+  public Optional<Strip> strip() {
+    boolean homogeneous =
+        coefficients.size() == 3
+            && coefficients.stream().allMatch(own -> own.shared && Slopes.isUsable(own.at(0)))
+            && Math.max(rows, cols) >= StripSum.MIN_LENGTH
+            && switch (boundary) {
+              case ZERO, ONE -> true;
+              case CYLINDER -> rows <= cols && rows > 2;
+              case TORUS -> false;
+            }
+            && Arrays.equals(outside, new boolean[outside.length]);
+    return homogeneous
+        ? Optional.of(strip(coefficients.stream().mapToDouble(own -> own.at(0)).toArray()))
+        : Optional.empty();
+  }
+
+  /** That strip at other values of alpha, beta1 and beta2. Its coefficients are linear in them. */
+  public Strip strip(double[] theta) {
+    double across = theta[rows <= cols ? 1 : 2];
+    double along = theta[rows <= cols ? 2 : 1];
+    boolean ones = boundary == Boundary.ONE;
+    double[] fields = new double[Math.min(rows, cols)];
+    Arrays.fill(fields, theta[0]);
+    fields[0] += ones ? across : 0;
+    fields[fields.length - 1] += ones ? across : 0;
+    boolean ring = boundary == Boundary.CYLINDER;
+    return new Strip(
+        Math.max(rows, cols), rows <= cols, fields, across, ring, along, ones ? along : 0);
+  }
+
+  /**
+   * The regression of each site on its neighbours. Those of a strip cannot be wrong, and are not
+   * written out until they are needed.
+   */
   AutoLogistic regressions() {
+    if (strip().isPresent()) {
+      Variables variables = Variables.binary(outside.length, this::name);
+      return new AutoLogistic(
+          variables, new Memo<>(() -> bySite(sites())), null, Optional.of(this));
+    }
     int[] sites = sites();
     if (sites.length == 0) {
       throw new BadInputException("the mask leaves no site");
     }
+    Variables variables = Variables.binary(sites.length, v -> name(sites[v]));
+    return new AutoLogistic(variables, Memo.of(bySite(sites)), null, Optional.of(this));
+  }
+
+  private AutoLogistic.Coefficients bySite(int[] sites) {
     boolean[] varies = new boolean[coefficients.size()];
     for (int k = 0; k < varies.length && boundary == Boundary.ONE; k++) {
       double[] values = coefficients.get(k).values;
@@ -136,8 +182,7 @@ public record Lattice(
         slopes.add(second, first, value);
       }
     });
-    Variables variables = Variables.binary(sites.length, v -> name(sites[v]));
-    return slopes.toModel(variables, intercepts, Optional.of(this));
+    return slopes.coefficients(intercepts);
   }
 
   private double usable(double value, Coefficient coefficient, int site) {

@@ -38,6 +38,10 @@ public final class Slopes {
   }
 
   public AutoLogistic toModel(Variables variables, double[] intercepts, Optional<Lattice> lattice) {
+    return new AutoLogistic(variables, Memo.of(coefficients(intercepts)), null, lattice);
+  }
+
+  AutoLogistic.Coefficients coefficients(double[] intercepts) {
     int[] first = new int[count];
     int[] second = new int[count];
     double[] inFirst = new double[count];
@@ -57,15 +61,12 @@ public final class Slopes {
       }
       (responses[i] == low ? inFirst : inSecond)[edge] += values[i];
     }
-    return new AutoLogistic(
-        variables,
+    return new AutoLogistic.Coefficients(
         intercepts,
         Arrays.copyOf(first, edges),
         Arrays.copyOf(second, edges),
         Arrays.copyOf(inFirst, edges),
-        Arrays.copyOf(inSecond, edges),
-        new int[intercepts.length],
-        lattice);
+        Arrays.copyOf(inSecond, edges));
   }
 
   /** The slopes' indices, by a counting sort on the earlier of their two variables. */

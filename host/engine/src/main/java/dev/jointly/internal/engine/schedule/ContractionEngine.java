@@ -32,6 +32,11 @@ public interface ContractionEngine {
     return _ -> ExecutionContext.checkCancelled();
   }
 
+  /** Whether its programs are saved in a checkpoint or run on a cluster, as other work is not. */
+  default boolean savesOrSharesWork() {
+    return false;
+  }
+
   /** The cap on memory, in bytes. */
   default long maxBytes() {
     return context().maxBytes();
@@ -69,6 +74,11 @@ public interface ContractionEngine {
       @Override
       public DoubleConsumer progress(double seconds) {
         return engine.progress(seconds);
+      }
+
+      @Override
+      public boolean savesOrSharesWork() {
+        return engine.savesOrSharesWork();
       }
 
       @Override

@@ -1,0 +1,143 @@
+package dev.jointly.internal.engine.strip;
+
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.BackendChoice;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.kernels.Kernel;
+import dev.jointly.kernels.Workspace;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.function.DoubleConsumer;
+
+/**
+ * The plan for a long strip. Wherever it has no answer, the caller sums the strip's factor graph as
+ * any other.
+ *
+ * @param work that of a typical run; one that has to sweep to the middle does more
+ */
+public record StripSum(Strip strip, Work work, BackendChoice choice, ContractionEngine engine) {
+  /** About so many sweeps come before the bound is reached. */
+  public static final int TYPICAL_SWEEPS = 14;
+
+  /** A shorter strip is swept to its middle about as soon. */
+  public static final int MIN_LENGTH = 48;
+
+  private static final int MIN_WIDTH = 3;
+  private static final int MAX_WIDTH = 40;
+
+  /** The vector operations of a typical run, in products for each state of a column. */
+  private static final double TYPICAL_PRODUCTS = 16;
+
+  /**
+   * The share of a strip's half within which a stationary part has to begin to repay finding it.
+   */
+  private static final double MAX_TRANSIENT = 0.7;
+
+  /**
+   * Log Z.
+   *
+   * @param error a bound on its absolute error, from both truncation and rounding
+   * @param columns how many columns were swept from each end
+   * @param steps the Lanczos steps that stand for the other columns; 0 if none was left
+   */
+  public record Value(double logZ, double error, String backend, int columns, int steps) {}
+
+  /** Log Z, and its derivative by each of the strip's coefficients. */
+  public record Means(
+      double logZ,
+      double error,
+      String backend,
+      double[] fields,
+      double across,
+      double along,
+      double ends) {}
+
+  /**
+   * Plans a strip, unless it is short, its weights are too far apart, or its vectors do not fit. A
+   * run has no slices or safe points, so it does not serve a cluster or a checkpoint.
+   */
+  public static Optional<StripSum> plan(Strip strip, ContractionEngine engine) {
+    int width = strip.width();
+    if (engine.savesOrSharesWork()
+        || strip.length() < MIN_LENGTH
+        || width < MIN_WIDTH
+        || width > MAX_WIDTH
+        || !(strip.logRange() <= TransferMatrix.MAX_LOG_RANGE)
+        || bytes(width) > engine.maxBytes()) {
+      return Optional.empty();
+    }
+    Work work =
+        column(width)
+            .times(TYPICAL_SWEEPS)
+            .plus(Work.of(Kernel.PRODUCT, Math.scalb(TYPICAL_PRODUCTS, width), TYPICAL_PRODUCTS));
+    AtomicReference<Optional<BackendChoice>> chosen = new AtomicReference<>(Optional.empty());
+    engine.runKernels(work, choice -> chosen.set(Optional.of(choice)));
+    return chosen
+        .get()
+        .filter(
+            choice -> !choice.backend().isDevice() || bytes(width) <= choice.backend().capacity())
+        .map(choice -> new StripSum(strip, work, choice, engine));
+  }
+
+  private static Work column(int width) {
+    return Work.of(Kernel.SWEEP, Math.scalb(width + 3.0, width), 3 + width / 2.0);
+  }
+
+  private static long bytes(int width) {
+    return Workspace.leastBytes(TransferMatrix.entries(width));
+  }
+
+  /** The least memory cap under which this runs. */
+  public long bytes() {
+    return bytes(strip.width());
+  }
+
+  /** Log Z, unless the time limit comes before both the bound and the middle of the strip. */
+  public Optional<Value> logZ(DoubleConsumer progress) {
+    AtomicReference<String> backend = new AtomicReference<>("");
+    return run(StripRun::logZ, backend, progress)
+        .map(at -> new Value(at.logZ(), at.error(), backend.get(), at.columns(), at.steps()));
+  }
+
+  /**
+   * Log Z and its gradient, if the strip is proved to have a long stationary part. A Gauss rule
+   * would not do: it leaves the vectors with half of the digits of Z, and a rare state with none.
+   */
+  public Optional<Means> means(DoubleConsumer progress) {
+    double transientColumns = MAX_TRANSIENT * strip.length() / 2;
+    return run(
+            (run, allowed) -> run.stationary(Math.min(allowed, transientColumns)),
+            new AtomicReference<>(""),
+            progress)
+        .map(stationary -> new FoldedStrip(strip, stationary).means(engine));
+  }
+
+  /** Runs a job that takes the most columns which the time limit allows, and notes the backend. */
+  private <T> Optional<T> run(
+      BiFunction<StripRun, Double, Optional<T>> job,
+      AtomicReference<String> backend,
+      DoubleConsumer listener) {
+    AtomicReference<Optional<T>> result = new AtomicReference<>(Optional.empty());
+    engine.runKernels(
+        work,
+        chosen -> {
+          if (chosen.predicted() > engine.maxSeconds()) {
+            return;
+          }
+          double allowed =
+              engine.maxSeconds() / column(strip.width()).seconds(chosen.backend().rates());
+          int[] sweeps = {0};
+          Runnable report = () -> listener.accept(++sweeps[0] / (sweeps[0] + TYPICAL_SWEEPS / 4.0));
+          listener.accept(0);
+          try (Workspace workspace =
+              chosen.open(TransferMatrix.entries(strip.width()), engine.maxBytes())) {
+            TransferMatrix matrix = new TransferMatrix(strip, workspace, report);
+            result.set(job.apply(new StripRun(strip, matrix), allowed));
+          }
+          backend.set(chosen.backend().name());
+          result.get().ifPresent(_ -> listener.accept(1));
+        });
+    return result.get();
+  }
+}

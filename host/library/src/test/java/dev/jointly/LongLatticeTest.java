@@ -1,0 +1,167 @@
+package dev.jointly;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.strip.StripSum;
+import dev.jointly.model.Boundary;
+import dev.jointly.plan.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Long homogeneous lattices, against the same lattices summed site by site. */
+class LongLatticeTest {
+  private static final List<Boundary> REPEATING =
+      List.of(Boundary.ZERO, Boundary.ONE, Boundary.CYLINDER);
+
+  @AutoClose private final Jointly jointly = Jointly.open(Settings.defaults());
+
+  private record Field(int rows, int cols, Boundary boundary, double... theta) {
+    Model model() {
+      return Model.lattice(rows, cols)
+          .boundary(boundary)
+          .alpha(theta[0])
+          .beta1(theta[1])
+          .beta2(theta[2])
+          .build();
+    }
+
+    /** A covariate of zeros changes no weight, and makes the lattice no strip. */
+    Model general() {
+      return Model.lattice(rows, cols)
+          .boundary(boundary)
+          .alpha(theta[0])
+          .beta1(theta[1])
+          .beta2(theta[2])
+          .covariate("none", new double[rows][cols], 0)
+          .build();
+    }
+
+    @Override
+    public String toString() {
+      return rows + "×" + cols + " " + boundary + " " + Arrays.toString(theta);
+    }
+  }
+
+  private static Field random(SplittableRandom random) {
+    double strength = new double[] {0.5, 2, 5}[random.nextInt(3)];
+    double beta1 = random.nextDouble(-strength, strength);
+    double beta2 = random.nextDouble(-strength, strength);
+    // The phases are evenly matched where α = −β₁ − β₂.
+    double alpha = -beta1 - beta2 + random.nextDouble(-1, 1) * Math.pow(10, -random.nextInt(4));
+    Boundary boundary = REPEATING.get(random.nextInt(3));
+    int width = random.nextInt(3, 10);
+    int length = random.nextInt(48, 200);
+    return boundary == Boundary.CYLINDER || random.nextBoolean()
+        ? new Field(width, length, boundary, alpha, beta1, beta2)
+        : new Field(length, width, boundary, alpha, beta1, beta2);
+  }
+
+  private StripSum plan(Field field) {
+    ContractionEngine engine = jointly.callEngine();
+    return StripSum.plan(field.model().lattice().orElseThrow().strip().orElseThrow(), engine)
+        .orElseThrow();
+  }
+
+  private StripSum.Value checkLogZ(Field field) {
+    LogZ truth = jointly.joint(field.general()).logZ();
+    Joint joint = jointly.joint(field.model());
+    assertThat(joint.plan().method()).isEqualTo(Method.LANCZOS);
+    LogZ found = joint.logZ();
+    double tolerance = found.error() + truth.error();
+    assertThat(found.value()).as("%s", field).isCloseTo(truth.value(), within(tolerance));
+    assertThat(found.error()).isLessThan(3e-12 * Math.max(field.rows, field.cols));
+    assertThat(found.logDenominator().orElseThrow())
+        .isCloseTo(truth.logDenominator().orElseThrow(), within(1e-8));
+    StripSum.Value value = plan(field).logZ(_ -> {}).orElseThrow();
+    assertThat(value.logZ()).isEqualTo(found.value());
+    return value;
+  }
+
+  /** Returns whether a short strip stood for the long one. */
+  private boolean checkGradient(Field field) {
+    ValueAndGradient truth =
+        jointly.compile(field.general()).logZAndGradient(Arrays.copyOf(field.theta, 4));
+    ValueAndGradient found = jointly.compile(field.model()).logZAndGradient(field.theta);
+    assertThat(found.value()).as("%s", field).isCloseTo(truth.value(), within(1e-9));
+    for (int k = 0; k < 3; k++) {
+      double mean = truth.gradient()[k];
+      assertThat(found.gradient()[k]).as("%s", field).isCloseTo(mean, within(1e-10 * mean));
+    }
+    return plan(field).means(_ -> {}).isPresent();
+  }
+
+  @Test
+  void logZIsWithinItsBoundOnEveryRoute() {
+    SplittableRandom random = new SplittableRandom(1);
+    int[] steps = new int[60];
+    Arrays.setAll(steps, _ -> Math.min(checkLogZ(random(random)).steps(), 4));
+    assertThat(steps).contains(0, 1, 4);
+  }
+
+  @Test
+  void gradientsKeepTheirDigitsOnEveryRoute() {
+    SplittableRandom random = new SplittableRandom(2);
+    int folded = 0;
+    for (int trial = 0; trial < 24; trial++) {
+      folded += checkGradient(random(random)) ? 1 : 0;
+    }
+    assertThat(folded).isBetween(6, 23);
+    assertThat(checkGradient(new Field(5, 100, Boundary.ZERO, -20, 1, -3))).isTrue();
+  }
+
+  @Test
+  void aFaintPhaseThatWinsLateIsNotMissed() {
+    // The boundary of ones favours ones by about e⁴⁸, and each column favours zeros by e^0.16.
+    for (int length : new int[] {100, 300, 301, 600}) {
+      Field field = new Field(8, length, Boundary.ONE, -6 * 9 / 8.0 - 6 - 0.02, 6, 6);
+      checkLogZ(field);
+      checkGradient(field);
+      // Free ends favour zeros, and each column of this cylinder favours ones.
+      checkLogZ(new Field(8, length, Boundary.CYLINDER, -12 + 0.02, 6, 6));
+    }
+  }
+
+  @Test
+  void aColdAntiferromagnetHasAGaussRuleAtOddAndEvenLengths() {
+    for (int length : new int[] {200, 201}) {
+      assertThat(checkLogZ(new Field(7, length, Boundary.ZERO, 8, -4, -4)).steps()).isPositive();
+    }
+  }
+
+  @Test
+  void theWorkHardlyGrowsWithTheLength() {
+    for (double[] theta : new double[][] {{-0.3, 0.4, 0.6}, {-3.5255, 1.76275, 1.76275}}) {
+      StripSum.Value value = plan(new Field(10, 100_000, Boundary.ZERO, theta)).logZ(_ -> {}).get();
+      assertThat(value.columns() + value.steps()).isLessThan(60);
+    }
+  }
+
+  @Test
+  void bitsRepeatOnAnyNumberOfThreads() {
+    Model model = new Field(17, 101, Boundary.CYLINDER, -1.5, 0.9, 0.7).model();
+    try (Jointly one = Jointly.open(Settings.defaults().withThreads(1));
+        Jointly three = Jointly.open(Settings.defaults().withThreads(3))) {
+      assertThat(one.joint(model).logZ().value()).isEqualTo(three.joint(model).logZ().value());
+    }
+  }
+
+  @Test
+  void otherLatticesTakeTheGeneralPlan() {
+    Model plain = new Field(6, 60, Boundary.ZERO, -1, 0.5, 0.5).model();
+    for (Joint joint :
+        List.of(
+            jointly.joint(new Field(3, 60, Boundary.TORUS, -1, 0.5, 0.5).model()),
+            jointly.joint(new Field(60, 3, Boundary.CYLINDER, -1, 0.5, 0.5).model()),
+            jointly.joint(new Field(6, 60, Boundary.ZERO, -60, 30, 30).model()),
+            jointly.joint(plain.withReference(Map.of("r1c1", "1"))),
+            jointly.joint(plain, List.of(), Map.of("r1c1", "1")))) {
+      assertThat(joint.plan().method()).isNotEqualTo(Method.LANCZOS);
+    }
+  }
+}
