@@ -80,3 +80,29 @@ def lattice(rows: int, cols: int, alpha: float, beta1: float, beta2: float) -> W
         return work
 
     return fastest([recursion(sites) for sites in (4, 6)])
+
+
+def potts(request: dict[str, Any]) -> Work:
+    """The recursion of potts.py, several sites to a batched product; the best number is found."""
+    from potts_tables import group_matrices, site_matrices
+
+    def recursion(count: int) -> Work:
+        sites, log_start = site_matrices(request)
+        _, rows, levels, _, _ = sites.shape
+        firsts = range(0, rows, count)
+        columns = [[_tensor(group_matrices(c[i : i + count])) for i in firsts] for c in sites]
+
+        def work() -> float:
+            table = torch.ones(levels**rows, dtype=torch.float64, device=DEVICE)
+            log_z = _tensor(log_start)
+            for groups in columns:
+                scale = table[0].clone()
+                log_z += scale.log()
+                for matrices in (groups[0] / scale, *groups[1:]):
+                    old = table.view(matrices.shape[1], levels, -1).permute(1, 2, 0)
+                    table = torch.bmm(old, matrices).view(-1)
+            return float(log_z + table[0].log())
+
+        return work
+
+    return fastest([recursion(count) for count in (2, 3)])

@@ -17,6 +17,7 @@ import dev.jointly.internal.model.ConditionalSetBuilder;
 import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.FactorProductBuilder;
 import dev.jointly.internal.model.Lattice;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.quadrature.CheckedJoint;
@@ -111,7 +112,7 @@ public final class Model {
     return new AutoModelBuilder<>(intercepts, Model::new);
   }
 
-  /** Starts an auto-logistic lattice. */
+  /** Starts an auto-logistic or a categorical lattice. */
   public static LatticeBuilder<Model> lattice(int rows, int cols) {
     return new AutoLogisticBuilder<>(rows, cols, Model::new);
   }
@@ -132,7 +133,11 @@ public final class Model {
   }
 
   Optional<Lattice> lattice() {
-    return specification instanceof AutoLogistic model ? model.lattice() : Optional.empty();
+    return switch (specification) {
+      case AutoLogistic model -> model.lattice();
+      case Potts model -> Optional.of(model.lattice());
+      case ConditionalSet _, FactorProduct _ -> Optional.empty();
+    };
   }
 
   /** The intercepts and slopes of a model that was declared as a network. */
@@ -140,7 +145,7 @@ public final class Model {
     return switch (specification) {
       case AutoLogistic model -> Optional.of(model).filter(_ -> !isLattice());
       case ConditionalSet set -> set.network().map(AutoModel::network);
-      case FactorProduct _ -> Optional.empty();
+      case Potts _, FactorProduct _ -> Optional.empty();
     };
   }
 

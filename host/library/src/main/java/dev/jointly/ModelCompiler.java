@@ -8,6 +8,7 @@ import dev.jointly.internal.compiled.AutoModelCompiler;
 import dev.jointly.internal.compiled.FactorCompiler;
 import dev.jointly.internal.compiled.LogPartition;
 import dev.jointly.internal.compiled.StripModel;
+import dev.jointly.internal.compiled.PottsCompiler;
 import dev.jointly.internal.compiled.family.CompiledAutoModel;
 import dev.jointly.internal.compiled.family.CompiledFamily;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
@@ -15,6 +16,7 @@ import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.Memo;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.oddsratio.Compatibility;
 import java.util.LinkedHashMap;
@@ -47,6 +49,7 @@ record ModelCompiler(JointOptions options, ContractionEngine engine) {
             ? new StripModel(network.lattice().orElseThrow(), new Memo<>(general), engine)
             : general.get();
       }
+      case Potts potts -> PottsCompiler.compile(potts, given, engine);
       case ConditionalSet set when set.network().isPresent() -> {
         // Its propriety is a matter of θ, but its slopes must be symmetric.
         Compatibility verdict = model.check(options.tolerance());

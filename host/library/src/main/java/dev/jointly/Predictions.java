@@ -11,6 +11,7 @@ import dev.jointly.internal.io.PredictionsFile;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.Lattice;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.BinaryCoding;
 import dev.jointly.internal.model.variable.Given;
@@ -149,15 +150,19 @@ public final class Predictions {
             .toArray();
     List<String> coding = sites.data().coding();
     DoubleFunction<String> text = x -> coding.isEmpty() ? Range.REAL.text(x) : coding.get((int) x);
+    boolean categorical = model.specification() instanceof Potts;
+    Levels levels = Levels.numbered(model.specification().variables().levels()[0]);
     Variable written =
-        BinaryCoding.writtenWith(
-            new Variable("a site", Levels.BINARY, false),
-            Arrays.stream(values)
-                .filter(x -> !Double.isNaN(x))
-                .distinct()
-                .sorted()
-                .mapToObj(text)
-                .toList());
+        categorical
+            ? new Variable("a site", levels, false)
+            : BinaryCoding.writtenWith(
+                new Variable("a site", Levels.BINARY, false),
+                Arrays.stream(values)
+                    .filter(x -> !Double.isNaN(x))
+                    .distinct()
+                    .sorted()
+                    .mapToObj(text)
+                    .toList());
     Map<String, String> known = new LinkedHashMap<>(options.given());
     List<Integer> missing = new ArrayList<>();
     for (int v = 0; v < region.length; v++) {
@@ -165,10 +170,13 @@ public final class Predictions {
       double value = values[v];
       if (!Double.isNaN(value)) {
         String level =
-            Levels.BINARY.text(Places.within(name, () -> written.coordinate(text.apply(value))));
-        if (Levels.BINARY.coordinate(known.computeIfAbsent(name, _ -> level), name)
-            != Levels.BINARY.indexOf(level)) {
-          throw new BadInputException(name + " is given one value, and the data have the other");
+            levels.text(Places.within(name, () -> written.coordinate(text.apply(value))));
+        if (levels.coordinate(known.computeIfAbsent(name, _ -> level), name)
+            != levels.indexOf(level)) {
+          throw new BadInputException(
+              name
+                  + " is given one value, and the data have "
+                  + (categorical ? "another" : "the other"));
         }
       } else if (!known.containsKey(name)) {
         missing.add(region[v]);
@@ -185,9 +193,7 @@ public final class Predictions {
     return new Predictions(
         1,
         cells,
-        written.domain().equals(Levels.BINARY)
-            ? Map.of()
-            : Map.of("site", written.levelNames().getLast()),
+        written.domain().equals(levels) ? Map.of() : Map.of("site", written.levelNames().getLast()),
         List.of("row", "col"),
         c -> sites.labels(missing.get(c) / lattice.cols(), missing.get(c) % lattice.cols()));
   }

@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Two-valued observations on a lattice, with any covariates. Immutable.
+ * Observations on a lattice, with any covariates. A fit takes two values, and the predictions of a
+ * categorical lattice take its levels. Immutable.
  *
  * <pre>{@code
  * Fit fit = jointly.fitLattice(Sites.read(Path.of("field.csv")).withBoundary(Boundary.CYLINDER));

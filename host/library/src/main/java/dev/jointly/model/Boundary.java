@@ -2,7 +2,7 @@ package dev.jointly.model;
 
 /** What lies beyond the edge of a lattice, and at the sites that its mask leaves out. */
 public enum Boundary {
-  /** Sites fixed at 0. */
+  /** Sites fixed at 0, which add no term. A categorical lattice has a free edge. */
   ZERO,
   /** Sites fixed at 1. */
   ONE,

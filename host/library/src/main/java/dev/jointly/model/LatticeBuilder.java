@@ -3,14 +3,17 @@ package dev.jointly.model;
 import java.util.List;
 
 /**
- * Builds Besag's auto-logistic model on a grid. Sites are named r1c1, r1c2 and so on, in row-major
- * order. Coefficients are 0 until they are set.
+ * Builds Besag's auto-logistic model, or the Potts model, on a grid. Sites are named r1c1, r1c2 and
+ * so on, in row-major order. Coefficients are 0 until they are set.
  *
  * @param <M> what {@link #build} returns
  */
 public abstract class LatticeBuilder<M> {
   /** The most sites of a lattice. */
   public static final int MAX_SITES = 1 << 22;
+
+  /** The most levels of a categorical lattice. */
+  public static final int MAX_LEVELS = 256;
 
   /** Only Jointly makes subclasses, and later releases may add abstract methods. */
   protected LatticeBuilder() {}
@@ -25,6 +28,13 @@ public abstract class LatticeBuilder<M> {
 
   /** The same, from a list that may make each row when it is asked for. */
   public abstract LatticeBuilder<M> alpha(List<double[]> values);
+
+  /**
+   * Makes it the Potts model, with a level 0, 1, … for each of these intercepts. A coupling is then
+   * added where two neighbours are equal, and what lies outside the region adds nothing. It takes
+   * no other intercept, no covariate and no {@link Boundary#ONE}.
+   */
+  public abstract LatticeBuilder<M> categorical(double... alpha);
 
   /** Sets the coupling of all vertical neighbours. */
   public abstract LatticeBuilder<M> beta1(double value);

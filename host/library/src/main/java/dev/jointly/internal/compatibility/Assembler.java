@@ -6,10 +6,12 @@ import dev.jointly.error.NoJointException;
 import dev.jointly.error.Remedy;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.LogSumExp;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
@@ -54,6 +56,16 @@ public final class Assembler {
           AssemblyConditions.requireOneJoint(verdict.get());
         }
         yield NetworkAssembler.assemble(network, ranks, values, order.isEmpty());
+      }
+      case Potts potts -> {
+        int[] origin = values.over(potts.reference(), potts.variables());
+        List<Factor> kernel = potts.factors(origin);
+        yield scaledAtReference(
+            potts.variables(),
+            kernel,
+            origin,
+            values,
+            _ -> OptionalDouble.of(logDensities(potts, values, origin)));
       }
       case ConditionalSet set -> {
         // Values that every conditional is given choose the model; the others condition its joint.
@@ -199,6 +211,20 @@ public final class Assembler {
               .logValueAt(reference, levels);
     }
     return OptionalDouble.of(sum);
+  }
+
+  /** The same sum in one pass over a Potts model's edges. */
+  private static double logDensities(Potts potts, Given given, int[] reference) {
+    double[][] logs = new double[reference.length][];
+    Arrays.setAll(logs, _ -> potts.alpha().clone());
+    potts.forEachEdge((k, site, first, second) -> {
+      double beta = potts.lattice().coefficients().get(k).at(site);
+      logs[first][reference[second]] += beta;
+      logs[second][reference[first]] += beta;
+    });
+    return Arrays.stream(given.free())
+        .mapToDouble(v -> logs[v][reference[v]] - LogSumExp.of(logs[v]))
+        .sum();
   }
 
   /** A product's evidence together with more given values, which must not contradict it. */

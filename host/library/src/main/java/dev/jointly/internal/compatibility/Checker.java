@@ -6,6 +6,7 @@ import dev.jointly.internal.compatibility.ConflictWriter.StatedCoefficient;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
@@ -35,6 +36,8 @@ public final class Checker {
       case AutoLogistic network when network.strip().isPresent() ->
           Verdicts.oneJoint(Proof.SYMBOLIC);
       case AutoLogistic network -> network(network, tolerance);
+      // Both ends of an edge have the same beta.
+      case Potts _ -> Verdicts.oneJoint(Proof.SYMBOLIC);
       case ConditionalSet set ->
           SymbolicCheck.run(Expanded.of(set), Given.none(set.variables()), tolerance, false);
       case FactorProduct product -> product(product);

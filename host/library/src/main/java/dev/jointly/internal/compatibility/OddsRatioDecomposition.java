@@ -9,6 +9,7 @@ import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.LogKernelTable;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.Tabulator;
@@ -53,6 +54,7 @@ public final class OddsRatioDecomposition extends Decomposition {
     return switch (model) {
       case AutoLogistic network ->
           each(variables, network.conditionals(), Variables.point(network.reference()));
+      case Potts potts -> each(variables, potts.conditionals(), Variables.point(potts.reference()));
       case ConditionalSet set -> {
         ConditionalSet chosen = set.at(setting);
         double[] reference = Expanded.reference(chosen);

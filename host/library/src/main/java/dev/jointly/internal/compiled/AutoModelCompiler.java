@@ -6,9 +6,7 @@ import dev.jointly.internal.model.Lattice;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.internal.model.variable.Variables;
 import dev.jointly.internal.text.ComputedList;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.stream.DoubleStream;
 
@@ -51,34 +49,19 @@ public final class AutoModelCompiler {
         .toArray();
   }
 
-  /** A shared coefficient is one parameter, and a matrix has one for each entry that is used. */
   private static LogLinearModel compile(
       Lattice lattice, BinaryTerms terms, ContractionEngine engine) {
-    List<Lattice.Coefficient> coefficients = lattice.coefficients();
-    BitSet[] used = new BitSet[coefficients.size()];
-    Arrays.setAll(used, _ -> new BitSet());
+    LatticeParameters parameters = new LatticeParameters(lattice);
     lattice.forEachTerm((k, site, _, first, _) -> {
-      if (!coefficients.get(k).shared()) {
-        if (site == Lattice.NONE) {
-          throw lattice.noLinkAfter(coefficients.get(k), first);
-        }
-        used[k].set(site);
+      Lattice.Coefficient coefficient = lattice.coefficients().get(k);
+      if (site == Lattice.NONE && !coefficient.shared()) {
+        throw lattice.noLinkAfter(coefficient, first);
       }
+      parameters.use(k, site);
     });
-    List<String> names = new ArrayList<>();
-    DoubleStream.Builder own = DoubleStream.builder();
-    int[][] parameter = new int[used.length][];
-    for (int k = 0; k < used.length; k++) {
-      Lattice.Coefficient coefficient = coefficients.get(k);
-      parameter[k] = new int[coefficient.values().length];
-      for (int site : coefficient.shared() ? new int[1] : used[k].stream().toArray()) {
-        parameter[k][site] = names.size();
-        names.add(coefficient.name() + (coefficient.shared() ? "" : ":" + lattice.name(site)));
-        own.add(coefficient.at(site));
-      }
-    }
+    parameters.addCoefficientsFrom(0);
     lattice.forEachTerm((k, site, weight, first, second) ->
-        terms.add(parameter[k][coefficients.get(k).shared() ? 0 : site], weight, first, second));
-    return terms.compile(List.copyOf(names), own.build().toArray(), engine);
+        terms.add(parameters.of(k, site), weight, first, second));
+    return terms.compile(parameters.names(), parameters.values(), engine);
   }
 }

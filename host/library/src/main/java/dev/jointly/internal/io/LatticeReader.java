@@ -16,21 +16,44 @@ import java.util.function.Function;
 /** Reads the {@code lattice} form of a model file. */
 record LatticeReader(int rows, int cols) {
   private static final List<String> KEYS =
-      List.of("family", "rows", "cols", "alpha", "beta1", "beta2", "boundary", "mask");
+      List.of("family", "levels", "rows", "cols", "alpha", "beta1", "beta2", "boundary", "mask");
   private static final List<String> BOUNDARIES = List.of("zero", "one", "cylinder", "torus");
 
   static Specification read(Node.Mapping form) {
     form.allow(KEYS);
-    form.get("family").choice("lattice family", List.of("bernoulli"));
+    String family =
+        form.get("family").choice("lattice family", List.of("bernoulli", "categorical"));
     LatticeReader reader = new LatticeReader(size(form, "rows"), size(form, "cols"));
     LatticeBuilder<Specification> builder =
         new AutoLogisticBuilder<>(reader.rows, reader.cols, Function.identity());
-    reader.coefficient(form, "alpha", builder::alpha, builder::alpha);
+    if (family.equals("categorical")) {
+      builder.categorical(alphaByLevel(form));
+    } else if (form.has("levels")) {
+      throw form.get("levels")
+          .bad("levels is for the family categorical; a bernoulli site is 0 or 1");
+    } else {
+      reader.coefficient(form, "alpha", builder::alpha, builder::alpha);
+    }
     reader.coefficient(form, "beta1", builder::beta1, builder::beta1);
     reader.coefficient(form, "beta2", builder::beta2, builder::beta2);
     form.find("boundary").ifPresent(node -> builder.boundary(boundary(node)));
     form.find("mask").ifPresent(node -> builder.mask(reader.mask(node)));
     return builder.build();
+  }
+
+  private static double[] alphaByLevel(Node.Mapping form) {
+    Node count = form.get("levels");
+    int levels =
+        Places.within(
+            count.place(),
+            () -> Numbers.whole(count.text(), "levels", 2, LatticeBuilder.MAX_LEVELS));
+    Node alpha = form.get("alpha");
+    if (!(alpha instanceof Node.Sequence list)
+        || list.items().size() != levels
+        || !list.items().stream().allMatch(Node.Scalar.class::isInstance)) {
+      throw alpha.bad("alpha must be a list of %s numbers, one for each level".formatted(levels));
+    }
+    return list.items().stream().mapToDouble(Node::number).toArray();
   }
 
   private static int size(Node.Mapping form, String key) {

@@ -8,8 +8,9 @@ import dev.jointly.model.LatticeBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Builds the {@link AutoLogistic} model of a lattice. */
+/** Builds the {@link AutoLogistic} or the {@link Potts} model of a lattice. */
 public final class AutoLogisticBuilder<M> extends LatticeBuilder<M> {
   private final Function<Specification, M> finish;
   private final int rows;
@@ -17,6 +18,7 @@ public final class AutoLogisticBuilder<M> extends LatticeBuilder<M> {
   private final List<Coefficient> coefficients = new ArrayList<>();
   private final boolean[] outside;
   private Boundary boundary = Boundary.ZERO;
+  private double @Nullable [] alphaByLevel;
 
   /** Starts a lattice of this size. */
   public AutoLogisticBuilder(int rows, int cols, Function<Specification, M> finish) {
@@ -41,6 +43,12 @@ public final class AutoLogisticBuilder<M> extends LatticeBuilder<M> {
   @Override
   public AutoLogisticBuilder<M> alpha(List<double[]> values) {
     return set(0, false, bySite("alpha", values));
+  }
+
+  @Override
+  public AutoLogisticBuilder<M> categorical(double... alpha) {
+    alphaByLevel = alpha.clone();
+    return this;
   }
 
   @Override
@@ -95,9 +103,16 @@ public final class AutoLogisticBuilder<M> extends LatticeBuilder<M> {
 
   @Override
   public M build() {
-    return finish.apply(
-        new Lattice(rows, cols, boundary, outside.clone(), List.copyOf(coefficients))
-            .regressions());
+    Lattice lattice = new Lattice(rows, cols, boundary, outside.clone(), List.copyOf(coefficients));
+    if (alphaByLevel == null) {
+      return finish.apply(lattice.regressions());
+    }
+    Coefficient intercept = coefficients.getFirst();
+    if (coefficients.size() > 3 || !intercept.shared() || intercept.at(0) != 0) {
+      throw new BadInputException(
+          "a categorical lattice has an alpha for each level, and no other intercept or covariate");
+    }
+    return finish.apply(Potts.of(lattice, alphaByLevel));
   }
 
   private AutoLogisticBuilder<M> set(int k, boolean shared, double[] values) {

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * An auto-logistic lattice as it was declared: its region, and which coefficients are shared by all
- * sites. Sites are numbered in row-major order, and the variables are those inside the region.
+ * A lattice as it was declared: its region, and which coefficients are shared by all sites. Sites
+ * are numbered in row-major order, and the variables are those inside the region.
  *
  * @param outside which sites the mask leaves out
  * @param coefficients alpha, beta1 and beta2, and then the covariates' slopes
@@ -61,6 +61,15 @@ public record Lattice(
       }
     }
     return Arrays.copyOf(sites, count);
+  }
+
+  /** As {@link #sites}, which must not be empty. */
+  int[] region() {
+    int[] sites = sites();
+    if (sites.length == 0) {
+      throw new BadInputException("the mask leaves no site");
+    }
+    return sites;
   }
 
   /** Lists every term, whatever its coefficient's value. */
@@ -152,10 +161,7 @@ public record Lattice(
       return new AutoLogistic(
           variables, new Memo<>(() -> bySite(sites())), null, Optional.of(this));
     }
-    int[] sites = sites();
-    if (sites.length == 0) {
-      throw new BadInputException("the mask leaves no site");
-    }
+    int[] sites = region();
     Variables variables = Variables.binary(sites.length, v -> name(sites[v]));
     return new AutoLogistic(variables, Memo.of(bySite(sites)), null, Optional.of(this));
   }
@@ -174,7 +180,7 @@ public record Lattice(
         throw noLinkAfter(coefficient, first);
       }
       int at = site == NONE ? sites[first] : site;
-      double value = weight * usable(coefficient.at(at), coefficient, at);
+      double value = weight * usableAt(k, at);
       if (second == NONE) {
         intercepts[first] += value;
       } else if (value != 0) {
@@ -183,6 +189,11 @@ public record Lattice(
       }
     });
     return slopes.coefficients(intercepts);
+  }
+
+  /** A coefficient's value at a site, which must be a usable number. */
+  double usableAt(int k, int site) {
+    return usable(coefficients.get(k).at(site), coefficients.get(k), site);
   }
 
   private double usable(double value, Coefficient coefficient, int site) {

@@ -5,6 +5,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.model.AutoLogistic;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.variable.Given;
 import dev.jointly.repair.Repair;
@@ -56,16 +57,20 @@ public final class Repairs {
     }
     return switch (model) {
       case ConditionalSet set -> set;
-      case AutoLogistic network -> {
-        double[] chosen =
-            Arrays.stream(network.reference())
-                .mapToDouble(level -> level == 0 ? Double.NaN : level)
-                .toArray();
-        yield new ConditionalSet(network.variables(), network.conditionals(), new Given(chosen));
-      }
+      case AutoLogistic network ->
+          new ConditionalSet(
+              network.variables(), network.conditionals(), chosen(network.reference()));
+      case Potts potts ->
+          new ConditionalSet(potts.variables(), potts.conditionals(), chosen(potts.reference()));
       case FactorProduct _ ->
           throw new BadInputException(
               "a UAI model states its joint outright, so it has no conditionals to repair");
     };
+  }
+
+  /** The coordinates of a reference point that differ from the default. */
+  private static Given chosen(int[] reference) {
+    return new Given(
+        Arrays.stream(reference).mapToDouble(level -> level == 0 ? Double.NaN : level).toArray());
   }
 }

@@ -10,6 +10,7 @@ import dev.jointly.internal.model.Conditional;
 import dev.jointly.internal.model.ConditionalSet;
 import dev.jointly.internal.model.FactorProduct;
 import dev.jointly.internal.model.LogKernelTable;
+import dev.jointly.internal.model.Potts;
 import dev.jointly.internal.model.Specification;
 import dev.jointly.internal.model.Tables;
 import dev.jointly.internal.model.variable.Given;
@@ -76,6 +77,9 @@ public record ScanOrder(StateSpace space, int[] free, List<GibbsUpdate> updates)
     }
     if (model instanceof AutoLogistic network) {
       return network.conditionals();
+    }
+    if (model instanceof Potts potts) {
+      return potts.conditionals();
     }
     if (model instanceof FactorProduct product) {
       return fullConditionals(product);
