@@ -5,6 +5,7 @@ thread is busy once the answer is written, so the driver can time its own work b
 
     {"op": "dense", "intercepts": [..], "coefficients": [[..]]}
     {"op": "lattice", "rows": .., "cols": .., "alpha": .., "beta1": .., "beta2": ..}
+    {"op": "potts", "alpha": [..], "beta1": [[..]], "beta2": [[..]]}
     {"op": "uai", "path": "..", "evidence": ".." or null, "order": [..], "engine": ".."}
     {"op": "sobol", "couplings": [[..]]}
     {"op": "autoregression", "side": .., "beta": ..}
@@ -18,7 +19,7 @@ thread is busy once the answer is written, so the driver can time its own work b
     {"op": "about"}
         Answer {"about": the library versions and the BLAS kernel}.
 
-With "torch": true, "dense", "lattice" and "about" go to PyTorch, and need no other package.
+With "torch": true, "dense", "lattice", "potts" and "about" go to PyTorch; "potts" needs NumPy too.
 
 A request that fails is answered with {"error": ".."}. After a failed preparation there is no
 work to time. The process ends when its input does.
@@ -87,6 +88,14 @@ class Server:
                 import lattice
 
                 return lattice.prepare(rows, cols, alpha, beta1, beta2, self._threads)
+            case "potts" if request.get("torch"):
+                import tensors
+
+                return tensors.potts(request)
+            case "potts":
+                import potts
+
+                return potts.prepare(request)
             case "sobol":
                 import integrals
 

@@ -34,6 +34,9 @@ final class Cards {
         double updates = Math.scalb((double) rows * cols, rows);
         row(jointly, peer, Workload.lattice(rows, cols), updates, " G updates/s");
       }
+      int rows = small ? 7 : 14;
+      double updates = Math.scalb(40.0 * rows, 2 * rows);
+      row(jointly, peer, PottsLattices.workload(rows, 40, 0), updates, " G updates/s");
     }
   }
 

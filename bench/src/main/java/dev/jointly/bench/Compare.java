@@ -20,6 +20,7 @@ public final class Compare implements Runnable {
   private enum Suite {
     DENSE,
     LATTICES,
+    POTTS,
     GRAPHS,
     UAI,
     COMMANDS,
@@ -97,6 +98,7 @@ public final class Compare implements Runnable {
         switch (suite) {
           case DENSE -> Sums.dense(bench);
           case LATTICES -> Sums.lattices(bench);
+          case POTTS -> PottsLattices.suite(bench);
           case GRAPHS -> Graphs.seeded(bench);
           case UAI -> Graphs.files(bench, files);
           case COMMANDS -> Commands.suite(bench, root.resolve("examples"), python);

@@ -31,7 +31,12 @@ final class PottsLattices {
     }
     String text =
         "lattice: {family: categorical, levels: 4, rows: %s, cols: %s, alpha: %s, beta1: {file: %s}, beta2: {file: %s}}"
-            .formatted(rows, cols, Arrays.toString(ALPHA), Workload.csv("", betas[0]), Workload.csv("", betas[1]));
+            .formatted(
+                rows,
+                cols,
+                Arrays.toString(ALPHA),
+                Workload.csv("", betas[0]),
+                Workload.csv("", betas[1]));
     return new Workload(
         "Potts, 4 levels, " + rows + "×" + cols + ", per-site values",
         () -> Model.lattice(rows, cols).categorical(ALPHA).beta1(betas[0]).beta2(betas[1]).build(),

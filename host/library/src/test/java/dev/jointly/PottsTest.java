@@ -34,7 +34,8 @@ class PottsTest {
     Map<String, Double> statistics(int[] y) {
       Map<String, Double> counts = new HashMap<>();
       for (int site = 0; site < y.length; site++) {
-        int above = site >= cols ? site - cols : boundary == Boundary.ZERO ? -1 : site + y.length - cols;
+        int above =
+            site >= cols ? site - cols : boundary == Boundary.ZERO ? -1 : site + y.length - cols;
         int left = site % cols > 0 ? site - 1 : boundary == Boundary.TORUS ? site + cols - 1 : -1;
         if (site != masked) {
           counts.merge("alpha:" + y[site], 1.0, Double::sum);
@@ -51,8 +52,15 @@ class PottsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, 3, ZERO, 3, -1", "3, 2, CYLINDER, 3, 4", "2, 3, TORUS, 3, -1", "1, 4, TORUS, 4, -1", "3, 3, TORUS, 2, 4"})
-  void sumsAndGradientsAreThoseOfEveryState(int rows, int cols, Boundary boundary, int levels, int masked) {
+  @CsvSource({
+    "2, 3, ZERO, 3, -1",
+    "3, 2, CYLINDER, 3, 4",
+    "2, 3, TORUS, 3, -1",
+    "1, 4, TORUS, 4, -1",
+    "3, 3, TORUS, 2, 4"
+  })
+  void sumsAndGradientsAreThoseOfEveryState(
+      int rows, int cols, Boundary boundary, int levels, int masked) {
     Grid grid = new Grid(rows, cols, boundary, masked);
     Random random = new Random(rows + cols);
     Map<String, Double> theta = new HashMap<>(Map.of("beta2", -0.6));
@@ -65,7 +73,14 @@ class PottsTest {
       theta.put("beta1:" + grid.name(site), beta1[site / cols][site % cols]);
       inside[site / cols][site % cols] = site != masked;
     }
-    Model model = Model.lattice(rows, cols).categorical(alpha).beta1(beta1).beta2(-0.6).boundary(boundary).mask(inside).build()
+    Model model =
+        Model.lattice(rows, cols)
+            .categorical(alpha)
+            .beta1(beta1)
+            .beta2(-0.6)
+            .boundary(boundary)
+            .mask(inside)
+            .build()
             .withReference(Map.of(grid.name(0), "1", grid.name(3), String.valueOf(levels - 1)));
     JointOptions options = JointOptions.defaults().withGiven(Map.of(grid.name(1), "1"));
     int[] y = new int[rows * cols];
@@ -84,7 +99,11 @@ class PottsTest {
       if (y[1] == 1 && (masked < 0 || y[masked] == 0)) {
         Map<String, Double> counts = grid.statistics(y);
         origin.forEach((name, count) -> counts.merge(name, -count, Double::sum));
-        double weight = Math.exp(theta.entrySet().stream().mapToDouble(e -> e.getValue() * counts.getOrDefault(e.getKey(), 0.0)).sum());
+        double weight =
+            Math.exp(
+                theta.entrySet().stream()
+                    .mapToDouble(e -> e.getValue() * counts.getOrDefault(e.getKey(), 0.0))
+                    .sum());
         z += weight;
         corner[y[0]] += weight;
         counts.forEach((name, count) -> sums.merge(name, weight * count, Double::sum));
@@ -99,7 +118,12 @@ class PottsTest {
     Gradient gradient = jointly.compile(model, options).gradient();
     assertThat(gradient.logZ().value()).isCloseTo(Math.log(z), within(1e-12));
     assertThat(gradient.byName().keySet()).containsAll(sums.keySet());
-    gradient.byName().forEach((name, value) -> assertThat(value).as(name).isCloseTo(sums.getOrDefault(name, 0.0) / total, within(1e-12)));
+    gradient
+        .byName()
+        .forEach((name, value) ->
+            assertThat(value)
+                .as(name)
+                .isCloseTo(sums.getOrDefault(name, 0.0) / total, within(1e-12)));
   }
 
   @Test
@@ -107,8 +131,10 @@ class PottsTest {
     Model model = Model.lattice(1, 2).categorical(0, 1, 2).beta2(0.5).build();
     LogZ logZ = jointly.joint(model).logZ();
     double density = 0.5 - Math.log(Math.exp(0.5) + Math.exp(1) + Math.exp(2));
-    assertThat(logZ.logDenominator().orElseThrow()).isCloseTo(logZ.value() + 2 * density, within(1e-13));
-    assertThat(model.decompose().getFirst().logOddsRatio(Map.of("r1c1", "2", "r1c2", "2"))).isCloseTo(1, within(1e-13));
+    assertThat(logZ.logDenominator().orElseThrow())
+        .isCloseTo(logZ.value() + 2 * density, within(1e-13));
+    assertThat(model.decompose().getFirst().logOddsRatio(Map.of("r1c1", "2", "r1c2", "2")))
+        .isCloseTo(1, within(1e-13));
   }
 
   @Test
@@ -121,7 +147,9 @@ class PottsTest {
 
   @Test
   void drawsFromASweptLatticeHaveItsPairsMarginals() {
-    Joint joint = jointly.joint(Model.lattice(6, 16).categorical(0, 0.4, -0.3, 0.2).beta1(-0.8).beta2(1.1).build());
+    Joint joint =
+        jointly.joint(
+            Model.lattice(6, 16).categorical(0, 0.4, -0.3, 0.2).beta1(-0.8).beta2(1.1).build());
     assertThat(joint.plan().method()).isEqualTo(Method.SWEEP);
     Draws draws = joint.sample(4000, 1);
     PairwiseMarginals pairs = joint.pairwiseMarginals();
@@ -137,23 +165,33 @@ class PottsTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
-    "categorical, levels: 3, alpha: [0, 1] | a list of 3 numbers",
-    "categorical, levels: 2, alpha: 1 | a list of 2 numbers",
-    "categorical, levels: 2, alpha: [[0, 1], [1, 0]] | a list of 2 numbers",
-    "categorical, levels: 1, alpha: [0] | levels",
-    "categorical, alpha: [0, 1] | levels",
-    "categorical, levels: 2, alpha: [0, 1], boundary: one | no boundary of ones",
-    "bernoulli, levels: 2, alpha: 0 | levels is for the family categorical"})
-  void whatHasNoMeaningIsRefused(String keys, String message, @TempDir Path folder) throws IOException {
-    Path file = Files.writeString(folder.resolve("m.yaml"), "lattice: {rows: 2, cols: 2, beta1: 1, beta2: 1, family: " + keys + "}");
-    assertThatThrownBy(() -> Model.read(file)).isInstanceOf(BadInputException.class).hasMessageContaining(message);
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "categorical, levels: 3, alpha: [0, 1] | a list of 3 numbers",
+        "categorical, levels: 2, alpha: 1 | a list of 2 numbers",
+        "categorical, levels: 2, alpha: [[0, 1], [1, 0]] | a list of 2 numbers",
+        "categorical, levels: 1, alpha: [0] | levels",
+        "categorical, alpha: [0, 1] | levels",
+        "categorical, levels: 2, alpha: [0, 1], boundary: one | no boundary of ones",
+        "bernoulli, levels: 2, alpha: 0 | levels is for the family categorical"
+      })
+  void whatHasNoMeaningIsRefused(String keys, String message, @TempDir Path folder)
+      throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("m.yaml"),
+            "lattice: {rows: 2, cols: 2, beta1: 1, beta2: 1, family: " + keys + "}");
+    assertThatThrownBy(() -> Model.read(file))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
   }
 
   @Test
   void theBuilderRefusesOtherInterceptsAndMissingCouplings() {
     LatticeBuilder<Model> builder = Model.lattice(1, 2).categorical(0, 1, 2);
-    assertThatThrownBy(builder.beta2(new double[][] {{0, Double.NaN}})::build).hasMessageContaining("beta2 at r1c2 is missing");
+    assertThatThrownBy(builder.beta2(new double[][] {{0, Double.NaN}})::build)
+        .hasMessageContaining("beta2 at r1c2 is missing");
     assertThatThrownBy(builder.alpha(1)::build).hasMessageContaining("no other intercept");
   }
 }
