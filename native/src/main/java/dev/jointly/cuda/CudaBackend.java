@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class CudaBackend implements Backend {
   /**
    * Estimates, not measurements: about half of what the data sheet of a data-centre card allows.
-   * The start-up, about half a second, is spread over the kernels that a plan usually calls.
+   * The start-up, about half a second, is spread over the kernels that a plan usually calls. A
+   * launch or a copy takes about 8 µs, and a plan makes about one for every two of its steps.
    */
   private static final Rates ESTIMATES =
       new Rates(
@@ -29,7 +30,7 @@ public final class CudaBackend implements Backend {
               Kernel.MAP, 80e9,
               Kernel.EXTENT, 150e9),
           1,
-          8e-6,
+          4e-6,
           0.15);
 
   private @Nullable Device device;

@@ -32,6 +32,9 @@ final class FourthMoments {
   /** Such a block stays in a second-level cache. */
   private static final int BLOCK_AXES = 16;
 
+  /** Such a block keeps a device busy for longer than it takes to launch and read. */
+  private static final int DEVICE_BLOCK_AXES = 24;
+
   /** With positive and negative coefficients that each sum to less, no product leaves the range. */
   private static final double MAX_LOG = 670;
 
@@ -46,11 +49,14 @@ final class FourthMoments {
   private final long block;
 
   /** Takes the largest block for which {@link #entries} fits the room, or else the smallest. */
-  FourthMoments(QuadraticForm logWeight, int variables, long room) {
+  FourthMoments(QuadraticForm logWeight, int variables, long room, boolean device) {
     this.logWeight = logWeight;
     this.variables = variables;
     groups = variables <= BLOCK_AXES - 2 ? 1 : GROUPS;
-    int axes = Math.min(BLOCK_AXES, variables - (groups == 1 ? 0 : variables / GROUPS));
+    int axes =
+        Math.min(
+            device ? DEVICE_BLOCK_AXES : BLOCK_AXES,
+            variables - (groups == 1 ? 0 : variables / GROUPS));
     while (axes > 2 && entries(axes) > room) {
       axes--;
     }
@@ -129,7 +135,6 @@ final class FourthMoments {
     Product weigh = new Product(new long[] {states(inner)}, new int[] {LEFT | RIGHT | OUT});
     MomentSums result = new MomentSums(sliced, inner, MomentSums.MAX_DEGREE);
     long[] monomials = result.innerMonomials();
-    double[] table = new double[states(inner)];
     double[] moments = new double[monomials.length];
     long slices = 1L << Long.bitCount(sliced);
     for (long slice = 0; slice < slices; slice++) {
@@ -139,10 +144,7 @@ final class FourthMoments {
       workspace.contract(matrices, tilted, right, sums);
       workspace.product(weigh, Domain.LINEAR, sums, weights, joint);
       workspace.sweep(zetaTransform(inner, state), joint, joint);
-      workspace.read(joint, table, table.length);
-      for (int m = 0; m < moments.length; m++) {
-        moments[m] = table[(int) monomials[m]];
-      }
+      workspace.gather(new long[] {joint}, 1, monomials, moments);
       result.add(slice, logWeight.at(state), moments);
       poll.run();
     }

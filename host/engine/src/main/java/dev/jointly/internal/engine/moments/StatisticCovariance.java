@@ -4,6 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.graph.SufficientStatistics;
 import dev.jointly.internal.engine.plan.Orderings;
+import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
@@ -66,6 +67,9 @@ public final class StatisticCovariance {
   /** Past this, {@link FourthMoments} would run too long without a checkpoint. */
   private static final int MAX_UNSAVED_VARIABLES = 34;
 
+  /** The same on a device, which is some hundreds of times as fast. */
+  private static final int MAX_UNSAVED_ON_DEVICE = 42;
+
   private static final int MAX_DENSE_VARIABLES = 62;
 
   private final CompiledGraph graph;
@@ -89,10 +93,10 @@ public final class StatisticCovariance {
     if (tilts > FEW_PASSES) {
       Plan plan = graph.plan(true);
       gradientCost = Math.max(plan.work().cost(), Double.MIN_NORMAL);
-      gradientSeconds = plan.choice().predicted();
+      gradientSeconds = plan.choice().repeated();
       boolean spread = tilts > (double) SPREAD * x.parameters();
       if (Monomials.span(graph.structure(), logValues)) {
-        offerBinary(new Monomials(graph.structure()), spread);
+        offerBinary(new Monomials(graph.structure()), spread, plan.limits());
       }
       if (spread) {
         offer(Method.SIZE_BIASING, WIDENING * x.parameters() * gradientCost, () -> sizeBias(tilts));
@@ -159,9 +163,11 @@ public final class StatisticCovariance {
     candidates.add(new Candidate(method, cost, run));
   }
 
-  private void offerBinary(Monomials monomials, boolean spread) {
+  private void offerBinary(Monomials monomials, boolean spread, PlanLimits limits) {
     int variables = monomials.variables();
-    long room = (engine.maxBytes() - Workspace.SCRATCH_BYTES) / Double.BYTES - Workspace.ALIGNMENT;
+    boolean device = limits.device();
+    long bytes = Math.min(engine.maxBytes(), limits.maxBytes());
+    long room = (bytes - Workspace.SCRATCH_BYTES) / Double.BYTES - Workspace.ALIGNMENT;
     if (spread && variables > 0) {
       Orderings.sweep(monomials.levels(), monomials.scopes())
           .ifPresent(columns -> {
@@ -180,12 +186,14 @@ public final class StatisticCovariance {
       return;
     }
     double[] coefficients = monomials.coefficients(logValues);
-    if (variables <= MAX_UNSAVED_VARIABLES && FourthMoments.inRange(coefficients)) {
+    if (variables <= (device ? MAX_UNSAVED_ON_DEVICE : MAX_UNSAVED_VARIABLES)
+        && FourthMoments.inRange(coefficients)) {
       offer(
           Method.FOURTH_MOMENTS,
-          new FourthMoments(monomials.form(coefficients), variables, room).work().cost(),
+          new FourthMoments(monomials.form(coefficients), variables, room, device).work().cost(),
           () ->
-              monomials.covariance(logValues, statistics, c -> fourthMoments(monomials, c, room)));
+              monomials.covariance(
+                  logValues, statistics, c -> fourthMoments(monomials, c, room, device)));
     }
     offer(
         Method.CONDITIONING,
@@ -197,12 +205,13 @@ public final class StatisticCovariance {
                 c -> Optional.of(ConditionedMoments.means(monomials.form(c), variables, engine))));
   }
 
-  private Optional<double[]> fourthMoments(Monomials monomials, double[] coefficients, long room) {
+  private Optional<double[]> fourthMoments(
+      Monomials monomials, double[] coefficients, long room, boolean device) {
     if (!FourthMoments.inRange(coefficients)) {
       return Optional.empty();
     }
     FourthMoments method =
-        new FourthMoments(monomials.form(coefficients), monomials.variables(), room);
+        new FourthMoments(monomials.form(coefficients), monomials.variables(), room, device);
     return onKernels(
         method.work(), method.entries(), w -> Optional.of(method.means(w, this::poll)));
   }
