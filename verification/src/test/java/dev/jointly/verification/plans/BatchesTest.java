@@ -346,6 +346,11 @@ class BatchesTest {
     assertThatThrownBy(() -> batch(structure, hurried).logMasses(logValues, rows))
         .isInstanceOf(TooCostlyException.class)
         .hasMessageContaining("a batch of");
+    GraphStructure wide = banded(40, 2, 12);
+    int[][] sparse = rows(random, wide.levels(), 5, 0.1);
+    assertThatThrownBy(() -> batch(wide, hurried).logMasses(new double[wide.entries()], sparse))
+        .isInstanceOf(TooCostlyException.class)
+        .hasMessageContaining("the planning");
 
     engine.listener =
         fraction -> {

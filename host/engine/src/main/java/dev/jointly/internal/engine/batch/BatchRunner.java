@@ -13,17 +13,24 @@ import org.jspecify.annotations.Nullable;
 final class BatchRunner {
   private final ContractionEngine engine;
   private final ExecutionContext context;
+  private final ExecutionContext timed;
   private @Nullable DoubleConsumer listener;
   private double done;
 
   BatchRunner(ContractionEngine engine) {
     this.engine = engine;
     context = engine.context();
+    timed = context.started();
   }
 
   /** Throws if the call has been cancelled. */
   void poll() {
     context.poll();
+  }
+
+  /** Planning is in no prediction, so it stops by the clock. */
+  void checkPlanning() {
+    timed.checkLimits("the planning of a sum for each pattern of empty cells");
   }
 
   /**

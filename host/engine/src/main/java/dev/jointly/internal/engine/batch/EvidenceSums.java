@@ -104,6 +104,7 @@ final class EvidenceSums {
         tasks.add(new BatchTask(indicated, logValues, whole, firstWanted()));
       }
       byShape.forEach((shape, components) -> {
+        runner.checkPlanning();
         BatchedGraph graph = conditioning.graph(shape);
         int first = output instanceof Masses ? graph.entries() : 0;
         tasks.add(new BatchTask(graph, new double[0], components, first));
