@@ -4,6 +4,7 @@ Each line of standard input is one JSON request, and gets one JSON line on stand
 thread is busy once the answer is written, so the driver can time its own work between requests.
 
     {"op": "dense", "intercepts": [..], "coefficients": [[..]]}
+    {"op": "draws", "intercepts": [..], "coefficients": [[..]], "count": ..}, in PyTorch only
     {"op": "lattice", "rows": .., "cols": .., "alpha": .., "beta1": .., "beta2": ..}
     {"op": "potts", "alpha": [..], "beta1": [[..]], "beta2": [[..]]}
     {"op": "uai", "path": "..", "evidence": ".." or null, "order": [..], "engine": ".."}
@@ -74,6 +75,12 @@ class Server:
                 import tensors
 
                 return tensors.dense(request["intercepts"], request["coefficients"])
+            case "draws":
+                import tensors
+
+                return tensors.draws(
+                    request["intercepts"], request["coefficients"], int(request["count"])
+                )
             case "dense":
                 import dense
 

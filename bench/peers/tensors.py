@@ -28,28 +28,59 @@ def _states(count: int) -> torch.Tensor:
     return ((rows >> torch.arange(count, device=DEVICE)) & 1).double()
 
 
-def dense(intercepts: list[float], coefficients: list[list[float]]) -> Work:
-    """Three groups and one matrix product for each state of the remaining variables."""
+def _three_groups(
+    intercepts: list[float], coefficients: list[list[float]]
+) -> tuple[list[torch.Tensor], list[torch.Tensor], torch.Tensor]:
+    """The cross tables, each group's weights by slice, and the slices' own weights."""
     nodes = len(intercepts)
     size = min(MAX_GROUP, nodes // 3)
     bounds = [0, size, 2 * size, 3 * size, nodes]
+    h, w = _tensor(intercepts), _tensor(coefficients)
+    groups = [slice(low, high) for low, high in itertools.pairwise(bounds)]
+    states = [_states(group.stop - group.start) for group in groups]
+
+    def between(i: int, j: int) -> torch.Tensor:
+        return states[i] @ w[groups[i], groups[j]] @ states[j].T
+
+    own = [
+        x @ h[group] + ((x @ w[group, group]) * x).sum(1) / 2
+        for x, group in zip(states, groups, strict=True)
+    ]
+    cross = [between(i, j).exp_() for i, j in ((0, 1), (1, 2), (0, 2))]
+    return cross, [(between(3, i) + own[i]).exp_() for i in range(3)], own[3].exp()
+
+
+def dense(intercepts: list[float], coefficients: list[list[float]]) -> Work:
+    """Three groups and one matrix product for each state of the remaining variables."""
 
     def work() -> float:
-        h, w = _tensor(intercepts), _tensor(coefficients)
-        groups = [slice(low, high) for low, high in itertools.pairwise(bounds)]
-        states = [_states(group.stop - group.start) for group in groups]
-
-        def between(i: int, j: int) -> torch.Tensor:
-            return states[i] @ w[groups[i], groups[j]] @ states[j].T
-
-        own = [
-            x @ h[group] + ((x @ w[group, group]) * x).sum(1) / 2
-            for x, group in zip(states, groups, strict=True)
-        ]
-        ab, bc, ac = (between(i, j).exp_() for i, j in ((0, 1), (1, 2), (0, 2)))
-        a, b, c = ((between(3, i) + own[i]).exp_() for i in range(3))
+        (ab, bc, ac), (a, b, c), slices = _three_groups(intercepts, coefficients)
         sums = [a[s] @ ((ab * b[s]) @ bc).mul_(ac) @ c[s] for s in range(len(a))]
-        return float((torch.stack(sums) @ own[3].exp()).log())
+        return float((torch.stack(sums) @ slices).log())
+
+    return work
+
+
+def draws(intercepts: list[float], coefficients: list[list[float]], count: int) -> Work:
+    """Draws each group's state within every slice, and then each draw's slice. Returns log Z."""
+
+    def work() -> float:
+        (ab, bc, ac), (a, b, c), slices = _three_groups(intercepts, coefficients)
+        sums, picks = [], []
+        for s in range(len(a)):
+            left = ab * b[s]
+            joint = (left @ bc).mul_(ac).mul_(c[s])
+            margin = joint.sum(1) * a[s]
+            first = torch.multinomial(margin, count, replacement=True)
+            third = torch.multinomial(joint[first], 1)[:, 0]
+            second = torch.multinomial(left[first].mul_(bc.T[third]), 1)[:, 0]
+            sums.append(margin.sum())
+            picks.append(torch.stack([first, second, third], 1))
+        weights = torch.stack(sums) * slices
+        chosen = torch.multinomial(weights, count, replacement=True)
+        groups = torch.stack(picks)[chosen, torch.arange(count, device=DEVICE)]
+        torch.cat([groups, chosen[:, None]], 1).cpu()
+        return float(weights.sum().log())
 
     return work
 

@@ -35,10 +35,11 @@ final class Choices {
   }
 
   private static void row(Jointly auto, Workload workload) {
-    PlanReport plan = auto.joint(workload.model().get()).plan();
     String best = "";
     double least = Double.POSITIVE_INFINITY;
+    // These sums may repay a device's start, which changes the plan.
     double own = seconds(auto, workload);
+    PlanReport plan = auto.joint(workload.model().get()).plan();
     for (var price : plan.predictedSeconds().entrySet()) {
       if (price.getValue() < PATIENCE || price.getKey().equals(plan.backend())) {
         try (Jointly named = Jointly.open(auto.settings().withBackend(price.getKey()))) {
