@@ -51,14 +51,14 @@ class JointlyTest {
   }
 
   @Test
-  void pointsMustBeWholeAndAgreeWithWhatIsGiven() {
+  void pointsMustAgreeWithWhatIsGiven() {
     Joint joint = jointly.joint(pair(3), List.of(), Map.of("rain", "1"));
     assertThat(joint.logDensity(Map.of("wet", "0")))
         .isCloseTo(-Math.log1p(Math.exp(2)), within(1e-14));
     assertThatThrownBy(() -> joint.logDensity(Map.of("rain", "0", "wet", "0")))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("given rain=1");
-    assertThatThrownBy(() -> joint.logDensity(Map.of())).hasMessageContaining("no value for wet");
+    assertThat(joint.logDensity(Map.of())).isZero();
   }
 
   @Test

@@ -110,7 +110,8 @@ class DialectsTest extends FileTestBase {
     assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n\n1,1\n,\n"), variables, none).points())
         .isDeepEqualTo(new double[][] {{0, 1}, {1, 1}});
     assertThat(PointsFile.read(write("p.csv", "v0,v1\n0,1\n,\n1,1"), variables, none).points())
-        .isDeepEqualTo(new double[][] {{0, 1}, {Double.NaN, Double.NaN}, {1, 1}});
+        .usingComparator((a, b) -> Arrays.deepEquals(a, b) ? 0 : 1)
+        .isEqualTo(new double[][] {{0, 1}, {Double.NaN, Double.NaN}, {1, 1}});
   }
 
   @ParameterizedTest
