@@ -32,7 +32,7 @@ final class Gradients {
     Shape grid = Shape.lattice("lattice 9×30 of 3 levels", 3, 9, 30);
     besideLogZ(bench, grid.name(), factors(grid, seed), Method.ELIMINATION);
     Workload dense = Workload.dense(30, WEAK, seed);
-    besideLogZ(bench, dense.name(), dense.model().get(), Method.THREE_GROUPS);
+    besideLogZ(bench, dense.name(), dense.model().get(), Method.EVEN_ODD);
     Workload sites = Workload.perSite(16, 100, WEAK, seed);
     besideLogZ(bench, sites.name(), sites.model().get(), Method.SWEEP);
     network(bench, 20);

@@ -6,6 +6,8 @@ public enum Method {
   ELIMINATION("variable elimination"),
   /** A dense core in three groups, at one multiply-add per state. */
   THREE_GROUPS("three-group product"),
+  /** The same on the even and odd parts of its tables, at half a multiply-add per state. */
+  EVEN_ODD("three-group product, split into even and odd parts"),
   /** A transfer recursion along a lattice-like graph. */
   SWEEP("fused sweep"),
   /** A sweep along half of a graph whose other half is its mirror image. */

@@ -15,6 +15,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import dev.jointly.kernels.Contraction;
+import dev.jointly.kernels.ScaledOperands;
 import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.DoubleVector;
 
@@ -29,6 +30,7 @@ import jdk.incubator.vector.DoubleVector;
 final class ContractKernel {
   private static final long MIN_PARALLEL_WORK = 1 << 19;
   private static final long PACKED_BYTES = DEPTH * STRIP_BYTES;
+  private static final long NONE = -1;
   private static final JitWarmup WARM_UP = new JitWarmup();
 
   private final StepResources resources;
@@ -36,6 +38,16 @@ final class ContractKernel {
   private final Contraction shape;
   private final long left;
   private final long right;
+
+  /** The width of every strip but the last. They are about equal, so that threads end together. */
+  private final int stripColumns;
+
+  /**
+   * Where the scales of the depths are, if there are any, and a further matrix to read ahead in.
+   */
+  private long depthScales = NONE;
+
+  private long fourth = NONE;
 
   /** Takes the products of one row, columns and block of depths, from scratch. */
   private interface Sink {
@@ -48,6 +60,8 @@ final class ContractKernel {
     this.shape = shape;
     this.left = left;
     this.right = right;
+    int strips = Math.ceilDiv(shape.columns(), STRIP);
+    stripColumns = Math.ceilDiv(shape.columns(), strips * COLUMNS) * COLUMNS;
   }
 
   void store(long out) {
@@ -64,11 +78,42 @@ final class ContractKernel {
   }
 
   double[] weigh(long weights) {
-    double[][] strips = new double[Math.ceilDiv(shape.columns(), STRIP)][shape.rows()];
+    double[][] strips = new double[strips()][shape.rows()];
     run(
         weights,
         (products, row, column, columns, _) ->
-            strips[column / STRIP][row] += dot(products, entry(weights, row, column), columns));
+            strips[column / stripColumns][row] +=
+                dot(products, entry(weights, row, column), columns));
+    return total(strips);
+  }
+
+  /** The sums of each layer of a product with scales. */
+  double[][] weigh(ScaledOperands at) {
+    ScaledOperands.Layer[] layers = at.layers().toArray(new ScaledOperands.Layer[0]);
+    double[][][] strips = new double[layers.length][strips()][shape.rows()];
+    depthScales = at.depthScales() * Double.BYTES;
+    fourth = layers.length == 1 ? NONE : layers[1].weights() * Double.BYTES;
+    run(
+        layers[0].weights() * Double.BYTES,
+        (products, row, column, columns, _) -> {
+          for (int i = 0; i < layers.length; i++) {
+            long weights = entry(layers[i].weights() * Double.BYTES, row, column);
+            long scales = (layers[i].columnScales() + column) * Double.BYTES;
+            strips[i][column / stripColumns][row] += dot(products, weights, scales, columns);
+          }
+        });
+    double[][] sums = new double[layers.length][];
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] = total(strips[i]);
+    }
+    return sums;
+  }
+
+  private int strips() {
+    return Math.ceilDiv(shape.columns(), stripColumns);
+  }
+
+  private double[] total(double[][] strips) {
     for (int strip = 1; strip < strips.length; strip++) {
       for (int row = 0; row < shape.rows(); row++) {
         strips[0][row] += strips[strip][row];
@@ -87,7 +132,7 @@ final class ContractKernel {
 
   /** The sink works on {@code third}, a matrix of the product's shape. */
   private void run(long third, Sink sink) {
-    int strips = Math.ceilDiv(shape.columns(), STRIP);
+    int strips = strips();
     int tiles = Math.ceilDiv(shape.rows(), ROWS);
     boolean large = shape.terms() >= MIN_PARALLEL_WORK;
     // Every band of rows packs the right matrix again, so there are only as many as even out the
@@ -102,7 +147,7 @@ final class ContractKernel {
         large,
         (worker, item) -> {
           int row = (int) (item / strips) * bandRows;
-          int column = (int) (item % strips) * STRIP;
+          int column = (int) (item % strips) * stripColumns;
           band(
               row,
               Math.min(row + bandRows, shape.rows()),
@@ -114,7 +159,7 @@ final class ContractKernel {
   }
 
   private void band(int firstRow, int endRow, int column, long packed, long third, Sink sink) {
-    int columns = Math.min(STRIP, shape.columns() - column);
+    int columns = Math.min(stripColumns, shape.columns() - column);
     int blockDepth = Math.ceilDiv(shape.depth(), Math.ceilDiv(shape.depth(), DEPTH));
     long strip = packed + PACKED_BYTES;
     double[] rows = new double[ROWS * DEPTH + 1];
@@ -128,7 +173,8 @@ final class ContractKernel {
         }
         long soon = entry(third, row, column);
         long next = leftEntry(Math.min(row + ROWS, endRow - 1), k);
-        multiply(rows, depth, columns, packed, soon, next, endRow - row);
+        long also = fourth == NONE ? soon : entry(fourth, row, column);
+        multiply(rows, depth, columns, packed, soon, also, next, endRow - row);
         for (int i = 0; i < height; i++) {
           sink.accept(strip + i * STRIP_BYTES, row + i, column, columns, k == 0);
         }
@@ -137,12 +183,19 @@ final class ContractKernel {
   }
 
   /**
-   * Fills a strip. Its tiles read ahead in the rows of the third matrix from {@code soon}, and in
-   * the left rows from {@code next}. A wide tile takes one of each; narrow ones are more, and take
-   * turns.
+   * Fills a strip. Its tiles read ahead in the rows of the third matrix from {@code soon}, then
+   * from {@code also}, and in the left rows from {@code next}. A wide tile takes one of each;
+   * narrow ones are more, and take turns.
    */
   private void multiply(
-      double[] rows, int depth, int columns, long packed, long soon, long next, int rowsLeft) {
+      double[] rows,
+      int depth,
+      int columns,
+      long packed,
+      long soon,
+      long also,
+      long next,
+      int rowsLeft) {
     long soonStep = (long) shape.columns() * Double.BYTES;
     long nextStep = shape.leftRowStride() * Double.BYTES;
     int lastSoon = Math.min(rowsLeft, ROWS) - 1;
@@ -153,7 +206,8 @@ final class ContractKernel {
     long seen = 0;
     for (int tile = 0; tile * COLUMNS < columns; tile++) {
       int i = WIDE ? tile : tile / 2;
-      long third = soon + Math.min(i, lastSoon) * soonStep;
+      long third =
+          (i < ROWS ? soon : also) + Math.min(i < ROWS ? i : i - ROWS, lastSoon) * soonStep;
       long later = next + Math.min(i, lastNext) * nextStep;
       long panel = packed + tile * ROW_BYTES * depth;
       long out = packed + PACKED_BYTES + tile * ROW_BYTES;
@@ -185,20 +239,25 @@ final class ContractKernel {
     long panelBytes = depth * ROW_BYTES;
     int whole = across == Double.BYTES ? columns / COUNT * COUNT : 0;
     for (int i = 0; i < depth; i++) {
-      copyRow(corner + i * down, whole, packed + i * ROW_BYTES, panelBytes);
+      copyRow(corner + i * down, depthScale(k + i), whole, packed + i * ROW_BYTES, panelBytes);
     }
     for (int n = whole; n < Math.ceilDiv(columns, COLUMNS) * COLUMNS; n++) {
       long to = packed + n / COLUMNS * panelBytes + (long) (n % COLUMNS) * Double.BYTES;
       for (int i = 0; i < depth; i++) {
         double value = n < columns ? memory.get(JAVA_DOUBLE, corner + n * across + i * down) : 0;
-        memory.set(JAVA_DOUBLE, to + i * ROW_BYTES, value);
+        memory.set(JAVA_DOUBLE, to + i * ROW_BYTES, value * depthScale(k + i));
       }
     }
   }
 
-  private void copyRow(long from, int columns, long to, long panelBytes) {
+  private double depthScale(int k) {
+    return depthScales == NONE ? 1 : memory.get(JAVA_DOUBLE, depthScales + (long) k * Double.BYTES);
+  }
+
+  private void copyRow(long from, double scale, int columns, long to, long panelBytes) {
     for (long at = 0; at < (long) columns * Double.BYTES; at += BYTES) {
       fromMemorySegment(SPECIES, memory, from + at, ORDER)
+          .mul(scale)
           .intoMemorySegment(memory, to + at / ROW_BYTES * panelBytes + at % ROW_BYTES, ORDER);
     }
   }
@@ -214,6 +273,35 @@ final class ContractKernel {
       double sum = memory.get(JAVA_DOUBLE, products + at) + memory.get(JAVA_DOUBLE, out + at);
       memory.set(JAVA_DOUBLE, out + at, sum);
     }
+  }
+
+  /** The same with a scale for each entry. The lanes are added in the room after the strip. */
+  private double dot(long products, long weights, long scales, int count) {
+    DoubleVector even = DoubleVector.zero(SPECIES);
+    DoubleVector odd = even;
+    int pairs = count / (2 * COUNT);
+    for (int i = 0; i < pairs; i++) {
+      long at = i * 2L * BYTES;
+      even =
+          fromMemorySegment(SPECIES, memory, products + at, ORDER)
+              .mul(fromMemorySegment(SPECIES, memory, scales + at, ORDER))
+              .fma(fromMemorySegment(SPECIES, memory, weights + at, ORDER), even);
+      odd =
+          fromMemorySegment(SPECIES, memory, products + at + BYTES, ORDER)
+              .mul(fromMemorySegment(SPECIES, memory, scales + at + BYTES, ORDER))
+              .fma(fromMemorySegment(SPECIES, memory, weights + at + BYTES, ORDER), odd);
+    }
+    double sum = 0;
+    for (long at = pairs * 2L * BYTES; at < (long) count * Double.BYTES; at += Double.BYTES) {
+      double scaled = memory.get(JAVA_DOUBLE, products + at) * memory.get(JAVA_DOUBLE, scales + at);
+      sum += scaled * memory.get(JAVA_DOUBLE, weights + at);
+    }
+    long lanes = products + ROWS * STRIP_BYTES;
+    DoubleVector.zero(SPECIES).add(even).add(odd).intoMemorySegment(memory, lanes, ORDER);
+    for (long at = 0; at < BYTES; at += Double.BYTES) {
+      sum += memory.get(JAVA_DOUBLE, lanes + at);
+    }
+    return sum;
   }
 
   /** The products are not needed again, so the lanes are added, in order, on top of them. */

@@ -7,6 +7,7 @@ import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Extent;
 import dev.jointly.kernels.Margins;
 import dev.jointly.kernels.Product;
+import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Workspace;
@@ -99,6 +100,15 @@ final class SimdWorkspace extends ScalarWorkspace {
           true,
           (worker, index) ->
               weigh(resources.only(worker), shape.block(), shape.starts((int) index, whole)));
+    }
+  }
+
+  @Override
+  public void contract(Contraction shape, ScaledOperands at) {
+    double[][] sums =
+        new ContractKernel(resources, shape, bytes(at.left()), bytes(at.right())).weigh(at);
+    for (int layer = 0; layer < sums.length; layer++) {
+      write(at.layers().get(layer).out(), sums[layer], shape.rows());
     }
   }
 

@@ -13,6 +13,9 @@ import java.util.Set;
 enum Route {
   ELIMINATION,
   THREE_GROUPS,
+  EVEN_ODD,
+  /** A three-group product builds its cross tables once for all slices. */
+  KEPT_TABLES,
   SWEEP,
   MIRRORED_SWEEP,
   /** A sweep goes site by site, on the transfer kernel. */
@@ -48,6 +51,7 @@ enum Route {
         switch (step) {
           case Step.Truncate s when s.terms() * program.slices() < states ->
               routes.add(PEELED_CORE);
+          case Step.ScaledProduct _ -> routes.add(KEPT_TABLES);
           case Step.Load s when s.factors().length > 0 && !computed.add(s.factors()) ->
               routes.add(CHECKPOINTS);
           case Step.Advance s when !s.backward() && !computed.add(s.column()) ->

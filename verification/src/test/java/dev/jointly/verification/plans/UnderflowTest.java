@@ -155,6 +155,6 @@ class UnderflowTest {
           kept.forEach(v -> graph.field(v, (random.nextBoolean() ? 1 : -1) * strength(random)));
           trials.check(Enumeration.of(graph.build(), kept));
         });
-    trials.assertTook(Route.THREE_GROUPS, Route.KEPT_SLICES);
+    trials.assertTook(Route.EVEN_ODD, Route.KEPT_SLICES);
   }
 }

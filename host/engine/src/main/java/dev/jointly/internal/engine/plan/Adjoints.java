@@ -60,7 +60,8 @@ final class Adjoints {
           builder.add(new Step.Transfer(transfer.updates(), true, adjoint, builder.table(scope)));
       case Node.TripleProduct triple ->
           c == 2 ? forward.product() : contract(node, triple.shape().block(), c);
-      case Node.Leaf _, Node.Reuse _ -> throw new AssertionError("no children");
+      case Node.Leaf _, Node.ScaledProduct _, Node.Reuse _ ->
+          throw new AssertionError("no children");
     };
   }
 

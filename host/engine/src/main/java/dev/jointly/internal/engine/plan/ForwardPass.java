@@ -82,6 +82,9 @@ final class ForwardPass {
                   transfer.updates(), false, table(children[0]), builder.table(node.scope)));
       case Node.Reuse(Node earlier) -> table(earlier);
       case Node.TripleProduct triple -> triple(triple, node);
+      case Node.ScaledProduct(ScaledLayout layout) ->
+          builder.add(
+              new Step.ScaledProduct(layout, builder.table(node.scope), builder.table(node.scope)));
     };
   }
 

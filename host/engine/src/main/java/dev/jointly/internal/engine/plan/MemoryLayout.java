@@ -20,6 +20,9 @@ final class MemoryLayout {
     starts = new long[sizes.length];
     int[] lastUse = new int[sizes.length];
     for (int i = 0; i < steps.size(); i++) {
+      if (steps.get(i) instanceof Step.ScaledProduct product) {
+        starts[product.room()] = take(Workspace.padded(sizes[product.room()]));
+      }
       for (int table : steps.get(i).inputs()) {
         lastUse[table] = i;
       }

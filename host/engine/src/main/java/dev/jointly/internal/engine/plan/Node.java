@@ -19,6 +19,9 @@ final class Node {
   /** The sum of the product of the three children AB, BC and AC. */
   record TripleProduct(Blocks shape, int[] rowVariables) implements Operation {}
 
+  /** A three-group product that reads the factors itself, and so has no child. */
+  record ScaledProduct(ScaledLayout layout) implements Operation {}
+
   /** One round of a sweep on the child. */
   record Advance(SweepColumn column) implements Operation {}
 

@@ -9,8 +9,10 @@ import dev.jointly.plan.Method;
  * @param device whether it is for a device, whose steps should be few and large
  * @param failures how many programs have found the weights too far apart
  * @param shared whether it is for a cluster, which can only share out whole slices
+ * @param setbacks 1 once the even/odd split is ruled out, and 2 once kept cross tables are too
  */
-public record PlanLimits(long maxBytes, boolean device, int failures, boolean shared) {
+public record PlanLimits(
+    long maxBytes, boolean device, int failures, boolean shared, int setbacks) {
   /**
    * The most states in a three-group slice after each failure. Smaller tables disagree less about
    * where the mass is. After the last, only {@link Method#ELIMINATION} is left, which is right for
@@ -21,9 +23,33 @@ public record PlanLimits(long maxBytes, boolean device, int failures, boolean sh
   /** A slice that costs no more than this many seconds is small enough to share out. */
   private static final double SHORT_SLICE = 0.25;
 
+  /** The limits for a first try. */
+  public PlanLimits(long maxBytes, boolean device, int failures, boolean shared) {
+    this(maxBytes, device, failures, shared, 0);
+  }
+
+  /** The same limits, without the method of a program that kept its cross tables and gave up. */
+  public PlanLimits after(Program failed) {
+    int more = failed.method() == Method.EVEN_ODD ? 1 : 2;
+    return new PlanLimits(maxBytes, device, failures, shared, more);
+  }
+
+  boolean allowsSplit() {
+    return setbacks == 0;
+  }
+
+  boolean allowsKeptTables() {
+    return failures == 0 && setbacks < 2;
+  }
+
+  /** The most states in a slice of a product that keeps its tables. */
+  double scaledSliceStates() {
+    return device ? 0x1p39 : 0x1p32;
+  }
+
   /** The same limits after one more failure. */
   public PlanLimits afterFailure() {
-    return new PlanLimits(maxBytes, device, failures + 1, shared);
+    return new PlanLimits(maxBytes, device, failures + 1, shared, 2);
   }
 
   boolean allowsThreeGroups() {

@@ -1,5 +1,6 @@
 package dev.jointly.internal.engine.plan;
 
+import dev.jointly.kernels.Kernel;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class Planner {
   /** More slices than this could not be counted, let alone run. */
   private static final double MAX_SLICES = 0x1p60;
 
+  /** How many sizes of slice are priced for a product that keeps its tables. */
+  private static final int SCALED_TRIES = 3;
+
   private final Structure structure;
   private final Goal goal;
   private final PlanLimits limits;
@@ -59,6 +63,24 @@ public final class Planner {
     return new Planner(structure, goal, limits).plan();
   }
 
+  /**
+   * The three-group product that keeps its cross tables, with at most so many states in a slice,
+   * whatever it costs and whether or not it fits. Not every structure has one, and none draws.
+   */
+  public static Optional<Program> scaledProduct(
+      Structure structure, Goal goal, PlanLimits limits, double maxStates) {
+    int[] order = new int[structure.levels.length];
+    for (int v = 0; v < order.length; v++) {
+      order[v] = v;
+    }
+    Optional<ContractionForest> forest =
+        new ThreeGroups(structure, order, 0, goal.keeps(order.length))
+            .scaledForest(maxStates, goal, limits.allowsSplit());
+    return forest.isEmpty()
+        ? Optional.empty()
+        : Optional.of(ProgramCompiler.of(structure, forest.get(), goal, Long.MAX_VALUE));
+  }
+
   /** A good order for log Z alone, or nothing if the graph is far too wide for any. */
   static Optional<EliminationOrder> order(Structure structure) {
     Planner planner =
@@ -84,6 +106,7 @@ public final class Planner {
         && !trySweeps(lines, order)
         && !trySiteSweep(lines, order)) {
       order = search(order, 1);
+      tryScaledProduct(order);
       tryThreeGroups(order);
       EliminationOrder searched = search(order, Integer.MAX_VALUE);
       if (searched.terms() < order.terms()) {
@@ -172,6 +195,24 @@ public final class Planner {
     }
     SiteSweep sweep = SiteSweep.of(graph, lines, narrowest).orElse(null);
     return sweep != null && keepIfCheapest(program(sweep.forest(goal))) && sweep.isUnbeatable();
+  }
+
+  /** Smaller slices repeat more work on the host, but have smaller tables to build. */
+  private void tryScaledProduct(EliminationOrder order) {
+    if (!structure.isDense() || !limits.allowsKeptTables() || goal.draws()) {
+      return;
+    }
+    double all = structure.states(order.variables());
+    if (Work.of(Kernel.CONTRACT, all / 2, 0).cost() > Math.min(bound(), 2 * order.cost())) {
+      return;
+    }
+    int fitted = 0;
+    for (double states = Math.min(all, limits.scaledSliceStates());
+        states >= 4096 && fitted < SCALED_TRIES;
+        states /= 4) {
+      Optional<Program> program = scaledProduct(structure, goal, limits, states);
+      fitted += program.isEmpty() || keepIfCheapest(program.get()) ? 1 : 0;
+    }
   }
 
   private void tryThreeGroups(EliminationOrder order) {

@@ -44,6 +44,16 @@ public record Program(
     return work;
   }
 
+  /** Whether this is a three-group product whose cross tables serve every slice. */
+  public boolean keepsTables() {
+    for (Step step : steps) {
+      if (step instanceof Step.ScaledProduct) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** The least memory cap under which this runs. */
   public long bytes() {
     return Workspace.leastBytes(entries);

@@ -37,6 +37,11 @@ final class ProgramBuilder {
   long[] sizes() {
     long[] sizes = new long[scopes.size()];
     Arrays.setAll(sizes, table -> (long) structure.states(scope(table)));
+    for (Step step : steps) {
+      if (step instanceof Step.ScaledProduct product) {
+        sizes[product.room()] = product.layout().entries();
+      }
+    }
     return sizes;
   }
 

@@ -31,7 +31,9 @@ final class ProgramCompiler {
     for (Node root : forest.roots()) {
       forward.compute(computed, forward.index(root) + 1);
       computed = forward.index(root) + 1;
-      boolean truncated = root.operation instanceof Node.TripleProduct;
+      boolean truncated =
+          root.operation instanceof Node.TripleProduct
+              || root.operation instanceof Node.ScaledProduct;
       builder.add(new Step.Result(forward.table(root), root.scope, truncated));
     }
     if (goal.marginals()) {
@@ -50,11 +52,13 @@ final class ProgramCompiler {
     long[] sizes = builder.sizes();
     MemoryLayout layout = new MemoryLayout(steps, sizes);
     Work work = Work.NONE;
+    Work once = Work.NONE;
     double[] progress = new double[steps.size()];
     for (int i = 0; i < progress.length; i++) {
       Step step = steps.get(i);
       work = work.plus(Work.of(step, step.out() == Step.NONE ? 0 : sizes[step.out()]));
       progress[i] = work.cost();
+      once = step instanceof Step.ScaledProduct product ? product.layout().setUp() : once;
     }
     for (int i = 0; i < progress.length; i++) {
       progress[i] /= progress[progress.length - 1];
@@ -72,6 +76,6 @@ final class ProgramCompiler {
         forest.mirrorImages(),
         goal.factors() ? GradientLayout.of(structure, forest.images()) : GradientLayout.EMPTY,
         progress,
-        work.times(slices));
+        work.times(slices).plus(once));
   }
 }

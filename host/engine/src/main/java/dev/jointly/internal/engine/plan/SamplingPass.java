@@ -38,6 +38,7 @@ final class SamplingPass {
         }
       }
       case Node.Leaf _ -> {}
+      case Node.ScaledProduct _ -> throw new AssertionError("it stores no product to draw from");
       case Node.Advance _, Node.Reuse _ -> throw new AssertionError("sweeps do not draw");
     }
   }

@@ -70,6 +70,19 @@ public sealed interface Step {
   /** The three-table product of truncated tables, which leaves a sum for each row of each block. */
   record WeightedContract(Blocks shape, int[] inputs, int out) implements Step {}
 
+  /**
+   * A whole three-group product, straight from the graph's factors, with the marginals that its
+   * layout asks for.
+   *
+   * @param room the table in which it keeps what no slice changes, for the whole run
+   */
+  record ScaledProduct(ScaledLayout layout, int room, int out) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[0];
+    }
+  }
+
   /** Takes a table through one round of a sweep, or back. */
   record Advance(SweepColumn column, boolean backward, int from, int out) implements Step {
     @Override

@@ -3,6 +3,7 @@ package dev.jointly.internal.engine.plan;
 import dev.jointly.internal.engine.graph.Factor;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.GraphStructure;
+import dev.jointly.internal.engine.graph.Interaction;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,6 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Structure {
   private static final byte ODDS_RATIO = 1;
   private static final byte SYMMETRIC = 2;
+  private static final byte REVERSIBLE = 16;
+
+  /** A dense graph has so many states for each entry of its factors, and this many at least. */
+  private static final double STATES_PER_ENTRY = 64;
+
+  private static final double MIN_DENSE_STATES = 1 << 16;
 
   /** Larger tables are not compared, and count as all different. */
   private static final int COMPARED = 4;
@@ -27,6 +34,7 @@ public final class Structure {
   final int[] offsets;
 
   final int entries;
+  private final boolean dense;
   private final int hash;
 
   /** Reads the structure of a graph whose variables all have two levels or more. */
@@ -57,7 +65,58 @@ public final class Structure {
       Integer first = values.length > COMPARED ? null : seen.putIfAbsent(key, f);
       firstEqual[f] = first == null ? f : first;
     }
+    dense = hasManyPairs(graph) && analysePairs(graph);
     hash = 31 * Arrays.deepHashCode(scopes) + Arrays.hashCode(levels);
+  }
+
+  private boolean hasManyPairs(FactorGraph graph) {
+    if (levels.length > Long.SIZE) {
+      return false;
+    }
+    double states = 1;
+    for (int count : levels) {
+      states *= count;
+    }
+    int pairs = 0;
+    double cells = 0;
+    for (Factor factor : graph.factors()) {
+      pairs += factor.variables().length == 2 ? 1 : 0;
+      cells += factor.logValues().length;
+    }
+    return 4 * pairs >= levels.length * (levels.length - 1)
+        && states >= Math.max(STATES_PER_ENTRY * cells, MIN_DENSE_STATES);
+  }
+
+  /**
+   * Notes which pairs are reversible, and returns whether their interactions may be in range. About
+   * half of them or more lie between groups.
+   */
+  private boolean analysePairs(FactorGraph graph) {
+    double strength = 0;
+    for (int f = 0; f < scopes.length; f++) {
+      if (scopes[f].length == 2 && graph.declared() != null) {
+        traits[f] |= REVERSIBLE;
+      } else if (scopes[f].length == 2) {
+        Interaction interaction = new Interaction(graph.factors().get(f), levels);
+        traits[f] |= interaction.isReversible() ? REVERSIBLE : 0;
+        strength += interaction.strength();
+      }
+    }
+    return strength <= 2 * ScaledLayout.MAX_REACH;
+  }
+
+  /** Whether most pairs of variables share a factor, and those are of moderate strength. */
+  boolean isDense() {
+    return dense;
+  }
+
+  /**
+   * Whether a factor of a dense graph joins two variables by an interaction that reversing the
+   * levels of both leaves unchanged. A declared one is taken to, and a run gives up where it does
+   * not.
+   */
+  boolean isReversible(int factor) {
+    return (traits[factor] & REVERSIBLE) != 0;
   }
 
   /**
@@ -90,6 +149,7 @@ public final class Structure {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Structure that
+        && dense == that.dense
         && Arrays.equals(levels, that.levels)
         && Arrays.equals(traits, that.traits)
         && Arrays.equals(firstEqual, that.firstEqual)

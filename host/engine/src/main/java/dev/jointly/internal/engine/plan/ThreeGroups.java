@@ -82,8 +82,7 @@ final class ThreeGroups {
    */
   Optional<ContractionForest> forest(double maxStates, boolean blocked) {
     int[] group = assign(maxStates);
-    int[][] members = new int[SLICED + 1][];
-    Arrays.setAll(members, g -> Arrays.stream(order).filter(v -> group[v] == g).toArray());
+    int[][] members = members(group);
     if (members[0].length == 0 || members[1].length == 0 || members[2].length == 0) {
       return Optional.empty();
     }
@@ -113,6 +112,17 @@ final class ThreeGroups {
     return Optional.of(buckets.finish(Method.THREE_GROUPS, triple));
   }
 
+  /** The forest that keeps its cross tables, if it can. No variable may have been eliminated. */
+  Optional<ContractionForest> scaledForest(double maxStates, Goal goal, boolean split) {
+    return new ScaledGroups(structure, members(assign(maxStates))).forest(goal, split);
+  }
+
+  private int[][] members(int[] group) {
+    int[][] members = new int[SLICED + 1][];
+    Arrays.setAll(members, g -> Arrays.stream(order).filter(v -> group[v] == g).toArray());
+    return members;
+  }
+
   /** The variables that number a group's blocks, and those within a block. */
   private int[][] halves(int[] group, boolean blocked) {
     int cut = blocked ? group.length - 1 : 0;
@@ -129,7 +139,7 @@ final class ThreeGroups {
     return (int) structure.states(variables);
   }
 
-  private static int[] join(int[]... lists) {
+  static int[] join(int[]... lists) {
     return Arrays.stream(lists).flatMapToInt(Arrays::stream).toArray();
   }
 

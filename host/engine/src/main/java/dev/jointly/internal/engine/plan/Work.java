@@ -63,6 +63,7 @@ public final class Work {
       }
       case Step.Contract contract -> of(contract.shape());
       case Step.WeightedContract weigh -> of(weigh.shape().block()).times(weigh.shape().count());
+      case Step.ScaledProduct product -> product.layout().work();
       case Step.Advance advance -> of(advance.column());
       case Step.Transfer transfer -> of(transfer.updates(), entries);
       case Step.LinkMarginals links -> of(links.column());
@@ -85,7 +86,7 @@ public final class Work {
   }
 
   /** Packing and the use of each product weigh most when the other sides are short. */
-  private static Work of(Contraction shape) {
+  static Work of(Contraction shape) {
     double overhead = 8.0 / shape.rows() + 8.0 / shape.depth() + 16.0 / shape.columns();
     return of(Kernel.CONTRACT, (double) shape.terms() * (1 + overhead), 10);
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a job over a range of its slices.
@@ -49,6 +50,7 @@ public final class ProgramRun {
   private final BackwardSampler sampler;
   private final SliceGradient gradient;
   private final LinkMarginals links;
+  private @Nullable ScaledProduct scaled;
   private long slice;
 
   /** The steps of the current slice that were done by the latest safe point. */
@@ -172,6 +174,7 @@ public final class ProgramRun {
         LeafTables.class,
         TableProducts.class,
         TransferRunner.class,
+        ScaledProduct.class,
         SweepRunner.class);
   }
 
@@ -192,10 +195,22 @@ public final class ProgramRun {
         || program.work().cost() < MIN_ASCENT_SECONDS) {
       return false;
     }
+    return Double.isFinite(logPeak()) && logLoss > logPeak() + SLACK;
+  }
+
+  private double logPeak() {
     if (Double.isNaN(logPeak)) {
       logPeak = job.graph().logWeight(new CoordinateAscent(job.graph()).peak());
     }
-    return Double.isFinite(logPeak) && logLoss > logPeak + SLACK;
+    return logPeak;
+  }
+
+  private boolean sumScaled(Step.ScaledProduct step) {
+    if (scaled == null) {
+      long room = tables[step.room()].start;
+      scaled = new ScaledProduct(job, step.layout(), workspace, room, leaves, accumulator);
+    }
+    return scaled.sum(tables[step.out()], log -> accumulator.sliceLog() + log <= logPeak());
   }
 
   private boolean perform(Step step) {
@@ -228,6 +243,9 @@ public final class ProgramRun {
       case Step.WeightedContract(Blocks shape, int[] in, int out) ->
           products.contractWeighted(
               shape, tables[in[0]], tables[in[1]], tables[in[2]], tables[out]);
+      case Step.ScaledProduct s -> {
+        return sumScaled(s);
+      }
       case Step.Advance s -> {
         return sweeps.advance(s.column(), s.backward(), tables[s.from()], tables[s.out()]);
       }

@@ -15,7 +15,7 @@ final class ScaledTable {
   /** Linear entries stay within exp(±LIMIT), a little inside the normal doubles. */
   static final double LIMIT = 700;
 
-  private static final double LN2 = 0.6931471805599453;
+  static final double LN2 = 0.6931471805599453;
   private static final double LN2_ERROR = 2.3190468138462996e-17;
 
   private final Workspace workspace;
@@ -34,6 +34,13 @@ final class ScaledTable {
     this.workspace = workspace;
     this.start = start;
     this.size = size;
+  }
+
+  /** A log plus that of a power of two, with no rounding to speak of. */
+  static CompensatedSum doubled(CompensatedSum log, int times) {
+    // The high part has 32 bits, so that its product is exact.
+    double high = Math.scalb(Math.rint(Math.scalb(LN2, 32)), -32);
+    return log.plus(times * high).plus(times * (LN2 - high + LN2_ERROR));
   }
 
   /** Notes what a kernel has just written. */

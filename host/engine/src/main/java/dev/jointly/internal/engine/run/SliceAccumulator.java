@@ -25,7 +25,7 @@ final class SliceAccumulator {
   private CompensatedSum rest = CompensatedSum.ZERO;
   private double loss = Double.NEGATIVE_INFINITY;
   private double rounding;
-  private final double[][] beliefs;
+  final double[][] beliefs;
 
   /** The factors' marginals within the slice. */
   final double[] gradient;
@@ -115,7 +115,7 @@ final class SliceAccumulator {
     if (loss != Double.NEGATIVE_INFINITY) {
       loss += rest.value() + StrictMath.log(program.slices());
     }
-    subtotal.note(loss, rounding);
+    subtotal.note(loss, rounding, log);
     if (log != Double.NEGATIVE_INFINITY) {
       add(log);
     }

@@ -1,6 +1,8 @@
 package dev.jointly.internal.engine.run;
 
 import dev.jointly.internal.engine.graph.CompensatedSum;
+import dev.jointly.internal.engine.plan.ScaledLayout;
+import dev.jointly.plan.Method;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Optional;
@@ -28,8 +30,15 @@ public final class Subtotal {
 
   private double rounding;
 
+  /**
+   * Whether terms cancel. A light slice may then have few digits, so the slices' relative errors
+   * are averaged by their masses. Otherwise the greatest stands for all.
+   */
+  private final boolean signed;
+
   /** The subtotal of no slice. */
   public Subtotal(Job job) {
+    signed = job.program().method() == Method.EVEN_ODD;
     int[] levels = job.graph().levels();
     marginals = new double[job.goal().marginals() ? levels.length : 0][];
     for (int v = 0; v < marginals.length; v++) {
@@ -77,13 +86,13 @@ public final class Subtotal {
 
   /** Adds the subtotal of other slices. */
   public void add(Subtotal other) {
-    note(other.loss, other.rounding);
+    note(other.loss, other.rounding, other.logSum());
     add(other.unit, other.sum, other.marginals, other.margin, other.gradient);
   }
 
   /** Adds the finished sums over other states of the same graph. */
   public void add(Sums other) {
-    note(Double.NEGATIVE_INFINITY, other.rounding());
+    note(Double.NEGATIVE_INFINITY, other.rounding(), other.logZ());
     add(
         other.logZ(),
         new CompensatedSum(1, 0),
@@ -128,9 +137,19 @@ public final class Subtotal {
     return weight;
   }
 
-  void note(double logLoss, double relativeError) {
+  /** Notes the loss and the error of a mass that is about to be added. */
+  void note(double logLoss, double relativeError, double logMass) {
     loss = Math.max(loss, logLoss);
-    rounding = Math.max(rounding, relativeError);
+    if (!signed) {
+      rounding = Math.max(rounding, relativeError);
+    } else if (logMass != Double.NEGATIVE_INFINITY) {
+      double odds = StrictMath.exp(logSum() - logMass);
+      rounding = rounding / (1 + 1 / odds) + relativeError / (1 + odds);
+    }
+  }
+
+  private double logSum() {
+    return unit + StrictMath.log(sum.value());
   }
 
   /** Marks the sums as worthless, since the weights were too far apart for the method. */
@@ -159,12 +178,12 @@ public final class Subtotal {
   }
 
   /**
-   * The totals, or nothing if the mass that may have been dropped could show in them. This subtotal
-   * is used up.
+   * The totals, or nothing if the mass that may have been dropped could show in them, or too much
+   * has cancelled. This subtotal is used up.
    */
   public Optional<Sums> finish() {
-    double logZ = unit + StrictMath.log(sum.value());
-    if (loss > logZ + NEGLIGIBLE) {
+    double logZ = logSum();
+    if (loss > logZ + NEGLIGIBLE || (signed && rounding > 2 * ScaledLayout.MAX_ERROR)) {
       return Optional.empty();
     }
     if (logZ != Double.NEGATIVE_INFINITY) {

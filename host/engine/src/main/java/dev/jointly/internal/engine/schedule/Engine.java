@@ -190,13 +190,23 @@ public final class Engine {
   }
 
   /**
-   * Sums a piece whose weights have proved too far apart. Three groups get balanced factors, and
-   * then smaller slices; the last resort is an elimination, which may run on logs.
+   * Sums a piece whose weights have proved too far apart. Three groups lose their split and their
+   * kept tables, get balanced factors, and then smaller slices; the last resort is an elimination,
+   * which may run on logs.
    */
   private Sums fallBack(Plan plan, int piece, Job failed, DoubleConsumer progress) {
+    PlanLimits plain = plan.limits();
+    for (Program tried = failed.program(); tried.keepsTables(); ) {
+      plain = plain.after(tried);
+      tried = plans.replan(plan, piece, plain);
+      Optional<Sums> sums = rerun(plan, failed.with(tried), tried.work(), progress);
+      if (sums.isPresent()) {
+        return sums.get();
+      }
+    }
     BalancedGraph balanced = null;
     double slices = 0;
-    for (PlanLimits limits = plan.limits(); ; limits = limits.afterFailure()) {
+    for (PlanLimits limits = plain; ; limits = limits.afterFailure()) {
       Program program = plans.replan(plan, piece, limits);
       if (program.method() == Method.ELIMINATION) {
         return rerun(plan, failed.with(program), program.work().inLogs(), progress).orElseThrow();

@@ -33,6 +33,7 @@ final class ProgramCache {
           && limits.maxBytes() == that.limits.maxBytes()
           && limits.device() == that.limits.device()
           && limits.failures() == that.limits.failures()
+          && limits.setbacks() == that.limits.setbacks()
           && limits.shared() == that.limits.shared()
           && structure.equals(that.structure);
     }
