@@ -117,9 +117,11 @@ final class ScaledGroups {
     int states = (int) structure.states(variables);
     int axes = 0;
     int slow = 1;
-    while (axes < variables.length
-        && ((long) slow * slow < states
-            || (parities == 2 && slow % 2 == 1 && slow < MIN_ODD_SLOW))) {
+    // Some variable stays fast, or the host would have to fill whole tables.
+    while (axes == 0
+        || (axes + 1 < variables.length
+            && ((long) slow * slow < states
+                || (parities == 2 && slow % 2 == 1 && slow < MIN_ODD_SLOW)))) {
       slow *= structure.levels[variables[axes++]];
     }
     int levels = 0;

@@ -151,7 +151,7 @@ public record ScaledLayout(Group[] groups, int[][] links, int parities, int rota
       quarters += (double) (rows.slow + rows.fast) * (columns.slow + columns.fast);
     }
     return Work.of(Kernel.PRODUCT, 4.0 * (double) scratch(), 12.0 * tables())
-        .plus(Work.of(Kernel.MAP, 8.0 * parities * quarters, 0));
+        .plus(Work.of(Kernel.MAP, 3.0 * parities * quarters, 0));
   }
 
   /** The work of one slice. The host's part counts as so many exponentials. */

@@ -142,21 +142,41 @@ final class CrossTables {
     int[][] down = levelsByState(rows, slowRows, height);
     int[][] across = levelsByState(columns, slowColumns, width);
     double[] logs = new double[layout.parities() * height * width];
-    for (int f : links) {
-      int[] scope = graph.factors().get(f).variables();
-      boolean turned = down[scope[0]] == null;
-      int[] ks = down[scope[turned ? 1 : 0]];
-      int column = scope[turned ? 0 : 1];
-      int[] ls = across[column];
-      for (int line = 0; ks != null && ls != null && line < logs.length / width; line++) {
-        int k = ks[line % height];
-        for (int i = 0; i < width; i++) {
-          int l = line < height ? ls[i] : graph.levels()[column] - 1 - ls[i];
-          logs[line * width + i] += turned ? interactions[f].at(l, k) : interactions[f].at(k, l);
+    for (int variable : rows.variables()) {
+      int[] own = down[variable];
+      for (int sign = 0; own != null && sign < layout.parities(); sign++) {
+        double[] field = field(links, variable, across, width, sign == 1);
+        for (int row = 0; row < height; row++) {
+          int from = own[row] * width;
+          int to = (sign * height + row) * width;
+          for (int i = 0; i < width; i++) {
+            logs[to + i] += field[from + i];
+          }
         }
       }
     }
     return logs;
+  }
+
+  /** The sum of one variable's interactions, by its level and by the state of some others. */
+  private double[] field(int[] links, int variable, int[][] across, int width, boolean mirrored) {
+    int[] levels = graph.levels();
+    double[] field = new double[levels[variable] * width];
+    for (int f : links) {
+      int[] scope = graph.factors().get(f).variables();
+      boolean turned = scope[1] == variable;
+      int other = scope[turned ? 0 : 1];
+      int[] own = across[other];
+      for (int k = 0;
+          own != null && (turned || scope[0] == variable) && k < levels[variable];
+          k++) {
+        for (int i = 0; i < width; i++) {
+          int l = mirrored ? levels[other] - 1 - own[i] : own[i];
+          field[k * width + i] += turned ? interactions[f].at(l, k) : interactions[f].at(k, l);
+        }
+      }
+    }
+    return field;
   }
 
   /** For each of a group's slow or fast variables, its level in their first so many states. */
