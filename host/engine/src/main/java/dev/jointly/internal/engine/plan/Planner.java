@@ -197,7 +197,10 @@ public final class Planner {
     return sweep != null && keepIfCheapest(program(sweep.forest(goal))) && sweep.isUnbeatable();
   }
 
-  /** Smaller slices repeat more work on the host, but have smaller tables to build. */
+  /**
+   * Smaller slices have smaller tables to build, but more work on the host, for which a device
+   * would wait.
+   */
   private void tryScaledProduct(EliminationOrder order) {
     if (!structure.isDense() || !limits.allowsKeptTables() || goal.draws()) {
       return;
@@ -208,7 +211,7 @@ public final class Planner {
     }
     int fitted = 0;
     for (double states = Math.min(all, limits.scaledSliceStates());
-        states >= 4096 && fitted < SCALED_TRIES;
+        states >= 4096 && fitted < (limits.device() ? 1 : SCALED_TRIES);
         states /= 4) {
       Optional<Program> program = scaledProduct(structure, goal, limits, states);
       fitted += program.isEmpty() || keepIfCheapest(program.get()) ? 1 : 0;
