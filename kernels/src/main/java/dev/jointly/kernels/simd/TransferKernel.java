@@ -13,15 +13,17 @@ import dev.jointly.kernels.TransferPass;
 import dev.jointly.kernels.TransferPass.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * One pass of the transfer kernel. It packs <em>panels</em>, which have one vector for each state
- * of the window and stay in the first-level cache through all the pass's updates. The lanes run
- * along axes that the pass neither updates nor reads, so no update needs a shuffle.
+ * of the window and stay in the nearest caches through all the pass's updates. The lanes run along
+ * axes that the pass neither updates nor reads, so no update needs a shuffle.
  */
 final class TransferKernel {
-  private static final int MAX_STATES = (32 << 10) / BYTES;
+  private static final int MAX_STATES = (64 << 10) / BYTES;
 
   /** Panels are packed together up to this many entries, so that memory is read in long runs. */
   private static final int TILE_ENTRIES = 1 << 16;
@@ -29,10 +31,17 @@ final class TransferKernel {
   /** With at least so many entries for the lanes, few are wasted in the last vector. */
   private static final int MIN_RUN = 2 * COUNT;
 
+  /**
+   * A tile, a panel to round it up, and a cache line for each panel of such a run fit the scratch.
+   */
+  private static final int MAX_RUN = 1024;
+
   private static final int MIN_SHARED_ENTRIES = 1 << 15;
 
   /** The panels come after this much room for one fibre. */
   private static final int FIBRE_BYTES = Transfer.MAX_LEVELS * BYTES;
+
+  private static final long[] SQUARE = LongStream.range(0, COUNT).map(i -> i * BYTES).toArray();
 
   private final MemorySegment memory;
   private final Transfer transfer;
@@ -78,8 +87,12 @@ final class TransferKernel {
       fibres[i] = fibres(updates.get(i));
     }
     long size = strides[levels.length];
-    contiguous = strides[Long.numberOfTrailingZeros(busy)] >= COUNT;
-    long room = Math.min(TILE_ENTRIES, size / 8) / states;
+    int least = 0;
+    while (least < Long.numberOfTrailingZeros(busy) && strides[least] < COUNT) {
+      least++;
+    }
+    contiguous = strides[least] >= COUNT && strides[least] * states <= TILE_ENTRIES;
+    long room = Math.min(Math.min(TILE_ENTRIES, size / 8) / states, MAX_RUN);
     long free = ~busy & ((1L << levels.length) - 1);
     long spread = 0;
     int length = 1;
@@ -182,13 +195,10 @@ final class TransferKernel {
     long apart = (long) states * BYTES + 64;
     if (!contiguous) {
       for (int p = 0; p < panels; p++) {
-        for (int lane = 0; lane < COUNT; lane++) {
-          gather(from + lanes[p * COUNT + lane], stateBytes, first + lane * 8L, BYTES);
-        }
+        long[] own = Arrays.copyOfRange(lanes, p * COUNT, (p + 1) * COUNT);
+        transpose(from, own, first, true);
         update(corner, first, 1, apart, scratch);
-        for (int lane = 0; lane < COUNT; lane++) {
-          gather(first + lane * 8L, BYTES, to + lanes[p * COUNT + lane], stateBytes);
-        }
+        transpose(to, own, first, false);
       }
       return;
     }
@@ -236,7 +246,31 @@ final class TransferKernel {
     }
   }
 
-  private void gather(long from, long fromStep, long to, long toStep) {
+  /** Moves a panel whose lanes are apart in the table, into the scratch or out of it. */
+  private void transpose(long table, long[] own, long panel, boolean inwards) {
+    if (Transposes.AVAILABLE && stateBytes == Double.BYTES && states >= COUNT) {
+      for (int s = 0; s < states; s += COUNT) {
+        long state = Math.min(s, states - COUNT);
+        if (inwards) {
+          Transposes.square(
+              memory, table + state * Double.BYTES, own, panel + state * BYTES, SQUARE);
+        } else {
+          Transposes.square(
+              memory, panel + state * BYTES, SQUARE, table + state * Double.BYTES, own);
+        }
+      }
+      return;
+    }
+    for (int lane = 0; lane < COUNT; lane++) {
+      if (inwards) {
+        copy(table + own[lane], stateBytes, panel + lane * 8L, BYTES);
+      } else {
+        copy(panel + lane * 8L, BYTES, table + own[lane], stateBytes);
+      }
+    }
+  }
+
+  private void copy(long from, long fromStep, long to, long toStep) {
     for (int s = 0; s < states; s++, from += fromStep, to += toStep) {
       memory.set(JAVA_DOUBLE_UNALIGNED, to, memory.get(JAVA_DOUBLE_UNALIGNED, from));
     }
