@@ -155,6 +155,9 @@ public final class CompiledModel {
       throw new NoJointException(
           "no state is possible" + (zeros.isEmpty() ? "" : ", with zeros at " + Words.list(zeros)));
     }
+    if (gradient && function instanceof LogLinearModel) {
+      RoundingError.requireProbabilities(at.logZ());
+    }
     return at;
   }
 
@@ -175,7 +178,7 @@ public final class CompiledModel {
       }
     }
     IntConsumer alone =
-        row -> Places.within(place.apply(row), () -> member(thetas[row], gradients != null));
+        row -> Places.within(place.apply(row), () -> evaluate(thetas[row], gradients != null));
     double[] values;
     try {
       values = function.logZ(thetas, gradients);
@@ -191,14 +194,6 @@ public final class CompiledModel {
       }
     }
     return values;
-  }
-
-  private LogPartition.Evaluation member(double[] theta, boolean gradient) {
-    LogPartition.Evaluation at = evaluate(theta, gradient);
-    if (gradient && function instanceof LogLinearModel) {
-      RoundingError.requireProbabilities(at.logZ());
-    }
-    return at;
   }
 
   private static String row(int index) {

@@ -8,6 +8,7 @@ import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.RoundingError;
 import dev.jointly.internal.engine.strip.Strip;
 import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.internal.files.Places;
@@ -81,6 +82,7 @@ record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) imple
   @Override
   public double[] logMarginalKernels(
       double[][] points, double logMass, IntFunction<String> place, ContractionEngine engine) {
+    requireProbabilities(logMass);
     return new GraphTables(assembly().graph(), engine).logMasses(evidence(points));
   }
 
@@ -123,6 +125,7 @@ record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) imple
         new GraphTables(assembly().graph(), engine)
             .pairMarginals()
             .orElseThrow(() -> Assembler.impossible(variables(), given()));
+    requireProbabilities(found.sum().logZ());
     LogZ logZ = logZ(found.sum().logZ(), found.sum().error(), found.sum().backend(), start);
     return PairwiseMarginals.of(
         Marginals.of(variables(), assembly().free(), found.singles(), logZ),
@@ -138,6 +141,7 @@ record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) imple
     if (answer.sums().logZ() == Double.NEGATIVE_INFINITY) {
       throw Assembler.impossible(variables(), given());
     }
+    requireProbabilities(answer.sums().logZ());
     return Draws.ofLevels(free(), answer.draws(), count, Draws.Method.EXACT);
   }
 
@@ -178,7 +182,17 @@ record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) imple
 
   private Summed sum(Goal goal, ContractionEngine engine) {
     long start = System.nanoTime();
-    return summed(engine.run(engine.plan(assembly().graph(), goal)), start);
+    Summed summed = summed(engine.run(engine.plan(assembly().graph(), goal)), start);
+    if (goal.marginals() || !goal.kept().isEmpty()) {
+      requireProbabilities(summed.logZ.value());
+    }
+    return summed;
+  }
+
+  /** The weight at y⁰ can cancel a large sum in log Z, but not in the tables. */
+  void requireProbabilities(double logZ) {
+    RoundingError.requireProbabilities(logZ);
+    RoundingError.requireProbabilities(logZ - assembly().graph().logConstant());
   }
 
   /** Log Z from the answer to a plan of the graph, which was begun at this time. */

@@ -116,9 +116,14 @@ public final class Joint {
    */
   public double logDensity(Map<String, String> point) {
     double[] coordinates = coordinates(point);
-    return new Given(coordinates).free().length == 0
-        ? distribution.logKernel(coordinates, engine) - normalised().logMass()
-        : logDensities(new double[][] {coordinates}, _ -> "the point")[0];
+    if (new Given(coordinates).free().length > 0) {
+      return logDensities(new double[][] {coordinates}, _ -> "the point")[0];
+    }
+    double logMass = normalised().logMass();
+    if (distribution instanceof FiniteDistribution finite) {
+      finite.requireProbabilities(logMass);
+    }
+    return distribution.logKernel(coordinates, engine) - logMass;
   }
 
   /**

@@ -115,6 +115,12 @@ class CompiledModelTest {
         .isInstanceOf(NoAnswerException.class)
         .hasMessageContainingAll("row 2", "too few digits");
     assertThatThrownBy(() -> model.hessian(thetas[1])).hasMessageContaining("too few digits");
+    assertThatThrownBy(() -> model.logZAndGradient(thetas[1]))
+        .hasMessageContaining("too few digits");
+    Joint joint = JOINTLY.joint(Model.network(1e17, 0).build().withReference(Map.of("x1", "1")));
+    assertThatThrownBy(joint::marginals).hasMessageContaining("too few digits");
+    assertThatThrownBy(() -> joint.logDensity(Map.of("x1", "1", "x2", "0")))
+        .hasMessageContaining("too few digits");
   }
 
   @Test
