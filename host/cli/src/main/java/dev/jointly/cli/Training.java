@@ -52,6 +52,16 @@ final class Training {
           flag);
       cli.run("fit", "latent-probit", clinic, "--binary=referred", "--continuous=pressure", flag);
     }
+    cli.run(
+        "logz",
+        examples.resolve("field.yaml").toString(),
+        "--parameters=" + examples.resolve("field-parameters.csv"));
+    cli.run(
+        "fit",
+        "joint",
+        examples.resolve("items-family.yaml").toString(),
+        examples.resolve("items.csv").toString());
+    cli.run("fit", "lattice", examples.resolve("plots.csv").toString());
     cli.run("fit", "network", examples.resolve("items.csv").toString());
     cli.run(
         "fit", "lattice", examples.resolve("plots.csv").toString(), "--method=pseudo", "--json");
