@@ -21,6 +21,7 @@ import dev.jointly.schedule.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.Optional;
 
 /**
@@ -161,7 +162,7 @@ public final class Jointly implements AutoCloseable {
     NetworkFit fit =
         new NetworkFit(
             data.table(), data.kept(), options.graph(), options.ridge(), options.lasso());
-    return method == FitMethod.EXACT ? fit.exact(callEngine()) : fit.pseudo(callEngine());
+    return method == FitMethod.EXACT ? fit.exact(fitEngine()) : fit.pseudo(fitEngine());
   }
 
   /** Fits the auto-logistic model by exact maximum likelihood. */
@@ -171,7 +172,7 @@ public final class Jointly implements AutoCloseable {
 
   /** Fits the auto-logistic model, and fails as {@link #fitNetwork} does. */
   public Fit fitLattice(Sites sites, FitMethod method) {
-    ContractionEngine engine = callEngine();
+    ContractionEngine engine = fitEngine();
     LatticeFit fit = new LatticeFit(sites.data());
     return method == FitMethod.EXACT ? fit.exact(engine) : fit.pseudo();
   }
@@ -202,7 +203,7 @@ public final class Jointly implements AutoCloseable {
             options.accuracy(),
             options.assumeCompatible(),
             options.assumeProper(),
-            callEngine())
+            fitEngine())
         .exact(start);
   }
 
@@ -240,10 +241,18 @@ public final class Jointly implements AutoCloseable {
 
   /** For a call that makes many sums and reports its own progress, which each sum only repeats. */
   ContractionEngine callEngine() {
+    return callEngine(runner::contractionEngine);
+  }
+
+  private ContractionEngine fitEngine() {
+    return callEngine(runner::fitEngine);
+  }
+
+  private ContractionEngine callEngine(Function<ProgressListener, ContractionEngine> engine) {
     runner.requireOpen();
     ExecutionContext call = runner.startCall(progress);
-    return runner
-        .contractionEngine(
+    return engine
+        .apply(
             progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
         .with(call);
   }

@@ -21,6 +21,9 @@ import java.util.function.Function;
 
 /** The engine behind a {@link Jointly} and its joints, kept open while any call is using it. */
 final class Runner {
+  /** An exact fit takes about this many gradients, counting its information matrix. */
+  private static final int FIT_SUMS = 25;
+
   private final Scheduler scheduler;
   private final Optional<Cluster> cluster;
   private final Optional<CheckpointStore> store;
@@ -66,6 +69,22 @@ final class Runner {
 
   /** The engine, which reports each sum to a listener. */
   ContractionEngine contractionEngine(ProgressListener listener) {
+    return contractionEngine(scheduler, engine, listener);
+  }
+
+  /** The same for a fit, whose sums share the cost of compiling the kernels. */
+  ContractionEngine fitEngine(ProgressListener listener) {
+    if (!settings.oneOff()) {
+      return contractionEngine(listener);
+    }
+    Scheduler repeating = scheduler.repeating(FIT_SUMS);
+    Engine own =
+        new Engine(repeating, context.maxBytes(), context.deadline().maxSeconds(), cluster, store);
+    return contractionEngine(repeating, own, listener);
+  }
+
+  private ContractionEngine contractionEngine(
+      Scheduler scheduler, Engine engine, ProgressListener listener) {
     // A cluster that starts on demand does so now, and not within the seconds of a sum.
     cluster.ifPresent(Cluster::obstacle);
     return new ContractionEngine() {

@@ -133,7 +133,7 @@ final class Cli {
   }
 
   private Status answer(Command command, Arguments arguments, List<String> files, ProgressBar bar) {
-    Settings settings = arguments.settings(environment).withOneOff(!command.repeats());
+    Settings settings = arguments.settings(environment);
     if (arguments.has(Option.CHECKPOINT)) {
       settings = settings.withCheckpoint(Checkpoints.of(command, arguments, files));
     }

@@ -74,11 +74,6 @@ enum Command {
     return "jointly " + word() + " " + example;
   }
 
-  /** Whether it repeats its sums, so that warming up the fastest backend pays. */
-  boolean repeats() {
-    return this == FIT_NETWORK || this == FIT_LATTICE || this == FIT_JOINT;
-  }
-
   Reply run(Arguments arguments, Jointly jointly, List<String> files) {
     return switch (this) {
       case CHECK -> CheckCommand.run(arguments, jointly);

@@ -29,7 +29,7 @@ public final class SimdBackend implements Backend {
           Kernel.EXTENT, 5e9);
 
   /** Vector code runs slowly until the optimising compiler has seen it. */
-  private static final double WARM_UP_SECONDS = 0.3;
+  private static final double WARM_UP_SECONDS = 0.2;
 
   /** The reference goes through about so many entries in the time that one kernel takes to warm. */
   private static final long SCALAR_ALLOWANCE = 1 << 26;

@@ -34,6 +34,7 @@ public final class Scheduler implements AutoCloseable {
   public static final String AUTO = "auto";
 
   static final String BY_NAME = "it was asked for by name";
+  private static final String CHEAPEST = "it has the lowest predicted time";
 
   /** Work that is shorter than this does not repay looking rates up. */
   private static final double MIN_RECALLED_SECONDS = 0.02;
@@ -43,16 +44,16 @@ public final class Scheduler implements AutoCloseable {
 
   private static final double MAX_MEASURED_SECONDS = 86_400;
 
-  /** A lattice this large takes the vector kernels even where compiling them costs more. */
-  private static final double TUNED_SWEEP = 2e7;
-
   private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
 
   private final List<Backend> backends;
   private final RateCache cache;
   private final String wanted;
   private final boolean oneOff;
-  private final Map<String, DeviceStart> starts = new ConcurrentHashMap<>();
+  private final Map<String, DeviceStart> starts;
+
+  /** How many sums share the cost of starting a backend on the processor. */
+  private final int sums;
 
   /**
    * Creates the backends of this build, which costs nothing until one is used.
@@ -71,6 +72,18 @@ public final class Scheduler implements AutoCloseable {
 
   /** Takes over some backends, of which the first can always run. */
   public Scheduler(List<Backend> backends, RateCache cache, String wanted, boolean oneOff) {
+    this(backends, cache, wanted, oneOff, new ConcurrentHashMap<>(), 1);
+  }
+
+  private Scheduler(
+      List<Backend> backends,
+      RateCache cache,
+      String wanted,
+      boolean oneOff,
+      Map<String, DeviceStart> starts,
+      int sums) {
+    this.starts = starts;
+    this.sums = sums;
     this.backends = List.copyOf(backends);
     this.cache = cache;
     this.wanted = wanted;
@@ -84,6 +97,11 @@ public final class Scheduler implements AutoCloseable {
       backends.add(backend);
     }
     return backends;
+  }
+
+  /** A view of the same backends, for a call that will do each of its sums about so many times. */
+  public Scheduler repeating(int times) {
+    return new Scheduler(backends, cache, wanted, oneOff, starts, times);
   }
 
   /** Every backend, usable or not; the first is the reference. */
@@ -111,7 +129,9 @@ public final class Scheduler implements AutoCloseable {
    */
   public void runKernels(Work work, Consumer<BackendChoice> job) {
     Scheduler local =
-        wanted.equals(Cluster.BACKEND) ? new Scheduler(backends, cache, AUTO, oneOff) : this;
+        wanted.equals(Cluster.BACKEND)
+            ? new Scheduler(backends, cache, AUTO, oneOff, starts, sums)
+            : this;
     BackendChoice choice = local.choose(work);
     try {
       job.accept(choice);
@@ -123,7 +143,7 @@ public final class Scheduler implements AutoCloseable {
 
   /** As {@link #choose(Work)}, where a device would do the job another way. */
   BackendChoice choose(Work work, Work onDevice) {
-    return choose(new ArrayList<>(backends), work, onDevice, "it has the lowest predicted time");
+    return choose(new ArrayList<>(backends), work, onDevice, CHEAPEST);
   }
 
   /** As {@link #choose(Work)}, when a backend has turned out unable to do this job. */
@@ -137,7 +157,7 @@ public final class Scheduler implements AutoCloseable {
    *
    * @param warm the time once it has started
    * @param start what starting adds
-   * @param credit the part of the start that has been paid for
+   * @param credit the part of the start that has been paid for, or that other sums will share
    */
   private record Price(double warm, double start, double credit) {
     double owed() {
@@ -196,7 +216,11 @@ public final class Scheduler implements AutoCloseable {
         devices.add(new BackendChoice.Device(start(backend), price.start, saving));
       }
       if (wanted.equals(AUTO) && price.warm + price.start < chosen.warm + chosen.start) {
-        reason = "it has the lowest predicted time apart from its start, which is paid for";
+        reason = CHEAPEST + " apart from its start, which is paid for";
+      } else if (saving > MIN_RECALLED_SECONDS && !backend.isDevice() && reason.equals(CHEAPEST)) {
+        reason +=
+            ", counting the %s that %s takes to compile its kernels"
+                .formatted(Amounts.time(price.start), backend.name());
       }
     }
     return new BackendChoice(
@@ -235,7 +259,7 @@ public final class Scheduler implements AutoCloseable {
       System.getLogger("dev.jointly")
           .log(System.Logger.Level.WARNING, "Running on a slower backend, since " + reason + ".");
     }
-    return "it has the lowest predicted time, since " + reason;
+    return CHEAPEST + ", since " + reason;
   }
 
   static String cannotRun(String name, String obstacle) {
@@ -264,12 +288,11 @@ public final class Scheduler implements AutoCloseable {
       double start = start(backend).seconds(work, rates);
       return new Price(work.seconds(rates), start, start(backend).credit(start));
     }
-    boolean countsStart = oneOff && work.operations(Kernel.SWEEP) < TUNED_SWEEP;
     double start = 0;
     for (Kernel kernel : Kernel.values()) {
-      start += countsStart && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
+      start += oneOff && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
     }
-    return new Price(work.seconds(rates), start, 0);
+    return new Price(work.seconds(rates), start, start - start / sums);
   }
 
   @Override
