@@ -21,8 +21,8 @@ import dev.jointly.schedule.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Checks models and computes their joints. Thread-safe. Keep one open for many calls: it holds the
@@ -252,8 +252,7 @@ public final class Jointly implements AutoCloseable {
     runner.requireOpen();
     ExecutionContext call = runner.startCall(progress);
     return engine
-        .apply(
-            progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
+        .apply(progress.equals(ProgressListener.NONE) ? progress : (_, _) -> call.poll())
         .with(call);
   }
 

@@ -22,6 +22,11 @@ public interface Backend extends AutoCloseable {
    */
   Rates rates();
 
+  /** What the first use of a kernel costs a process, while it is compiled. Answers at once. */
+  default double compileSeconds(Kernel kernel) {
+    return 0;
+  }
+
   /**
    * Whether the kernels run on a device of their own. A call then costs microseconds and may return
    * before its work is done, so plans for it have fewer and larger steps.

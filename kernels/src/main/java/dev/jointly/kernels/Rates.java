@@ -8,7 +8,8 @@ import java.util.Map;
  * @param perSecond each kernel's operations per second on one thread, once warm
  * @param threads how many threads share a large step
  * @param stepSeconds the cost of calling any kernel
- * @param startSeconds what each kernel's first use in a process costs on top
+ * @param startSeconds what the backend's first use in a process costs on top; on a device, what
+ *     each kernel's does
  */
 public record Rates(
     Map<Kernel, Double> perSecond, int threads, double stepSeconds, double startSeconds) {

@@ -10,6 +10,8 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.Engine;
 import dev.jointly.internal.engine.schedule.Plan;
@@ -20,6 +22,7 @@ import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Rates;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.scalar.ScalarBackend;
+import dev.jointly.kernels.simd.SimdBackend;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,6 +127,22 @@ class SchedulerTest {
           .isEqualTo("scalar");
     }
     assertThat(device.asked).isZero();
+  }
+
+  @Test
+  void aOneOffSumTakesTheVectorKernelsOnlyIfItRepaysCompilingThem() {
+    Work small = Work.of(Kernel.SWEEP, 1e8, 100);
+    try (Scheduler oneOff = scheduler(new SimdBackend(1), Scheduler.AUTO, true);
+        Scheduler warm = scheduler(new SimdBackend(1), Scheduler.AUTO, false)) {
+      BackendChoice choice = oneOff.choose(small);
+      assertThat(choice.backend().name()).isEqualTo("scalar");
+      assertThat(choice.seconds().get("simd")).isGreaterThan(choice.predicted());
+      assertThat(choice.reason()).contains("that simd takes to compile its kernels");
+      assertThat(oneOff.choose(small.times(100)).backend().name()).isEqualTo("simd");
+      assertThat(oneOff.repeating(100).choose(small).backend().name()).isEqualTo("simd");
+      assertThat(oneOff.repeating(2).choose(small).backend().name()).isEqualTo("scalar");
+      assertThat(warm.choose(small).backend().name()).isEqualTo("simd");
+    }
   }
 
   /** The device's rates come from a file, as they do after its first use on a machine. */

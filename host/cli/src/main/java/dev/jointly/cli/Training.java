@@ -70,7 +70,7 @@ final class Training {
     cli.run("fit", "network", examples.resolve("items.csv").toString());
     cli.run(
         "fit", "lattice", examples.resolve("plots.csv").toString(), "--method=pseudo", "--json");
-      withScratchFile(
+    withScratchFile(
         ".csv",
         "",
         file ->

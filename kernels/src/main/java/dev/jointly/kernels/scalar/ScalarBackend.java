@@ -26,10 +26,10 @@ public final class ScalarBackend implements Backend {
   private static final Rates RATES =
       new Rates(
           Map.of(
-              Kernel.PRODUCT, 0.18e9,
+              Kernel.PRODUCT, 0.3e9,
               Kernel.LOG_PRODUCT, 0.04e9,
               Kernel.CONTRACT, 2e9,
-              Kernel.SWEEP, 0.5e9,
+              Kernel.SWEEP, 1e9,
               Kernel.TRANSFER, 1.5e9,
               Kernel.MAP, 0.1e9,
               Kernel.EXTENT, 0.5e9),

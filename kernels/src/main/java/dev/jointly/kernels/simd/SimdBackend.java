@@ -28,8 +28,8 @@ public final class SimdBackend implements Backend {
           Kernel.MAP, 1.5e9,
           Kernel.EXTENT, 5e9);
 
-  /** Vector code runs slowly until the optimising compiler has seen it. */
-  private static final double WARM_UP_SECONDS = 0.2;
+  /** Loading and linking the vector module, which the JVM's start-up cache cannot hold. */
+  private static final double LOAD_SECONDS = 0.12;
 
   /** The reference goes through about so many entries in the time that one kernel takes to warm. */
   private static final long SCALAR_ALLOWANCE = 1 << 26;
@@ -86,7 +86,19 @@ public final class SimdBackend implements Backend {
   @Override
   public Rates rates() {
     int processors = Runtime.getRuntime().availableProcessors();
-    return new Rates(PER_THREAD, Math.min(workers.threads(), processors), 0.3e-6, WARM_UP_SECONDS);
+    return new Rates(PER_THREAD, Math.min(workers.threads(), processors), 0.3e-6, LOAD_SECONDS);
+  }
+
+  /** On two cores, with the launchers' options. A sweep has several large loops. */
+  @Override
+  public double compileSeconds(Kernel kernel) {
+    return switch (kernel) {
+      case SWEEP -> 0.35;
+      case LOG_PRODUCT -> 0.2;
+      case CONTRACT, PRODUCT -> 0.12;
+      case TRANSFER -> 0.06;
+      case MAP, EXTENT -> 0.02;
+    };
   }
 
   @Override

@@ -288,9 +288,9 @@ public final class Scheduler implements AutoCloseable {
       double start = start(backend).seconds(work, rates);
       return new Price(work.seconds(rates), start, start(backend).credit(start));
     }
-    double start = 0;
+    double start = oneOff ? rates.startSeconds() : 0;
     for (Kernel kernel : Kernel.values()) {
-      start += oneOff && work.operations(kernel) > 0 ? rates.startSeconds() : 0;
+      start += oneOff && work.operations(kernel) > 0 ? backend.compileSeconds(kernel) : 0;
     }
     return new Price(work.seconds(rates), start, start - start / sums);
   }
