@@ -115,8 +115,13 @@ final class Runner {
       }
 
       @Override
-      public boolean savesOrSharesWork() {
-        return store.isPresent() || cluster.isPresent();
+      public boolean hasCluster() {
+        return cluster.isPresent();
+      }
+
+      @Override
+      public Optional<CheckpointStore> checkpoints() {
+        return store;
       }
 
       @Override

@@ -2,7 +2,10 @@ package dev.jointly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.model.Boundary;
@@ -63,8 +66,12 @@ class LongLatticeTest {
   }
 
   private StripSum plan(Field field) {
+    return plan(field.model());
+  }
+
+  private StripSum plan(Model model) {
     ContractionEngine engine = jointly.callEngine();
-    return StripSum.plan(field.model().lattice().orElseThrow().strip().orElseThrow(), engine)
+    return StripSum.plan(model.lattice().orElseThrow().strip().orElseThrow(), engine)
         .orElseThrow();
   }
 
@@ -148,6 +155,39 @@ class LongLatticeTest {
     try (Jointly one = Jointly.open(Settings.defaults().withThreads(1));
         Jointly three = Jointly.open(Settings.defaults().withThreads(3))) {
       assertThat(one.joint(model).logZ().value()).isEqualTo(three.joint(model).logZ().value());
+    }
+  }
+
+  @Test
+  void aCheckpointKeepsTheSameBitsAndKnowsItsStrip(@TempDir Path folder) {
+    Model model = new Field(17, 100, Boundary.ZERO, -1, 0.5, 0.5).model();
+    Settings saving = Settings.defaults().withCheckpoint(folder.resolve("run"));
+    for (int run = 0; run < 2; run++) {
+      try (Jointly own = Jointly.open(saving)) {
+        int[] reports = {0};
+        StripSum sum = StripSum.plan(plan(model).strip(), own.callEngine()).orElseThrow();
+        assertThat(sum.logZ(_ -> reports[0]++).orElseThrow().logZ())
+            .isEqualTo(jointly.joint(model).logZ().value());
+        assertThat(reports[0] == 0).isEqualTo(run == 1);
+      }
+    }
+    try (Jointly own = Jointly.open(saving)) {
+      Joint longer = own.joint(new Field(17, 101, Boundary.ZERO, -1, 0.5, 0.5).model());
+      assertThatThrownBy(longer::logZ).hasMessageContaining("another model");
+    }
+  }
+
+  @Test
+  void aCheckpointOfTheFactorGraphIsResumedAsThat(@TempDir Path folder) {
+    Field field = new Field(6, 60, Boundary.ZERO, -1, 0.5, 0.5);
+    Settings saving = Settings.defaults().withCheckpoint(folder.resolve("run"));
+    double saved;
+    try (Jointly own = Jointly.open(saving)) {
+      saved = own.joint(field.general()).logZ().value();
+    }
+    try (Jointly own = Jointly.open(saving)) {
+      assertThat(own.joint(field.model()).plan().method()).isNotEqualTo(Method.LANCZOS);
+      assertThat(own.joint(field.model()).logZ().value()).isEqualTo(saved);
     }
   }
 

@@ -158,7 +158,10 @@ public interface Workspace extends AutoCloseable {
   /** Replaces each {@code x} by {@code x · factor + addend}. */
   void affine(long table, long count, double factor, double addend);
 
-  /** The least entry that does not stand for zero, and the greatest entry. */
+  /**
+   * The least entry that does not stand for zero, and the greatest entry. Of a linear table with
+   * signed entries, the greatest is positive only if some entry is.
+   */
   Extent extent(long table, long count, Domain domain);
 
   /** Gives the memory back to the backend. */

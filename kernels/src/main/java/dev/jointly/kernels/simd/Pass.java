@@ -94,7 +94,7 @@ record Pass(
     if (!inPlace || mixes < RADIX_AXES || Long.bitCount(lanes) > 1) {
       return Form.ANY;
     }
-    boolean plain = lanes == 0 && weighFirst && !WIDE;
+    boolean plain = lanes == 0 && weighFirst;
     return weights.length == 0
         ? (lanes == 0 ? Form.MIX : Form.MIX_WITH_LANE)
         : plain ? Form.WEIGH_AND_MIX : Form.ANY;

@@ -32,6 +32,9 @@ public final class CheckpointStore {
   /** A job that costs less than this many seconds is done again rather than stored. */
   private static final double MIN_SAVED_SECONDS = 1e-3;
 
+  /** The goal of a sum that has no program. */
+  private static final String WHOLE = " log Z of a strip";
+
   private static final String REPLANNED =
       "the sum that was under way is now planned differently, so ";
 
@@ -94,6 +97,34 @@ public final class CheckpointStore {
         }
       }
       begun = true;
+    }
+  }
+
+  /** Whether the saved run began with another sum than this graph's, and none has come since. */
+  public synchronized boolean awaitsOtherThan(FactorGraph graph) {
+    return !begun
+        && saved
+            .map(CheckpointHeader::graph)
+            .filter(first -> !first.isEmpty() && !first.equals(Digests.of(graph)))
+            .isPresent();
+  }
+
+  /** What was {@linkplain #keep kept} of a sum that has no program, and that a graph names. */
+  public synchronized Optional<double[]> recall(FactorGraph name) {
+    return entries.getOrDefault(Digests.of(name) + WHOLE, List.of()).stream()
+        .map(entry -> entry.progress.numbers())
+        .findFirst();
+  }
+
+  /** Keeps the result of such a sum, unless it is quicker to do again. */
+  public synchronized void keep(FactorGraph name, double seconds, double[] numbers) {
+    if (seconds >= MIN_SAVED_SECONDS && recall(name).isEmpty()) {
+      String sum = Digests.of(name) + WHOLE;
+      entriesOf(sum).add(new CheckpointEntry(sum, "", new JobProgress(new int[0], 1, numbers)));
+      changed = true;
+      if (saveSchedule.repays()) {
+        flush();
+      }
     }
   }
 

@@ -34,6 +34,9 @@ public final class Planner {
   /** How many sizes of slice are priced for a product that keeps its tables. */
   private static final int SCALED_TRIES = 3;
 
+  /** On fewer tracks an elimination is quick too, and its draws each read less. */
+  private static final int MIN_DRAWN_TRACKS = 13;
+
   private final Structure structure;
   private final Goal goal;
   private final PlanLimits limits;
@@ -165,8 +168,7 @@ public final class Planner {
 
   /** Returns whether the graph is a lattice whose sweep fits, which no search would beat. */
   private boolean trySweeps(List<EliminationOrder> lines, EliminationOrder narrowest) {
-    // A sweep sums a whole column at once, so each draw would have to read the whole table.
-    if (limits.failures() > 0 || goal.draws() || !Tracks.applyTo(structure, kept)) {
+    if (limits.failures() > 0 || !Tracks.applyTo(structure, kept)) {
       return false;
     }
     int[] sliced = goal.kept().stream().mapToInt(Integer::intValue).toArray();
@@ -175,7 +177,7 @@ public final class Planner {
       if (line.width() < narrowest.width() + 2.5 && (cheapest == null || !cheapest.isLattice())) {
         Sweeps sweeps =
             Tracks.columns(graph, line.variables(), kept)
-                .map(columns -> new Sweeps(structure, columns, line.variables(), sliced))
+                .map(columns -> new Sweeps(structure, columns, line.variables(), sliced, goal))
                 .orElse(null);
         if (sweeps != null && (cheapest == null || sweeps.cost() < cheapest.cost())) {
           cheapest = sweeps;
@@ -183,6 +185,7 @@ public final class Planner {
       }
     }
     return cheapest != null
+        && (!goal.draws() || cheapest.tracks() >= MIN_DRAWN_TRACKS)
         && cheapest.cost() < 2 * narrowest.cost()
         && keepIfCheapest(program(cheapest.forest(goal)))
         && cheapest.isLattice();

@@ -6,10 +6,19 @@ import java.util.List;
 final class ProgramCompiler {
   private static final int MAX_CHECKPOINT_LEVELS = 4;
 
+  /** Past this much memory, a table is as quickly made again as stored. */
+  private static final double FREELY_HELD_BYTES = 0x1p28;
+
+  /** A sweep that draws holds enough tables to need no more than about so many steps. */
+  private static final int MAX_SWEPT_COLUMNS = 200_000;
+
   private ProgramCompiler() {}
 
   /** The program with the fewest levels of checkpoints that fits, or else the smallest. */
   static Program of(Structure structure, ContractionForest forest, Goal goal, long maxBytes) {
+    if (goal.draws() && isSweptByColumns(forest)) {
+      return drawingSweep(structure, forest, goal, maxBytes);
+    }
     Program best = write(structure, forest, goal, 0);
     for (int levels = 1;
         goal.hasBackwardPass() && best.bytes() > maxBytes && levels <= MAX_CHECKPOINT_LEVELS;
@@ -23,6 +32,39 @@ final class ProgramCompiler {
     return best;
   }
 
+  private static boolean isSweptByColumns(ContractionForest forest) {
+    Node[] children = forest.roots().getFirst().children;
+    return children.length == 2 && children[1].operation instanceof Node.Advance;
+  }
+
+  /** Holds enough tables to make each again only once, or else as many as fit. */
+  private static Program drawingSweep(
+      Structure structure, ContractionForest forest, Goal goal, long maxBytes) {
+    Node last = forest.roots().getFirst().children[1];
+    int length = 1;
+    for (Node node = last; node.operation instanceof Node.Advance; node = node.children[0]) {
+      length++;
+    }
+    double bytes = Double.BYTES * structure.states(last.scope);
+    int held = (int) Math.max(Math.sqrt(2.0 * length), Math.min(FREELY_HELD_BYTES / bytes, 1000));
+    held = (int) Math.clamp((double) maxBytes / bytes - 2, 0, held);
+    while (held + 1 < length
+        && BinomialCheckpoints.reach(held, MAX_SWEPT_COLUMNS / length + 2) < length) {
+      held++;
+    }
+    Program program = write(structure, forest, goal, held);
+    for (int tries = 0; tries < 2 && program.bytes() > maxBytes && held > 0; tries++) {
+      held--;
+      if (BinomialCheckpoints.reach(held, MAX_SWEPT_COLUMNS / length + 2) >= length) {
+        program = write(structure, forest, goal, held);
+      }
+    }
+    return program;
+  }
+
+  /**
+   * For a sweep that draws, {@code checkpoints} counts the tables that are held, and not levels.
+   */
   private static Program write(
       Structure structure, ContractionForest forest, Goal goal, int checkpoints) {
     ProgramBuilder builder = new ProgramBuilder(structure);
@@ -45,7 +87,11 @@ final class ProgramCompiler {
     } else if (goal.draws()) {
       builder.add(new Step.AssignDraws());
       SamplingPass sampling = new SamplingPass(structure, builder, forward);
-      new ReverseTraversal(structure, forward, sampling::back).reverse(0, computed, checkpoints);
+      if (isSweptByColumns(forest)) {
+        sampling.backAlongSweep(forest.roots().getFirst(), checkpoints);
+      } else {
+        new ReverseTraversal(structure, forward, sampling::back).reverse(0, computed, checkpoints);
+      }
     }
 
     List<Step> steps = List.copyOf(builder.steps);

@@ -39,8 +39,26 @@ final class SamplingPass {
       }
       case Node.Leaf _ -> {}
       case Node.ScaledProduct _ -> throw new AssertionError("it stores no product to draw from");
-      case Node.Advance _, Node.Reuse _ -> throw new AssertionError("sweeps do not draw");
+      case Node.Advance(SweepColumn column) -> {
+        if (column.mixed() != 0) {
+          builder.add(
+              new Step.DrawColumn(column, node.scope, tables[0], builder.table(node.scope)));
+        }
+      }
+      case Node.Reuse _ -> throw new AssertionError("a sweep that draws is not mirrored");
     }
+  }
+
+  /** Draws back along a sweep, holding so many of its tables besides the one in use. */
+  void backAlongSweep(Node root, int held) {
+    Node last = root.children[1];
+    int end = forward.index(last) + 1;
+    int start = end - 1;
+    while (forward.nodes.get(start).operation instanceof Node.Advance) {
+      start--;
+    }
+    new BinomialCheckpoints(forward, i -> back(i + 1 == end ? forward.index(root) : i + 1))
+        .reverse(start, end, held);
   }
 
   /** Many variables are drawn a few at a time, the slowest first, from partial sums. */

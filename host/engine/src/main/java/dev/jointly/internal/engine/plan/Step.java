@@ -125,6 +125,25 @@ public sealed interface Step {
   }
 
   /**
+   * Draws the variables that a column of a sweep mixes, given those of the next column.
+   *
+   * @param next the next column's variables, slowest first
+   * @param before the table that came into the column, which is overwritten
+   * @param spare room for another such table
+   */
+  record DrawColumn(SweepColumn column, int[] next, int before, int spare) implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {before};
+    }
+
+    @Override
+    public int[] outputs() {
+      return new int[] {spare};
+    }
+  }
+
+  /**
    * Adds to the gradient the marginals of some factors, from a table whose product with {@code
    * adjoint}, if that is not {@link #NONE}, is proportional to the slice's marginal over the
    * variables.

@@ -39,7 +39,7 @@ public record SweepColumn(int[] heads, int[] factors, int[] incoming, int[] outg
   }
 
   /** The same weighing, with no mixing. */
-  SweepColumn withoutMixing() {
+  public SweepColumn withoutMixing() {
     return new SweepColumn(heads, factors, incoming, outgoing, 0);
   }
 }

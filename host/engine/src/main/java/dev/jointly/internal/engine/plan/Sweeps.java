@@ -16,16 +16,21 @@ final class Sweeps {
   private final int[] sliced;
   private final boolean mirrored;
 
-  Sweeps(Structure structure, List<SweepColumn> columns, int[] order, int[] sliced) {
+  Sweeps(Structure structure, List<SweepColumn> columns, int[] order, int[] sliced, Goal goal) {
     this.structure = structure;
     this.columns = columns;
     this.order = order;
     this.sliced = sliced;
-    mirrored = sliced.length == 0 && columns.size() > 2 && isPalindromic();
+    mirrored = !goal.draws() && sliced.length == 0 && columns.size() > 2 && isPalindromic();
   }
 
   boolean isLattice() {
     return sliced.length == 0 && SweepColumn.formLattice(columns, structure);
+  }
+
+  /** How many axes its tables have. */
+  int tracks() {
+    return columns.getFirst().heads().length;
   }
 
   /** About what the forest costs. */

@@ -66,6 +66,7 @@ public final class Work {
       case Step.ScaledProduct product -> product.layout().work();
       case Step.Advance advance -> of(advance.column());
       case Step.Transfer transfer -> of(transfer.updates(), entries);
+      case Step.DrawColumn draw -> of(draw.column());
       case Step.LinkMarginals links -> of(links.column());
       case Step.FactorMarginals marginals ->
           of(Kernel.MAP, marginals.size(), 1 + marginals.factors().length / 8.0);

@@ -14,6 +14,9 @@ final class BackwardSampler {
   /** Draws that face the same choice are brought together if it has more states than this. */
   private static final int MAX_UNSORTED_STATES = 4;
 
+  /** Products of links' ratios are normal doubles if their logs span no more than this. */
+  private static final double MAX_LINK_RANGE = 700;
+
   private final int[] levels;
   private final SampleBuffer sampleBuffer;
   private final Workspace workspace;
@@ -86,6 +89,74 @@ final class BackwardSampler {
       picks[i] = pick(sums);
       before = i;
     }
+    store(variables, picks);
+  }
+
+  /** How many draws the current slice makes. */
+  int count() {
+    return own.length;
+  }
+
+  /**
+   * Draws two-valued variables from a linear table, each linked by [1, 1; 1, r] to a variable that
+   * has been drawn.
+   */
+  void drawLinked(
+      int[] variables, ScaledTable table, int[] scope, int[] linked, double[] logRatios) {
+    int states = 1 << variables.length;
+    Fibres fibres = fibres(table, scope, variables, states);
+    int[] ones = new int[own.length];
+    for (int variable : linked) {
+      int[] column = sampleBuffer.columns()[variable];
+      for (int i = 0; i < ones.length; i++) {
+        ones[i] = 2 * ones[i] + column[own[i]];
+      }
+    }
+    // The links' weight depends on the places where both ends are 1.
+    double[] logs = new double[states];
+    double top = 0;
+    for (int s = 1; s < states; s++) {
+      logs[s] = logs[s & (s - 1)] + logRatios[linked.length - 1 - Integer.numberOfTrailingZeros(s)];
+      top = Math.max(top, logs[s]);
+    }
+    double[] ratios = Arrays.stream(logRatios).map(StrictMath::exp).toArray();
+    double[] weights = new double[states];
+    weights[0] = 1;
+    for (int s = 1; s < states; s++) {
+      weights[s] =
+          weights[s & (s - 1)] * ratios[linked.length - 1 - Integer.numberOfTrailingZeros(s)];
+    }
+    double fall =
+        -Arrays.stream(logRatios).filter(log -> log < 0 && log > Double.NEGATIVE_INFINITY).sum();
+    boolean linear = top + fall <= MAX_LINK_RANGE;
+    double[] sums = new double[states];
+    int[] order = places();
+    int[] picks = new int[own.length];
+    for (int i : order) {
+      fibres.read(order, i, sums);
+      if (!linear || !accumulateLinked(sums, weights, ones[i])) {
+        fibres.read(order, i, sums);
+        for (int s = 0; s < states; s++) {
+          sums[s] = StrictMath.log(sums[s]) + logs[s & ones[i]];
+        }
+        CumulativeWeights.accumulate(sums);
+      }
+      picks[i] = pick(sums);
+    }
+    store(variables, picks);
+  }
+
+  /** Makes running sums, and returns whether their total shows that none has left the range. */
+  private static boolean accumulateLinked(double[] sums, double[] weights, int ones) {
+    double sum = 0;
+    for (int s = 0; s < sums.length; s++) {
+      sum += sums[s] * weights[s & ones];
+      sums[s] = sum;
+    }
+    return sum > 0x1p-950 && sum < Double.POSITIVE_INFINITY;
+  }
+
+  private void store(int[] variables, int[] picks) {
     for (int axis = variables.length - 1; axis >= 0; axis--) {
       int[] column = sampleBuffer.columns()[variables[axis]];
       int count = levels[variables[axis]];

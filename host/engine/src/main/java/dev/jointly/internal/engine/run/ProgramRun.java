@@ -259,6 +259,9 @@ public final class ProgramRun {
       }
       case Step.AssignDraws _ -> {}
       case Step.Draw s -> sampler.draw(s, tables[s.left()], tables[s.right()]);
+      case Step.DrawColumn s -> {
+        return new ColumnSampler(tables, sweeps, sampler).draw(s);
+      }
       case Step.Result s -> accumulator.result(s, tables[s.table()]);
       case Step.Belief s -> accumulator.belief(s.variables(), tables[s.table()]);
     }

@@ -52,7 +52,7 @@ final class SweepRunner {
 
   SweepRunner(Job job, LeafTables leaves, Workspace workspace) {
     graph = job.graph();
-    known = job.goal().factors() ? new IdentityHashMap<>() : null;
+    known = job.goal().factors() || job.goal().draws() ? new IdentityHashMap<>() : null;
     this.leaves = leaves;
     this.workspace = workspace;
     axisOf = new int[graph.levels().length];
@@ -78,6 +78,11 @@ final class SweepRunner {
     }
     to.scale = to.scale.plus(transfer.scale);
     return true;
+  }
+
+  /** As {@link #advance}, but only mixes some axes of a column that has been swept. */
+  boolean mix(SweepColumn column, long axes, ScaledTable from, ScaledTable to) {
+    return apply(List.of(), axes, logOddsRatios(column), false, from, to);
   }
 
   /** The log odds ratio of each axis's links, in a column that has been swept. */

@@ -1,5 +1,7 @@
 package dev.jointly.internal.engine.schedule;
 
+import java.util.Optional;
+import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
@@ -32,9 +34,14 @@ public interface ContractionEngine {
     return _ -> ExecutionContext.checkCancelled();
   }
 
-  /** Whether its programs are saved in a checkpoint or run on a cluster, as other work is not. */
-  default boolean savesOrSharesWork() {
+  /** Whether its programs run on a cluster, as work that calls the kernels itself cannot. */
+  default boolean hasCluster() {
     return false;
+  }
+
+  /** Where its sums are saved, if anywhere. */
+  default Optional<CheckpointStore> checkpoints() {
+    return Optional.empty();
   }
 
   /** The cap on memory, in bytes. */
@@ -77,8 +84,13 @@ public interface ContractionEngine {
       }
 
       @Override
-      public boolean savesOrSharesWork() {
-        return engine.savesOrSharesWork();
+      public boolean hasCluster() {
+        return engine.hasCluster();
+      }
+
+      @Override
+      public Optional<CheckpointStore> checkpoints() {
+        return engine.checkpoints();
       }
 
       @Override

@@ -18,6 +18,9 @@ record SampleBuffers(int[][] columns, int count, long[] seeds) {
   /** What one draw spends on each variable or state that a step reads. */
   private static final double SECONDS_PER_READ = 1.5e-9;
 
+  /** What a draw from a column of a sweep reads, for each of its axes. */
+  private static final double READS_PER_AXIS = 20;
+
   static SampleBuffers of(Plan plan) {
     int count = plan.count();
     if (count == 0) {
@@ -47,7 +50,9 @@ record SampleBuffers(int[][] columns, int count, long[] seeds) {
       int[] levels = plan.reduction().pieces().get(p).graph().levels();
       Program program = plan.programs().get(p);
       for (Step step : program.steps()) {
-        if (step instanceof Step.Draw draw) {
+        if (step instanceof Step.DrawColumn column) {
+          reads += READS_PER_AXIS * column.next().length;
+        } else if (step instanceof Step.Draw draw) {
           double states =
               Arrays.stream(draw.variables()).map(v -> levels[v]).reduce(1, Math::multiplyExact);
           reads +=

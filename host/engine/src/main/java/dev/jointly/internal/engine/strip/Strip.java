@@ -1,5 +1,10 @@
 package dev.jointly.internal.engine.strip;
 
+import dev.jointly.internal.engine.graph.FactorGraph;
+import dev.jointly.internal.engine.graph.Factor;
+import java.util.stream.DoubleStream;
+import java.util.List;
+import java.util.Arrays;
 import dev.jointly.internal.engine.graph.LogSumExp;
 
 /**
@@ -42,6 +47,16 @@ public record Strip(
       sum -= (length - 2) * LogSumExp.log1pExp(field) + 2 * LogSumExp.log1pExp(field + ends);
     }
     return sum;
+  }
+
+  /** A graph that holds the strip's numbers, by which a checkpoint knows it. */
+  FactorGraph name() {
+    double[] numbers =
+        DoubleStream.concat(
+                DoubleStream.of(length, ring ? 1 : 0, across, along, ends), Arrays.stream(fields))
+            .toArray();
+    return new FactorGraph(
+        new int[] {numbers.length}, List.of(new Factor(new int[] {0}, numbers)), 0);
   }
 
   /** How many pairs of neighbours a column has. The pair i joins row i to the next. */

@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.strip;
 
 import static dev.jointly.internal.engine.strip.TransferMatrix.UNIT;
 
+import dev.jointly.internal.engine.strip.StripSum.Value;
 import java.util.Optional;
 
 /**
@@ -12,7 +13,7 @@ import java.util.Optional;
  */
 final class StripRun {
   /** The bounds that a Gauss rule has to meet, in log Z and for each column of the strip. */
-  private static final double TRUNCATION = 2e-13;
+  private static final double TRUNCATION = 5e-13;
 
   private static final double ROUNDING = 2e-12;
 
@@ -38,14 +39,6 @@ final class StripRun {
   private static final int NEXT = 3;
 
   /**
-   * Log Z, with a bound on its error.
-   *
-   * @param columns how many columns were swept from each end
-   * @param steps the Lanczos steps of the rule that stands for the others; 0 if none was left
-   */
-  record Value(double logZ, double error, int columns, int steps) {}
-
-  /**
    * A proof that xⱼ₊₂/xⱼ is within a factor exp(±error) of exp(logGrowth), for every state and
    * every j from {@code columns} on.
    */
@@ -53,6 +46,7 @@ final class StripRun {
 
   private final Strip strip;
   private final TransferMatrix matrix;
+  private final String backend;
   private int columns;
 
   /** The stored vector is xₘ over 2 to this power. */
@@ -69,7 +63,8 @@ final class StripRun {
   /** No bound is looked for before this column. Each failure puts it further off. */
   private int nextTry = 4;
 
-  StripRun(Strip strip, TransferMatrix matrix) {
+  StripRun(Strip strip, TransferMatrix matrix, String backend) {
+this.backend = backend;
     this.strip = strip;
     this.matrix = matrix;
     matrix.boundary(X);
@@ -83,13 +78,13 @@ final class StripRun {
       }
       int power = power() - 4;
       double deviation = change * contraction;
-      double residual = deviation * contraction / SPREAD;
+      double residual = deviation * contraction / Double.parseDouble(System.getProperty("X","8"));
       boolean sweepsGainMore =
-          contraction < FAST_CONTRACTION
+          contraction < Double.parseDouble(System.getProperty("F","0.05"))
               && residual * power > Math.sqrt(TRUNCATION * strip.length());
       if (columns >= nextTry
           && power >= MIN_POWER
-          && SPREAD * deviation * power <= 2 * MAX_SLACK
+          && Double.parseDouble(System.getProperty("S","8")) * deviation * power <= 2 * MAX_SLACK
           && !sweepsGainMore) {
         double slack = Math.clamp(4 * SPREAD * deviation * power, MIN_SLACK, MAX_SLACK);
         Optional<Value> value = byLanczos(power, slack);
@@ -219,6 +214,6 @@ final class StripRun {
             + (strip.length() + 2.0) * matrix.weightError()
             + matrix.dotError()
             + 4 * Math.ulp(Math.abs(logZ) + Math.abs(log) + MAX_SLACK);
-    return new Value(logZ, error + rounding, swept, steps);
+    return new Value(logZ, error + rounding, backend, swept, steps);
   }
 }

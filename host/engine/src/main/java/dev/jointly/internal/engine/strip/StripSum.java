@@ -1,5 +1,7 @@
 package dev.jointly.internal.engine.strip;
 
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
@@ -25,6 +27,9 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
 
   private static final int MIN_WIDTH = 3;
   private static final int MAX_WIDTH = 40;
+
+  /** A run has no safe points. Past this cost the factor graph is swept, which can be saved. */
+  private static final double MAX_UNSAVED_SECONDS = 30;
 
   /** The vector operations of a typical run, in products for each state of a column. */
   private static final double TYPICAL_PRODUCTS = 16;
@@ -55,11 +60,12 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
 
   /**
    * Plans a strip, unless it is short, its weights are too far apart, or its vectors do not fit. A
-   * run has no slices or safe points, so it does not serve a cluster or a checkpoint.
+   * cluster sums its factor graph, and so does a run whose checkpoint began with that.
    */
   public static Optional<StripSum> plan(Strip strip, ContractionEngine engine) {
     int width = strip.width();
-    if (engine.savesOrSharesWork()
+    if (engine.hasCluster()
+|| engine.checkpoints().filter(store -> store.awaitsOtherThan(strip.name())).isPresent()
         || strip.length() < MIN_LENGTH
         || width < MIN_WIDTH
         || width > MAX_WIDTH
@@ -93,11 +99,28 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
     return bytes(strip.width());
   }
 
-  /** Log Z, unless the time limit comes before both the bound and the middle of the strip. */
+  /** Log Z, unless the run reaches neither a bound nor the middle of the strip in its time. */
   public Optional<Value> logZ(DoubleConsumer progress) {
-    AtomicReference<String> backend = new AtomicReference<>("");
-    return run(StripRun::logZ, backend, progress)
-        .map(at -> new Value(at.logZ(), at.error(), backend.get(), at.columns(), at.steps()));
+    Optional<CheckpointStore> store = engine.checkpoints();
+    Optional<Value> saved =
+        store
+            .flatMap(own -> begun(own).recall(strip.name()))
+            .map(at -> new Value(at[0], at[1], choice.backend().name(), (int) at[2], (int) at[3]));
+    if (saved.isPresent()) {
+      return saved;
+    }
+    Optional<Value> value = run(StripRun::logZ, progress);
+    if (value.isPresent() && store.isPresent()) {
+      Value at = value.get();
+      double[] numbers = {at.logZ, at.error, at.columns, at.steps};
+      store.get().keep(strip.name(), work.cost(), numbers);
+    }
+    return value;
+  }
+
+  private CheckpointStore begun(CheckpointStore store) {
+    store.begin(strip.name(), Goal.LOG_Z);
+    return store;
   }
 
   /**
@@ -105,20 +128,17 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
    * would not do: it leaves the vectors with half of the digits of Z, and a rare state with none.
    */
   public Optional<Means> means(DoubleConsumer progress) {
+    engine.checkpoints().ifPresent(this::begun);
     double transientColumns = MAX_TRANSIENT * strip.length() / 2;
-    return run(
-            (run, allowed) -> run.stationary(Math.min(allowed, transientColumns)),
-            new AtomicReference<>(""),
-            progress)
+    return run((run, allowed) -> run.stationary(Math.min(allowed, transientColumns)), progress)
         .map(stationary -> new FoldedStrip(strip, stationary).means(engine));
   }
 
-  /** Runs a job that takes the most columns which the time limit allows, and notes the backend. */
+  /** Runs a job that is told the most columns which it may sweep. */
   private <T> Optional<T> run(
-      BiFunction<StripRun, Double, Optional<T>> job,
-      AtomicReference<String> backend,
-      DoubleConsumer listener) {
+      BiFunction<StripRun, Double, Optional<T>> job, DoubleConsumer progress) {
     AtomicReference<Optional<T>> result = new AtomicReference<>(Optional.empty());
+    Work column = column(strip.width());
     engine.runKernels(
         work,
         chosen -> {
@@ -126,17 +146,18 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
             return;
           }
           double allowed =
-              engine.maxSeconds() / column(strip.width()).seconds(chosen.backend().rates());
+              Math.min(
+                  engine.maxSeconds() / column.seconds(chosen.backend().rates()),
+                  Math.max(MAX_UNSAVED_SECONDS / column.cost(), 4 * TYPICAL_SWEEPS));
           int[] sweeps = {0};
-          Runnable report = () -> listener.accept(++sweeps[0] / (sweeps[0] + TYPICAL_SWEEPS / 4.0));
-          listener.accept(0);
+          Runnable report = () -> progress.accept(++sweeps[0] / (sweeps[0] + TYPICAL_SWEEPS / 4.0));
+          progress.accept(0);
           try (Workspace workspace =
               chosen.open(TransferMatrix.entries(strip.width()), engine.maxBytes())) {
             TransferMatrix matrix = new TransferMatrix(strip, workspace, report);
-            result.set(job.apply(new StripRun(strip, matrix), allowed));
+            result.set(job.apply(new StripRun(strip, matrix, chosen.backend().name()), allowed));
           }
-          backend.set(chosen.backend().name());
-          result.get().ifPresent(_ -> listener.accept(1));
+          result.get().ifPresent(_ -> progress.accept(1));
         });
     return result.get();
   }
