@@ -1,21 +1,21 @@
 package dev.jointly;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.model.Boundary;
 import dev.jointly.plan.Method;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Long homogeneous lattices, against the same lattices summed site by site. */
 class LongLatticeTest {
@@ -71,8 +71,7 @@ class LongLatticeTest {
 
   private StripSum plan(Model model) {
     ContractionEngine engine = jointly.callEngine();
-    return StripSum.plan(model.lattice().orElseThrow().strip().orElseThrow(), engine)
-        .orElseThrow();
+    return StripSum.plan(model.lattice().orElseThrow().strip().orElseThrow(), engine).orElseThrow();
   }
 
   private StripSum.Value checkLogZ(Field field) {

@@ -1,5 +1,6 @@
 package dev.jointly.internal.engine.plan;
 
+import dev.jointly.kernels.Workspace;
 import java.util.List;
 
 /** Turns a forest into a program. */
@@ -47,7 +48,7 @@ final class ProgramCompiler {
     }
     double bytes = Double.BYTES * structure.states(last.scope);
     int held = (int) Math.max(Math.sqrt(2.0 * length), Math.min(FREELY_HELD_BYTES / bytes, 1000));
-    held = (int) Math.clamp((double) maxBytes / bytes - 2, 0, held);
+    held = (int) Math.clamp((double) (maxBytes - Workspace.SCRATCH_BYTES) / bytes - 2, 0, held);
     while (held + 1 < length
         && BinomialCheckpoints.reach(held, MAX_SWEPT_COLUMNS / length + 2) < length) {
       held++;

@@ -1,10 +1,10 @@
 package dev.jointly.internal.engine.schedule;
 
-import java.util.Optional;
 import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 

@@ -1,11 +1,11 @@
 package dev.jointly.internal.engine.strip;
 
-import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.Factor;
-import java.util.stream.DoubleStream;
-import java.util.List;
-import java.util.Arrays;
+import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.LogSumExp;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.DoubleStream;
 
 /**
  * A lattice of 0/1 sites whose columns are all alike. With D the diagonal matrix of a column's own

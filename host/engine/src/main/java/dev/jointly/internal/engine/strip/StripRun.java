@@ -25,6 +25,9 @@ final class StripRun {
   /** The ratios xₘ₊₂/xₘ of all states spread up to about this many times as far as that of one. */
   private static final double SPREAD = 8;
 
+  /** That of one state is typically this many times the norm of the residual. */
+  private static final double NORM_RATIO = 100;
+
   /** A Lanczos step costs about three sweeps. It gains less where two contract by this much. */
   private static final double FAST_CONTRACTION = 0.05;
 
@@ -64,7 +67,7 @@ final class StripRun {
   private int nextTry = 4;
 
   StripRun(Strip strip, TransferMatrix matrix, String backend) {
-this.backend = backend;
+    this.backend = backend;
     this.strip = strip;
     this.matrix = matrix;
     matrix.boundary(X);
@@ -78,13 +81,13 @@ this.backend = backend;
       }
       int power = power() - 4;
       double deviation = change * contraction;
-      double residual = deviation * contraction / Double.parseDouble(System.getProperty("X","8"));
+      double residual = deviation * contraction / NORM_RATIO;
       boolean sweepsGainMore =
-          contraction < Double.parseDouble(System.getProperty("F","0.05"))
+          contraction < FAST_CONTRACTION
               && residual * power > Math.sqrt(TRUNCATION * strip.length());
       if (columns >= nextTry
           && power >= MIN_POWER
-          && Double.parseDouble(System.getProperty("S","8")) * deviation * power <= 2 * MAX_SLACK
+          && SPREAD * deviation * power <= 2 * MAX_SLACK
           && !sweepsGainMore) {
         double slack = Math.clamp(4 * SPREAD * deviation * power, MIN_SLACK, MAX_SLACK);
         Optional<Value> value = byLanczos(power, slack);

@@ -1,7 +1,7 @@
 package dev.jointly.internal.engine.strip;
 
-import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.checkpoint.CheckpointStore;
+import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
@@ -65,7 +65,7 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
   public static Optional<StripSum> plan(Strip strip, ContractionEngine engine) {
     int width = strip.width();
     if (engine.hasCluster()
-|| engine.checkpoints().filter(store -> store.awaitsOtherThan(strip.name())).isPresent()
+        || engine.checkpoints().filter(store -> store.awaitsOtherThan(strip.name())).isPresent()
         || strip.length() < MIN_LENGTH
         || width < MIN_WIDTH
         || width > MAX_WIDTH
