@@ -12,6 +12,7 @@ import static dev.jointly.kernels.simd.MicroKernel.ROW_BYTES;
 import static dev.jointly.kernels.simd.MicroKernel.STRIP;
 import static dev.jointly.kernels.simd.MicroKernel.STRIP_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static jdk.incubator.vector.DoubleVector.fromMemorySegment;
 
 import dev.jointly.kernels.Contraction;
@@ -30,6 +31,10 @@ import jdk.incubator.vector.DoubleVector;
 final class ContractKernel {
   private static final long MIN_PARALLEL_WORK = 1 << 19;
   private static final long PACKED_BYTES = DEPTH * STRIP_BYTES;
+
+  /** Panels lie a power of two apart, so writing one row to each would fill one set of a cache. */
+  private static final int PACKED_ROWS = 8;
+
   private static final long NONE = -1;
   private static final JitWarmup WARM_UP = new JitWarmup();
 
@@ -237,9 +242,13 @@ final class ContractKernel {
     long across = shape.rightColumnStride() * Double.BYTES;
     long corner = right + k * down + column * across;
     long panelBytes = depth * ROW_BYTES;
-    int whole = across == Double.BYTES ? columns / COUNT * COUNT : 0;
-    for (int i = 0; i < depth; i++) {
-      copyRow(corner + i * down, depthScale(k + i), whole, packed + i * ROW_BYTES, panelBytes);
+    int whole = across == Double.BYTES ? columns / COLUMNS * COLUMNS : 0;
+    for (int i = 0; i < depth; i += PACKED_ROWS) {
+      int count = Math.min(PACKED_ROWS, depth - i);
+      for (int n = 0; n < whole; n += COLUMNS) {
+        long to = packed + n / COLUMNS * panelBytes + i * ROW_BYTES;
+        copyRows(corner + i * down + n * across, down, k + i, count, to);
+      }
     }
     for (int n = whole; n < Math.ceilDiv(columns, COLUMNS) * COLUMNS; n++) {
       long to = packed + n / COLUMNS * panelBytes + (long) (n % COLUMNS) * Double.BYTES;
@@ -254,11 +263,14 @@ final class ContractKernel {
     return depthScales == NONE ? 1 : memory.get(JAVA_DOUBLE, depthScales + (long) k * Double.BYTES);
   }
 
-  private void copyRow(long from, double scale, int columns, long to, long panelBytes) {
-    for (long at = 0; at < (long) columns * Double.BYTES; at += BYTES) {
-      fromMemorySegment(SPECIES, memory, from + at, ORDER)
-          .mul(scale)
-          .intoMemorySegment(memory, to + at / ROW_BYTES * panelBytes + at % ROW_BYTES, ORDER);
+  private void copyRows(long from, long down, int k, int count, long to) {
+    for (int i = 0; i < count; i++, from += down, to += ROW_BYTES) {
+      double scale = depthScale(k + i);
+      for (int at = 0; at < ROW_BYTES; at += BYTES) {
+        fromMemorySegment(SPECIES, memory, from + at, ORDER)
+            .mul(scale)
+            .intoMemorySegment(memory, to + at, ORDER);
+      }
     }
   }
 
@@ -275,31 +287,36 @@ final class ContractKernel {
     }
   }
 
-  /** The same with a scale for each entry. The lanes are added in the room after the strip. */
+  /**
+   * The same with a scale for each entry. The lanes are added in the room after the strip. Slices
+   * of a fixed length, and a plain limit on the steps, let the compiler drop the bounds checks.
+   */
   private double dot(long products, long weights, long scales, int count) {
+    MemorySegment x = memory.asSlice(products, STRIP_BYTES, 1);
+    MemorySegment y = memory.asSlice(scales, STRIP_BYTES, 1);
+    MemorySegment z = memory.asSlice(weights, STRIP_BYTES, 1);
     DoubleVector even = DoubleVector.zero(SPECIES);
     DoubleVector odd = even;
-    int pairs = count / (2 * COUNT);
+    int pairs = Math.min(count, STRIP) / (2 * COUNT);
     for (int i = 0; i < pairs; i++) {
-      long at = i * 2L * BYTES;
+      long at = i * (2L * BYTES);
       even =
-          fromMemorySegment(SPECIES, memory, products + at, ORDER)
-              .mul(fromMemorySegment(SPECIES, memory, scales + at, ORDER))
-              .fma(fromMemorySegment(SPECIES, memory, weights + at, ORDER), even);
+          fromMemorySegment(SPECIES, x, at, ORDER)
+              .mul(fromMemorySegment(SPECIES, y, at, ORDER))
+              .fma(fromMemorySegment(SPECIES, z, at, ORDER), even);
       odd =
-          fromMemorySegment(SPECIES, memory, products + at + BYTES, ORDER)
-              .mul(fromMemorySegment(SPECIES, memory, scales + at + BYTES, ORDER))
-              .fma(fromMemorySegment(SPECIES, memory, weights + at + BYTES, ORDER), odd);
+          fromMemorySegment(SPECIES, x, at + BYTES, ORDER)
+              .mul(fromMemorySegment(SPECIES, y, at + BYTES, ORDER))
+              .fma(fromMemorySegment(SPECIES, z, at + BYTES, ORDER), odd);
     }
     double sum = 0;
     for (long at = pairs * 2L * BYTES; at < (long) count * Double.BYTES; at += Double.BYTES) {
-      double scaled = memory.get(JAVA_DOUBLE, products + at) * memory.get(JAVA_DOUBLE, scales + at);
-      sum += scaled * memory.get(JAVA_DOUBLE, weights + at);
+      sum += x.get(JAVA_DOUBLE, at) * y.get(JAVA_DOUBLE, at) * z.get(JAVA_DOUBLE, at);
     }
     long lanes = products + ROWS * STRIP_BYTES;
     DoubleVector.zero(SPECIES).add(even).add(odd).intoMemorySegment(memory, lanes, ORDER);
-    for (long at = 0; at < BYTES; at += Double.BYTES) {
-      sum += memory.get(JAVA_DOUBLE, lanes + at);
+    for (int lane = 0; lane < COUNT; lane++) {
+      sum += memory.get(JAVA_DOUBLE_UNALIGNED, lanes + (long) lane * Double.BYTES);
     }
     return sum;
   }

@@ -44,7 +44,7 @@ public record PlanLimits(
 
   /** The most states in a slice of a product that keeps its tables. */
   double scaledSliceStates() {
-    return device ? 0x1p39 : 0x1p32;
+    return device ? 0x1p39 : shared ? 0x1p32 : 0x1p34;
   }
 
   /** The same limits after one more failure. */

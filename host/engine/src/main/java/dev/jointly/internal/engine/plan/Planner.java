@@ -31,8 +31,8 @@ public final class Planner {
   /** More slices than this could not be counted, let alone run. */
   private static final double MAX_SLICES = 0x1p60;
 
-  /** How many sizes of slice are priced for a product that keeps its tables. */
-  private static final int SCALED_TRIES = 3;
+  /** Kept tables for so many states are small enough for any cache that matters. */
+  private static final double SMALL_SCALED_SLICE = 0x1p28;
 
   /** On fewer tracks an elimination is quick too, and its draws each read less. */
   private static final int MIN_DRAWN_TRACKS = 13;
@@ -78,7 +78,7 @@ public final class Planner {
     }
     Optional<ContractionForest> forest =
         new ThreeGroups(structure, order, 0, goal.keeps(order.length))
-            .scaledForest(maxStates, goal, limits.allowsSplit());
+            .scaledForest(maxStates, goal, limits);
     return forest.isEmpty()
         ? Optional.empty()
         : Optional.of(ProgramCompiler.of(structure, forest.get(), goal, Long.MAX_VALUE));
@@ -212,12 +212,12 @@ public final class Planner {
     if (Work.of(Kernel.CONTRACT, all / 2, 0).cost() > Math.min(bound(), 2 * order.cost())) {
       return;
     }
-    int fitted = 0;
-    for (double states = Math.min(all, limits.scaledSliceStates());
-        states >= 4096 && fitted < (limits.device() ? 1 : SCALED_TRIES);
-        states /= 4) {
+    for (double states = Math.min(all, limits.scaledSliceStates()); states >= 4096; states /= 3) {
       Optional<Program> program = scaledProduct(structure, goal, limits, states);
-      fitted += program.isEmpty() || keepIfCheapest(program.get()) ? 1 : 0;
+      boolean settled = program.isEmpty() || keepIfCheapest(program.get());
+      if (settled && (limits.device() || states < SMALL_SCALED_SLICE)) {
+        return;
+      }
     }
   }
 

@@ -47,18 +47,14 @@ final class ScaledGroups {
     return lists;
   }
 
-  /**
-   * The forest, unless a group is empty or a factor between groups is not pairwise.
-   *
-   * @param split whether to split the tables into even and odd parts, if they are reversible
-   */
-  Optional<ContractionForest> forest(Goal goal, boolean split) {
+  /** The forest, unless a group is empty or a factor between groups is not pairwise. */
+  Optional<ContractionForest> forest(Goal goal, PlanLimits limits) {
     for (int f = 0; f < structure.scopes.length; f++) {
       if (!place(f)) {
         return Optional.empty();
       }
     }
-    int parities = split && reversible ? 2 : 1;
+    int parities = limits.allowsSplit() && reversible ? 2 : 1;
     int rotations = goal.factors() ? 3 : goal.marginals() ? 2 : 0;
     Group[] groups = new Group[3];
     double levels = 1;
@@ -75,7 +71,7 @@ final class ScaledGroups {
       return Optional.empty();
     }
     int[][] between = {array(links.get(0)), array(links.get(1)), array(links.get(2))};
-    ScaledLayout layout = new ScaledLayout(groups, between, parities, rotations);
+    ScaledLayout layout = new ScaledLayout(groups, between, parities, rotations, limits.device());
     List<Node> roots = new ArrayList<>();
     if (!constants.isEmpty()) {
       roots.add(new PairwiseContraction(structure, new int[0]).multiply(constants, new int[0]));

@@ -16,13 +16,18 @@ import dev.jointly.kernels.Workspace;
  * @param links the pairwise factors between each group and the next, and between C and A
  * @param parities 2 if the tables are split into even and odd parts, and 1 if not
  * @param rotations how many of the orders ABC, BCA and CAB give marginals; 0 for log Z alone
+ * @param device whether it is for a device, which needs no table to stay in a cache
  */
-public record ScaledLayout(Group[] groups, int[][] links, int parities, int rotations) {
+public record ScaledLayout(
+    Group[] groups, int[][] links, int parities, int rotations, boolean device) {
   /** The relative error that cancellation may bring, before the plain product takes over. */
   public static final double MAX_ERROR = 1e-10;
 
   /** The most that the largest logs of the three cross tables may add up to. */
   public static final double MAX_REACH = 330;
+
+  /** So many entries are likely to stay in the last cache from one slice to the next. */
+  private static final double CACHED = 1.4e6;
 
   /** The groups along the rows and the columns of each table, in the order that rotations need. */
   private static final int[][] TABLES = {{0, 1}, {1, 2}, {0, 2}, {2, 0}, {1, 0}, {2, 1}};
@@ -154,18 +159,31 @@ public record ScaledLayout(Group[] groups, int[][] links, int parities, int rota
         .plus(Work.of(Kernel.MAP, 3.0 * parities * quarters, 0));
   }
 
+  /** Each doubling of the three tables past the last cache adds a little. */
+  private Work contraction(int rotation) {
+    Contraction shape = product(rotation);
+    double cells =
+        (double) shape.depth() * shape.columns()
+            + shape.rows() * ((double) shape.depth() + shape.columns());
+    int doublings = device ? 0 : Math.clamp(Math.getExponent(parities * cells / CACHED) + 1, 0, 3);
+    return Work.of(shape).times(1 + 0.05 * doublings);
+  }
+
   /** The work of one slice. The host's part counts as so many exponentials. */
   Work work() {
     int products = parities * parities;
-    Work work = rotations == 0 ? Work.of(product(0)).times(products) : Work.NONE;
+    Work work = rotations == 0 ? contraction(0).times(products) : Work.NONE;
     for (Group group : groups) {
-      double passes = 6 + group.varying.length + (rotations < 3 ? 0 : group.fixed.length);
+      double passes =
+          1.5
+              + (group.varying.length > 0 ? 6 + group.varying.length : 0)
+              + (rotations < 3 ? 0 : group.fixed.length);
       work = work.plus(Work.of(Kernel.MAP, passes * parities * group.side(), group.levels));
     }
     for (int r = 0; r < rotations; r++) {
       Contraction shape = product(r);
       double cells = (double) shape.columns() * (shape.depth() + parities * (double) shape.rows());
-      Work one = Work.of(shape).plus(Work.of(projection(r)).times(parities));
+      Work one = contraction(r).plus(Work.of(projection(r)).times(parities));
       double pairs = (double) shape.rows() * group(r).variables.length * group(r + 2).levels;
       work =
           work.plus(one.plus(Work.of(Kernel.PRODUCT, 2 * cells, 3)).times(products))

@@ -113,8 +113,8 @@ final class ThreeGroups {
   }
 
   /** The forest that keeps its cross tables, if it can. No variable may have been eliminated. */
-  Optional<ContractionForest> scaledForest(double maxStates, Goal goal, boolean split) {
-    return new ScaledGroups(structure, members(assign(maxStates))).forest(goal, split);
+  Optional<ContractionForest> scaledForest(double maxStates, Goal goal, PlanLimits limits) {
+    return new ScaledGroups(structure, members(assign(maxStates))).forest(goal, limits);
   }
 
   private int[][] members(int[] group) {

@@ -21,8 +21,11 @@ import java.util.function.DoublePredicate;
  * number, which multiplies the rounding error.
  */
 final class ScaledProduct {
-  /** The roundings of a term that do not come from the two long sums. */
-  private static final int OTHER_ROUNDINGS = 24;
+  /** So many rows are added plainly, and their sums with compensation. */
+  private static final int RUN = 16;
+
+  /** The roundings of a term that do not come from the long sums. */
+  private static final int OTHER_ROUNDINGS = 24 + RUN;
 
   private final ScaledLayout layout;
   private final Workspace workspace;
@@ -34,6 +37,9 @@ final class ScaledProduct {
 
   /** Whether only the sum over all slices is wanted, so that a light slice may have few digits. */
   private final boolean totalOnly;
+
+  /** The scales on their way to the workspace, and the sums on their way back. */
+  private final double[] vectors;
 
   private boolean built;
 
@@ -57,6 +63,7 @@ final class ScaledProduct {
     this.base = base;
     this.accumulator = accumulator;
     totalOnly = layout.rotations() == 0 && job.goal().kept().isEmpty();
+    vectors = new double[8 * layout.vector()];
     tables = new CrossTables(job.graph(), layout);
     for (int g = 0; g < groups.length; g++) {
       groups[g] =
@@ -133,7 +140,6 @@ final class ScaledProduct {
     int apart = layout.vector();
     long scales = base + layout.scratch();
     long sums = scales + 4L * apart;
-    double[] vectors = new double[8 * apart];
     for (int parity = 0; parity < parities; parity++) {
       groups[1].fold(parities, parity, vectors, parity * apart);
       groups[2].fold(parities, parity, vectors, (2 + parity) * apart);
@@ -167,8 +173,12 @@ final class ScaledProduct {
     double size = 0;
     for (int pqr = 0; pqr < terms; pqr++) {
       groups[0].fold(parities, (pqr >> 2 ^ pqr) & 1, rows, 0);
-      for (int a = 0; a < rows.length; a++) {
-        total = total.plus(rows[a] * vectors[pqr * apart + a]);
+      for (int from = 0; from < rows.length; from += RUN) {
+        double run = 0;
+        for (int a = from; a < Math.min(from + RUN, rows.length); a++) {
+          run += rows[a] * vectors[pqr * apart + a];
+        }
+        total = total.plus(run);
       }
       size = pqr == 0 ? terms * total.value() : size;
     }
