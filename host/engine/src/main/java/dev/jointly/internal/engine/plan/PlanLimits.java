@@ -42,9 +42,12 @@ public record PlanLimits(
     return failures == 0 && setbacks < 2;
   }
 
-  /** The most states in a slice of a product that keeps its tables. */
-  double scaledSliceStates() {
-    return device ? 0x1p39 : shared ? 0x1p32 : 0x1p34;
+  /**
+   * The most states in a slice of a product that keeps its tables. Marginals take more products,
+   * and shorter sums leave them more room to cancel.
+   */
+  double scaledSliceStates(Goal goal) {
+    return device ? 0x1p39 : shared || goal.hasBackwardPass() ? 0x1p32 : 0x1p34;
   }
 
   /** The same limits after one more failure. */

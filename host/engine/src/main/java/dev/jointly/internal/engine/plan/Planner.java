@@ -212,7 +212,9 @@ public final class Planner {
     if (Work.of(Kernel.CONTRACT, all / 2, 0).cost() > Math.min(bound(), 2 * order.cost())) {
       return;
     }
-    for (double states = Math.min(all, limits.scaledSliceStates()); states >= 4096; states /= 3) {
+    for (double states = Math.min(all, limits.scaledSliceStates(goal));
+        states >= 4096;
+        states /= 3) {
       Optional<Program> program = scaledProduct(structure, goal, limits, states);
       boolean settled = program.isEmpty() || keepIfCheapest(program.get());
       if (settled && (limits.device() || states < SMALL_SCALED_SLICE)) {

@@ -159,14 +159,17 @@ public record ScaledLayout(
         .plus(Work.of(Kernel.MAP, 3.0 * parities * quarters, 0));
   }
 
-  /** Each doubling of the three tables past the last cache adds a little. */
+  /**
+   * Each doubling of the three tables past the last cache adds a little, or more if the product is
+   * stored.
+   */
   private Work contraction(int rotation) {
     Contraction shape = product(rotation);
     double cells =
         (double) shape.depth() * shape.columns()
             + shape.rows() * ((double) shape.depth() + shape.columns());
     int doublings = device ? 0 : Math.clamp(Math.getExponent(parities * cells / CACHED) + 1, 0, 3);
-    return Work.of(shape).times(1 + 0.05 * doublings);
+    return Work.of(shape).times(1 + (rotations == 0 ? 0.05 : 0.1) * doublings);
   }
 
   /** The work of one slice. The host's part counts as so many exponentials. */

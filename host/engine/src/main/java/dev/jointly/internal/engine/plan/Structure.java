@@ -15,9 +15,10 @@ public final class Structure {
   private static final byte SYMMETRIC = 2;
   private static final byte REVERSIBLE = 16;
 
-  /** A dense graph has so many states for each entry of its factors, and this many at least. */
-  private static final double STATES_PER_ENTRY = 64;
+  /** Analysing more than a few entries is lost in the sum only with so many states for each. */
+  private static final double STATES_PER_ENTRY = 2048;
 
+  private static final double FEW_ENTRIES = 4096;
   private static final double MIN_DENSE_STATES = 1 << 16;
 
   /** Larger tables are not compared, and count as all different. */
@@ -84,7 +85,7 @@ public final class Structure {
       cells += factor.logValues().length;
     }
     return 4 * pairs >= levels.length * (levels.length - 1)
-        && states >= Math.max(STATES_PER_ENTRY * cells, MIN_DENSE_STATES);
+        && states >= (cells <= FEW_ENTRIES ? MIN_DENSE_STATES : STATES_PER_ENTRY * cells);
   }
 
   /**

@@ -74,11 +74,15 @@ final class PairMarginals {
     }
   }
 
-  /** Adds every factor's marginal to the slice's, or after two rotations every variable's. */
-  ScaledProduct.Sum add(Workspace workspace, long base) {
+  /**
+   * Adds every factor's marginal to the slice's, or after two rotations every variable's.
+   *
+   * @param maxCondition the condition number past which it stops, since the slice is of no use
+   */
+  ScaledProduct.Sum add(Workspace workspace, long base, double maxCondition) {
     condition = 0;
     double size = 0;
-    for (int r = 0; r < layout.rotations(); r++) {
+    for (int r = 0; r < layout.rotations() && condition <= maxCondition; r++) {
       Group rows = layout.group(r);
       Group columns = layout.group(r + 2);
       Signed joint = joint(r, project(workspace, base, r));

@@ -100,13 +100,15 @@ final class ScaledProduct {
     if (dropped && !totalOnly) {
       return false;
     }
-    Sum sum = layout.rotations() == 0 ? total() : marginals.add(workspace, base);
     double unit = unitError();
+    double maxCondition =
+        layout.parities() == 2 ? ScaledLayout.MAX_ERROR / unit : Double.POSITIVE_INFINITY;
+    Sum sum = layout.rotations() == 0 ? total() : marginals.add(workspace, base, maxCondition);
     // A slice that has cancelled to nothing stands at its error, which then covers either sign.
     double value = Math.max(sum.value(), unit * sum.size());
-    double error = value == 0 ? 0 : unit * Math.max(sum.size() / value, sum.condition());
-    if (error > ScaledLayout.MAX_ERROR && layout.parities() == 2) {
-      double needed = scale.value() + StrictMath.log(unit * sum.size() / ScaledLayout.MAX_ERROR);
+    double condition = Math.max(value == 0 ? 0 : sum.size() / value, sum.condition());
+    if (condition > maxCondition) {
+      double needed = scale.value() + StrictMath.log(sum.size() / maxCondition);
       if (!totalOnly || !negligible.test(needed)) {
         return false;
       }
@@ -115,7 +117,7 @@ final class ScaledProduct {
       double states = 8.0 * (double) layout.product(0).terms();
       accumulator.boundLoss(scale.value() + tables.reach + span + StrictMath.log(states));
     }
-    accumulator.addRounding(rounding + error);
+    accumulator.addRounding(rounding + unit * condition);
     // Near 1, the entry's log has all its digits.
     int exponent = value == 0 ? 0 : Math.getExponent(value);
     workspace.write(out.start, new double[] {Math.scalb(value, -exponent)}, 1);
