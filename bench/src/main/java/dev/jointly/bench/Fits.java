@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
@@ -28,6 +29,15 @@ final class Fits {
     }
     Workload lattice = Workload.lattice(14, 179);
     double[] field = draws(lattice.model().get(), 1)[0];
+    // A covariate of zeros has the lattice swept to its middle, as the fit sweeps it.
+    Supplier<Model> swept =
+        () ->
+            Model.lattice(14, 179)
+                .alpha(-0.3)
+                .beta1(0.4)
+                .beta2(0.6)
+                .covariate("none", new double[14][179], 0)
+                .build();
     double[][] grid = new double[14][];
     Arrays.setAll(grid, i -> Arrays.copyOfRange(field, 179 * i, 179 * (i + 1)));
     bench
@@ -35,7 +45,10 @@ final class Fits {
         .add(
             new Job("fit " + lattice.name(), () -> bench.jointly().fitLattice(Sites.of(grid)))
                 .command("fit", "lattice", Workload.csv("", grid))
-                .within(25, "log Z", () -> Timing.warm(() -> bench.joint(lattice).logZ())));
+                .within(
+                    25,
+                    "a swept log Z",
+                    () -> Timing.warm(() -> bench.jointly().joint(swept.get()).logZ())));
   }
 
   private static void network(Bench bench, int nodes) {

@@ -3,6 +3,7 @@ package dev.jointly.bench;
 import static dev.jointly.bench.Workload.STRONG;
 import static dev.jointly.bench.Workload.WEAK;
 
+import dev.jointly.Joint;
 import dev.jointly.Jointly;
 import java.util.List;
 import java.util.Random;
@@ -84,12 +85,18 @@ final class Sums {
 
   /** The peer always runs the homogeneous lattice. */
   static void lattices(Bench bench) {
-    for (int[] size : new int[][] {{20, 100}, {16, 151}, {24, 49}}) {
+    for (int[] size : new int[][] {{20, 100}, {16, 100}, {24, 100}}) {
       Workload plain = Workload.lattice(size[0], size[1]);
       JsonNode numba = agreed(bench, plain);
-      double seconds = bench.gaps().add(bench.logZ(plain).faster(3, "numba", bench.peer(), numba));
+      double seconds = bench.gaps().add(bench.logZ(plain).faster(10, "numba", bench.peer(), numba));
+      bench
+          .gaps()
+          .add(
+              bench
+                  .logZ(Workload.lattice(size[0], 10_000))
+                  .within(2, "100 columns", () -> seconds));
       Workload perSite = Workload.perSite(size[0], size[1], WEAK, bench.seed());
-      double weak = bench.gaps().add(bench.logZ(perSite).faster(1.5, "numba", bench.peer(), numba));
+      double weak = bench.gaps().add(bench.logZ(perSite).faster(2, "numba", bench.peer(), numba));
       if (size[0] == 20) {
         Shape shape = Shape.lattice(plain.name() + ", shuffled UAI file", 2, size);
         bench
@@ -99,7 +106,15 @@ final class Sums {
                     .logZ(shape.workload(WEAK, bench.seed()))
                     .faster(1.5, "numba", bench.peer(), numba));
         bench.strong(Workload.perSite(size[0], size[1], STRONG, bench.seed()), weak);
-        bench.gaps().add(bench.marginals(plain, 4, seconds));
+        bench.gaps().add(bench.marginals(perSite, 4, weak));
+      }
+      if (size[0] == 24) {
+        Joint joint = bench.joint(perSite);
+        bench
+            .gaps()
+            .add(
+                new Job("one draw, " + perSite.name(), () -> joint.sample(1, 1))
+                    .within(4, "log Z", () -> weak));
       }
     }
   }
