@@ -239,6 +239,8 @@ final class TransferKernel {
           switch (q) {
             case 3 -> Fibres.three(memory, panel, steps[i], starts, begin, end, m, at);
             case 4 -> Fibres.four(memory, panel, steps[i], starts, begin, end, m, at);
+case 5 -> Fibres.five(memory, panel, steps[i], starts, begin, end, m, at);
+case 6 -> Fibres.six(memory, panel, steps[i], starts, begin, end, m, at);
             default -> Fibres.any(memory, panel, steps[i], starts, begin, end, m, at, q, spare);
           }
         }
