@@ -43,6 +43,16 @@ public record Transfer(int[] levels, List<Update> updates) {
     return stride;
   }
 
+  /** The update with each of its matrices transposed. */
+  public Update transposed(Update update) {
+    int q = levels[update.axis];
+    double[] matrices = new double[update.matrices.length];
+    for (int i = 0; i < matrices.length; i++) {
+      matrices[i] = update.matrices[i / (q * q) * q * q + i % q * q + i / q % q];
+    }
+    return new Update(update.axis, update.control, matrices);
+  }
+
   /** How many matrices an update has. */
   public int choices(Update update) {
     return update.control == NONE ? 1 : levels[update.control];

@@ -147,6 +147,14 @@ public interface Workspace extends AutoCloseable {
   void transfer(Transfer transfer, long from, long to);
 
   /**
+   * Takes an adjoint back through a transfer, and returns the adjoint of each update's matrices. A
+   * backend may do a few updates of neighbouring axes in one reading of the tables.
+   */
+  default double[][] transferBack(TransferAdjoint call) {
+    return call.compose(this);
+  }
+
+  /**
    * Replaces each {@code x} by {@code exp(x − shift)}, or by zero where {@code x − shift < floor}.
    * The floor is at least −708, and no difference exceeds 709.
    */

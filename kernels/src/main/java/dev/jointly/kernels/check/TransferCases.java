@@ -4,6 +4,8 @@ import dev.jointly.kernels.Domain;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Transfer;
 import dev.jointly.kernels.Transfer.Update;
+import dev.jointly.kernels.TransferAdjoint;
+import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +31,9 @@ record TransferCases(SplittableRandom random, double zeros) {
       }
     }
     levels = Arrays.copyOf(levels, axes);
+    if (random.nextInt(3) == 0) {
+      return adjoint(levels);
+    }
     List<Update> updates = new ArrayList<>();
     int shape = random.nextInt(3);
     for (int i = 0, count = random.nextInt(1, 3 * axes + 1); i < count; i++) {
@@ -36,6 +41,42 @@ record TransferCases(SplittableRandom random, double zeros) {
       updates.add(update(levels, axis, shape == 0 ? random.nextInt(axes) : axis + 1));
     }
     return of(new Transfer(levels, updates), random.nextBoolean());
+  }
+
+  /** A few updates of neighbouring axes, backwards. The output has their adjoints after its own. */
+  private KernelCase adjoint(int[] levels) {
+    int first = random.nextInt(levels.length);
+    int end = Math.min(first + random.nextInt(1, 5), levels.length);
+    List<Update> updates = new ArrayList<>();
+    for (int count = random.nextInt(1, 6); count > 0; count--) {
+      int axis = random.nextInt(first, end);
+      updates.add(
+          update(levels, axis, random.nextBoolean() ? axis + 1 : random.nextInt(levels.length)));
+    }
+    Transfer transfer = new Transfer(levels, updates);
+    int size = (int) transfer.size();
+    int padded = (int) Workspace.padded(size);
+    int room = 2 * padded + TransferAdjoint.SCRATCH_ENTRIES;
+    int moments = updates.stream().mapToInt(update -> update.matrices().length).sum();
+    double[] unset = new double[room + moments];
+    Arrays.fill(unset, Double.NaN);
+    return new KernelCase(
+        Kernel.TRANSFER,
+        "back through " + updates.size() + " updates on " + Arrays.toString(levels),
+        Domain.LINEAR,
+        3.0 * size * updates.size() * levels[first],
+        List.of(entries(size, zeros), entries(size, zeros), unset),
+        (workspace, at) -> {
+          double[][] adjoints =
+              workspace.transferBack(
+                  new TransferAdjoint(
+                      transfer, at[0], at[1], at[2], at[2] + padded, at[2] + 2L * padded));
+          workspace.write(at[2] + size, new double[room - size], room - size);
+          workspace.write(
+              at[2] + room,
+              Arrays.stream(adjoints).flatMapToDouble(Arrays::stream).toArray(),
+              moments);
+        });
   }
 
   /** Four columns of a lattice of four levels. */

@@ -10,6 +10,7 @@ import dev.jointly.kernels.Product;
 import dev.jointly.kernels.ScaledOperands;
 import dev.jointly.kernels.Sweep;
 import dev.jointly.kernels.Transfer;
+import dev.jointly.kernels.TransferAdjoint;
 import dev.jointly.kernels.Workspace;
 import dev.jointly.kernels.cpu.MemoryPool;
 import dev.jointly.kernels.cpu.Workers;
@@ -152,6 +153,11 @@ final class SimdWorkspace extends ScalarWorkspace {
     } else {
       TransferKernel.run(resources, transfer, bytes(from), bytes(to));
     }
+  }
+
+  @Override
+  public double[][] transferBack(TransferAdjoint call) {
+    return TransferAdjointKernel.run(resources, call).orElseGet(() -> super.transferBack(call));
   }
 
   @Override

@@ -42,6 +42,11 @@ final class Adjoints {
     return tables[forward.index(node)];
   }
 
+  /** Notes an adjoint that the caller's own step has made. */
+  void set(Node node, int table) {
+    tables[forward.index(node)] = table;
+  }
+
   /** Writes the steps for the adjoint of one of a node's children, if it is required. */
   void propagate(Node node, int child) {
     if (isRequired(node.children[child])) {

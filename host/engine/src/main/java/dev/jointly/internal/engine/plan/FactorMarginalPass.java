@@ -1,6 +1,7 @@
 package dev.jointly.internal.engine.plan;
 
 import dev.jointly.kernels.CrossMargins;
+import dev.jointly.kernels.TransferAdjoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -98,10 +99,9 @@ final class FactorMarginalPass {
     if (factors != null) {
       readMarginals(node.scope, forward.table(node), adjoints.of(node), factors);
     }
-    if (node.operation instanceof Node.Transfer(_, int[] axes, int[] own, int[] applied)) {
-      // The sites act as one small table, whose adjoint comes from the tables on either side.
-      int adjoint = builder.multiply(axes, adjoints.of(node), forward.table(node.children[0]), own);
-      readMarginals(own, builder.load(own, applied), adjoint, applied);
+    if (node.operation instanceof Node.Transfer transfer) {
+      sites(transfer.updates(), node);
+      return;
     }
     if (node.operation instanceof Node.Advance(SweepColumn column)) {
       Node child = node.children[0];
@@ -115,6 +115,24 @@ final class FactorMarginalPass {
     for (int c = node.children.length - 1; c >= 0; c--) {
       adjoints.propagate(node, c);
     }
+  }
+
+  private void sites(SiteUpdates updates, Node node) {
+    Node child = node.children[0];
+    int[] scratch = {};
+    while (structure.states(scratch) < TransferAdjoint.SCRATCH_ENTRIES) {
+      scratch = new int[scratch.length + 1];
+      Arrays.fill(scratch, child.scope[0]);
+    }
+    Step step =
+        new Step.SiteMarginals(
+            updates,
+            adjoints.of(node),
+            forward.table(child),
+            builder.table(child.scope),
+            builder.table(child.scope),
+            builder.table(scratch));
+    adjoints.set(child, builder.add(step));
   }
 
   private void links(SweepColumn column, Node node) {

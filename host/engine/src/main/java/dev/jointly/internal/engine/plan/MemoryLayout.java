@@ -32,12 +32,15 @@ final class MemoryLayout {
     }
     for (int i = 0; i < steps.size() && entries < MAX_ENTRIES; i++) {
       Step step = steps.get(i);
-      boolean inPlace = step instanceof Step.Advance || step instanceof Step.Transfer;
-      if (inPlace && lastUse[step.inputs()[0]] == i) {
-        starts[step.out()] = starts[step.inputs()[0]];
-        lastUse[step.inputs()[0]] = Step.NONE;
-      } else {
-        for (int table : step.outputs()) {
+      boolean inPlace =
+          step instanceof Step.Advance
+              || step instanceof Step.Transfer
+              || step instanceof Step.SiteMarginals;
+      for (int table : step.outputs()) {
+        if (inPlace && table == step.out() && lastUse[step.inputs()[0]] == i) {
+          starts[table] = starts[step.inputs()[0]];
+          lastUse[step.inputs()[0]] = Step.NONE;
+        } else {
           starts[table] = take(Workspace.padded(Math.min(sizes[table], MAX_ENTRIES)));
         }
       }

@@ -193,11 +193,15 @@ public final class Planner {
 
   /** As {@link #trySweeps}, for more levels. */
   private boolean trySiteSweep(List<EliminationOrder> lines, EliminationOrder narrowest) {
-    if (limits.failures() > 0 || !goal.kept().isEmpty()) {
+    // A device would take each site of a gradient through memory three times.
+    if (limits.failures() > 0 || !goal.kept().isEmpty() || (goal.factors() && limits.device())) {
       return false;
     }
     SiteSweep sweep = SiteSweep.of(graph, lines, narrowest).orElse(null);
-    return sweep != null && keepIfCheapest(program(sweep.forest(goal))) && sweep.isUnbeatable();
+    return sweep != null
+        && keepIfCheapest(program(sweep.forest(goal)))
+        && sweep.isUnbeatable()
+        && !goal.draws();
   }
 
   /**

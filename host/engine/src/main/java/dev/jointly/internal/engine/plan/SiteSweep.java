@@ -2,9 +2,11 @@ package dev.jointly.internal.engine.plan;
 
 import dev.jointly.internal.engine.plan.SiteUpdates.Site;
 import dev.jointly.kernels.Transfer;
+import dev.jointly.kernels.TransferAdjoint;
 import dev.jointly.plan.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -18,7 +20,7 @@ final class SiteSweep {
   /** On a narrower front, making a site's matrices costs more than using them. */
   private static final double MIN_BITS = 13;
 
-  /** A gradient or a draw reads a run of sites through one table of at most so many entries. */
+  /** A draw reads a run of sites through one table of at most so many entries. */
   private static final double MAX_LOCAL_STATES = 1024;
 
   private final Structure structure;
@@ -86,19 +88,18 @@ final class SiteSweep {
     return SweepColumn.formLattice(columns, structure);
   }
 
-  /** With more than four levels, a regrouped elimination has matrix products that may be faster. */
+  /** With more than six levels, a regrouped elimination has matrix products that may be faster. */
   boolean isUnbeatable() {
-    return isLattice() && Arrays.stream(structure.levels).allMatch(levels -> levels <= 4);
+    return isLattice() && Arrays.stream(structure.levels).allMatch(levels -> levels <= 6);
   }
 
   ContractionForest forest(Goal goal) {
     heads = columns.getFirst().heads().clone();
     chain = new Node(new Node.Multiply(scope()), scope(), structure.states(heads), one(), one());
-    double most = goal.factors() || goal.draws() ? MAX_LOCAL_STATES : Double.POSITIVE_INFINITY;
     for (int k = 0; k < columns.size(); k++) {
       for (Site site :
           sites(columns.get(k), columns.get(Math.min(k + 1, columns.size() - 1)).heads())) {
-        add(site, most);
+        add(site, goal);
       }
       endRun();
     }
@@ -144,7 +145,7 @@ final class SiteSweep {
     return new Site(axis, control, variables, factors);
   }
 
-  private void add(Site site, double most) {
+  private void add(Site site, Goal goal) {
     int next = site.variables()[site.variables().length - (site.advances() ? 2 : 1)];
     if (structure.levels[next] != structure.levels[heads[site.axis()]]) {
       endRun();
@@ -156,12 +157,31 @@ final class SiteSweep {
       return;
     }
     run.add(site);
-    if (most < Double.POSITIVE_INFINITY && structure.states(variables(run)) > most) {
+    if (goal.factors()
+        ? !isFusedBackwards()
+        : goal.draws() && structure.states(variables(run)) > MAX_LOCAL_STATES) {
       run.removeLast();
       endRun();
       run.add(site);
     }
     heads[site.axis()] = next;
+  }
+
+  /** Whether a backend can take an adjoint through the whole run in one reading. */
+  private boolean isFusedBackwards() {
+    IntSummaryStatistics axes = run.stream().mapToInt(Site::axis).summaryStatistics();
+    int[] levels = levels(heads);
+    int entries = 0;
+    for (Site site : run) {
+      entries +=
+          levels[site.axis()]
+              * levels[site.axis()]
+              * (site.control() == Transfer.NONE ? 1 : levels[site.control()]);
+    }
+    return run.size() <= TransferAdjoint.MAX_FUSED_UPDATES
+        && entries <= TransferAdjoint.MAX_FUSED_ENTRIES
+        && structure.states(Arrays.copyOfRange(heads, axes.getMin(), axes.getMax() + 1))
+            <= TransferAdjoint.MAX_FUSED_STATES;
   }
 
   private void endRun() {

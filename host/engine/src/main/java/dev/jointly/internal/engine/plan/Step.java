@@ -99,6 +99,27 @@ public sealed interface Step {
     }
   }
 
+  /**
+   * Takes an adjoint back through a run of sites, and adds their factors' marginals to the
+   * gradient.
+   *
+   * @param table the table that came into the run
+   * @param spare room for another such table
+   * @param scratch room for partial sums
+   */
+  record SiteMarginals(SiteUpdates updates, int adjoint, int table, int out, int spare, int scratch)
+      implements Step {
+    @Override
+    public int[] inputs() {
+      return new int[] {adjoint, table};
+    }
+
+    @Override
+    public int[] outputs() {
+      return new int[] {out, spare, scratch};
+    }
+  }
+
   /** Outputs a table whose entries are a factor of the slice's sum, by state of the variables. */
   record Result(int table, int[] variables, boolean truncated) implements Step {
     @Override

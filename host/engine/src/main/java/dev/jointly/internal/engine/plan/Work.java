@@ -23,7 +23,7 @@ public final class Work {
               Kernel.LOG_PRODUCT, 0.8e9,
               Kernel.CONTRACT, 50e9,
               Kernel.SWEEP, 30e9,
-              Kernel.TRANSFER, 20e9,
+              Kernel.TRANSFER, 30e9,
               Kernel.MAP, 0.5e9,
               Kernel.EXTENT, 5e9),
           1,
@@ -67,6 +67,7 @@ public final class Work {
       case Step.Advance advance -> of(advance.column());
       case Step.Transfer transfer -> of(transfer.updates(), entries);
       case Step.DrawColumn draw -> of(draw.column());
+      case Step.SiteMarginals sites -> of(sites.updates(), entries).times(3);
       case Step.LinkMarginals links -> of(links.column());
       case Step.FactorMarginals marginals ->
           of(Kernel.MAP, marginals.size(), 1 + marginals.factors().length / 8.0);
@@ -112,14 +113,14 @@ public final class Work {
 
   /**
    * A site's loads and stores count as two products more, and the trips through memory as a site
-   * more. The kernel has loops of its own for three and four levels.
+   * more. The kernel has loops of its own for three to six levels.
    */
   private static Work of(SiteUpdates updates, long entries) {
     double terms = 6;
     double coefficients = 0;
     for (SiteUpdates.Site site : updates.sites()) {
       int levels = updates.levels()[site.axis()];
-      terms += (levels == 3 || levels == 4 ? 1 : 2) * (levels + 2);
+      terms += (levels >= 3 && levels <= 6 ? 1 : 2) * (levels + 2);
       coefficients += levels * levels * levels;
     }
     return of(Kernel.TRANSFER, terms * (double) entries, 2.0 * updates.sites().size())

@@ -79,7 +79,7 @@ public final class ProgramRun {
     leaves = new LeafTables(graph, state);
     products = new TableProducts(workspace);
     sweeps = new SweepRunner(job, leaves, workspace);
-    transfers = new TransferRunner(leaves, workspace);
+    transfers = new TransferRunner(leaves, workspace, job.goal().factors());
     accumulator = new SliceAccumulator(job, state, subtotal);
     sampler = new BackwardSampler(graph.levels(), job.samples(), workspace);
     gradient = new SliceGradient(job, leaves, workspace, accumulator.gradient);
@@ -251,6 +251,9 @@ public final class ProgramRun {
       }
       case Step.Transfer s -> {
         return transfers.advance(s.updates(), s.backward(), tables[s.from()], tables[s.out()]);
+      }
+      case Step.SiteMarginals s -> {
+        return transfers.addMarginals(s, tables, gradient);
       }
       case Step.FactorMarginals s ->
           gradient.add(s, tables[s.table()], s.adjoint() == Step.NONE ? null : tables[s.adjoint()]);

@@ -160,6 +160,14 @@ final class SliceGradient {
     }
   }
 
+  /** Adds the marginals of some factors, from weights on any scale over all of their variables. */
+  void addSite(int[] factors, int[] variables, double[] own) {
+    double total = sum(own, 0, own.length);
+    for (int i = 0; i < factors.length && total > 0; i++) {
+      scatter(factors[i], variables, 0, variables.length, own, own.length, 1 / total);
+    }
+  }
+
   /** Adds the marginal of a link, given with the variable {@code slower} as its first axis. */
   void addLink(int factor, int slower, double[] probabilities) {
     boolean same = graph.factors().get(factor).variables()[0] == slower;
