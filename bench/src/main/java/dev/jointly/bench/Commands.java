@@ -7,6 +7,7 @@ import dev.jointly.Model;
 import dev.jointly.Regressions;
 import dev.jointly.Repairer;
 import dev.jointly.Sites;
+import dev.jointly.internal.model.Memo;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,29 @@ final class Commands {
 
   static void suite(Bench bench, Path examples, String python) {
     new Commands(bench, python).rows(examples);
+    coldStart(bench, Workload.dense(32, Workload.WEAK, bench.seed()));
+    coldStart(bench, Workload.lattice(20, 100));
+    coldStart(bench, Workload.perSite(16, 151, Workload.WEAK, bench.seed()));
+    coldStart(bench, Workload.perSite(20, 100, Workload.WEAK, bench.seed()));
+  }
+
+  /** A whole process beside the warm call, and beside the faster of the named backends. */
+  private static void coldStart(Bench bench, Workload workload) {
+    Runnable call = () -> bench.joint(workload).logZ();
+    Memo<Double> named =
+        new Memo<>(
+            () ->
+                Math.min(
+                    bench.gaps().process(workload.command("logz", "--backend=scalar")),
+                    bench.gaps().process(workload.command("logz", "--backend=simd"))));
+    bench
+        .gaps()
+        .add(
+            new Job("cold " + workload.name(), call)
+                .command(workload.command("logz"))
+                .wholeProcess()
+                .within(1, "the warm call + 0.7 s", () -> Timing.fastest(call, 0.1) + 0.7)
+                .within(1.15, "the best named backend", named::get));
   }
 
   private void rows(Path examples) {

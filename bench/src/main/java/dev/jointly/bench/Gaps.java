@@ -109,6 +109,11 @@ final class Gaps {
     return job.operations / peaks.getOrDefault(job.threads, 1.0);
   }
 
+  /** The seconds of a whole process that runs a command. */
+  double process(Object... command) {
+    return process(new Job("", () -> {}).command(command));
+  }
+
   private double process(Job job) {
     List<String> words = new ArrayList<>(launcher);
     words.addAll(job.command);

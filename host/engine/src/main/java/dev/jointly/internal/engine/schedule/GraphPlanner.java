@@ -11,10 +11,12 @@ import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.kernels.Backend;
 import dev.jointly.schedule.Cluster;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Plans whole graphs under one memory cap, each for the backend that will run it. Thread-safe. */
 final class GraphPlanner {
@@ -22,6 +24,17 @@ final class GraphPlanner {
   private final Optional<Cluster> cluster;
   private final long maxBytes;
   private final ProgramCache cache = new ProgramCache();
+
+  /** Weak, since it holds the model's tables. Reducing a graph can take as long as summing it. */
+  private volatile WeakReference<@Nullable Prepared> latest = new WeakReference<>(null);
+
+  /** The part of a plan for the processor that does not depend on the prices. */
+  private record Prepared(
+      FactorGraph graph,
+      Goal goal,
+      Reduction reduction,
+      List<Goal> goals,
+      List<Program> programs) {}
 
   GraphPlanner(Scheduler scheduler, Optional<Cluster> cluster, long maxBytes) {
     this.cluster = cluster;
@@ -38,12 +51,10 @@ final class GraphPlanner {
           Scheduler.cannotRun(Cluster.BACKEND, "it makes no draws; name another backend"));
     }
     PlanLimits limits = new PlanLimits(room(graph, goal), false, 0, cluster.isPresent());
-    Reduction reduction = Reduction.of(graph);
-    List<Goal> goals = new ArrayList<>();
-    for (ConnectedComponent piece : reduction.pieces()) {
-      goals.add(local(goal, piece));
-    }
-    List<Program> programs = programs(reduction, goals, limits);
+    Prepared prepared = prepare(graph, goal, limits);
+    Reduction reduction = prepared.reduction;
+    List<Goal> goals = prepared.goals;
+    List<Program> programs = prepared.programs;
     BackendChoice choice =
         cluster.isPresent()
             ? new ClusterBackend(cluster.get()).choose(programs)
@@ -65,6 +76,24 @@ final class GraphPlanner {
       }
     }
     return new Plan(graph, goal, reduction, goals, programs, limits, choice);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Comparing the values would cost what this saves.
+  private Prepared prepare(FactorGraph graph, Goal goal, PlanLimits limits) {
+    Prepared known = latest.get();
+    boolean sameGraph = known != null && known.graph == graph;
+    if (known != null && sameGraph && known.goal == goal) {
+      return known;
+    }
+    Reduction reduction = known != null && sameGraph ? known.reduction : Reduction.of(graph);
+    List<Goal> goals = new ArrayList<>();
+    for (ConnectedComponent piece : reduction.pieces()) {
+      goals.add(local(goal, piece));
+    }
+    Prepared fresh =
+        new Prepared(graph, goal, reduction, goals, programs(reduction, goals, limits));
+    latest = new WeakReference<>(fresh);
+    return fresh;
   }
 
   /** The same sum on the processor, after a device has failed. */
