@@ -34,11 +34,10 @@ final class Commands {
   private static void coldStart(Bench bench, Workload workload) {
     Runnable call = () -> bench.joint(workload).logZ();
     Memo<Double> named =
-        new Memo<>(
-            () ->
-                Math.min(
-                    bench.gaps().process(workload.command("logz", "--backend=scalar")),
-                    bench.gaps().process(workload.command("logz", "--backend=simd"))));
+        new Memo<>(() ->
+            Math.min(
+                bench.gaps().process(workload.command("logz", "--backend=scalar")),
+                bench.gaps().process(workload.command("logz", "--backend=simd"))));
     bench
         .gaps()
         .add(

@@ -61,6 +61,22 @@ final class Entrywise {
     return high.fma(r2, r).add(1).reinterpretAsLongs().add(power).reinterpretAsDoubles();
   }
 
+  /** The same steps on one double, and so the same bits, in half the time of {@link StrictMath}. */
+  static double scalarExp(double x) {
+    double rounded = Math.fma(x, 1 / (LN2_HIGH + LN2_LOW), ROUNDER);
+    double k = rounded - ROUNDER;
+    double r = Math.fma(k, -LN2_LOW, Math.fma(k, -LN2_HIGH, x));
+    double r2 = r * r;
+    double high = Math.fma(r, 1 / 6227020800.0, 1 / 479001600.0);
+    high = Math.fma(high, r2, Math.fma(r, 1 / 39916800.0, 1 / 3628800.0));
+    high = Math.fma(high, r2, Math.fma(r, 1 / 362880.0, 1 / 40320.0));
+    high = Math.fma(high, r2, Math.fma(r, 1 / 5040.0, 1 / 720.0));
+    high = Math.fma(high, r2, Math.fma(r, 1 / 120.0, 1 / 24.0));
+    high = Math.fma(high, r2, Math.fma(r, 1 / 6.0, 1 / 2.0));
+    long power = Double.doubleToRawLongBits(rounded) << MANTISSA_BITS;
+    return Double.longBitsToDouble(Double.doubleToRawLongBits(Math.fma(high, r2, r) + 1) + power);
+  }
+
   /** log x = k log 2 + 2 atanh s, where x = 2ᵏ m, √½ ≤ m < √2 and s = (m − 1)/(m + 1). */
   static void log(MemorySegment memory, long at, long end) {
     for (; at < end; at += BYTES) {

@@ -14,6 +14,9 @@ final class ProductKernel {
   /** A thread takes enough blocks at a time to form about this many vectors of products. */
   private static final int BATCH = 1 << 12;
 
+  /** A larger product takes far longer to run than to lay out. */
+  private static final long MAX_RECALLED_TERMS = 1 << 21;
+
   private ProductKernel() {}
 
   /**
@@ -62,15 +65,22 @@ final class ProductKernel {
       hash = (hash + 8 * (int) shape.sizes()[axis] + shape.members()[axis]) * 0x9e3779b9;
     }
     int slot = hash >>> Integer.numberOfLeadingZeros(RECENT.length - 1);
-    Schedule known = RECENT[slot];
-    if (known == null
-        || known.domain != domain
-        || !Arrays.equals(known.shape.sizes(), shape.sizes())
-        || !Arrays.equals(known.shape.members(), shape.members())) {
-      known = Schedule.of(shape, domain);
-      RECENT[slot] = known;
+    // Two ways to a set, or else shapes that collide would be laid out at every call.
+    for (int way = 0; way < 2; way++) {
+      Schedule known = RECENT[slot ^ way];
+      if (known != null
+          && known.domain == domain
+          && Arrays.equals(known.shape.sizes(), shape.sizes())
+          && Arrays.equals(known.shape.members(), shape.members())) {
+        return known;
+      }
     }
-    return known;
+    Schedule fresh = Schedule.of(shape, domain);
+    if (RECENT[slot] != null) {
+      RECENT[slot ^ 1] = RECENT[slot];
+    }
+    RECENT[slot] = fresh;
+    return fresh;
   }
 
   /** Returns false, having done nothing, for a sum that is too deep for the panels. */
@@ -78,7 +88,9 @@ final class ProductKernel {
       StepResources resources, Product shape, Domain domain, long left, long right, long out) {
     long terms = shape.terms();
     Schedule schedule =
-        terms <= MIN_PARALLEL_WORK ? recall(shape, domain) : Schedule.of(shape, domain);
+        terms <= MIN_PARALLEL_WORK || (terms <= MAX_RECALLED_TERMS && shape.depth() <= BATCH)
+            ? recall(shape, domain)
+            : Schedule.of(shape, domain);
     if (schedule == null) {
       return false;
     }

@@ -1,5 +1,7 @@
 package dev.jointly.kernels.simd;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
 import dev.jointly.kernels.Blocks;
 import dev.jointly.kernels.Contraction;
 import dev.jointly.kernels.CrossMargins;
@@ -163,7 +165,10 @@ final class SimdWorkspace extends ScalarWorkspace {
   @Override
   public void exp(long table, long count, double shift, double floor) {
     if (count < MIN_ENTRIES) {
-      super.exp(table, count, shift, floor);
+      for (long i = table; i < table + count; i++) {
+        double x = memory.getAtIndex(JAVA_DOUBLE, i) - shift;
+        memory.setAtIndex(JAVA_DOUBLE, i, x < floor ? 0 : Entrywise.scalarExp(x));
+      }
     } else {
       inChunks(table, count, (at, end) -> Entrywise.exp(memory, at, end, shift, floor));
     }
