@@ -110,6 +110,11 @@ final class Runner {
       }
 
       @Override
+      public BackendChoice chooseKernels(Work work) {
+        return withScheduler(own -> own.chooseKernels(work));
+      }
+
+      @Override
       public DoubleConsumer progress(double seconds) {
         return watcher(seconds, listener);
       }

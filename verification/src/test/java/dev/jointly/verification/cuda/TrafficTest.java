@@ -74,7 +74,19 @@ class TrafficTest {
   @Test
   void logZOfADenseNetwork() {
     engine.run(engine.plan(PlansTest.network(24, 0.3), Goal.LOG_Z), _ -> {});
-    assertAtMost(25, 5, 30, 4);
+    assertAtMost(28, 4, 60, 12);
+  }
+
+  /** No block runs, so only the counts mean anything. */
+  @Test
+  void aSliceOfFortyFourNodesMovesOnlyItsWeightsAndRowSums() {
+    Plan plan = engine.plan(PlansTest.network(44, 0.3), Goal.LOG_Z);
+    assertThat(plan.programs().getFirst().method()).isEqualTo(dev.jointly.plan.Method.EVEN_ODD);
+    assertThat(plan.programs().getFirst().slices()).isEqualTo(8);
+    StandIn.set(CARD + " ends=0");
+    engine.run(plan, _ -> {});
+    assertThat(StandIn.count("contract_scaled.sm90")).isEqualTo(4 * 8);
+    assertAtMost(150, 30, 4200, 4200);
   }
 
   @Test

@@ -44,10 +44,14 @@ public record PlanLimits(
 
   /**
    * The most states in a slice of a product that keeps its tables. Marginals take more products,
-   * and shorter sums leave them more room to cancel.
+   * and shorter sums leave them more room to cancel. A device idles while the host prepares each
+   * slice.
    */
   double scaledSliceStates(Goal goal) {
-    return device ? 0x1p39 : shared || goal.hasBackwardPass() ? 0x1p32 : 0x1p34;
+    if (device) {
+      return goal.hasBackwardPass() ? 0x1p39 : 0x1p41;
+    }
+    return shared || goal.hasBackwardPass() ? 0x1p32 : 0x1p34;
   }
 
   /** The same limits after one more failure. */

@@ -4,6 +4,8 @@ import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -27,6 +29,13 @@ public interface ContractionEngine {
     try (Scheduler scheduler = new Scheduler(Scheduler.AUTO, 1, false)) {
       scheduler.runKernels(work, job);
     }
+  }
+
+  /** The backend that {@link #runKernels} would give, for a plan that may never run. */
+  default BackendChoice chooseKernels(Work work) {
+    List<BackendChoice> chosen = new ArrayList<>(1);
+    runKernels(work, chosen::add);
+    return chosen.getFirst();
   }
 
   /** Where such work reports the share that is done of so many predicted seconds. It may throw. */
@@ -76,6 +85,11 @@ public interface ContractionEngine {
       @Override
       public void runKernels(Work work, Consumer<BackendChoice> job) {
         engine.runKernels(work, job);
+      }
+
+      @Override
+      public BackendChoice chooseKernels(Work work) {
+        return engine.chooseKernels(work);
       }
 
       @Override

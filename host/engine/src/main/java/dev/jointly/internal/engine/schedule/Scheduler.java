@@ -128,10 +128,7 @@ public final class Scheduler implements AutoCloseable {
    * auto}, the job is called again with another. A cluster has no kernels, so this process does it.
    */
   public void runKernels(Work work, Consumer<BackendChoice> job) {
-    Scheduler local =
-        wanted.equals(Cluster.BACKEND)
-            ? new Scheduler(backends, cache, AUTO, oneOff, starts, sums)
-            : this;
+    Scheduler local = local();
     BackendChoice choice = local.choose(work);
     try {
       job.accept(choice);
@@ -139,6 +136,17 @@ public final class Scheduler implements AutoCloseable {
     } catch (BackendException e) {
       job.accept(local.chooseWithout(choice.backend(), String.valueOf(e.getMessage()), work));
     }
+  }
+
+  /** The backend that {@link #runKernels} would give, for work that may never run. */
+  public BackendChoice chooseKernels(Work work) {
+    return local().choose(work);
+  }
+
+  private Scheduler local() {
+    return wanted.equals(Cluster.BACKEND)
+        ? new Scheduler(backends, cache, AUTO, oneOff, starts, sums)
+        : this;
   }
 
   /** As {@link #choose(Work)}, where a device would do the job another way. */
@@ -286,7 +294,8 @@ public final class Scheduler implements AutoCloseable {
   private Price price(Work work, Backend backend, Rates rates) {
     if (backend.isDevice()) {
       double start = start(backend).seconds(work, rates);
-      return new Price(work.seconds(rates), start, start(backend).credit(start));
+      double credit = Math.max(start(backend).credit(start), start - start / sums);
+      return new Price(work.seconds(rates), start, credit);
     }
     double start = oneOff ? rates.startSeconds() : 0;
     for (Kernel kernel : Kernel.values()) {

@@ -77,10 +77,7 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
         column(width)
             .times(TYPICAL_SWEEPS)
             .plus(Work.of(Kernel.PRODUCT, Math.scalb(TYPICAL_PRODUCTS, width), TYPICAL_PRODUCTS));
-    AtomicReference<Optional<BackendChoice>> chosen = new AtomicReference<>(Optional.empty());
-    engine.runKernels(work, choice -> chosen.set(Optional.of(choice)));
-    return chosen
-        .get()
+    return Optional.of(engine.chooseKernels(work))
         .filter(
             choice -> !choice.backend().isDevice() || bytes(width) <= choice.backend().capacity())
         .map(choice -> new StripSum(strip, work, choice, engine));
