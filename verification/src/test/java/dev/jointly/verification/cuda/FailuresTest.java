@@ -92,7 +92,7 @@ class FailuresTest {
   @CsvSource({
     "sm=90 wrong=contract_tn.sm90, '(wmma); a faster version failed the self-check'",
     "sm=80 wrong=contract_nn.sm80, 'no tensor cores; a faster version failed the self-check'",
-    "fail=cuModuleLoadData after=4 times=1 status=218, '(wmma); a faster version did not load'",
+    "fail=cuModuleLoadData after=5 times=1 status=218, '(wmma); a faster version did not load'",
     "fail=cuFuncSetAttribute, 'no tensor cores; a faster version did not load'"
   })
   void tensorCoresThatFailAreNotUsed(String settings, String description) {
