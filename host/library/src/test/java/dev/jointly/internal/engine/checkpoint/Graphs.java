@@ -43,6 +43,16 @@ final class Graphs {
     return new FactorGraph(levels(rows * columns, levels), factors, 0);
   }
 
+  /** With a factor on the first three variables, which keeps more levels from being swept. */
+  static FactorGraph withTriple(FactorGraph graph) {
+    int[] levels = graph.levels();
+    List<Factor> factors = new ArrayList<>(graph.factors());
+    double[] logs =
+        new SplittableRandom(3).doubles((long) levels[0] * levels[1] * levels[2]).toArray();
+    factors.add(new Factor(new int[] {0, 1, 2}, logs));
+    return new FactorGraph(levels, factors, 0);
+  }
+
   /** Two graphs side by side. */
   static FactorGraph both(FactorGraph first, FactorGraph second) {
     int shift = first.levels().length;

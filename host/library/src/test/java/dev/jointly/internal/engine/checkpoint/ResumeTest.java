@@ -50,6 +50,7 @@ class ResumeTest {
   static List<Arguments> sums() {
     FactorGraph dense = Graphs.dense(0.3, Graphs.levels(28, 2));
     FactorGraph smaller = Graphs.dense(0.3, Graphs.levels(17, 3));
+    FactorGraph levels = Graphs.lattice(7, 100, 4);
     return List.of(
         Arguments.of("sliced", dense, Goal.LOG_Z, TIGHT),
         Arguments.of("marginals", dense, Goal.MARGINALS, TIGHT),
@@ -63,7 +64,12 @@ class ResumeTest {
         Arguments.of("sweep and back", Graphs.lattice(18, 150, 2), Goal.MARGINALS, ROOMY / 4),
         Arguments.of(
             "sliced sweep", Graphs.lattice(17, 41, 2), Goal.margin(List.of(3, 300, 600)), ROOMY),
-        Arguments.of("elimination", Graphs.lattice(10, 100, 3), Goal.MARGINALS, ROOMY / 2));
+        Arguments.of("site by site", levels, Goal.FACTOR_MARGINALS, ROOMY / 2),
+        Arguments.of(
+            "elimination",
+            Graphs.withTriple(Graphs.lattice(10, 100, 3)),
+            Goal.MARGINALS,
+            ROOMY / 2));
   }
 
   @ParameterizedTest(name = "{0}")
