@@ -37,6 +37,15 @@ public final class Planner {
   /** On fewer tracks an elimination is quick too, and its draws each read less. */
   private static final int MIN_DRAWN_TRACKS = 13;
 
+  /**
+   * A sweep is wide if its tracks, squared, are this many times the variables, as on a torus.
+   * Nested dissection then builds far fewer of the largest tables.
+   */
+  private static final double WIDE_FRONT = 2.5;
+
+  /** On fewer tracks, the search would take longer than the sweep. */
+  private static final int MIN_WIDE_TRACKS = 19;
+
   private final Structure structure;
   private final Goal goal;
   private final PlanLimits limits;
@@ -50,6 +59,9 @@ public final class Planner {
 
   private int hits;
   private double spent;
+
+  /** Whether a wide sweep fits. The search then goes on, and is bounded by twice the best cost. */
+  private boolean wideSweep;
 
   private Planner(Structure structure, Goal goal, PlanLimits limits) {
     this.structure = structure;
@@ -125,7 +137,7 @@ public final class Planner {
   private double bound() {
     return best == null
         ? Double.POSITIVE_INFINITY
-        : best.work().cost() / (goal.factors() ? GRADIENT_COST : goal.marginals() ? 2 : 1);
+        : (wideSweep ? 2 : 1) * best.work().cost() / (goal.factors() ? GRADIENT_COST : goal.marginals() ? 2 : 1);
   }
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
@@ -184,11 +196,18 @@ public final class Planner {
         }
       }
     }
-    return cheapest != null
-        && (!goal.draws() || cheapest.tracks() >= MIN_DRAWN_TRACKS)
-        && cheapest.cost() < 2 * narrowest.cost()
-        && keepIfCheapest(program(cheapest.forest(goal)))
-        && cheapest.isLattice();
+    if (cheapest == null
+        || (goal.draws() && cheapest.tracks() < MIN_DRAWN_TRACKS)
+        || cheapest.cost() >= 2 * narrowest.cost()
+        || !keepIfCheapest(program(cheapest.forest(goal)))) {
+      return false;
+    }
+    wideSweep =
+        cheapest.tracks() >= MIN_WIDE_TRACKS
+            && cheapest.tracks() * cheapest.tracks() > WIDE_FRONT * graph.count()
+            && !goal.draws()
+            && !goal.factors();
+    return !wideSweep && cheapest.isLattice();
   }
 
   /** As {@link #trySweeps}, for more levels. */
