@@ -4,6 +4,12 @@ import static dev.jointly.verification.plans.Graphs.ZERO;
 import static dev.jointly.verification.plans.Graphs.strength;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.Outcome;
+import dev.jointly.internal.engine.plan.PlanLimits;
+import dev.jointly.internal.engine.plan.Planner;
+import dev.jointly.internal.engine.plan.Structure;
+import dev.jointly.plan.Method;
 import dev.jointly.verification.Backends;
 import dev.jointly.verification.Seeds;
 import java.util.Arrays;
@@ -54,6 +60,21 @@ class LatticesTest {
         random -> check(homogeneous(new Lattice(random.nextInt(2, 9), columns), random), random));
     trials.assertTook(Route.MIRRORED_SWEEP);
     trials.assertTook(Route.MIRRORED_SWEEP, Route.FALLBACK);
+  }
+
+  @Test
+  void aSquareTorusIsEliminatedSinceItsSweepHasADoubledFront() {
+    Lattice lattice = new Lattice(12, 12);
+    SplittableRandom random = new SplittableRandom(1);
+    Lattice.Edge edge = (graph, a, b) -> graph.coupling(a, b, random.nextDouble(-1, 1));
+    Graphs torus = lattice.join(edge, edge);
+    lattice.wrapColumns(torus, edge);
+    lattice.wrapRows(torus, edge);
+    PlanLimits limits = new PlanLimits(1L << 32, false, 0, false);
+    assertThat(Planner.plan(new Structure(torus.build()), Goal.LOG_Z, limits))
+        .isInstanceOfSatisfying(
+            Outcome.Planned.class,
+            planned -> assertThat(planned.program().method()).isEqualTo(Method.ELIMINATION));
   }
 
   @Test

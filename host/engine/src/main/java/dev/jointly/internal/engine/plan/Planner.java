@@ -137,7 +137,9 @@ public final class Planner {
   private double bound() {
     return best == null
         ? Double.POSITIVE_INFINITY
-        : (wideSweep ? 2 : 1) * best.work().cost() / (goal.factors() ? GRADIENT_COST : goal.marginals() ? 2 : 1);
+        : (wideSweep ? 2 : 1)
+            * best.work().cost()
+            / (goal.factors() ? GRADIENT_COST : goal.marginals() ? 2 : 1);
   }
 
   /** Returns whether the forest fits in memory, and keeps it if it is also the cheapest. */
