@@ -93,16 +93,24 @@ final class Passes {
     List<Weights> taken = new ArrayList<>();
     long involved = 0;
     for (Weights weights : tables) {
-      long controls = (involved | weights.axes()) & ~(mixed | LANE_MASK);
+      long both = involved | weights.axes();
+      long controls = both & ~(corners(mixed, both) | LANE_MASK);
       if (Long.bitCount(controls) > maxControls && (controls & ~involved) != 0 && involved != 0) {
-        passes.add(pass(mixed, 0, taken, involved));
+        passes.add(pass(corners(mixed, involved), 0, taken, involved));
         taken = new ArrayList<>();
         involved = 0;
       }
       taken.add(weights);
       involved |= weights.axes();
     }
-    passes.add(pass(mixed, mixed, taken, involved));
+    passes.add(pass(corners(mixed, involved), mixed, taken, involved));
+  }
+
+  /** A pass that mixes nothing lays its corners along axes of its weights, and so takes more. */
+  private static long corners(long mixed, long involved) {
+    return mixed != 0
+        ? mixed
+        : lowest(involved & ~LANE_MASK & ((1L << SweepKernel.BLOCK_AXES) - 1), RADIX_AXES);
   }
 
   /** Where too few axes are {@code wanted}, the lowest make up the three; every block has them. */

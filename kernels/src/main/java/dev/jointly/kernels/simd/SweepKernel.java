@@ -11,7 +11,7 @@ import java.util.function.ToLongFunction;
  */
 final class SweepKernel {
   /** The axes in a block of 256 KB. Blocking again for the first-level cache gains nothing. */
-  private static final int BLOCK_AXES = 15;
+  static final int BLOCK_AXES = 15;
 
   /** Every block holds the lowest axes, so that it is read in runs of a page. */
   private static final long PAGE = (1 << 9) - 1;
