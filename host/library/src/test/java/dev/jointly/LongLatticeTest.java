@@ -141,6 +141,13 @@ class LongLatticeTest {
   }
 
   @Test
+  void weightsAtTheEdgeOfTheRangeDoNotOverflow() {
+    checkLogZ(new Field(17, 50, Boundary.ZERO, 0, 0, 9.7));
+    checkLogZ(new Field(3, 51, Boundary.ZERO, 70, 0, 0));
+    checkLogZ(new Field(3, 50, Boundary.CYLINDER, 0, -70, 0));
+  }
+
+  @Test
   void theWorkHardlyGrowsWithTheLength() {
     for (double[] theta : new double[][] {{-0.3, 0.4, 0.6}, {-3.5255, 1.76275, 1.76275}}) {
       StripSum.Value value = plan(new Field(10, 100_000, Boundary.ZERO, theta)).logZ(_ -> {}).get();

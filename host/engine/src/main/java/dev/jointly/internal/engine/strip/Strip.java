@@ -71,13 +71,17 @@ public record Strip(
     return new double[] {0, lower, upper, lower + upper + across};
   }
 
-  /** A bound on the size of the log of what one column multiplies a weight by. */
+  /**
+   * A bound on the size of the log of any number in a run. The entries of a vector differ from its
+   * first by a column's links at most, and it goes through three columns before it is rescaled.
+   */
   double logRange() {
-    double range = width() * (Math.max(Math.abs(along), Math.abs(ends)) + 0.7);
+    double links = width() * Math.max(Math.abs(along), Math.abs(ends));
+    double range = links + 0.7 * width();
     for (int pair = 0; pair < pairs(); pair++) {
       double[] logs = logWeights(pair);
       range += Math.max(Math.max(Math.abs(logs[1]), Math.abs(logs[2])), Math.abs(logs[3]));
     }
-    return range;
+    return links + 3 * range;
   }
 }

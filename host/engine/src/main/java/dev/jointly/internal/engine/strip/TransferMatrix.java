@@ -23,8 +23,8 @@ final class TransferMatrix {
   /** The unit roundoff. */
   static final double UNIT = 0x1p-53;
 
-  /** Three columns' worth of this {@link Strip#logRange} stay within the normal doubles. */
-  static final double MAX_LOG_RANGE = 230;
+  /** The largest {@link Strip#logRange} that stays within the normal doubles. */
+  static final double MAX_LOG_RANGE = 700;
 
   /** One stage of an inner product adds so many terms, which keeps its rounding error small. */
   private static final int DEPTH = 16;
