@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.jointly.error.BadInputException;
+import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.model.Boundary;
 import dev.jointly.model.LatticeBuilder;
 import dev.jointly.plan.Method;
@@ -147,10 +151,14 @@ class PottsTest {
 
   @Test
   void drawsFromASweptLatticeHaveItsPairsMarginals() {
-    Joint joint =
-        jointly.joint(
-            Model.lattice(6, 16).categorical(0, 0.4, -0.3, 0.2).beta1(-0.8).beta2(1.1).build());
-    assertThat(joint.plan().method()).isEqualTo(Method.SWEEP);
+    Model model =
+        Model.lattice(8, 40).categorical(0, 0.4, -0.3, 0.2).beta1(-0.8).beta2(1.1).build();
+    try (Scheduler scheduler = new Scheduler("scalar", 1, false)) {
+      Plan plan =
+          new Engine(scheduler, 1L << 30, 60).plan(Assemblies.assemble(model).graph(), Goal.DRAWS);
+      assertThat(plan.programs().getFirst().method()).isEqualTo(Method.SWEEP);
+    }
+    Joint joint = jointly.joint(model);
     Draws draws = joint.sample(4000, 1);
     PairwiseMarginals pairs = joint.pairwiseMarginals();
     for (String other : new String[] {"r3c9", "r4c8", "r2c8", "r3c7"}) {
