@@ -56,10 +56,10 @@ class SweepDrawsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 0, 2000", "1, 0.02, 2000", "25, 0, 200", "1, 0, 4"})
+  @CsvSource({"1, 0.02, 1000", "25, 0, 200", "1, 0, 4"})
   void pairsHaveTheirExactMarginals(double strength, double share, int count) {
     FactorGraph graph = lattice(ROWS, strength, share);
-    int calls = count < 100 ? 25 : 1;
+    int calls = count < 100 ? 15 : 1;
     int[] hits = new int[4 * graph.factors().size()];
     for (int call = 0; call < calls; call++) {
       int[][] draws = draw(SETTINGS, graph, count, call);

@@ -3,8 +3,10 @@ package dev.jointly.internal.engine.strip;
 import dev.jointly.internal.engine.checkpoint.CheckpointStore;
 import dev.jointly.internal.engine.plan.Goal;
 import dev.jointly.internal.engine.plan.Work;
+import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.ContractionEngine;
+import dev.jointly.internal.engine.schedule.Deadline;
 import dev.jointly.kernels.Kernel;
 import dev.jointly.kernels.Workspace;
 import java.util.Optional;
@@ -139,9 +141,10 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
     engine.runKernels(
         work,
         chosen -> {
-          if (chosen.predicted() > engine.maxSeconds()) {
-            return;
-          }
+          Deadline.of(engine.maxSeconds())
+              .admit(
+                  "a sum of " + Amounts.count(work.operations()) + " operations",
+                  chosen.predicted());
           double allowed =
               Math.min(
                   engine.maxSeconds() / column.seconds(chosen.backend().rates()),
