@@ -18,11 +18,14 @@ final class Sums {
     int threads = bench.jointly().settings().threads();
     network(bench, 10, 1, 0);
     network(bench, 28, 2, 0);
-    double weak = network(bench, 32, 1, 0.75);
-    bench.strong(Workload.dense(32, STRONG, bench.seed()), weak);
+    double weak = network(bench, 32, 2, 0.75);
+    // Such couplings take the plain product, which is twice the work.
+    bench.strong(Workload.dense(32, STRONG, bench.seed()), 2 * weak);
     bench.gaps().add(bench.marginals(Workload.dense(32, WEAK, bench.seed()), 3, weak));
-    weak = network(bench, 36, 1, 0.85);
-    bench.strong(Workload.dense(36, STRONG, bench.seed()), weak);
+    weak = network(bench, 36, 2, 0.8);
+    bench.strong(Workload.dense(36, STRONG, bench.seed()), 2 * weak);
+    scores(bench, "16 ordinal scores of 4 levels", 16, new double[] {0, 1, 2, 3});
+    scores(bench, "8 variables on 16 symmetric nodes", 8, chebyshevNodes(16));
     Shape five = Shape.complete("dense, 16 variables of 5 levels", Shape.equal(16, 5));
     Random random = new Random(bench.seed());
     int[] mixed = IntStream.generate(() -> random.nextInt(3, 8)).limit(14).toArray();
@@ -33,15 +36,15 @@ final class Sums {
             Shape.complete("dense, 33 nodes and 30 three-way terms", Shape.equal(33, 2))
                 .plus(30, 3, bench.seed()))) {
       Job job = bench.logZ(shape.workload(WEAK, bench.seed())).operations(shape.states(), threads);
-      weak = bench.gaps().add(job.share(shape.equals(five) ? 0.85 : 0.75));
+      weak = bench.gaps().add(job.share(shape.equals(five) ? 0.8 : 0.75));
       bench.strong(shape.workload(STRONG, bench.seed()), weak);
     }
     try (Jointly alone = Jointly.open(bench.jointly().settings().withThreads(1))) {
-      oneThread(bench, alone, Workload.dense(36, WEAK, bench.seed()), 0x1p36);
+      oneThread(bench, alone, Workload.dense(36, WEAK, bench.seed()), 0x1p35);
       oneThread(bench, alone, five.workload(WEAK, bench.seed()), five.states());
     }
     if (bench.thorough()) {
-      double free = network(bench, 40, 0, 0.85);
+      double free = network(bench, 40, 2, 0.8);
       Workload large = Workload.dense(40, WEAK, bench.seed());
       try (Jointly capped = Jointly.open(bench.jointly().settings().withMaxMemory("256m"))) {
         bench
@@ -59,11 +62,49 @@ final class Sums {
   private static double network(Bench bench, int nodes, double speedUp, double share) {
     Workload workload = Workload.dense(nodes, WEAK, bench.seed());
     Job job = bench.logZ(workload).share(share);
-    job.operations(Math.scalb(1.0, nodes), job.threads);
+    job.operations(Math.scalb(1.0, nodes < 24 ? nodes : nodes - 1), job.threads);
     if (speedUp > 0 && bench.gaps().wants(job.name)) {
       job.faster(speedUp, "NumPy", bench.peer(), agreed(bench, workload));
     }
     return bench.gaps().add(job);
+  }
+
+  /** Bilinear terms in some scores, with 2³² states, beside NumPy's product for as many. */
+  private static void scores(Bench bench, String name, int count, double[] scores) {
+    int levels = scores.length;
+    double top = scores[levels - 1];
+    Random random = new Random(bench.seed());
+    StringBuilder scopes = new StringBuilder();
+    StringBuilder tables = new StringBuilder();
+    for (int v = 0; v < count; v++) {
+      for (int u = 0; u <= v; u++) {
+        double slope = random.nextDouble(-WEAK, WEAK) / (top * top);
+        int cells = u == v ? levels : levels * levels;
+        scopes.append(u == v ? "\n1 " + v : "\n2 " + u + " " + v);
+        tables.append('\n').append(cells);
+        for (int i = 0; i < cells; i++) {
+          double log =
+              u == v ? random.nextDouble(-1, 1) : slope * scores[i / levels] * scores[i % levels];
+          tables.append(' ').append(Math.exp(log));
+        }
+      }
+    }
+    String text =
+        "MARKOV\n%s\n%s\n%s%s%s"
+            .formatted(
+                count, (levels + " ").repeat(count), count * (count + 1) / 2, scopes, tables);
+    Job job = bench.logZ(Workload.file("dense, " + name, Workload.temporary(".uai", text)));
+    if (bench.gaps().wants(job.name)) {
+      JsonNode peer = agreed(bench, Workload.dense(32, WEAK, bench.seed()));
+      job.faster(2, "NumPy on 32 nodes", bench.peer(), peer);
+    }
+    bench.gaps().add(job);
+  }
+
+  private static double[] chebyshevNodes(int count) {
+    return IntStream.range(0, count)
+        .mapToDouble(i -> -Math.cos(Math.PI * (i + 0.5) / count))
+        .toArray();
   }
 
   private static void oneThread(Bench bench, Jointly alone, Workload workload, double states) {
@@ -74,7 +115,7 @@ final class Sums {
                     workload.name() + ", one thread",
                     () -> alone.joint(workload.model().get()).logZ())
                 .operations(states, 1)
-                .share(0.85));
+                .share(0.8));
   }
 
   private static JsonNode agreed(Bench bench, Workload workload) {

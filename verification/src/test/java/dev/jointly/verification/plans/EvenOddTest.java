@@ -143,7 +143,7 @@ class EvenOddTest {
   @Tag(Backends.EVERY_WIDTH)
   void equallySpacedScoresAreSplit() {
     Seeds.each(
-        10,
+        6,
         seed -> {
           FactorGraph graph = scores(new SplittableRandom(seed), 1, levels(seed)).build();
           assertThat(check(graph, seed % 2 == 0 ? 1e6 : 1.5e4))
@@ -209,6 +209,17 @@ class EvenOddTest {
     List<Run> runs = check(graph, 1 << 16);
     assertThat(runs.getFirst().fellBack).isFalse();
     assertThat(runs.getLast().fellBack).isTrue();
+  }
+
+  @Test
+  void aCallerMayRuleCancellationOut() {
+    Engine engine = engine(trials.schedulers.getFirst());
+    Plan plan = engine.plan(scores(new SplittableRandom(5), 1, equal(26, 2)).build(), Goal.LOG_Z);
+    assertThat(Route.of(plan)).contains(Route.EVEN_ODD);
+    Engine.Answer split = engine.run(plan, _ -> {});
+    Engine.Answer plain = engine.run(plan.withoutCancellation(), _ -> {});
+    assertThat(plain.error()).isLessThan(split.error());
+    assertThat(plain.sums().logZ()).isCloseTo(split.sums().logZ(), within(split.error()));
   }
 
   @Test

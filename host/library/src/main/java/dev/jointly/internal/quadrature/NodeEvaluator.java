@@ -4,6 +4,7 @@ import dev.jointly.error.NoAnswerException;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.plan.ScaledLayout;
 import dev.jointly.internal.engine.run.Sums;
 import dev.jointly.internal.engine.schedule.Amounts;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
@@ -37,6 +38,9 @@ final class NodeEvaluator implements Functional {
 
   private double roundingError;
   private double latestOperations;
+
+  /** Whether the accuracy leaves no room for sums whose terms cancel. */
+  private boolean strict;
 
   /**
    * Prepares the sums.
@@ -110,6 +114,13 @@ final class NodeEvaluator implements Functional {
     return new FactorGraph(graph.levels(), graph.factors(), constant);
   }
 
+  /**
+   * Sets the accuracy that later sums serve. A sum that is split may lose twice its stated limit.
+   */
+  void aimAt(double accuracy) {
+    strict = accuracy < 8 * ScaledLayout.MAX_ERROR;
+  }
+
   Plan plan(Nodes[] nodes, Goal goal) {
     return engine.plan(graph(nodes), goal);
   }
@@ -141,6 +152,7 @@ final class NodeEvaluator implements Functional {
   /** Plans the marginals of a graph's tables, and fails if there is no time left for them. */
   CompiledGraph compile(GraphStructure structure) {
     CompiledGraph graph = CompiledGraph.of(structure, engine);
+    graph = strict ? graph.withoutCancellation() : graph;
     admit(graph.plan(true));
     return graph;
   }
@@ -152,7 +164,7 @@ final class NodeEvaluator implements Functional {
   Engine.Answer sum(FactorGraph graph, Goal goal) {
     Plan plan = engine.plan(graph, goal);
     admit(plan);
-    return engine.run(plan);
+    return engine.run(strict ? plan.withoutCancellation() : plan);
   }
 
   private void admit(Plan plan) {

@@ -68,6 +68,7 @@ final class Quadrature {
   }
 
   Refinement.Converged converge(Functional functional, double accuracy, MassBound massBound) {
+    evaluator.aimAt(accuracy);
     if (evaluator.integrand.axes.isEmpty()) {
       return new Refinement.Converged(functional.evaluate(typicalNodes(accuracy), false), 0);
     }

@@ -34,7 +34,13 @@ public record PlanLimits(
     return new PlanLimits(maxBytes, device, failures, shared, more);
   }
 
-  boolean allowsSplit() {
+  /** The same limits, without the even/odd split. */
+  public PlanLimits withoutSplit() {
+    return new PlanLimits(maxBytes, device, failures, shared, Math.max(setbacks, 1));
+  }
+
+  /** Whether the even/odd split may be used. */
+  public boolean allowsSplit() {
     return setbacks == 0;
   }
 

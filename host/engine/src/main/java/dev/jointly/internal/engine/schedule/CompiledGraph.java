@@ -26,17 +26,24 @@ public final class CompiledGraph {
 
   private final GraphStructure structure;
   private final ContractionEngine engine;
+  private final boolean mayCancel;
   private final AtomicReference<@Nullable Plan> forLogZ = new AtomicReference<>();
   private final AtomicReference<@Nullable Plan> forMarginals = new AtomicReference<>();
 
-  private CompiledGraph(GraphStructure structure, ContractionEngine engine) {
+  private CompiledGraph(GraphStructure structure, ContractionEngine engine, boolean mayCancel) {
+    this.mayCancel = mayCancel;
     this.structure = structure;
     this.engine = engine;
   }
 
   /** Compiles a structure. Each goal is planned when it is first asked for. */
   public static CompiledGraph of(GraphStructure structure, ContractionEngine engine) {
-    return new CompiledGraph(structure, engine);
+    return new CompiledGraph(structure, engine, true);
+  }
+
+  /** The same graph, with plans {@linkplain Plan#withoutCancellation in which nothing cancels}. */
+  public CompiledGraph withoutCancellation() {
+    return new CompiledGraph(structure, engine, false);
   }
 
   /** The structure that was compiled. */
@@ -72,6 +79,7 @@ public final class CompiledGraph {
       // Threads that race here make the same plan.
       FactorGraph zeros = structure.declaring(new double[structure.entries()]);
       plan = engine.plan(zeros, marginals ? Goal.FACTOR_MARGINALS : Goal.LOG_Z);
+      plan = mayCancel ? plan : plan.withoutCancellation();
       known.set(plan);
     }
     return plan;

@@ -80,7 +80,8 @@ public final class Engine {
    *     again in the log domain; it may throw to cancel
    * @throws NoAnswerException if it would take too long, or the backend asked for fails
    */
-  public Answer run(Plan plan, DoubleConsumer progress) {
+  public Answer run(Plan planned, DoubleConsumer progress) {
+    Plan plan = planned.hasRuledOutSplit() ? plans.again(planned) : planned;
     SampleBuffers sampleBuffers = SampleBuffers.of(plan);
     double error = error(plan);
     admit(plan, plan.work(), plan.choice().predicted() + sampleBuffers.seconds(plan), "");

@@ -112,6 +112,20 @@ final class GraphPlanner {
         choice);
   }
 
+  /** The same sum on the same backend, after its limits have changed. */
+  Plan again(Plan plan) {
+    return new Plan(
+        plan.graph(),
+        plan.goal(),
+        plan.reduction(),
+        plan.goals(),
+        programs(plan.reduction(), plan.goals(), plan.limits()),
+        plan.limits(),
+        plan.choice(),
+        plan.count(),
+        plan.seed());
+  }
+
   /** The program for a piece whose weights have proved too far apart for the planned one. */
   Program replan(Plan plan, int piece, PlanLimits limits) {
     return cache.program(plan.reduction().pieces().get(piece), plan.goals().get(piece), limits);

@@ -7,6 +7,7 @@ import dev.jointly.internal.engine.plan.PlanLimits;
 import dev.jointly.internal.engine.plan.Program;
 import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.run.Job;
+import dev.jointly.plan.Method;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,6 +47,21 @@ public record Plan(
   /** The same plan for {@link Goal#DRAWS}, set to make so many draws from a seed. */
   public Plan drawing(int draws, long from) {
     return new Plan(graph, goal, reduction, goals, programs, limits, choice, draws, from);
+  }
+
+  /**
+   * The same plan, for a caller who cannot bear the error that cancellation may bring. A piece that
+   * is split into even and odd parts is planned again when it runs.
+   */
+  public Plan withoutCancellation() {
+    return new Plan(
+        graph, goal, reduction, goals, programs, limits.withoutSplit(), choice, count, seed);
+  }
+
+  /** Whether some program is split, though the limits no longer allow it. */
+  boolean hasRuledOutSplit() {
+    return !limits.allowsSplit()
+        && programs.stream().anyMatch(program -> program.method() == Method.EVEN_ODD);
   }
 
   /** The same plan for other values of a graph whose structure is declared. */
