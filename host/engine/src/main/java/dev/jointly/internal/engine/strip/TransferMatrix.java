@@ -160,10 +160,10 @@ final class TransferMatrix {
     workspace.product(shape, Domain.LINEAR, Math.min(x, y) * size, coefficients, to * size);
   }
 
-  /** Whether fl(x − factor·y) ≤ 0 in every entry. The first slot is overwritten. */
+  /** Whether fl(x − factor·y) ≤ 0 in every entry. The middle slot is overwritten. */
   boolean isAtMost(int x, double factor, int y) {
-    addMultiple(x, -factor, y, 0);
-    return workspace.extent(0, size, Domain.LINEAR).greatest() <= 0;
+    addMultiple(x, -factor, y, SLOTS / 2);
+    return workspace.extent(SLOTS / 2 * size, size, Domain.LINEAR).greatest() <= 0;
   }
 
   /** The inner product of two vectors. */
