@@ -27,7 +27,7 @@ final class Graphs {
     }
   }
 
-  /** Each file need only be as fast as JAX; the aim of twice is for their geometric mean. */
+  /** Each file need only be as fast as JAX; the aim of three times is for their geometric mean. */
   static void files(Bench bench, List<Workload> files) {
     for (Workload file : files) {
       double seconds = bench.gaps().add(beside(bench, bench.logZ(file), file, "jax", 1));

@@ -141,6 +141,8 @@ class SchedulerTest {
       assertThat(oneOff.choose(small.times(100)).backend().name()).isEqualTo("simd");
       assertThat(oneOff.repeating(100).choose(small).backend().name()).isEqualTo("simd");
       assertThat(oneOff.repeating(2).choose(small).backend().name()).isEqualTo("scalar");
+      assertThat(Scheduler.forBatch(100, () -> oneOff.choose(small)).backend().name())
+          .isEqualTo("simd");
       assertThat(warm.choose(small).backend().name()).isEqualTo("simd");
     }
   }

@@ -2,6 +2,7 @@ package dev.jointly.internal.compiled;
 
 import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.internal.engine.strip.Strip;
 import dev.jointly.internal.engine.strip.StripSum;
 import dev.jointly.internal.model.Lattice;
@@ -74,14 +75,18 @@ public record StripModel(Lattice lattice, Memo<LogPartition> general, Contractio
 
   @Override
   public double[] logZ(double[][] thetas, double @Nullable [][] gradients) {
-    Optional<StripSum> typical = StripSum.plan(lattice.strip(new double[3]), engine);
+    Optional<StripSum> typical =
+        Scheduler.forBatch(
+            thetas.length, () -> StripSum.plan(lattice.strip(new double[3]), engine));
     if (typical.isEmpty() || typical.get().strip().width() < MIN_WIDTH_ALONE) {
       return general.get().logZ(thetas, gradients);
     }
+    return Scheduler.forBatch(thetas.length, () -> oneByOne(typical.get(), thetas, gradients));
+  }
+
+  private double[] oneByOne(StripSum typical, double[][] thetas, double @Nullable [][] gradients) {
     double seconds =
-        typical.get().choice().predicted()
-            * thetas.length
-            * (gradients == null ? 1 : GRADIENT_COST);
+        typical.choice().repeated() * thetas.length * (gradients == null ? 1 : GRADIENT_COST);
     ExecutionContext context = engine.timed().context();
     context.deadline().admit("a batch of " + thetas.length + " sums", seconds);
     DoubleConsumer listener = engine.progress(seconds);

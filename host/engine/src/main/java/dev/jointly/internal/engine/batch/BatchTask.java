@@ -4,12 +4,15 @@ import dev.jointly.internal.engine.plan.Work;
 import dev.jointly.internal.engine.schedule.BackendChoice;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
 import dev.jointly.internal.engine.schedule.ExecutionContext;
+import dev.jointly.internal.engine.schedule.Plan;
 import dev.jointly.internal.engine.schedule.RoundingError;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import dev.jointly.kernels.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,17 +66,18 @@ final class BatchTask {
         (marginals ? 2.0 : 1.0)
             * count
             * (CALL_SECONDS + FACTOR_SECONDS * graph.graph.structure().scopes().length);
+    Supplier<Plan> single = () -> Scheduler.forBatch(count, () -> graph.graph.plan(marginals));
     // Most batches are settled without planning a single sum.
     if (axis != null
         && (onAxis.cost() <= overhead
-            || onAxis.cost() <= overhead + count * graph.graph.plan(marginals).work().cost())) {
+            || onAxis.cost() <= overhead + count * single.get().work().cost())) {
       program = axis;
       work = onAxis;
       singleSeconds = 0;
     } else {
       program = null;
       work = Work.NONE;
-      singleSeconds = overhead + count * graph.graph.plan(marginals).choice().predicted();
+      singleSeconds = overhead + count * single.get().choice().repeated();
     }
   }
 

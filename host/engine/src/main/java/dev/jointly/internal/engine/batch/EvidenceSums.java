@@ -2,6 +2,7 @@ package dev.jointly.internal.engine.batch;
 
 import dev.jointly.internal.engine.graph.GraphStructure;
 import dev.jointly.internal.engine.schedule.CompiledGraph;
+import dev.jointly.internal.engine.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -107,7 +108,9 @@ final class EvidenceSums {
         runner.checkPlanning();
         BatchedGraph graph = conditioning.graph(shape);
         int first = output instanceof Masses ? graph.entries() : 0;
-        tasks.add(new BatchTask(graph, new double[0], components, first));
+        tasks.add(
+            Scheduler.forBatch(
+                byShape.size(), () -> new BatchTask(graph, new double[0], components, first)));
       });
       runner.run(tasks, share * (to - from) / rows.length);
     }

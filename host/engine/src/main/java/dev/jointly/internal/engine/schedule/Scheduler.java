@@ -21,6 +21,7 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Owns the backends, and picks one for each piece of work. Thread-safe.
@@ -43,6 +44,8 @@ public final class Scheduler implements AutoCloseable {
   private static final double MIN_MEASURED_SECONDS = 60;
 
   private static final double MAX_MEASURED_SECONDS = 86_400;
+
+  private static final ScopedValue<Integer> MEMBERS = ScopedValue.newInstance();
 
   private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
 
@@ -102,6 +105,14 @@ public final class Scheduler implements AutoCloseable {
   /** A view of the same backends, for a call that will do each of its sums about so many times. */
   public Scheduler repeating(int times) {
     return new Scheduler(backends, cache, wanted, oneOff, starts, times);
+  }
+
+  /**
+   * Plans, on this thread, the sums of a batch of so many members that are summed one by one. They
+   * share the cost of compiling the kernels.
+   */
+  public static <T> T forBatch(int members, Supplier<T> planning) {
+    return ScopedValue.where(MEMBERS, Math.max(members, MEMBERS.orElse(1))).call(planning::get);
   }
 
   /** Every backend, usable or not; the first is the reference. */
@@ -301,7 +312,7 @@ public final class Scheduler implements AutoCloseable {
     for (Kernel kernel : Kernel.values()) {
       start += oneOff && work.operations(kernel) > 0 ? backend.compileSeconds(kernel) : 0;
     }
-    return new Price(work.seconds(rates), start, start - start / sums);
+    return new Price(work.seconds(rates), start, start - start / sums / MEMBERS.orElse(1));
   }
 
   @Override
