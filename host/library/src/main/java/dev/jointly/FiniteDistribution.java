@@ -176,7 +176,7 @@ record FiniteDistribution(Memo<Assembly> assembled, Optional<Strip> strip) imple
   }
 
   /** The plan of the strip, if there is one and it suits the engine. */
-  Optional<StripSum> stripSum(ContractionEngine engine) {
+  private Optional<StripSum> stripSum(ContractionEngine engine) {
     return strip.flatMap(own -> StripSum.plan(own, engine));
   }
 

@@ -3,14 +3,19 @@ package dev.jointly;
 import dev.jointly.error.BadInputException;
 import dev.jointly.internal.engine.graph.FactorGraph;
 import dev.jointly.internal.engine.plan.Goal;
+import dev.jointly.internal.engine.schedule.Amounts;
+import dev.jointly.internal.engine.schedule.ContractionEngine;
 import dev.jointly.internal.engine.schedule.Engine;
+import dev.jointly.internal.engine.schedule.ExecutionContext;
 import dev.jointly.internal.engine.schedule.Plan;
+import dev.jointly.internal.engine.strip.StripSum;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -105,16 +110,25 @@ public final class ParameterGrid {
     List<LogZ> results = new ArrayList<>();
     DoubleConsumer watcher = Runner.watcher(0, listener);
     Pending pending = new Pending(results, watcher);
+    ExecutionContext clock = null;
     for (int index = 0; index < size; index++) {
       Joint joint = jointAt.apply(point(index));
-      if (joint.distribution() instanceof FiniteDistribution finite
-          && finite.stripSum(joint.runner().contractionEngine(ProgressListener.NONE)).isEmpty()) {
-        pending.add(joint.runner(), finite);
-      } else {
-        pending.run();
-        results.add(joint.logZ());
-        watcher.accept((double) results.size() / size);
+      if (joint.distribution() instanceof FiniteDistribution finite) {
+        ContractionEngine engine = joint.runner().contractionEngine(ProgressListener.NONE);
+        Optional<StripSum> sum = finite.strip().flatMap(own -> StripSum.planAhead(own, engine));
+        if (sum.isEmpty()) {
+          pending.add(joint.runner(), finite);
+          continue;
+        }
+        // A strip may take many times its typical price, so the clock is read too.
+        clock = clock == null ? engine.timed().context() : clock;
+        String work = "a grid of " + Amounts.count(size) + " sums";
+        engine.context().deadline().admit(work, sum.get().choice().repeated() * (size - index));
+        clock.checkLimits("the grid");
       }
+      pending.run();
+      results.add(joint.logZ());
+      watcher.accept((double) results.size() / size);
     }
     pending.run();
     return List.copyOf(results);

@@ -229,6 +229,31 @@ class LongLatticeTest {
   }
 
   @Test
+  void aBatchResumesFromItsCheckpoint(@TempDir Path folder) {
+    Model model = new Field(8, 60, Boundary.ZERO, 0, 0, 0).model();
+    double[][] thetas = {{-1, 0.2, 0.3}, {1, -0.5, 0.1}};
+    Settings saving = Settings.defaults().withCheckpoint(folder.resolve("run"));
+    for (int run = 0; run < 2; run++) {
+      try (Jointly own = Jointly.open(saving)) {
+        assertThat(own.compile(model).logZ(thetas)).isEqualTo(jointly.compile(model).logZ(thetas));
+      }
+    }
+  }
+
+  @Test
+  void theTimeLimitCoversAWholeGrid() {
+    Model model = new Field(16, 100, Boundary.ZERO, -1, 0.5, 0.5).model();
+    double[] axis = new double[4000];
+    Arrays.setAll(axis, i -> i);
+    ParameterGrid grid = ParameterGrid.over("a", axis).and("b", axis);
+    try (Jointly hurried = Jointly.open(Settings.defaults().withMaxTime("1s"))) {
+      assertThatThrownBy(() -> grid.logZ(_ -> hurried.joint(model), ProgressListener.NONE))
+          .isInstanceOf(TooCostlyException.class)
+          .hasMessageContaining("a grid of");
+    }
+  }
+
+  @Test
   void otherLatticesTakeTheGeneralPlan() {
     Model plain = new Field(6, 60, Boundary.ZERO, -1, 0.5, 0.5).model();
     for (Joint joint :

@@ -8,8 +8,12 @@ import dev.jointly.error.NoAnswerException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ParameterGridTest {
   @AutoClose private final Jointly jointly = Jointly.open(Settings.defaults());
@@ -57,6 +61,29 @@ class ParameterGridTest {
       ParameterGrid grid = ParameterGrid.over("a", 1, 2, 3, 4);
       assertThatThrownBy(() -> grid.logZ(_ -> limited.joint(model), ProgressListener.NONE))
           .isInstanceOf(NoAnswerException.class);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8, 48", "16, 16"})
+  void manySumsPayForCompilingTheKernelsOnce(int rows, int cols) {
+    Model model = Model.lattice(rows, cols).beta1(0.5).beta2(0.5).build();
+    Settings once = Settings.defaults().withBackend("simd").withOneOff(true);
+    double one;
+    try (Jointly cold = Jointly.open(once)) {
+      one = Objects.requireNonNull(cold.joint(model).plan().predictedSeconds().get("simd"));
+    }
+    double[] axis = IntStream.range(0, 60).asDoubleStream().toArray();
+    ProgressListener stop =
+        (_, _) -> {
+          throw new CancellationException();
+        };
+    try (Jointly limited = Jointly.open(once.withMaxTime(Units.duration(40 * one)))) {
+      CompiledModel compiled = limited.withProgress(stop).compile(model);
+      assertThatThrownBy(() -> compiled.logZ(new double[axis.length][3]))
+          .isInstanceOf(CancellationException.class);
+      assertThatThrownBy(() -> ParameterGrid.over("a", axis).logZ(_ -> limited.joint(model), stop))
+          .isInstanceOf(CancellationException.class);
     }
   }
 

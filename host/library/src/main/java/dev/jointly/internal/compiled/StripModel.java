@@ -77,7 +77,7 @@ public record StripModel(Lattice lattice, Memo<LogPartition> general, Contractio
   public double[] logZ(double[][] thetas, double @Nullable [][] gradients) {
     Optional<StripSum> typical =
         Scheduler.forBatch(
-            thetas.length, () -> StripSum.plan(lattice.strip(new double[3]), engine));
+            thetas.length, () -> StripSum.planAhead(lattice.strip(new double[3]), engine));
     if (typical.isEmpty() || typical.get().strip().width() < MIN_WIDTH_ALONE) {
       return general.get().logZ(thetas, gradients);
     }

@@ -112,8 +112,9 @@ public final class Engine {
     double seconds =
         first.choice().backend() instanceof ClusterBackend cluster
             ? cluster.choose(programs).predicted() * shareLeft(jobs)
-            : all.stream().mapToDouble(plan -> plan.choice().predicted()).sum();
-    admit(first, Program.work(programs).times(repeats), seconds * repeats, "");
+            : all.stream().mapToDouble(plan -> plan.choice().repeated()).sum();
+    double start = first.choice().start();
+    admit(first, Program.work(programs).times(repeats), start + seconds * repeats, "");
     List<Answer> answers = new ArrayList<>();
     if (!first.limits().shared()) {
       for (Plan plan : all) {

@@ -65,9 +65,18 @@ public record StripSum(Strip strip, Work work, BackendChoice choice, Contraction
    * cluster sums its factor graph, and so does a run whose checkpoint began with that.
    */
   public static Optional<StripSum> plan(Strip strip, ContractionEngine engine) {
+    return engine.checkpoints().filter(store -> store.awaitsOtherThan(strip.name())).isPresent()
+        ? Optional.empty()
+        : planAhead(strip, engine);
+  }
+
+  /**
+   * The same for a strip that may not be the run's first sum. A checkpoint only tells how its run
+   * began, so it has no say.
+   */
+  public static Optional<StripSum> planAhead(Strip strip, ContractionEngine engine) {
     int width = strip.width();
     if (engine.hasCluster()
-        || engine.checkpoints().filter(store -> store.awaitsOtherThan(strip.name())).isPresent()
         || strip.length() < MIN_LENGTH
         || width < MIN_WIDTH
         || width > MAX_WIDTH
