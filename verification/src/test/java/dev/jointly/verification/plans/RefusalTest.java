@@ -44,7 +44,7 @@ class RefusalTest {
 
   @Test
   void sixtyDenseNodes() {
-    assertRefused(dense(60), Goal.LOG_Z, "1\\.\\d+e18 operations.*Settings.maxTime");
+    assertRefused(dense(60), Goal.LOG_Z, "6\\.\\d+e17 operations.*Settings.maxTime");
     assertRefused(dense(60), Goal.MARGINALS, "e18 operations.*Settings.maxTime");
   }
 
