@@ -30,7 +30,11 @@ final class Gradients {
   static void suite(Bench bench) {
     long seed = bench.seed();
     Shape grid = Shape.lattice("lattice 9×30 of 3 levels", 3, 9, 30);
-    besideLogZ(bench, grid.name(), factors(grid, seed), Method.ELIMINATION);
+    besideLogZ(bench, grid.name(), factors(grid, seed), Method.SWEEP);
+    Shape graph =
+        new Shape("random graph, 150 nodes and 255 edges", Shape.equal(150, 2), List.of())
+            .plus(255, 2, seed);
+    besideLogZ(bench, graph.name(), factors(graph, seed), Method.ELIMINATION);
     Workload dense = Workload.dense(30, WEAK, seed);
     besideLogZ(bench, dense.name(), dense.model().get(), Method.EVEN_ODD);
     Workload sites = Workload.perSite(16, 100, WEAK, seed);
