@@ -231,7 +231,10 @@ public final class NetworkFit {
         .map(Preconditioner.class::cast);
   }
 
-  /** Near the pseudo-likelihood estimate, which a slight ridge keeps finite. */
+  /**
+   * Near the pseudo-likelihood estimate, which a slight ridge keeps finite. It is itself a fraction
+   * of a standard error off in each parameter, so coming nearer would gain nothing.
+   */
   private double[] start(Budget budget, Independence independence) {
     Patterns complete = data.patterns().only(true);
     if (2 * complete.rows() < data.patterns().rows()) {
@@ -244,7 +247,7 @@ public final class NetworkFit {
             DoubleStream.of(penalty.lasso()).map(l -> 2 * l).toArray());
     return new Maximiser(
             new NetworkPseudoLikelihood(budget, model, complete), doubled, this::unbounded)
-        .approach(independence.estimate(), independence, 1);
+        .approach(independence.estimate(), independence, Math.max(1, model.size() / 10.0));
   }
 
   private List<Fit.Share> margins(double[] fitted) {
