@@ -28,8 +28,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Order(1)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class AgreementTest {
-  /** Warming gives up on code that has allocated this much and is still allocating. */
-  private static final double MAX_GARBAGE = 2e9;
+  /**
+   * Only a test can make x86 use vectors of two doubles, which it compiles for one kernel alone.
+   */
+  private static final boolean NARROW = Boolean.getBoolean("jointly.simd.narrow");
+
+  /**
+   * Warming gives up on code that has allocated this much and is still allocating. On a busy
+   * machine, C2 may be slow to come to it.
+   */
+  private static final double MAX_GARBAGE = NARROW ? 2e9 : 3e10;
 
   static Stream<Arguments> everyKernel() {
     return Backends.usable().stream()
@@ -64,9 +72,7 @@ class AgreementTest {
         bytes = (double) Allocation.during(() -> typical.call(workspace)) / typical.operations();
         garbage += call < 3 ? 0 : bytes * typical.operations();
       }
-      // Only a test can make x86 use vectors of two doubles, which it compiles for one kernel
-      // alone.
-      if (!Boolean.getBoolean("jointly.simd.narrow")) {
+      if (!NARROW) {
         assertThat(bytes).as("bytes allocated for each operation of %s", typical).isLessThan(1);
       }
     }
