@@ -58,7 +58,8 @@
             <configuration>
               <excludedGroups>no-vector-module, stand-in</excludedGroups>
               <argLine>${test.jvm}</argLine>
-              <forkCount>2</forkCount>
+              <!-- One JVM, so that the test of cold and compiled kernels really comes first. -->
+              <forkCount>1</forkCount>
               <systemPropertyVariables>
                 <vector.bits>512</vector.bits>
               </systemPropertyVariables>
